@@ -84,3 +84,19 @@ def test_only_a_routine_visit_that_was_carried_out_resets_the_interval(town, sam
     visited = sam("desk", "due", "--within", 100)[0]
     gap = date.fromisoformat(visited["due"]) - date.fromisoformat(visited["last_visit"])
     assert (visited["name"], gap.days) == ("Visited", 90)
+
+
+def test_neither_command_approves_while_a_conflict_is_open(town, sam):
+    ines, inspection = town.inspector, town.assign("Bakery")
+    ines.submit(inspection, notes="Clean")
+    ines.sync()
+    ines.submit(inspection, notes="Mice, on second thoughts")
+    town.admin.sync()
+    town.admin.save(inspection, notes="Very clean")
+    town.admin.sync()
+    ines.sync()
+    sam("sync")
+
+    assert sam.refused("inspections", "approve", inspection)["code"] == "open-conflict"
+    assert sam.run("desk", "approve", inspection).json["refused"][0]["code"] == "open-conflict"
+    assert town.record(inspection).phase is Phase.SUBMITTED

@@ -1,5 +1,6 @@
 """The Desk and the record, as a supervisor works them."""
 
+import threading
 from datetime import date, timedelta
 
 import pytest
@@ -186,6 +187,61 @@ def test_bulk_approval_leaves_what_changed_unseen(town, waiting, open_window):
     assert "Pass 3, Conditional 0, Violation 1" in verdicts
     assert window.find(Bars, "Commonest findings").bars == [("Gas leak", (1,))]
     assert window.find(Bars, "Workload today").bars == [("Ines", (0, 0, 1))]
+
+
+@pytest.fixture
+def approving_all(town, waiting, open_window, monkeypatch):
+    monkeypatch.setattr(desk, "_AT_A_TIME", 1)
+    window = open_window(town.supervisor, sending=False)
+    window.go("Desk")
+    lists(window, "Gasworks", "Bakery", "Café", "Depot")
+    window.click("Select all")
+    window.click("Approve…")
+    return window
+
+
+def test_a_bulk_decision_counts_and_says_how_far_it_got_when_cancelled(
+    town, waiting, approving_all
+):
+    window, cancelled = approving_all, threading.Event()
+    second = town.supervisor.link.before_forwarding(
+        lambda _request: cancelled.wait(30), path="/api/v1/push", skip=1, count=1
+    )
+    window.click("Approve")
+    window.wait(lambda: second.hits, "the second push")
+    window.sees("1 of 4")
+    window.click("Cancel")
+    cancelled.set()
+
+    window.sees("2 inspections approved.", "Stopped before these: Café · Depot")
+    window.click("Close")
+    lists(window, "Café", "Depot")
+    phases = [town.record(each).phase for each in waiting.values()]
+    assert phases == [Phase.CLOSED, Phase.SUBMITTED, Phase.SUBMITTED, Phase.APPROVED]
+
+
+def test_a_bulk_decision_says_what_was_done_before_the_link_failed(town, approving_all):
+    town.supervisor.link.lose_next_reply(path="/api/v1/push", skip=2)
+    approving_all.click("Approve")
+
+    approving_all.sees("2 are not confirmed", "2 inspections approved.")
+    approving_all.sees("Café: The link failed before the office answered", "before these: Depot")
+
+
+def test_approve_and_next_keeps_to_the_desks_filters(town, waiting, open_window):
+    window = open_window(town.supervisor, sending=False)
+    window.go("Desk")
+    window.choose("Verdict", "Pass")
+    lists(window, "Bakery", "Café", "Depot")
+    window.select("Inspections", "Depot")
+    window.click("Open")
+
+    for site in ("Depot", "Bakery", "Café"):
+        window.sees(f"1 {site} Road", "All is tidy")
+        window.keys("F8")
+
+    window.sees("Nothing here matches")
+    assert town.record(waiting["Gasworks"]).phase is Phase.SUBMITTED
 
 
 def test_one_key_approves_and_opens_the_next_but_only_what_was_read(town, waiting, open_window):

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from holdfast.domain.views import View
 from holdfast.services.laptop import Laptop
+from holdfast.services.supervising.queues import EVERYTHING, Filter
 from holdfast.ui.worker import Worker
 
 
@@ -14,8 +15,8 @@ class Navigator(Protocol):
     def inspection(self, inspection_id: str, field: str | None = None) -> None:
         """The form, at a field if one is named as ``Problem.field`` names it."""
 
-    def record(self, inspection_id: str) -> None:
-        """The inspection to read, with its history and the actions that the person may take."""
+    def record(self, inspection_id: str, among: Filter = EVERYTHING) -> None:
+        """The inspection to read and act on. *Approve and next* stays ``among`` those."""
 
     def review(self, inspection_id: str, conflict: str | None = None) -> None: ...
 

@@ -116,8 +116,8 @@ class Queues(Store):
         )
         return [Queued(*row) for row in rows]
 
-    def ids(self, queue: Queue, today: date) -> list[str]:
-        selection, parameters = _selection(queue, today, Filter())
+    def ids(self, queue: Queue, today: date, wanted: Filter) -> list[str]:
+        selection, parameters = _selection(queue, today, wanted)
         return self._column(f"SELECT id {selection} {_order(queue)}", *parameters)
 
     def count(self, queue: Queue, today: date) -> int:

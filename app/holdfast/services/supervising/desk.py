@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from typing import Final
 
 from holdfast.domain.content import Content
 from holdfast.domain.drafts import Basis, Signer
@@ -30,6 +31,16 @@ from holdfast.services.online import live_link, perform, send_acts
 from holdfast.services.sites import find_site_in_use
 from holdfast.services.standing import confirmed_basis, standing_of
 from holdfast.services.syncing import refresh
+
+#: Told how many of how many are decided. Once it answers False, no more are sent.
+GoOn = Callable[[int, int], bool]
+#: The code for whatever a bulk decision never got to.
+NOT_TRIED: Final = "not-tried"
+_AT_A_TIME: Final = 20
+
+
+def _to_the_end(_done: int, _total: int) -> bool:
+    return True
 
 
 def assignments(
@@ -98,7 +109,18 @@ def decision(
 
 
 def approve(laptop: Laptop, inspection_id: str, seen: str | None = None) -> None:
-    perform(laptop, decision(laptop, Kind.APPROVE, Nothing(), inspection_id, seen))
+    perform(laptop, _approval(laptop, inspection_id, seen))
+
+
+def _approval(laptop: Laptop, inspection_id: str, seen: str | None) -> Act:
+    act = decision(laptop, Kind.APPROVE, Nothing(), inspection_id, seen)
+    assert act.basis
+    with laptop.read() as work:
+        record = work.inspections.get(act.basis.inspection)
+    if record and record.open_conflicts:
+        message = _("The office holds another signed version of it. Settle that first.")
+        raise Refused("open-conflict", message)
+    return act
 
 
 def close(laptop: Laptop, inspection_id: str, seen: str | None = None) -> None:
@@ -153,40 +175,42 @@ def assign_many(
     to: str,
     due: date | None = None,
     purpose: str = ROUTINE,
+    go_on: GoOn = _to_the_end,
 ) -> dict[str, Refused]:
     """Like the other bulk decisions, it does what it can and returns why not for the rest."""
 
     def act(site: str) -> Act:
         return assignments(laptop, [site], checklist, to, due, purpose)[0]
 
-    return _each(laptop, sites, act)
+    return _each(laptop, sites, act, go_on)
 
 
-def approve_many(laptop: Laptop, seen: Mapping[str, str | None]) -> dict[str, Refused]:
+def approve_many(
+    laptop: Laptop, seen: Mapping[str, str | None], go_on: GoOn = _to_the_end
+) -> dict[str, Refused]:
     """``seen`` gives each inspection's last step as it was listed, or None for the last pulled."""
-
-    def act(inspection_id: str) -> Act:
-        with laptop.read() as work:
-            record = work.inspections.get(inspection_id)
-        if record and record.open_conflicts:
-            message = _("The office holds another signed version of it. Settle that first.")
-            raise Refused("open-conflict", message)
-        return decision(laptop, Kind.APPROVE, Nothing(), inspection_id, seen[inspection_id])
-
-    return _each(laptop, seen, act)
+    return _each(laptop, seen, lambda each: _approval(laptop, each, seen[each]), go_on)
 
 
-def close_many(laptop: Laptop, seen: Mapping[str, str | None]) -> dict[str, Refused]:
-    return _each(laptop, seen, lambda i: decision(laptop, Kind.CLOSE, Nothing(), i, seen[i]))
+def close_many(
+    laptop: Laptop, seen: Mapping[str, str | None], go_on: GoOn = _to_the_end
+) -> dict[str, Refused]:
+    return _each(laptop, seen, lambda i: decision(laptop, Kind.CLOSE, Nothing(), i, seen[i]), go_on)
 
 
-def reassign_many(laptop: Laptop, inspections: Sequence[str], to: str) -> dict[str, Refused]:
+def reassign_many(
+    laptop: Laptop, inspections: Sequence[str], to: str, go_on: GoOn = _to_the_end
+) -> dict[str, Refused]:
     payload = Reassignment(assignee=find_person(read_directory(laptop), to).id)
-    return _each(laptop, inspections, lambda each: decision(laptop, Kind.REASSIGN, payload, each))
+    return _each(laptop, inspections, lambda i: decision(laptop, Kind.REASSIGN, payload, i), go_on)
 
 
 def assign_re_inspections(
-    laptop: Laptop, inspections: Sequence[str], to: str | None = None, due: date | None = None
+    laptop: Laptop,
+    inspections: Sequence[str],
+    to: str | None = None,
+    due: date | None = None,
+    go_on: GoOn = _to_the_end,
 ) -> dict[str, Refused]:
     """Unless told otherwise: for the same inspector, on the follow-up date or first deadline."""
 
@@ -206,19 +230,37 @@ def assign_re_inspections(
         form = current.id if current else basis.checklist
         return assignments(laptop, [basis.site], form, person, day, RE_INSPECTION, inspection_id)[0]
 
-    return _each(laptop, inspections, act)
+    return _each(laptop, inspections, act, go_on)
 
 
-def _each(laptop: Laptop, keys: Iterable[str], act: Callable[[str], Act]) -> dict[str, Refused]:
-    acts, refusals = {}, {}
-    for key in dict.fromkeys(keys):
+def _each(
+    laptop: Laptop, keys: Iterable[str], act: Callable[[str], Act], go_on: GoOn
+) -> dict[str, Refused]:
+    wanted = list(dict.fromkeys(keys))
+    outcomes: dict[str, Refused | None] = {}
+    acts: dict[str, Act] = {}
+    for key in wanted:
+        if not go_on(0, len(wanted)):
+            break
         try:
             acts[key] = act(key)
         except Refused as refused:
-            refusals[key] = refused
-    with live_link(laptop) as syncer:
-        answers = send_acts(laptop, syncer, acts.values())
-    return refusals | {key: why for key, why in zip(acts, answers, strict=True) if why}
+            outcomes[key] = refused
+    waiting, batch, any_answered = list(acts), [], False
+    try:
+        with live_link(laptop) as syncer:
+            while waiting and go_on(len(outcomes), len(wanted)):
+                batch, waiting = waiting[:_AT_A_TIME], waiting[_AT_A_TIME:]
+                answers = send_acts(laptop, syncer, (acts[key] for key in batch))
+                outcomes.update(zip(batch, answers, strict=True))
+                any_answered = True
+    except Refused as failure:
+        if not any_answered:
+            raise
+        # Some are decided, so the caller must learn which.
+        outcomes.update(dict.fromkeys(batch, failure))
+    not_tried = Refused(NOT_TRIED, _("Holdfast stopped before it came to this one."))
+    return {key: why for key in wanted if (why := outcomes.get(key, not_tried))}
 
 
 def kept_reason(laptop: Laptop, inspection_id: str, kind: Kind) -> str:

@@ -15,6 +15,7 @@ from holdfast.vault.queues import Filter, Queue, Queued
 from holdfast.vault.vault import Work
 
 __all__ = [
+    "EVERYTHING",
     "DueRow",
     "Filter",
     "Overview",
@@ -113,10 +114,10 @@ def queue_rows(
     ]
 
 
-def next_submitted(laptop: Laptop, after: str) -> str | None:
+def next_submitted(laptop: Laptop, after: str, wanted: Filter = EVERYTHING) -> str | None:
     """The one below this in the queue, or the top one if this is the last."""
     with laptop.read() as work:
-        waiting = work.queues.ids(Queue.SUBMITTED, today_of(laptop, work))
+        waiting = work.queues.ids(Queue.SUBMITTED, today_of(laptop, work), wanted)
     place = waiting.index(after) if after in waiting else -1
     return next(iter(waiting[place + 1 :] + waiting[: max(place, 0)]), None)
 

@@ -101,7 +101,7 @@ class QueueTab(Worklist[QueueRow]):
         if row.conflict:
             self.context.go.review(row.inspection, row.conflict.id)
         else:
-            self.context.go.record(row.inspection)
+            self.context.go.record(row.inspection, self._wanted())
 
     def _give(
         self, ask: Callable[[Context, QWidget, Directory, Named], None], rows: list[QueueRow]

@@ -12,6 +12,7 @@ from holdfast.domain.views import View
 from holdfast.services.devices import exports, retention
 from holdfast.services.inspecting import today
 from holdfast.services.laptop import Account, Topic
+from holdfast.services.supervising.queues import EVERYTHING, Filter
 from holdfast.ui.context import Context
 from holdfast.ui.frame import pages
 from holdfast.ui.frame.asking import ask_to_export, ask_to_sign_in
@@ -94,8 +95,8 @@ class Workspace(QWidget):
     def inspection(self, inspection_id: str, field: str | None = None) -> None:
         self._open(Place(pages.INSPECTION, (inspection_id, field)))
 
-    def record(self, inspection_id: str) -> None:
-        self._open(Place(pages.RECORD, (inspection_id,)))
+    def record(self, inspection_id: str, among: Filter = EVERYTHING) -> None:
+        self._open(Place(pages.RECORD, (inspection_id, among)))
 
     def review(self, inspection_id: str, conflict: str | None = None) -> None:
         self._open(Place(pages.REVIEW, (inspection_id, conflict)))

@@ -31,6 +31,8 @@ class Reader:
     sheet: RecordSheet
     #: Runs a job that needs the office, then a callback. The screen waits, and shows a refusal.
     decide: Callable[[Callable[[], object], Callable[[], object]], None]
+    #: The desk's filters when it was opened.
+    among: queues.Filter
 
     @property
     def inspection(self) -> str:
@@ -64,11 +66,11 @@ def approve_and_next(reader: Reader) -> None:
     def move_on(following: str | None) -> None:
         go.back()
         if following:
-            go.record(following)
+            go.record(following, reader.among)
 
     # Asked first, while this one still has its place in the queue.
     reader.context.worker.run(
-        partial(queues.next_submitted, reader.laptop, reader.inspection),
+        partial(queues.next_submitted, reader.laptop, reader.inspection, reader.among),
         then=lambda following: approve(reader, partial(move_on, following)),
         owner=reader.screen,
     )

@@ -13,6 +13,7 @@ from holdfast.domain.records import Phase
 from holdfast.services.inspecting import records
 from holdfast.services.inspecting.records import RecordSheet
 from holdfast.services.laptop import Topic
+from holdfast.services.supervising.queues import Filter
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.record.actions import ACTIONS, Action
@@ -34,9 +35,9 @@ _DIFFERENCES = 2
 
 
 class RecordScreen(Page):
-    def __init__(self, context: Context, inspection_id: str) -> None:
+    def __init__(self, context: Context, inspection_id: str, among: Filter) -> None:
         super().__init__(_("Inspection"), back=context.go.back)
-        self._context, self._inspection = context, inspection_id
+        self._context, self._inspection, self._among = context, inspection_id, among
         self.sheet: RecordSheet | None = None
         self._newer: RecordSheet | None = None
         self._pills = row(gap=8)
@@ -176,7 +177,7 @@ class RecordScreen(Page):
 
     def _run(self, action: Action) -> None:
         if self.sheet and action.offered(self.sheet):
-            action.run(Reader(self._context, self, self.sheet, self._decide))
+            action.run(Reader(self._context, self, self.sheet, self._decide, self._among))
 
     def _decide(self, job: Callable[[], object], then: Callable[[], object]) -> None:
         worker = self._context.worker
