@@ -15,6 +15,7 @@ from holdfast.checklists.rules import answer_lines
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Content
 from holdfast.domain.drafts import Basis
 from holdfast.domain.errors import Refused
+from holdfast.domain.kinds import Kind
 from holdfast.domain.language import _
 from holdfast.domain.outbox import DROPPED
 from holdfast.protocol.operations import (
@@ -80,6 +81,12 @@ def _write_item(work: Work, archive: ZipFile, item: str, folder: str) -> None:
     if draft := work.drafts.get(item):
         archive.writestr(f"{folder}/draft.json", draft.content.model_dump_json(indent=2))
         versions.append((f"{folder}/draft", draft.basis, draft.content))
+    if kept := work.amendments.get(item):
+        archive.writestr(f"{folder}/amendment.json", kept.content.model_dump_json(indent=2))
+        archive.writestr(
+            f"{folder}/amendment-reason.txt", work.jottings.get(item, Kind.AMEND) or ""
+        )
+        versions.append((f"{folder}/amendment", kept.basis, kept.content))
     for name, basis, content in versions:
         archive.writestr(f"{name}.txt", "\n".join(_in_words(work, basis, content)) + "\n")
         media |= {photo.sha256: photo.media_type for photo in content.all_photos()}

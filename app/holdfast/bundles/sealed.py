@@ -24,6 +24,7 @@ from holdfast.domain.language import _
 from holdfast.domain.outbox import DROPPED, Entry, Event, State
 from holdfast.domain.values import Record
 from holdfast.protocol.messages import PublishedChecklist
+from holdfast.vault.amendments import AMENDED, KeptAmendment
 from holdfast.vault.custody import Copy, version_of
 from holdfast.vault.facts import Account
 from holdfast.vault.keyfile import KeyFile, key_id
@@ -196,6 +197,8 @@ def absorb(work: Work, file: BinaryIO, key: bytes, now: datetime, progress: Prog
             case _Checklist(checklist=checklist):
                 if work.directory.definition(checklist.id) is None:
                     work.directory.put((), (), [checklist])
+            case _Jotting(row=(_subject, purpose, value)) if purpose == AMENDED:
+                _add_amendment(work, value, result)
             case _Jotting(row=(subject, purpose, value)):
                 if work.jottings.get(subject, purpose) is None:
                     work.jottings.put(subject, purpose, value)
@@ -235,6 +238,19 @@ def _add_draft(work: Work, draft: Draft, only_here: dict[str, Entry], result: Im
     work.drafts.put(draft)
     work.custody.note_copies(Copy.IMPORTED, [version_of(inspection, draft.content)])
     result.drafts += 1
+
+
+def _add_amendment(work: Work, stored: str, result: Imported) -> None:
+    try:
+        theirs = KeptAmendment.model_validate_json(stored)
+    except ValidationError:
+        raise envelope.altered() from None
+    mine = work.amendments.get(theirs.basis.inspection)
+    if mine is None:
+        work.amendments.put(theirs)
+        result.drafts += 1
+    elif mine.content != theirs.content:
+        result.clashes.append(theirs.basis.title)
 
 
 def _add_file(work: Work, part: _File, frames: Iterator[bytes], now: datetime) -> bool:

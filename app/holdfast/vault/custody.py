@@ -8,6 +8,7 @@ from typing import Final
 
 from holdfast.domain.content import Content
 from holdfast.domain.outbox import LIVE
+from holdfast.vault.amendments import AMENDED
 from holdfast.vault.store import AMONG, Store, Topic, among
 
 _LIVE: Final = among(LIVE)
@@ -40,9 +41,13 @@ def _version(inspection: str, content_json: str) -> str:
 
 class Custody(Store):
     def undelivered(self) -> dict[str, str]:
-        """The item of each undelivered operation, by its id, and of each draft, by its version."""
+        """The item of each undelivered operation by its id; of a draft or amendment, by version."""
         sql = f"SELECT id, item FROM outbox WHERE state IN {AMONG} OR seq IN ({_OWED})"
-        drafts = self._rows("SELECT inspection, content FROM drafts")
+        drafts = self._rows(
+            """SELECT inspection, content FROM drafts
+               UNION ALL SELECT subject, value FROM jottings WHERE purpose = ?""",
+            AMENDED,
+        )
         return {row.id: row.item for row in self._rows(sql, _LIVE)} | {
             _version(inspection, content): inspection for inspection, content in drafts
         }

@@ -8,6 +8,7 @@ from typing import Any, Final
 from holdfast.domain.drafts import Basis
 from holdfast.domain.kinds import RULES, Kind, Policy
 from holdfast.domain.outbox import LIVE, Entry, Note, State
+from holdfast.vault.amendments import AMENDED
 from holdfast.vault.store import AMONG, Store, Topic, among
 
 _COLUMNS: Final = tuple(field.name for field in fields(Entry))
@@ -82,6 +83,10 @@ class Outbox(Store):
     def in_state(self, state: State) -> list[Entry]:
         return list(self._where("state = ?", state).values())
 
+    def in_doubt(self) -> list[Entry]:
+        attempted = self._where(f"state IN {_LIVE} AND attempted")
+        return [entry for entry in attempted.values() if entry.in_doubt]
+
     def to_retract(self) -> list[Entry]:
         return list(self._where("retract = 1").values())
 
@@ -129,9 +134,10 @@ class Outbox(Store):
         sql = f"""
             SELECT count(DISTINCT item), min(at) FROM (
                 SELECT inspection AS item, saved_at AS at FROM drafts
+                UNION ALL SELECT subject, value ->> 'saved_at' FROM jottings WHERE purpose = ?
                 UNION ALL SELECT item, captured_at FROM outbox WHERE state IN {_LIVE}
                 UNION ALL SELECT item, captured_at FROM files
                     CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox USING (seq)
                     WHERE delivered = 0 AND (state = 'accepted' OR held))"""
-        count, oldest = self._rows(sql)[0]
+        count, oldest = self._rows(sql, AMENDED)[0]
         return count, oldest

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from holdfast.vault.amendments import Amendments
 from holdfast.vault.cache import Cache
 from holdfast.vault.custody import Custody
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
@@ -37,6 +38,7 @@ class Work:
         shared = (connection, self.touched)
         self.facts = Facts(*shared)
         self.drafts = Drafts(*shared)
+        self.amendments = Amendments(*shared)
         self.outbox = Outbox(*shared)
         self.files = Files(*shared)
         self.jottings = Jottings(*shared)

@@ -59,7 +59,8 @@ def export_readable(
     def write(work: Work) -> None:
         entries = work.outbox.everything().values()
         kept = (each.item for each in entries if not (each.online_only or each.state in DROPPED))
-        write_items(work, list(dict.fromkeys([*unsent_work(work), *kept])), path, progress)
+        items = dict.fromkeys([*unsent_work(work), *work.amendments.everything(), *kept])
+        write_items(work, list(items), path, progress)
 
     _require_outside_vaults(laptop, path)
     return _export_all(laptop, path, Deed.READABLE_EXPORT, by, write)

@@ -7,10 +7,9 @@ from typing import Final
 from pydantic import TypeAdapter
 
 from holdfast.domain.content import Content, Finding
-from holdfast.domain.drafts import Basis, Draft, Signer
+from holdfast.domain.drafts import Draft, Signer
 from holdfast.domain.kinds import Kind
 from holdfast.domain.records import Person
-from holdfast.domain.values import Record
 from holdfast.services.capture import require_allowed
 from holdfast.services.delivery.situations import obstacle_to_merging
 from holdfast.services.inspecting.drafting import Sheet, position_of, sheet_of
@@ -18,18 +17,11 @@ from holdfast.services.inspecting.last_visit import last_findings, site_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.standing import standing_of
 from holdfast.services.supervising import desk
+from holdfast.vault.amendments import KeptAmendment
 from holdfast.vault.vault import Work
 
 _UNREAD: Final = "unread-answers"
-_AMENDMENT: Final = "amended-content"
 _TEXTS = TypeAdapter(dict[str, str])
-
-
-class _KeptAmendment(Record):
-    """Not a draft: an amendment is never queued, and so has no place in the outbox."""
-
-    basis: Basis
-    content: Content
 
 
 @dataclass(frozen=True)
@@ -72,8 +64,7 @@ def open_writing(laptop: Laptop, inspection_id: str, *, amending: bool = False) 
 
 def _to_amend(work: Work, sheet: Sheet, me: Person) -> Sheet:
     basis, content = sheet.basis, sheet.content.unsigned()
-    if stored := work.jottings.get(basis.inspection, _AMENDMENT):
-        kept = _KeptAmendment.model_validate_json(stored)
+    if kept := work.amendments.get(basis.inspection):
         content = kept.content
         # On its old step it is refused, where it would undo a change that its author never saw.
         basis = basis if kept.basis.content == basis.content else kept.basis
@@ -89,8 +80,7 @@ def keep_writing(
     subject, content = basis.inspection, Content.checked(**dict(content))
     with laptop.write() as work:
         if writing.amending:
-            kept = _KeptAmendment(basis=basis, content=content)
-            work.jottings.put(subject, _AMENDMENT, kept.to_json())
+            work.amendments.put(KeptAmendment(basis=basis, content=content, saved_at=now))
             work.jottings.put(subject, Kind.AMEND, reason)
         elif not work.drafts.rewrite(subject, content, now):
             work.drafts.put(Draft(basis, content, now))
@@ -117,5 +107,6 @@ def send_amendment(
 
 def discard_amendment(laptop: Laptop, inspection_id: str) -> None:
     with laptop.write() as work:
-        for kind in (_AMENDMENT, _UNREAD, Kind.AMEND):
+        work.amendments.remove(inspection_id)
+        for kind in (_UNREAD, Kind.AMEND):
             work.jottings.remove(inspection_id, kind)

@@ -17,6 +17,8 @@ class Leaving:
     unsent: int
     #: Those of them that are only drafts, which sending leaves behind.
     drafts: int
+    #: The title of each amendment that is half written, by inspection. They are unsent too.
+    amendments: dict[str, str]
     exported: bool
     keeps: Keeps
 
@@ -31,10 +33,12 @@ class Leaving:
 
 def what_is_left(laptop: Laptop) -> Leaving:
     with laptop.read() as work:
+        amendments = work.amendments.everything()
         return Leaving(
             user=work.facts.account().me.name,
             unsent=work.outbox.unsent()[0],
-            drafts=len(work.drafts.headings()),
+            drafts=len({*work.drafts.headings(), *amendments}),
+            amendments={key: each.basis.title for key, each in amendments.items()},
             exported=not work.custody.unexported(),
             keeps=work.facts.account().office.policy.sign_out_keeps,
         )

@@ -17,6 +17,7 @@ from holdfast.ui.context import Context
 from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.frame.main_window import window_of
 from holdfast.ui.inspection.autosave import unsaved_on
+from holdfast.ui.inspection.screen import AMEND
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -61,6 +62,9 @@ class _SignOut(Dialog):
             left.unsent,
         )
         self.body.addWidget(Banner(unsent.format(n=left.unsent), Tone.WARNING))
+        for inspection, title in left.amendments.items():
+            about = _("Your amendment is half written. Open it to finish or discard it.")
+            self._offer(title, about, _("Open"), partial(self._open_amendment, inspection))
         if left.unsent > left.drafts:
             about = _("It needs a connection. Drafts are not sent until you submit them.")
             self._offer(_("Send it now"), about, _("Send"), self._send, "primary")
@@ -84,6 +88,10 @@ class _SignOut(Dialog):
         line.addLayout(column(labels.strong(title), labels.muted(about), gap=2), 1)
         layouts.add(line, action)
         self.body.addLayout(line)
+
+    def _open_amendment(self, inspection: str) -> None:
+        self.reject()
+        self._context.go.inspection(inspection, AMEND)
 
     def _send(self) -> None:
         def send(_progress: Progress) -> str:
