@@ -28,6 +28,7 @@ from holdfast.protocol.messages import (
 )
 from holdfast.protocol.operations import Operation, Reason, fingerprint
 from holdfast.sync.link import Credentials, Link, LinkFault
+from holdfast.sync.parcels import pack
 
 T = TypeVar("T")
 PASSWORD = "an invented password"
@@ -107,7 +108,7 @@ class Laptop:
         self._note(checked.mark, checked.decisions)
         if body := b"\n".join(self.outbox[key] for key in batch if key in self.outbox):
             reply = self.link.ask(
-                Decisions, "POST", "/push", self.credentials, body, content_type=BATCH_TYPE
+                Decisions, "POST", "/push", self.credentials, pack(body, BATCH_TYPE)
             )
             self._note(reply.mark, reply.decisions)
 

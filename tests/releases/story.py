@@ -125,7 +125,7 @@ class Story:
         self.expect(regretted, View.SAVED)
 
         operation = ines.submit(killed, notes="The laptop died as the receipt came.")
-        with patch("holdfast.sync.sender.record_reply", side_effect=Killed):
+        with patch("holdfast.sync.attempts.record_reply", side_effect=Killed):
             self.attempt(operation)
         self.expect(killed, View.DELIVERED, operation)
 

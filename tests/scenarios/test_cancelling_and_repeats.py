@@ -15,6 +15,7 @@ from holdfast.services.delivery.explanations import Action
 from holdfast.services.inspecting import submitting
 from holdfast.services.supervising import desk
 from holdfast.sync.link import Credentials, Link
+from holdfast.sync.parcels import pack
 from tests.support.town import RunningOffice
 from tests.support.traffic import PUSH, altered, body_of, forge, push_raw
 
@@ -147,7 +148,7 @@ def test_one_operation_at_two_servers_at_once_has_one_effect_and_one_receipt(tow
     def push(server):
         link, credentials = Link(server.url), Credentials(account.office.id, account.token)
         town.closing.callback(link.close)
-        reply = link.ask(Decisions, "POST", "/push", credentials, body, content_type=BATCH_TYPE)
+        reply = link.ask(Decisions, "POST", "/push", credentials, pack(body, BATCH_TYPE))
         return reply.decisions[0]
 
     with ThreadPoolExecutor() as pool:

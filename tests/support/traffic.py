@@ -7,6 +7,7 @@ from dataclasses import replace
 from holdfast.domain.content import Photo
 from holdfast.protocol.messages import BATCH_TYPE, Decisions
 from holdfast.protocol.operations import fingerprint
+from holdfast.sync.parcels import pack
 
 PUSH, CHECK, CANCEL = "/api/v1/push", "/api/v1/check", "/api/v1/cancel"
 UPLOADS, CHANGES = "/api/v1/uploads", "/api/v1/changes"
@@ -36,7 +37,7 @@ def forge(person, operation, change):
 def push_raw(person, body):
     """A copy that arrives with the outbox knowing nothing of it. Returns the decision."""
     with person.laptop.office() as (link, credentials):
-        reply = link.ask(Decisions, "POST", "/push", credentials, body, content_type=BATCH_TYPE)
+        reply = link.ask(Decisions, "POST", "/push", credentials, pack(body, BATCH_TYPE))
     return reply.decisions[0]
 
 

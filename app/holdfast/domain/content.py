@@ -12,6 +12,8 @@ from holdfast.domain.errors import Problem
 from holdfast.domain.language import N_, _
 from holdfast.domain.values import Id, Instant, Name, Sha256, Strict, Text
 
+_CANONICAL: Final = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
+
 
 class Verdict(StrEnum):
     PASS = "pass"
@@ -125,8 +127,7 @@ class Content(Strict):
     def fingerprint(self) -> str:
         """What a signature covers. Defaults are left out so that adding a field breaks none."""
         signed = self.model_dump(mode="json", exclude={"signatures"}, exclude_defaults=True)
-        canonical = json.dumps(signed, sort_keys=True, separators=(",", ":"))
-        return hashlib.sha256(canonical.encode()).hexdigest()
+        return hashlib.sha256(_CANONICAL.encode(signed).encode()).hexdigest()
 
     def unsigned(self) -> "Content":
         return self.but(signatures=()) if self.signatures else self

@@ -26,7 +26,7 @@ def _batches(items: Sequence[_T]) -> Iterator[Sequence[_T]]:
 
 def check(session: Session) -> None:
     with session.vault.read() as work:
-        doubted = [entry for entry in work.outbox.live().values() if entry.in_doubt]
+        doubted = work.outbox.in_doubt()
     for batch in list(_batches(doubted)) or [[]]:
         asked = Check(operations=tuple(Asked(id=e.id, fingerprint=e.fingerprint) for e in batch))
         reply = session.link.ask(Checked, "POST", "/check", session.credentials(), asked)

@@ -1,7 +1,6 @@
 """The HTTP connection to one office. It believes only a reply that names that office."""
 
 import base64
-import gzip
 import socket
 import ssl
 import threading
@@ -21,12 +20,12 @@ from holdfast.domain.language import _
 from holdfast.domain.link_state import LINK_WORDS, TURNED_AWAY, LinkState
 from holdfast.domain.values import Record
 from holdfast.protocol.messages import API, MARK_HEADER, OFFICE_HEADER, ProblemDocument
+from holdfast.sync.parcels import Parcel, pack
 
 _Reply = TypeVar("_Reply", bound=Record)
 #: A transfer earns time at this rate, so a slow link finishes and a dripping one does not.
 _SLOWEST_BYTES_A_SECOND: Final = 2048
 _LARGEST_REPLY: Final = 128 * limits.MB
-_WORTH_COMPRESSING: Final = 512
 #: After an address, this brings in the one certificate that is trusted there.
 _PIN: Final = "#certificate="
 _NOTHING_LEFT: Final = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -133,14 +132,11 @@ class Link:
         method: str,
         path: str,
         credentials: Credentials | None,
-        body: Record | bytes | None = None,
+        body: Record | Parcel | None = None,
         *,
-        content_type: str = "application/json",
         params: Mapping[str, Any] | None = None,
     ) -> _Reply:
-        answer = self.send(
-            method, path, credentials, body, content_type=content_type, params=params
-        )
+        answer = self.send(method, path, credentials, body, params=params)
         try:
             return reply.model_validate_json(answer)
         except ValidationError:
@@ -152,19 +148,16 @@ class Link:
         method: str,
         path: str,
         credentials: Credentials | None,
-        body: Record | bytes | None = None,
+        body: Record | Parcel | None = None,
         *,
-        content_type: str = "application/json",
         params: Mapping[str, Any] | None = None,
     ) -> bytes:
         """The body of the office's reply. Its refusal of the request is raised as ``Refused``."""
-        headers = credentials.headers() if credentials else {}
-        content = body.to_json().encode() if isinstance(body, Record) else body or b""
-        if body is not None:
-            headers["Content-Type"] = content_type
-        if "json" in content_type and len(content) > _WORTH_COMPRESSING:
-            content, headers["Content-Encoding"] = gzip.compress(content, 5, mtime=0), "gzip"
-        response, answer = self._exchange(method, path, headers, content, params)
+        if isinstance(body, Record):
+            body = pack(body.to_json().encode(), "application/json")
+        parcel = body or Parcel()
+        headers = {**(credentials.headers() if credentials else {}), **parcel.headers}
+        response, answer = self._exchange(method, path, headers, parcel, params)
         office = response.headers.get(OFFICE_HEADER)
         if office is None:
             raise _stranger(response)
@@ -179,12 +172,12 @@ class Link:
         method: str,
         path: str,
         headers: Mapping[str, str],
-        content: bytes,
+        parcel: Parcel,
         params: Mapping[str, Any] | None,
     ) -> tuple[httpx.Response, bytes]:
         if self._closed:
             raise LinkFault(LinkState.OFFLINE, taken=False)
-        allowed = self.patience + min(self.patience, len(content) / _SLOWEST_BYTES_A_SECOND)
+        allowed = self.patience + min(self.patience, len(parcel.content) / _SLOWEST_BYTES_A_SECOND)
         self._deadline = time.monotonic() + allowed
         finished = threading.Event()
         threading.Thread(target=self._watch, args=(finished,), daemon=True).start()
@@ -193,7 +186,7 @@ class Link:
                 method,
                 path,
                 headers=headers,
-                content=content or None,
+                content=parcel.pieces() if parcel.meanwhile else parcel.content or None,
                 params=params,
                 timeout=httpx.Timeout(allowed, connect=min(8, allowed)),
                 extensions={"trace": self._note_socket},

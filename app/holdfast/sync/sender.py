@@ -2,20 +2,20 @@
 
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.dependencies import sending_order
-from holdfast.domain.link_state import LinkState
-from holdfast.domain.outbox import Entry, Event, Note, State
+from holdfast.domain.outbox import Entry, Note, State
 from holdfast.domain.outcomes import Outcome
-from holdfast.protocol.messages import BATCH_TYPE, Decisions
-from holdfast.sync.decisions import TOO_LARGE, record_reply, record_unanswered
-from holdfast.sync.link import LinkFault, OfficeRestored, TooLarge
+from holdfast.sync.attempts import RESENT, Relay
+from holdfast.sync.link import LinkFault, TooLarge
 from holdfast.sync.pacing import Allowance
 from holdfast.sync.session import Session
 
-_RESENT: Final = (Note.RESTORING, Note.CONFIRMED)
+#: Batches of this many are a backlog on a link that works, and follow each other without a pause.
+_LARGE_BATCH: Final = 100
 
 
 class Sender:
@@ -32,8 +32,9 @@ class Sender:
         waiting = self._plan(tried)
         while waiting:
             batch = self._take(waiting)
+            more = partial(self._take_more, waiting) if len(batch) >= _LARGE_BATCH else None
             try:
-                answered = self.send(batch)
+                answered = Relay(self._session, more).send(batch)
             except TooLarge:
                 if len(batch) == 1:
                     tried.add(batch[0].id)
@@ -71,61 +72,21 @@ class Sender:
         room = self._batch_bytes.size - batch[0].size
         while waiting and len(batch) < limits.BATCH_OPERATIONS:
             upcoming = waiting[0]
-            alike = (upcoming.note in _RESENT) == (batch[0].note in _RESENT)
+            alike = (upcoming.note in RESENT) == (batch[0].note in RESENT)
             if upcoming.size > room or not alike or upcoming.id in self._suspects:
                 break
             room -= upcoming.size
             batch.append(waiting.popleft())
         return batch
 
+    def _take_more(self, waiting: deque[Entry]) -> list[Entry]:
+        """Another large batch, or none."""
+        batch = self._take(waiting) if waiting else []
+        if len(batch) >= _LARGE_BATCH:
+            return batch
+        waiting.extendleft(reversed(batch))
+        return []
+
     def send(self, batch: Sequence[Entry]) -> list[Entry]:
         """One attempt. Returns the entries as the office's answers left them."""
-        vault, clock = self._session.vault, self._session.clock
-        credentials = self._session.credentials()
-        with vault.write() as work:
-            # Read again under the lock: the person may have cancelled one since the plan.
-            current = work.outbox.by_ids(entry.id for entry in batch)
-            leaving = [
-                current[entry.id]
-                for entry in batch
-                if entry.id in current and current[entry.id].state in (State.QUEUED, State.UNKNOWN)
-            ]
-            now = clock.now()
-            for entry in leaving:
-                entry.move(Event.SEND_STARTED, now)
-                entry.attempted, entry.attempts = True, entry.attempts + 1
-            work.outbox.update(leaving)
-            ids = [entry.id for entry in leaving]
-            bodies = work.outbox.bodies(ids)
-        if not ids:
-            return []
-        try:
-            reply = self._session.link.ask(
-                Decisions,
-                "POST",
-                "/push",
-                credentials,
-                b"\n".join(bodies[each] for each in ids),
-                content_type=BATCH_TYPE,
-                params={"restoring": "true"} if leaving[0].note in _RESENT else None,
-            )
-        except Exception as error:
-            self._record_no_reply(ids, error)
-            raise
-        with vault.write() as work:
-            answered = record_reply(work, reply, ids, clock.now())
-            passed_over = sorted(set(ids) - {entry.id for entry in answered})
-            record_unanswered(work, passed_over, Event.NO_ANSWER, clock.now())
-        self._session.progress += sum(not entry.in_doubt for entry in answered)
-        if passed_over:
-            raise LinkFault(LinkState.BUSY)
-        return answered
-
-    def _record_no_reply(self, ids: Sequence[str], error: Exception) -> None:
-        not_taken = isinstance(error, OfficeRestored) or (
-            isinstance(error, LinkFault) and not error.taken
-        )
-        event = Event.NOT_TAKEN if not_taken else Event.NO_ANSWER
-        code = TOO_LARGE if isinstance(error, TooLarge) and len(ids) == 1 else ""
-        with self._session.vault.write() as work:
-            record_unanswered(work, ids, event, self._session.clock.now(), code)
+        return Relay(self._session).send(batch)

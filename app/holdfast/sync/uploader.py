@@ -9,6 +9,7 @@ from holdfast.domain.link_state import LinkState
 from holdfast.protocol.messages import Upload
 from holdfast.sync.link import LinkFault, TooLarge
 from holdfast.sync.pacing import Allowance
+from holdfast.sync.parcels import pack
 from holdfast.sync.session import Session
 from holdfast.vault.files import OwedFile
 
@@ -92,8 +93,7 @@ class Uploader:
                     "PUT",
                     path,
                     self._session.credentials(),
-                    chunk,
-                    content_type="application/octet-stream",
+                    pack(chunk),
                     params={"offset": offset, "size": size},
                 )
             except TooLarge:

@@ -18,6 +18,7 @@ from holdfast.services.joining.accounts import reaching
 from holdfast.services.joining.enrolment import as_log
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import Credentials, Link
+from holdfast.sync.parcels import pack
 from holdfast.vault import logbook
 from holdfast.vault.disk import disk_errors
 from holdfast.vault.home import Home, VaultFolder
@@ -94,8 +95,7 @@ def _hand_in_and_wipe(
         for sha256, piece in (each for name in names for each in _pieces(folder, name)):
             if sha256 in missing:
                 missing.remove(sha256)
-                binary = "application/octet-stream"
-                link.send("PUT", f"{path}/{sha256}", credentials, piece, content_type=binary)
+                link.send("PUT", f"{path}/{sha256}", credentials, pack(piece))
         if not link.ask(Storage, "PUT", path, credentials, manifest).stored:
             message = _("The office has not stored the whole vault yet, so nothing was wiped.")
             raise Refused("not-stored", message)

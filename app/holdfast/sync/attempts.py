@@ -1,0 +1,122 @@
+"""Tries at sending batches: each is marked in the vault, posted, and its result written down."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Final
+
+from holdfast.domain.link_state import LinkState
+from holdfast.domain.outbox import Entry, Event, Note, State
+from holdfast.protocol.messages import BATCH_TYPE, Decisions
+from holdfast.sync.decisions import TOO_LARGE, record_reply, record_unanswered
+from holdfast.sync.link import Credentials, LinkFault, OfficeRestored, TooLarge
+from holdfast.sync.parcels import pack
+from holdfast.sync.session import Session
+
+RESENT: Final = (Note.RESTORING, Note.CONFIRMED)
+
+
+class Attempt:
+    def __init__(self, session: Session, batch: Sequence[Entry]) -> None:
+        """From this commit on, the entries count as having maybe left."""
+        self._session = session
+        with session.vault.write() as work:
+            # Read again under the lock: the person may have cancelled one since the plan.
+            current = work.outbox.by_ids(entry.id for entry in batch)
+            leaving = [
+                current[entry.id]
+                for entry in batch
+                if entry.id in current and current[entry.id].state in (State.QUEUED, State.UNKNOWN)
+            ]
+            now = session.clock.now()
+            for entry in leaving:
+                entry.move(Event.SEND_STARTED, now)
+                entry.attempted, entry.attempts = True, entry.attempts + 1
+            work.outbox.update(leaving)
+            self.ids = [entry.id for entry in leaving]
+            bodies = work.outbox.bodies(self.ids)
+        self._parcel = pack(b"\n".join(bodies[each] for each in self.ids), BATCH_TYPE)
+        self._params = {"restoring": "true"} if leaving and leaving[0].note in RESENT else None
+        self.reply: Decisions | None = None
+        #: What to record if there is no reply.
+        self._ending, self._code = Event.NOT_TAKEN, ""
+
+    def post(self, credentials: Credentials, meanwhile: Callable[[], None] | None) -> Decisions:
+        parcel = replace(self._parcel, meanwhile=meanwhile)
+        try:
+            self.reply = self._session.link.ask(
+                Decisions, "POST", "/push", credentials, parcel, params=self._params
+            )
+        except Exception as error:
+            not_taken = isinstance(error, OfficeRestored) or (
+                isinstance(error, LinkFault) and not error.taken
+            )
+            self._ending = Event.NOT_TAKEN if not_taken else Event.NO_ANSWER
+            self._code = TOO_LARGE if isinstance(error, TooLarge) and len(self.ids) == 1 else ""
+            raise
+        return self.reply
+
+    def record(self) -> list[Entry]:
+        """Returns those that the office answered, as its answers left them."""
+        now = self._session.clock.now()
+        with self._session.vault.write() as work:
+            if self.reply is None:
+                record_unanswered(work, self.ids, self._ending, now, self._code)
+                return []
+            answered = record_reply(work, self.reply, self.ids, now)
+            passed_over = sorted(set(self.ids) - {entry.id for entry in answered})
+            record_unanswered(work, passed_over, Event.NO_ANSWER, now)
+        self._session.progress += sum(not entry.in_doubt for entry in answered)
+        return answered
+
+
+class Relay:
+    """Sends batches one after another, doing the vault's share while the office does its own.
+
+    The office still gets one request at a time, in order. While it decides one, the laptop writes
+    down the answers to the last and makes the next ready.
+    """
+
+    def __init__(
+        self, session: Session, following: Callable[[], Sequence[Entry]] | None = None
+    ) -> None:
+        self._session = session
+        self._following = following
+        #: Marked in the vault, and not yet recorded.
+        self._open: list[Attempt] = []
+        self._answered: list[Entry] = []
+        self._passed_over = False
+        self._all_accepted = True
+
+    def send(self, batch: Sequence[Entry]) -> list[Entry]:
+        credentials = self._session.credentials()
+        self._begin(batch)
+        try:
+            while self._open and self._open[-1].reply is None:
+                reply = self._open[-1].post(credentials, self._following and self._meanwhile)
+                # The vault's mark is a reply behind, and would not show a restore since then.
+                credentials = replace(credentials, mark=reply.mark)
+        except Exception:
+            self._record(len(self._open))
+            raise
+        self._record(len(self._open))
+        if self._passed_over:
+            raise LinkFault(LinkState.BUSY)
+        return self._answered
+
+    def _begin(self, batch: Sequence[Entry]) -> None:
+        if batch and (attempt := Attempt(self._session, batch)).ids:
+            self._open.append(attempt)
+
+    def _meanwhile(self) -> None:
+        self._record(len(self._open) - 1)
+        if self._following and self._all_accepted:
+            self._begin(self._following())
+
+    def _record(self, count: int) -> None:
+        for _each in range(count):
+            attempt = self._open.pop(0)
+            answered = attempt.record()
+            self._answered += answered
+            self._passed_over |= len(answered) < len(attempt.ids)
+            accepted = sum(entry.state is State.ACCEPTED for entry in answered)
+            self._all_accepted &= accepted == len(attempt.ids)

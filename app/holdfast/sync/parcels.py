@@ -1,0 +1,28 @@
+"""The body of a request, made ready to leave."""
+
+import gzip
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Final
+
+_WORTH_COMPRESSING: Final = 512
+
+
+@dataclass(frozen=True)
+class Parcel:
+    content: bytes = b""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    #: Run on the sender's own thread, after the last byte has left and before the reply is read.
+    meanwhile: Callable[[], None] | None = None
+
+    def pieces(self) -> Iterator[bytes]:
+        yield self.content
+        if self.meanwhile:
+            self.meanwhile()
+
+
+def pack(content: bytes, content_type: str = "application/octet-stream") -> Parcel:
+    headers = {"Content-Type": content_type}
+    if "json" in content_type and len(content) > _WORTH_COMPRESSING:
+        content, headers["Content-Encoding"] = gzip.compress(content, 5, mtime=0), "gzip"
+    return Parcel(content, headers | {"Content-Length": str(len(content))})

@@ -1,0 +1,96 @@
+"""A long queue, whose batches follow each other while the last one's answers are written down."""
+
+import pytest
+
+from holdfast.domain.kinds import Kind
+from holdfast.domain.outbox import State
+from holdfast.domain.records import SiteFacts
+from holdfast.domain.views import View
+from holdfast.protocol.operations import NewSite
+from holdfast.services.capture import Act, capture
+from holdfast.services.delivery import remedies
+from tests.support.traffic import PUSH
+
+BATCH, COUNT = 500, 1600
+
+
+@pytest.fixture
+def backlog(town):
+    """The ids of the inspector's queued operations, in order."""
+    laptop = town.inspector.laptop
+    (team,) = laptop.account().me.teams
+    with laptop.write() as work:
+        for number in range(COUNT):
+            name = f"Kiosk {number}"
+            new = NewSite(team=team, facts=SiteFacts(name=name, address="1 Quay"))
+            capture(laptop, work, Act(Kind.ADD_SITE, new, None, laptop.clock.new_id(), None, name))
+        return list(work.outbox.live())
+
+
+def states(person, operations):
+    """The states in each batch."""
+    with person.laptop.read() as work:
+        batches = (operations[start : start + BATCH] for start in range(0, COUNT, BATCH))
+        return [{entry.state for entry in work.outbox.by_ids(ids).values()} for ids in batches]
+
+
+def sites_at_the_office(town):
+    town.admin.sync()
+    with town.admin.laptop.read() as work:
+        return work.sites.count()
+
+
+def test_a_lost_reply_leaves_only_its_own_batch_in_doubt(town, backlog):
+    ines = town.inspector
+    ines.link.lose_next_reply(path=PUSH, skip=1)
+
+    ines.sync_once()
+
+    assert states(ines, backlog) == [
+        {State.ACCEPTED},
+        {State.UNKNOWN},
+        {State.QUEUED},
+        {State.QUEUED},
+    ]
+    assert sites_at_the_office(town) == 2 * BATCH
+    ines.sync()
+    assert ines.views() == {View.DELIVERED: COUNT}
+    assert sites_at_the_office(town) == COUNT
+
+
+def test_a_restore_between_two_batches_is_noticed(town, backlog):
+    ines = town.inspector
+    town.back_up()
+
+    def restore_and_keep_the_line(_request):
+        ines.link.drop_connections = lambda: None
+        town.put_back()
+
+    ines.link.before_replying(restore_and_keep_the_line, path=PUSH, count=1)
+    ines.sync()
+
+    assert ines.views() == {View.DELIVERED: COUNT}
+    assert sites_at_the_office(town) == COUNT
+
+
+def test_work_cancelled_before_its_batch_is_ready_never_leaves(town, backlog):
+    ines = town.inspector
+
+    def cancel_the_last(_request):
+        remedies.cancel(ines.laptop, backlog[-1])
+
+    ines.link.before_forwarding(cancel_the_last, path=PUSH, count=1)
+    ines.sync()
+
+    last = ines.entry(backlog[-1])
+    assert (last.state, last.attempted) == (State.CANCELLED, False)
+    assert sites_at_the_office(town) == COUNT - 1
+
+
+def test_a_refusal_in_a_backlog_holds_up_nothing_else(town, backlog):
+    town.add_site("Kiosk 7", address="1 Quay")
+
+    town.inspector.sync()
+
+    assert town.inspector.views() == {View.DELIVERED: COUNT - 1, View.REVIEW: 1}
+    assert sites_at_the_office(town) == COUNT
