@@ -25,6 +25,7 @@ from holdfast.vault.membership import join  # noqa: E402
 from tests.conftest import isolate  # noqa: E402
 from tests.releases import contents, frozen, interface  # noqa: E402
 from tests.releases.story import Story  # noqa: E402
+from tests.support.networks import point_at  # noqa: E402
 from tests.support.town import PASSWORD, Town  # noqa: E402
 
 #: Reserved for examples, so that a frozen vault can reach nobody.
@@ -69,7 +70,7 @@ def freeze(work: Path, out: Path) -> None:
 
 def freeze_vault(person, story: Story, out: Path) -> dict:
     laptop, name = person.laptop, person.name
-    frozen.point_at(laptop, NOWHERE)
+    point_at(laptop, NOWHERE)
     join(person.home, laptop.account().office.id, NOWHERE)
     held = {
         "work": contents.own_work(laptop, story.files[name]),

@@ -47,8 +47,3 @@ class Thawed(ExitStack):
 
     def serve(self, folder=None):
         return self.enter_context(closing(RunningOffice(folder or self.office, self.time)))
-
-
-def point_at(laptop, address):
-    with laptop.write() as work:
-        work.facts.set_account(work.facts.account().but(address=address))

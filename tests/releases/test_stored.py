@@ -17,7 +17,8 @@ from holdfast.vault.keys import Keys, office_secret
 from holdfast.vault.membership import memberships
 from tests.releases import contents
 from tests.releases.contents import missing
-from tests.releases.frozen import RELEASES, point_at
+from tests.releases.frozen import RELEASES
+from tests.support.networks import point_at
 from tests.support.town import RunningOffice
 
 WAYS_IN = pytest.mark.parametrize("way_in", ["password", "recovery_key"])

@@ -127,7 +127,7 @@ def test_an_office_behind_a_password_proxy_and_the_systems_own_authority(town, m
     def sync_through(login):
         with monkeypatch.context() as system:
             system.setenv("HTTPS_PROXY", f"http://{login}@{proxy}")
-            point_at(ines, f"https://{HIDDEN_HOST}")
+            point_at(ines.laptop, f"https://{HIDDEN_HOST}")
             return ines.sync().link
 
     assert sync_through("ines:wrong") is LinkState.PROXY

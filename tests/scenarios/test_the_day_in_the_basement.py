@@ -156,7 +156,7 @@ def test_a_portal_delivers_nothing_and_is_given_no_token_to_pass_on(town, obstac
         case "redirect":
             ines.link.redirect(f"{elsewhere.url}/api/v1/check", status=307)
         case "certificate":
-            point_at(ines, behind_tls(town).url)
+            point_at(ines.laptop, behind_tls(town).url)
 
     result = ines.sync()
 
@@ -167,6 +167,6 @@ def test_a_portal_delivers_nothing_and_is_given_no_token_to_pass_on(town, obstac
     assert town.record(inspection).revisions == ()
 
     ines.link.heal()
-    point_at(ines, ines.link.url)
+    point_at(ines.laptop, ines.link.url)
     ines.sync()
     assert ines.views() == {View.DELIVERED: 1}

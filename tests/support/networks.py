@@ -25,10 +25,10 @@ def behind_tls(town, authority=None):
     return server
 
 
-def point_at(person, address):
-    with person.laptop.write() as work:
+def point_at(laptop, address):
+    with laptop.write() as work:
         work.facts.set_account(work.facts.account().but(address=address))
-    person.laptop.hang_up()
+    laptop.hang_up()
 
 
 @contextmanager

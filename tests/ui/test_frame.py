@@ -18,7 +18,7 @@ OBSTACLES = {
     "Wi-Fi sign-in page": lambda _town, ines: ines.link.portal(),
     "server is busy": lambda _town, ines: ines.link.unavailable(),
     "proxy did not let": lambda _town, ines: ines.link.demand_proxy_password(),
-    "certificate is not trusted": lambda town, ines: point_at(ines, behind_tls(town).url),
+    "certificate is not trusted": lambda town, ines: point_at(ines.laptop, behind_tls(town).url),
 }
 
 
