@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.language import _
 from holdfast.domain.views import View
@@ -22,6 +22,7 @@ from holdfast.ui.frame.status_line import StatusLine
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.sidebar import Sidebar
+from holdfast.ui.widgets.stack import Stack
 from holdfast.ui.widgets.toast import Toast
 from holdfast.ui.worker import Worker
 
@@ -52,7 +53,7 @@ class Workspace(QWidget):
             if page.section is not None:
                 self.sidebar.add_section(page.section and _(page.section))
             self.sidebar.add(page.key, _(page.name), page.icon)
-        self._stack = QStackedWidget()
+        self._stack = Stack()
         self.status_line = line = StatusLine()
         beside = column(gap=0)
         beside.addWidget(self._stack, 1)

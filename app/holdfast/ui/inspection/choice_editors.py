@@ -2,9 +2,9 @@
 
 from typing import Final
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from holdfast.checklists.model import ACKNOWLEDGED, Compliance, Kind
 from holdfast.checklists.views import Item
@@ -52,13 +52,11 @@ class _Bar(WrappingBar):
 
     stepped = Signal(int)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
-            return False
+    def take_key(self, pressed: QPushButton, event: QKeyEvent) -> bool:
         if step := 1 if event.key() in ENTER else _STEPS.get(event.key()):
             self.stepped.emit(step)
             return True
-        return super().eventFilter(watched, event)
+        return super().take_key(pressed, event)
 
 
 class ButtonsEditor(Editor):

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import Final
 
-from PySide6.QtCore import QEvent, QPoint, QTimer, Signal
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 
 from holdfast.checklists.form import Change
 from holdfast.checklists.model import Compliance
 from holdfast.checklists.views import Section
 from holdfast.domain.language import _
+from holdfast.ui import theme
 from holdfast.ui.inspection import closing_panes
 from holdfast.ui.inspection.filling import Filling
 from holdfast.ui.inspection.finding_card import FindingCard
@@ -42,6 +43,18 @@ _OWN_PANES: Final[dict[str, Callable[[Filling], Pane]]] = {
 def add_key(widget: QWidget, keys: str, action: Callable[[], object]) -> None:
     """It works while the widget is on screen."""
     QShortcut(QKeySequence(keys), widget).activated.connect(action)
+
+
+class _Sheet(QWidget):
+    """Opaque, so that Qt scrolls it by moving pixels, and paints only what comes into view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), theme.colour("window"))
 
 
 class FormView(QWidget):
@@ -106,10 +119,12 @@ class FormView(QWidget):
         self._next = button(_("Next"), lambda: self._turn(1), icon="chevron-right")
         self._keys = labels.muted(_("1, 2, 3… answer   ↑ ↓ move   Delete clears"), wrap=False)
         self._keys.setMinimumWidth(1)
-        self._sheet = QWidget()
+        self._sheet = _Sheet()
         self._holder = column()
         column(self._holder, None, on=self._sheet)
         self._area = scrolling(self._sheet)
+        # The theme would make it transparent by its name.
+        self._sheet.setObjectName("")
         top = row()
         top.addWidget(self._title, 1)
         add(top, self._mark)

@@ -14,7 +14,7 @@ from holdfast.ui.inspection.choice_editors import Editor
 from holdfast.ui.inspection.editors import editor_for
 from holdfast.ui.inspection.filling import Filling
 from holdfast.ui.inspection.finding_card import FindingList
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import TARGET, Tone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
@@ -39,9 +39,10 @@ class QuestionCard(Card):
         super().__init__()
         self._filling, self.item, self._number = filling, item, number
         self.body.setSpacing(8)
-        self.body.setContentsMargins(18, 8, 18, 14)
+        self.body.setContentsMargins(18, 7, 18, 13)
         self._label = labels.body() if item.kind is Kind.NOTE else labels.strong()
-        self._label.setMinimumHeight(38)
+        # As high as the eraser, so that an answer does not move every card below it.
+        self._label.setMinimumHeight(TARGET)
         self._top = row()
         self._top.addWidget(self._label, 1)
         if item.standard and item.standard.citation:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.form import Form
 from holdfast.domain.errors import Refused
@@ -32,6 +32,7 @@ from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.layouts import column, widgets_in
 from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.pill import Pill
+from holdfast.ui.widgets.stack import Stack
 
 AMEND: Final = "amend"
 _ON_FINISH: Final = ("signature", "signatures", "follow_up")
@@ -60,7 +61,7 @@ class InspectionScreen(Page):
         self._offer = MoveOffer(context, inspection_id, self.flush)
         self._offer.moved.connect(self._follow_move)
         self._notices = column(self._trouble, self._moved, self._offer, gap=8)
-        self._stack = QStackedWidget()
+        self._stack = Stack()
         self.body.setSpacing(10)
         self.body.setContentsMargins(MARGIN, 0, MARGIN, 12)
         self.add(self._notices)

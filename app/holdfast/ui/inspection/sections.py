@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPen, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QPainter, QPen, QStandardItemModel
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from holdfast.checklists.views import Section
@@ -32,7 +32,7 @@ class SectionList(QListView):
     def __init__(self) -> None:
         super().__init__()
         self.sections: list[Section] = []
-        self._rows = QStandardItemModel(self)
+        self._rows = QStandardItemModel(0, 1, self)
         self._quiet = False
         self.setAccessibleName(_("Sections"))
         self.setModel(self._rows)
@@ -47,9 +47,11 @@ class SectionList(QListView):
         self._rows.setRowCount(len(sections))
         for place, section in enumerate(sections):
             if before[place : place + 1] != [section]:
-                line = QStandardItem(f"{section.title}, {progress_words(section)}")
-                line.setToolTip(as_tooltip(section.title))
-                self._rows.setItem(place, line)
+                # Changed where it stands: a new item would have the whole list painted again.
+                index = self._rows.index(place, 0)
+                self._rows.setData(index, f"{section.title}, {progress_words(section)}")
+                self._rows.setData(index, as_tooltip(section.title), Qt.ItemDataRole.ToolTipRole)
+                self.update(index)
             if section.key == current:
                 self.setCurrentIndex(self._rows.index(place, 0))
         self._quiet = False

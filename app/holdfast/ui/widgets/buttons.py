@@ -26,9 +26,10 @@ def button(
     icon: str = "",
     kind: Kind = "normal",
     name: str = "",
+    of: type[QPushButton] = QPushButton,
 ) -> QPushButton:
     """``name`` is what a screen reader says, where the text alone is not enough."""
-    made = QPushButton(literal(text))
+    made = of(literal(text))
     made.setProperty("kind", kind)
     made.setAccessibleName(name or text)
     made.setAutoDefault(False)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
@@ -28,6 +28,15 @@ class Choice:
     icon: str = ""
 
 
+class _Button(QPushButton):
+    """An event filter would do, but would bring every other event through Python too."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        bar = self.parentWidget()
+        if not (isinstance(bar, ChoiceBar) and bar.take_key(self, event)):
+            super().keyPressEvent(event)
+
+
 class ChoiceBar(QWidget):
     """Nothing is chosen at first. It is one tab stop: arrows move, Space or 1 to 9 choose.
 
@@ -47,12 +56,11 @@ class ChoiceBar(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(8)
         for place, choice in enumerate(self._choices):
-            made = button(choice.label, partial(self._choose, choice.value))
+            made = button(choice.label, partial(self._choose, choice.value), of=_Button)
             made.setCheckable(True)
             made.setProperty("tone", str(choice.tone))
             made.setIconSize(QSize(26, 20))
             made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            made.installEventFilter(self)
             line, across = divmod(place, columns or len(self._choices))
             grid.addWidget(made, line, across)
             grid.setColumnStretch(across, 1)
@@ -77,12 +85,11 @@ class ChoiceBar(QWidget):
                 made.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
                 self.setFocusProxy(made)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
-            return False
+    def take_key(self, pressed: QPushButton, event: QKeyEvent) -> bool:
+        """Whether a key pressed on one of the buttons was the bar's."""
         buttons = list(self.buttons.values())
         if step := _STEPS.get(event.key()):
-            place = next(place for place, made in enumerate(buttons) if made is watched)
+            place = buttons.index(pressed)
             buttons[(place + step) % len(buttons)].setFocus(Qt.FocusReason.OtherFocusReason)
             return True
         if event.text().isdecimal() and 1 <= int(event.text()) <= len(buttons):

@@ -41,8 +41,24 @@ def as_tooltip(text: str) -> str:
     return f'<p style="white-space: pre-wrap">{escape(text)}</p>' if text else ""
 
 
+class _Wrapped(QLabel):
+    """Qt shapes the text anew whenever a layout asks for the height, and layouts ask often."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._measured = ("", "")
+        self._heights: dict[int, int] = {}
+
+    def heightForWidth(self, width: int) -> int:
+        if (shown := (self.text(), self.font().key())) != self._measured:
+            self._measured, self._heights = shown, {}
+        if width not in self._heights:
+            self._heights[width] = super().heightForWidth(width)
+        return self._heights[width]
+
+
 def _label(text: str, role: str, wrap: bool) -> QLabel:
-    label = QLabel()
+    label = _Wrapped() if wrap else QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setProperty("role", role)
     label.setWordWrap(wrap)

@@ -39,17 +39,19 @@ class Pill(QWidget):
     def __init__(self, text: str, tone: Tone = Tone.NEUTRAL, icon: str = "") -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.say(text, tone, icon)
+        self.status = Status(text, tone, icon)
+        self.setAccessibleName(text)
 
     def text(self) -> str:
         return self.status.text
 
     def say(self, text: str, tone: Tone = Tone.NEUTRAL, icon: str = "") -> None:
         """Change the state. With no words the pill is blank."""
-        self.status = Status(text, tone, icon)
-        self.setAccessibleName(text)
-        self.updateGeometry()
-        self.update()
+        if (status := Status(text, tone, icon)) != self.status:
+            self.status = status
+            self.setAccessibleName(text)
+            self.updateGeometry()
+            self.update()
 
     def sizeHint(self) -> QSize:
         return self.status.size()
