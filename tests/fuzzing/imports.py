@@ -19,7 +19,7 @@ from holdfast.spreadsheets.history import read_history
 from holdfast.spreadsheets.people import read_people
 from holdfast.spreadsheets.sites import read_sites
 from holdfast.vault.home import Home
-from tests.fuzzing import tables
+from tests.fuzzing import tables, workbooks
 from tests.fuzzing.expressions import fill_in
 from tests.fuzzing.mutations import changed_bytes, changed_json, changed_table
 from tests.fuzzing.office import in_an_office
@@ -53,9 +53,9 @@ def _trial(rng, world):
     chosen = rng.choice(list(sheets))
     sheets[chosen] = changed_table(rng, sheets[chosen], tables.WORDS)
     writers = [_xlsx] if len(sheets) > 1 else [_csv, _csv, _csv, _xlsx]
-    suffix, data = rng.choice(writers if name == "checklist" else [*writers, _json, _zip])(
-        rng, sheets
-    )
+    write = rng.choice(writers if name == "checklist" else [*writers, _json, _zip])
+    # Seldom, because each of these is read by a new process.
+    suffix, data = (_other_workbook if rng.random() < 0.08 else write)(rng, sheets)
     path = world.folder.parent / f"file.{suffix}"
     path.write_bytes(changed_bytes(rng, data) if rng.random() < 0.15 else data)
     try:
@@ -92,14 +92,7 @@ def _json(rng, sheets):
 
 def _zip(rng, sheets):
     suffix, data = rng.choice((_csv, _json))(rng, sheets)
-    return "zip", _zipped({f"inner.{suffix}": data})
-
-
-def _zipped(members):
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, data in members.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-    return file.getvalue()
+    return "zip", workbooks.zipped({f"inner.{suffix}": data})
 
 
 def _xlsx(rng, sheets):
@@ -118,4 +111,28 @@ def _xlsx(rng, sheets):
     if rng.random() < 0.15:
         name = rng.choice([name for name in members if name.startswith("xl/")])
         members[name] = changed_bytes(rng, members[name])
-    return "xlsx", _zipped(members)
+    return "xlsx", workbooks.zipped(members)
+
+
+def _other_workbook(rng, sheets):
+    cells = {
+        title: {
+            (r, c): clean_text(text) for r, row in enumerate(rows) for c, text in enumerate(row)
+        }
+        for title, rows in sheets.items()
+    }
+    if rng.random() < 0.2:
+        corner = rng.choice((50, 60_000, 1_048_575)), rng.choice((0, 30, 1000, 16_383))
+        rng.choice(list(cells.values()))[corner] = "stray"
+    suffix = rng.choice(("xls", "xlsb", "ods"))
+    if suffix == "xls":
+        data = bytearray(workbooks.xls(cells))
+        # In place, because a file of sectors whose length has changed is refused at once.
+        for _ in range(rng.choice((0, 1, 3, 20))):
+            data[rng.randrange(len(data))] = rng.choice((0, 127, 255, rng.randrange(256)))
+        return suffix, bytes(data)
+    members = (workbooks.ods_members if suffix == "ods" else workbooks.xlsb_members)(cells)
+    if rng.random() < 0.5:
+        name = rng.choice([name for name in members if name.endswith((".bin", "content.xml"))])
+        members[name] = changed_bytes(rng, members[name])
+    return suffix, workbooks.zipped(members)

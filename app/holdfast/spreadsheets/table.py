@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from statistics import median
 from typing import Any, NamedTuple
 
-from holdfast.checklists.workbooks import ZIP_ERRORS, DamagedWorkbook, sheets_in
+from holdfast.checklists.workbooks import ZIP_ERRORS, DamagedWorkbook, require_few_rows, sheets_in
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
@@ -69,6 +69,7 @@ def read_tables(path: Path | str, is_heading: IsHeading) -> list[Table]:
     else:
         found = _tables(path.name, data, is_heading)
     tables = [table for table in found if table.columns]
+    require_few_rows(path.name, sum(table.row_count for table in tables))
     if not tables:
         raise _unreadable(path.name, _("It holds no table. Choose a CSV, Excel or JSON file."))
     return tables
@@ -111,7 +112,7 @@ def _tables(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
     decoded = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if decoded is None:
         raise _unreadable(name, _("It is not text or a workbook. Save it as CSV UTF-8 or .xlsx."))
-    text = clean_text(str(decoded)).lstrip("\ufeff")
+    text = str(decoded).replace("\0", "").lstrip("\ufeff")
     if re.match(r'\s*(\[\s*[\[{\]]|\{\s*")', text):
         yield _json_table(name, text)
     else:
@@ -124,7 +125,10 @@ def _sheets(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
             label = name if is_alone else f"{name} ({title})"
             yield _table(label, ([_text(cell) for cell in row] for row in rows), is_heading)
     except DamagedWorkbook:
-        cause = _("It is damaged, has a password or is not a workbook. Save it again as .xlsx.")
+        cause = _(
+            "It is damaged, has a password, or has a value far outside its table. "
+            "Save it again as .xlsx."
+        )
         raise _unreadable(name, cause) from None
 
 
@@ -136,7 +140,7 @@ def _text(value: object) -> str:
 
 def _csv_rows(name: str, text: str, is_heading: IsHeading) -> Iterator[list[str]]:
     def reader(source: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-        lines = io.StringIO(source, newline=None)
+        lines = io.TextIOWrapper(io.BytesIO(source.encode()), "utf-8")
         return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
     def fit(separator: str) -> tuple[int, float]:
@@ -145,10 +149,15 @@ def _csv_rows(name: str, text: str, is_heading: IsHeading) -> Iterator[list[str]
         return max(_known(row, is_heading) for row in top), median(map(len, top))
 
     csv.field_size_limit(2**31 - 1)
+    separator = max(",;\t|", key=fit)
+    if text.count("\n") > limits.IMPORT_ROWS:
+        # Counting is many times quicker than keeping. Blank rows and a cell's lines are no rows.
+        filled = filter(any, reader(text, separator, strict=False))
+        require_few_rows(name, sum(1 for _row in islice(filled, 1, limits.IMPORT_ROWS + 2)))
     done = 0
     try:
         # Strict, because a stray quotation mark would swallow the rows after it unnoticed.
-        for row in reader(text, max(",;\t|", key=fit), strict=True):
+        for row in reader(text, separator, strict=True):
             yield row
             done += 1
     except csv.Error:
@@ -184,9 +193,7 @@ def _filled_rows(name: str, lines: Iterable[Sequence[str]]) -> list[Row]:
         cells = tuple([(c[1:] if c.startswith(_GUARDS) else c).strip() for c in line])
         if any(cells):
             rows.append(Row(number, cells))
-            if len(rows) > limits.IMPORT_ROWS + 1:
-                message = _("{file} has more than the limit of {limit:,} rows. Split it.")
-                raise Refused("too-large", message.format(file=name, limit=limits.IMPORT_ROWS))
+            require_few_rows(name, len(rows) - 1)
     return rows
 
 
@@ -228,6 +235,7 @@ def _json_table(name: str, text: str) -> Table:
         items = json.loads(text, strict=False)
         if isinstance(items, dict):
             items = max((v for v in items.values() if isinstance(v, list)), key=len, default=[])
+        require_few_rows(name, len(items))
         records = [_flat(item) if isinstance(item, dict) else None for item in items]
     except (ValueError, RecursionError) as error:
         cause = _("Its JSON breaks off or is wrong at line {line}. Download it again.")

@@ -99,7 +99,7 @@ class ChecklistsTab(QWidget):
                 cancellable=False,
             )
 
-        ask_files(self, _("Add a checklist"), _("Workbooks") + " (*.xlsx *.xls *.csv)", check)
+        ask_files(self, _("Add a checklist"), _("Workbooks") + " (*.xls* *.ods *.csv)", check)
 
     def _offer(self, compiled: Compiled) -> None:
         checklist, context = compiled.checklist, self._context

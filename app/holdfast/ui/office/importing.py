@@ -68,7 +68,7 @@ def start(
         dialog.finished.connect(lambda: then())
         dialog.open()
 
-    kinds = _("Spreadsheets and data") + " (*.csv *.tsv *.txt *.xlsx *.xls *.json *.geojson *.zip)"
+    kinds = _("Spreadsheets and data") + " (*.csv *.tsv *.txt *.xls* *.ods *.json *.geojson *.zip)"
     modes = QFileDialog.FileMode
     mode = modes.ExistingFiles if subject is HISTORY else modes.ExistingFile
     ask_files(parent, _(subject.title), kinds, chosen, mode)
