@@ -126,7 +126,11 @@ class Content(Strict):
 
     def fingerprint(self) -> str:
         """What a signature covers. Defaults are left out so that adding a field breaks none."""
-        signed = self.model_dump(mode="json", exclude={"signatures"}, exclude_defaults=True)
+        left_out = {"signatures", "answers"}
+        signed = self.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+        # They are the bulk of it, and plain text already.
+        if self.answers:
+            signed["answers"] = self.answers
         return hashlib.sha256(_CANONICAL.encode(signed).encode()).hexdigest()
 
     def unsigned(self) -> "Content":

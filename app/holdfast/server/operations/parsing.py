@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Final
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from holdfast.domain import limits
 from holdfast.domain.content import Content, signature_problems
@@ -20,6 +20,7 @@ from holdfast.protocol.operations import (
     HistoryImport,
     Operation,
     Reason,
+    Revision,
     Settlement,
     content_in,
     files_in,
@@ -85,6 +86,12 @@ class _Identified(Record):
     id: Id
 
 
+class _Envelope(Operation):
+    """Most of what arrives is revisions, which this reads in one pass instead of two."""
+
+    payload: Revision | Any = Field(union_mode="left_to_right")  # type: ignore[assignment]
+
+
 def parse(item: Sent | Cancellation, sender: str) -> Arrival:
     if isinstance(item, Cancellation):
         return _parse_cancellation(item, sender)
@@ -93,7 +100,7 @@ def parse(item: Sent | Cancellation, sender: str) -> Arrival:
         too_large = invalid("", message.format(limit=limits.OPERATION_BYTES // limits.MB))
         return unreadable(item, too_large)
     try:
-        operation = Operation.model_validate_json(item.body)
+        operation = _Envelope.model_validate_json(item.body)
     except ValidationError as error:
         return unreadable(item, Denial("invalid", problems_in(error)))
     arrival = Arrival(operation.id, item.fingerprint, operation.author, operation)
@@ -128,7 +135,7 @@ def _parse_cancellation(cancellation: Cancellation, sender: str) -> Arrival:
     return arrival
 
 
-def _read_act(operation: Operation, digest: str, sender: str) -> Act:
+def _read_act(operation: _Envelope, digest: str, sender: str) -> Act:
     kind = _KINDS.get(operation.kind)
     if kind is None or not 1 <= operation.version <= PAYLOAD_VERSION:
         raise Denial("unsupported-version")
@@ -140,16 +147,24 @@ def _read_act(operation: Operation, digest: str, sender: str) -> Act:
             raise invalid("captured_at", _("Work sent later must say when it was made."))
         if rule.policy is Policy.ONLINE_ONLY:
             raise invalid("reason", _("This can only be done with a live link to the office."))
-    try:
-        payload = PAYLOADS[kind].model_validate(operation.payload)
-    except ValidationError as error:
-        raise Denial("invalid", problems_in(error)) from None
+    payload = _read_payload(PAYLOADS[kind], operation.payload)
     inspection, site = operation.inspection or "", operation.site or ""
     content, files = content_in(payload), files_in(payload)
     act = Act(operation, digest, kind, rule, payload, content, inspection, site, files)
     _check_payload(act)
     _check_subject(act)
     return act
+
+
+def _read_payload(model: type[Strict], given: object) -> Strict:
+    if model is Revision and isinstance(given, Revision):
+        return given
+    if not isinstance(given, Revision | dict):
+        raise invalid("payload", _("The payload must be a JSON object."))
+    try:
+        return model.model_validate(dict(given))
+    except ValidationError as error:
+        raise Denial("invalid", problems_in(error)) from None
 
 
 def _check_payload(act: Act) -> None:

@@ -167,6 +167,8 @@ def _sqlite_engine(url: URL, lock_seconds: float) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         for pragma in (
+            # Takes effect in a new file. Inspections fill a page of the usual size one at a time.
+            "page_size=16384",
             "journal_mode=WAL",
             "synchronous=FULL",
             "fullfsync=ON",
@@ -221,7 +223,7 @@ def rows_among(
         among = column.in_(select(listed.c.value))
     else:
         among = column == any_(literal(list(values), ARRAY(Text)))
-    return list(connection.execute(query.where(among)))
+    return list(connection.execute(query.where(among)).all())
 
 
 def write_rows(

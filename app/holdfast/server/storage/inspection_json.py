@@ -3,6 +3,8 @@
 import json
 from collections.abc import Mapping
 
+from pydantic_core import to_json
+
 from holdfast.domain.records import Inspection
 
 
@@ -19,7 +21,7 @@ def write_inspection(inspection: Inspection, step_devices: Mapping[str, str]) ->
             if device := step_devices.get(step.id):
                 spans.append((step.id, step.author, device, step.position, start, len(record)))
         record += "},"
-    return record[:-1] + "]}", json.dumps(spans) if spans else ""
+    return record[:-1] + "]}", to_json(spans).decode() if spans else ""
 
 
 def step_devices_in(spans: str) -> dict[str, str]:
