@@ -136,3 +136,9 @@ def test_a_merged_site_stays_merged_and_a_new_team_is_a_change(saved):
     plan = match_sites(found, [kept, dropped.but(merged_into=kept.id)], {"t": "North"})
     assert [match.facts.name for match in plan.changed] == ["Ash"]
     assert list(plan.ids.values()) == [kept.id, kept.id]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#VALUE!", "#NAME?", "#N/A"])
+def test_a_formulas_error_is_no_reference(saved, error):
+    path = saved(f"Licence,Name,Address\n{error},North Depot,1 Sidings Way\n#12,Mill,2 Quay Road")
+    assert [site.facts.reference for site in read_sites(path).sites] == ["", "#12"]

@@ -15,6 +15,7 @@ _DECIMAL = re.compile(r"[-+]?\d+(\.\d+)?(?P<exponent>[eE][-+]?\d\d?)?")
 #: What a spreadsheet makes of a reference that it takes for a number.
 _GROUPED = re.compile(r"\d{1,3}([,.\s]\d{3})+")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.I)
+_FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _PAIR = re.compile(r"(point)?[\s(\[]*(-?\d+\.\d+)[\s,;|]+(-?\d+\.\d+)[\s)\]]*", re.I)
 
 
@@ -33,6 +34,8 @@ def identifier(text: str) -> str:
     if text.isdigit():
         return text if text.strip("0") else ""
     if not text.strip("0.- ") or is_blank(text) or _ROUNDED.fullmatch(text):
+        return ""
+    if _FORMULA_ERROR.fullmatch(text):
         return ""
     if _GROUPED.fullmatch(text):
         return re.sub(r"\D", "", text)
