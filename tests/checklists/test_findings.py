@@ -43,7 +43,7 @@ def test_a_slip_of_the_key_loses_no_comment_or_photo(fill):
     form.set_answer("hot", "not compliant")
     finding_id = form.findings()[0].id
     form.change_finding(finding_id, text="Soup\0 at 40", photos=(PHOTO,))
-    written = form.add_comment(finding_id, *form.standard_comments(finding_id))
+    written = form.add_comment(finding_id, *form.standard_comments(form.findings()[0]))
     assert written.text == "Soup at 40\nToo cool"
 
     form.set_answer("hot", "compliant")

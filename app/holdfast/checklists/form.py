@@ -106,6 +106,14 @@ class Form:
         cell = self._state.cell(key)
         return cell is not None and self._state.is_shown(cell)
 
+    def hidden_behind(self, key: str) -> list[str]:
+        """The hidden questions that an answer to this one may bring up."""
+        source, state = self._cell(key), self._state
+        tasks = (self._plan.tasks[n] for n in sorted(self._plan.readers.get(source.slot, ())))
+        slots = (t.slot for t in tasks if t.field == "relevant" and t.slot.kind not in UNSEEN)
+        cells = (c for slot in slots for c in state.cells(slot, state.shared_rows(slot, source)))
+        return [cell.key for cell in cells if not state.is_shown(cell)]
+
     def section_holding(self, key: str) -> str | None:
         place = self._plan.locate(key)
         return self._holding.get(place.slot.lineage()[-1]) if place else None
@@ -213,6 +221,10 @@ class Form:
             if key in (None, each.question) and rules.finding_stands(self._state, each)
         ]
 
+    def foreseen_finding(self, key: str) -> Finding:
+        """The one that answering “not compliant” would raise, but for its id."""
+        return findings.raised_by(self._cell(key), self.earlier)
+
     def add_finding(self, **fields: Any) -> Finding:
         """A finding outside the checklist."""
         finding = Finding.checked(id=str(uuid.uuid4()), **_cleaned(fields))
@@ -236,8 +248,8 @@ class Form:
             change = self._answer([(cell, "")])
         return Change(change.keys, change.layout, findings=True)
 
-    def standard_comments(self, finding_id: str) -> tuple[str, ...]:
-        place = self._plan.locate(self._finding(finding_id).question)
+    def standard_comments(self, finding: Finding) -> tuple[str, ...]:
+        place = self._plan.locate(finding.question)
         standard = place.slot.question.standard if place else None
         return standard.comments if standard else ()
 

@@ -149,7 +149,7 @@ def _inspected(checklist: Checklist, content: Content, breaches: Iterable[str]) 
     for question in breaches:
         form.set_answer(question, Compliance.NOT_COMPLIANT)
     for finding in form.findings():
-        form.add_comment(finding.id, form.standard_comments(finding.id)[0])
+        form.add_comment(finding.id, form.standard_comments(finding)[0])
     form.mark_rest_compliant()
     critical = sum(each.severity == "critical" for each in form.findings())
     verdict = (Verdict.PASS, Verdict.CONDITIONAL, Verdict.VIOLATION)[min(critical, 2)]

@@ -6,7 +6,7 @@ from typing import Final
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QSizePolicy
 
 from holdfast.domain.content import SEVERITY_NAMES, Content, Finding, Severity
 from holdfast.domain.language import _
@@ -21,7 +21,7 @@ from holdfast.ui.widgets.dialogs import confirm, field
 from holdfast.ui.widgets.layouts import add, column, row
 from holdfast.ui.widgets.picker import Picker
 from holdfast.ui.widgets.pill import Pill
-from holdfast.ui.widgets.wrapping import Wrapping
+from holdfast.ui.widgets.wrapping import Tall, Wrapping
 
 SEVERITY_TONES: Final = {
     Severity.IMMINENT: Tone.DANGER,
@@ -44,7 +44,6 @@ class FindingCard(QFrame):
     def __init__(self, filling: Filling, finding: Finding, *, alone: bool) -> None:
         super().__init__()
         self._filling, self._finding = filling, finding
-        self._change = partial(filling.change_finding, finding.id)
         self.setAccessibleName(_("Finding: {title}").format(title=finding.title))
         self._body = column(gap=10, on=self)
         self._body.setContentsMargins(16, 12, 16, 14)
@@ -67,8 +66,8 @@ class FindingCard(QFrame):
         if filling.context:
             self._strip = PhotoStrip(
                 filling.context,
-                on_add=partial(filling.add_photo, finding.id),
-                on_edit=partial(filling.edit_photo, finding.id),
+                on_add=lambda photo: filling.add_photo(self._finding.id, photo),
+                on_edit=lambda old, new: filling.edit_photo(self._finding.id, old, new),
             )
             add(self._body, self._strip)
             self.setAcceptDrops(True)
@@ -87,6 +86,9 @@ class FindingCard(QFrame):
             self._outcome.set_value(_OUTCOMES[finding.corrected])
         if self._strip:
             self._strip.set_photos(finding.photos)
+
+    def _change(self, **fields: object) -> None:
+        self._filling.change_finding(self._finding.id, **fields)
 
     def _add_heading(self, alone: bool) -> None:
         finding = self._finding
@@ -129,7 +131,7 @@ class FindingCard(QFrame):
 
     def _add_standard_comments(self) -> None:
         offered = column(gap=0)
-        for number, words in enumerate(self._filling.form.standard_comments(self._finding.id), 1):
+        for number, words in enumerate(self._filling.form.standard_comments(self._finding), 1):
             use = partial(self._use_comment, words)
             made = button(words, use, icon="plus", kind="quiet")
             made.setObjectName("link")
@@ -187,7 +189,7 @@ class FindingCard(QFrame):
             self._strip.dropEvent(event)
 
 
-class FindingList(QWidget):
+class FindingList(Tall):
     """Keeps a card for each finding, so that one being typed in is never made anew."""
 
     #: Enter was pressed in the last card.
@@ -198,6 +200,17 @@ class FindingList(QWidget):
         self._filling, self._alone = filling, alone
         self.cards: dict[str, FindingCard] = {}
         self._body = layouts.column(on=self)
+        self._spare: tuple[Finding, FindingCard] | None = None
+
+    def foresee(self, finding: Finding) -> None:
+        """Make a card out of sight, which takes longer than a person should wait for an answer."""
+        if self._spare is None:
+            card = FindingCard(self._filling, finding, alone=self._alone)
+            self._spare = finding, card
+            card.hide()
+            self._body.addWidget(card)
+            card.ensurePolished()
+            card.sizeHint()
 
     def show_findings(self, findings: list[Finding]) -> None:
         for gone in self.cards.keys() - {each.id for each in findings}:
@@ -208,11 +221,21 @@ class FindingList(QWidget):
             if finding.id in self.cards:
                 self.cards[finding.id].show_finding(finding)
                 continue
-            card = self.cards[finding.id] = FindingCard(self._filling, finding, alone=self._alone)
+            card = self.cards[finding.id] = self._card_for(finding)
             card.done.connect(partial(self._leave, finding.id))
-            self._body.addWidget(card)
             card.show()
         self.setVisible(bool(findings))
+
+    def _card_for(self, finding: Finding) -> FindingCard:
+        spare, self._spare = self._spare, None
+        if spare and spare[0].but(id=finding.id) == finding:
+            spare[1].show_finding(finding)
+            return spare[1]
+        if spare:
+            spare[1].deleteLater()
+        card = FindingCard(self._filling, finding, alone=self._alone)
+        self._body.addWidget(card)
+        return card
 
     def _leave(self, finding_id: str) -> None:
         ids = list(self.cards)

@@ -24,6 +24,7 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.layouts import add, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.wrapping import Tall
 
 _NARROW_SIDE: Final = 170
 _WIDE_SIDE: Final = 250
@@ -45,7 +46,7 @@ def add_key(widget: QWidget, keys: str, action: Callable[[], object]) -> None:
     QShortcut(QKeySequence(keys), widget).activated.connect(action)
 
 
-class _Sheet(QWidget):
+class _Sheet(Tall):
     """Opaque, so that Qt scrolls it by moving pixels, and paints only what comes into view."""
 
     def __init__(self) -> None:
@@ -287,6 +288,8 @@ class FormView(QWidget):
         left, entered = _around(old, QuestionCard), _around(new, QuestionCard)
         if isinstance(left, QuestionCard) and left is not entered and new:
             left.left()
+        if entered and isinstance(self.pane, Questions):
+            self.pane.prepare_soon()
         # Under a finger nothing may move, or the tap would land on something else.
         if new and self._sheet.isAncestorOf(new) and not QApplication.mouseButtons():
             self._followed = new

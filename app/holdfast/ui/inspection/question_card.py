@@ -13,7 +13,7 @@ from holdfast.domain.language import _
 from holdfast.ui.inspection.choice_editors import Editor
 from holdfast.ui.inspection.editors import editor_for
 from holdfast.ui.inspection.filling import Filling
-from holdfast.ui.inspection.finding_card import FindingList
+from holdfast.ui.inspection.finding_card import FindingCard, FindingList
 from holdfast.ui.theme import TARGET, Tone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
@@ -85,12 +85,26 @@ class QuestionCard(Card):
 
     def show_findings(self) -> None:
         findings = self._filling.form.findings(self.item.key)
-        if findings and self.findings is None:
+        if findings or self.findings:
+            self._finding_list().show_findings(findings)
+
+    def prepare(self) -> None:
+        """Make out of sight what an answer may bring up, so that it is there at once."""
+        item = self.item
+        if item.value or item.read_only:
+            return
+        self._eraser()
+        may_fail = any(each.meaning is Compliance.NOT_COMPLIANT for each in item.options)
+        if may_fail and not self._filling.form.findings(item.key):
+            self._finding_list().foresee(self._filling.form.foreseen_finding(item.key))
+
+    def _finding_list(self) -> FindingList:
+        if self.findings is None:
             self.findings = FindingList(self._filling, alone=False)
             self.findings.done.connect(partial(self.step.emit, 1))
+            self.findings.hide()
             self.add(self.findings)
-        if self.findings:
-            self.findings.show_findings(findings)
+        return self.findings
 
     def insist(self) -> None:
         """From now on say what is wrong with the answer, even that there is none."""
@@ -131,10 +145,13 @@ class QuestionCard(Card):
     def _move_on(self) -> None:
         if self._fault():
             self.insist()
-        elif self.item.meaning is Compliance.NOT_COMPLIANT and self.findings:
-            next(iter(self.findings.cards.values())).comment.setFocus()
+        elif self.item.meaning is Compliance.NOT_COMPLIANT and (cards := self._finding_cards()):
+            cards[0].comment.setFocus()
         else:
             self.step.emit(1)
+
+    def _finding_cards(self) -> list[FindingCard]:
+        return list(self.findings.cards.values()) if self.findings else []
 
     def _fault(self) -> str:
         """What is wrong with an answer that was given."""
@@ -156,14 +173,19 @@ class QuestionCard(Card):
         self._insist = bool(words)
 
     def _show_clear(self, wanted: bool) -> None:
-        if wanted and self._clear is None:
+        if wanted or self._clear:
+            self._eraser().setVisible(wanted)
+
+    def _eraser(self) -> QPushButton:
+        if self._clear is None:
             self._clear = icon_button("eraser", _("Clear the answer"), self._clear_answer)
             # Delete does the same, so Tab need not stop here at every question.
             if self.item.options:
                 self._clear.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._clear.hide()
             add(self._top, self._clear)
-        if self._clear:
-            self._clear.setVisible(wanted)
+            self._clear.ensurePolished()
+        return self._clear
 
 
 class Heading(QWidget):

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Final
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.form import Change
 from holdfast.checklists.model import CONTAINERS, Kind
@@ -13,13 +12,16 @@ from holdfast.ui.inspection.filling import Filling
 from holdfast.ui.inspection.numbering import Numbering
 from holdfast.ui.inspection.question_card import Heading, QuestionCard
 from holdfast.ui.widgets.layouts import column
+from holdfast.ui.widgets.wrapping import Tall
 
 PAGE: Final = 20
 #: Enough to fill the window. The rest are made between keys.
 _AT_ONCE: Final = 5
+#: Longer than a held arrow key rests on a question, and shorter than a tap lasts.
+_PAUSE_MS: Final = 50
 
 
-class Pane(QWidget):
+class Pane(Tall):
     """What stands to the right of the list of sections."""
 
     #: The person has gone past its end (1) or back past its start (-1).
@@ -69,12 +71,25 @@ class Questions(Pane):
         self._body = column(gap=10, on=self)
         self._later = QTimer(self, singleShot=True, interval=0)
         self._later.timeout.connect(lambda: self._build(len(self.cards) + 1))
+        #: Out of sight: the card that the next answer is likeliest to bring up.
+        self._spare: QuestionCard | Heading | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._prepare)
 
     @property
     def pages(self) -> int:
         return max(1, -(-len(self.items) // PAGE))
 
     def refresh(self, change: Change) -> None:
+        # Otherwise the whole page is laid out again for each widget that appears.
+        self._body.setEnabled(False)
+        try:
+            self._refresh(change)
+        finally:
+            self._body.setEnabled(True)
+        self._body.activate()
+
+    def _refresh(self, change: Change) -> None:
         if change.layout:
             self._lay_out()
         else:
@@ -85,6 +100,24 @@ class Questions(Pane):
                 card.show_item(self.items[key])
             elif change.findings and isinstance(card, QuestionCard):
                 card.show_findings()
+
+    def prepare_soon(self) -> None:
+        """While the person reads a question, make what their answer may bring up."""
+        self._pause.start()
+
+    def _prepare(self) -> None:
+        card = next((c for c in self.cards.values() if c.isAncestorOf(self.focusWidget())), None)
+        if not isinstance(card, QuestionCard):
+            return
+        card.prepare()
+        form = self._filling.form
+        for key in form.hidden_behind(card.item.key)[:1]:
+            spare = self._card(form.item(key))
+            spare.ensurePolished()
+            spare.sizeHint()
+            if self._spare:
+                self._spare.deleteLater()
+            self._spare = spare
 
     def go_to(self, field: str = "", *, last: bool = False) -> None:
         kind, _dot, name = field.partition(".")
@@ -141,6 +174,15 @@ class Questions(Pane):
             self._later.start()
 
     def _card(self, item: Item) -> QuestionCard | Heading:
+        if self._spare and self._spare.item == item:
+            card, self._spare = self._spare, None
+            return card
+        card = self._new_card(item)
+        card.setParent(self)
+        card.hide()
+        return card
+
+    def _new_card(self, item: Item) -> QuestionCard | Heading:
         if item.kind in CONTAINERS:
             heading = Heading(self._filling, item)
             heading.row_added.connect(partial(self._step, by=1))

@@ -5,7 +5,7 @@ from typing import Final
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPen, QStandardItemModel
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QAbstractItemView, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from holdfast.checklists.views import Section
 from holdfast.domain.language import _, ngettext
@@ -47,14 +47,16 @@ class SectionList(QListView):
         self._rows.setRowCount(len(sections))
         for place, section in enumerate(sections):
             if before[place : place + 1] != [section]:
-                # Changed where it stands: a new item would have the whole list painted again.
                 index = self._rows.index(place, 0)
                 self._rows.setData(index, f"{section.title}, {progress_words(section)}")
                 self._rows.setData(index, as_tooltip(section.title), Qt.ItemDataRole.ToolTipRole)
-                self.update(index)
             if section.key == current:
                 self.setCurrentIndex(self._rows.index(place, 0))
         self._quiet = False
+
+    def dataChanged(self, first: Index, last: Index, roles: Sequence[int] = ()) -> None:
+        """Paints just that row. A list would lay out and paint them all, at every answer."""
+        QAbstractItemView.dataChanged(self, first, last, roles)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)

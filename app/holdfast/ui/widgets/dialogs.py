@@ -32,6 +32,8 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(min(width, self.room().width()))
         self._scrolls = False
+        #: The end of ``body``, which stays in sight when the rest has to scroll.
+        self._foot: QWidget | None = None
         self.body = column(labels.heading(title), gap=16, on=self)
         self.body.setContentsMargins(24, 22, 24, 22)
 
@@ -74,7 +76,12 @@ class Dialog(QDialog):
         if not self._scrolls:
             self._scrolls, content = True, QWidget()
             content.setLayout(self.body)
-            column(scrolling(content), on=self)
+            whole = column(scrolling(content), gap=0, on=self)
+            if self._foot:
+                self._foot.setContentsMargins(24, 10, 24, 14)
+                self.body.setContentsMargins(24, 22, 24, 4)
+                self.body.removeWidget(self._foot)
+                whole.addWidget(self._foot)
             self.setMinimumHeight(0)
 
 
@@ -114,8 +121,9 @@ class FormDialog(Dialog):
         self._default = self.cancel_button if danger else self.action_button
         self._fields = column(labels.body(text), gap=14) if text else column(gap=14)
         self.body.addLayout(self._fields, 1)
-        self._buttons = row()
-        layouts.add(self.body, self.error, self._buttons)
+        self._buttons, self._foot = row(), QWidget()
+        column(self.error, self._buttons, gap=16, on=self._foot)
+        self.body.addWidget(self._foot)
 
     def add(self, *parts: Part, stretch: int = 0) -> None:
         layouts.add(self._fields, *parts, stretch=stretch)

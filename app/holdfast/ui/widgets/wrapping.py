@@ -1,11 +1,21 @@
 """Parts that take more lines where the window is narrow or the words are long."""
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLayout, QWidget
 
 from holdfast.ui.widgets.choice_bar import Choice, ChoiceBar
 from holdfast.ui.widgets.layouts import add, row
+
+
+class Tall(QWidget):
+    """As wide as it is made, and as tall as its words then need.
+
+    To say what size it would like, Qt would lay them all out at a second width, at every change.
+    """
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint() if self.hasHeightForWidth() else super().sizeHint()
 
 
 class WrappingBar(ChoiceBar):
