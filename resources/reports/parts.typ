@@ -95,7 +95,7 @@
     columns: (26pt, 1fr, auto), column-gutter: (0pt, 8pt), row-gutter: 6pt, align: horizon,
     box(width: 18pt, height: 14pt, radius: 2.5pt, fill: wash, align(center, strong-text(size: 8.5pt, str(entry.number)))),
     {
-      chip(entry.severity_name, colour, solid: entry.open)
+      if entry.severity_name != "" { chip(entry.severity_name, colour, solid: entry.open) }
       for mark in entry.marks { h(4pt); chip(mark, navy) }
     },
     strong-text(fill: if entry.open { ink } else { green }, entry.deadline),

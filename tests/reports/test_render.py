@@ -169,6 +169,15 @@ def test_imported_history_claims_no_signature_and_is_no_draft():
     assert "Draft" not in told
 
 
+def test_an_imported_finding_is_given_no_severity_that_the_file_did_not_give():
+    finding = CONTENT.findings[0].but(severity="minor", citation="38")
+    content = CONTENT.but(findings=(finding,))
+    told = words(sample(content=content, imported=True))
+    assert "Rule 38" in told
+    assert "Minor" not in told
+    assert "Minor" in words(sample(content=content))
+
+
 def test_a_later_revision_says_what_was_amended_and_keeps_the_earlier_signatures():
     before = signed(CONTENT, "Bo Tran")
     soap, cold, *others = CONTENT.findings

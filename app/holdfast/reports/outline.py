@@ -132,7 +132,9 @@ def _tally(report: Report) -> str:
 
 
 def _finding(number: int, finding: Finding, report: Report, pictures: Pictures) -> Part:
-    return finding_part(number, finding) | {"photos": _photos(finding.photos, report, pictures)}
+    part = finding_part(number, finding) | {"photos": _photos(finding.photos, report, pictures)}
+    known = wording.severity_is_known(finding, imported=report.imported)
+    return part if known else part | {"severity_name": ""}
 
 
 def finding_part(number: int, finding: Finding) -> Part:
@@ -141,7 +143,7 @@ def finding_part(number: int, finding: Finding) -> Part:
         "number": number,
         "title": finding.headline,
         "text": finding.text,
-        "citation": finding.citation,
+        "citation": wording.citation_words(finding.citation),
         "severity": finding.severity,
         "severity_name": _(SEVERITY_NAMES[finding.severity]),
         "marks": wording.finding_marks(finding),

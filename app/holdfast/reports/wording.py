@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Final
 
-from holdfast.domain.content import VERDICT_NAMES, Finding, Verdict
+from holdfast.domain.content import VERDICT_NAMES, Finding, Severity, Verdict
 from holdfast.domain.language import N_, _
 
 #: Written out, because a deadline of 04/05 means two different days.
@@ -41,6 +41,16 @@ def verdict_name(verdict: Verdict | None) -> str:
 
 def finding_title(finding: Finding) -> str:
     return finding.title.strip() or finding.text
+
+
+def citation_words(citation: str) -> str:
+    """A register often cites by a bare number, which alone on a line says nothing."""
+    return _("Rule {number}").format(number=citation) if citation.isdecimal() else citation
+
+
+def severity_is_known(finding: Finding, *, imported: bool) -> bool:
+    """An import makes a finding minor when the file says nothing of its severity."""
+    return not imported or finding.severity != Severity.MINOR
 
 
 def deadline(finding: Finding) -> str:

@@ -45,6 +45,8 @@ class Overview:
     pulled_at: datetime | None
     #: The laptop's copy is too old for its history to be shown.
     withheld: bool
+    #: The office gives inspections only to inspectors and supervisors.
+    may_read: bool
     #: Empty unless this person may start an inspection here.
     checklists: tuple[ChecklistHeading, ...]
     #: The form of the person's own assignment here, or else of the last visit.
@@ -74,6 +76,7 @@ def read_overview(laptop: Laptop, site_id: str) -> Overview:
         _open_findings(records, directory),
         history.pulled_at,
         bool(history.withheld),
+        directory.me.reads_inspections,
         tuple(directory.current_checklists()) if may_start else (),
         next((form.form_id for form in forms if form), None),
         (*PURPOSE_NAMES, *directory.settings.purposes),

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from holdfast.domain.content import VERDICT_NAMES, Finding, Severity, Verdict
+from holdfast.domain.content import VERDICT_NAMES, Verdict
 from holdfast.domain.language import _
 from holdfast.domain.records import PHASE_NAMES, PURPOSE_NAMES, Phase
 from holdfast.ui.inspection.closing_panes import VERDICT_LOOKS
@@ -24,16 +24,6 @@ def phase_status(phase: Phase) -> Status:
 
 def verdict_status(verdict: Verdict) -> Status:
     return Status(_(VERDICT_NAMES[verdict]), *VERDICT_LOOKS[verdict])
-
-
-def citation_words(citation: str) -> str:
-    """A register often cites by a bare number, which alone on a line says nothing."""
-    return _("Rule {number}").format(number=citation) if citation.isdecimal() else citation
-
-
-def severity_is_known(finding: Finding, *, imported: bool) -> bool:
-    """An import makes a finding minor when the file says nothing of its severity."""
-    return not imported or finding.severity is not Severity.MINOR
 
 
 def purpose_words(purpose: str) -> str:

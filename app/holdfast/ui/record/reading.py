@@ -12,13 +12,14 @@ from holdfast.checklists.model import Compliance
 from holdfast.domain.content import SEVERITY_NAMES, Assent, Finding, Photo, Severity, Signatory
 from holdfast.domain.language import N_, _, ngettext
 from holdfast.domain.records import Evidence, Inspection
+from holdfast.reports.wording import citation_words, severity_is_known
 from holdfast.services.inspecting import evidence
 from holdfast.services.inspecting.records import RecordSheet
 from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.inspection.finding_card import SEVERITY_TONES
 from holdfast.ui.photos.strip import PhotoStrip
-from holdfast.ui.record.looks import citation_words, phase_status, severity_is_known
+from holdfast.ui.record.looks import phase_status
 from holdfast.ui.review.fold import Fold
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
@@ -31,7 +32,7 @@ from holdfast.ui.widgets.signature_pad import SignaturePad
 
 _SIGNATORIES: Final = {
     Signatory.INSPECTOR: N_("Signed by"),
-    Signatory.REPRESENTATIVE: N_("For the site"),
+    Signatory.REPRESENTATIVE: N_("The site's representative"),
 }
 _ASSENTS: Final = {Assent.REFUSED: N_("refused to sign"), Assent.ABSENT: N_("was absent")}
 
@@ -194,7 +195,9 @@ def _facts(sheet: RecordSheet) -> Iterator[tuple[str, str]]:
     basis, content = sheet.basis, sheet.content
     yield _("Inspector"), sheet.directory.name_of(basis.assignee) if basis.assignee else ""
     visit = (formats.full_date if sheet.imported else formats.moment)(content.time_in)
-    until = "" if sheet.imported else formats.time_of_day(content.time_out)
+    days = {each.astimezone().date() for each in (content.time_in, content.time_out) if each}
+    ended = formats.moment if len(days) > 1 else formats.time_of_day
+    until = "" if sheet.imported else ended(content.time_out)
     yield _("Visit"), " – ".join(filter(None, (visit, until)))
     yield _("Due"), formats.full_date(basis.due)
     yield _("Score"), "" if sheet.score is None or sheet.imported else formats.number(sheet.score)

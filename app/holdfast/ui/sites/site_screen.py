@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Severity, Verdict
 from holdfast.domain.language import _, ngettext
 from holdfast.domain.records import PHASE_NAMES, Phase
+from holdfast.reports.wording import citation_words, severity_is_known
 from holdfast.services.inspecting import drafting
 from holdfast.services.inspecting.site_overview import OpenFinding, Overview, Visit, read_overview
 from holdfast.services.laptop import Topic
@@ -16,7 +17,7 @@ from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.notices.at_site import SiteNotices
-from holdfast.ui.record.looks import citation_words, purpose_words, severity_is_known
+from holdfast.ui.record.looks import purpose_words
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -103,12 +104,14 @@ class SiteScreen(Page):
         notice = ""
         if site.retired or site.merged_into:
             notice = _("The office no longer uses this site, so it cannot be inspected.")
+        elif not overview.may_read:
+            notice = _("Only inspectors and supervisors can read a site's inspections.")
         elif overview.withheld:
             notice = _(
                 "This laptop's copy is too old for its history to be trusted. Sync to see it."
             )
         self._notice.say(notice)
-        self._lists.setVisible(not overview.withheld)
+        self._lists.setVisible(overview.may_read and not overview.withheld)
         age = formats.age(overview.pulled_at)
         self._age.setText(_("As the office had it {age}.").format(age=age) if age else "")
         self.history.set_rows([_visit_row(each) for each in overview.visits])
@@ -185,7 +188,7 @@ def _finding_row(each: OpenFinding, imported: bool) -> Row:
     return Row(
         f"{each.inspection} {finding.id}",
         shorten(finding.headline or finding.text, 300, placeholder="…"),
-        " · ".join(filter(None, (citation_words(finding.citation), due))),
+        " · ".join(filter(None, (due, citation_words(finding.citation)))),
         shorten(finding.text, 300, placeholder="…") if finding.title else "",
         pills=tuple(pills),
         wrap_title=True,
