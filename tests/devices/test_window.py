@@ -39,6 +39,7 @@ def test_it_exports_wipes_and_imports_from_the_lock_screen(town, open_window):
     assert "Bakery" not in window.text()
 
     window.press("Ines", "Wipe")
+    window.sees("neither delivered nor exported")
     window.type("Ines's password", "a guess")
     window.click("Wipe")
     window.sees("does not open this vault")

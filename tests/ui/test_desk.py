@@ -129,7 +129,7 @@ def test_from_assigning_to_closing_through_the_windows(town, open_window):
     office.sees("approved and closed", "Nothing awaits approval")
 
     open_from(office, "Follow-up", "North Depot", "Close…")
-    office.click("Close")
+    office.click("Close it")
     office.sees("Nothing to follow up")
 
     first, second = town.record(inspection), town.record(again)

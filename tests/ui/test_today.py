@@ -12,7 +12,7 @@ def test_a_new_office_is_led_to_import_its_sites(town, open_window, tmp_path):
     window.click("Import")
     window.click("Close")
 
-    window.sees("Nothing is waiting for you", "Ready to go offline")
+    window.sees("No visit is assigned to you", "Ready to go offline")
 
 
 def test_an_assignment_leads_to_its_site_and_back(town, open_window):

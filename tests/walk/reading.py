@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 from holdfast.checklists.starters import starter_checklists
 from holdfast.demo import inventon, seeding
 from holdfast.ui.theme import RESOURCES
+from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.pill import Pill
 from tests.walk.keyboard import described, shown
 
@@ -87,6 +88,10 @@ def _texts(front):
 def clipped(front):
     if front.width() > SCREEN.width() or front.height() > SCREEN.height():
         yield f"it needs {front.width()} by {front.height()}"
+    if isinstance(front, FormDialog):
+        action = front.action_button
+        if action.visibleRegion().boundingRect() != action.rect():
+            yield f"{described(action)} is out of sight"
     for widget in shown(front):
         if _is_cut_off(widget):
             yield f"{described(widget)} is cut off"

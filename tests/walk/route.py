@@ -17,10 +17,11 @@ from PySide6.QtWidgets import (
 from holdfast.demo.seeding import INSPECTOR
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
-from holdfast.services.supervising import notices
+from holdfast.services.supervising import notices, queues
 from holdfast.services.vaults import Home
 from holdfast.ui import errors
 from holdfast.ui.frame.pages import PAGES
+from holdfast.ui.inspection.screen import AMEND
 from holdfast.ui.inspection.sections import SectionList
 from holdfast.ui.office import importing
 from holdfast.ui.photos.tile import Tile
@@ -68,6 +69,7 @@ class Route:
     def _inspect(self, laptop):
         window = self._window
         window.go(_("Today"))
+        self._stop("Today")
         window.press(_BAKERY, _("Site"))
         self._explore("Site")
         window.navigator.inspection(self._town.bakery)
@@ -85,6 +87,11 @@ class Route:
         self._explore("Signed")
         window.go(_("Waiting for connection"))
         self._stop("Waiting")
+        window.go(_("Delivered"))
+        self._stop("Delivered")
+        window.go(_("This laptop"))
+        window.click(_("Sign out"))
+        self._dialog("Signing out with unsent work")
         window.click(_("Lock"))
         self._explore("Unlock")
         window.click(_("This laptop"))
@@ -110,8 +117,9 @@ class Route:
         for page in PAGES:
             window.click(window.find(Entry, _(page.name)))
             self._explore(page.name)
-        window.press(INSPECTOR, _("Wipe"))
-        self._dialog("Wipe")
+        for action in ("Wipe", "Export", "Take over a draft"):
+            window.press(INSPECTOR, _(action))
+            self._dialog(action)
         sites = [RESOURCES / "demo" / "sites.csv"]
         importing.ImportDialog(
             window.navigator.context, window.screen, importing.SITES, sites
@@ -123,6 +131,12 @@ class Route:
         self._explore("Notice")
         window.navigator.record(notice.preparation.inspection)
         self._explore("Approved record")
+        window.navigator.inspection(notice.preparation.inspection, AMEND)
+        self._stop("Amending")
+        window.click(_("Finish"))
+        self._stop("Finishing an amendment")
+        window.navigator.record(queues.queue_rows(laptop, queues.Queue.SUBMITTED)[0].inspection)
+        self._explore("Submitted record")
         window.navigator.record(self._town.bakery)
         self._explore("Record in conflict")
         window.click(_("Settle the conflict"))

@@ -60,6 +60,12 @@ COLOURS: Final = {
     "warning_soft": ("#fdf0d5", "#3b2f14"),
     "danger": ("#b0271f", "#ff9f95"),
     "danger_soft": ("#fce8e5", "#44211f"),
+    # Bars of a chart, which carry their numbers in ink.
+    "bar_success": ("#58b583", "#7bd69c"),
+    "bar_warning": ("#f3bf55", "#f2c266"),
+    "bar_danger": ("#e8756a", "#f08278"),
+    "bar_neutral": ("#aebcbf", "#b0c1c4"),
+    "bar_accent": ("#45b3aa", "#52c7bd"),
     # The sidebar is dark in both schemes.
     "ink": ("#0e2d33", "#0a1214"),
     "ink_raised": ("#1c4a51", "#1b3b40"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from holdfast.domain.kinds import Kind, authority_lacking
-from holdfast.domain.records import Phase
+from holdfast.domain.records import Phase, Role
 from holdfast.domain.views import View
 from holdfast.services.delivery.outbox import views_in
 from holdfast.services.delivery.situations import Unsent, unsent_work
@@ -12,6 +12,7 @@ from holdfast.services.directory import directory_of
 from holdfast.services.laptop import Account, Laptop
 from holdfast.services.sites import is_stale
 from holdfast.services.standing import given_way, standing_of
+from holdfast.vault.queues import Queue
 from holdfast.vault.vault import Work
 
 _HANDED_IN = (Kind.SUBMIT, Kind.SETTLE_OWN)
@@ -48,6 +49,8 @@ class Summary:
     #: Tasks that are returned, overdue or due today.
     due: int
     views: dict[View, int]
+    #: Conflicts and submissions, for a supervisor.
+    to_decide: int
 
 
 def read_day(laptop: Laptop) -> Day:
@@ -65,7 +68,10 @@ def summary(laptop: Laptop) -> Summary:
         unsent = unsent_work(work)
         tasks, _incomplete = _tasks(work, unsent)
         due = sum(bool(task.returned or (task.due and task.due <= today)) for task in tasks)
-        return Summary(work.facts.account(), due, views_in(work, unsent))
+        account = work.facts.account()
+        queues = (Queue.CONFLICTS, Queue.SUBMITTED) if Role.SUPERVISOR in account.me.roles else ()
+        to_decide = sum(work.queues.count(queue, today) for queue in queues)
+        return Summary(account, due, views_in(work, unsent), to_decide)
 
 
 def is_being_written(laptop: Laptop, inspection_id: str) -> bool:

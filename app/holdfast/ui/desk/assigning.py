@@ -20,6 +20,8 @@ from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.picker import Picker
 
+_WITH_A_LIST = 600
+
 
 class OptionalDay(QWidget):
     def __init__(self, name: str, value: date | None) -> None:
@@ -77,6 +79,8 @@ def ask_to_assign(
     sides.addLayout(fields, 1)
     dialog.add(sides, stretch=1)
     dialog.open()
+    if ticks:
+        dialog.resize(dialog.width(), min(_WITH_A_LIST, dialog.room().height()))
 
 
 def ask_to_reassign(

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from holdfast.domain.language import _
 from holdfast.ui import formats, theme
+from holdfast.ui.theme import Tone
 from holdfast.ui.widgets.labels import as_tooltip
 
 _LINE: Final = 28
@@ -17,7 +17,11 @@ _Align = Qt.AlignmentFlag
 
 class Series(NamedTuple):
     name: str
-    colour: str
+    tone: Tone
+
+    @property
+    def colour(self) -> str:
+        return f"bar_{self.tone}"
 
 
 class Bar(NamedTuple):
@@ -29,10 +33,12 @@ class Bar(NamedTuple):
 class Bars(QWidget):
     """The parts of a bar are in the legend's order, and each shows its number where it fits."""
 
-    def __init__(self, name: str, series: Sequence[Series], *, upright: bool = False) -> None:
+    def __init__(
+        self, name: str, series: Sequence[Series], if_empty: str, *, upright: bool = False
+    ) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._series, self._upright = series, upright
+        self._series, self._if_empty, self._upright = series, if_empty, upright
         self._top = _LINE + 4 if len(series) > 1 else 0
         self.show_bars([])
 
@@ -55,7 +61,7 @@ class Bars(QWidget):
         with QPainter(self) as painter:
             painter.setFont(theme.font(0.9))
             if not self.bars:
-                _write(painter, self.rect(), _("Nothing to count"), "muted")
+                _write(painter, self.rect(), self._if_empty, "muted")
                 return
             if self._top:
                 self._paint_legend(painter)
@@ -121,7 +127,7 @@ class Bars(QWidget):
         painter.fillRect(part, theme.colour(series.colour))
         size = painter.fontMetrics().size(0, text := formats.number(value))
         if self._top and size.width() + 4 <= part.width() and size.height() - 2 <= part.height():
-            _write(painter, part, text, "surface")
+            _write(painter, part, text, "ink")
 
 
 def _write(

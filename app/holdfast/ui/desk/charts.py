@@ -15,6 +15,7 @@ from holdfast.ui.desk.worklist import offer_teams
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.office.parts import follow_directory
 from holdfast.ui.record.looks import verdict_status
+from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.layouts import column, row
@@ -33,14 +34,16 @@ class ChartsTab(QWidget):
         self._widening = True
         looks = map(verdict_status, Verdict)
         verdicts = [Series(each.text, each.tone) for each in looks]
-        self._verdicts = Bars(_("Verdicts over time"), verdicts, upright=True)
-        self._findings = Bars(_("Commonest findings"), [Series(_("Found"), "accent")])
+        no_visits = _("No visit was submitted or imported for this period.")
+        self._verdicts = Bars(_("Verdicts over time"), verdicts, no_visits, upright=True)
+        found = [Series(_("Found"), Tone.ACCENT)]
+        self._findings = Bars(_("Commonest findings"), found, _("None in this period."))
         states = (
-            (_("Overdue"), "danger"),
-            (_("Open"), "accent"),
-            (_("Awaiting approval"), "neutral"),
+            Series(_("Overdue"), Tone.DANGER),
+            Series(_("Open"), Tone.ACCENT),
+            Series(_("Awaiting approval"), Tone.NEUTRAL),
         )
-        self._workload = Bars(_("Workload today"), [Series(*each) for each in states])
+        self._workload = Bars(_("Workload today"), states, _("Nothing is assigned."))
         below = row()
         commonest = _card(self._findings)
         commonest.body.insertWidget(1, labels.muted(_("By the rule that was not met.")))

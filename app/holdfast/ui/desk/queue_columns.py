@@ -1,5 +1,7 @@
 """What each queue shows of an inspection."""
 
+from datetime import date
+
 from holdfast.domain.language import _
 from holdfast.domain.records import ROUTINE
 from holdfast.services.supervising.queues import Queue, QueueRow
@@ -17,7 +19,7 @@ def columns_of(queue: Queue) -> list[Column[QueueRow]]:
     site = made(_("Site"), lambda row: row.site.name)
     address = made(_("Address"), lambda row: row.site.address)
     person = made(_("Inspector"), lambda row: row.person, 130)
-    kind = made(_("Inspection"), _kind)
+    kind = made(_("Inspection"), _kind, 170)
     verdict = made(_("Verdict"), _verdict, 140)
     findings = made(_("Findings"), _findings, 170)
     if queue is Queue.CONFLICTS:
@@ -27,7 +29,7 @@ def columns_of(queue: Queue) -> list[Column[QueueRow]]:
         since = made(_("Submitted"), lambda row: formats.age(row.changed_at), 130)
         return [site, kind, person, verdict, findings, since]
     if queue in (Queue.OVERDUE, Queue.ASSIGNED):
-        return [site, address, kind, person, made(_("Due"), lambda row: formats.day(row.due), 130)]
+        return [site, address, kind, person, made(_("Due"), _due, 160)]
     deadline = made(_("Correct by"), lambda row: formats.day(row.deadline), 120)
     return [site, person, verdict, findings, deadline, made(_("Re-inspection"), _follow_up, 150)]
 
@@ -36,6 +38,12 @@ def _kind(row: QueueRow) -> str:
     if row.purpose == ROUTINE:
         return row.checklist_title
     return f"{purpose_words(row.purpose)} · {row.checklist_title}"
+
+
+def _due(row: QueueRow) -> str | Status:
+    if row.due and row.due < date.today():
+        return Status(formats.day(row.due), Tone.DANGER, "clock-alert-outline")
+    return formats.day(row.due)
 
 
 def _verdict(row: QueueRow) -> str | Status:

@@ -135,7 +135,8 @@ class QueueTab(Worklist[QueueRow]):
             unchecked,
         ).format(n=formats.number(unchecked))
         job = partial(desk.close_many, self.context.laptop, _seen(rows))
-        dialog = self._dialog(rows, title, text if unchecked else "", _("Close"))
+        verb = ngettext("Close it", "Close them", len(rows))
+        dialog = self._dialog(rows, title, text if unchecked else "", verb)
         dialog.on_submit = partial(carry_out, self.context, dialog, _named(rows), job, _closed)
         dialog.open()
 

@@ -23,9 +23,9 @@ class SiteTicks(QWidget):
         #: Each ticked site's name, by its id.
         self.ticked: dict[str, str] = {}
         search = SearchBox(_("Search by name, address or reference"))
-        empty = EmptyState("store-outline", _("No site matches"), _("Try fewer words."))
+        empty = EmptyState("store-outline", "")
         self._list = RowList(context.worker, _("Sites"), empty, multi_select=True)
-        self._list.setMinimumHeight(300)
+        self._list.setMinimumHeight(180)
         self._count = labels.muted(wrap=False)
         self._all = button(_("Tick all that match"), self._tick_all, kind="quiet")
         none = button(_("Clear"), self._clear, kind="quiet")
@@ -41,6 +41,10 @@ class SiteTicks(QWidget):
         laptop, self._text = self._context.laptop, text
         # With nothing typed it would be the whole register.
         self._all.setEnabled(bool(text))
+        if text:
+            self._list.empty.say(_("No site matches"), _("Try fewer words."))
+        else:
+            self._list.empty.say(_("No sites yet"), _("Import them under Office, Sites."))
         self._list.load(
             lambda offset, limit: [
                 Row(site.id, site.name, " · ".join(filter(None, (site.address, site.kind))))

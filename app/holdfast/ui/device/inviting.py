@@ -13,7 +13,9 @@ from holdfast.ui.context import Context
 from holdfast.ui.frame.door import require_filled
 from holdfast.ui.frame.main_window import window_of
 from holdfast.ui.office.parts import submit
+from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import layouts
+from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog, field
 
@@ -67,15 +69,21 @@ def _ask_to_share(context: Context, parent: QWidget, hosted: HostedOffice) -> No
 
 
 def _show(parent: QWidget, invitation: str) -> None:
-    dialog = Dialog(parent, _("Invite a laptop"), 640)
+    def put_on_clipboard() -> None:
+        QApplication.clipboard().setText(invitation)
+        copied.say(_("Copied. Paste it into a message to them."), Tone.SUCCESS)
+        dialog.fit()
+
+    dialog, copied = Dialog(parent, _("Invite a laptop"), 640), Banner()
     hint = _(
         "On the other laptop, choose Join an office and paste this. It holds no secret and serves "
         "any number of laptops. Each person still needs an account."
     )
-    copy = button(_("Copy"), lambda: QApplication.clipboard().setText(invitation), kind="primary")
+    copy = button(_("Copy"), put_on_clipboard, kind="primary")
     layouts.add(
         dialog.body,
         field(_("Invitation"), QPlainTextEdit(invitation, readOnly=True), hint),
+        copied,
         layouts.row(None, button(_("Close"), dialog.accept), copy),
     )
     dialog.open()

@@ -69,7 +69,7 @@ class _SignOut(Dialog):
             about = _("It needs a connection. Drafts are not sent until you submit them.")
             self._offer(_("Send it now"), about, _("Send"), self._send, "primary")
         if left.may_keep:
-            about = _("Nobody else sees or sends it. It goes when you sign in here again.")
+            about = _("Nobody else sees or sends it. It waits until you sign in again.")
             keep = partial(self._leave, keep=True)
             self._offer(_("Keep it locked on this laptop"), about, _("Keep"), keep)
         about = _("A sealed bundle that you can import on another laptop.")

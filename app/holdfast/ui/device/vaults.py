@@ -94,16 +94,17 @@ class VaultsTab(QWidget):
             detail=f"{synced} · {formats.size(size)}",
             pills=plain.pills + ((Status(_("Exported"), Tone.INFO),) if label.exported else ()),
             actions=tuple(actions),
-            data=(folder, label.user),
+            data=(folder, label),
         )
 
     def _act(self, action: str, chosen: Row) -> None:
         self._news.say("")
-        folder, user = chosen.data
+        folder, label = chosen.data
+        user = label.user
         if action == "export":
             self._ask_to_export(folder, user)
         elif action == "wipe":
-            self._ask_to_wipe(folder, user)
+            self._ask_to_wipe(folder, label)
         elif self._context:
             ask_to_take_over(self._context, self, folder, user)
 
@@ -177,7 +178,7 @@ class VaultsTab(QWidget):
         fields = WayInFields(dialog, heading.user)
         dialog.open()
 
-    def _ask_to_wipe(self, folder: VaultFolder, user: str) -> None:
+    def _ask_to_wipe(self, folder: VaultFolder, label: Label) -> None:
         def submit() -> None:
             authority, anyway = fields.authority(), discard.isChecked()
             self._worker.run_long(
@@ -200,14 +201,17 @@ class VaultsTab(QWidget):
 
         def done(_label: Label) -> None:
             dialog.accept()
-            self._tell(_("{user}'s vault is wiped.").format(user=user))
+            self._tell(_("{user}'s vault is wiped.").format(user=label.user))
 
         text = _("Its keys and files are destroyed for good. What the office has stays there.")
-        title = _("Wipe {user}'s vault?").format(user=user)
+        title = _("Wipe {user}'s vault?").format(user=label.user)
         dialog = FormDialog(
             self, title, _("Wipe"), text=text, on_submit=submit, danger=True, width=_WIDTH
         )
-        fields = WayInFields(dialog, user, it_too=True)
+        if label.unsent and not label.exported:
+            words = _("It holds work that is neither delivered nor exported. Export it first.")
+            dialog.add(Banner(words, Tone.WARNING))
+        fields = WayInFields(dialog, label.user, it_too=True)
         discard = QCheckBox(_("Discard the unsent work, which has no other copy"))
         dialog.add(discard)
         discard.hide()

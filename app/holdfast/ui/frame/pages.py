@@ -48,12 +48,13 @@ VIEW_ICONS: Final = {
     View.DELIVERED: "check-circle-outline",
 }
 _FIELD: Final = (Role.INSPECTOR, Role.SUPERVISOR)
+_ADDERS: Final = (*_FIELD, Role.ADMIN)
 #: Each sees only the tabs that their roles allow.
 _OFFICE: Final = (Role.ADMIN, Role.SUPERVISOR, Role.IT)
 
 PAGES: Final = (
     PageEntry("today", N_("Today"), "calendar-today", Place("today.screen:TodayScreen"), _FIELD),
-    PageEntry("sites", N_("Sites"), "store-outline", Place("sites.screen:SitesScreen")),
+    PageEntry("sites", N_("Sites"), "store-outline", Place("sites.screen:SitesScreen"), _ADDERS),
     *(
         PageEntry(
             view,

@@ -153,7 +153,8 @@ class Workspace(QWidget):
             flush()
 
     def _first_page(self) -> Place:
-        return next(page.place for page in PAGES if page.is_for(self._session.account.me.roles))
+        theirs = (page for page in PAGES if page.is_for(self._session.account.me.roles))
+        return next(page.place for page in theirs if page.key not in tuple(View))
 
     def _count(self) -> None:
         self.worker.run(
@@ -168,6 +169,7 @@ class Workspace(QWidget):
     def _show_summary(self, summary: today.Summary) -> None:
         self._show_account(summary.account)
         self.sidebar.set_count("today", summary.due)
+        self.sidebar.set_count("desk", summary.to_decide)
         for view, count in summary.views.items():
             self.sidebar.set_count(view, count, urgent=view in (View.REVIEW, View.SIGN_IN))
         if not _BY_PLACE[self.trail[0]].is_for(summary.account.me.roles) and len(self.trail) == 1:

@@ -59,14 +59,16 @@ class TermsTab(QWidget):
             Column[Mandate](_("Last day"), lambda each: formats.full_date(each.bounds.until), 130),
             Column[Mandate](_("State"), _status, 130),
         ]
-        hint = _("Only supervisors approve notices and e-mailed copies of reports.")
+        hint = _("Until you grant one, a supervisor approves each notice and e-mailed report.")
         empty = EmptyState("file-certificate-outline", _("No mandates"), hint)
         self.table = Table(context.worker, _("Mandates"), columns, empty, key=lambda each: each.id)
         self.table.selection_changed.connect(self._follow_selection)
         self._revoke = button(_("Revoke"), self._ask_to_revoke)
         grant = button(_("Grant a mandate"), self._ask_to_grant, icon="plus", kind="primary")
         self._content = QWidget()
-        head = row(labels.heading(_("Mandates"), wrap=False), None, self._revoke, grant)
+        about = labels.muted(_("Standing approval to send, within bounds that you set."))
+        head = row(column(labels.heading(_("Mandates")), about, gap=0), self._revoke, grant)
+        head.setStretch(0, 1)
         column(card, head, on=self._content).addWidget(self.table, 1)
         self._content.setEnabled(False)
         self.table.setMinimumHeight(180)

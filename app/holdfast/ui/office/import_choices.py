@@ -23,7 +23,7 @@ _FIELD_NAMES: Final = {
     "city": N_("City"),
     "state": N_("State"),
     "postcode": N_("Postcode"),
-    "kind": N_("Type of site"),
+    "kind": N_("Kind of site"),
     "risk": N_("Risk category"),
     "latitude": N_("Latitude"),
     "longitude": N_("Longitude"),

@@ -41,7 +41,7 @@ class PeopleTab(QWidget):
             Column[Person](_("Name"), lambda person: person.name),
             Column[Person](_("Roles"), _roles),
             Column[Person](_("Teams"), lambda person: ", ".join(self._teams_of(person))),
-            Column[Person](_("Access"), _access, 120),
+            Column[Person](_("Access"), _access, 140),
         ]
         empty = EmptyState("account-search-outline", _("Nobody matches"), _("Try fewer letters."))
         self.people = Table(context.worker, _("People"), columns, empty, key=lambda p: p.id)
@@ -152,7 +152,9 @@ class PeopleTab(QWidget):
                 job = partial(people.add_person, laptop, typed, *access)
             else:
                 raise Refused("blank", _("Choose at least one team."))
-            submit(self._context, dialog, job, _("Saved {name}.").format(name=typed))
+            added = _("Added {name}. A new laptop needs an invitation, from Devices.")
+            done = _("Saved {name}.") if person else added
+            submit(self._context, dialog, job, done.format(name=typed))
 
         title, action = (person.name, _("Save")) if person else (_("Add a person"), _("Add"))
         dialog = FormDialog(self, title, action, on_submit=save, width=540)
@@ -161,7 +163,11 @@ class PeopleTab(QWidget):
             dialog.add_field(_("Name"), name, _("They sign in with it, and reports show it."))
         role_names = {role: _(words) for role, words in ROLE_NAMES.items()}
         roles = Ticks(role_names, person.roles if person else [Role.INSPECTOR], 4)
-        dialog.add_field(_("Roles"), roles)
+        about = _(
+            "Supervisors assign and approve. IT looks after laptops. Admins set up the office. "
+            "Only inspectors and supervisors can read inspections."
+        )
+        dialog.add_field(_("Roles"), roles, about)
         names = [team.name for team in self._directory.teams.values()]
         teams = Ticks({n: n for n in names}, self._teams_of(person) if person else names[:1], 2)
         dialog.add_field(_("Teams"), teams, _("They see only these teams' sites and inspections."))

@@ -48,7 +48,9 @@ class ProgramsTab(QWidget):
         self.table.selection_changed.connect(self._follow_selection)
         self._trouble = Banner(tone=Tone.WARNING, actions=[button(_("Try again"), self._load)])
         self._revoke = button(_("Revoke"), self._ask_to_revoke)
-        about = labels.muted(_("A token can never change an inspection, or approve anything."))
+        about = labels.muted(
+            _("Another program gets in with a token. It cannot change an inspection, or approve.")
+        )
         top = row(about, button(_("Make a token"), self._ask, icon="plus", kind="primary"))
         column(top, self._trouble, self.table, row(self._revoke, None), on=self)
         self._follow_selection()

@@ -32,7 +32,7 @@ _FACTS = {
     "address": N_("Address"),
     "reference": N_("Reference"),
     "contact": N_("Contact"),
-    "kind": N_("Type"),
+    "kind": N_("Kind"),
     "risk": N_("Risk category"),
     "latitude": N_("Latitude"),
     "longitude": N_("Longitude"),

@@ -64,7 +64,7 @@ def _show(
     content = QWidget()
     layouts.column(*map(_card, reversed(operations)), None, on=content)
     area = scrolling(content)
-    area.setMinimumHeight(min(400, parent.window().height() - 220))
+    area.setMinimumHeight(min(400, dialog.room().height() - 220))
     close = button(_("Close"), dialog.accept, kind="primary")
     close.setDefault(True)
     dialog.body.addWidget(labels.muted(item.explanation))

@@ -67,7 +67,7 @@ class ReportPreview(Dialog):
         self._list_given()
 
     def fit(self) -> None:
-        self.resize(self.minimumWidth(), round(self.screen().availableSize().height() * 0.88))
+        self.resize(self.minimumWidth(), self.room().height())
 
     def _make(self, dpi: int, progress: Progress) -> tuple[Report, list[QImage]]:
         laptop = self._context.laptop

@@ -69,7 +69,7 @@ class TodayScreen(Page):
             self.list.empty.say(_("Begin with your sites"), hint)
         else:
             hint = _("Assignments appear here. To inspect without one, find the place under Sites.")
-            self.list.empty.say(_("Nothing is waiting for you"), hint)
+            self.list.empty.say(_("No visit is assigned to you"), hint)
 
     def _import_sites(self) -> None:
         from holdfast.ui.office import importing

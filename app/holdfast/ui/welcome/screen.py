@@ -14,7 +14,7 @@ from holdfast.ui.welcome.secret_fields import SecretFields
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.progress_dialog import Progress
@@ -43,7 +43,7 @@ class WelcomeScreen(Door):
             column(labels.title(_("Welcome")), subtitle, gap=2),
             _way(
                 "login-variant",
-                _("Sign in once with a connection, then work without one."),
+                _("Sign in once, then work with or without a signal."),
                 join,
             ),
         )
@@ -70,7 +70,7 @@ class WelcomeScreen(Door):
         known = known.partition("#")[0]
         title = _("Join an office")
         dialog = FormDialog(self.window(), title, _("Sign in"), on_submit=submit, width=520)
-        hint = _("Your administrator has these.")
+        hint = _("Your administrator gives you this, and your first password.")
         address = dialog.add_field(
             _("Invitation or address"),
             QLineEdit(known, placeholderText="https://office.example"),
@@ -108,8 +108,9 @@ class WelcomeScreen(Door):
         )
         office = dialog.add_field(_("Office name"), QLineEdit())
         name = dialog.add_field(_("Your name"), QLineEdit())
-        password = dialog.add_field(_("Password"), password_field())
-        again = dialog.add_field(_("Password again"), password_field())
+        password, again = password_field(), password_field()
+        twice = row(field(_("Password"), password), field(_("Password again"), again))
+        dialog.add(column(twice, labels.muted(_("Use at least 8 characters.")), gap=6))
         dialog.open()
 
     def _demo(self) -> None:
