@@ -115,6 +115,19 @@ def test_a_refused_form_keeps_what_was_typed(qtbot, window):
     dialog.reject()
 
 
+def test_a_form_too_tall_for_the_screen_keeps_its_refusal_and_button_in_sight(qtbot, window):
+    dialog = FormDialog(window, "Add a site", "Add")
+    fields = [dialog.add_field(f"Field {n}", QLineEdit()) for n in range(20)]
+    fields[1].setFocus()
+    dialog.open()
+    qtbot.waitUntil(fields[1].hasFocus)
+    dialog.fail("That name is taken.")
+    for part in (dialog.error, dialog.action_button):
+        qtbot.waitUntil(lambda part=part: part.visibleRegion().boundingRect() == part.rect())
+    assert fields[-1].visibleRegion().isEmpty()
+    dialog.reject()
+
+
 def test_enter_does_not_confirm_a_dangerous_step(qtbot, window):
     done = []
     dialog = confirm(window, "Wipe?", "For good.", "Wipe", lambda: done.append(1), danger=True)

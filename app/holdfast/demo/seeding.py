@@ -80,6 +80,9 @@ def add_colleagues_work(supervisor: Laptop, colleague: Laptop) -> None:
     syncing.refresh(colleague)
     for inspection, (breaches, notes) in zip(ids, visits.values(), strict=True):
         _fill_in(colleague, inspection, breaches, notes, days_ago=6 if inspection == ids[0] else 0)
+        if inspection == ids[0]:
+            # Saved on the day, so the visit does not end when it is submitted.
+            submitting.save_revision(colleague, inspection, None)
         submitting.submit_inspection(colleague, inspection, Signer(COLLEAGUE))
     # Revised before the colleague's version arrives, so the office holds that as a conflict.
     asked = "Ask about the new grease trap."
@@ -137,7 +140,9 @@ def _fill_in(
 
     def change(checklist: Checklist, content: Content) -> Content:
         began = laptop.clock.now() - timedelta(days=days_ago, minutes=50)
-        content = _inspected(checklist, content.but(time_in=began, notes=notes), breaches)
+        ended = began + timedelta(minutes=50) if days_ago else None
+        content = content.but(time_in=began, time_out=ended, notes=notes)
+        content = _inspected(checklist, content, breaches)
         found = (each.but(photos=photos.get(each.question, ())) for each in content.findings)
         return content.but(findings=tuple(found))
 
@@ -152,7 +157,8 @@ def _inspected(checklist: Checklist, content: Content, breaches: Iterable[str]) 
         form.add_comment(finding.id, form.standard_comments(finding)[0])
     form.mark_rest_compliant()
     critical = sum(each.severity == "critical" for each in form.findings())
-    verdict = (Verdict.PASS, Verdict.CONDITIONAL, Verdict.VIOLATION)[min(critical, 2)]
+    gravity = critical + (len(form.findings()) > 2)
+    verdict = (Verdict.PASS, Verdict.CONDITIONAL, Verdict.VIOLATION)[min(gravity, 2)]
     return finalise(checklist, form.content.but(verdict=verdict))
 
 

@@ -257,7 +257,7 @@ def _what_changed(
     basis, sentences = rewound(work, stored), []
     unseen = record.steps_after(basis.step) if record.has_step(basis.step) else ()
     for step in (each for each in unseen if each.kind == Kind.RETURN):
-        text = _("{name} returned it: “{reason}”.")
+        text = _("{name} returned it: “{reason}”")
         sentences.append(text.format(name=directory.name_of(step.author), reason=step.reason))
     if authors := [directory.name_of(step.author) for step in unseen if step.content]:
         text = _("{names} changed {parts} while you were working on it.")
@@ -304,7 +304,7 @@ def explain_delivered(
         sentences = [text.format(name=directory.name_of(conflict.settled_by if conflict else None))]
     phase = delivered_phase(lead, record)
     if record and record.head.kind == Kind.RETURN:
-        text = _("{name} returned it: “{reason}”.")
+        text = _("{name} returned it: “{reason}”")
         sentences.append(
             text.format(name=directory.name_of(record.head.author), reason=record.head.reason)
         )

@@ -20,7 +20,7 @@ from holdfast.ui.office.parts import Ticks, follow_directory, submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.labels import heading
 from holdfast.ui.widgets.layouts import column, row
@@ -157,10 +157,13 @@ class PeopleTab(QWidget):
             submit(self._context, dialog, job, done.format(name=typed))
 
         title, action = (person.name, _("Save")) if person else (_("Add a person"), _("Add"))
-        dialog = FormDialog(self, title, action, on_submit=save, width=540)
+        dialog = FormDialog(self, title, action, on_submit=save, width=600)
         name, password = QLineEdit(person.name if person else ""), QLineEdit(first_password())
         if not person:
-            dialog.add_field(_("Name"), name, _("They sign in with it, and reports show it."))
+            # Side by side, so that no small screen hides the password until it is too late.
+            named = field(_("Name"), name, _("For signing in, and on reports."))
+            secret = field(_("First password"), password, _("Note it now and give it to them."))
+            dialog.add(row(named, secret))
         role_names = {role: _(words) for role, words in ROLE_NAMES.items()}
         roles = Ticks(role_names, person.roles if person else [Role.INSPECTOR], 4)
         about = _(
@@ -171,8 +174,6 @@ class PeopleTab(QWidget):
         names = [team.name for team in self._directory.teams.values()]
         teams = Ticks({n: n for n in names}, self._teams_of(person) if person else names[:1], 2)
         dialog.add_field(_("Teams"), teams, _("They see only these teams' sites and inspections."))
-        if not person:
-            dialog.add_field(_("First password"), password, _("Note it now and give it to them."))
         dialog.open()
 
     def _reset_password(self) -> None:

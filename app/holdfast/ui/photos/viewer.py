@@ -44,7 +44,7 @@ class PhotoViewer(Dialog):
         self.canvas = MarkingCanvas(editable=on_edit is not None)
         self.caption = QLineEdit(photo.caption, placeholderText=_("Caption"))
         self.caption.setAccessibleName(_("Caption"))
-        self.canvas.setMinimumHeight(min(480, self.room().height() - (250 if on_edit else 180)))
+        self.canvas.setMinimumHeight(min(480, self.room().height() - (270 if on_edit else 180)))
         self.body.addWidget(self.canvas, 1)
         if on_edit is None:
             add(self.body, labels.body(photo.caption), row(None, button(_("Close"), self.reject)))

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from holdfast.domain.errors import Refused
@@ -68,18 +68,17 @@ class UnlockScreen(Door):
             None,
             button(_("This laptop"), self.this_laptop.emit, icon="laptop", kind="quiet"),
         )
+        forgot = button(_("Forgot your password?"), self._ask_for_new_password, kind="quiet")
+        entry = row(field(_("Password"), self._password), gap=8)
+        entry.addWidget(self._unlock_button, alignment=Qt.AlignmentFlag.AlignBottom)
         layouts.add(
             self.body,
             column(labels.title(_("Unlock")), labels.muted(_("No connection is needed.")), gap=2),
             self._sending,
             self.people,
-            column(field(_("Password"), self._password), self._remember, gap=4),
+            column(entry, self._remember, gap=4),
             self._error,
-            row(
-                self._unlock_button,
-                None,
-                button(_("Forgot your password?"), self._ask_for_new_password, kind="quiet"),
-            ),
+            row(forgot, None),
             self.other_ways,
         )
         self.setFocusProxy(self._password)

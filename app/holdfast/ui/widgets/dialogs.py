@@ -70,11 +70,12 @@ class Dialog(QDialog):
             least = self.body.minimumHeightForWidth(width), self.body.totalMinimumSize().height()
             if max(least) > height:
                 self._scroll()
-        self.resize(width, max(height, self.height()) if self.isVisible() else height)
+        kept = min(self.height(), self.room().height()) if self.isVisible() else 0
+        self.resize(width, max(height, kept))
 
     def _scroll(self) -> None:
         if not self._scrolls:
-            self._scrolls, content = True, QWidget()
+            self._scrolls, content, focused = True, QWidget(), self.focusWidget()
             content.setLayout(self.body)
             whole = column(scrolling(content), gap=0, on=self)
             if self._foot:
@@ -83,6 +84,8 @@ class Dialog(QDialog):
                 self.body.removeWidget(self._foot)
                 whole.addWidget(self._foot)
             self.setMinimumHeight(0)
+            if focused:
+                focused.setFocus()
 
 
 class FormDialog(Dialog):

@@ -1,12 +1,15 @@
 """What a screen shows when it has nothing to list."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
+
+_ROOM_FOR_PICTURE = 170
 
 
 class EmptyState(QWidget):
@@ -20,7 +23,7 @@ class EmptyState(QWidget):
         self.hint = labels.muted()
         for label in (self.sentence, self.hint):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        picture = IconLabel(icon, Tone.ACCENT, 72, disc=True)
+        self._picture = picture = IconLabel(icon, Tone.ACCENT, 72, disc=True)
         words = column(self.sentence, self.hint, gap=4)
         whole = column(None, row(None, picture, None), words, gap=16, on=self)
         if action:
@@ -28,6 +31,10 @@ class EmptyState(QWidget):
         whole.addStretch(1)
         whole.setContentsMargins(40, 16, 40, 32)
         self.say(sentence, hint)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where there is little room, the words have it."""
+        self._picture.setVisible(self.height() >= _ROOM_FOR_PICTURE)
 
     def say(self, sentence: str, hint: str = "") -> None:
         self.setAccessibleName(sentence)
