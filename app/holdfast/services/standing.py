@@ -1,5 +1,6 @@
 """Where an inspection stands for this person: the cache, then their operations, then a draft."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from holdfast.domain.content import Content
@@ -72,9 +73,13 @@ def standing_of(work: Work, inspection_id: str) -> Standing:
     return Standing(record, site, entries, pending, None, basis)
 
 
-def given_way(work: Work) -> set[str]:
-    """The inspections whose drafts moved to another version, while the office does not know."""
-    queued = (e for e in work.outbox.live().values() if e.kind is Kind.OPEN and e.state in LIVE)
+def given_way(work: Work, live: Iterable[Entry] | None = None) -> set[str]:
+    """The inspections whose drafts moved to another version, while the office does not know.
+
+    ``live`` saves reading a long outbox a second time.
+    """
+    live = work.outbox.live().values() if live is None else live
+    queued = (e for e in live if e.kind is Kind.OPEN and e.state in LIVE)
     openings = (payload_of(work, entry) for entry in queued)
     return {each.instead_of for each in openings if isinstance(each, Opening) and each.instead_of}
 

@@ -37,15 +37,10 @@ def application_icon() -> QIcon:
 
 def paint(painter: QPainter, box: QRect, name: str, colour: str) -> None:
     """Draw an icon as large as fits in the middle of ``box``."""
-    family, codes = _font()
-    font = QFont(family)
-    font.setPixelSize(min(box.width(), box.height()))
-    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     painter.save()
-    painter.setFont(font)
+    painter.setFont(_sized(min(box.width(), box.height())))
     painter.setPen(theme.colour(colour))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, chr(int(_font()[1][name], 16)))
     painter.restore()
 
 
@@ -66,6 +61,15 @@ def _font() -> tuple[str, dict[str, str]]:
     loaded = QFontDatabase.addApplicationFont(str(next(folder.glob("materialdesignicons6-*.ttf"))))
     codes = json.loads(next(folder.glob("materialdesignicons6-*.json")).read_bytes())
     return QFontDatabase.applicationFontFamilies(loaded)[0], codes
+
+
+@cache
+def _sized(pixels: int) -> QFont:
+    font = QFont(_font()[0])
+    font.setPixelSize(pixels)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
 
 
 class _Glyph(QIconEngine):

@@ -92,7 +92,8 @@ def _tasks(work: Work, unsent: dict[str, Unsent]) -> tuple[list[Task], int]:
     handed_in = {
         item for item, each in unsent.items() if any(e.kind in _HANDED_IN for e in each.live)
     }
-    handed_in |= given_way(work) - work.drafts.headings().keys()
+    live = (entry for each in unsent.values() for entry in each.live)
+    handed_in |= given_way(work, live) - work.drafts.headings().keys()
     records = work.inspections.assigned_to(directory.me.id, but=handed_in)
     sites = work.sites.by_ids(record.site for record in records)
     drafts = {item: each.draft for item, each in unsent.items() if each.draft}

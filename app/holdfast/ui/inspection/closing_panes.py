@@ -34,7 +34,7 @@ VERDICT_LOOKS: Final = {
 
 
 def carried_over(form: Form) -> list[Finding]:
-    return [each for each in form.findings() if each.carried_from]
+    return [each for each in form.content.findings if each.carried_from]
 
 
 def other_findings(form: Form) -> list[Finding]:

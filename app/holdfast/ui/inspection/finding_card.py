@@ -202,15 +202,15 @@ class FindingList(Tall):
         self._body = layouts.column(on=self)
         self._spare: tuple[Finding, FindingCard] | None = None
 
-    def foresee(self, finding: Finding) -> None:
+    def foresee(self, finding: Finding, width: int) -> None:
         """Make a card out of sight, which takes longer than a person should wait for an answer."""
-        if self._spare is None:
+        if self._spare is None and self.isHidden():
             card = FindingCard(self._filling, finding, alone=self._alone)
             self._spare = finding, card
-            card.hide()
             self._body.addWidget(card)
-            card.ensurePolished()
-            card.sizeHint()
+            card.show()
+            layouts.make_ready(self, width)
+            layouts.make_ready(card, width)
 
     def show_findings(self, findings: list[Finding]) -> None:
         for gone in self.cards.keys() - {each.id for each in findings}:
@@ -232,6 +232,7 @@ class FindingList(Tall):
             spare[1].show_finding(finding)
             return spare[1]
         if spare:
+            spare[1].hide()
             spare[1].deleteLater()
         card = FindingCard(self._filling, finding, alone=self._alone)
         self._body.addWidget(card)

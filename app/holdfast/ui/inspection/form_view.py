@@ -234,6 +234,9 @@ class FormView(QWidget):
             self.go_to()
         elif self.pane:
             self.pane.refresh(change)
+            # The sheet grows first, or every card would be squeezed and then stretched again.
+            self._holder.invalidate()
+            QApplication.sendEvent(self._area, QEvent(QEvent.Type.LayoutRequest))
             self._show_progress()
 
     def _choose(self, section: str) -> None:
@@ -296,6 +299,7 @@ class FormView(QWidget):
             # Laid out and scrolled at once, so that the window is painted once and not twice.
             for _level in range(2):
                 QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            QApplication.sendPostedEvents(None, QEvent.Type.UpdateLater)
             self._reveal()
             self._follow()
         elif new:

@@ -20,7 +20,7 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import confirm
-from holdfast.ui.widgets.layouts import add, column, row
+from holdfast.ui.widgets.layouts import add, column, held, row
 
 
 def last_visit_words(finding: Finding, *, with_title: bool = False) -> str:
@@ -58,6 +58,7 @@ class QuestionCard(Card):
         self._clear: QPushButton | None = None
         self._problem: Banner | None = None
         self.findings: FindingList | None = None
+        self._shown: list[Finding] = []
         self._insist = bool(item.value or item.key in filling.faults)
         self.editor: Editor | None = None
         self._make_editor()
@@ -85,8 +86,10 @@ class QuestionCard(Card):
 
     def show_findings(self) -> None:
         findings = self._filling.form.findings(self.item.key)
-        if findings or self.findings:
-            self._finding_list().show_findings(findings)
+        if findings != self._shown:
+            self._shown = findings
+            with held(self.body):
+                self._finding_list().show_findings(findings)
 
     def prepare(self) -> None:
         """Make out of sight what an answer may bring up, so that it is there at once."""
@@ -96,7 +99,9 @@ class QuestionCard(Card):
         self._eraser()
         may_fail = any(each.meaning is Compliance.NOT_COMPLIANT for each in item.options)
         if may_fail and not self._filling.form.findings(item.key):
-            self._finding_list().foresee(self._filling.form.foreseen_finding(item.key))
+            finding = self._filling.form.foreseen_finding(item.key)
+            inside = self.contentsRect().marginsRemoved(self.body.contentsMargins())
+            self._finding_list().foresee(finding, inside.width())
 
     def _finding_list(self) -> FindingList:
         if self.findings is None:

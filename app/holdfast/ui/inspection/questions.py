@@ -11,7 +11,7 @@ from holdfast.checklists.views import Item
 from holdfast.ui.inspection.filling import Filling
 from holdfast.ui.inspection.numbering import Numbering
 from holdfast.ui.inspection.question_card import Heading, QuestionCard
-from holdfast.ui.widgets.layouts import column
+from holdfast.ui.widgets.layouts import column, held, make_ready
 from holdfast.ui.widgets.wrapping import Tall
 
 PAGE: Final = 20
@@ -81,13 +81,8 @@ class Questions(Pane):
         return max(1, -(-len(self.items) // PAGE))
 
     def refresh(self, change: Change) -> None:
-        # Otherwise the whole page is laid out again for each widget that appears.
-        self._body.setEnabled(False)
-        try:
+        with held(self._body):
             self._refresh(change)
-        finally:
-            self._body.setEnabled(True)
-        self._body.activate()
 
     def _refresh(self, change: Change) -> None:
         if change.layout:
@@ -113,8 +108,7 @@ class Questions(Pane):
         form = self._filling.form
         for key in form.hidden_behind(card.item.key)[:1]:
             spare = self._card(form.item(key))
-            spare.ensurePolished()
-            spare.sizeHint()
+            make_ready(spare, self.width())
             if self._spare:
                 self._spare.deleteLater()
             self._spare = spare

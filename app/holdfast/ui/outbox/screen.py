@@ -80,7 +80,7 @@ class OutboxScreen(Page):
         self.list.opened.connect(self._open)
         self.list.triggered.connect(self._act)
         laptop = context.laptop
-        self.list.load(
+        self.list.follow(
             lambda offset, limit: list(map(_as_row, outbox.list_items(laptop, view, limit, offset)))
         )
         self.add(self.list, stretch=1)

@@ -35,7 +35,7 @@ class TodayScreen(Page):
         self.list = RowList(context.worker, _("Your inspections"), empty)
         self.list.opened.connect(self._open)
         self.list.triggered.connect(self._act)
-        self.list.load(lambda offset, limit: self._tasks[offset : offset + limit])
+        self.list.follow(lambda offset, limit: self._tasks[offset : offset + limit])
         self.add(self._readiness)
         self.add(self.list, stretch=1)
         self.setFocusProxy(self.list)

@@ -1,5 +1,8 @@
 """Rows and columns with the theme's spacing: ``column(title, row(search, None, add))``."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 from holdfast.ui.theme import GAP
@@ -47,6 +50,26 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
         elif inner := item.layout():
             clear(inner)
+
+
+@contextmanager
+def held(layout: QLayout) -> Iterator[None]:
+    """Qt would lay everything out again for each widget that is shown, before there is room."""
+    layout.setEnabled(False)
+    try:
+        yield
+    finally:
+        layout.setEnabled(True)
+        if widget := layout.parentWidget():
+            widget.updateGeometry()
+
+
+def make_ready(widget: QWidget, width: int) -> None:
+    """Style a hidden widget and lay it out, so that little is left to do when it is shown."""
+    widget.ensurePolished()
+    widget.resize(width, widget.heightForWidth(width))
+    if layout := widget.layout():
+        layout.activate()
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], gap: int) -> None:

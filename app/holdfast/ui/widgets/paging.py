@@ -21,7 +21,8 @@ Index = QModelIndex | QPersistentModelIndex
 #: ``fetch(offset, limit)`` runs on the worker. Fewer rows than ``limit`` mean the end.
 Fetch = Callable[[int, int], Sequence[T]]
 
-PAGE: Final = 100
+#: More than a tall window shows, and no more, since each row is read and measured.
+PAGE: Final = 40
 ROOT: Final = QModelIndex()
 
 
@@ -100,6 +101,10 @@ class PagedView(QWidget, Generic[T]):
         """Show another query from its top. Answers to earlier ones are dropped."""
         self._fetch = fetch
         self._ask(0, PAGE, self._start_again)
+
+    def follow(self, fetch: Fetch[T]) -> None:
+        """As ``load``, but nothing is read until ``refresh``, which a ``Watch`` calls anyway."""
+        self._fetch = fetch
 
     def refresh(self) -> None:
         """Read the loaded rows again, keeping the selection and the place."""
