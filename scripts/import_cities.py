@@ -10,6 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tests.office.cities import CITIES, LIVES_PARTS, assert_feed_kept, import_and_reconcile
 from tests.support.commands import CommandOffice
+from tests.support.shared_data import SHARED
 
 
 def check(name: str, folder: Path) -> str:
@@ -30,7 +31,11 @@ def check(name: str, folder: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--city", choices=CITIES, action="append", help="all of them, if none")
-    for name in parser.parse_args().city or CITIES:
+    names, published = parser.parse_args().city or CITIES, SHARED / "inspections"
+    files = (file for name in names for file in CITIES[name].files)
+    if missing := [file for file in files if not (published / file).exists()]:
+        sys.exit(f"Put the cities' own files in {published} first: {', '.join(missing)}.")
+    for name in names:
         started = time.monotonic()
         with tempfile.TemporaryDirectory() as folder:
             figures = check(name, Path(folder))

@@ -66,7 +66,12 @@ def change_site(
     with unlocked() as laptop:
         seen = site_admin.find_managed_site(laptop, site)
         site_admin.change_site(laptop, seen, edits, team=team, retired=retired)
-    return Result({"id": seen.id}, _("Changed {name}.").format(name=name or seen.name))
+    said = [_("Changed {name}.")] if edits else []
+    if team:
+        said.append(_("Moved {name} to {team}. Only that team's laptops show it now."))
+    if retired is not None:
+        said.append(_("Retired {name}.") if retired else _("{name} is back in use."))
+    return Result({"id": seen.id}, "\n".join(said).format(name=name or seen.name, team=team))
 
 
 def merge_sites(

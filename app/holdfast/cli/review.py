@@ -155,7 +155,7 @@ def difference(
         new = len(revisions) if new is None else new
         old = new - 1 if old is None else old
         if old not in revisions or new not in revisions:
-            message = _("Name two revisions that it has. Its revisions number {count}.")
+            message = _("Name two revisions that it has. Its latest is number {count}.")
             raise Refused("not-found", message.format(count=len(revisions)))
         fields = records.difference(laptop, sheet.basis.checklist, revisions[old], revisions[new])
     document = [
