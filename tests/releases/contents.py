@@ -72,7 +72,7 @@ def choices_made(laptop):
 def office_contents(server, admin, password, files):
     """Over plain HTTP, as another program would ask."""
     with httpx.Client(base_url=f"{server.url}/api/v1", trust_env=False, timeout=120) as client:
-        asked = {"name": admin, "password": password, "device": "reader", "device_name": "reader"}
+        asked = {"name": admin, "password": password, "device": "reader"}
         token = client.post("/sign-in", json=asked).raise_for_status().json()["token"]
         client.headers["Authorization"] = f"Bearer {token}"
         page = client.get("/changes", params={"full": True}).raise_for_status().json()

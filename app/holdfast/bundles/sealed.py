@@ -23,7 +23,7 @@ from holdfast.domain.kinds import Kind
 from holdfast.domain.language import _
 from holdfast.domain.outbox import DROPPED, Entry, Event, State
 from holdfast.domain.values import Record
-from holdfast.protocol.messages import PublishedChecklist
+from holdfast.protocol.messages import Mark, PublishedChecklist
 from holdfast.vault.amendments import AMENDED, KeptAmendment
 from holdfast.vault.custody import Copy, version_of
 from holdfast.vault.facts import Account
@@ -37,7 +37,7 @@ _TOO_MANY: Final = 2**63
 class _Owner(Record):
     part: Literal["owner"] = "owner"
     account: Account
-    mark: str | None
+    marks: tuple[Mark, ...]
 
 
 class _Checklist(Record):
@@ -154,7 +154,9 @@ def _frames(work: Work, progress: Progress) -> Iterator[bytes]:
         return part.model_dump_json(warnings=False).encode()
 
     account = work.facts.account().but(token=None, enrolled=False)
-    yield frame(_Owner(account=account, mark=work.facts.sync_state().mark))
+    state = work.facts.sync_state()
+    marks = (state.mark, *state.imported_marks)
+    yield frame(_Owner(account=account, marks=tuple(filter(None, marks))))
     written_on = set()
     for entry in work.outbox.everything().values():
         basis = work.outbox.basis(entry)
@@ -183,10 +185,11 @@ def absorb(work: Work, file: BinaryIO, key: bytes, now: datetime, progress: Prog
     for frame in frames:
         progress(file.tell(), size)
         match part := _part_in(frame):
-            case _Owner(mark=mark):
-                # With it, the first check notices if the office has lost what it had accepted.
+            case _Owner(marks=marks):
+                # With them, the next check notices if the office has lost what it had accepted.
                 state = work.facts.sync_state()
-                work.facts.set_sync_state(state.but(mark=state.mark or mark))
+                both = tuple(dict.fromkeys((*state.imported_marks, *marks)))
+                work.facts.set_sync_state(state.but(imported_marks=both))
             case _Operation():
                 body = _following(frames)
                 if only_here.pop(part.entry.id, None) is None:
@@ -254,10 +257,10 @@ def _add_amendment(work: Work, stored: str, result: Imported) -> None:
 
 
 def _add_file(work: Work, part: _File, frames: Iterator[bytes], now: datetime) -> bool:
-    new, start = work.custody.begin_file(part.sha256, part.size, part.delivered, now), 0
+    new, start = work.files.begin(part.sha256, part.size, part.delivered, now), 0
     while start < part.size:
         piece = _following(frames)
         if new:
-            work.custody.add_piece(part.sha256, start, piece)
+            work.files.add_piece(part.sha256, start, piece)
         start += len(piece)
     return new

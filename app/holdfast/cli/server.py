@@ -60,7 +60,7 @@ def invite(
     from holdfast.server.access.own_certificate import ensure, public_part
     from holdfast.server.office import Office as OpenOffice
     from holdfast.services.joining.invitations import invitation_to
-    from holdfast.sync.link import office_address, pinned
+    from holdfast.sync.addresses import office_address, pinned
 
     address = office_address(address)
     with OpenOffice.open(office) as opened, opened.database.reading() as connection:

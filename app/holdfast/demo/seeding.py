@@ -111,7 +111,7 @@ def add_inspectors_day(supervisor: Laptop, inspector: Laptop) -> str:
         submitting.submit_inspection(inspector, inspection, Signer(INSPECTOR))
     notes = "The kitchen is clean and well run. Cream fillings were too warm in the back fridge."
     _fill_in(inspector, bakery, ["cold_holding"], notes)
-    submitting.save_revision(inspector, bakery, Signer(INSPECTOR))
+    submitting.save_revision(inspector, bakery, None)
     syncing.sync_until_done(inspector)
     syncing.refresh(supervisor)
     desk.approve(supervisor, approved)

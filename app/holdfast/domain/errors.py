@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
+
+from holdfast.domain.language import _
 
 
 @dataclass(frozen=True)
@@ -29,3 +32,8 @@ class Refused(Exception):
 
 class NotReached(Refused):
     """The office was needed and could not be reached."""
+
+
+def unreadable_file(path: Path, error: OSError) -> Refused:
+    message = _("{path} cannot be read: {cause}. Nothing was changed.")
+    return Refused("unreadable-file", message.format(path=path, cause=error.strerror))

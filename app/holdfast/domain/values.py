@@ -1,6 +1,7 @@
 """The plain values that records are made of."""
 
 import re
+import unicodedata
 from datetime import datetime
 from typing import Annotated, Any, Self
 
@@ -85,5 +86,10 @@ def clean_text(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The form in which two names are the same name: case and spacing aside."""
-    return " ".join(text.casefold().split())
+    """The same for two names that differ only in case, spacing or how an accent was typed."""
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+
+
+def as_typed_anywhere(password: str) -> str:
+    """Keyboards differ in whether they send an accented letter as one character or two."""
+    return unicodedata.normalize("NFKC", password)

@@ -47,7 +47,6 @@ class SignIn(Record):
     password: Password = Field(repr=False)
     #: Signing in again on one device replaces that device's token.
     device: Id
-    device_name: Name = ""
     #: Asks for the secret of this vault, which the password did not open.
     vault: Id | None = None
     #: From single sign-on, in place of the password.

@@ -4,15 +4,16 @@ import hashlib
 from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
-from typing import Any, Final
+from typing import Annotated, Any, Final
 
-from pydantic import AwareDatetime, Field
+from pydantic import BeforeValidator, Field
 
 from holdfast.domain.content import Content, Photo
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.kinds import Kind
+from holdfast.domain.language import _
 from holdfast.domain.records import ROUTINE, Role, Settings, Settled, SiteFacts
-from holdfast.domain.values import Id, Name, Record, Sha256, Strict, Text
+from holdfast.domain.values import Id, Instant, Name, Record, Sha256, Strict, Text
 from holdfast.protocol import notices
 
 PAYLOAD_VERSION: Final = 1
@@ -43,17 +44,29 @@ class Operation(Record):
     inspection: Id | None = None
     site: Id | None = None
     #: What its author saw: the last step, the site's name and address, and their own authority.
+    #: The last is for the record: the office judges by the authority that they have now.
     base: Id | None = None
     site_revision: Id | None = None
     authority: int = Field(default=0, ge=0, lt=2**31)
     depends: tuple[Id, ...] = Field(default=(), max_length=100)
     #: The refused operation that this one is made in place of.
     replaces: Id | None = None
-    captured_at: AwareDatetime | None = None
+    captured_at: Instant | None = None
 
 
 def fingerprint(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
+
+
+def _no_other_fields(model: type[Record]) -> BeforeValidator:
+    """For a record that replaces the stored one, where a misspelt field would erase a value."""
+
+    def check(given: object) -> object:
+        if isinstance(given, dict) and (unknown := given.keys() - model.model_fields.keys()):
+            raise ValueError(_("there is no field “{name}”").format(name=min(unknown)[:80]))
+        return given
+
+    return BeforeValidator(check)
 
 
 class Nothing(Strict):
@@ -66,7 +79,7 @@ class WithReason(Strict):
 
 class NewSite(Strict):
     team: Id
-    facts: SiteFacts
+    facts: Annotated[SiteFacts, _no_other_fields(SiteFacts)]
 
 
 class SiteChange(NewSite):
@@ -191,11 +204,11 @@ class PersonChange(Strict):
 
 
 class Configuration(Strict):
-    settings: Settings
+    settings: Annotated[Settings, _no_other_fields(Settings)]
 
 
 class PolicyChange(Strict):
-    policy: DevicePolicy
+    policy: Annotated[DevicePolicy, _no_other_fields(DevicePolicy)]
 
 
 PAYLOADS: Final[Mapping[Kind, type[Strict]]] = {

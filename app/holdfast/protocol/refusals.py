@@ -7,6 +7,7 @@ from typing import Final
 from holdfast.domain.errors import Problem, Refused
 from holdfast.domain.language import N_, _
 from holdfast.domain.outcomes import Outcome
+from holdfast.protocol.messages import PASSWORD_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ REFUSALS: Final[Mapping[str, Refusal]] = {
         N_("This builds on an earlier version that the office did not apply."), _LOOK_AGAIN),
     "site-changed": Refusal(409, _BASE,
         N_("The site's name or address changed since you last saw it."), _LOOK_AGAIN),
+    "open-conflict": Refusal(409, _BASE,
+        N_("The office holds another signed version of it."), N_("Settle that first.")),
     "phase-changed": Refusal(409, _PHASE,
         N_("The inspection is no longer at a stage that allows this."), _LOOK_AGAIN),
     "site-gone": Refusal(409, _PHASE,
@@ -160,3 +163,8 @@ def refusal(code: str, problems: Iterable[Problem] = ()) -> Refused:
         return Refused(code, f"{_(known.cause)} {_(known.next_step)}")
     unknown = _("The office refused this for a reason that this copy of Holdfast does not know.")
     return Refused(code, unknown)
+
+
+def require_long_enough(password: str) -> None:
+    if len(password) < PASSWORD_CHARACTERS:
+        raise refusal("weak-password")

@@ -9,7 +9,7 @@ from pydantic import Field, IPvAnyNetwork, ValidationError
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
-from holdfast.domain.values import Name, Record, Strict, problems_in
+from holdfast.domain.values import Name, Strict, problems_in
 from holdfast.server.notices.config import Gateway, Mail, Sending
 from holdfast.server.storage.file_store import write_durably
 
@@ -53,7 +53,7 @@ freshness_days = 14
 """
 
 
-class Tls(Record):
+class Tls(Strict):
     certificate: Path
     key: Path
 
@@ -68,7 +68,7 @@ class Bucket(Strict):
     secret_key: str = Field(min_length=1, repr=False)
 
 
-class SignOn(Record):
+class SignOn(Strict):
     #: Plain HTTP would let the network say who is signing in.
     issuer: str = Field(pattern=r"^(https://\S+|http://(127\.0\.0\.1|localhost)(:[0-9]+)?(/\S*)?)$")
     client_id: str = Field(min_length=1)
@@ -78,7 +78,7 @@ class SignOn(Record):
     scope: str = "openid profile email"
 
 
-class Config(Record):
+class Config(Strict):
     name: Name
     database: str = Field(repr=False)
     replay_days: int = Field(ge=1, le=36_500, strict=True)

@@ -42,7 +42,7 @@ def live_link(laptop: Laptop) -> Iterator[Syncer]:
 
 def _pull(syncer: Syncer) -> None:
     # What was decided stays decided if this fails; the next sync brings it.
-    with suppress(LinkFault):
+    with suppress(LinkFault, Refused):
         syncer.pull_everything()
 
 

@@ -19,6 +19,7 @@ class Attempt:
     def __init__(self, session: Session, batch: Sequence[Entry]) -> None:
         """From this commit on, the entries count as having maybe left."""
         self._session = session
+        self.batch = batch
         with session.vault.write() as work:
             # Read again under the lock: the person may have cancelled one since the plan.
             current = work.outbox.by_ids(entry.id for entry in batch)
@@ -81,6 +82,8 @@ class Relay:
     ) -> None:
         self._session = session
         self._following = following
+        #: The batch that was last on its way.
+        self.latest: Sequence[Entry] = ()
         #: Marked in the vault, and not yet recorded.
         self._open: list[Attempt] = []
         self._answered: list[Entry] = []
@@ -88,11 +91,14 @@ class Relay:
         self._all_accepted = True
 
     def send(self, batch: Sequence[Entry]) -> list[Entry]:
+        self.latest = batch
         credentials = self._session.credentials()
         self._begin(batch)
         try:
             while self._open and self._open[-1].reply is None:
-                reply = self._open[-1].post(credentials, self._following and self._meanwhile)
+                attempt = self._open[-1]
+                self.latest = attempt.batch
+                reply = attempt.post(credentials, self._following and self._meanwhile)
                 # The vault's mark is a reply behind, and would not show a restore since then.
                 credentials = replace(credentials, mark=reply.mark)
         except Exception:

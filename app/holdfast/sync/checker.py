@@ -1,6 +1,7 @@
 """Check: prove the link to this office, and learn what it has decided. Then cancel."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Final, TypeVar
 
 from holdfast.domain import limits
@@ -26,7 +27,7 @@ def _batches(items: Sequence[_T]) -> Iterator[Sequence[_T]]:
 
 def check(session: Session) -> None:
     with session.vault.read() as work:
-        doubted = work.outbox.in_doubt()
+        doubted, imported = work.outbox.in_doubt(), work.facts.sync_state().imported_marks
     for batch in list(_batches(doubted)) or [[]]:
         asked = Check(operations=tuple(Asked(id=e.id, fingerprint=e.fingerprint) for e in batch))
         reply = session.link.ask(Checked, "POST", "/check", session.credentials(), asked)
@@ -35,6 +36,20 @@ def check(session: Session) -> None:
             answered = record_reply(work, reply, [e.id for e in batch], session.clock.now())
             session.progress += sum(not entry.in_doubt for entry in answered)
             _end_old_decisions(session, work, [entry.id for entry in batch if entry.online_only])
+    for mark in imported:
+        _check_imported(session, mark)
+
+
+def _check_imported(session: Session, mark: str) -> None:
+    """Another laptop may have seen history that this one never did, and that is now lost.
+
+    If the office has it, the mark that this vault has just been given stands for it from now on.
+    """
+    session.link.ask(Checked, "POST", "/check", replace(session.credentials(), mark=mark), Check())
+    with session.vault.write() as work:
+        state = work.facts.sync_state()
+        left = tuple(each for each in state.imported_marks if each != mark)
+        work.facts.set_sync_state(state.but(imported_marks=left))
 
 
 def _note_office(session: Session, work: Work, reply: Checked) -> None:

@@ -1,14 +1,13 @@
 """The HTTP connection to one office. It believes only a reply that names that office."""
 
-import base64
 import socket
 import ssl
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from ipaddress import ip_address
+from importlib.metadata import version
 from typing import Any, Final, TypeVar
 
 import httpx
@@ -20,14 +19,13 @@ from holdfast.domain.language import _
 from holdfast.domain.link_state import LINK_WORDS, TURNED_AWAY, LinkState
 from holdfast.domain.values import Record
 from holdfast.protocol.messages import API, MARK_HEADER, OFFICE_HEADER, ProblemDocument
+from holdfast.sync.addresses import trust_for, unpinned
 from holdfast.sync.parcels import Parcel, pack
 
 _Reply = TypeVar("_Reply", bound=Record)
 #: A transfer earns time at this rate, so a slow link finishes and a dripping one does not.
 _SLOWEST_BYTES_A_SECOND: Final = 2048
 _LARGEST_REPLY: Final = 128 * limits.MB
-#: After an address, this brings in the one certificate that is trusted there.
-_PIN: Final = "#certificate="
 _NOTHING_LEFT: Final = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
@@ -69,42 +67,6 @@ class Credentials:
         return {name: value for name, value in given.items() if value}
 
 
-def office_address(typed: str) -> str:
-    """An address as typed, made whole. Plain HTTP is for this computer only."""
-    certificate, typed = pin(typed.strip()), unpinned(typed.strip()).rstrip("/")
-    try:
-        url = httpx.URL(typed if "://" in typed else f"https://{typed}")
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host or " " in typed:
-        message = _("“{address}” is not an address. It should look like https://office.example.")
-        raise Refused("bad-address", message.format(address=typed))
-    if "://" not in typed and _is_loopback(url.host):
-        url = url.copy_with(scheme="http")
-    if url.scheme == "http" and not _is_loopback(url.host):
-        message = _("Plain http would show your password to the network. Use an https address.")
-        raise Refused("insecure-address", message)
-    return pinned(str(url), certificate)
-
-
-def pinned(address: str, certificate: str) -> str:
-    return address + _PIN + certificate if certificate else address
-
-
-def unpinned(address: str) -> str:
-    return address.partition("#")[0]
-
-
-def pin(address: str) -> str:
-    return address.partition(_PIN)[2]
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
-
-
 class Link:
     """One kept-alive connection, used by one thread at a time; any thread may ``abort`` it."""
 
@@ -112,18 +74,17 @@ class Link:
         self.address = address
         #: Seconds that a request may take before any bytes have earned it more.
         self.patience = 12.0
-        #: Called as bytes arrive.
-        self.on_progress: Callable[[int], None] | None = None
         self._socket: socket.socket | None = None
         self._deadline = 0.0
         self._closed = False
         self._client = httpx.Client(
             base_url=unpinned(address) + API,
             transport=transport,
-            verify=_trust_for(address),
+            verify=trust_for(address),
             follow_redirects=False,
             limits=httpx.Limits(keepalive_expiry=60),
-            headers={"Accept-Encoding": "gzip", "User-Agent": "Holdfast"},
+            # A later server can tell by this which laptops it must ask to update.
+            headers={"Accept-Encoding": "gzip", "User-Agent": f"Holdfast/{version('holdfast')}"},
         )
 
     def ask(
@@ -211,8 +172,6 @@ class Link:
             earned = (response.num_bytes_downloaded - counted) / _SLOWEST_BYTES_A_SECOND
             counted = response.num_bytes_downloaded
             self._deadline = min(self._deadline + earned, time.monotonic() + self.patience)
-            if self.on_progress:
-                self.on_progress(len(answer))
         return bytes(answer)
 
     def _watch(self, finished: threading.Event) -> None:
@@ -241,20 +200,6 @@ class Link:
     def close(self) -> None:
         self.stop()
         self._client.close()
-
-
-def _trust_for(address: str) -> ssl.SSLContext:
-    if address.startswith("https:") and not pin(address):
-        import truststore
-
-        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    # No authorities: plain HTTP needs none, and a pinned certificate stands alone under any name.
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    # An unreadable pin leaves nothing trusted.
-    with suppress(ValueError, TypeError, ssl.SSLError):
-        context.load_verify_locations(cadata=base64.urlsafe_b64decode(pin(address)))
-    return context
 
 
 def _is_tls_failure(error: BaseException | None) -> bool:

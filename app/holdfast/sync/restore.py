@@ -25,7 +25,8 @@ def begin_recovery(work: Work, now: datetime) -> None:
             entry.retract = True
     work.outbox.update(entries)
     work.cache.begin_refetch()
-    work.facts.set_sync_state(work.facts.sync_state().but(cursor=0, mark=None, refetching=True))
+    state = work.facts.sync_state()
+    work.facts.set_sync_state(state.but(cursor=0, mark=None, imported_marks=(), refetching=True))
 
 
 def cancellation_for(work: Work, entry: Entry) -> Cancellation:

@@ -33,19 +33,20 @@ class Sender:
         while waiting:
             batch = self._take(waiting)
             more = partial(self._take_more, waiting) if len(batch) >= _LARGE_BATCH else None
+            relay = Relay(self._session, more)
             try:
-                answered = Relay(self._session, more).send(batch)
+                answered = relay.send(batch)
             except TooLarge:
                 if len(batch) == 1:
                     tried.add(batch[0].id)
                     again = True
                 else:
-                    self._batch_bytes.refused(sum(entry.size for entry in batch))
+                    self._batch_bytes.refused(sum(entry.size for entry in relay.latest))
                 waiting = self._plan(tried)
                 continue
             except LinkFault as fault:
                 if fault.taken:
-                    self._batch_bytes.failed(sum(entry.size for entry in batch))
+                    self._batch_bytes.failed(sum(entry.size for entry in relay.latest))
                     self._suspects.update(entry.id for entry in batch if len(batch) == 1)
                 raise
             self._batch_bytes.worked()

@@ -29,8 +29,11 @@ class Uploader:
         with self._session.vault.read() as work:
             owed = {file.sha256: file for file in work.files.owed()}
         until = self._session.clock.monotonic() + _SECONDS_A_TURN
+        at_start = self._session.progress
         for file in sorted(owed.values(), key=lambda file: file.sha256 == self._suspect):
             before = self._session.progress
+            if before > at_start and self._session.clock.monotonic() >= until:
+                return True
             try:
                 if not self._upload_stored(file, until):
                     return True

@@ -9,11 +9,11 @@ from typing import Final
 from holdfast.domain.content import Content
 from holdfast.domain.outbox import LIVE
 from holdfast.vault.amendments import AMENDED
+from holdfast.vault.files import OWED
 from holdfast.vault.store import AMONG, Store, Topic, among
 
 _LIVE: Final = among(LIVE)
-_OWED: Final = """SELECT seq FROM files CROSS JOIN entry_files USING (sha256)
-    CROSS JOIN outbox USING (seq) WHERE delivered = 0 AND (state = 'accepted' OR held)"""
+_OWES_A_FILE: Final = f"seq IN (SELECT seq FROM {OWED})"
 #: Wherever a hash stands in a draft: among its photos, its findings' or those of its base.
 _IN_DRAFTS: Final = """
     SELECT atom FROM drafts, json_tree(drafts.content) WHERE key = 'sha256'
@@ -42,7 +42,7 @@ def _version(inspection: str, content_json: str) -> str:
 class Custody(Store):
     def undelivered(self) -> dict[str, str]:
         """The item of each undelivered operation by its id; of a draft or amendment, by version."""
-        sql = f"SELECT id, item FROM outbox WHERE state IN {AMONG} OR seq IN ({_OWED})"
+        sql = f"SELECT id, item FROM outbox WHERE state IN {AMONG} OR {_OWES_A_FILE}"
         drafts = self._rows(
             """SELECT inspection, content FROM drafts
                UNION ALL SELECT subject, value FROM jottings WHERE purpose = ?""",
@@ -96,14 +96,6 @@ class Custody(Store):
         for (data,) in self._connection.exec_driver_sql(sql, (sha256,)):
             yield data
 
-    def begin_file(self, sha256: str, size: int, delivered: bool, at: datetime) -> bool:
-        """False if the vault has it already."""
-        sql = "INSERT OR IGNORE INTO files VALUES (?, ?, 0, ?, ?)"
-        return bool(self._write(Topic.FILES, sql, sha256, size, delivered, at.isoformat()))
-
-    def add_piece(self, sha256: str, start: int, data: bytes) -> None:
-        self._write(None, "INSERT INTO file_chunks VALUES (?, ?, ?)", sha256, start, data)
-
     def jottings(self) -> list[tuple[str, str, str]]:
         sql = f"SELECT * FROM jottings WHERE purpose NOT IN {AMONG}"
         return [(row.subject, row.purpose, row.value) for row in self._rows(sql, among(Copy))]
@@ -111,7 +103,7 @@ class Custody(Store):
     def forget_decided(self, before: datetime, cursor: int) -> int:
         """Remove each item whose every operation ended long ago, unless anything rests on it."""
         unsettled = f"""
-            SELECT item FROM outbox WHERE state IN {AMONG} OR retract OR seq IN ({_OWED})
+            SELECT item FROM outbox WHERE state IN {AMONG} OR retract OR {_OWES_A_FILE}
                 OR (state = 'accepted' AND position > ?)
                 OR unixepoch(coalesce(decided_at, captured_at)) >= unixepoch(?)
             UNION SELECT inspection FROM drafts"""

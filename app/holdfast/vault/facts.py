@@ -32,6 +32,8 @@ class SyncState(Record):
     #: The teams whose records the cache holds up to the cursor.
     scope: tuple[str, ...] = ()
     mark: str | None = None
+    #: The marks of the vaults that imported work came from, until the office is shown to have them.
+    imported_marks: tuple[str, ...] = ()
     #: The cache is being fetched afresh from a restored office.
     refetching: bool = False
     #: When the cache was last complete, by this laptop's clock.

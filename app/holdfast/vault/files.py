@@ -4,9 +4,14 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Final
 
 from holdfast.domain.limits import CHUNK_BYTES
 from holdfast.vault.store import AMONG, Store, Topic, among
+
+#: Each file that the office still needs, with the entries that name it.
+OWED: Final = """files CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox USING (seq)
+    WHERE delivered = 0 AND (state = 'accepted' OR held)"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +27,18 @@ class OwedFile:
 class Files(Store):
     def put(self, data: bytes, at: datetime, *, delivered: bool = False) -> str:
         sha256 = hashlib.sha256(data).hexdigest()
-        sql = "INSERT OR IGNORE INTO files VALUES (?, ?, 0, ?, ?)"
-        if self._write(Topic.FILES, sql, sha256, len(data), delivered, at.isoformat()):
-            chunks = [
-                (sha256, start, data[start : start + CHUNK_BYTES])
-                for start in range(0, len(data), CHUNK_BYTES)
-            ]
-            self._write_many(None, "INSERT INTO file_chunks VALUES (?, ?, ?)", chunks)
+        if self.begin(sha256, len(data), delivered, at):
+            for start in range(0, len(data), CHUNK_BYTES):
+                self.add_piece(sha256, start, data[start : start + CHUNK_BYTES])
         return sha256
+
+    def begin(self, sha256: str, size: int, delivered: bool, at: datetime) -> bool:
+        """False if the vault has it already."""
+        sql = "INSERT OR IGNORE INTO files VALUES (?, ?, 0, ?, ?)"
+        return bool(self._write(Topic.FILES, sql, sha256, size, delivered, at.isoformat()))
+
+    def add_piece(self, sha256: str, start: int, data: bytes) -> None:
+        self._write(None, "INSERT INTO file_chunks VALUES (?, ?, ?)", sha256, start, data)
 
     def read(self, sha256: str) -> bytes | None:
         if not self.present([sha256]):
@@ -52,9 +61,7 @@ class Files(Store):
     def owed(self) -> list[OwedFile]:
         """Imminent hazards first, then in order of capture; once for each item that needs it."""
         rows = self._rows(
-            """SELECT sha256, files.size, uploaded, item
-               FROM files CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox USING (seq)
-               WHERE delivered = 0 AND (state = 'accepted' OR held)
+            f"""SELECT sha256, files.size, uploaded, item FROM {OWED}
                GROUP BY sha256, item ORDER BY max(urgent) DESC, min(seq), sha256"""
         )
         return [OwedFile(*row) for row in rows]

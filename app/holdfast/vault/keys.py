@@ -2,7 +2,6 @@
 
 import hmac
 import secrets
-import unicodedata
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
+from holdfast.domain.values import as_typed_anywhere
 from holdfast.vault import system_keyring
 from holdfast.vault.disk import disk_errors, file_mode, make_private_folder, remove_unfinished
 from holdfast.vault.home import VaultFolder
@@ -227,8 +227,7 @@ def _stretch(password: str, salt: bytes, cost: dict[str, int]) -> bytes:
     in_bounds = all(1 <= cost[name] <= most for name, most in _HIGHEST_COST.items())
     if not in_bounds or cost["memory_cost"] < 8 * cost["parallelism"] or len(salt) < 8:
         raise damaged_keys()
-    # Keyboards differ in whether they send an accented letter as one character or two.
-    typed = unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
+    typed = as_typed_anywhere(password).encode(errors="surrogatepass")
     return hash_secret_raw(typed, salt, hash_len=KEY_BYTES, type=Type.ID, **cost)
 
 

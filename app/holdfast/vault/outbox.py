@@ -9,6 +9,7 @@ from holdfast.domain.drafts import Basis
 from holdfast.domain.kinds import RULES, Kind, Policy
 from holdfast.domain.outbox import LIVE, Entry, Note, State
 from holdfast.vault.amendments import AMENDED
+from holdfast.vault.files import OWED
 from holdfast.vault.store import AMONG, Store, Topic, among
 
 _COLUMNS: Final = tuple(field.name for field in fields(Entry))
@@ -136,8 +137,6 @@ class Outbox(Store):
                 SELECT inspection AS item, saved_at AS at FROM drafts
                 UNION ALL SELECT subject, value ->> 'saved_at' FROM jottings WHERE purpose = ?
                 UNION ALL SELECT item, captured_at FROM outbox WHERE state IN {_LIVE}
-                UNION ALL SELECT item, captured_at FROM files
-                    CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox USING (seq)
-                    WHERE delivered = 0 AND (state = 'accepted' OR held))"""
+                UNION ALL SELECT item, captured_at FROM {OWED})"""
         count, oldest = self._rows(sql, AMENDED)[0]
         return count, oldest

@@ -13,8 +13,9 @@ from argon2.exceptions import VerifyMismatchError
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from holdfast.domain.records import Person, Role
-from holdfast.protocol.messages import PASSWORD_CHARACTERS, NewPassword, SignedIn, SignIn
-from holdfast.protocol.refusals import refusal
+from holdfast.domain.values import as_typed_anywhere
+from holdfast.protocol.messages import NewPassword, SignedIn, SignIn
+from holdfast.protocol.refusals import refusal, require_long_enough
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import write_rows
@@ -79,10 +80,9 @@ def require_people_confirmed(connection: Connection, person: Person) -> None:
 
 
 def hash_password(password: str) -> str:
-    if len(password) < PASSWORD_CHARACTERS:
-        raise refusal("weak-password")
+    require_long_enough(password)
     with _HASHING:
-        return _HASHER.hash(password)
+        return _HASHER.hash(as_typed_anywhere(password))
 
 
 def store_password(connection: Connection, person: str, hashed: str) -> None:
@@ -127,7 +127,7 @@ def sign_in(office: Office, request: SignIn, address: str) -> SignedIn:
             me = _ticket_holder(connection, request.ticket, int(now.timestamp()))
         require_people_confirmed(connection, me)
         expires = int(now.timestamp()) + TOKEN_SECONDS
-        row = (me.id, request.device, request.device_name, hash_token(token), expires)
+        row = (me.id, request.device, hash_token(token), expires)
         write_rows(connection, tokens, [row], "replace")
         record_event(connection, now, "sign-in", me.id, me.id, request.device)
         secret = None
@@ -241,7 +241,7 @@ def _matches(hashed: str | None, password: str) -> bool:
             _HASHER.hash(password)
             return False
         try:
-            return _HASHER.verify(hashed, password)
+            return _HASHER.verify(hashed, as_typed_anywhere(password))
         except VerifyMismatchError:
             return False
 

@@ -21,13 +21,12 @@ from holdfast.server.access import devices, wipe_orders
 from holdfast.server.api.routing import (
     BINARY,
     BatchBody,
-    Bearer,
     FileHash,
     client_address,
     new_router,
     takes_json,
 )
-from holdfast.server.api.web import Body, SignedInCaller, ThisOffice, read_as
+from holdfast.server.api.web import Bearer, Body, SignedInCaller, ThisOffice, read_as
 
 DEVICE_BODY_MODELS: Final = (Enrolment, Log, Manifest, NewRecoveryKey)
 

@@ -15,8 +15,8 @@ from sqlalchemy import func, select
 
 from holdfast.protocol.refusals import refusal
 from holdfast.server import meters
-from holdfast.server.api.routing import Bearer, new_router
-from holdfast.server.api.web import ThisOffice
+from holdfast.server.api.routing import new_router
+from holdfast.server.api.web import Bearer, ThisOffice
 from holdfast.server.office import Office
 from holdfast.server.running.backup import BACKUP_MADE
 from holdfast.server.storage import tables

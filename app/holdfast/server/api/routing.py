@@ -3,14 +3,13 @@
 from typing import Annotated, Any, Final
 
 from fastapi import APIRouter, Depends, Path, Query, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from holdfast.domain import limits
 from holdfast.domain.values import Record, Sha256
 from holdfast.protocol.messages import API, PROBLEM_TYPE, ProblemDocument
 from holdfast.protocol.office import ProgramToken, Scope
 from holdfast.server.access.programs import identify_program
-from holdfast.server.api.web import Body, ThisOffice
+from holdfast.server.api.web import Bearer, Body, ThisOffice
 
 BINARY: Final = "application/octet-stream"
 BYTES: Final = {BINARY: {"schema": {"type": "string", "format": "binary"}}}
@@ -21,7 +20,6 @@ BatchBody = Annotated[bytes, Depends(Body(limits.BATCH_BYTES))]
 FileBody = Annotated[bytes, Depends(Body(limits.FILE_BYTES))]
 FileHash = Annotated[Sha256, Path()]
 PageLimit = Annotated[int, Query(ge=1)]
-Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
 class ProgramWith:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 from pydantic_core import from_json, to_json
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.kinds import RULES, Kind
 from holdfast.domain.language import _
-from holdfast.domain.values import Id, Record
+from holdfast.domain.values import Id, Instant, Record
 from holdfast.protocol.operations import PAYLOAD_VERSION, Reason, fingerprint
 from holdfast.server.access.accounts import Caller
 from holdfast.server.operations.parsing import Sent
@@ -23,7 +23,7 @@ class SingleOperation(Record):
     site: Id | None = None
     site_revision: Id | None = None
     depends: tuple[Id, ...] = ()
-    captured_at: AwareDatetime | None = None
+    captured_at: Instant | None = None
 
 
 def completed(body: bytes, caller: Caller, key: str | None, if_match: str | None) -> Sent:

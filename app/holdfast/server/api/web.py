@@ -138,13 +138,10 @@ async def _office(request: Request) -> Office:
 
 
 ThisOffice = Annotated[Office, Depends(_office)]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def _caller(
-    request: Request,
-    office: ThisOffice,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
-) -> Caller:
+def _caller(request: Request, office: ThisOffice, bearer: Bearer) -> Caller:
     if bearer is None:
         raise refusal("sign-in")
     mark = request.headers.get(MARK_HEADER) or None
@@ -195,8 +192,8 @@ class Body:
         return unpacked
 
     def _too_large(self) -> Refused:
-        message = _("The request is larger than the limit of {limit} MB. Send less at a time.")
-        return Refused("too-large", message.format(limit=self._limit // limits.MB))
+        message = _("The request is larger than the limit of {limit:g} MB. Send less at a time.")
+        return Refused("too-large", message.format(limit=self._limit / limits.MB))
 
 
 def too_many_operations() -> Refused:
@@ -208,6 +205,7 @@ def read_as(model: type[_Model], body: bytes) -> _Model:
     try:
         return model.model_validate_json(body)
     except ValidationError as error:
-        if any(each["type"] == "too_long" for each in error.errors(include_input=False)):
+        faults = {(each["type"], each["loc"]) for each in error.errors(include_input=False)}
+        if ("too_long", ("operations",)) in faults:
             raise too_many_operations() from None
         raise refusal("bad-request", problems_in(error)) from None

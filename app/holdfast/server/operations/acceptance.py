@@ -18,12 +18,8 @@ from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import Caller, current_person
 from holdfast.server.access.devices import is_enrolled
 from holdfast.server.faults import log_fault
-from holdfast.server.notices.batch import (
-    draw_up,
-    read_letterhead,
-    undecided_acts,
-    with_whole_documents,
-)
+from holdfast.server.notices.batch import undecided_acts, with_whole_documents
+from holdfast.server.notices.drawing_up import draw_up, read_letterhead
 from holdfast.server.office import Office
 from holdfast.server.operations.deciding import decide
 from holdfast.server.operations.denial import Denial

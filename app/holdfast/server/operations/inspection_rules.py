@@ -98,6 +98,9 @@ def act_on_inspection(ledger: Ledger, act: Act) -> None:
     if inspection.phase not in act.rule.phases and not withdraws_own:
         raise Denial("phase-changed")
     _require_current(ledger, act, inspection, conflict)
+    # A held version is no step, so the base does not show whether the approver saw it.
+    if act.kind is Kind.APPROVE and inspection.open_conflicts:
+        raise Denial("open-conflict")
 
     if act.rule.makes_step and not act.keeps_office_version:
         changed = _with_step(ledger, act, inspection)

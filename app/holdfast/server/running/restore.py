@@ -14,7 +14,6 @@ from typing import Final, NamedTuple
 from pydantic import ValidationError
 from sqlalchemy import Connection, delete, exc, select, update
 
-from holdfast.domain import limits
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
 from holdfast.protocol.devices import WipeState
@@ -101,10 +100,8 @@ def _verify(archive: zipfile.ZipFile, manifest: Manifest, report: Report) -> Non
     members = manifest.parts | {file_member(sha256): sha256 for sha256 in manifest.files}
     for done, (name, sha256) in enumerate(members.items()):
         report(done, len(members), _("Verifying the backup…"))
-        digest = hashlib.sha256()
         with archive.open(name) as member:
-            while piece := member.read(limits.MB):
-                digest.update(piece)
+            digest = hashlib.file_digest(member, "sha256")  # type: ignore[call-overload]
         if digest.hexdigest() != sha256:
             raise zipfile.BadZipFile
 

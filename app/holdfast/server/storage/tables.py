@@ -47,7 +47,7 @@ def _table(name: str, *parts: Column[Any] | Index) -> Table:
     return Table(name, metadata, *parts)
 
 
-#: One row. Every writer locks it first, so positions commit in order.
+#: One row. Whoever takes a position locks it first, so positions commit in order.
 counter: Final = _table("counter", _number("position"), _text("token"))
 
 #: One row.
@@ -84,9 +84,10 @@ decisions: Final = _table(
     _flag("held"),
     _text("about", optional=True),
     _text("problems"),
+    Index("decisions_by_position", "position"),
 )
 
-#: What is audited but is no operation: sign-ins and password changes.
+#: What is audited but is no operation.
 events: Final = _table(
     "events",
     Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
@@ -128,7 +129,6 @@ tokens: Final = _table(
     "tokens",
     _text("person", key=True),
     _text("device", key=True),
-    _text("device_name"),
     _text("hash"),
     _number("expires"),
     Index("tokens_by_hash", "hash", unique=True),

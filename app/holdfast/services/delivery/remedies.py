@@ -290,7 +290,8 @@ def note_settlements(laptop: Laptop) -> bool:
             if not (conflict and used) or work.facts.sync_state().refetching:
                 continue
             newest = unsent.chain[-1]
-            if newest.id == conflict.id and not any(e.in_doubt for e in unsent.chain):
+            in_doubt = unsent.is_unclear or any(entry.in_doubt for entry in unsent.chain)
+            if newest.id == conflict.id and not in_doubt:
                 newest.note = Note.SETTLED
                 follow(laptop, work, end_chain(laptop, work, unsent))
                 ended = True

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.domain.errors import unreadable_file
 from holdfast.services.joining.accounts import open_with_key
 from holdfast.services.laptop import Laptop
 from holdfast.vault.home import VaultFolder
@@ -38,7 +37,7 @@ class RecoveryKey:
             with path.open("rb") as file:
                 data = file.read(_LONGEST_KEY_FILE)
         except OSError as error:
-            raise unreadable(path, error) from None
+            raise unreadable_file(path, error) from None
         # PowerShell and Notepad may have saved it so.
         is_wide = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
         return cls(data.decode("utf-16" if is_wide else "utf-8", errors="replace"))
@@ -89,8 +88,3 @@ def checked(folder: VaultFolder, way_in: WayIn) -> WayIn:
     """So that a wrong one is refused before anything more is asked."""
     way_in.key_in(KeyFile.read(folder.keys))
     return way_in
-
-
-def unreadable(path: Path, error: OSError) -> Refused:
-    message = _("{path} cannot be read: {cause}. Nothing was changed.")
-    return Refused("unreadable-file", message.format(path=path, cause=error.strerror))

@@ -7,9 +7,9 @@ from holdfast.bundles import envelope, sealed
 from holdfast.bundles.envelope import Heading
 from holdfast.bundles.output import Progress, no_progress
 from holdfast.bundles.sealed import Imported
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, unreadable_file
 from holdfast.domain.language import _
-from holdfast.services.devices.access import WayIn, unreadable
+from holdfast.services.devices.access import WayIn
 from holdfast.services.devices.exports import note_copy
 from holdfast.services.joining.enrolment import follow_office
 from holdfast.services.laptop import Account, Laptop
@@ -57,7 +57,7 @@ def _open(path: Path) -> BinaryIO:
     try:
         return path.open("rb")
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise unreadable_file(path, error) from None
 
 
 def _heading(home: Home, file: BinaryIO) -> Heading:

@@ -9,8 +9,9 @@ from holdfast.domain.records import Role
 from holdfast.services.devices.access import ItSignIn, WayIn
 from holdfast.services.joining.accounts import ask_for_token, open_with_key, reaching
 from holdfast.services.joining.enrolment import report_log
+from holdfast.sync.addresses import office_address
 from holdfast.sync.clock import Clock
-from holdfast.sync.link import Credentials, Link, office_address
+from holdfast.sync.link import Credentials, Link
 from holdfast.vault.home import Home, VaultFolder
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.label import Label

@@ -159,12 +159,17 @@ def edit_draft(
         return change_draft(laptop, work, inspection_id, change)
 
 
-def change_draft(
-    laptop: Laptop, work: Work, inspection_id: str, change: Callable[[Checklist, Content], Content]
-) -> Content:
+def editable_sheet(laptop: Laptop, work: Work, inspection_id: str) -> Sheet:
     sheet = sheet_of(laptop, work, inspection_id)
     if sheet.read_only:
         raise sheet.read_only
+    return sheet
+
+
+def change_draft(
+    laptop: Laptop, work: Work, inspection_id: str, change: Callable[[Checklist, Content], Content]
+) -> Content:
+    sheet = editable_sheet(laptop, work, inspection_id)
     content = Content.checked(**dict(change(sheet.checklist, sheet.content)))
     work.drafts.put(Draft(sheet.basis, content, laptop.clock.now()))
     return content

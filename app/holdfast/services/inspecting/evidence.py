@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from holdfast.domain import limits
 from holdfast.domain.content import Photo
-from holdfast.domain.errors import Problem, Refused
+from holdfast.domain.errors import Problem, Refused, unreadable_file
 from holdfast.domain.kinds import Kind
 from holdfast.domain.language import _
 from holdfast.domain.outbox import Entry
@@ -42,7 +42,7 @@ def store_photo_file(laptop: Laptop, path: Path) -> Photo:
     try:
         return store_photo(laptop, path.read_bytes())
     except OSError as error:
-        raise _unreadable(path, error) from None
+        raise unreadable_file(path, error) from None
     except Refused as refused:
         raise Refused(refused.code, f"{path.name}: {refused.message}") from None
 
@@ -56,16 +56,11 @@ def store_attachment(laptop: Laptop, path: Path) -> Photo:
             raise Refused("too-large", message.format(name=path.name, limit=limit))
         data = path.read_bytes()
     except OSError as error:
-        raise _unreadable(path, error) from None
+        raise unreadable_file(path, error) from None
     with laptop.write() as work:
         sha256 = work.files.put(data, laptop.clock.now())
     media_type = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
     return Photo.checked(sha256=sha256, media_type=media_type, name=clean_text(path.name))
-
-
-def _unreadable(path: Path, error: OSError) -> Refused:
-    message = _("{name} cannot be read: {cause}.").format(name=path.name, cause=error.strerror)
-    return Refused("unreadable-file", message)
 
 
 def mark_photo(laptop: Laptop, photo: Photo, marks: "Sequence[Mark]") -> Photo:

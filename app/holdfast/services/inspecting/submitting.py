@@ -12,7 +12,7 @@ from holdfast.domain.records import Phase, Settled
 from holdfast.domain.values import Strict
 from holdfast.protocol.operations import Nothing, Revision, Settlement
 from holdfast.services.capture import Act, capture, require_allowed
-from holdfast.services.inspecting.drafting import Sheet, sheet_of
+from holdfast.services.inspecting.drafting import Sheet, editable_sheet
 from holdfast.services.laptop import Laptop
 from holdfast.services.standing import standing_of
 from holdfast.vault.vault import Work
@@ -27,7 +27,7 @@ def missing_for_submission(checklist: Checklist, content: Content) -> list[Probl
 def sign_draft(laptop: Laptop, inspection_id: str, signer: Signer) -> Content:
     """Keep a signature in the draft. It counts until what it covers changes."""
     with laptop.write() as work:
-        sheet = _editable(laptop, work, inspection_id)
+        sheet = editable_sheet(laptop, work, inspection_id)
         content = with_signature(laptop, sheet, signer)
         work.drafts.put(Draft(sheet.basis, content, laptop.clock.now()))
         return content
@@ -44,7 +44,7 @@ def with_signature(laptop: Laptop, sheet: Sheet, signer: Signer) -> Content:
 def save_revision(laptop: Laptop, inspection_id: str, signer: Signer | None = None) -> str:
     """Queue the draft as a revision, leaving the phase as it is."""
     with laptop.write() as work:
-        sheet = _editable(laptop, work, inspection_id)
+        sheet = editable_sheet(laptop, work, inspection_id)
         if sheet.standing.draft is None:
             raise Refused("no-draft", _("There are no changes to save. Edit the inspection first."))
         parents = sheet.standing.parents_of_a_step()
@@ -60,7 +60,7 @@ def submit_inspection(laptop: Laptop, inspection_id: str, signer: Signer | None)
 
 
 def submit_in(laptop: Laptop, work: Work, inspection_id: str, signer: Signer | None) -> Entry:
-    sheet = _editable(laptop, work, inspection_id)
+    sheet = editable_sheet(laptop, work, inspection_id)
     if sheet.standing.draft is None and sheet.basis.phase is Phase.SUBMITTED:
         message = _("This inspection is already submitted, and nothing has changed since.")
         raise Refused("no-draft", message)
@@ -114,13 +114,6 @@ def recall_submission(laptop: Laptop, inspection_id: str) -> str:
             on_top = draft.basis.but(step=entry.id, phase=Phase.OPEN)
             work.drafts.put(Draft(on_top, draft.content, draft.saved_at))
         return entry.id
-
-
-def _editable(laptop: Laptop, work: Work, inspection_id: str) -> Sheet:
-    sheet = sheet_of(laptop, work, inspection_id)
-    if sheet.read_only:
-        raise sheet.read_only
-    return sheet
 
 
 def _with_times(laptop: Laptop, sheet: Sheet) -> Content:

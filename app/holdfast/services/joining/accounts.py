@@ -1,6 +1,5 @@
 """Signing in to an office, and unlocking a vault with no network."""
 
-import platform
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
@@ -12,13 +11,12 @@ from holdfast.domain.errors import NotReached, Refused
 from holdfast.domain.language import _
 from holdfast.domain.values import clean_text, folded
 from holdfast.protocol.messages import (
-    PASSWORD_CHARACTERS,
     NewPassword,
     OfficeInfo,
     SignedIn,
     SignIn,
 )
-from holdfast.protocol.refusals import refusal
+from holdfast.protocol.refusals import require_long_enough
 from holdfast.services.joining.enrolment import follow_office, tell_office
 from holdfast.services.joining.invitations import address_in, meet
 from holdfast.services.laptop import Laptop
@@ -62,10 +60,6 @@ def remember_on_this_laptop(laptop: Laptop, remember: bool) -> None:
         keys.remember(laptop.vault.key)
     else:
         keys.forget()
-
-
-def is_remembered(laptop: Laptop) -> bool:
-    return "keyring" in Keys(laptop.vault.folder).ways_in()
 
 
 def sign_in(
@@ -127,8 +121,7 @@ def renew_sign_in(laptop: Laptop, password: str, *, ticket: str = "") -> None:
 
 def change_password(laptop: Laptop, current: str, new: str) -> None:
     """At the office and on this laptop. Until the office has answered, both open the vault."""
-    if len(new) < PASSWORD_CHARACTERS:
-        raise refusal("weak-password")
+    require_long_enough(new)
     request = NewPassword.checked(password=new, current=current)
     keys, key, me = Keys(laptop.vault.folder), laptop.vault.key, laptop.account().me
     if laptop.account().single_sign_on:
@@ -207,7 +200,6 @@ def ask_for_token(
         password="" if ticket else password,
         ticket=ticket,
         device=device,
-        device_name=platform.node(),
         vault=vault,
     )
     return link.ask(SignedIn, "POST", "/sign-in", Credentials(office), request)

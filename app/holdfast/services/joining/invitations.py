@@ -6,7 +6,8 @@ from holdfast.domain.link_state import LinkState
 from holdfast.protocol.invitations import Invitation, OwnCertificate
 from holdfast.protocol.messages import OfficeInfo
 from holdfast.services.laptop import Laptop
-from holdfast.sync.link import Credentials, Link, LinkFault, office_address, pin, pinned, unpinned
+from holdfast.sync.addresses import office_address, pin, pinned, unpinned
+from holdfast.sync.link import Credentials, Link, LinkFault
 from holdfast.vault.home import Home
 from holdfast.vault.membership import memberships
 

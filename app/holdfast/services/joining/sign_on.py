@@ -19,13 +19,13 @@ import httpx
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
 from holdfast.domain.values import folded
-from holdfast.protocol.messages import PASSWORD_CHARACTERS
-from holdfast.protocol.refusals import refusal
+from holdfast.protocol.refusals import require_long_enough
 from holdfast.protocol.sign_on import Provider, SignOnCode, Ticket, challenge_for, nonce_for
 from holdfast.services.joining import accounts
 from holdfast.services.joining.invitations import address_in, meet
 from holdfast.services.laptop import Laptop
-from holdfast.sync.link import Credentials, Link, office_address
+from holdfast.sync.addresses import office_address
+from holdfast.sync.link import Credentials, Link
 from holdfast.vault.home import Home
 
 #: Told the browser's address a few times a second. It stops the waiting by raising.
@@ -35,8 +35,7 @@ _PATIENCE_SECONDS: Final = 300
 
 def sign_in(home: Home, typed: str, name: str, passphrase: str, waiting: Waiting) -> Laptop:
     """``passphrase`` opens their vault here from now on, whatever opened it before."""
-    if len(passphrase) < PASSWORD_CHARACTERS:
-        raise refusal("weak-password")
+    require_long_enough(passphrase)
     with accounts.reaching(Link(address_in(home, typed))) as link:
         ticket = _ticket(link, meet(link, typed).id, name, waiting)
     return accounts.sign_in(home, typed, name, passphrase, ticket=ticket)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from holdfast.domain import limits
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, unreadable_file
 from holdfast.domain.kinds import Kind
 from holdfast.domain.language import _
 from holdfast.domain.records import Settings
@@ -28,8 +28,7 @@ def read_logo(path: Path) -> bytes:
         with path.open("rb") as file:
             return prepare_photo(file.read(limits.FILE_BYTES + 1), _LOGO_SIDE).data
     except OSError as error:
-        message = _("{file} cannot be read: {cause}.")
-        raise Refused("file", message.format(file=path.name, cause=error.strerror)) from None
+        raise unreadable_file(path, error) from None
 
 
 def risk_categories(laptop: Laptop) -> dict[str, int]:

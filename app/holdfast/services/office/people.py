@@ -8,10 +8,10 @@ from holdfast.domain.kinds import Kind
 from holdfast.domain.language import _
 from holdfast.domain.records import Role
 from holdfast.domain.values import clean_text, folded
-from holdfast.protocol.messages import PASSWORD_CHARACTERS, NewPassword
+from holdfast.protocol.messages import NewPassword
 from holdfast.protocol.office import PeopleList
 from holdfast.protocol.operations import NewPerson, PersonChange, TeamName
-from holdfast.protocol.refusals import refusal
+from holdfast.protocol.refusals import require_long_enough
 from holdfast.services.capture import Act
 from holdfast.services.directory import Directory, find_person, find_team, read_directory
 from holdfast.services.laptop import Laptop
@@ -90,8 +90,7 @@ def change_person(
 
 
 def _long_enough(password: str) -> NewPassword:
-    if len(password) < PASSWORD_CHARACTERS:
-        raise refusal("weak-password")
+    require_long_enough(password)
     return NewPassword.checked(password=password)
 
 

@@ -118,8 +118,7 @@ def _approval(laptop: Laptop, inspection_id: str, seen: str | None) -> Act:
     with laptop.read() as work:
         record = work.inspections.get(act.basis.inspection)
     if record and record.open_conflicts:
-        message = _("The office holds another signed version of it. Settle that first.")
-        raise Refused("open-conflict", message)
+        raise refusal("open-conflict")
     return act
 
 

@@ -9,6 +9,7 @@ from holdfast.domain.language import _, ngettext
 from holdfast.services.devices import retention
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Account, Topic
+from holdfast.services.vaults import is_remembered
 from holdfast.ui import errors, formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.door import password_field, require_filled, require_same
@@ -47,7 +48,7 @@ class SignInTab(QWidget):
     def _load(self) -> None:
         laptop = self._context.laptop
         self._context.worker.run(
-            lambda: (laptop.account(), accounts.is_remembered(laptop)),
+            lambda: (laptop.account(), is_remembered(laptop.vault.folder)),
             then=lambda found: self._show(*found),
             owner=self,
         )

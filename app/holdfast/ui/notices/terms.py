@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QLocale
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from holdfast.checklists.typed import read_number
 from holdfast.domain import notice_words as words
@@ -72,6 +72,8 @@ class TermsTab(QWidget):
         column(card, head, on=self._content).addWidget(self.table, 1)
         self._content.setEnabled(False)
         self.table.setMinimumHeight(180)
+        # Or the page would scroll to give the table the height that it prefers.
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         column(self._trouble, scrolling(self._content), on=self)
         self._follow_selection()
         Watch(self, context.worker, [], self._load)

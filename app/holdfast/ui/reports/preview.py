@@ -50,6 +50,8 @@ class ReportPreview(Dialog):
         self._pages = column(on=sheets)
         area = scrolling(sheets)
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        # Room for the ring that shows its focus.
+        area.setViewportMargins(2, 2, 2, 2)
         area.setAccessibleName(_("Pages of the report"))
         self.given_button = button(_("Copy given on site"), icon="lock-outline", kind="quiet")
         self.given_button.setMenu(QMenu(self))

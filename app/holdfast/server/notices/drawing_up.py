@@ -1,0 +1,120 @@
+"""Making a notice ready before the lock is taken: its PDF, its recipient and its quote."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import date
+
+from sqlalchemy import Connection, select
+
+from holdfast.domain.errors import Problem, Refused
+from holdfast.domain.language import _
+from holdfast.domain.notice_words import worded
+from holdfast.domain.notices import (
+    Channel,
+    Document,
+    Preparation,
+    Quote,
+    address_mistake,
+    number_of,
+    one_line,
+)
+from holdfast.domain.records import Phase, Settings
+from holdfast.protocol import notices as payloads
+from holdfast.server.access.accounts import find_person
+from holdfast.server.notices import gateway, store
+from holdfast.server.notices.rules import QUOTE_STANDS, require_preparable
+from holdfast.server.office import Office
+from holdfast.server.operations.denial import Denial, invalid
+from holdfast.server.operations.ledger import Ledger
+from holdfast.server.operations.parsing import Act
+from holdfast.server.storage import tables
+
+
+def read_letterhead(connection: Connection, ledger: Ledger) -> Settings:
+    """Also brings the inspectors' names into the ledger."""
+    for assignee in {each.assignee for each in ledger.inspections.values() if each.assignee}:
+        if person := find_person(connection, assignee):
+            ledger.people.setdefault(person.id, person)
+    return Settings.model_validate_json(connection.scalar(select(tables.office.c.settings)) or "{}")
+
+
+def draw_up(
+    office: Office, snapshot: Ledger, settings: Settings, acts: Sequence[Act]
+) -> dict[str, Preparation | Denial]:
+    """Renders and quotes, with no transaction open. The rules judge it all again under the lock."""
+    drawn: dict[str, Preparation | Denial] = {}
+    for act in acts:
+        if isinstance(act.payload, payloads.NewNotice):
+            try:
+                drawn[act.operation.id] = _drawn_up(office, snapshot, settings, act, act.payload)
+            except Denial as denial:
+                drawn[act.operation.id] = denial
+            except Refused as refused:
+                drawn[act.operation.id] = Denial("no-quote", [Problem("", refused.message)])
+    return drawn
+
+
+def _drawn_up(
+    office: Office, snapshot: Ledger, settings: Settings, act: Act, new: payloads.NewNotice
+) -> Preparation:
+    # The typesetter is slow to load, and most server processes never need it.
+    from holdfast.reports.notice import Letter, render_notice
+
+    inspection, site = require_preparable(snapshot, act)
+    terms, sender = snapshot.book.terms, snapshot.book.senders.get(new.channel)
+    if sender is None:
+        raise Denial("no-mail" if new.channel is Channel.EMAIL else "no-gateway")
+    to = new.to.strip() or (site.address if new.channel is Channel.PRINT else "")
+    if mistake := address_mistake(new.channel, to):
+        raise invalid("to", mistake)
+    if new.options and new.channel is not Channel.GATEWAY:
+        raise invalid("options", _("Only the fax or letter service takes options."))
+    inspector = snapshot.people.get(inspection.assignee or "")
+    letter = Letter(
+        office_name=office.config.name,
+        letterhead=settings.letterhead,
+        logo=store.read_document(office, settings.logo) if settings.logo else None,
+        terms=terms,
+        number=number_of(new.id),
+        dated=snapshot.now.astimezone().date(),
+        addressee=f"{site.name}\n{to if new.channel is Channel.PRINT else site.address}",
+        site=site,
+        content=inspection.content,
+        visited=_day_of_visit(snapshot, inspection.id),
+        inspector=inspector.name if inspector else "",
+    )
+    pdf = render_notice(letter)
+    sha256 = hashlib.sha256(pdf).hexdigest()
+    if new.channel is Channel.GATEWAY:
+        quote = gateway.ask_quote(office, new.id, to, sender, new.options, pdf)
+        if quote.amount and quote.currency != terms.currency:
+            message = _(
+                "The provider quotes in {theirs}, but the budget is in {ours}. Tell an admin."
+            )
+            raise Refused("no-quote", message.format(theirs=quote.currency, ours=terms.currency))
+    else:
+        amount, lapses = terms.price(new.channel), snapshot.now + QUOTE_STANDS
+        quote = Quote(id="office", amount=amount, currency=terms.currency, expires_at=lapses)
+    office.files.put(sha256, pdf)
+    title = letter.filled(worded(terms).title)
+    words = _("Attached is a notice about the inspection of {site} on {date}.\n\n{office}")
+    return Preparation(
+        inspection=inspection.id,
+        revision=inspection.revisions[-1].id,
+        site_revision=site.revision,
+        document=Document.NOTICE,
+        sha256=sha256,
+        channel=new.channel,
+        to=to,
+        sender=sender,
+        subject=one_line(f"{title}: {site.name}"),
+        message=letter.filled(words) if new.channel is Channel.EMAIL else "",
+        options=new.options,
+        quote=quote,
+    )
+
+
+def _day_of_visit(snapshot: Ledger, inspection_id: str) -> date:
+    inspection = snapshot.inspections[inspection_id]
+    submitted = (step for step in inspection.steps if step.phase is not Phase.OPEN)
+    return (inspection.content.time_in or next(submitted).captured_at).date()
