@@ -7,6 +7,7 @@ from pyrage import x25519
 from holdfast.bundles import envelope
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Role, SiteFacts
+from holdfast.domain.views import View
 from holdfast.services import sites
 from holdfast.services.devices import bundle_import, exports, hand_over
 from holdfast.services.devices.access import OwnersPassword
@@ -196,3 +197,22 @@ def test_a_readable_export_holds_the_report_that_was_given_on_site(town):
 
     with zipfile.ZipFile(file) as archive:
         assert [archive.read(n) for n in archive.namelist() if n.endswith(".pdf")] == [given]
+
+
+def test_imported_work_that_a_restored_office_lost_is_sent_again_by_a_laptop_that_never_saw_it(
+    town,
+):
+    ines, inspection = town.inspector, town.assign("North Depot")
+    spare, bundle = town.laptop_for("Ines", "spare"), town.folder / "ines.holdfast"
+    town.back_up()
+    lost = ines.submit(inspection, notes="Loose rail")
+    ines.sync()
+    exports.export_sealed(ines.laptop, bundle)
+    town.put_back()
+    spare.sync()
+
+    bundle_import.import_bundle(spare.home, bundle, OwnersPassword(PASSWORD))
+    spare.sync()
+
+    assert [step.id for step in town.record(inspection).revisions] == [lost]
+    assert spare.views() == {View.DELIVERED: 1}

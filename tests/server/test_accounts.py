@@ -71,3 +71,8 @@ def test_whoever_runs_the_server_can_make_an_admin_again(town):
     reset_admin(town.folder, "sam", "a fresh start")
     assert signed_in(User(town, "Sam", "a fresh start"))
     assert town.ines.changes(cursor).people[0].roles == ("supervisor", "admin")
+
+
+def test_a_password_matches_however_its_accents_are_typed(town):
+    set_password(town.ada, town.ines, "caf\u00e9 au lait, please")
+    assert signed_in(User(town, "Ines", "cafe\u0301 au lait, please"))

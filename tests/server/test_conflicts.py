@@ -167,3 +167,15 @@ def test_a_cancellation_cannot_hold_anothers_work_or_other_bytes(town):
     answers = town.ines.cancel(asked(theirs, hold=hold), asked(mine, hold=hold))
     assert [each.held for each in answers] == [False, False]
     assert conflicts(town, inspection) == []
+
+
+def test_an_approval_waits_for_a_version_that_was_held_after_the_supervisor_looked(town):
+    ines, sam, inspection = town.ines, town.sam, town.assign()
+    late = ines.submitting(inspection, signed(notes="Mine"))
+    sam.does(sam.submitting(inspection))
+    approval = sam.on(inspection, "inspection.approve")
+    assert ines.send(late).held
+
+    assert sam.codes(approval) == ["open-conflict"]
+    sam.does(settling(sam, inspection, late["id"], kind="conflict.settle"))
+    sam.does(sam.on(inspection, "inspection.approve"))

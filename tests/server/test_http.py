@@ -189,3 +189,12 @@ def test_no_mangled_operation_makes_the_server_fault(town):
         codes.update(ada.codes(*batch))
     assert {"accepted", "invalid", "dependency-missing"} <= codes
     assert "server-fault" not in codes
+
+
+def test_a_time_at_the_edge_of_the_calendar_or_a_payload_of_no_fields_is_invalid(town):
+    for odd in (
+        {"captured_at": "0001-01-01T00:00:00+14:00"},
+        {"captured_at": "9999-12-31T23:59:59-12:00"},
+        {"payload": [1]},
+    ):
+        assert town.ines.send(town.ines.opening() | odd).outcome == "invalid"

@@ -102,3 +102,14 @@ def test_putting_older_files_back_is_noticed_even_past_the_old_position(tmp_path
     assert code_of(town.ines.request("POST", "check", {MARK_HEADER: lost})) == "restored"
     assert town.ines.request("POST", "check", {MARK_HEADER: kept}).status_code == 200
     town.close()
+
+
+@pytest.mark.parametrize(
+    ("typed", "named"),
+    [("freshnes_days = 3", "freshnes_days"), ('tsl = {certificate = "a", key = "b"}', "tsl")],
+)
+def test_a_misspelt_setting_is_named_and_not_passed_over(tmp_path, typed, named):
+    init_office(tmp_path, "Ada", PASSWORD)
+    config = tmp_path / "office.toml"
+    config.write_text(f"{typed}\n{config.read_text()}")
+    assert named in refusal_of(Office.open, tmp_path).message

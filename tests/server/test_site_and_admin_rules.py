@@ -163,3 +163,16 @@ def test_a_published_version_is_immutable_and_can_be_retired(town):
     assert (older.definition, older.order + 1) == (first.to_json(), newer.order)
     ada.does(ada.op("checklist.retire", {"checklist": older.id}))
     assert town.ines.changes(page.cursor).checklists == (older.but(retired=True),)
+
+
+def test_a_misspelt_field_of_a_site_is_refused_and_erases_nothing(town):
+    payload = {"team": town.team, "facts": {"name": "North Depot", "adress": "2 Quay Road"}}
+    decision = town.ada.send(town.ada.op("site.update", payload, site=town.depot))
+    assert decision.outcome == "invalid"
+    assert "adress" in decision.problems[0].message
+    assert town.ada.changes().sites[0].address == DEPOT["address"]
+
+
+def test_an_accent_typed_as_two_characters_makes_no_second_site(town):
+    cafe = town.add_site(name="Caf\u00e9")
+    assert town.ines.send(adding(town.ines, town.team, name="Cafe\u0301")).about == cafe
