@@ -5,6 +5,7 @@ from functools import partial
 from typing import Final, TypeVar
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from holdfast.demo.inventon import PASSWORD, Inventon
@@ -17,9 +18,9 @@ from holdfast.services.vaults import Home
 from holdfast.ui.frame import pages
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.single_instance import bring_forward
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import TARGET, Tone
 from holdfast.ui.widgets import labels
-from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.buttons import button, literal
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.toast import Toast
@@ -56,16 +57,23 @@ class Panel(QFrame):
         self._edit = button(_("Supervisor edits it"), self._edit_at_office)
         self._lapse = button(_("Lapse the sign-in"), self._lapse_sign_in)
         lose = button(_("Lose the next reply"), self._lose_reply)
-        self._supervisor = button(_("Supervisor's window"), self._open_supervisors, kind="quiet")
-        self._it = button(_("IT's window"), self._open_its, kind="quiet")
-        mail = button(_("Mailbox"), self._open_mailbox, kind="quiet")
+        opener = partial(button, kind="quiet")
+        self._supervisor = opener(
+            _("Supervisor's window"), self._open_supervisors, icon="inbox-outline"
+        )
+        self._it = opener(_("IT's window"), self._open_its, icon="laptop")
+        mail = opener(_("Mailbox"), self._open_mailbox, icon="email-outline")
+        self._openers = (mail, self._supervisor, self._it)
         about = _("All is invented. Every password is “{password}”.").format(password=PASSWORD)
         guide = row(labels.strong(_("DEMO"), wrap=False), row(*self._ticks.values(), gap=2))
         guide.addWidget(self._next, 1)
         guide.addWidget(labels.muted(about, wrap=False))
         faults = (self._cut, self._restore, self._edit, self._lapse, lose)
-        buttons = row(*faults, None, mail, self._supervisor, self._it, gap=8)
-        column(guide, buttons, gap=8, on=self).setContentsMargins(18, 10, 18, 10)
+        buttons = row(*faults, None, row(*self._openers, gap=0), gap=6)
+        column(guide, buttons, gap=6, on=self).setContentsMargins(14, 8, 14, 8)
+        self._full_width = self.minimumSizeHint().width()
+        words = sum(each.sizeHint().width() - TARGET for each in self._openers)
+        self.setMinimumWidth(self._full_width - words)
         self.setObjectName("demo")
         watch = QTimer(self)
         watch.timeout.connect(self._look)
@@ -76,6 +84,14 @@ class Panel(QFrame):
         self._worker.close()
         for window in self.others.values():
             window.close()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the other windows' names are tooltips."""
+        narrow = self.width() < self._full_width
+        for each in self._openers:
+            each.setText("" if narrow else literal(each.accessibleName()))
+            each.setMaximumWidth(TARGET if narrow else self._full_width)
+            labels.set_tooltip(each, each.accessibleName() if narrow else "")
 
     def _look(self) -> None:
         """Follows the window as a person watching it would: by its sidebar, and what is open."""

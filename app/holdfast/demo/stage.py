@@ -22,7 +22,7 @@ class Stage:
         self.town = Inventon(folder)
         self.window = window = MainWindow(self.town.field_laptop)
         self.panel: Panel | None = None
-        window.resize(QSize(1366, 868).boundedTo(window.screen().availableSize()))
+        window.take_room(QSize(1366, 868))
         self._progress = Progress()
         self._waiting = _Waiting(self._progress)
         window.setCentralWidget(self._waiting)

@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Final, Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -22,6 +22,8 @@ TARGET: Final = 40
 #: Space between neighbours, and around a page.
 GAP: Final = 12
 MARGIN: Final = 28
+#: Left for a window's title bar and borders.
+FRAME: Final = QSize(16, 40)
 
 
 class Tone(StrEnum):

@@ -12,13 +12,15 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QWidget
 
+from holdfast.domain.language import _
 from holdfast.domain.link_state import LinkState
 from holdfast.services.hosting import HostedOffice
 from holdfast.services.vaults import Home, VaultFolder
 from holdfast.ui.device.idle import Idleness
 from holdfast.ui.device.orders import WipeOrders
-from holdfast.ui.device.put_away import PutAway
 from holdfast.ui.frame.collector import Collector
+from holdfast.ui.theme import FRAME
+from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.tab_order import step_focus
 from holdfast.ui.worker import Worker
 
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from holdfast.services.laptop import Account, Laptop
+    from holdfast.ui.device.put_away import PutAway
     from holdfast.ui.frame.pages import Place
     from holdfast.ui.frame.session import Session
     from holdfast.ui.frame.workspace import Workspace
@@ -51,8 +54,12 @@ class MainWindow(QMainWindow):
         self._closed = False
         self._collector = Collector(self)
         self.setWindowTitle("Holdfast")
-        self.resize(QSize(1366, 768).boundedTo(self.screen().availableSize()))
+        self.take_room(QSize(1366, 768))
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
+
+    def take_room(self, size: QSize) -> None:
+        """The title bar counts too, or it would push the status line below the screen."""
+        self.resize(size.boundedTo(self.screen().availableSize() - FRAME))
 
     def start(self) -> None:
         """As at launch: show the way in, and only then begin what is slow."""
@@ -103,9 +110,10 @@ class MainWindow(QMainWindow):
             self.session.sync_now()
             if not self.workspace:
                 self._show_workspace()
-            return
-        self.end_session()
-        self.worker.run(laptop.account, then=partial(self._begin, laptop, page), owner=self)
+        elif self._still_refused():
+            self._ask_before_changing(laptop, page)
+        else:
+            self._change_to(laptop, page)
 
     def lock(self) -> None:
         """Take the person's work off the screen. Sending goes on."""
@@ -130,7 +138,8 @@ class MainWindow(QMainWindow):
         return step_focus(self, next)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._closed and self._asks_about_unsaved():
+        if not self._closed and (titles := self._still_refused()):
+            self._ask_before_quitting(titles)
             event.ignore()
             return
         self._closed = True
@@ -141,19 +150,43 @@ class MainWindow(QMainWindow):
         self._collector.stop()
         super().closeEvent(event)
 
-    def _asks_about_unsaved(self) -> bool:
-        """Text that a full disk refused is only in memory."""
+    def _still_refused(self) -> list[str]:
+        """Text that a full disk refused is only in memory, and goes with the session."""
         if self.session is None:
-            return False
-        from holdfast.ui.inspection.autosave import ask_before_losing
+            return []
+        from holdfast.ui.frame.unsaved import still_refused
 
+        if self.workspace:
+            self.workspace.flush_screen()
+        return still_refused(self.session.laptop, self.worker)
+
+    def _ask_before_quitting(self, titles: list[str]) -> None:
         def quit_anyway() -> None:
             self._closed = True
             QTimer.singleShot(0, self, self.close)
 
-        if self.workspace:
-            self.workspace.flush_screen()
-        return ask_before_losing(self.session.laptop, self.worker, self, quit_anyway)
+        text = _(
+            "What you last typed in {titles} is not saved, because the disk refuses it. "
+            "Free some space and quit again. If you quit now, it is lost."
+        ).format(titles=", ".join(titles))
+        confirm(self, _("Quit without saving?"), text, _("Quit"), quit_anyway, danger=True)
+
+    def _ask_before_changing(self, laptop: "Laptop", page: str | None) -> None:
+        def stay() -> None:
+            self.worker.run(laptop.close)
+            self.show_door()
+
+        assert self.session
+        text = _(
+            "What {name} last typed is not saved, because the disk refuses it. "
+            "Free some space and unlock again. If you unlock now, it is lost."
+        ).format(name=self.session.account.me.name)
+        title, change = _("Unlock and lose their text?"), partial(self._change_to, laptop, page)
+        confirm(self, title, text, _("Unlock"), change, danger=True).rejected.connect(stay)
+
+    def _change_to(self, laptop: "Laptop", page: str | None) -> None:
+        self.end_session()
+        self.worker.run(laptop.account, then=partial(self._begin, laptop, page), owner=self)
 
     def _prepare(self) -> None:
         # Loaded while the person types their password.
@@ -167,6 +200,7 @@ class MainWindow(QMainWindow):
             self.session.sync_now()
 
     def _begin(self, laptop: "Laptop", page: str | None, account: "Account") -> None:
+        from holdfast.ui.device.left_typing import offer_left_typing
         from holdfast.ui.frame.pages import PAGES
         from holdfast.ui.frame.session import Session
 
@@ -176,7 +210,9 @@ class MainWindow(QMainWindow):
         self.session = Session(laptop, account, self)
         self.session.status_changed.connect(self._look_for_orders)
         self._show_workspace([each.place for each in PAGES if each.key == page])
-        if self.workspace and self.hosted.owes_recovery_key(account):
+        assert self.workspace
+        offer_left_typing(self.workspace.context, self.workspace)
+        if self.hosted.owes_recovery_key(account):
             from holdfast.ui.welcome.recovery_key import RecoveryKeyDialog
 
             RecoveryKeyDialog(self.workspace.context, self.hosted, self).open()
@@ -200,6 +236,8 @@ class MainWindow(QMainWindow):
     def _leave_workspace(self) -> None:
         workspace, self.workspace = self.workspace, None
         if workspace:
+            from holdfast.ui.device.put_away import PutAway
+
             self._locked = PutAway(self, workspace)
             self.setWindowTitle("Holdfast")
 

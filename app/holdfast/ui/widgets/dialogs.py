@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import FRAME, Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.layouts import Part, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.tab_order import step_focus
+from holdfast.ui.widgets.toast import Toast
+from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
 
 W = TypeVar("W", bound=QWidget)
-#: Left for the title bar and borders.
-_FRAME = QSize(16, 40)
 
 
 class Dialog(QDialog):
@@ -29,9 +29,12 @@ class Dialog(QDialog):
     def __init__(self, parent: QWidget | None, title: str, width: int = 480) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
+        mark_unconfirmed(self, title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(min(width, self.room().width()))
         self._scrolls = False
+        self._waiting = False
+        self._off_while_waiting: list[QWidget] = []
         #: The end of ``body``, which stays in sight when the rest has to scroll.
         self._foot: QWidget | None = None
         self.body = column(labels.heading(title), gap=16, on=self)
@@ -47,7 +50,21 @@ class Dialog(QDialog):
         if not (focused and focused.isVisible()):
             step_focus(self, True)
 
+    def set_waiting(self, waiting: bool) -> None:
+        """While a job that it began is under way it cannot be left, so its outcome is seen."""
+        self._waiting = waiting
+        for each in self._off_while_waiting:
+            each.setEnabled(not waiting)
+        self.setCursor(Qt.CursorShape.BusyCursor if waiting else Qt.CursorShape.ArrowCursor)
+
+    def reject(self) -> None:
+        if self._waiting:
+            Toast(self, _("It is under way. Wait for the answer."), "timer-sand")
+        else:
+            super().reject()
+
     def done(self, result: int) -> None:
+        mark_unconfirmed(self, "")
         super().done(result)
         self._open.discard(self)
 
@@ -56,8 +73,8 @@ class Dialog(QDialog):
 
     def room(self) -> QSize:
         """The most that it may take, which on a small screen at 200% is little."""
-        parent, screen = self.parentWidget(), self.screen().availableSize() - _FRAME
-        return screen.expandedTo(parent.window().size() - _FRAME) if parent else screen
+        parent, screen = self.parentWidget(), self.screen().availableSize() - FRAME
+        return screen.expandedTo(parent.window().size() - FRAME) if parent else screen
 
     def fit(self) -> None:
         """Grow to hold wrapped text, which Qt leaves out of a window's least size."""
@@ -116,10 +133,10 @@ class FormDialog(Dialog):
     ) -> None:
         super().__init__(parent, title, width)
         self.on_submit = on_submit
-        self._waiting = False
         self.error = Banner(tone=Tone.DANGER)
         self.cancel_button = button(_("Cancel"), self.reject)
         self.action_button = button(action, self._submit, kind="danger" if danger else "primary")
+        self._off_while_waiting += (self.cancel_button, self.action_button)
         # Enter must never be what destroys something.
         self._default = self.cancel_button if danger else self.action_button
         self._fields = column(labels.body(text), gap=14) if text else column(gap=14)
@@ -141,27 +158,20 @@ class FormDialog(Dialog):
         self._default.setDefault(True)
         super().open()
 
-    def stop_waiting(self) -> None:
-        """No answer will come to the last submit, if there was one."""
-        if self._waiting:
-            self.action_button.setEnabled(True)
-
     def fail(self, why: Refused | str) -> None:
-        self._waiting = False
-        self.action_button.setEnabled(True)
+        self.set_waiting(False)
         self.error.say(why if isinstance(why, str) else why.message)
         self.fit()
 
     def _submit(self) -> None:
         self.error.say("")
-        self._waiting = True
-        self.action_button.setEnabled(False)
+        self.set_waiting(True)
         try:
             (self.on_submit or self.accept)()
         except Refused as refusal:
             self.fail(refusal)
         except Exception:
-            self.action_button.setEnabled(True)
+            self.set_waiting(False)
             raise
 
 
@@ -194,33 +204,18 @@ def confirm(
 
 
 def ask_text(
-    parent: QWidget,
-    title: str,
-    label: str,
-    action: str,
-    then: Callable[[str], object],
-    *,
-    text: str = "",
-    initial: str = "",
-    multiline: bool = False,
-    secret: bool = False,
+    parent: QWidget, title: str, label: str, action: str, then: Callable[[str], object]
 ) -> FormDialog:
-    """Ask for one answer that may not be blank. Where it may be refused, use ``FormDialog``."""
+    """Ask for one line that may not be blank. Where it may be refused, use ``FormDialog``."""
     from holdfast.domain.values import clean_text
 
-    editor = QPlainTextEdit(initial) if multiline else QLineEdit(initial)
-    if secret and isinstance(editor, QLineEdit):
-        editor.setEchoMode(QLineEdit.EchoMode.Password)
-
     def submit() -> None:
-        typed = editor.text() if isinstance(editor, QLineEdit) else editor.toPlainText()
-        answer = typed if secret else clean_text(typed).strip()
-        if not answer:
+        if not (answer := clean_text(editor.text()).strip()):
             raise Refused("blank", _("Fill in “{label}” first.").format(label=label))
         then(answer)
         dialog.accept()
 
-    dialog = FormDialog(parent, title, action, text=text, on_submit=submit)
-    dialog.add_field(label, editor)
+    dialog = FormDialog(parent, title, action, on_submit=submit)
+    editor = dialog.add_field(label, QLineEdit())
     dialog.open()
     return dialog
