@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.paging import PAGE
 from holdfast.ui.widgets.pill import Status
 from holdfast.ui.widgets.row import Action, Row
 from holdfast.ui.widgets.row_list import RowList
@@ -58,21 +59,22 @@ def pages(rows):
 
 
 def test_pages_load_as_the_list_scrolls(qtbot, worker, either):
-    either.load(pages(sites(250)))
+    rows = sites(2 * PAGE + 10)
+    either.load(pages(rows))
     worker.flush()
     qtbot.wait(30)
-    assert len(either.rows()) == 100
-    for expected in (200, 250):
+    assert len(either.rows()) == PAGE
+    for expected in (2 * PAGE, len(rows)):
         either.view.scrollToBottom()
         qtbot.waitUntil(lambda expected=expected: len(either.rows()) == expected)
-    assert either.rows() == sites(250)
+    assert either.rows() == rows
 
 
 def test_a_refresh_keeps_the_selection_and_the_place(qtbot, worker, either):
-    rows = sites(90)
+    rows = sites(PAGE - 5)
     either.load(pages(rows))
     worker.flush()
-    either.select("50")
+    either.select("30")
     place = either.view.verticalScrollBar().value()
     rows.insert(0, Row("new", "New site"))
     with qtbot.assertNotEmitted(either.selection_changed):
@@ -80,7 +82,7 @@ def test_a_refresh_keeps_the_selection_and_the_place(qtbot, worker, either):
         worker.flush()
     qtbot.wait(30)
     assert either.rows() == rows
-    assert [row.key for row in either.selected()] == ["50"]
+    assert [row.key for row in either.selected()] == ["30"]
     assert either.view.verticalScrollBar().value() == place > 0
 
 
@@ -132,3 +134,19 @@ def test_a_row_grows_as_the_window_narrows_and_is_read_aloud_whole(qtbot, worker
     spoken = index.data(Qt.ItemDataRole.AccessibleTextRole)
     assert spoken.startswith("Lakeview Bakery. Overdue. Your supervisor")
     assert spoken.endswith("Details. Review")
+
+
+def test_a_table_takes_room_from_its_longest_words_and_not_from_short_ones(qtbot, worker):
+    short = "Risk 2 (Medium), and rising"
+    columns = [Column("Name", lambda row: row.title), Column("Risk", lambda row: Status(short))]
+    columns += [Column(title, lambda row: "1") for title in "ABCD"]
+    empty = EmptyState("store", "No sites")
+    made = on_screen(qtbot, Table(worker, "Sites", columns, empty, key=lambda row: row.key))
+
+    made.set_rows([Row("long", "A very long name " * 20), *sites(30)])
+
+    beside = made.view.verticalScrollBar()
+    qtbot.waitUntil(lambda: made.view.viewport().width() < made.width() - beside.width())
+    widths = [made.view.columnWidth(place) for place in range(6)]
+    assert widths[0] > widths[1] >= made.view.sizeHintForColumn(1) > widths[2]
+    assert sum(widths) == made.view.viewport().width()

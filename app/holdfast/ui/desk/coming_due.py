@@ -25,9 +25,9 @@ class ComingDueTab(Worklist[DueRow]):
         columns: list[Column[DueRow]] = [
             Column(_("Site"), lambda row: row.site.name),
             Column(_("Address"), lambda row: row.site.address),
-            Column(_("Risk"), lambda row: row.site.risk, 140),
-            Column(_("Last routine visit"), lambda row: formats.day(row.last_visit), 160),
-            Column(_("Due"), _due, 220),
+            Column(_("Risk"), lambda row: row.site.risk),
+            Column(_("Last routine visit"), lambda row: formats.day(row.last_visit)),
+            Column(_("Due"), _due),
         ]
         empty = EmptyState("calendar-check-outline", "")
         table = Table(

@@ -18,20 +18,20 @@ def columns_of(queue: Queue) -> list[Column[QueueRow]]:
     made = Column[QueueRow]
     site = made(_("Site"), lambda row: row.site.name)
     address = made(_("Address"), lambda row: row.site.address)
-    person = made(_("Inspector"), lambda row: row.person, 130)
-    kind = made(_("Inspection"), _kind, 170)
-    verdict = made(_("Verdict"), _verdict, 140)
-    findings = made(_("Findings"), _findings, 170)
+    person = made(_("Inspector"), lambda row: row.person)
+    kind = made(_("Inspection"), _kind)
+    verdict = made(_("Verdict"), _verdict)
+    findings = made(_("Findings"), _findings)
     if queue is Queue.CONFLICTS:
-        signed = made(_("Signed"), lambda row: formats.age(row.changed_at), 130)
-        return [site, address, person, made(_("Why it is held"), _why_held, 330), signed]
+        signed = made(_("Signed"), lambda row: formats.age(row.changed_at))
+        return [site, address, person, made(_("Why it is held"), _why_held), signed]
     if queue is Queue.SUBMITTED:
-        since = made(_("Submitted"), lambda row: formats.age(row.changed_at), 130)
+        since = made(_("Submitted"), lambda row: formats.age(row.changed_at))
         return [site, kind, person, verdict, findings, since]
     if queue in (Queue.OVERDUE, Queue.ASSIGNED):
-        return [site, address, kind, person, made(_("Due"), _due, 160)]
-    deadline = made(_("Correct by"), lambda row: formats.day(row.deadline), 120)
-    return [site, person, verdict, findings, deadline, made(_("Re-inspection"), _follow_up, 150)]
+        return [site, address, kind, person, made(_("Due"), _due)]
+    deadline = made(_("Correct by"), lambda row: formats.day(row.deadline))
+    return [site, person, verdict, findings, deadline, made(_("Re-inspection"), _follow_up)]
 
 
 def _kind(row: QueueRow) -> str:

@@ -15,12 +15,12 @@ from holdfast.ui.worker import Worker
 
 class LogTable(Table[LogLine]):
     def __init__(self, worker: Worker, *, name_laptops: bool) -> None:
-        laptop = Column[LogLine](_("Laptop"), lambda line: line.laptop_name, 140)
+        laptop = Column[LogLine](_("Laptop"), lambda line: line.laptop_name)
         columns = [
-            Column[LogLine](_("When"), lambda line: formats.moment(line.at), 190),
-            Column[LogLine](_("What"), fleet.deed_of, 170),
-            Column[LogLine](_("Whose vault"), lambda line: line.user, 160),
-            Column[LogLine](_("By"), lambda line: line.by, 160),
+            Column[LogLine](_("When"), lambda line: formats.moment(line.at)),
+            Column[LogLine](_("What"), fleet.deed_of),
+            Column[LogLine](_("Whose vault"), lambda line: line.user),
+            Column[LogLine](_("By"), lambda line: line.by),
             *([laptop] if name_laptops else []),
             Column[LogLine](_("Details"), lambda line: line.detail),
         ]

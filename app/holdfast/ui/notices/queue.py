@@ -77,10 +77,10 @@ class NoticesTab(QWidget):
         columns = [
             Column[Notice](_("Site"), lambda notice: notice.site_name),
             Column[Notice](_("To"), lambda notice: one_line(notice.preparation.to)),
-            Column[Notice](_("By"), _way, 165),
-            Column[Notice](_("Stage"), status_of, 215),
-            Column[Notice](_("Cost"), cost_of, 155),
-            Column[Notice](_("Since"), lambda notice: formats.day(notice.timeline[-1].at), 115),
+            Column[Notice](_("By"), _way),
+            Column[Notice](_("Stage"), status_of),
+            Column[Notice](_("Cost"), cost_of),
+            Column[Notice](_("Since"), lambda notice: formats.day(notice.timeline[-1].at)),
         ]
         empty = EmptyState("email-outline", "")
         self.table = Table(context.worker, _("Notices"), columns, empty, key=lambda n: n.id)

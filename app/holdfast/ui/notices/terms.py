@@ -52,12 +52,12 @@ class TermsTab(QWidget):
         card.add(self._sums, self._channels)
         columns = [
             Column[Mandate](_("For"), lambda each: words.holder_of(each, self._directory.name_of)),
-            Column[Mandate](_("By"), lambda each: _(words.CHANNEL_NAMES[each.bounds.channel]), 190),
+            Column[Mandate](_("By"), lambda each: _(words.CHANNEL_NAMES[each.bounds.channel])),
             Column[Mandate](
                 _("Used"), lambda each: words.use_of(each, self._office.terms.currency)
             ),
-            Column[Mandate](_("Last day"), lambda each: formats.full_date(each.bounds.until), 130),
-            Column[Mandate](_("State"), _status, 130),
+            Column[Mandate](_("Last day"), lambda each: formats.full_date(each.bounds.until)),
+            Column[Mandate](_("State"), _status),
         ]
         hint = _("Until you grant one, a supervisor approves each notice and e-mailed report.")
         empty = EmptyState("file-certificate-outline", _("No mandates"), hint)

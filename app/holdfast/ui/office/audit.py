@@ -42,9 +42,9 @@ class AuditTab(QWidget):
         self._person.setMinimumWidth(220)
         self._person.activated.connect(self._load)
         columns = [
-            Column[Deed](_("Arrived"), lambda deed: formats.moment(deed.line.received_at), 180),
-            Column[Deed](_("Captured"), lambda deed: formats.moment(deed.line.captured_at), 180),
-            Column[Deed](_("Who"), lambda deed: deed.who, 150),
+            Column[Deed](_("Arrived"), lambda deed: formats.moment(deed.line.received_at)),
+            Column[Deed](_("Captured"), lambda deed: formats.moment(deed.line.captured_at)),
+            Column[Deed](_("Who"), lambda deed: deed.who),
             Column[Deed](_("What"), _what),
             Column[Deed](_("About"), lambda deed: deed.line.subject_name),
         ]

@@ -42,9 +42,9 @@ class ChecklistsTab(QWidget):
         self._context = context
         columns = [
             Column[_Version](_("Checklist"), lambda each: each.heading.title),
-            Column[_Version](_("Short name"), lambda each: each.heading.form_id, 220),
-            Column[_Version](_("Version"), lambda each: each.heading.version, 180),
-            Column[_Version](_("State"), _Version.status, 160),
+            Column[_Version](_("Short name"), lambda each: each.heading.form_id),
+            Column[_Version](_("Version"), lambda each: each.heading.version),
+            Column[_Version](_("State"), _Version.status),
         ]
         empty = EmptyState("clipboard-list-outline", _("No checklists yet"))
         self.table = Table(

@@ -37,9 +37,9 @@ class DevicesTab(QWidget):
         columns = [
             Column[Device](_("Person"), lambda device: device.user),
             Column[Device](_("Laptop"), lambda device: device.laptop_name),
-            Column[Device](_("Last seen"), lambda device: formats.day(device.last_seen), 140),
-            Column[Device](_("State"), _state, 220),
-            Column[Device](_("Recovery key"), _recovery_key, 170),
+            Column[Device](_("Last seen"), lambda device: formats.day(device.last_seen)),
+            Column[Device](_("State"), _state),
+            Column[Device](_("Recovery key"), _recovery_key),
         ]
         empty = EmptyState("laptop", _("No laptop is listed"), _("This list needs a connection."))
         self.table = Table(context.worker, _("Devices"), columns, empty, key=lambda each: each.id)
@@ -117,7 +117,7 @@ class DevicesTab(QWidget):
     def _ask_to_fetch(self) -> None:
         def choose() -> None:
             key_file = key.path()
-            dialog.action_button.setEnabled(True)
+            dialog.set_waiting(False)
             ask_where_to_export(dialog, device.user, partial(fetch, key_file))
 
         def fetch(key_file: Path, path: Path) -> None:

@@ -257,10 +257,8 @@ class ImportDialog(Dialog):
         self._save.show()
 
     def _table(self, name: str, rows: Rows) -> QWidget:
-        widths = {_("File"): 150, _("Row"): 76, _("Date"): 116, _("Findings"): 90}
-        widths |= {_("Verdict"): 130, _("Reference"): 150, _("Risk"): 120, _("Kind"): 130}
         columns = [
-            Column[tuple[str, ...]](title, partial(_cell, place), widths.get(title, 0))
+            Column[tuple[str, ...]](title, partial(_cell, place))
             for place, title in enumerate(rows[0])
         ]
         empty = EmptyState("table-off", _("No row could be read"), _("Check the columns."))

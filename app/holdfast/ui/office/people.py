@@ -27,6 +27,7 @@ from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.pill import Status
 from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.widgets.table import Column, Table
+from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
 
 
 class PeopleTab(QWidget):
@@ -41,7 +42,7 @@ class PeopleTab(QWidget):
             Column[Person](_("Name"), lambda person: person.name),
             Column[Person](_("Roles"), _roles),
             Column[Person](_("Teams"), lambda person: ", ".join(self._teams_of(person))),
-            Column[Person](_("Access"), _access, 140),
+            Column[Person](_("Access"), _access),
         ]
         empty = EmptyState("account-search-outline", _("Nobody matches"), _("Try fewer letters."))
         self.people = Table(context.worker, _("People"), columns, empty, key=lambda p: p.id)
@@ -58,7 +59,9 @@ class PeopleTab(QWidget):
         )
         team_columns = [
             Column[tuple[Team, int]](_("Team"), lambda each: each[0].name),
-            Column[tuple[Team, int]](_("People"), lambda each: formats.number(each[1]), 80, True),
+            Column[tuple[Team, int]](
+                _("People"), lambda each: formats.number(each[1]), numeric=True
+            ),
         ]
         empty = EmptyState("account-group-outline", _("No teams yet"))
         self.teams = Table(context.worker, _("Teams"), team_columns, empty, key=lambda t: t[0].id)
@@ -158,7 +161,7 @@ class PeopleTab(QWidget):
 
         title, action = (person.name, _("Save")) if person else (_("Add a person"), _("Add"))
         dialog = FormDialog(self, title, action, on_submit=save, width=600)
-        name, password = QLineEdit(person.name if person else ""), QLineEdit(first_password())
+        name, password = QLineEdit(person.name if person else ""), _first_password_field()
         if not person:
             # Side by side, so that no small screen hides the password until it is too late.
             named = field(_("Name"), name, _("For signing in, and on reports."))
@@ -187,7 +190,7 @@ class PeopleTab(QWidget):
         text = _("They are signed out everywhere. The work on their laptop stays safe.")
         dialog = FormDialog(self, title, _("Reset"), text=text, on_submit=reset)
         hint = _("Note it now and give it to them.")
-        password = dialog.add_field(_("New password"), QLineEdit(first_password()), hint)
+        password = dialog.add_field(_("New password"), _first_password_field(), hint)
         dialog.open()
 
     def _sign_out(self) -> None:
@@ -244,3 +247,10 @@ def _access(person: Person) -> Status:
     if person.disabled:
         return Status(_("Disabled"), Tone.NEUTRAL, "cancel")
     return Status(_("Active"), Tone.SUCCESS)
+
+
+def _first_password_field() -> QLineEdit:
+    """It is shown so that it can be noted, and is a secret all the same."""
+    made = QLineEdit(first_password())
+    mark_unconfirmed(made, "")
+    return made

@@ -31,16 +31,14 @@ class ProgramsTab(QWidget):
         self._context = context
         self._teams: dict[str, str] = {}
         columns = [
-            Column[ProgramToken](_("Program"), lambda token: token.name, 190),
+            Column[ProgramToken](_("Program"), lambda token: token.name),
             Column[ProgramToken](
                 _("May"), lambda t: "; ".join(_(SCOPE_NAMES[s]) for s in t.scopes)
             ),
-            Column[ProgramToken](_("Teams"), self._teams_of, 170),
-            Column[ProgramToken](_("Last day"), lambda token: formats.full_date(token.until), 130),
-            Column[ProgramToken](
-                _("Last used"), lambda t: formats.day(t.last_used) or _("never"), 130
-            ),
-            Column[ProgramToken](_("State"), _status, 120),
+            Column[ProgramToken](_("Teams"), self._teams_of),
+            Column[ProgramToken](_("Last day"), lambda token: formats.full_date(token.until)),
+            Column[ProgramToken](_("Last used"), lambda t: formats.day(t.last_used) or _("never")),
+            Column[ProgramToken](_("State"), _status),
         ]
         hint = _("Make a token to let a website, a map or a licensing system read your records.")
         empty = EmptyState("api", _("No program has access"), hint)

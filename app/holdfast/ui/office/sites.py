@@ -53,9 +53,9 @@ class SitesTab(QWidget):
         columns = [
             Column[Site](_("Name"), lambda site: site.name),
             Column[Site](_("Address"), lambda site: site.address),
-            Column[Site](_("Reference"), lambda site: site.reference, 150),
-            Column[Site](_("Risk"), lambda site: site.risk, 150),
-            Column[Site](_("Team"), self._team_of, 170),
+            Column[Site](_("Reference"), lambda site: site.reference),
+            Column[Site](_("Risk"), lambda site: site.risk),
+            Column[Site](_("Team"), self._team_of),
         ]
         empty = EmptyState("store-outline", "")
         self.table = Table(

@@ -4,20 +4,21 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from holdfast.ui import icons, theme
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.labels import as_tooltip
-from holdfast.ui.widgets.paging import ROOT, Index, PagedModel, PagedView
+from holdfast.ui.widgets.paging import PAGE, ROOT, Index, PagedModel, PagedView
 from holdfast.ui.widgets.pill import Status
 from holdfast.ui.worker import Worker
 
 T = TypeVar("T")
 Role = Qt.ItemDataRole
-_LEAST_SHARE = 160
+#: Around a cell's words, and for its icon.
+_PADDING, _ICON = 30, 24
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,6 @@ class Column(Generic[T]):
     title: str
     #: What a row shows here: words, or a ``Status`` for words with an icon.
     cell: Callable[[T], str | Status]
-    #: In pixels. Columns without one share the rest.
-    width: int = 0
     numeric: bool = False
 
 
@@ -59,25 +58,47 @@ class Table(PagedView[T]):
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(theme.TARGET + 4)
         header = view.horizontalHeader()
-        header.setMinimumSectionSize(76)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setMinimumSectionSize(_PADDING)
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
-        for place, column in enumerate(columns):
-            if not column.width:
-                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
         self._columns, self._header = columns, header
+        metrics = QFontMetrics(theme.font(strong=True))
+        self._titles = [metrics.horizontalAdvance(each.title) + _PADDING for each in columns]
+        self._needs = list(self._titles)
+        self.loaded.connect(self._measure)
+        view.viewport().installEventFilter(self)
         view.activated.connect(self._open)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a narrow window the fixed columns give way, or the names would have no room."""
-        widths = [column.width for column in self._columns]
-        spare = self.width() - _LEAST_SHARE * widths.count(0)
-        scale = min(max(spare / (sum(widths) or 1), 0.7), 1)
-        metrics = QFontMetrics(theme.font(strong=True))
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._share_out()
+        return False
+
+    def _measure(self) -> None:
+        """Needs only grow, so that the columns stay still while a person searches."""
+        metrics, rows = (
+            self.view.fontMetrics(),
+            self._model.rows[:PAGE] + self._model.rows[PAGE:][-PAGE:],
+        )
         for place, column in enumerate(self._columns):
-            if column.width:
-                title = metrics.horizontalAdvance(column.title) + 28
-                self._header.resizeSection(place, max(round(column.width * scale), title))
+            for cell in map(column.cell, rows):
+                text, icon = (cell.text, _ICON) if isinstance(cell, Status) else (cell, 0)
+                need = metrics.horizontalAdvance(text) + icon + _PADDING
+                self._needs[place] = max(self._needs[place], need)
+        self._share_out()
+
+    def _share_out(self) -> None:
+        """Spare room is spread evenly. Where there is too little, the widest columns give way."""
+        room = self.view.viewport().width()
+        spare = max(room - sum(self._needs), 0) // len(self._needs)
+        *others, widest = sorted(range(len(self._needs)), key=self._needs.__getitem__)
+        for done, place in enumerate(others):
+            most = room // (len(self._needs) - done)
+            width = max(min(self._needs[place] + spare, most), self._titles[place])
+            self._header.resizeSection(place, width)
+            room -= width
+        self._header.resizeSection(widest, max(room, self._titles[widest]))
 
 
 class _Cells(PagedModel[T]):
