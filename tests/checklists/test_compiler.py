@@ -112,6 +112,8 @@ def test_a_plain_spreadsheet_reads_the_same_however_it_was_saved(tmp_path):
         ("2.5", "1.500", "row 2, column “points”.*two ways"),
         (",30,", ",-1,", "row 3.*from 0 to"),
         ("Counter is clean", "", "row 3.*question is missing"),
+        ("Counter is clean", '"Counter is clean', "Row 3 has a stray quotation mark"),
+        ("Too warm", '"Too warm', "Row 2 has a stray quotation mark"),
         ("question", "thing", "no column named “question”"),
     ],
 )

@@ -76,6 +76,56 @@ def test_imported_history_is_marked_closed_and_unsigned(town, ada, saved):
     assert {(e.imported, e.phase, e.content.signatures) for e in held} == {(True, "closed", ())}
 
 
+UNNUMBERED = """\
+Licence,Name,Address,Date,Result
+{0},Rose Cafe,1 Mill Lane,2024-03-14,Fail
+{0},Rose Cafe,1 Mill Lane,2024-03-14,Pass
+{1},Harbour Grill,2 Quay Road,2024-03-14,Pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (UNNUMBERED.format("", ""), UNNUMBERED.format("", "").replace("Rose", "Roses")),
+        (UNNUMBERED.format("", ""), UNNUMBERED.format("", "").replace("Mill", "Mills")),
+        (UNNUMBERED.format("", ""), UNNUMBERED.format("", "").replace("Pass", "Passed")),
+        (UNNUMBERED.format("", ""), UNNUMBERED.format("007", "008")),
+        (UNNUMBERED.format("007", "008"), UNNUMBERED.format("7", "8")),
+    ],
+    ids=["name", "address", "result", "references added", "zeros dropped"],
+)
+def test_a_corrected_register_adds_only_what_is_new(ada, saved, before, after):
+    ada("history", "import", saved(before))
+    later = after.splitlines()[-1].replace("03-14", "05-16")
+    again = ada("history", "import", saved(after + later))
+    assert (again["unchanged"], again["created"], again["sites_created"]) == (3, 1, 0)
+    assert len(ada("inspections", "list")) == 4
+
+
+def test_sites_merged_into_one_keep_their_inspections_of_one_day_apart(ada, saved):
+    register = UNNUMBERED.format("", "")
+    ada("history", "import", saved(register))
+    ada("sites", "merge", *(site["id"] for site in ada("sites", "list")))
+    both = saved(register + register.replace("03-14", "05-16"))
+    assert [ada("history", "import", both)["created"] for _run in range(2)] == [3, 0]
+    assert len(ada("inspections", "list")) == 6
+
+
+def test_the_score_of_an_inspection_made_here_is_exported(town, ada, saved, tmp_path):
+    ada("checklists", "publish", saved("question,name,points\nCold,cold,3\nDry,dry,1", "stall.csv"))
+    visit = town.assign("Depot", to=town.admin, checklist="stall")
+    town.admin.submit(visit, answers={"cold": "compliant", "dry": "not-compliant"})
+    town.admin.sync()
+    ada("inspections", "approve", visit)
+    for name in ("a.csv", "a.zip"):
+        ada("export", tmp_path / name)
+    with zipfile.ZipFile(tmp_path / "a.zip") as feed:
+        (published,) = csv.DictReader(feed.read("inspections.csv").decode().splitlines())
+    (row,) = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
+    assert (row["Score"], published["score"]) == ("75", "75")
+
+
 def test_day_and_month_are_never_guessed(ada, saved, tmp_path):
     file = saved("Name,Date,Result\nRose,03/04/2024,Pass\n")
     assert "--date-order" in ada.refused("history", "import", file)["message"]

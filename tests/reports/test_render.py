@@ -6,9 +6,11 @@ import typst
 from PIL import Image
 from pypdf import PdfReader
 
+from holdfast.checklists.starters import general_checklist
 from holdfast.domain import limits
 from holdfast.domain.content import Content, Finding, Photo, Verdict
-from holdfast.domain.records import Evidence, SiteFacts
+from holdfast.domain.records import Evidence, Settings, SiteFacts
+from holdfast.reports.assembly import Issuer, Version, assemble
 from holdfast.reports.render import page_images, render_report
 from holdfast.reports.report import Addition, Amendment, AnswerLine, EarlierRevision
 from tests.reports.samples import ARRIVAL, CONTENT, FRIDGE, jpeg, photo_of, sample, signed
@@ -201,7 +203,9 @@ def test_a_later_revision_says_what_was_amended_and_keeps_the_earlier_signatures
 def test_the_addendum_names_the_finding_and_leaves_out_what_was_withdrawn():
     added = Evidence(id="a", author="p", captured_at=ARRIVAL, finding="cold", text="New fridge")
     withdrawn = added.but(text="Wrong shop", withdrawn=True)
-    told = words(sample(addendum=[Addition(each, "Ada Okafor") for each in (added, withdrawn)]))
+    issuer, site = Issuer("Office", Settings(), {}, {}.get), SiteFacts(name="Rose")
+    about = {"purpose": "routine", "inspector": None, "evidence": (added, withdrawn)}
+    told = words(assemble(issuer, site, general_checklist(), [Version(signed(CONTENT))], **about))
     assert "On finding 2" in told
     assert "New fridge" in told
     assert "Wrong shop" not in told

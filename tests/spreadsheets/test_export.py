@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 from python_calamine import CalamineWorkbook
 
+from holdfast.checklists.starters import general_checklist
 from holdfast.domain.content import Content, Finding
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Inspection, Phase, Site, Step
@@ -18,7 +19,7 @@ from tests.support.shared_data import shared_file
 
 NOW = datetime(2024, 3, 4, 10, tzinfo=UTC)
 NOTES = "=SUM(A1)\nBcc: <b>x</b> \x07 🍕 مطعم 厨房"
-NAMES = Names(people={"p": "Ann"}, teams={"t": "North"}, checklists={"c": "General"})
+NAMES = Names(people={"p": "Ann"}, teams={"t": "North"}, checklists={"c": general_checklist()})
 SITE = Site(id="s", team="t", name="@Rose", reference="007", latitude="41.5", longitude="-87.25")
 
 
@@ -96,6 +97,23 @@ def test_geojson_puts_longitude_first_and_follows_merged_sites(tmp_path):
 def test_a_public_feed_leaves_out_unapproved_work(tmp_path):
     waiting = recorded(VISIT.content, "j", phase=Phase.SUBMITTED)
     assert export(tmp_path / "a.zip", [SITE], [VISIT, waiting], NAMES).inspections == 1
+
+
+@pytest.mark.parametrize("imported", [True, False])
+def test_a_public_feed_has_an_amendment_only_once_it_is_approved(tmp_path, imported):
+    def published(*phases):
+        steps = [
+            VISIT.head.but(id=phase, phase=phase, content=None if n else Content(notes="Amended"))
+            for n, phase in enumerate(phases)
+        ]
+        visit = recorded(Content(notes="First"), phase=Phase.CLOSED, imported=imported)
+        export(tmp_path / "a.zip", [SITE], [visit.but(steps=(visit.head, *steps))], NAMES)
+        with zipfile.ZipFile(tmp_path / "a.zip") as feed:
+            return [row["description"] for row in table(feed.read("inspections.csv"))]
+
+    assert published(Phase.SUBMITTED) == ["First"]
+    assert published(Phase.SUBMITTED, Phase.APPROVED) == ["Amended"]
+    assert published(Phase.SUBMITTED, Phase.OPEN, Phase.CANCELLED) == []
 
 
 @pytest.mark.parametrize(("name", "words"), [("a.pdf", "--format"), ("no/a.csv", "be written")])

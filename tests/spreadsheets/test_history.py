@@ -26,7 +26,7 @@ VISITS = "business_id,date,score,type\n7,20240304,91,routine\n7,20240401,70,foll
 def test_published_files_reconcile(name, rows, inspections, findings):
     found = read_history([shared_file(f"inspections/{name}")])
     assert (found.rows, found.skipped, found.findings) == (rows, [], findings)
-    assert len({each.key for each in found.inspections}) == inspections
+    assert len({(each.site, each.key) for each in found.inspections}) == inspections
     assert {each.site for each in found.inspections} == {site.key for site in found.sites}
     assert all(each.verdict for each in found.inspections)
 

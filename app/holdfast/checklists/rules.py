@@ -154,6 +154,11 @@ def assess(checklist: Checklist, content: Content) -> Assessment:
     return assessment_of(State(plan_for(checklist), content), content.findings)
 
 
+def score_of(checklist: Checklist, content: Content) -> int | None:
+    """As reports and exports give it: a site that was not inspected has none."""
+    return None if content.verdict is Verdict.NOT_INSPECTED else assess(checklist, content).score
+
+
 def assessment_of(state: State, findings: tuple[Finding, ...]) -> Assessment:
     counts: Counter[Compliance | None] = Counter()
     earned = possible = 0.0

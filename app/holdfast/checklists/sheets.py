@@ -1,6 +1,5 @@
 """Reads a workbook or CSV file into rows of text that remember where they stood."""
 
-import csv
 import io
 import re
 import unicodedata
@@ -13,6 +12,7 @@ from typing import Final
 
 from charset_normalizer import from_bytes
 
+from holdfast.checklists.csv_rows import csv_rows
 from holdfast.checklists.expressions.values import as_text
 from holdfast.checklists.workbooks import ZIP_ERRORS, DamagedWorkbook, sheets_in
 from holdfast.domain import limits
@@ -64,12 +64,12 @@ def read_sheets(path: Path) -> dict[str, Grid]:
             limit = limits.CHECKLIST_BYTES // limits.MB
             raise Refused("too-large", message.format(file=path.name, limit=limit))
         if path.suffix.lower() in (".csv", ".tsv", ".txt"):
-            return {path.name: _read_csv(data)}
+            return {path.name: _read_csv(path.name, data)}
         return {
             name: [["" if cell == "" else _cell_text(cell) for cell in row] for row in rows]
             for name, rows, _is_alone in sheets_in(path.name, data)
         }
-    except (DamagedWorkbook, csv.Error, *ZIP_ERRORS):
+    except (DamagedWorkbook, *ZIP_ERRORS):
         message = _("{file} cannot be read as a spreadsheet. Save it again as .xlsx.")
         raise Refused("invalid", message.format(file=path.name)) from None
 
@@ -80,11 +80,11 @@ def _unpacked_size(data: bytes) -> int:
     return sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
 
 
-def _read_csv(data: bytes) -> Grid:
+def _read_csv(name: str, data: bytes) -> Grid:
     # Spreadsheets save CSV in one of these.
     decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if decoded is None:
-        raise csv.Error
+        raise DamagedWorkbook
     text = str(decoded)
     top = text.splitlines()[:_HEADER_ROWS]
     # The separator is whichever leaves a column's name standing alone.
@@ -97,9 +97,7 @@ def _read_csv(data: bytes) -> Grid:
             for cell in line.split(mark)
         ),
     )
-    lines = io.StringIO(text, newline="")
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return [[_cell_text(cell) for cell in row] for row in rows]
+    return [[_cell_text(cell) for cell in row] for row in csv_rows(name, text, separator)]
 
 
 def _cell_text(cell: object) -> str:

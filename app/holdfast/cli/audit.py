@@ -10,6 +10,7 @@ from holdfast.cli.arguments import Since, Until
 from holdfast.cli.output import Result, Watcher, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.language import _
+from holdfast.saving import write_file
 from holdfast.services.directory import find_person, read_directory
 from holdfast.services.office import audit, site_admin
 
@@ -33,7 +34,7 @@ def audit_trail(
         deeds = list(islice(audit.read_trail(laptop, wanted, Watcher()), limit))
     document = [{**dict(deed.line), "who": deed.who or None, "what": deed.what} for deed in deeds]
     if csv:
-        csv.write_bytes(audit.trail_csv(deeds))
+        write_file(csv, audit.trail_csv(deeds))
         return Result(document, _("Wrote {file}.").format(file=csv))
     rows = (
         (d.line.received_at, d.line.captured_at, d.who, d.what, d.line.subject_name, d.refusal)

@@ -21,6 +21,7 @@ from holdfast.domain.notices import Channel, Fact, Notice
 from holdfast.domain.values import clean_text
 from holdfast.protocol.notices import NoticeOffice
 from holdfast.protocol.refusals import refusal
+from holdfast.saving import write_file
 from holdfast.services import syncing
 from holdfast.services.directory import Directory, read_directory
 from holdfast.services.laptop import Laptop
@@ -102,7 +103,7 @@ def show(
                 syncing.refresh(laptop)
                 found = notices.find(laptop, found.id)
         if pdf:
-            pdf.write_bytes(notices.document(laptop, found))
+            write_file(pdf, notices.document(laptop, found))
         return _shown(laptop, found)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.rules import answer_lines, assess, finalise
-from holdfast.domain.content import Content, Verdict, signature_problems
+from holdfast.checklists.rules import answer_lines, finalise, score_of
+from holdfast.domain.content import Content, signature_problems
 from holdfast.domain.language import _
 from holdfast.domain.records import Evidence, Inspection, Person, Settings, SiteFacts
 from holdfast.reports.report import Addition, Amendment, AnswerLine, EarlierRevision, Paper, Report
@@ -71,8 +71,7 @@ def assemble(
     added = [each for each in evidence if not each.withdrawn and (each.photo or each.finding)]
     photos = [*content.all_photos(), *(each.photo for each in added if each.photo)]
     pictures = {each.sha256 for each in photos if each.media_type.startswith("image/")}
-    unscored = imported or content.verdict is Verdict.NOT_INSPECTED
-    score = None if unscored else assess(checklist, content).score
+    score = None if imported else score_of(checklist, content)
     settings = issuer.settings
     return Report(
         office_name=issuer.name,

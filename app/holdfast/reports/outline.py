@@ -41,7 +41,7 @@ def outline(report: Report, pictures: Pictures) -> Part:
         "fingerprint": report.fingerprint,
         "site": report.site.name,
         "address": report.site.address,
-        "day": wording.day(content.time_in or report.visited),
+        "day": wording.day(content.time_in),
         "verdict": {
             "kind": content.verdict or "none",
             "name": wording.verdict_name(content.verdict),
@@ -100,7 +100,7 @@ def _edition(report: Report) -> str:
 def _facts(report: Report) -> list[tuple[str, str]]:
     content, purpose = report.content, report.purpose
     facts = [
-        (_("Date of visit"), wording.day(content.time_in or report.visited)),
+        (_("Date of visit"), wording.day(content.time_in)),
         (_("Time"), "" if report.imported else _hours(report)),
         (_("Purpose"), _(PURPOSE_NAMES[purpose]) if purpose in PURPOSE_NAMES else purpose),
         (_("Inspector"), report.inspector),
@@ -190,8 +190,6 @@ def _addendum(report: Report, numbers: dict[str, int], pictures: Pictures) -> li
     parts = []
     for addition in report.addendum:
         evidence = addition.evidence
-        if evidence.withdrawn:
-            continue
         number = numbers.get(evidence.finding or "")
         title = _("On finding {number}").format(number=number) if number else _("On the inspection")
         parts.append(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Literal, NamedTuple
 
 from holdfast.domain.content import Content, signature_problems
@@ -53,8 +52,6 @@ class Report:
     purpose: str = ROUTINE
     checklist_title: str = ""
     inspector: str = ""
-    #: The day of the visit, for content that has no time in.
-    visited: date | None = None
     #: As it should read, such as "86 of 100".
     score: str = ""
     answers: Sequence[AnswerLine] = ()

@@ -12,6 +12,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
 from holdfast.domain.records import Inspection, Phase, Site
 from holdfast.domain.values import clean_text
+from holdfast.saving import write_file
 from holdfast.spreadsheets.cells import position
 from holdfast.spreadsheets.export_rows import (
     Entry,
@@ -22,7 +23,7 @@ from holdfast.spreadsheets.export_rows import (
     inspections_sheet,
     sites_sheet,
 )
-from holdfast.spreadsheets.lives import is_public, lives_bytes
+from holdfast.spreadsheets.lives import as_published, lives_bytes
 from holdfast.spreadsheets.writers import csv_bytes, xlsx_bytes
 
 __all__ = ["FORMATS", "Exported", "Names", "export", "format_of"]
@@ -58,13 +59,8 @@ def export(
     """Write one file. With no format, the ending of its name decides."""
     path = Path(path)
     format = format_of(path, format)
-    register = Register(sites, filter(is_public, inspections) if format == "lives" else inspections)
-    data = _rendered(format, register, names, today or date.today())
-    try:
-        path.write_bytes(data)
-    except OSError as error:
-        message = _("{file} cannot be written ({cause}). Close it or choose another place.")
-        raise Refused("unwritable", message.format(file=path.name, cause=error.strerror)) from None
+    register = Register(sites, as_published(inspections) if format == "lives" else inspections)
+    write_file(path, _rendered(format, register, names, today or date.today()))
     findings = sum(len(entry.content.findings) for entry in register.entries)
     return Exported(format, len(register.sites), len(register.entries), findings)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from holdfast.checklists.model import Checklist
+from holdfast.checklists.rules import score_of
 from holdfast.domain.content import Content
 from holdfast.domain.records import Inspection, Site
 from holdfast.spreadsheets.matching import survivor
@@ -15,11 +17,11 @@ from holdfast.spreadsheets.writers import Cell, Sheet
 
 @dataclass(frozen=True)
 class Names:
-    """What people, teams and checklists are called, by id, and the office itself."""
+    """What the ids of people, teams and checklists stand for, and what the office is called."""
 
     people: Mapping[str, str] = field(default_factory=dict)
     teams: Mapping[str, str] = field(default_factory=dict)
-    checklists: Mapping[str, str] = field(default_factory=dict)
+    checklists: Mapping[str, Checklist] = field(default_factory=dict)
     office: str = ""
     website: str = ""
     email: str = ""
@@ -60,6 +62,12 @@ def _visit(entry: Entry) -> list[Cell]:
     return [entry.inspection.id, site.reference, site.name, site.address, entry.day]
 
 
+def score(entry: Entry, names: Names) -> Cell:
+    if entry.inspection.imported:
+        return entry.content.answers.get(SCORE, "")
+    return score_of(names.checklists[entry.inspection.checklist], entry.content)
+
+
 def inspections_sheet(register: Register, names: Names, *, packed: bool) -> Sheet:
     """``packed`` puts each inspection's findings in one cell, for a file with no other sheet."""
     header = [
@@ -81,12 +89,12 @@ def inspections_sheet(register: Register, names: Names, *, packed: bool) -> Shee
                 inspection.phase,
                 names.people.get(inspection.assignee or "", ""),
                 names.teams.get(inspection.team, ""),
-                names.checklists.get(inspection.checklist, ""),
+                names.checklists[inspection.checklist].title,
                 inspection.due,
                 content.follow_up,
                 len(content.findings),
                 sum(finding.is_open for finding in content.findings),
-                content.answers.get(SCORE, ""),
+                score(entry, names),
                 published.get(RESULT, ""),
                 _yes_no(inspection.imported),
             ]

@@ -236,7 +236,7 @@ def _gather(sources: list[_Source], folder: Folder) -> list[Visit]:
         lists_violations = bool(following) or source.columns.has_any("violation", "citation")
         for row in source.rows:
             assert row.who and row.moment
-            visit, is_new = visits.open(row, folder.keys[row.who], row.who, row.moment)
+            visit, is_new = visits.open(row, folder.keys[row.who], row.moment)
             visit.lists_violations |= lists_violations
             source.account.folded += not (visits.fill(visit, row) or is_new)
     ordered = visits.in_order()

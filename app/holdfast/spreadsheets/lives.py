@@ -3,16 +3,18 @@
 import io
 import zipfile
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.records import RE_INSPECTION, Inspection, Phase
-from holdfast.spreadsheets.export_rows import Entry, Names, Register
+from holdfast.spreadsheets.export_rows import Entry, Names, Register, score
 from holdfast.spreadsheets.folding import EXTRA_NAMES
-from holdfast.spreadsheets.past import RESULT, SCORE
+from holdfast.spreadsheets.past import RESULT
 from holdfast.spreadsheets.violations import description
 from holdfast.spreadsheets.writers import Cell, Sheet, csv_bytes
 
+_FINAL = (Phase.APPROVED, Phase.CLOSED)
 _TYPES = {"licence": "initial", RE_INSPECTION: "followup", "complaint": "complaint"}
 _BUSINESSES = "business_id name address city state postal_code latitude longitude phone_number"
 _INSPECTIONS = "business_id score result date description type"
@@ -20,9 +22,13 @@ _VIOLATIONS = "business_id date code description"
 _FEED_INFO = "feed_date feed_version municipality_name municipality_url contact_email"
 
 
-def is_public(inspection: Inspection) -> bool:
-    """A feed holds only imported history and what a supervisor approved."""
-    return inspection.imported or inspection.phase in (Phase.APPROVED, Phase.CLOSED)
+def as_published(inspections: Iterable[Inspection]) -> Iterator[Inspection]:
+    """Each as it was imported or last approved, without an amendment that awaits approval."""
+    for inspection in inspections:
+        steps = inspection.steps
+        final = [n for n, step in enumerate(steps, 1) if step.phase in _FINAL]
+        if final and inspection.phase is not Phase.CANCELLED:
+            yield inspection.but(steps=steps[: final[-1]])
 
 
 def lives_bytes(register: Register, names: Names, today: date) -> bytes:
@@ -42,6 +48,7 @@ def lives_bytes(register: Register, names: Names, today: date) -> bytes:
         ]
         for site in register.sites
     )
+    visits = ([ids[entry.site.id], score(entry, names), *_visit(entry)] for entry in entries)
     violations = (
         [ids[entry.site.id], f"{entry.day:%Y%m%d}", finding.citation, description(finding)]
         for entry in entries
@@ -50,7 +57,7 @@ def lives_bytes(register: Register, names: Names, today: date) -> bytes:
     about: list[Cell] = [f"{today:%Y%m%d}", "2.0", names.office, names.website, names.email]
     sheets = [
         Sheet("businesses", _BUSINESSES.split(), businesses),
-        Sheet("inspections", _INSPECTIONS.split(), ([ids[e.site.id], *_visit(e)] for e in entries)),
+        Sheet("inspections", _INSPECTIONS.split(), visits),
         Sheet("violations", _VIOLATIONS.split(), violations),
         Sheet("feed_info", _FEED_INFO.split(), [about]),
     ]
@@ -67,7 +74,7 @@ def _visit(entry: Entry) -> list[Cell]:
     if inspection.imported:
         result = content.answers.get(RESULT, result)
     kind = _TYPES.get(inspection.purpose, "routine")
-    return [content.answers.get(SCORE, ""), result, f"{entry.day:%Y%m%d}", content.notes, kind]
+    return [result, f"{entry.day:%Y%m%d}", content.notes, kind]
 
 
 def _phone(contact: str) -> str:

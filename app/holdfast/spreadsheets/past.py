@@ -15,7 +15,7 @@ NUMBER: Final = "number"
 
 @dataclass(frozen=True, slots=True)
 class PastInspection:
-    #: The same whenever this inspection is read again, and fit to be its id.
+    #: Tells it from the others at its site, and is the same whenever it is read again.
     key: str
     #: The key of its ``ImportedSite``.
     site: str

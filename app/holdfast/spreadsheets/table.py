@@ -1,6 +1,5 @@
 """Reads CSV, Excel, JSON and ZIP files as tables of text."""
 
-import csv
 import io
 import json
 import re
@@ -12,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from statistics import median
 from typing import Any, NamedTuple
 
+from holdfast.checklists.csv_rows import csv_rows, rough_rows, unreadable
 from holdfast.checklists.workbooks import ZIP_ERRORS, DamagedWorkbook, require_few_rows, sheets_in
 from holdfast.domain import limits
-from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
 from holdfast.domain.values import clean_text
 
@@ -63,7 +62,7 @@ def read_tables(path: Path | str, is_heading: IsHeading) -> list[Table]:
         data = path.read_bytes()
     except OSError as error:
         cause = _("It cannot be opened ({cause}). Check its name and that you may read it.")
-        raise _unreadable(path.name, cause.format(cause=error.strerror)) from None
+        raise unreadable(path.name, cause.format(cause=error.strerror)) from None
     if zipfile.is_zipfile(io.BytesIO(data)):
         found = _zipped(path.name, data, is_heading)
     else:
@@ -71,7 +70,7 @@ def read_tables(path: Path | str, is_heading: IsHeading) -> list[Table]:
     tables = [table for table in found if table.columns]
     require_few_rows(path.name, sum(table.row_count for table in tables))
     if not tables:
-        raise _unreadable(path.name, _("It holds no table. Choose a CSV, Excel or JSON file."))
+        raise unreadable(path.name, _("It holds no table. Choose a CSV, Excel or JSON file."))
     return tables
 
 
@@ -82,15 +81,11 @@ def reporting(rows: Sequence[Row], progress: Progress | None) -> Iterator[Row]:
             progress(min(start + 2000, len(rows)), len(rows))
 
 
-def _unreadable(name: str, cause: str) -> Refused:
-    return Refused("unreadable", _("{file} cannot be read. {cause}").format(file=name, cause=cause))
-
-
 def _zipped(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _UNPACKED_BYTES:
-                raise _unreadable(name, _("It unpacks to more than the limit of 2 GB. Split it."))
+                raise unreadable(name, _("It unpacks to more than the limit of 2 GB. Split it."))
             if {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
                 yield from _sheets(name, data, is_heading)
                 return
@@ -99,7 +94,7 @@ def _zipped(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
                 if inner.suffix.lower() in (".csv", ".tsv", ".json") and inner.name[0] != ".":
                     yield from _tables(inner.name, archive.read(member), is_heading)
     except ZIP_ERRORS:
-        raise _unreadable(name, _("It is damaged or has a password. Save it again.")) from None
+        raise unreadable(name, _("It is damaged or has a password. Save it again.")) from None
 
 
 def _tables(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
@@ -111,7 +106,7 @@ def _tables(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
     decoded = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if decoded is None:
-        raise _unreadable(name, _("It is not text or a workbook. Save it as CSV UTF-8 or .xlsx."))
+        raise unreadable(name, _("It is not text or a workbook. Save it as CSV UTF-8 or .xlsx."))
     text = str(decoded).replace("\0", "").lstrip("\ufeff")
     if re.match(r'\s*(\[\s*[\[{\]]|\{\s*")', text):
         yield _json_table(name, text)
@@ -129,7 +124,7 @@ def _sheets(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
             "It is damaged, has a password, or has a value far outside its table. "
             "Save it again as .xlsx."
         )
-        raise _unreadable(name, cause) from None
+        raise unreadable(name, cause) from None
 
 
 def _text(value: object) -> str:
@@ -139,30 +134,16 @@ def _text(value: object) -> str:
 
 
 def _csv_rows(name: str, text: str, is_heading: IsHeading) -> Iterator[list[str]]:
-    def reader(source: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-        lines = io.TextIOWrapper(io.BytesIO(source.encode()), "utf-8")
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
     def fit(separator: str) -> tuple[int, float]:
-        rows = filter(any, reader(text[:200_000], separator, strict=False))
-        top = list(islice(rows, _ROWS_ABOVE_HEADER)) or [[]]
+        top = list(islice(rough_rows(text[:200_000], separator), _ROWS_ABOVE_HEADER)) or [[]]
         return max(_known(row, is_heading) for row in top), median(map(len, top))
 
-    csv.field_size_limit(2**31 - 1)
     separator = max(",;\t|", key=fit)
     if text.count("\n") > limits.IMPORT_ROWS:
         # Counting is many times quicker than keeping. Blank rows and a cell's lines are no rows.
-        filled = filter(any, reader(text, separator, strict=False))
-        require_few_rows(name, sum(1 for _row in islice(filled, 1, limits.IMPORT_ROWS + 2)))
-    done = 0
-    try:
-        # Strict, because a stray quotation mark would swallow the rows after it unnoticed.
-        for row in reader(text, separator, strict=True):
-            yield row
-            done += 1
-    except csv.Error:
-        cause = _("Row {row} has a stray quotation mark, or the file is cut short. Mend that row.")
-        raise _unreadable(name, cause.format(row=done + 1)) from None
+        filled = islice(rough_rows(text, separator), 1, limits.IMPORT_ROWS + 2)
+        require_few_rows(name, sum(1 for _row in filled))
+    return csv_rows(name, text, separator)
 
 
 def _known(cells: Sequence[str], is_heading: IsHeading) -> int:
@@ -239,11 +220,11 @@ def _json_table(name: str, text: str) -> Table:
         records = [_flat(item) if isinstance(item, dict) else None for item in items]
     except (ValueError, RecursionError) as error:
         cause = _("Its JSON breaks off or is wrong at line {line}. Download it again.")
-        raise _unreadable(name, cause.format(line=getattr(error, "lineno", 1))) from None
+        raise unreadable(name, cause.format(line=getattr(error, "lineno", 1))) from None
     header = tuple({key: None for record in records for key in record or ()})
     if len(header) * len(records) > max(_ALWAYS_ROOM_FOR, 4 * len(text)):
         cause = _("Its records have {count:,} different fields between them, so they are no table.")
-        raise _unreadable(name, cause.format(count=len(header)))
+        raise unreadable(name, cause.format(count=len(header)))
     lines = ([(record or {}).get(key, "") for key in header] for record in records)
     table = _under_header(name, header, _filled_rows(name, lines))
     reason = _("It is not a record with named fields.")

@@ -1,13 +1,13 @@
 """Gathers the rows that speak of one past inspection."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
 from holdfast.domain.records import ROUTINE
-from holdfast.spreadsheets.cells import plain, stable_key
+from holdfast.spreadsheets.cells import stable_key
 from holdfast.spreadsheets.folding import Identity
 from holdfast.spreadsheets.table import Row
 from holdfast.spreadsheets.violations import Violation
@@ -31,7 +31,6 @@ class VisitRow(NamedTuple):
 @dataclass(slots=True)
 class Visit:
     site: str
-    who: Identity
     moment: datetime
     number: str
     type: str = ""
@@ -57,14 +56,14 @@ class Visits:
         self._visits: dict[tuple[object, ...], Visit] = {}
         self._rows_seen: set[tuple[str, ...]] = set()
 
-    def open(self, row: VisitRow, site: str, who: Identity, moment: datetime) -> tuple[Visit, bool]:
+    def open(self, row: VisitRow, site: str, moment: datetime) -> tuple[Visit, bool]:
         """The inspection that a row describes, and whether this is its first row."""
         mark: tuple[object, ...] = (site, row.number, moment.date())
         if not row.number:
             mark = (site, moment.replace(tzinfo=None), row.type, row.result, row.score)
         is_new = mark not in self._visits
         if is_new:
-            self._visits[mark] = Visit(site, who, moment, row.number)
+            self._visits[mark] = Visit(site, moment, row.number)
         visit = self._visits[mark]
         visit.type = visit.type or row.type
         visit.result = visit.result or row.result
@@ -109,11 +108,12 @@ class VisitIndex:
 def with_keys(visits: Iterable[Visit]) -> Iterator[tuple[str, Visit]]:
     """A key rests on as little as it can, so that a later, corrected export gives the same one."""
     used = set()
+    alike: Counter[tuple[str, ...]] = Counter()
     for visit in visits:
         moment = visit.moment.replace(tzinfo=None).isoformat(timespec="minutes")
-        parts = ("inspection", visit.who.reference or visit.site, visit.number or moment)
-        key = stable_key(*parts)
-        while key in used:
-            key = stable_key(key, visit.site, moment, plain(visit.type), visit.result, visit.score)
-        used.add(key)
+        key = stable_key("inspection", visit.number or moment)
+        if (visit.site, key) in used:
+            alike[visit.site, key, moment] += 1
+            key = stable_key(key, moment, str(alike[visit.site, key, moment]))
+        used.add((visit.site, key))
         yield key, visit

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, product
 from pathlib import Path
 
 from holdfast.domain import limits
@@ -20,7 +21,8 @@ from holdfast.services.imports.site_import import office_sites, place_sites
 from holdfast.services.laptop import Laptop
 from holdfast.spreadsheets.cells import stable_key
 from holdfast.spreadsheets.columns import ColumnMapping
-from holdfast.spreadsheets.history import FIELDS, PastInspection, read_history
+from holdfast.spreadsheets.folding import ImportedSite
+from holdfast.spreadsheets.history import FIELDS, HistoryImport, PastInspection, read_history
 from holdfast.spreadsheets.matching import match_sites, survivor
 from holdfast.sync.rounds import Syncer
 
@@ -47,8 +49,7 @@ def import_history(
         plan = match_sites(read, known.values())
         placed = place_sites(laptop, read_directory(laptop), plan.new, (), team)
         site_ids = plan.ids | {s.key: p.id for s, p in zip(plan.new, placed.sites, strict=True)}
-        lacking = _lacking(laptop, syncer, read.inspections, site_ids, known)
-        new = [_as_sent(past, site_ids[past.site]) for past in lacking]
+        new = list(_lacking(laptop, syncer, read, site_ids, known))
         if not dry_run:
             placed.send(laptop, syncer, report)
             parts = (
@@ -88,46 +89,56 @@ def _sampled(past: PastInspection, site: str) -> tuple[str, ...]:
     return site, str(past.date), past.result or past.score, verdict, str(len(past.findings))
 
 
-def _id_of(past: PastInspection, site: str) -> str:
-    """The same on every run. Two registers may share numbers, so the site is part of it."""
-    return stable_key(past.key, site)
-
-
-def _as_sent(past: PastInspection, site: str) -> payloads.PastInspection:
+def _as_sent(past: PastInspection, id: str, site: str) -> payloads.PastInspection:
     content = past.content
     if len(content.to_json().encode()) > limits.OPERATION_BYTES - _ROOM_FOR_THE_ENVELOPE:
         message = _("Nothing was imported: an inspection on {date} is over the limit of 2 MB.")
         raise Refused("too-large", message.format(date=past.date))
-    return payloads.PastInspection(
-        id=_id_of(past, site), site=site, content=content, purpose=past.purpose
-    )
+    return payloads.PastInspection(id=id, site=site, content=content, purpose=past.purpose)
 
 
 def _lacking(
     laptop: Laptop,
     syncer: Syncer,
-    inspections: Sequence[PastInspection],
+    read: HistoryImport,
     site_ids: Mapping[str, str],
     known: Mapping[str, Site],
-) -> list[PastInspection]:
-    # An earlier run may have put one at a site that has since been merged into this.
-    once_called = defaultdict(list)
-    for site in known.values():
-        once_called[survivor(site, known).id].append(site.id)
-    ids = {
-        past.key: [_id_of(past, site) for site in once_called[site_ids[past.site]]]
-        for past in inspections
-    }
-    held = set(_held_among(syncer, [each for some in ids.values() for each in some]))
+) -> Iterator[payloads.PastInspection]:
+    homes = _homes(read.sites, site_ids, known)
+    ids = [[stable_key(past.key, *home) for home in homes[past.site]] for past in read.inspections]
+    at_known = compress(ids, (site_ids[past.site] in known for past in read.inspections))
+    held = set(_held_among(syncer, [each for some in at_known for each in some]))
     # Holdfast's own exports give an inspection's id as its number.
     with laptop.read() as work:
-        own = work.inspections.by_ids({past.number for past in inspections if past.number})
-    return [
-        past
-        for past in inspections
-        if held.isdisjoint(ids[past.key])
-        and not (past.number in own and own[past.number].site == site_ids[past.site])
-    ]
+        own = work.inspections.by_ids({past.number for past in read.inspections if past.number})
+    # Sites that were merged can each have an inspection with one key, so an id is taken only once.
+    taken: set[str] = set()
+    for past, possible in zip(read.inspections, ids, strict=True):
+        site = site_ids[past.site]
+        free = [each for each in possible if each not in taken]
+        chosen = next((each for each in free if each in held), free[0])
+        taken.add(chosen)
+        if chosen not in held and not (past.number in own and own[past.number].site == site):
+            yield _as_sent(past, chosen, site)
+
+
+def _homes(
+    sites: Sequence[ImportedSite], site_ids: Mapping[str, str], known: Mapping[str, Site]
+) -> dict[str, list[tuple[str, str]]]:
+    """The site's id and reference under which its inspections are filed, then any earlier ones.
+
+    Two registers may share numbers and days, so both are part of an inspection's id. An earlier
+    run may have had no reference, or a site that has since been merged into this one.
+    """
+    merged = defaultdict(list)
+    for each in known.values():
+        if each.merged_into:
+            merged[survivor(each, known).id].append(each.id)
+    homes = {}
+    for site in sites:
+        kept, reference = site_ids[site.key], site.facts.reference.casefold().lstrip("0")
+        homes[site.key] = list(product([kept, *merged[kept]], dict.fromkeys([reference, ""])))
+    return homes
 
 
 def _held_among(syncer: Syncer, ids: Sequence[str]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.language import _, ngettext
 from holdfast.domain.records import Phase
 from holdfast.reports.report import Paper
+from holdfast.saving import write_file
 from holdfast.services.directory import Directory, directory_of, find_team
 from holdfast.services.imports.bulk import Report, silent
 from holdfast.services.inspecting import reporting
@@ -58,10 +59,13 @@ def export_records(
 ) -> Exported:
     format = format_of(path, format)
     register, directory = _selected(laptop, selection, report)
+    with laptop.read() as work:
+        used = {entry.inspection.checklist for entry in register.entries}
+        checklists = {each: laptop.checklist(work, each) for each in used}
     names = Names(
         people={person.id: person.name for person in directory.people.values()},
         teams={team.id: team.name for team in directory.teams.values()},
-        checklists={each.id: each.title for each in directory.checklists.values()},
+        checklists=checklists,
         office=laptop.account().office.name,
         website=website,
         email=email,
@@ -100,19 +104,19 @@ def save_reports(
     if not entries:
         message = _("No finished inspection fits. Widen the dates, or include imported ones.")
         raise Refused("not-found", message)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = _("{file} cannot be written ({cause}). Choose another folder.")
+        filled = message.format(file=folder.name, cause=error.strerror)
+        raise Refused("unwritable", filled) from None
     saved, lacking = ReportsSaved(), 0
     for done, entry in enumerate(entries):
         report(done, len(entries), _("Writing reports…"))
         made = reporting.complete_report(laptop, entry.inspection.id, paper)
         lacking += bool(reporting.missing_photos(made))
-        path, pdf = folder / _file_name(entry), render_report(made)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(pdf)
-        except OSError as error:
-            message = _("{file} cannot be written ({cause}). Choose another folder.")
-            filled = message.format(file=path.name, cause=error.strerror)
-            raise Refused("unwritable", filled) from None
+        path = folder / _file_name(entry)
+        write_file(path, render_report(made))
         saved.files.append(path)
     if lacking:
         message = ngettext(

@@ -1,0 +1,35 @@
+"""Splits CSV text into rows, for checklists and for imports."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from holdfast.domain.errors import Refused
+from holdfast.domain.language import _
+
+
+def csv_rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
+    """Strict, because a stray quotation mark would swallow the rows after it unnoticed."""
+    done = 0
+    try:
+        for row in _reader(text, separator, strict=True):
+            yield row
+            done += 1
+    except csv.Error:
+        cause = _("Row {row} has a stray quotation mark, or the file is cut short. Mend that row.")
+        raise unreadable(name, cause.format(row=done + 1)) from None
+
+
+def rough_rows(text: str, separator: str) -> Iterator[list[str]]:
+    """The filled rows, good only for counting them and for trying a separator."""
+    return filter(any, _reader(text, separator, strict=False))
+
+
+def unreadable(name: str, cause: str) -> Refused:
+    return Refused("unreadable", _("{file} cannot be read. {cause}").format(file=name, cause=cause))
+
+
+def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
+    csv.field_size_limit(2**31 - 1)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
