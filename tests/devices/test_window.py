@@ -15,13 +15,7 @@ from holdfast.ui.device import idle
 from holdfast.ui.device.log import LogTable
 from tests.devices.laptops import leave_work, open_tab, revisions, shell, users
 from tests.support.commands import PASSWORD, Terminal
-
-
-def unlock(window, name, password=PASSWORD):
-    window.press(name)
-    window.type("Password", password)
-    window.keys("Return")
-    window.wait(lambda: window.window.workspace, "the workspace")
+from tests.support.window import unlock
 
 
 def use_recovery_key(window, key):

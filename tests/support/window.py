@@ -22,6 +22,8 @@ import traceback
 
 import pytest
 
+from tests.support.town import PASSWORD
+
 
 def _drive(window):
     from holdfast.demo.hands import Hands
@@ -37,6 +39,13 @@ def _drive(window):
             return self.window.workspace
 
     return Window(window)
+
+
+def unlock(window, name, password=PASSWORD):
+    window.press(name)
+    window.type("Password", password)
+    window.keys("Return")
+    window.wait(lambda: window.window.workspace, "the workspace")
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """What is typed in the form stays, whatever the office or the disk does meanwhile."""
 
 import pytest
-import sqlalchemy as sa
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QPushButton
 
 from holdfast.domain.records import Phase
@@ -12,21 +11,9 @@ LONG = "The rail is loose. " * 4000
 
 
 @pytest.fixture
-def disk(town):
-    """Ines's vault may grow to ``disk["pages"]``, and SQLite itself says when it is full."""
-    room = {"pages": 10**6}
-
-    @sa.event.listens_for(town.inspector.laptop.vault.engine, "checkout")
-    def limit(driver, *_pool):
-        driver.execute(f"PRAGMA max_page_count = {room['pages']}").fetchone()
-
-    return room
-
-
-@pytest.fixture
 def refused(town, open_window, disk, monkeypatch):
     """An open form whose last words the disk had no room for."""
-    monkeypatch.setattr("holdfast.ui.inspection.autosave._RETRY_MS", 50)
+    monkeypatch.setattr("holdfast.ui.frame.unsaved.RETRY_MS", 50)
     inspection = town.assign("North Depot")
     window = open_form(open_window, town.inspector, inspection)
     window.type("Notes", "Saved. ")

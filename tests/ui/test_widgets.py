@@ -140,7 +140,8 @@ def test_enter_does_not_confirm_a_dangerous_step(qtbot, window):
 
 def test_a_blank_answer_is_asked_for_again(window):
     answers = []
-    dialog = ask_text(window, "Return", "Reason", "Return", answers.append, initial=" ")
+    dialog = ask_text(window, "Return", "Reason", "Return", answers.append)
+    dialog.findChild(QLineEdit).setText(" ")
     dialog.action_button.click()
     assert "Reason" in dialog.error.text()
     dialog.findChild(QLineEdit).setText(" No photo ")

@@ -69,12 +69,13 @@ class Worker(QObject):
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="worker")
         self._queued: deque[_Task] = deque()
         self._long: list[_Task] = []
+        self._holding = False
         self._wake = partial(_bell().ring, weakref.ref(self))
 
     @property
     def idle(self) -> bool:
-        """Every job, long ones too, has run and been answered."""
-        return not (self._queued or self._long)
+        """Every job, long ones too, has run and been answered, unless it is held."""
+        return not self._queued and (self._holding or not self._long)
 
     def run(
         self,
@@ -123,10 +124,20 @@ class Worker(QObject):
         return progress
 
     def flush(self) -> None:
-        """Wait until every ``run`` job has run and been answered, as before locking."""
+        """Wait until every ``run`` job has run and been answered."""
         while self._queued:
             wait([self._queued[0].future])
             self._deliver(self._queued.popleft())
+
+    def hold(self) -> None:
+        """While locked: long jobs go on, and are answered only after ``resume``."""
+        self._holding = True
+        self.flush()
+
+    def resume(self) -> None:
+        self._holding = False
+        for task in self._long:
+            self._wake(task.future)
 
     def close(self) -> None:
         """Before quitting: cancel the long jobs and flush the others."""
@@ -141,7 +152,7 @@ class Worker(QObject):
         # One at a time, and each job wakes this once, so a callback that raises holds up no other.
         if self._queued and self._queued[0].future.done():
             self._deliver(self._queued.popleft())
-        elif task := next((each for each in self._long if each.future.done()), None):
+        elif not self._holding and (task := next((t for t in self._long if t.future.done()), None)):
             self._long.remove(task)
             self._dismiss(task)
             self._deliver(task)

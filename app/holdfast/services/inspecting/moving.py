@@ -15,6 +15,7 @@ from holdfast.domain.records import Phase
 from holdfast.services.directory import ChecklistHeading, directory_of
 from holdfast.services.inspecting.drafting import Sheet, open_inspection, sheet_of
 from holdfast.services.inspecting.last_visit import followed_by
+from holdfast.services.inspecting.writing import ASIDES
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site_in_use
 from holdfast.services.standing import Standing, given_way, standing_of
@@ -53,6 +54,9 @@ def move_draft(laptop: Laptop, inspection_id: str, agreed: Move) -> str:
         )
         work.drafts.remove(inspection_id)
         work.drafts.put(Draft(basis, moved.content, laptop.clock.now()))
+        if asides := work.jottings.get(inspection_id, ASIDES):
+            work.jottings.remove(inspection_id, ASIDES)
+            work.jottings.put(basis.inspection, ASIDES, asides)
         return basis.inspection
 
 

@@ -10,6 +10,7 @@ from holdfast.reports.report import Paper
 from holdfast.services.inspecting.evidence import queue_beside
 from holdfast.services.inspecting.reporting import freeze, read_report
 from holdfast.services.inspecting.submitting import sign_draft, submit_in
+from holdfast.services.inspecting.writing import ASIDES
 from holdfast.services.laptop import Laptop
 from holdfast.services.standing import standing_of
 
@@ -36,4 +37,5 @@ def submit_with_copy(
         on_its_way = [e.id for e in standing_of(work, inspection_id).pending if e.id == frozen.id]
         copy = NewCopy(id=laptop.clock.new_id(), to=to, sha256=frozen.sha256)
         queue_beside(laptop, work, inspection_id, Kind.SEND_COPY, copy, on_its_way)
+        work.jottings.remove(inspection_id, ASIDES)
     return submission.id

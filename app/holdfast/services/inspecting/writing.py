@@ -21,6 +21,7 @@ from holdfast.vault.amendments import KeptAmendment
 from holdfast.vault.vault import Work
 
 _UNREAD: Final = "unread-answers"
+ASIDES: Final = "asides"
 _TEXTS = TypeAdapter(dict[str, str])
 
 
@@ -34,6 +35,8 @@ class Writing:
     may_mark_rest: bool
     #: By question, what was typed but is no answer yet, such as half a date.
     unread: Mapping[str, str]
+    #: By name, text that is no part of the content, such as the address for a copy.
+    asides: Mapping[str, str]
     amending: bool
     #: Why it is being amended.
     reason: str
@@ -49,14 +52,19 @@ def open_writing(laptop: Laptop, inspection_id: str, *, amending: bool = False) 
         standing = sheet.standing
         if amending:
             sheet = _to_amend(work, sheet, me)
-        typed = work.jottings.get(inspection_id, _UNREAD) if standing.draft or amending else None
+        begun = standing.draft or amending
+        unread, asides = (
+            _TEXTS.validate_json((begun and work.jottings.get(inspection_id, purpose)) or "{}")
+            for purpose in (_UNREAD, ASIDES)
+        )
         return Writing(
             sheet,
             me,
             last_findings(laptop, work, standing),
             position_of(site_of(work, standing)),
             work.facts.settings().mark_rest_compliant,
-            _TEXTS.validate_json(typed or "{}"),
+            unread,
+            asides,
             amending,
             work.jottings.get(inspection_id, Kind.AMEND) or "",
         )
@@ -73,7 +81,12 @@ def _to_amend(work: Work, sheet: Sheet, me: Person) -> Sheet:
 
 
 def keep_writing(
-    laptop: Laptop, writing: Writing, content: Content, unread: Mapping[str, str], reason: str
+    laptop: Laptop,
+    writing: Writing,
+    content: Content,
+    unread: Mapping[str, str],
+    reason: str,
+    asides: Mapping[str, str] | None = None,
 ) -> None:
     """Autosave. When this returns, all of it is on disk."""
     basis, now = writing.sheet.basis, laptop.clock.now()
@@ -84,10 +97,11 @@ def keep_writing(
             work.jottings.put(subject, Kind.AMEND, reason)
         elif not work.drafts.rewrite(subject, content, now):
             work.drafts.put(Draft(basis, content, now))
-        if unread:
-            work.jottings.put(subject, _UNREAD, _TEXTS.dump_json(dict(unread)).decode())
-        elif work.jottings.get(subject, _UNREAD):
-            work.jottings.remove(subject, _UNREAD)
+        for purpose, texts in ((_UNREAD, unread), (ASIDES, asides)):
+            if texts:
+                work.jottings.put(subject, purpose, _TEXTS.dump_json(dict(texts)).decode())
+            elif work.jottings.get(subject, purpose):
+                work.jottings.remove(subject, purpose)
 
 
 def needs_merging(laptop: Laptop, inspection_id: str) -> bool:
@@ -108,5 +122,5 @@ def send_amendment(
 def discard_amendment(laptop: Laptop, inspection_id: str) -> None:
     with laptop.write() as work:
         work.amendments.remove(inspection_id)
-        for kind in (_UNREAD, Kind.AMEND):
+        for kind in (_UNREAD, ASIDES, Kind.AMEND):
             work.jottings.remove(inspection_id, kind)

@@ -59,6 +59,6 @@ class Idleness(QObject):
         return 0 < self._minutes() * 60 <= idle
 
     def check(self) -> None:
-        # Locking would cancel a long export or import, so it waits for the end.
+        # The next person's unlocking would cancel a long export or import, so this waits for it.
         if self._is_overdue() and not self._window.findChildren(ProgressDialog):
             self.too_long.emit()

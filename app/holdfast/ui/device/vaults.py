@@ -165,7 +165,7 @@ class VaultsTab(QWidget):
                 failed=dialog.fail,
             )
             # Cancelling the import gives no answer, and must leave the dialog usable.
-            dialog.stop_waiting()
+            dialog.set_waiting(False)
 
         def done(imported: bundle_import.Imported) -> None:
             dialog.accept()

@@ -118,11 +118,6 @@ class Workspace(QWidget):
     def sync_now(self) -> None:
         self._session.sync_now()
 
-    def finish(self) -> None:
-        """Before locking or quitting: when this returns, all that was typed is on disk."""
-        self.flush_screen()
-        self.worker.close()
-
     def _open(self, place: Place) -> None:
         # Coming round to a screen again shortens the trail, so that Back never goes in circles.
         seen = [(each.screen, each.arguments[:1]) for each in self.trail]

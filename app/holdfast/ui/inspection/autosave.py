@@ -1,45 +1,34 @@
 """Puts every change on disk soon after it is made, and keeps trying when the disk refuses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Final
-from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.content import Content
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.services.inspecting.writing import Writing, keep_writing
 from holdfast.services.laptop import Laptop
 from holdfast.ui.context import Context
-from holdfast.ui.widgets.dialogs import confirm
-from holdfast.ui.worker import Worker
+from holdfast.ui.frame import unsaved
 
 _SOON_MS: Final = 120
-_RETRY_MS: Final = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Unsaved:
+class Written:
     writing: Writing
     content: Content
-    unread: Mapping[str, str]
-    reason: str
 
+    @property
+    def title(self) -> str:
+        return self.writing.sheet.basis.title
 
-#: What a disk refused, by inspection. It outlives the form and the lock screen.
-_REFUSED: WeakKeyDictionary[Laptop, dict[str, Unsaved]] = WeakKeyDictionary()
-
-
-def unsaved_on(laptop: Laptop) -> dict[str, Unsaved]:
-    return _REFUSED.setdefault(laptop, {})
-
-
-def _keep(laptop: Laptop, unsaved: Unsaved) -> None:
-    keep_writing(laptop, unsaved.writing, unsaved.content, unsaved.unread, unsaved.reason)
+    def keep(self, laptop: Laptop) -> None:
+        typed = self.writing
+        keep_writing(laptop, typed, self.content, typed.unread, typed.reason, typed.asides)
 
 
 class Autosave(QObject):
@@ -49,7 +38,7 @@ class Autosave(QObject):
     saved = Signal()
     refused = Signal(object)
 
-    def __init__(self, context: Context, take: Callable[[], Unsaved], parent: QObject) -> None:
+    def __init__(self, context: Context, take: Callable[[], Written], parent: QObject) -> None:
         super().__init__(parent)
         self._context, self._take = context, take
         self._dirty = False
@@ -75,21 +64,24 @@ class Autosave(QObject):
     def _save(self) -> None:
         self._timer.stop()
         if self._dirty and not self._writing:
-            unsaved = self._take()
+            written = self._take()
             self._dirty, self._writing = False, True
             self._context.worker.run(
-                partial(_keep, self._context.laptop, unsaved),
-                then=lambda _nothing: self._written(unsaved, None),
+                partial(written.keep, self._context.laptop),
+                then=lambda _nothing: self._written(written, None),
                 owner=self,
-                failed=partial(self._written, unsaved),
+                failed=partial(self._written, written),
             )
 
-    def _written(self, unsaved: Unsaved, failure: Refused | None) -> None:
+    def _written(self, written: Written, failure: Refused | None) -> None:
         self._writing, self.failure = False, failure
-        waiting, key = unsaved_on(self._context.laptop), unsaved.writing.sheet.basis.inspection
+        waiting, key = (
+            unsaved.unsaved_on(self._context.laptop),
+            written.writing.sheet.basis.inspection,
+        )
         if failure:
-            waiting[key], self._dirty = unsaved, True
-            self._timer.start(_RETRY_MS)
+            waiting[key], self._dirty = written, True
+            self._timer.start(unsaved.RETRY_MS)
             self.refused.emit(failure)
             return
         waiting.pop(key, None)
@@ -97,36 +89,3 @@ class Autosave(QObject):
             self._timer.start(_SOON_MS)
         else:
             self.saved.emit()
-
-
-def ask_before_losing(
-    laptop: Laptop, worker: Worker, window: QWidget, quit_anyway: Callable[[], object]
-) -> bool:
-    """Try once more what the disk refused. True if it still does, and the person is being asked."""
-    waiting = unsaved_on(laptop)
-    for key, unsaved in list(waiting.items()):
-        forget = partial(waiting.pop, key)
-        worker.run(partial(_keep, laptop, unsaved), then=forget, failed=lambda _why: None)
-        worker.flush()
-    if waiting:
-        text = _(
-            "What you last typed in {titles} is not saved, because the disk refuses it. "
-            "Free some space and quit again. If you quit now, it is lost."
-        ).format(titles=", ".join(each.writing.sheet.basis.title for each in waiting.values()))
-        confirm(window, _("Quit without saving?"), text, _("Quit"), quit_anyway, danger=True)
-    return bool(waiting)
-
-
-def keep_trying(context: Context, unsaved: Unsaved) -> None:
-    """For a form that was left while the disk refused it."""
-    waiting, key = unsaved_on(context.laptop), unsaved.writing.sheet.basis.inspection
-
-    def attempt() -> None:
-        if waiting.get(key) is unsaved:
-            context.worker.run(
-                partial(_keep, context.laptop, unsaved),
-                then=lambda _nothing: waiting.get(key) is unsaved and waiting.pop(key),
-                failed=lambda _why: keep_trying(context, unsaved),
-            )
-
-    QTimer.singleShot(_RETRY_MS, context.worker, attempt)

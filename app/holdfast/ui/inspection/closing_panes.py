@@ -133,11 +133,10 @@ class VerdictBox(QWidget):
         self._suggestion.setVisible(bool(said))
 
     def _choose(self, value: str) -> None:
+        self._filling.choose_verdict(Verdict(value))
         if value == Verdict.NOT_INSPECTED:
-            self._filling.update(verdict=Verdict(value))
             self.reason.setFocus()
         else:
-            self._filling.update(verdict=Verdict(value), reason="")
             self.done.emit()
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLocale, QObject, Signal
 from holdfast.checklists.form import Change, Form
 from holdfast.checklists.model import Compliance
 from holdfast.checklists.typed import Notation
-from holdfast.domain.content import Finding, Photo
+from holdfast.domain.content import Finding, Photo, Verdict
 from holdfast.domain.errors import Problem, Refused
 from holdfast.domain.values import clean_text
 from holdfast.ui.context import Context
@@ -36,11 +36,13 @@ class Filling(QObject):
         *,
         may_mark_rest: bool = True,
         unread: Mapping[str, str] | None = None,
+        asides: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__()
         self.form = form
         self.context = context
         self.may_mark_rest = may_mark_rest
+        self.asides = dict(asides or {})
         #: By question: text that is no answer yet, and why not.
         self.unread: dict[str, str] = {}
         self.faults: dict[str, str] = {}
@@ -81,6 +83,21 @@ class Filling(QObject):
     def update(self, **fields: Any) -> None:
         self.form.update(**fields)
         self.changed.emit(Change())
+
+    def set_aside(self, name: str, text: str) -> None:
+        """Text that is saved with the draft, and is neither signed nor sent."""
+        self.asides.pop(name, None)
+        if text:
+            self.asides[name] = clean_text(text)
+        self.changed.emit(Change())
+
+    def choose_verdict(self, verdict: Verdict) -> None:
+        """Why a site was not inspected goes with that verdict, and comes back with it."""
+        reason = self.asides.pop("reason", "")
+        reason = self.form.content.reason or reason
+        if reason and verdict is not Verdict.NOT_INSPECTED:
+            self.asides["reason"], reason = reason, ""
+        self.update(verdict=verdict, reason=reason)
 
     def add_finding(self, **fields: Any) -> Finding:
         finding = self.form.add_finding(**fields)

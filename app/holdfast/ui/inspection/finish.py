@@ -55,6 +55,8 @@ class Finish(QWidget):
         self.cards = column(self._missing, self._make_outcome(), self.signing)
         self.copy_to = QLineEdit(maxLength=254)
         if on_site:
+            self.copy_to.setText(filling.asides.get("copy", ""))
+            self.copy_to.textEdited.connect(partial(filling.set_aside, "copy"))
             card = Card()
             hint = _("Optional. The office e-mails the signed report once it has the inspection.")
             card.add(field(_("E-mail a copy of the report to"), self.copy_to, hint))

@@ -16,8 +16,9 @@ from holdfast.services.inspecting import writing
 from holdfast.services.inspecting.writing import Writing
 from holdfast.services.laptop import Topic
 from holdfast.ui.context import Context
+from holdfast.ui.frame.unsaved import keep_trying, unsaved_on
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.inspection.autosave import Autosave, Unsaved, keep_trying, unsaved_on
+from holdfast.ui.inspection.autosave import Autosave, Written
 from holdfast.ui.inspection.filling import Filling, local_notation
 from holdfast.ui.inspection.finish import Finish
 from holdfast.ui.inspection.form_view import FormView, add_key
@@ -74,7 +75,7 @@ class InspectionScreen(Page):
         """Before leaving. If the disk refuses, the text is held in memory and tried again."""
         if self._autosave is None or self._autosave.flush():
             return True
-        keep_trying(self._context, unsaved_on(self._context.laptop)[self._inspection])
+        keep_trying(self._context, self._inspection)
         return False
 
     def _load(self, then: Callable[[Writing], None], *, amending: bool = False) -> None:
@@ -87,9 +88,8 @@ class InspectionScreen(Page):
 
     def _begin(self, opened: Writing) -> None:
         held = unsaved_on(self._context.laptop).get(self._inspection)
-        if held:
-            sheet = replace(held.writing.sheet, content=held.content)
-            opened = replace(held.writing, sheet=sheet, unread=held.unread, reason=held.reason)
+        if isinstance(held, Written):
+            opened = replace(held.writing, sheet=replace(held.writing.sheet, content=held.content))
         self._writing, sheet = opened, opened.sheet
         basis = sheet.basis
         self.set_title(
@@ -106,7 +106,11 @@ class InspectionScreen(Page):
             notation=local_notation(),
         )
         self.filling = Filling(
-            form, self._context, may_mark_rest=opened.may_mark_rest, unread=opened.unread
+            form,
+            self._context,
+            may_mark_rest=opened.may_mark_rest,
+            unread=opened.unread,
+            asides=opened.asides,
         )
         self._autosave = Autosave(self._context, self._take, self)
         self._autosave.saved.connect(self._show_saved)
@@ -148,10 +152,11 @@ class InspectionScreen(Page):
 
     # Saving
 
-    def _take(self) -> Unsaved:
+    def _take(self) -> Written:
         reason = self.finish.reason.toPlainText() if self.finish else self._writing.reason
-        content, unread = self.filling.form.content, dict(self.filling.unread)
-        return Unsaved(self._writing, content, unread, clean_text(reason))
+        unread, asides = dict(self.filling.unread), dict(self.filling.asides)
+        typed = replace(self._writing, unread=unread, asides=asides, reason=clean_text(reason))
+        return Written(typed, self.filling.form.content)
 
     def _touch(self) -> None:
         if self._autosave:
@@ -239,6 +244,7 @@ class InspectionScreen(Page):
             self._sending = Sending(
                 self._context, self._writing, self.filling, self.finish, self.flush
             )
+            self._sending.under_way.connect(self.setDisabled)
             self._sending.sent.connect(self._end)
             self._sending.review_wanted.connect(self._review)
             self._sending.require_merge(self._must_merge)

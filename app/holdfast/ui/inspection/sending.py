@@ -25,6 +25,8 @@ class Sending(QObject):
 
     #: With what to tell the person.
     sent = Signal(str)
+    #: While it is, an edit would be lost, or be left as a draft that nobody signed.
+    under_way = Signal(bool)
     review_wanted = Signal()
 
     def __init__(
@@ -81,7 +83,7 @@ class Sending(QObject):
         return not problems
 
     def _refuse(self, why: Refused) -> None:
-        self._finish.setEnabled(True)
+        self.under_way.emit(False)
         self._finish.object_to(why)
 
     def _send(self, job: Callable[[], object], words: str) -> None:
@@ -89,10 +91,11 @@ class Sending(QObject):
         self._filling.update()
         if not self._flush():
             return
-        self._finish.setEnabled(False)
+        self.under_way.emit(True)
         worker = self._context.worker
 
         def sent(_result: object) -> None:
+            self.under_way.emit(False)
             self.sent.emit(words)
 
         if self._writing.amending:

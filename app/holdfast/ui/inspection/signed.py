@@ -12,11 +12,11 @@ from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.inspection.closing_panes import VERDICT_LOOKS
 from holdfast.ui.photos.strip import PhotoStrip
+from holdfast.ui.record.commenting import ask_for_comment
 from holdfast.ui.reports.preview import ReportPreview
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.dialogs import ask_text
 from holdfast.ui.widgets.layouts import add, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.pill import Pill
@@ -65,8 +65,12 @@ class Signed(QWidget):
         card.add(labels.muted(words))
         about = {each.id: each.headline or each.text for each in content.findings}
         for finding, title in (*about.items(), (None, _("The site as a whole"))):
-            on_add, on_edit = partial(self._add, finding, ""), partial(self._change_photo, finding)
-            strip = PhotoStrip(self._context, on_add=on_add, on_edit=on_edit)
+            strip = PhotoStrip(
+                self._context,
+                on_add=partial(self._add_photo, finding),
+                store_edit=partial(self._store_edit, finding),
+                on_edit=lambda _old, _new: self._load(),
+            )
             comments = labels.body()
             heading = row()
             heading.addWidget(labels.strong(title), 1)
@@ -79,18 +83,16 @@ class Signed(QWidget):
         return card
 
     def _ask_comment(self, finding: str, title: str) -> None:
-        then = partial(self._add, finding)
-        ask_text(self, title, _("Comment"), _("Add"), then, multiline=True)
+        ask_for_comment(self._context, self, title, self._inspection, self._load, finding)
 
-    def _add(self, finding: str | None, text: str, photo: Photo | None = None) -> None:
+    def _add_photo(self, finding: str | None, photo: Photo) -> None:
         laptop = self._context.laptop
-        job = partial(evidence.add_evidence, laptop, self._inspection, text, photo, finding)
+        job = partial(evidence.add_evidence, laptop, self._inspection, "", photo, finding)
         self._context.worker.run(job, then=lambda _operation: self._load(), owner=self)
 
-    def _change_photo(self, finding: str | None, old: Photo, new: Photo | None) -> None:
+    def _store_edit(self, finding: str | None, old: Photo, new: Photo | None) -> None:
         item = next(each for each in self._evidence if (each.finding, each.photo) == (finding, old))
-        job = partial(evidence.change_late_photo, self._context.laptop, self._inspection, item, new)
-        self._context.worker.run(job, then=lambda _nothing: self._load(), owner=self)
+        evidence.change_late_photo(self._context.laptop, self._inspection, item, new)
 
     def _load(self) -> None:
         job = partial(evidence.read_evidence, self._context.laptop, self._inspection)

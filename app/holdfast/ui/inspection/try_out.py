@@ -17,6 +17,7 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
 from holdfast.ui.widgets.layouts import add, row
+from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
 
 
 class TryOut(Dialog):
@@ -24,6 +25,7 @@ class TryOut(Dialog):
 
     def __init__(self, checklist: Checklist, parent: QWidget | None = None) -> None:
         super().__init__(parent, _("Try out {title}").format(title=checklist.title), 900)
+        mark_unconfirmed(self, "")
         content = Content(time_in=datetime.now().astimezone())
         form = Form(checklist, content, notation=local_notation())
         form.begin()

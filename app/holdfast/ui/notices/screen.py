@@ -16,6 +16,7 @@ from holdfast.domain.language import _
 from holdfast.domain.notice_words import Stage, stage_of
 from holdfast.domain.notices import Channel, Document, Fact, Notice, NoticeState
 from holdfast.domain.records import Role
+from holdfast.saving import write_file
 from holdfast.services.directory import Directory, read_directory
 from holdfast.services.laptop import Laptop, Topic
 from holdfast.services.supervising import notices
@@ -27,7 +28,7 @@ from holdfast.ui.notices.preparing import PrepareDialog
 from holdfast.ui.office.parts import submit
 from holdfast.ui.reports import sheets
 from holdfast.ui.reports.preview import local_paper
-from holdfast.ui.reports.saving import ask_where, write_file
+from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.theme import MARGIN, Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
 from holdfast.domain.values import folded
+from holdfast.saving import write_file
 from holdfast.services.directory import Directory
 from holdfast.services.office import audit
 from holdfast.services.office.audit import Deed, Wanted
@@ -16,7 +17,7 @@ from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.office.parts import Span, follow_directory
-from holdfast.ui.reports.saving import ask_where, write_file
+from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner

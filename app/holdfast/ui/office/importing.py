@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from holdfast.domain.errors import Refused
 from holdfast.domain.kinds import Kind, authority_lacking
 from holdfast.domain.language import N_, _
+from holdfast.saving import write_file
 from holdfast.services.directory import Directory, read_directory
 from holdfast.services.imports import history_import, people_import, site_import
 from holdfast.services.imports.import_summary import Summary, columns_in
@@ -28,7 +29,7 @@ from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.office.import_choices import ImportChoices
 from holdfast.ui.office.parts import ask_files
-from holdfast.ui.reports.saving import ask_where, write_file
+from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner

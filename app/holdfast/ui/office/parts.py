@@ -43,6 +43,7 @@ def submit(
         else:
             done(result)
 
+    dialog.set_waiting(True)
     context.worker.run_long(lambda _progress: job(), then=made, owner=dialog, failed=dialog.fail)
 
 

@@ -119,14 +119,13 @@ class PolicyTab(QWidget):
     def _ask_to_replace(self) -> None:
         def choose() -> None:
             require_filled(password)
-            dialog.action_button.setEnabled(True)
+            dialog.set_waiting(False)
             name, kinds = "holdfast-recovery-key-new.txt", _("Text files (*.txt)")
             ask_where_to_save(dialog, _("Save the new key"), name, kinds, replace)
 
         def replace(path: Path) -> None:
             done = _("The new key is in {file}, and opened a test bundle.").format(file=path.name)
             typed, laptop = password.text(), self._context.laptop
-            dialog.action_button.setEnabled(False)
             submit(
                 self._context,
                 dialog,

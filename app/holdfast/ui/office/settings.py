@@ -25,6 +25,7 @@ from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import ask_text, field
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
+from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
 
 _LOGO_BOX = (150, 56)
 
@@ -174,6 +175,7 @@ class SettingsTab(QWidget):
     def _offer_saving(self, changed: bool) -> None:
         self._save.setEnabled(changed)
         self._undo.setEnabled(changed)
+        mark_unconfirmed(self, _("Settings") if changed else "")
 
     def _discard(self) -> None:
         self._offer_saving(False)

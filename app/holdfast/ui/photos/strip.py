@@ -12,17 +12,20 @@ from shiboken6 import isValid
 from holdfast.domain.content import Photo
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
+from holdfast.saving import write_file
 from holdfast.services.inspecting import evidence
 from holdfast.ui import errors
 from holdfast.ui.context import Context
 from holdfast.ui.photos.tile import WIDTH, Tile
-from holdfast.ui.reports.saving import ask_where, write_file
+from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.layouts import column, row
 
+#: Given the old photo and the new, or None for a removal.
+Edit = Callable[[Photo, Photo | None], object]
 _GAP = 10
 
 
@@ -32,6 +35,7 @@ class PhotoStrip(QWidget):
     It changes no inspection. ``on_add`` gets each new photo once it is in the vault, and
     ``on_edit`` the old one and the new, or None for a removal; the owner then calls ``set_photos``.
     Both are called even if the strip is gone by then, so leaving a page loses no photo.
+    Where an edit is a write of its own, ``store_edit`` makes it first, as a job of the worker's.
     With ``any_file``, files of every kind are taken as they are.
     """
 
@@ -41,12 +45,13 @@ class PhotoStrip(QWidget):
         photos: Iterable[Photo] = (),
         *,
         on_add: Callable[[Photo], object] | None = None,
-        on_edit: Callable[[Photo, Photo | None], object] | None = None,
+        on_edit: Edit | None = None,
+        store_edit: Edit | None = None,
         any_file: bool = False,
     ) -> None:
         super().__init__()
         self._context, self._any_file = context, any_file
-        self._on_add, self._on_edit = on_add, on_edit
+        self._on_add, self._on_edit, self._store_edit = on_add, on_edit, store_edit
         self.tiles: list[Tile] = []
         self._across = 4
         self._adding = 0
@@ -79,7 +84,8 @@ class PhotoStrip(QWidget):
             self.add_button.setFocus()
         known = {tile.photo.sha256: tile.image for tile in self.tiles if not tile.image.isNull()}
         layouts.clear(self._grid)
-        self.tiles = [Tile(photo, editable=self._on_edit is not None) for photo in photos]
+        editable = bool(self._on_edit or self._store_edit)
+        self.tiles = [Tile(photo, editable=editable) for photo in photos]
         for tile in self.tiles:
             tile.clicked.connect(partial(self._open, tile))
             if tile.photo.sha256 in known:
@@ -166,8 +172,7 @@ class PhotoStrip(QWidget):
         if tile.missing:
             self._fetch_next()
         elif tile.is_picture and not self._any_file:
-            on_edit = partial(self._on_edit, photo) if self._on_edit else None
-            PhotoViewer(self._context, photo, self.window(), on_edit).open()
+            PhotoViewer(self._context, photo, self.window(), self._on_edit, self._store_edit).open()
         else:
             name = Path(photo.name)
             ask_where(self, name.stem, name.suffix, partial(self._save, photo))

@@ -9,13 +9,17 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from holdfast.domain.content import Photo
+from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
 from holdfast.domain.values import clean_text
 from holdfast.photos.marks import Arrow, Mark, Point, Ring
 from holdfast.services.inspecting import evidence
 from holdfast.ui import theme
 from holdfast.ui.context import Context
+from holdfast.ui.photos.strip import Edit
+from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels
+from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.choice_bar import Choice, ChoiceBar
 from holdfast.ui.widgets.dialogs import Dialog, confirm
@@ -30,23 +34,26 @@ _NUDGES: dict[int, Point] = {
 
 
 class PhotoViewer(Dialog):
-    """With ``on_edit`` it can be changed: that gets the new photo, or None to remove it."""
+    """With either of ``PhotoStrip``'s ways to edit, it can be changed. A refusal stays in it."""
 
     def __init__(
         self,
         context: Context,
         photo: Photo,
         parent: QWidget,
-        on_edit: Callable[[Photo | None], object] | None = None,
+        on_edit: Edit | None,
+        store_edit: Edit | None,
     ) -> None:
         super().__init__(parent, _("Photo"), 820)
-        self._context, self._photo, self._on_edit = context, photo, on_edit
-        self.canvas = MarkingCanvas(editable=on_edit is not None)
+        self._context, self._photo = context, photo
+        self._on_edit, self._store_edit = on_edit, store_edit
+        editable = bool(on_edit or store_edit)
+        self.canvas = MarkingCanvas(editable=editable)
         self.caption = QLineEdit(photo.caption, placeholderText=_("Caption"))
         self.caption.setAccessibleName(_("Caption"))
-        self.canvas.setMinimumHeight(min(480, self.room().height() - (270 if on_edit else 180)))
+        self.canvas.setMinimumHeight(min(480, self.room().height() - (270 if editable else 180)))
         self.body.addWidget(self.canvas, 1)
-        if on_edit is None:
+        if not editable:
             add(self.body, labels.body(photo.caption), row(None, button(_("Close"), self.reject)))
         else:
             self._add_tools()
@@ -68,28 +75,45 @@ class PhotoViewer(Dialog):
         keep = button(_("Keep"), self._keep, kind="primary")
         keep.setDefault(True)
         remove = button(_("Remove photo"), self._ask_to_remove, kind="danger")
-        add(self.body, line, self.caption)
-        add(self.body, row(remove, None, button(_("Cancel"), self.reject), keep))
+        cancel = button(_("Cancel"), self.reject)
+        self._error = Banner(tone=Tone.DANGER)
+        add(self.body, line, self.caption, self._error, row(remove, None, cancel, keep))
+        self._off_while_waiting += (self.canvas, self.caption, remove, cancel, keep)
         self.caption.setFocus()
 
     def _ask_to_remove(self) -> None:
         text = _("It is taken out of this inspection.")
-        confirm(self, _("Remove this photo?"), text, _("Remove"), self._remove, danger=True)
-
-    def _remove(self) -> None:
-        assert self._on_edit
-        self._on_edit(None)
-        self.accept()
+        remove = partial(self._change, lambda: None)
+        confirm(self, _("Remove this photo?"), text, _("Remove"), remove, danger=True)
 
     def _keep(self) -> None:
-        assert self._on_edit
         photo = self._photo.but(caption=clean_text(self.caption.text()).strip())
         if marks := list(self.canvas.marks):
-            job = partial(evidence.mark_photo, self._context.laptop, photo, marks)
-            self._context.worker.run(job, then=self._on_edit)
+            self._change(partial(evidence.mark_photo, self._context.laptop, photo, marks))
         elif photo != self._photo:
-            self._on_edit(photo)
-        self.accept()
+            self._change(lambda: photo)
+        else:
+            self.accept()
+
+    def _change(self, make: Callable[[], Photo | None]) -> None:
+        def store() -> Photo | None:
+            new = make()
+            if self._store_edit:
+                self._store_edit(self._photo, new)
+            return new
+
+        def stored(new: Photo | None) -> None:
+            self.accept()
+            if self._on_edit:
+                self._on_edit(self._photo, new)
+
+        self.set_waiting(True)
+        self._context.worker.run(store, then=stored, owner=self, failed=self._refuse)
+
+    def _refuse(self, why: Refused) -> None:
+        self.set_waiting(False)
+        self._error.say(why.message)
+        self.caption.setFocus()
 
 
 class MarkingCanvas(QWidget):

@@ -18,8 +18,9 @@ from holdfast.ui.desk import assigning
 from holdfast.ui.inspection.screen import AMEND
 from holdfast.ui.notices.preparing import PrepareDialog
 from holdfast.ui.office.parts import submit
+from holdfast.ui.record.commenting import ask_for_comment
 from holdfast.ui.reports.preview import ReportPreview
-from holdfast.ui.widgets.dialogs import FormDialog, ask_text, confirm
+from holdfast.ui.widgets.dialogs import FormDialog, confirm
 
 
 @dataclass(frozen=True)
@@ -148,11 +149,9 @@ def open_site(reader: Reader) -> None:
 
 
 def comment(reader: Reader) -> None:
-    def add(text: str) -> None:
-        job = partial(evidence.add_evidence, reader.laptop, reader.inspection, text)
-        _queue(reader, job, _("Your comment is saved, and is sent as soon as there is a link."))
-
-    ask_text(reader.screen, _("Add a comment"), _("Comment"), _("Add"), add, multiline=True)
+    words = _("Your comment is saved, and is sent as soon as there is a link.")
+    then = partial(reader.context.go.toast, words)
+    ask_for_comment(reader.context, reader.screen, _("Add a comment"), reader.inspection, then)
 
 
 def acknowledge(reader: Reader) -> None:

@@ -133,8 +133,8 @@ class Reading(QWidget):
                 words.addWidget(labels.body(each.text, selectable=True))
             if each.photo:
                 own = each.author == sheet.directory.me.id and sheet.may_withdraw(each)
-                on_edit = partial(self._change_photo, each) if own else None
-                words.addWidget(PhotoStrip(self._context, [each.photo], on_edit=on_edit))
+                store = partial(self._store_edit, each) if own else None
+                words.addWidget(PhotoStrip(self._context, [each.photo], store_edit=store))
             line = row()
             line.addLayout(words, 1)
             if sheet.may_withdraw(each):
@@ -143,9 +143,9 @@ class Reading(QWidget):
             card.add(line)
         return card
 
-    def _change_photo(self, item: Evidence, _old: Photo, new: Photo | None) -> None:
+    def _store_edit(self, item: Evidence, _old: Photo, new: Photo | None) -> None:
         laptop, inspection = self._context.laptop, self._sheet.basis.inspection
-        self._context.worker.run(partial(evidence.change_late_photo, laptop, inspection, item, new))
+        evidence.change_late_photo(laptop, inspection, item, new)
 
     def _withdraw(self, item: Evidence) -> None:
         laptop, inspection = self._context.laptop, self._sheet.basis.inspection

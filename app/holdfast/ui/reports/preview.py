@@ -14,10 +14,11 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.language import _, ngettext
 from holdfast.domain.records import IssuedReport
 from holdfast.reports.report import Paper, Report
+from holdfast.saving import write_file
 from holdfast.services.inspecting import evidence, reporting
 from holdfast.ui import formats
 from holdfast.ui.context import Context
-from holdfast.ui.reports.saving import ask_where, write_file
+from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.reports.sheets import PRINT_DPI, SCREEN_DPI, Sheet, ask_printer, print_pages
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets.banner import Banner
@@ -58,6 +59,7 @@ class ReportPreview(Dialog):
         self.save_button = button(_("Save as PDF…"), self._ask_where, icon="download-outline")
         self.print_button = button(_("Print…"), self._ask_printer, icon="printer", kind="primary")
         close = button(_("Close"), self.reject)
+        self._off_while_waiting += (close, self.given_button)
         add(self.body, self.banner, self._busy)
         self.body.addWidget(area, 1)
         add(self.body, row(self.given_button, None, close, self.save_button, self.print_button))
@@ -95,6 +97,8 @@ class ReportPreview(Dialog):
 
     def _set_busy(self, busy: bool) -> None:
         self._busy.setVisible(busy)
+        # Making the report may be given up; saving or printing it is seen through.
+        self.set_waiting(busy and self.report is not None)
         for each in (self.save_button, self.print_button):
             each.setEnabled(not busy and self.report is not None)
 

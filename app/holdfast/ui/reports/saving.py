@@ -1,4 +1,4 @@
-"""Asks where to put a file that leaves the vault, and writes it there."""
+"""Asks where to put a file that leaves the vault."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
 
 
@@ -23,12 +22,3 @@ def ask_where(parent: QWidget, name: str, suffix: str, then: Callable[[Path], ob
     dialog.selectFile(f"{suggested}.{suffix}" if suffix else suggested)
     dialog.fileSelected.connect(lambda path: then(Path(path)))
     dialog.open()
-
-
-def write_file(path: Path, data: bytes) -> None:
-    try:
-        path.write_bytes(data)
-    except OSError as error:
-        message = _("{name} could not be written: {cause}. Choose another place.")
-        filled = message.format(name=path.name, cause=error.strerror)
-        raise Refused("unwritable-file", filled) from None

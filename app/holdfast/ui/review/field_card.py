@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton
 from holdfast.domain.fields import FieldKind
 from holdfast.domain.language import _
 from holdfast.domain.merge import FieldMerge, Take, Value
+from holdfast.domain.values import clean_text
 from holdfast.ui.context import Context
 from holdfast.ui.photos.strip import PhotoStrip
 from holdfast.ui.review.values import GrowingText, earlier_value, later_value, plain_value
@@ -85,6 +86,13 @@ class FieldCard(Card):
         self._lapsed.say(field.lapsed_text and lapsed.format(text=field.lapsed_text))
         self._show_result(None if field.needs_choice else field.result)
 
+    def show_text(self, text: str) -> None:
+        """What it says already is left alone, with its cursor and its undo."""
+        assert self.editor
+        if clean_text(self.editor.toPlainText()) != text:
+            self.editor.setPlainText(text)
+            self._pause.stop()
+
     def flush(self) -> None:
         if self.typing:
             self._send_typed()
@@ -123,11 +131,7 @@ class FieldCard(Card):
         if self.editor:
             hint = _("Choose a version above, or write your own here")
             self.editor.setPlaceholderText(hint if result is None else "")
-            own_words = self.field.choice and self.field.choice.take is None
-            if not (own_words and self._result_shown is not None):
-                self.editor.setPlainText(str(result or ""))
-                self._pause.stop()
-            self._result_shown = result or ""
+            self.show_text(str(result or ""))
         elif self._result.isEmpty() or result != self._result_shown:
             layouts.clear(self._result)
             self._result.addWidget(

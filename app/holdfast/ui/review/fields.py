@@ -1,10 +1,12 @@
 """A review's fields: the choices first, then the office's changes, then the rest, folded."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from holdfast.domain.language import _, ngettext
-from holdfast.domain.merge import STAMPED, FieldMerge
+from holdfast.domain.merge import STAMPED, FieldMerge, Take
 from holdfast.services.delivery.reviews import Review, Whose
 from holdfast.ui.context import Context
 from holdfast.ui.review.field_card import FieldCard
@@ -49,6 +51,11 @@ class ReviewFields(QWidget):
         for card in self.cards.values():
             card.flush()
 
+    def show_typed(self, picks: Mapping[str, Take | str | None]) -> None:
+        for name, pick in picks.items():
+            if name in self.cards and not (pick is None or isinstance(pick, Take)):
+                self.cards[name].show_text(pick)
+
     def show_review(self, review: Review) -> None:
         first_time, self._review = self._review is None, review
         one_sided = sum(field.theirs == field.base for field in changed_fields(review))
@@ -84,7 +91,10 @@ class ReviewFields(QWidget):
             home = self._one_sided.body if one_sided else self._first
             card = old.get(field.field)
             if card and card.shows_sides_of(field):
-                old.pop(field.field).show_field(field)
+                del old[field.field]
+                # Opening a fold brings no news, and must not undo text that is not stored yet.
+                if card.field is not field:
+                    card.show_field(field)
             else:
                 card = self._new_card(field, home, placed[home])
             self.cards[field.field] = card

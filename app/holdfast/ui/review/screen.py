@@ -17,9 +17,11 @@ from holdfast.services.laptop import Topic
 from holdfast.services.supervising import desk
 from holdfast.ui.context import Context
 from holdfast.ui.frame.asking import ask_to_export
+from holdfast.ui.frame.unsaved import keep_trying, unsaved_on
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.review.fields import ReviewFields, changed_fields
 from holdfast.ui.review.happenings import unseen_changes
+from holdfast.ui.review.picks import OVER, Picks
 from holdfast.ui.theme import MARGIN, Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -40,6 +42,8 @@ class ReviewScreen(Page):
         self._context, self._inspection, self._conflict = context, inspection_id, conflict
         self.review: Review | None = None
         self._asked = 0
+        self._unstored: Picks | None = None
+        self._key = f"review of {conflict or inspection_id}"
         self.progress = Pill("")
         self.header.addWidget(self.progress)
         self._news = Banner(tone=Tone.WARNING)
@@ -66,36 +70,63 @@ class ReviewScreen(Page):
         assert whole
         whole.addWidget(self._bar)
         self._bar.hide()
+        held = unsaved_on(context.laptop).get(self._key)
+        if isinstance(held, Picks):
+            self._show(held.review)
+            self.fields.show_typed(held.by_field)
+            self._unstored = held
         Watch(self, context.worker, (Topic.INSPECTIONS, Topic.SITES, Topic.OUTBOX), self._load)
 
     def flush(self) -> None:
         self.fields.flush()
-
-    def _load(self) -> None:
-        laptop = self._context.laptop
-        self._ask(partial(reviews.open_review, laptop, self._inspection, self._conflict))
+        if self._unstored:
+            self._context.worker.flush()
+            keep_trying(self._context, self._key)
 
     def _pick(self, field: str, pick: Take | str | None) -> None:
-        assert self.review
-        self._ask(partial(reviews.choose, self._context.laptop, self.review, {field: pick}))
+        earlier = self._unstored.by_field if self._unstored else {}
+        self._unstored = Picks(self._shown(), {**earlier, field: pick})
+        self._load()
 
     def _take_all(self) -> None:
-        assert self.review
-        self._ask(partial(reviews.choose_side, self._context.laptop, self.review, Take.MINE))
+        def taken(review: Review) -> None:
+            self._unstored = None
+            self._show(review)
+            self._load()
 
-    def _ask(self, job: Callable[[], Review]) -> None:
+        job = partial(reviews.choose_side, self._context.laptop, self._shown(), Take.MINE)
+        self._context.worker.run(job, then=taken, owner=self, failed=self._refused)
+
+    def _load(self) -> None:
+        """Storing first what is not stored, so that the answer never undoes what is on screen."""
         self._asked = asked = self._asked + 1
+        laptop, picks = self._context.laptop, self._unstored
 
         def answered(review: Review) -> None:
+            if picks and picks is self._unstored:
+                self._unstored = None
+                if self._news.tone is Tone.DANGER:
+                    self._news.say("")
             # A later answer is on its way in both cases, and this one would undo what was typed.
             if asked == self._asked and not self.fields.typing:
                 self._show(review)
 
-        self._context.worker.run(job, then=answered, owner=self, failed=self._refused)
+        def refused(why: Refused) -> None:
+            if picks and picks is self._unstored and why.code in ("disk-full", "storage"):
+                unsaved_on(laptop)[self._key] = picks
+            self._refused(why)
+
+        unsaved_on(laptop).pop(self._key, None)
+        read = partial(reviews.open_review, laptop, self._inspection, self._conflict)
+        job = partial(picks.store, laptop) if picks else read
+        self._context.worker.run(job, then=answered, owner=self, failed=refused)
 
     def _refused(self, why: Refused) -> None:
-        if why.code not in ("no-review", "already-settled", "not-fetched", "not-found"):
-            self._news.say(why.message, Tone.DANGER)
+        if why.code not in OVER:
+            unstored = _("What you chose or wrote is still here. It cannot be signed until saved.")
+            self._news.say(
+                f"{why.message} {unstored}" if self._unstored else why.message, Tone.DANGER
+            )
             if self.review:
                 return
         ended = _("This review ended while it was open")
@@ -147,8 +178,15 @@ class ReviewScreen(Page):
 
     def _when_current(self, then: Callable[[Review], object]) -> None:
         """Once every choice so far is stored and on the screen."""
-        self.flush()
-        self._context.worker.run(lambda: None, then=lambda _done: then(self._shown()), owner=self)
+
+        def go_on(_done: None) -> None:
+            if not self._unstored:
+                then(self._shown())
+
+        self.fields.flush()
+        if self._unstored:
+            self._load()
+        self._context.worker.run(lambda: None, then=go_on, owner=self)
 
     def _shown(self) -> Review:
         assert self.review
@@ -199,6 +237,7 @@ class ReviewScreen(Page):
 
         def refused(why: Refused) -> None:
             if why.code in ("base-changed", "already-settled", "no-review"):
+                dialog.set_waiting(False)
                 dialog.reject()
                 self._news.say(why.message, Tone.WARNING)
                 self._load()

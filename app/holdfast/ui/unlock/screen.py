@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox
+from shiboken6 import isValid
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _, ngettext
 from holdfast.services.vaults import Home, Label, VaultFolder, is_remembered, list_vaults
-from holdfast.ui import errors, formats
+from holdfast.ui import formats
 from holdfast.ui.frame.door import Door, password_field
 from holdfast.ui.theme import Tone
 from holdfast.ui.welcome.secret_fields import SecretFields
@@ -95,8 +96,9 @@ class UnlockScreen(Door):
         again.timeout.connect(self.refresh)
         again.start(3000)
         if try_keyring:
+            # Apart from the password's turn, since a keyring may wait on a prompt of its own.
             job = partial(_open_remembered, [folder for folder, _label in vaults])
-            QTimer.singleShot(0, self, lambda: worker.run(job, then=self._hand_over, owner=self))
+            QTimer.singleShot(0, self, lambda: worker.run_long(job, then=self._hand_over))
 
     def refresh(self) -> None:
         self._worker.run(partial(list_vaults, self._home), then=self._show, owner=self)
@@ -144,20 +146,20 @@ class UnlockScreen(Door):
             self._error.say(_("Pick your name and type your password."))
             return
         wanted = self._remember.isChecked()
-        remember = None if wanted == self._remembered else wanted
+        changed = wanted != self._remembered
+
+        def opened(laptop: "Laptop") -> None:
+            if changed:
+                self._worker.run_long(lambda _progress: _remember(folder, typed, wanted))
+            self._hand_over(laptop)
+
         self._error.say("")
         self._unlock_button.setEnabled(False)
-        job = partial(_open, folder, typed, remember)
-        self._worker.run(job, then=self._unlocked, owner=self, failed=self._refuse)
-
-    def _unlocked(self, opened: tuple["Laptop", Refused | None]) -> None:
-        laptop, not_remembered = opened
-        if not_remembered:
-            errors.present(not_remembered, self.window())
-        self._hand_over(laptop)
+        job = partial(_open, folder, typed)
+        self._worker.run(job, then=opened, owner=self, failed=self._refuse)
 
     def _hand_over(self, laptop: "Laptop | None") -> None:
-        if laptop and self._opened:
+        if laptop and (self._opened or not isValid(self)):
             self._worker.run(laptop.close)
         elif laptop:
             self._opened = True
@@ -192,21 +194,21 @@ class UnlockScreen(Door):
         dialog.open()
 
 
-def _open(
-    folder: VaultFolder, password: str, remember: bool | None
-) -> tuple["Laptop", Refused | None]:
+def _open(folder: VaultFolder, password: str) -> "Laptop":
     from holdfast.services.joining import accounts
 
-    laptop = accounts.unlock(folder, password)
-    try:
-        if remember is not None:
-            accounts.remember_on_this_laptop(laptop, remember)
-    except Refused as refusal:
-        return laptop, refusal
-    return laptop, None
+    return accounts.unlock(folder, password)
 
 
-def _open_remembered(folders: list[VaultFolder]) -> "Laptop | None":
+def _remember(folder: VaultFolder, password: str, remember: bool) -> None:
+    """On a connection of its own, as the window may close the other before the keyring answers."""
+    from holdfast.services.joining import accounts
+
+    with _open(folder, password) as laptop:
+        accounts.remember_on_this_laptop(laptop, remember)
+
+
+def _open_remembered(folders: list[VaultFolder], _progress: object) -> "Laptop | None":
     for folder in folders:
         # Whatever is wrong with a vault is said when its owner tries their password.
         with suppress(Refused):

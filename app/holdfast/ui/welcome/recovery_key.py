@@ -30,7 +30,7 @@ class RecoveryKeyDialog(FormDialog):
         self.cancel_button.setAccessibleName(_("Later"))
 
     def _ask(self) -> None:
-        self.action_button.setEnabled(True)
+        self.set_waiting(False)
         kinds = _("Text files (*.txt)")
         ask_where_to_save(self, self.windowTitle(), "holdfast-recovery-key.txt", kinds, self._save)
 
@@ -45,4 +45,5 @@ class RecoveryKeyDialog(FormDialog):
             self.accept()
 
         laptop, made = self._context.laptop, self._made
+        self.set_waiting(True)
         self._context.worker.run_long(move, then=moved, owner=self, failed=self.fail)

@@ -48,7 +48,7 @@ class SecretFields:
             job = partial(_by_browser, home, address, name, self._passphrase.text())
             worker.run_long(job, title=_("Signing in"), then=then, owner=dialog, failed=dialog.fail)
             # Cancelling gives no answer, and must leave the dialog usable.
-            dialog.stop_waiting()
+            dialog.set_waiting(False)
         else:
             require_filled(self._password)
             job = partial(_by_password, home, address, name, self._password.text())

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit
 
 from holdfast.ui import icons
+from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
 
 
 class SearchBox(QLineEdit):
@@ -17,6 +18,7 @@ class SearchBox(QLineEdit):
         super().__init__()
         self.setPlaceholderText(placeholder)
         self.setAccessibleName(placeholder)
+        mark_unconfirmed(self, "")
         self.setClearButtonEnabled(True)
         self.addAction(icons.icon("magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition)
         self._pause = QTimer(self, singleShot=True, interval=80)
