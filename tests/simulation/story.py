@@ -2,9 +2,13 @@
 
 import traceback
 from collections import Counter
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import date, timedelta
+from types import SimpleNamespace
+from unittest.mock import patch
 
+from holdfast.domain import limits
 from holdfast.domain.kinds import Kind
 from holdfast.domain.outbox import TRANSITIONS
 from holdfast.domain.outcomes import Outcome
@@ -18,6 +22,7 @@ from holdfast.services.delivery.explanations import Action
 from holdfast.services.inspecting import evidence, submitting
 from holdfast.services.office import people
 from holdfast.services.supervising import desk
+from holdfast.sync import sender as sending
 from tests.simulation.network import LINK_FAULTS
 from tests.simulation.oracle import THREW, Broken, rows
 from tests.simulation.person import WRITE_FAULTS
@@ -26,6 +31,8 @@ from tests.simulation.world import a_world
 
 STEPS = 28
 _RARE_OPENING = 250
+#: Seeds that end in this digit send as if everything were a backlog.
+_BACKLOG_DIGIT = 7
 _OTHER_FAULTS = (
     *("request-reordered", "sign-in-lapsed", "rights-revoked", "restart"),
     *("clock-jump", "month-offline", "server-restored"),
@@ -53,7 +60,8 @@ class Result:
 
 
 def run_seed(stage, seed):
-    with a_world(stage, seed) as world:
+    pace = _as_a_backlog() if seed % 10 == _BACKLOG_DIGIT else nullcontext()
+    with pace, a_world(stage, seed) as world:
         result = Result(seed, world.trace, world.counts)
         try:
             if seed % _RARE_OPENING == _RARE_OPENING - 1:
@@ -67,6 +75,14 @@ def run_seed(stage, seed):
         except Exception:
             result.broken, result.detail = THREW, traceback.format_exc(limit=-4)
     return result
+
+
+@contextmanager
+def _as_a_backlog():
+    """Each operation is a large batch, and is made ready while the one before is on its way."""
+    one_each = SimpleNamespace(MB=limits.MB, BATCH_OPERATIONS=1)
+    with patch.object(sending, "_LARGE_BATCH", 1), patch.object(sending, "limits", one_each):
+        yield
 
 
 def _a_copy_gets_a_strange_answer(world):
