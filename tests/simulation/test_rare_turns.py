@@ -1,5 +1,7 @@
 """Turns of events too rare for a few seeds to meet, told step by step to the same oracle."""
 
+import pytest
+
 from holdfast.domain.views import View
 from holdfast.services.delivery import remedies
 from holdfast.services.delivery.explanations import Action
@@ -106,3 +108,33 @@ def test_work_on_an_inspection_that_was_reassigned_and_then_ended_can_be_moved(w
     assert "was cancelled at the office" in ines.item(inspection).explanation
     world.press(ines, inspection, Action.MOVE_TO_NEW_INSPECTION)
     world.settle()
+
+
+@pytest.mark.parametrize("sent_in_vain", [False, True])
+def test_a_review_takes_in_newer_work_that_was_not_built_on_the_refused_version(
+    world, sent_in_vain
+):
+    (ines, sam), inspection = cast(world, "Ines", "Sam"), world.stage.assigned["Ines"]
+    world.back_up()
+    world.act(ines, ines.submit, inspection)
+    world.network.planned = ["reply-lost"]
+    world.act(ines, ines.sync)
+    world.press(ines, inspection, Action.WAIVE)
+    world.act(ines, ines.sync)
+    world.restore()
+    world.act(sam, sam.save, inspection)
+    world.act(sam, sam.sync)
+    world.act(ines, ines.sync_fully)
+    world.act(ines, ines.save, inspection)
+    if sent_in_vain:
+        world.network.planned = ["request-lost"]
+        world.act(ines, ines.sync)
+
+    world.act(ines, ines.review, inspection)
+    assert ("  refused: checking-outcome" in world.trace) == sent_in_vain
+    world.act(sam, sam.save, inspection)
+    world.act(sam, sam.sync)
+    world.settle()
+
+    notes = world.oracle.books.inspections[inspection]["steps"][-1]["content"]["notes"]
+    assert sorted(notes.split()) == ["w1", "w2", "w3", "w4"]

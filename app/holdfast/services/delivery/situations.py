@@ -26,9 +26,9 @@ class Unsent:
 
     item: str
     live: list[Entry] = field(default_factory=list)
-    #: The cause, for each of them that cannot take effect.
+    #: The cause, for each of them that cannot take effect or must be reviewed with it.
     blocked: dict[str, Entry] = field(default_factory=dict)
-    #: Those of the blocked that may be at the office, to be held, with no answer yet.
+    #: Those of the blocked that may be held or applied at the office, with no answer yet.
     travelling: list[Entry] = field(default_factory=list)
     draft: DraftHeading | None = None
     files_owed: int = 0
@@ -97,22 +97,39 @@ def unsent_work(work: Work) -> dict[str, Unsent]:
             unsent.live.append(entry)
             if entry.id in causes:
                 unsent.blocked[entry.id] = causes[entry.id]
-            # The office could not even hold it, so there is no outcome to wait for.
-            turned_back = (
-                entry.state is State.QUEUED and entry.outcome == Outcome.DEPENDENCY_MISSING
-            )
-            if (
-                entry.id in travelling
-                and entry.is_submission
-                and entry.in_doubt
-                and not turned_back
-            ):
+            if entry.id in travelling and entry.is_submission and _awaits_an_answer(entry):
                 unsent.travelling.append(entry)
+    for unsent in items.values():
+        if len(unsent.live) > 1:
+            _take_in_later_steps(work, unsent)
     for inspection, heading in work.drafts.headings().items():
         of(inspection).draft = heading
     for file in work.files.owed():
         of(file.item).files_owed += 1
     return items
+
+
+def _take_in_later_steps(work: Work, unsent: Unsent) -> None:
+    """A restore can bring an old version up for review beneath newer ones that do not depend on it.
+
+    Reviewed alone, its result would pass for the person's newest work, and push theirs aside.
+    """
+    first = next((entry for entry in unsent.chain if content_of(work, entry)), None)
+    if first is None:
+        return
+    stuck = {entry.id for entry in unsent.stuck}
+    for entry in unsent.live:
+        later = entry.seq > first.seq and entry.makes_step and not entry.online_only
+        if later and entry.id not in stuck:
+            unsent.blocked[entry.id] = unsent.cause
+            if _awaits_an_answer(entry):
+                unsent.travelling.append(entry)
+
+
+def _awaits_an_answer(entry: Entry) -> bool:
+    """Not one that was turned back: the office could not even hold that."""
+    turned_back = entry.state is State.QUEUED and entry.outcome == Outcome.DEPENDENCY_MISSING
+    return entry.in_doubt and not turned_back
 
 
 class Situation(Enum):
