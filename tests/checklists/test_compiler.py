@@ -105,6 +105,11 @@ def test_a_plain_spreadsheet_reads_the_same_however_it_was_saved(tmp_path):
         assert compiled_plain(tmp_path, saved, encoding).to_json() == clean
 
 
+def test_utf_8_is_never_taken_for_another_code_page(tmp_path):
+    checklist = compiled_plain(tmp_path, "question\nCrêpe plates are guarded\n核敖岗辽\n")
+    assert "Crêpe" in checklist.to_json()
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

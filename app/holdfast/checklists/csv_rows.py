@@ -7,6 +7,17 @@ from collections.abc import Iterator
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
 
+#: Best first. A few accents in a long file are too little to choose among more code pages.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def text_in(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    return None if best is None else str(best).replace("\0", "").lstrip("\ufeff")
+
 
 def csv_rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
     """Strict, because a stray quotation mark would swallow the rows after it unnoticed."""

@@ -10,9 +10,7 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import Final
 
-from charset_normalizer import from_bytes
-
-from holdfast.checklists.csv_rows import csv_rows
+from holdfast.checklists.csv_rows import csv_rows, text_in
 from holdfast.checklists.expressions.values import as_text
 from holdfast.checklists.workbooks import ZIP_ERRORS, DamagedWorkbook, sheets_in
 from holdfast.domain import limits
@@ -81,11 +79,8 @@ def _unpacked_size(data: bytes) -> int:
 
 
 def _read_csv(name: str, data: bytes) -> Grid:
-    # Spreadsheets save CSV in one of these.
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None:
+    if (text := text_in(data)) is None:
         raise DamagedWorkbook
-    text = str(decoded)
     top = text.splitlines()[:_HEADER_ROWS]
     # The separator is whichever leaves a column's name standing alone.
     separator = max(

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from statistics import median
 from typing import Any, NamedTuple
 
-from holdfast.checklists.csv_rows import csv_rows, rough_rows, unreadable
+from holdfast.checklists.csv_rows import csv_rows, rough_rows, text_in, unreadable
 from holdfast.checklists.workbooks import ZIP_ERRORS, DamagedWorkbook, require_few_rows, sheets_in
 from holdfast.domain import limits
 from holdfast.domain.language import _
@@ -21,8 +21,6 @@ from holdfast.domain.values import clean_text
 Progress = Callable[[int, int], None]
 IsHeading = Callable[[str], bool]
 
-#: Best first. A few accents in a long file are too little to choose among more code pages.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ROWS_ABOVE_HEADER = 40
 _UNPACKED_BYTES = 2048 * limits.MB
 #: Cells, however few of them are filled.
@@ -98,16 +96,11 @@ def _zipped(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
 
 
 def _tables(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
-    from charset_normalizer import from_bytes
-
     if data.startswith((b"\xd0\xcf\x11\xe0", b"PK\x03\x04")):
         yield from _sheets(name, data, is_heading)
         return
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    decoded = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if decoded is None:
+    if (text := text_in(data)) is None:
         raise unreadable(name, _("It is not text or a workbook. Save it as CSV UTF-8 or .xlsx."))
-    text = str(decoded).replace("\0", "").lstrip("\ufeff")
     if re.match(r'\s*(\[\s*[\[{\]]|\{\s*")', text):
         yield _json_table(name, text)
     else:
