@@ -92,8 +92,9 @@ Licence,Name,Address,Date,Result
         (UNNUMBERED.format("", ""), UNNUMBERED.format("", "").replace("Pass", "Passed")),
         (UNNUMBERED.format("", ""), UNNUMBERED.format("007", "008")),
         (UNNUMBERED.format("007", "008"), UNNUMBERED.format("7", "8")),
+        (UNNUMBERED.format("750001", "750002"), UNNUMBERED.format("7.5E+05", "7.5E+05")),
     ],
-    ids=["name", "address", "result", "references added", "zeros dropped"],
+    ids=["name", "address", "result", "references added", "zeros dropped", "references lost"],
 )
 def test_a_corrected_register_adds_only_what_is_new(ada, saved, before, after):
     ada("history", "import", saved(before))

@@ -50,6 +50,12 @@ def test_a_published_file_resaved_and_reversed_gives_the_same_inspections(tmp_pa
         assert read_history([tmp_path / name]).inspections == expected
 
 
+def test_a_result_in_capitals_does_not_split_an_inspection(saved):
+    text = "Name,Date,Result,Violation\nRose,2024-03-04,Fail,Mice\nRose,2024-03-04,FAIL,No soap"
+    (visit,) = read_history([saved(text)]).inspections
+    assert len(visit.findings) == 2
+
+
 def test_violations_packed_in_a_cell_become_findings(saved):
     text = (
         "Name,Date,Results,Violations\n"

@@ -60,7 +60,8 @@ class Visits:
         """The inspection that a row describes, and whether this is its first row."""
         mark: tuple[object, ...] = (site, row.number, moment.date())
         if not row.number:
-            mark = (site, moment.replace(tzinfo=None), row.type, row.result, row.score)
+            words = row.type.casefold(), row.result.casefold()
+            mark = (site, moment.replace(tzinfo=None), *words, row.score)
         is_new = mark not in self._visits
         if is_new:
             self._visits[mark] = Visit(site, moment, row.number)

@@ -128,7 +128,8 @@ def _homes(
     """The site's id and reference under which its inspections are filed, then any earlier ones.
 
     Two registers may share numbers and days, so both are part of an inspection's id. An earlier
-    run may have had no reference, or a site that has since been merged into this one.
+    run may have had no reference, the one that this file lacks, or a site that has since been
+    merged into this one.
     """
     merged = defaultdict(list)
     for each in known.values():
@@ -136,9 +137,17 @@ def _homes(
             merged[survivor(each, known).id].append(each.id)
     homes = {}
     for site in sites:
-        kept, reference = site_ids[site.key], site.facts.reference.casefold().lstrip("0")
-        homes[site.key] = list(product([kept, *merged[kept]], dict.fromkeys([reference, ""])))
+        kept, reference = site_ids[site.key], _compared(site.facts.reference)
+        ids = [kept, *merged[kept]]
+        found = list(product(ids, [reference, ""]))
+        if not reference:
+            found += [(id, _compared(known[id].reference)) for id in ids if id in known]
+        homes[site.key] = list(dict.fromkeys(found))
     return homes
+
+
+def _compared(reference: str) -> str:
+    return reference.casefold().lstrip("0")
 
 
 def _held_among(syncer: Syncer, ids: Sequence[str]) -> Iterator[str]:
