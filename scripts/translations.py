@@ -74,7 +74,7 @@ def faults(translation: Catalog) -> list[str]:
         sources, texts = (
             (part,) if isinstance(part, str) else part for part in (each.id, each.string)
         )
-        if each.id and not each.fuzzy:
+        if each.id and each.string and not each.fuzzy:
             known = set(_KEPT.findall(" ".join(sources)))
             for text in texts:
                 rest = _KEPT.sub(

@@ -69,6 +69,16 @@ def test_a_translation_with_a_wrong_placeholder_is_not_compiled(tmp_path, text):
     assert not list(tmp_path.rglob("*.mo"))
 
 
+def test_a_translation_with_nothing_translated_yet_is_compiled(tmp_path):
+    template = Catalog()
+    template.add("Today")
+    template.add(DAYS)
+    translate(tmp_path, {})
+
+    assert not translations.refresh(tmp_path, template)
+    assert 'msgid "Today"' in (tmp_path / "de.po").read_text("utf-8")
+
+
 def test_dates_and_numbers_follow_the_region_even_in_english(qapp, in_germany):
     translation.install(qapp)
 
