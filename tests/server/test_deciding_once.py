@@ -117,7 +117,9 @@ def test_replays_must_be_dated_recent_and_allowed_offline(town):
     assert ines.codes(old, recent, live) == ["expired", "accepted", "accepted"]
     assert ines.send(restored, restoring=True).outcome == "accepted"
     assert ines.send(old, restoring=True).outcome == "expired"
-    ines.does(ines.opening(captured_at="9999-12-31T23:59:59-23:00"))
+    ines.does(ines.opening(captured_at="9998-12-31T23:59:59-23:00"))
+    unshowable = ines.opening(captured_at="9999-12-31T23:59:59-23:00")
+    assert ines.send(unshowable).problems[0].field == "captured_at"
 
 
 def test_a_later_release_is_told_that_the_server_is_older(town):
