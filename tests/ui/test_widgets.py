@@ -138,6 +138,29 @@ def test_enter_does_not_confirm_a_dangerous_step(qtbot, window):
     assert done == [1]
 
 
+def test_enter_on_cancel_does_not_go_ahead(qtbot, window):
+    done = []
+    dialog = confirm(window, "Send it?", "It cannot be taken back.", "Send", lambda: done.append(1))
+    qtbot.waitUntil(dialog.action_button.hasFocus)
+    dialog.cancel_button.setFocus()
+    with qtbot.waitSignal(dialog.rejected):
+        press(qtbot, "Return")
+    assert done == []
+
+
+def test_enter_tries_again_after_a_refusal(qtbot, window):
+    tries = []
+    dialog = FormDialog(window, "Retire it?", "Retire", on_submit=lambda: tries.append(1))
+    dialog.open()
+    qtbot.waitUntil(dialog.action_button.hasFocus)
+    press(qtbot, "Return")
+    dialog.fail("There is no connection.")
+    assert dialog.action_button.hasFocus()
+    press(qtbot, "Return")
+    assert tries == [1, 1]
+    dialog.accept()
+
+
 def test_a_blank_answer_is_asked_for_again(window):
     answers = []
     dialog = ask_text(window, "Return", "Reason", "Return", answers.append)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.language import _
@@ -35,6 +36,7 @@ class Dialog(QDialog):
         self._scrolls = False
         self._waiting = False
         self._off_while_waiting: list[QWidget] = []
+        self._pressed: QWidget | None = None
         #: The end of ``body``, which stays in sight when the rest has to scroll.
         self._foot: QWidget | None = None
         self.body = column(labels.heading(title), gap=16, on=self)
@@ -53,8 +55,14 @@ class Dialog(QDialog):
     def set_waiting(self, waiting: bool) -> None:
         """While a job that it began is under way it cannot be left, so its outcome is seen."""
         self._waiting = waiting
+        if waiting and (focused := self.focusWidget()) in self._off_while_waiting:
+            self._pressed = focused
         for each in self._off_while_waiting:
             each.setEnabled(not waiting)
+        if not waiting and self._pressed:
+            # Or the focus would fall to Cancel, and Enter would not try again.
+            self._pressed.setFocus()
+            self._pressed = None
         self.setCursor(Qt.CursorShape.BusyCursor if waiting else Qt.CursorShape.ArrowCursor)
 
     def reject(self) -> None:
@@ -67,6 +75,21 @@ class Dialog(QDialog):
         mark_unconfirmed(self, "")
         super().done(result)
         self._open.discard(self)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt would press the default button, even with the focus on Cancel."""
+        focused = self.focusWidget()
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and isinstance(focused, QPushButton)
+            and not focused.isCheckable()
+            # With no default, as in a progress dialog, a stray Enter still does nothing.
+            and any(each.isDefault() for each in self.findChildren(QPushButton))
+        ):
+            if focused.property("kind") != "danger":
+                focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def focusNextPrevChild(self, next: bool) -> bool:
         return step_focus(self, next)
