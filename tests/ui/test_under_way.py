@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QAbstractButton, QCheckBox, QPlainTextEdit
 
 from holdfast.domain.records import Phase
 from holdfast.domain.views import View
+from holdfast.services.devices import wiping
 from holdfast.services.inspecting import submitting
 from holdfast.services.joining import accounts
 from holdfast.services.vaults import is_remembered
 from tests.support.forms import open_form, write
+from tests.support.town import PASSWORD
 from tests.support.traffic import PUSH
 from tests.support.window import unlock
 
@@ -63,6 +65,28 @@ def test_a_busy_dialog_stays_until_it_can_say_what_happened(town, deciding, go_o
     go_on.set()
     window.sees("Returned to the inspector.")
     assert town.record(inspection).phase is Phase.OPEN
+
+
+def test_a_wipe_ends_though_its_password_is_cleared_meanwhile(
+    town, open_window, go_on, monkeypatch
+):
+    def on_a_slow_disk(*given, **named):
+        go_on.wait(60)
+        return wipe(*given, **named)
+
+    wipe = wiping.wipe
+    monkeypatch.setattr(wiping, "wipe", on_a_slow_disk)
+    window = open_window(town.inspector, sending=False)
+    window.click("Lock")
+    window.click("This laptop")
+    window.press("Ines", "Wipe")
+    window.type("Ines's password", PASSWORD)
+    window.click("Wipe")
+
+    window.type("Ines's password", "")
+    go_on.set()
+
+    window.sees("Ines's vault is wiped")
 
 
 def test_nothing_can_be_typed_while_the_inspection_is_being_submitted(

@@ -181,19 +181,17 @@ class VaultsTab(QWidget):
     def _ask_to_wipe(self, folder: VaultFolder, label: Label) -> None:
         def submit() -> None:
             authority, anyway = fields.authority(), discard.isChecked()
-            self._worker.run_long(
-                lambda _progress: wiping.wipe(folder, authority(), discard_unsent=anyway),
-                then=done,
-                owner=dialog,
-                failed=refused,
-            )
+            run(lambda _progress: wiping.wipe(folder, authority(), discard_unsent=anyway))
 
-        def refused(refusal: Refused) -> None:
+        def run(job: Callable[[Progress], Label]) -> None:
+            self._worker.run_long(job, then=done, owner=dialog, failed=partial(refused, job))
+
+        def refused(job: Callable[[Progress], Label], refusal: Refused) -> None:
             window = window_of(self)
             if refusal.code == "vault-in-use" and window.is_sending_for(folder):
                 # It is open behind this lock screen, and the right to wipe it has been shown.
                 window.end_session()
-                window.worker.run(lambda: None, then=lambda _closed: submit(), owner=dialog)
+                window.worker.run(lambda: None, then=lambda _closed: run(job), owner=dialog)
                 return
             if refusal.code == "unsent-work":
                 discard.show()
