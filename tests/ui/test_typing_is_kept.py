@@ -126,9 +126,11 @@ def test_a_refused_caption_stays_beside_its_photo(town, open_window, submitted, 
     window.settle()
     window.click(window.find(Tile))
     paste(window, "Caption", caption)
-    disk["pages"] = 1
+    disk["pages"], height = 1, window.front().height()
     window.click("Keep")
     window.sees("The disk is full", caption)
+    window.settle()
+    assert window.front().height() == height
 
     disk["pages"] = 10**6
     window.click("Keep")

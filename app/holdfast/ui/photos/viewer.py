@@ -112,6 +112,8 @@ class PhotoViewer(Dialog):
 
     def _refuse(self, why: Refused) -> None:
         self.set_waiting(False)
+        # The photo gives up the room, or the buttons would be pushed off the screen.
+        self.canvas.setMinimumHeight(0)
         self._error.say(why.message)
         self.caption.setFocus()
 
