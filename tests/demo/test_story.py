@@ -1,6 +1,7 @@
 from PIL import Image
 
-from holdfast.domain.views import VIEW_NAMES
+from holdfast.demo.panel import TOUR, next_step
+from holdfast.domain.views import VIEW_NAMES, View
 from tests.support.commands import Terminal
 
 
@@ -13,3 +14,10 @@ def test_the_story_reaches_every_view_and_a_merge_with_no_display(tmp_path):
         with Image.open(tmp_path / "story" / f"{name}.png") as picture:
             assert picture.size == (1366, 768)
     assert not (tmp_path / "laptop").exists()
+
+
+def test_the_panel_keeps_up_with_the_readmes_shorter_way():
+    reached = {View.SAVED, View.WAITING, View.REVIEW}
+
+    assert next_step(reached) == TOUR[View.DELIVERED]
+    assert next_step(reached | {View.DELIVERED}).startswith("It is delivered")

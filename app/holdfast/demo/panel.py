@@ -39,6 +39,16 @@ TOUR: Final = {
 }
 
 
+def next_step(reached: set[View]) -> str:
+    """Whoever took the short way to the review is not sent back for the views that they skipped."""
+    ahead = [View.DELIVERED] if View.REVIEW in reached else TOUR
+    if view := next((each for each in ahead if each not in reached), None):
+        return _(TOUR[view])
+    if reached == TOUR.keys():
+        return _("That was all six views. Now see it arrive, in the supervisor's window.")
+    return _("It is delivered. Now see it arrive, in the supervisor's window.")
+
+
 class Panel(QFrame):
     def __init__(self, town: Inventon, window: MainWindow) -> None:
         super().__init__()
@@ -110,9 +120,7 @@ class Panel(QFrame):
             for view in holding - self._reached:
                 self._reached.add(view)
                 self._ticks[view].set_icon("check-circle", Tone.SUCCESS)
-        done = N_("That was all six views. Now see it arrive, in the supervisor's window.")
-        step = next((words for view, words in TOUR.items() if view not in self._reached), done)
-        self._next.setText(_(step))
+        self._next.setText(next_step(self._reached))
 
     def _cut_link(self) -> None:
         self._town.link.cut()
