@@ -36,9 +36,10 @@ class MailboxWindow(Dialog):
         letter = QWidget()
         self._letter = column()
         column(self._letter, None, on=letter)
-        area = scrolling(letter)
-        area.setFixedWidth(_PAGE_WIDTH + 16)
-        self.body.addLayout(row(self._messages, area, gap=16), 1)
+        self._pane = scrolling(letter)
+        self._pane.setFixedWidth(_PAGE_WIDTH + 16)
+        self.body.addLayout(row(self._messages, self._pane, gap=16), 1)
+        self._pane.hide()
         about = labels.muted(_("All the demo's mail ends here. Nothing leaves this computer."))
         self.body.addLayout(row(about, button(_("Close"), self.accept)))
         watch = QTimer(self)
@@ -53,6 +54,7 @@ class MailboxWindow(Dialog):
         if len(messages := list(self._mailbox.messages)) == self._count:
             return
         self._count = len(messages)
+        self._pane.show()
         rows = [
             Row(str(n), str(each["Subject"]), str(each["To"]), wrap_title=True, data=each)
             for n, each in enumerate(messages)

@@ -53,7 +53,8 @@ class _Drafts(Dialog):
     ) -> None:
         super().__init__(parent, title, 680)
         self._context, self._folder, self._way_in = context, folder, way_in
-        empty = EmptyState("file-outline", _("This vault holds no unsent inspection"))
+        hint = _("To take over an assignment, ask a supervisor to reassign it.")
+        empty = EmptyState("file-outline", _("This vault holds no unsent inspection"), hint)
         drafts = RowList(context.worker, _("Unsent inspections"), empty)
         drafts.setMinimumHeight(280)
         drafts.set_rows([_as_row(each) for each in found])

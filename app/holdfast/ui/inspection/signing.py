@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.rules import finalise
@@ -48,6 +49,8 @@ class Signing(Card):
         own = column(labels.strong(_("Your signature")), self.own, None, gap=8)
         self.add(self._lapsed, Wrapping(own, site, gap=28))
         site.setVisible(on_site)
+        if not on_site:
+            own.setAlignment(Qt.AlignmentFlag.AlignLeft)
 
     def signer(self) -> Signer | None:
         return Signer(self.own.name(), drawing=self.own.drawing()) if self.own.name() else None

@@ -8,7 +8,7 @@ from typing import Final, TypeVar
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtPrintSupport import QPrinter
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QPlainTextEdit, QPushButton, QWidget
 
 from holdfast.domain import notice_words as words
 from holdfast.domain.errors import Refused
@@ -29,6 +29,7 @@ from holdfast.ui.office.parts import submit
 from holdfast.ui.reports import sheets
 from holdfast.ui.reports.preview import local_paper
 from holdfast.ui.reports.saving import ask_where
+from holdfast.ui.review.fold import Fold
 from holdfast.ui.theme import MARGIN, Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -342,9 +343,17 @@ def _particulars(notice: Notice) -> Card:
     lines = words.particulars(notice)
     if notice.state is NoticeState.PREPARED:
         lines.append((_("Can be sent until"), formats.moment(notice.preparation.quote.expires_at)))
-    for name, value in (*lines, (_("Fingerprint"), notice.fingerprint[:16])):
-        card.add(column(labels.muted(name), labels.body(value, selectable=True), gap=0))
+    for name, value in lines:
+        card.add(_fact(name, value))
+    details = Fold()
+    card.add(details)
+    details.say(_("Details"))
+    details.body.addLayout(_fact(_("Fingerprint"), notice.fingerprint[:16]))
     return card
+
+
+def _fact(name: str, value: str) -> QLayout:
+    return column(labels.muted(name), labels.body(value, selectable=True), gap=0)
 
 
 def _timeline(notice: Notice, directory: Directory) -> Card:

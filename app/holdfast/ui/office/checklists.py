@@ -46,7 +46,8 @@ class ChecklistsTab(QWidget):
             Column[_Version](_("Version"), lambda each: each.heading.version),
             Column[_Version](_("State"), _Version.status),
         ]
-        empty = EmptyState("clipboard-list-outline", _("No checklists yet"))
+        hint = _("Add one from an XLSForm or a spreadsheet.")
+        empty = EmptyState("clipboard-list-outline", _("No checklists yet"), hint)
         self.table = Table(
             context.worker, _("Checklists"), columns, empty, key=lambda each: each.heading.id
         )

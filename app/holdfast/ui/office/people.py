@@ -63,7 +63,7 @@ class PeopleTab(QWidget):
                 _("People"), lambda each: formats.number(each[1]), numeric=True
             ),
         ]
-        empty = EmptyState("account-group-outline", _("No teams yet"))
+        empty = EmptyState("account-group-outline", _("No teams yet"), _("Add a team first."))
         self.teams = Table(context.worker, _("Teams"), team_columns, empty, key=lambda t: t[0].id)
         self.teams.opened.connect(lambda each: self._name_team(each[0]))
         self.teams.selection_changed.connect(self._follow_selection)
