@@ -59,7 +59,7 @@ def test_a_result_in_capitals_does_not_split_an_inspection(saved):
 def test_violations_packed_in_a_cell_become_findings(saved):
     text = (
         "Name,Date,Results,Violations\n"
-        "Rose,2024-03-04,No Entry,3. HANDS - Comments: No soap | 38. PESTS"
+        "Rose,2024-03-04,No Entry,3. HANDS - Comments: No soap | 38. PESTS – Comments:"
     )
     (visit,) = read_history([saved(text)]).inspections
     content = visit.content

@@ -142,3 +142,11 @@ def test_a_merged_site_stays_merged_and_a_new_team_is_a_change(saved):
 def test_a_formulas_error_is_no_reference(saved, error):
     path = saved(f"Licence,Name,Address\n{error},North Depot,1 Sidings Way\n#12,Mill,2 Quay Road")
     assert [site.facts.reference for site in read_sites(path).sites] == ["", "#12"]
+
+
+def test_numbers_as_a_spreadsheet_or_another_keyboard_writes_them_give_the_same_site(saved):
+    clean, odd = (
+        read_sites(saved(f"Licence,Name,Address,Zip\n{reference},Mill,2 Quay Road,{postcode}"))
+        for reference, postcode in (("12", "60614"), ("\uff11\uff12", "60614.0"))
+    )
+    assert odd.sites[0].facts == clean.sites[0].facts

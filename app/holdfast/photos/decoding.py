@@ -1,5 +1,6 @@
 """Reads a picture by its content, whatever its file is called, or says what to do about it."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -17,6 +18,8 @@ _FORMATS: Final = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
 
 # Pillow's own limit is lower, and would warn of photos that we accept.
 Image.MAX_IMAGE_PIXELS = limits.PHOTO_PIXELS
+# What it would still warn of is refused below, in words for people.
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 @contextmanager

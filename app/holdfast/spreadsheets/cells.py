@@ -32,13 +32,19 @@ def is_blank(text: str) -> bool:
 def identifier(text: str) -> str:
     """A reference or inspection number; empty for 0, N/A, or 7.5E+13, whose digits are lost."""
     if text.isdigit():
-        return text if text.strip("0") else ""
+        digits = unicodedata.normalize("NFKC", text)
+        return digits if digits.strip("0") else ""
     if not text.strip("0.- ") or is_blank(text) or _ROUNDED.fullmatch(text):
         return ""
     if _FORMULA_ERROR.fullmatch(text):
         return ""
     if _GROUPED.fullmatch(text):
         return re.sub(r"\D", "", text)
+    return without_point(text)
+
+
+def without_point(text: str) -> str:
+    """Digits that a spreadsheet took for a number, and saved as 60614.0."""
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 

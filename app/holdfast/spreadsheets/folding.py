@@ -9,7 +9,14 @@ from typing import Final, NamedTuple
 from holdfast.domain.language import _, ngettext
 from holdfast.domain.records import SiteFacts
 from holdfast.spreadsheets import headings
-from holdfast.spreadsheets.cells import identifier, plain, position, position_in, stable_key
+from holdfast.spreadsheets.cells import (
+    identifier,
+    plain,
+    position,
+    position_in,
+    stable_key,
+    without_point,
+)
 from holdfast.spreadsheets.columns import VISIT_FIELDS, Cells, Columns
 from holdfast.spreadsheets.table import Row
 
@@ -88,7 +95,9 @@ class SiteReader:
             field = Said._fields[values.index(max(values, key=len))]
             return message.format(field=field, limit=NAME_CHARACTERS)
         extra = {title: cells[place] for title, place in self._further if cells[place]}
-        extra |= {title: value for title, read in self._extra if (value := read(cells))}
+        extra |= {
+            title: without_point(value) for title, read in self._extra if (value := read(cells))
+        }
         place = self._position(row.number, cells)
         return Said(reference, name, address, kind, risk, contact, team, place, extra)
 

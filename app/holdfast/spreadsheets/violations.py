@@ -15,7 +15,7 @@ BETWEEN_VIOLATIONS: Final = " | "
 
 _BETWEEN = re.compile(r"\s\|\s|\|(?=\s*\d+\.)")
 _NUMBERED = re.compile(r"(\d[\w.-]{0,30})\.\s+(.*)", re.S)
-_COMMENTS = re.compile(r"\s-\sComments:")
+_COMMENTS = re.compile(r"\s[-–—]\sComments:")
 _CORRECTED = re.compile(r"\[[^\[\]]{0,40}violation corrected[^\[\]]{0,40}\]$", re.I)
 _YES = ("y", "yes", "true", "1", "x", "oui", "si", "ja")
 
