@@ -15,8 +15,8 @@ from holdfast.domain.records import Phase
 from holdfast.services.inspecting import evidence, reporting, today
 from holdfast.services.office import office_settings
 from holdfast.services.supervising import desk
+from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.inspection.finding_card import FindingCard
-from holdfast.ui.inspection.screen import AMEND
 from holdfast.ui.photos.tile import Tile
 from tests.photos.test_photos import HEIC, is_red, picture, saved
 from tests.support.forms import open_form, publish, submit, words_in, write

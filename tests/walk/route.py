@@ -20,8 +20,7 @@ from holdfast.domain.language import _
 from holdfast.services.supervising import notices, queues
 from holdfast.services.vaults import Home
 from holdfast.ui import errors
-from holdfast.ui.frame.pages import PAGES
-from holdfast.ui.inspection.screen import AMEND
+from holdfast.ui.frame.pages import AMEND, PAGES
 from holdfast.ui.inspection.sections import SectionList
 from holdfast.ui.office import importing
 from holdfast.ui.photos.tile import Tile

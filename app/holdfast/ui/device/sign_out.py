@@ -16,8 +16,8 @@ from holdfast.services.joining.signing_out import Leaving
 from holdfast.ui.context import Context
 from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.frame.main_window import window_of
+from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.frame.unsaved import unsaved_on
-from holdfast.ui.inspection.screen import AMEND
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner

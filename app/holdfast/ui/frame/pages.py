@@ -73,6 +73,8 @@ PAGES: Final = (
 )
 
 INSPECTION: Final = "inspection.screen:InspectionScreen"
+#: Given to that screen in place of a field to begin at.
+AMEND: Final = "amend"
 NOTICE: Final = "notices.screen:NoticeScreen"
 RECORD: Final = "record.screen:RecordScreen"
 REVIEW: Final = "review.screen:ReviewScreen"

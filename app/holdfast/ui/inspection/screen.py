@@ -16,6 +16,7 @@ from holdfast.services.inspecting import writing
 from holdfast.services.inspecting.writing import Writing
 from holdfast.services.laptop import Topic
 from holdfast.ui.context import Context
+from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.frame.unsaved import keep_trying, unsaved_on
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.inspection.autosave import Autosave, Written
@@ -35,7 +36,6 @@ from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.pill import Pill
 from holdfast.ui.widgets.stack import Stack
 
-AMEND: Final = "amend"
 _ON_FINISH: Final = ("signature", "signatures", "follow_up")
 
 

@@ -15,7 +15,7 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.supervising import desk, queues
 from holdfast.ui.context import Context
 from holdfast.ui.desk import assigning
-from holdfast.ui.inspection.screen import AMEND
+from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.notices.preparing import PrepareDialog
 from holdfast.ui.office.parts import submit
 from holdfast.ui.record.commenting import ask_for_comment
