@@ -47,6 +47,7 @@ def test_an_expression_gives_its_value(expression, expected):
         ("uuid(1000000000)", "limit of 100,000"),
         ("regex('a', '(')", "cannot be read"),
         ("regex('a', '((a{999}){999}){999}')", "too large"),
+        pytest.param(f"regex('{'1.' * 600}', '{'9' * 1001}')", "1,000 characters", id="literal"),
         ("regex('a', '(?R)')", "recursion"),
         pytest.param(f"regex('{'a' * 60}!', '^(a|aa)+$')", "too long", id="backtracking"),
         pytest.param("(" * 101 + "1" + ")" * 101, "limit of 100", id="brackets"),

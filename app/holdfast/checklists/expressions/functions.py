@@ -30,6 +30,8 @@ from holdfast.domain import limits
 from holdfast.domain.language import _
 
 _PATTERN_SECONDS: Final = 0.25
+#: The time-out does not cover preparing a search, whose time grows with the cube of a literal.
+_PATTERN_CHARACTERS: Final = 1000
 _PATTERN_SIZE: Final = 200_000
 _DIGESTS: Final = {"MD5", "SHA1", "SHA256", "SHA384", "SHA512"}
 
@@ -170,6 +172,9 @@ def _weighted_checklist(context: Context, low: float, high: float, *values: Valu
 
 
 def compile_pattern(pattern: str) -> "regex.Pattern[str]":
+    if len(pattern) > _PATTERN_CHARACTERS:
+        message = _("The pattern in regex() is longer than the limit of {limit:,} characters.")
+        raise ExpressionError(message.format(limit=_PATTERN_CHARACTERS))
     # Compiling has no time-out, and writes out each counted repetition.
     size, longest = len(pattern), 1
     for group, count in re.findall(r"(\)?)\s*\{\s*([0-9]+)", pattern):
@@ -178,7 +183,7 @@ def compile_pattern(pattern: str) -> "regex.Pattern[str]":
         else:
             longest = max(longest, int(count[:9]))
     verbose = re.search(r"\(\?[\w-]{0,20}x|\(\?#", pattern)
-    if len(pattern) > 5000 or size * longest > _PATTERN_SIZE or pattern.count("(") > 100:
+    if size * longest > _PATTERN_SIZE or pattern.count("(") > 100:
         raise ExpressionError(_("The pattern in regex() is too large."))
     # A comment could hide a repetition from that count, and recursion has no bound.
     if verbose or re.search(r"\(\?(?:[R&+0-9]|-[0-9]|P[>&])", pattern):
