@@ -26,10 +26,11 @@ def test_the_demos_panel_fits_above_the_workspace_at_twice_the_size(qapp, tmp_pa
         stage.window.resize(*DOUBLED)
         stage.window.show()
         hands = Hands(stage.window)
-        hands.sees("Lakeview Bakery", "Ready to go offline")
+        hands.sees("Lakeview Bakery", "Ready to go offline", "Press “Cut the link”")
         hands.settle()
+        # The hint changes by a timer, and the panel grows to hold it a few events later.
+        hands.wait(lambda: not list(reading.clipped(stage.window)), "all the words to fit")
 
         assert stage.window.size().toTuple() == DOUBLED
-        assert not list(reading.clipped(stage.window))
         assert stage.panel.height() < 130
         assert not stage.panel.geometry().intersects(stage.window.workspace.geometry())
