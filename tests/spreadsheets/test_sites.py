@@ -150,3 +150,10 @@ def test_numbers_as_a_spreadsheet_or_another_keyboard_writes_them_give_the_same_
         for reference, postcode in (("12", "60614"), ("\uff11\uff12", "60614.0"))
     )
     assert odd.sites[0].facts == clean.sites[0].facts
+
+
+@pytest.mark.parametrize("west", ["-87.623", "(87.623)", "87.623-", "(87,623)"])
+def test_a_negative_longitude_is_read_however_the_cell_was_formatted(saved, west):
+    found = read_sites(saved(f"Name;Latitude;Longitude\nRose Cafe;41.881;{west}"))
+    facts = found.sites[0].facts
+    assert (facts.latitude, facts.longitude) == ("41.881", "-87.623")

@@ -16,6 +16,8 @@ _DECIMAL = re.compile(r"[-+]?\d+(\.\d+)?(?P<exponent>[eE][-+]?\d\d?)?")
 _GROUPED = re.compile(r"\d{1,3}([,.\s]\d{3})+")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.I)
 _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+#: A negative number as a spreadsheet's accounting formats show it.
+_NEGATIVE = re.compile(r"^\(([\d.,]+)\)$|^([\d.,]+)-$")
 _PAIR = re.compile(r"(point)?[\s(\[]*(-?\d+\.\d+)[\s,;|]+(-?\d+\.\d+)[\s)\]]*", re.I)
 
 
@@ -57,7 +59,7 @@ def decimal(text: str) -> str:
 
 
 def position(latitude: str, longitude: str) -> tuple[str, str] | None:
-    north, east = decimal(latitude), decimal(longitude)
+    north, east = (decimal(_NEGATIVE.sub(r"-\1\2", each)) for each in (latitude, longitude))
     if not (north and east) or abs(float(north)) > 90 or abs(float(east)) > 180:
         return None
     return (north, east) if float(north) or float(east) else None
