@@ -85,7 +85,10 @@ def _open(home: Home, laptop: Laptop) -> MainWindow:
     window.enter(laptop)
     window.show()
     Hands(window).sees("No connection since")
-    QTest.qWait(3000)
+    # Not QTest.qWait, which keeps the interpreter's lock and so starves the worker.
+    loop = QEventLoop()
+    QTimer.singleShot(3000, loop.quit)
+    loop.exec()
     return window
 
 
