@@ -8,8 +8,12 @@ from babel.messages.pofile import write_po
 from PySide6.QtCore import QCoreApplication, QLocale
 
 from holdfast.domain import language
+from holdfast.domain.content import Content, Finding
+from holdfast.domain.fields import FieldInfo
 from holdfast.domain.language import _, ngettext
+from holdfast.domain.merge import merge_content
 from holdfast.services.supervising import notice_office
+from holdfast.sync.clock import Clock
 from holdfast.ui import formats, translation
 from holdfast.ui.widgets.date_edit import DateEdit
 from scripts import translations
@@ -87,6 +91,16 @@ def test_dates_and_numbers_follow_the_region_even_in_english(qapp, in_germany):
     assert formats.time_of_day(datetime(2026, 10, 3, 15, 4).astimezone()) == "15:04"
     assert (formats.number(12_500), formats.size(2_400_000)) == ("12.500", "2,4 MB")
     assert _("Read {count:,} lines…").format(count=12_500) == "Read 12.500 lines…"
+
+
+def test_a_deadline_under_review_follows_the_region(qapp, in_germany):
+    translation.install(qapp)
+    raised = Finding(id=Clock().new_id(), title="Loose rail", correct_by=date(2026, 10, 3))
+
+    merged = merge_content(Content(), Content(findings=(raised,)), Content(), FieldInfo)
+
+    (entry,) = (each for each in merged.fields if each.changed)
+    assert "correct by 3. Okt. 2026" in entry.mine
 
 
 def test_money_is_typed_and_shown_with_the_regions_comma(qapp, in_germany, town, open_window):

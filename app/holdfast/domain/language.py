@@ -1,8 +1,9 @@
-"""The language that people read: the mark for their text, its translation, and how numbers look."""
+"""The language that people read: the mark for their text, its translation, numbers and dates."""
 
 import gettext
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import date
 from importlib.resources import files
 from pathlib import Path
 from string import Formatter
@@ -14,6 +15,7 @@ OVERRIDE: Final = "HOLDFAST_LANGUAGE"
 
 _catalogue = gettext.NullTranslations()
 _separators: dict[int, str] = {}
+_write_date: Callable[[date], str] = date.isoformat
 
 
 def translations_folder() -> Path:
@@ -43,6 +45,16 @@ def use_separators(thousands: str, decimal: str) -> None:
 def number(value: float, places: int = 0) -> str:
     """``12,500``, as the person's region writes it."""
     return f"{value:,.{places}f}".translate(_separators)
+
+
+def use_dates(write: Callable[[date], str]) -> None:
+    global _write_date
+    _write_date = write
+
+
+def local_date(value: date) -> str:
+    """As the person's region writes it. Not for text that is stored or sent."""
+    return _write_date(value)
 
 
 def _(message: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Final, TypeVar
 
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Content, Finding, Photo
 from holdfast.domain.fields import Describe, FieldInfo, FieldKind
-from holdfast.domain.language import N_, _
+from holdfast.domain.language import N_, _, local_date
 from holdfast.domain.text_merge import Overlap, merge_text
 from holdfast.domain.values import Record, Text
 
@@ -327,7 +327,7 @@ def _finding_summary(finding: Finding | None) -> str:
         return ""
     facts = [_(SEVERITY_NAMES[finding.severity]), finding.citation]
     if finding.correct_by:
-        facts.append(_("correct by {date}").format(date=finding.correct_by))
+        facts.append(_("correct by {date}").format(date=local_date(finding.correct_by)))
     if not finding.is_open:
         facts.append(_("corrected"))
     if finding.photos:

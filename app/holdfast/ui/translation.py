@@ -1,16 +1,18 @@
-"""Gives the window the system's language and its region's way of writing numbers."""
+"""Gives the window the system's language and its region's way of writing numbers and dates."""
 
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from holdfast.domain import language
+from holdfast.ui import formats
 
 
 def install(application: QCoreApplication, folder: Path | None = None) -> None:
     """Before any widget is made. ``folder`` holds catalogues in place of the shipped ones."""
     locale = QLocale()
     language.use_separators(locale.groupSeparator(), locale.decimalPoint())
+    language.use_dates(formats.full_date)
     spoken = language.use_language(locale.uiLanguages(QLocale.TagSeparator.Underscore), folder)
     # Qt's menus and dialogs follow Holdfast, so that one window never mixes two languages.
     translator = application.findChild(QTranslator) or QTranslator(application)

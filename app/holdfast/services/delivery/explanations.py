@@ -7,7 +7,7 @@ from holdfast.domain.content import Content
 from holdfast.domain.dependencies import FOUNDATIONS
 from holdfast.domain.drafts import Basis
 from holdfast.domain.kinds import RULES, Kind
-from holdfast.domain.language import N_, _, ngettext
+from holdfast.domain.language import N_, _, local_date, ngettext
 from holdfast.domain.outbox import Entry, Note, State
 from holdfast.domain.outcomes import Outcome
 from holdfast.domain.records import PHASE_NAMES, Inspection, Phase, Settled
@@ -311,7 +311,7 @@ def explain_delivered(
     elif phase:
         sentences.append(_(_PHASE_SENTENCES[phase]))
     if record and basis and record.due and record.due != basis.due:
-        sentences.append(_("The due date is now {date}.").format(date=record.due))
+        sentences.append(_("The due date is now {date}.").format(date=local_date(record.due)))
     mine = (record.assignee if record else basis and basis.assignee) == directory.me.id
     recall = (_A.RECALL,) if phase is Phase.SUBMITTED and mine else ()
     return Explanation(_say(*sentences), (_A.OPEN, *recall))

@@ -9,7 +9,7 @@ from holdfast.domain import limits
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.errors import Refused
 from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
+from holdfast.domain.language import _, local_date
 from holdfast.domain.records import Site
 from holdfast.protocol import operations as payloads
 from holdfast.protocol.office import IDS_A_REQUEST, Ids
@@ -93,7 +93,7 @@ def _as_sent(past: PastInspection, id: str, site: str) -> payloads.PastInspectio
     content = past.content
     if len(content.to_json().encode()) > limits.OPERATION_BYTES - _ROOM_FOR_THE_ENVELOPE:
         message = _("Nothing was imported: an inspection on {date} is over the limit of 2 MB.")
-        raise Refused("too-large", message.format(date=past.date))
+        raise Refused("too-large", message.format(date=local_date(past.date)))
     return payloads.PastInspection(id=id, site=site, content=content, purpose=past.purpose)
 
 
