@@ -13,7 +13,7 @@ from holdfast.ui.context import Context
 from holdfast.ui.desk.bars import Bar, Bars, Series
 from holdfast.ui.desk.worklist import offer_teams
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.parts import follow_directory
+from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.record.looks import verdict_status
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels

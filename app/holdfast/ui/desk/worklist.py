@@ -12,7 +12,7 @@ from holdfast.services.laptop import Topic
 from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.parts import follow_directory
+from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import Kind, button
 from holdfast.ui.widgets.layouts import column, row

@@ -8,8 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.language import N_, _
-from holdfast.ui.frame.asking import ask_where_to_save
-from holdfast.ui.office.parts import ask_files
+from holdfast.ui.widgets.file_dialogs import ask_files, ask_where_to_save
 
 _SEALED = N_("Sealed bundles (*.holdfast)")
 

@@ -12,7 +12,7 @@ from holdfast.services.laptop import Account
 from holdfast.ui.context import Context
 from holdfast.ui.frame.door import require_filled
 from holdfast.ui.frame.main_window import window_of
-from holdfast.ui.office.parts import submit
+from holdfast.ui.office.jobs import submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import layouts
 from holdfast.ui.widgets.banner import Banner

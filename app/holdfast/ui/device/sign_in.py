@@ -14,7 +14,7 @@ from holdfast.ui import errors, formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.door import password_field, require_filled, require_same
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.parts import submit
+from holdfast.ui.office.jobs import submit
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card

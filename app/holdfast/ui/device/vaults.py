@@ -21,7 +21,6 @@ from holdfast.ui.context import Context
 from holdfast.ui.device.bundle_files import ask_for_bundle, ask_where_to_export
 from holdfast.ui.device.hand_over import ask_to_take_over
 from holdfast.ui.device.way_in import WayInFields
-from holdfast.ui.frame.asking import ask_where_to_save
 from holdfast.ui.frame.main_window import window_of
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.theme import Tone
@@ -31,6 +30,7 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.file_dialogs import ask_where_to_save
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.pill import Status
 from holdfast.ui.widgets.progress_dialog import Progress

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from holdfast.domain.language import _
 from holdfast.services.devices.access import ItSignIn, OwnersPassword, RecoveryKey, WayIn
 from holdfast.ui.frame.door import password_field, require_filled
-from holdfast.ui.office.parts import ask_files
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.choice_bar import Choice
 from holdfast.ui.widgets.dialogs import FormDialog, field
+from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.layouts import Part, column, row
 from holdfast.ui.widgets.wrapping import WrappingBar
 

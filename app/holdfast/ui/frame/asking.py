@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from holdfast.domain.language import _
 from holdfast.services.joining import accounts
@@ -13,6 +12,7 @@ from holdfast.services.laptop import Account
 from holdfast.ui.context import Context
 from holdfast.ui.welcome.secret_fields import waiting_for_browser
 from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.file_dialogs import ask_where_to_save
 
 
 def ask_to_sign_in(context: Context, parent: QWidget) -> None:
@@ -70,16 +70,3 @@ def ask_to_export(
 
     file = re.sub(r"\W+", "-", name).strip("-")[:60] + ".zip"
     ask_where_to_save(parent, _("Export a readable copy"), file, _("ZIP files (*.zip)"), write)
-
-
-def ask_where_to_save(
-    parent: QWidget, title: str, file: str, kinds: str, then: Callable[[Path], object]
-) -> None:
-    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    dialog = QFileDialog(parent, title, documents, kinds)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(file).suffix)
-    dialog.selectFile(file)
-    dialog.fileSelected.connect(lambda chosen: then(Path(chosen)))
-    dialog.open()

@@ -13,7 +13,7 @@ from holdfast.domain.notices import Channel, Document, Notice
 from holdfast.domain.records import SiteFacts
 from holdfast.services.supervising import notices
 from holdfast.ui.context import Context
-from holdfast.ui.office.parts import submit
+from holdfast.ui.office.jobs import submit
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.choice_bar import Choice, ChoiceBar
 from holdfast.ui.widgets.dialogs import FormDialog, field

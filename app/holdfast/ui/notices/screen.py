@@ -25,10 +25,9 @@ from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.notices.looks import addressed, status_of
 from holdfast.ui.notices.preparing import PrepareDialog
-from holdfast.ui.office.parts import submit
+from holdfast.ui.office.jobs import submit
 from holdfast.ui.reports import sheets
 from holdfast.ui.reports.preview import local_paper
-from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.review.fold import Fold
 from holdfast.ui.theme import MARGIN, Tone
 from holdfast.ui.widgets import labels, layouts
@@ -37,6 +36,7 @@ from holdfast.ui.widgets.buttons import Kind, button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.choice_bar import Choice, ChoiceBar
 from holdfast.ui.widgets.dialogs import FormDialog, confirm
+from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import Page, scrolling
 from holdfast.ui.widgets.pill import Pill

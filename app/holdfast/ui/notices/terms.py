@@ -20,7 +20,8 @@ from holdfast.services.supervising.notice_office import read_amount
 from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.parts import Number, submit
+from holdfast.ui.office.inputs import Number
+from holdfast.ui.office.jobs import submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner

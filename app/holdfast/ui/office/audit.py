@@ -16,14 +16,15 @@ from holdfast.services.office.audit import Deed, Wanted
 from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.parts import Span, follow_directory
-from holdfast.ui.reports.saving import ask_where
+from holdfast.ui.office.inputs import Span
+from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.dialogs import Dialog
 from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.picker import Picker
 from holdfast.ui.widgets.pill import Status

@@ -6,12 +6,12 @@ from pathlib import Path
 from holdfast.domain.language import _
 from holdfast.services.hosting import HostedOffice, hosted_for
 from holdfast.ui.context import Context
-from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
+from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import row
 
 

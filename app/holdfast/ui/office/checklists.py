@@ -13,11 +13,12 @@ from holdfast.domain.values import folded
 from holdfast.services.directory import ChecklistHeading, Directory
 from holdfast.services.office import publishing
 from holdfast.ui.context import Context
-from holdfast.ui.office.parts import ask_files, follow_directory, submit
+from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.labels import muted
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.pill import Status

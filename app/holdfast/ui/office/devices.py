@@ -18,7 +18,7 @@ from holdfast.ui.device.inviting import ask_to_invite
 from holdfast.ui.device.log import LogTable
 from holdfast.ui.device.way_in import KeyFileField
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.parts import submit
+from holdfast.ui.office.jobs import submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner

@@ -12,15 +12,16 @@ from holdfast.services.office import office_exports
 from holdfast.services.office.office_exports import ReportsSaved, Selection
 from holdfast.ui import formats
 from holdfast.ui.context import Context
-from holdfast.ui.office.parts import Span, ask_files, follow_directory
+from holdfast.ui.office.inputs import Span
+from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.reports.preview import local_paper
-from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.file_dialogs import ask_files, ask_where
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import Part, column, row
 from holdfast.ui.widgets.page import scrolling

@@ -28,14 +28,13 @@ from holdfast.spreadsheets.writers import Sheet, csv_bytes
 from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.office.import_choices import ImportChoices
-from holdfast.ui.office.parts import ask_files
-from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
 from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.file_dialogs import ask_files, ask_where
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.progress_dialog import Cancelled, Progress

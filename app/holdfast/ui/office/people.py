@@ -16,7 +16,8 @@ from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.office import importing
-from holdfast.ui.office.parts import Ticks, follow_directory, submit
+from holdfast.ui.office.inputs import Ticks
+from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button

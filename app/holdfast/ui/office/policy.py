@@ -9,16 +9,17 @@ from holdfast.domain.language import _
 from holdfast.services.devices import fleet, recovery_keys
 from holdfast.services.laptop import Account, Topic
 from holdfast.ui.context import Context
-from holdfast.ui.frame.asking import ask_where_to_save
 from holdfast.ui.frame.door import password_field, require_filled
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.parts import Number, ask_files, submit
+from holdfast.ui.office.inputs import Number
+from holdfast.ui.office.jobs import submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog, field
+from holdfast.ui.widgets.file_dialogs import ask_files, ask_where_to_save
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import Picker

@@ -12,7 +12,8 @@ from holdfast.services.office import programs
 from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.parts import Ticks, follow_directory, submit
+from holdfast.ui.office.inputs import Ticks
+from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner

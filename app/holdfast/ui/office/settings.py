@@ -18,11 +18,12 @@ from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.office.backing_up import BackupCard
-from holdfast.ui.office.parts import Number, ask_files
+from holdfast.ui.office.inputs import Number
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import ask_text, field
+from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.unconfirmed import mark_unconfirmed

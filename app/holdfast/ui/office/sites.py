@@ -15,7 +15,7 @@ from holdfast.services.office.site_admin import SiteQuery
 from holdfast.ui.context import Context
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.office import importing
-from holdfast.ui.office.parts import follow_directory, submit
+from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, literal

@@ -17,11 +17,11 @@ from holdfast.services.inspecting import evidence
 from holdfast.ui import errors
 from holdfast.ui.context import Context
 from holdfast.ui.photos.tile import WIDTH, Tile
-from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import column, row
 
 #: Given the old photo and the new, or None for a removal.

@@ -17,7 +17,7 @@ from holdfast.ui.context import Context
 from holdfast.ui.desk import assigning
 from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.notices.preparing import PrepareDialog
-from holdfast.ui.office.parts import submit
+from holdfast.ui.office.jobs import submit
 from holdfast.ui.record.commenting import ask_for_comment
 from holdfast.ui.reports.preview import ReportPreview
 from holdfast.ui.widgets.dialogs import FormDialog, confirm

@@ -18,12 +18,12 @@ from holdfast.saving import write_file
 from holdfast.services.inspecting import evidence, reporting
 from holdfast.ui import formats
 from holdfast.ui.context import Context
-from holdfast.ui.reports.saving import ask_where
 from holdfast.ui.reports.sheets import PRINT_DPI, SCREEN_DPI, Sheet, ask_printer, print_pages
 from holdfast.ui.theme import Tone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
+from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import add, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.progress_dialog import Progress

@@ -8,9 +8,9 @@ from holdfast.domain.language import _
 from holdfast.services.devices import recovery_keys
 from holdfast.services.hosting import HostedOffice
 from holdfast.ui.context import Context
-from holdfast.ui.frame.asking import ask_where_to_save
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.file_dialogs import ask_where_to_save
 
 
 class RecoveryKeyDialog(FormDialog):

@@ -1,65 +1,18 @@
-"""What the Office's tabs share."""
+"""Inputs that the Office's tabs share."""
 
 from collections.abc import Callable, Collection, Mapping
 from datetime import date, timedelta
-from functools import partial
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox, QWidget
 
 from holdfast.domain.language import _
-from holdfast.services.directory import Directory, read_directory
-from holdfast.services.laptop import Topic
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
 from holdfast.ui.widgets.buttons import literal
 from holdfast.ui.widgets.date_edit import DateEdit
-from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.layouts import row
 from holdfast.ui.widgets.page import scrolling
-
-T = TypeVar("T")
-
-
-def follow_directory(tab: QWidget, context: Context, show: Callable[[Directory], object]) -> None:
-    """Call ``show`` when the tab appears, and whenever people, teams or settings change."""
-    job = partial(read_directory, context.laptop)
-    worker = context.worker
-    Watch(tab, worker, [Topic.OFFICE], lambda: worker.run(job, then=show, owner=tab))
-
-
-def submit(
-    context: Context, dialog: FormDialog, job: Callable[[], T], done: str | Callable[[T], object]
-) -> None:
-    """Make a change at the office. A refusal stays in the dialog, with what was typed."""
-
-    def made(result: T) -> None:
-        dialog.accept()
-        if isinstance(done, str):
-            context.go.toast(done)
-        else:
-            done(result)
-
-    dialog.set_waiting(True)
-    context.worker.run_long(lambda _progress: job(), then=made, owner=dialog, failed=dialog.fail)
-
-
-def ask_files(
-    parent: QWidget,
-    title: str,
-    kinds: str,
-    then: Callable[[list[Path]], object],
-    mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFile,
-) -> None:
-    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    dialog = QFileDialog(parent, title, folder, kinds and f"{kinds};;{_('All files')} (*)")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setFileMode(mode)
-    dialog.filesSelected.connect(lambda names: then([Path(name) for name in names]))
-    dialog.open()
 
 
 class Number(QSpinBox):
