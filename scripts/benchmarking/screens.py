@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar
 
@@ -33,6 +33,8 @@ from holdfast.vault.home import Home
 
 SITES, INSPECTIONS, QUEUED = 100_000, 20_000, 2_000
 _SEARCHES: Final = ("c", "food", "clean str", "4711", "1099999", "nowhere")
+#: At the Unlock screen, as if a password were being typed.
+_PASSWORD_MS: Final = 3000
 Figures = dict[str, float]
 
 
@@ -82,14 +84,19 @@ def _open(home: Home, laptop: Laptop) -> MainWindow:
     create_application()
     window = MainWindow(home)
     window.resize(1366, 768)
+    window.start()
+    _rest(_PASSWORD_MS)
     window.enter(laptop)
-    window.show()
     Hands(window).sees("No connection since")
-    # Not QTest.qWait, which keeps the interpreter's lock and so starves the worker.
-    loop = QEventLoop()
-    QTimer.singleShot(3000, loop.quit)
-    loop.exec()
+    _rest(3000)
     return window
+
+
+def _rest(milliseconds: int) -> None:
+    """Not QTest.qWait, which keeps the interpreter's lock and so starves the worker."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
 
 
 def _close(window: MainWindow) -> float:
@@ -100,8 +107,11 @@ def _close(window: MainWindow) -> float:
 
 def _answered(window: MainWindow, act: Callable[[], object] = lambda: None) -> float:
     """Milliseconds until every read that this set off has been shown."""
-    began, workers = time.perf_counter(), window.findChildren(Worker)
+    workers = window.findChildren(Worker)
+    began = time.perf_counter()
     act()
+    # As the application's own loop would, which ``processEvents`` leaves out.
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     QApplication.processEvents()
     while not all(each.idle for each in workers):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)

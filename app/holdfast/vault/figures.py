@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Final
 
+from holdfast.domain.content import Verdict
 from holdfast.vault.store import Store
 
 #: Visits made since ``?1``, in the team ``?2`` or in all.
@@ -10,11 +11,15 @@ _VISITS: Final = "phase NOT IN ('open', 'cancelled') AND visited >= ?1 AND ?2 IN
 
 
 class Figures(Store):
-    def verdicts(self, since: date, team: str) -> list[tuple[str, str, int]]:
-        """Month, verdict and number of visits."""
-        sql = f"""SELECT substr(visited, 1, 7), verdict, count(*) FROM inspections
-                  WHERE {_VISITS} AND verdict IS NOT NULL GROUP BY 1, 2"""
-        return [tuple(row) for row in self._rows(sql, since.isoformat(), team)]
+    def verdicts(self, since: date, team: str) -> list[tuple[str, Verdict, int]]:
+        """Day, verdict and number of visits. By the day, the index needs no sorting."""
+        counts = ", ".join(f"count(*) FILTER (WHERE verdict = '{each}')" for each in Verdict)
+        sql = f"SELECT visited, {counts} FROM inspections WHERE {_VISITS} GROUP BY visited"
+        return [
+            (day, verdict, visits)
+            for day, *numbers in self._rows(sql, since.isoformat(), team)
+            for verdict, visits in zip(Verdict, numbers, strict=True)
+        ]
 
     def findings(self, since: date, team: str, limit: int) -> list[tuple[str, int]]:
         """Titles, the commonest first. A finding carried into a re-inspection counts once."""

@@ -25,19 +25,19 @@ DELIVERABLE: Final = frozenset(
     for kind, rule in RULES.items()
     if rule.policy is not Policy.ONLINE_ONLY and kind not in (Kind.OPEN, Kind.ACKNOWLEDGE)
 )
-_DELIVERED_ITEMS: Final = f"""
-    SELECT item, max(seq) AS latest FROM (
-        SELECT item, seq FROM outbox WHERE state = 'accepted'
-            AND kind IN ({", ".join(repr(kind.value) for kind in sorted(DELIVERABLE))})
-        UNION ALL
-        SELECT item, seq FROM outbox WHERE state = 'replaced' AND note = '{Note.SETTLED}'
-    ) WHERE item NOT IN {AMONG} GROUP BY item"""
+_ACCEPTED: Final = (
+    f"state = 'accepted' AND kind IN ({', '.join(repr(k.value) for k in sorted(DELIVERABLE))})"
+)
+_SETTLED: Final = f"state = 'replaced' AND note = '{Note.SETTLED}'"
+#: Several times quicker than calling the enumerations, over thousands of entries.
+_KINDS: Final[dict[str, Kind]] = {kind.value: kind for kind in Kind}
+_STATES: Final[dict[str, State]] = {state.value: state for state in State}
 
 
 def _entry(row: Sequence[Any]) -> Entry:
     entry = Entry(*row)
-    entry.kind = Kind(entry.kind)
-    entry.state = State(entry.state)
+    entry.kind = _KINDS[entry.kind]
+    entry.state = _STATES[entry.state]
     entry.note = entry.note and Note(entry.note)
     entry.depends = tuple(row[_DEPENDS].split())
     return entry
@@ -123,12 +123,31 @@ class Outbox(Store):
         return Basis.model_validate_json(stored) if stored else None
 
     def delivered_items(self, but: Collection[str], limit: int | None, offset: int) -> list[str]:
-        """Items with confirmed work, the latest first."""
-        sql = f"{_DELIVERED_ITEMS} ORDER BY latest DESC LIMIT ? OFFSET ?"
-        return self._column(sql, among(but), -1 if limit is None else limit, offset)
+        """Items with confirmed work, the latest first. It reads no further back than it must."""
+        sql = f"""SELECT item FROM outbox NOT INDEXED
+                  WHERE ({_ACCEPTED} OR {_SETTLED}) AND item NOT IN {AMONG} ORDER BY seq DESC"""
+        found: dict[str, None] = {}
+        with self._connection.exec_driver_sql(sql, (among(but),)) as rows:
+            for (item,) in rows:
+                found[item] = None
+                if limit is not None and len(found) >= offset + limit:
+                    break
+        return list(found)[offset:][:limit]
 
     def count_delivered(self, but: Collection[str]) -> int:
-        return int(self._value(f"SELECT count(*) FROM ({_DELIVERED_ITEMS})", among(but)))
+        sql = f"""SELECT count(DISTINCT item) FROM (
+                      SELECT item FROM outbox WHERE {_ACCEPTED}
+                      UNION ALL SELECT item FROM outbox WHERE {_SETTLED}
+                  ) WHERE item NOT IN {AMONG}"""
+        return int(self._value(sql, among(but)))
+
+    def unsent_items(self) -> list[str]:
+        """Those with a draft, a live entry or a file that is owed. No entry is read for it."""
+        return self._column(
+            f"""SELECT inspection FROM drafts
+                UNION SELECT item FROM outbox WHERE state IN {_LIVE}
+                UNION SELECT item FROM {OWED}"""
+        )
 
     def unsent(self) -> tuple[int, str | None]:
         """How many items are not in Delivered, and when the oldest part of them was written."""

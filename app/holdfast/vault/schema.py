@@ -101,6 +101,7 @@ Table(
     *_required("retired", "stale", kind=Integer),
     Index("sites_by_name", "retired", "sort_name", "risk"),
     Index("sites_by_reference", "reference"),
+    Index("sites_by_risk", "retired", "risk", sqlite_where=text("risk != ''")),
     Index("sites_with_risk", "id", "risk", "team", "retired", sqlite_where=text("risk != ''")),
 )
 Table(
@@ -115,8 +116,8 @@ Table(
     # The desk's indexes hold all that its queries read, so that no large record is decrypted.
     Index(
         "inspections_in_hand",
-        *("phase", "imminent", "changed_at", "due", "correct_by", "follow_up", "open_findings"),
-        *("team", "assignee", "verdict", "site", "id"),
+        *("phase", text("imminent DESC"), "changed_at", "due", "correct_by", "follow_up"),
+        *("open_findings", "team", "assignee", "verdict", "site", "id"),
         sqlite_where=text("phase != 'closed'"),
     ),
     Index(

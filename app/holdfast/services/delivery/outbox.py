@@ -91,13 +91,16 @@ def list_items(
 ) -> list[Item]:
     """Of one view, or of all. The latest come first."""
     with laptop.read() as work:
-        directory, unsent = directory_of(work), unsent_work(work)
-        lapsed = work.facts.account().token is None
+        directory = directory_of(work)
+        if view is View.DELIVERED:
+            keys = work.outbox.delivered_items(work.outbox.unsent_items(), limit, offset)
+            return _delivered_items(work, directory, keys)
+        unsent, lapsed = unsent_work(work), work.facts.account().token is None
         wanted = [each for each in unsent.values() if view in (None, each.view(lapsed))]
         page = sorted(wanted, key=_recency, reverse=True)[offset:][:limit]
         progress = work.files.progress(each.item for each in page if each.files_owed or each.live)
         items = [_unsent_item(work, directory, each, unsent, lapsed, progress) for each in page]
-        if view in (None, View.DELIVERED):
+        if view is None:
             room = None if limit is None else limit - len(items)
             keys = work.outbox.delivered_items(unsent, room, max(0, offset - len(wanted)))
             items += _delivered_items(work, directory, keys)

@@ -42,8 +42,8 @@ def chart_figures(laptop: Laptop, months: int = 12, team: str = "") -> Figures:
         span = [date(each // 12, each % 12 + 1, 1) for each in range(last - months + 1, last + 1)]
         since, width = (span[0], 7) if months <= _MOST_MONTHS else (span[0].replace(month=1), 4)
         counts: Counter[tuple[str, str]] = Counter()
-        for month, verdict, visits in work.figures.verdicts(since, team):
-            counts[month[:width], verdict] += visits
+        for day, verdict, visits in work.figures.verdicts(since, team):
+            counts[day[:width], verdict] += visits
         findings = work.figures.findings(since, team, _FINDINGS_SHOWN)
         workload = work.figures.workload(today, team)
     periods = dict.fromkeys(month.isoformat()[:width] for month in span)

@@ -89,7 +89,8 @@ class Worklist(QWidget, Generic[T]):
     def search(self) -> None:
         self.explain_empty()
         self._selecting_all = False
-        self.table.load(self.query())
+        # Being shown reads the rows anyway.
+        (self.table.load if self.isVisible() else self.table.follow)(self.query())
 
     def _select_all(self) -> None:
         """Also the rows that scrolling has not loaded yet."""

@@ -16,6 +16,7 @@ from holdfast.ui.device.sign_out import ask_to_sign_out
 from holdfast.ui.device.vaults import VaultsTab
 from holdfast.ui.frame.watch import Watch
 from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.deferred import Deferred
 from holdfast.ui.widgets.page import Page
 from holdfast.ui.worker import Worker
 
@@ -35,7 +36,7 @@ class LaptopPage(Page):
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of this laptop"))
         self.tabs.addTab(self.vaults, _("Vaults"))
-        self.tabs.addTab(LogTable.of_laptop(home, worker), _("Log"))
+        self.tabs.addTab(Deferred(partial(LogTable.of_laptop, home, worker)), _("Log"))
         self.add(self.tabs, stretch=1)
         self.setFocusProxy(self.tabs)
 
@@ -48,7 +49,7 @@ class DeviceScreen(LaptopPage):
         self._drafts = OldDraftsTab(context)
         self._drafts.list.loaded.connect(self._count_old_drafts)
         self.tabs.insertTab(1, self._drafts, _("Old drafts"))
-        self.tabs.insertTab(2, SignInTab(context), _("Your vault"))
+        self.tabs.insertTab(2, Deferred(partial(SignInTab, context)), _("Your vault"))
         Watch(self, context.worker, [Topic.OUTBOX, Topic.OFFICE], self._drafts.load)
 
     def _count_old_drafts(self) -> None:

@@ -5,7 +5,6 @@ only where they are used.
 """
 
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, QTimer, Signal
@@ -19,6 +18,7 @@ from holdfast.services.vaults import Home, VaultFolder
 from holdfast.ui.device.idle import Idleness
 from holdfast.ui.device.orders import WipeOrders
 from holdfast.ui.frame.collector import Collector
+from holdfast.ui.frame.preloading import Preloader
 from holdfast.ui.theme import FRAME
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.tab_order import step_focus
@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self._idleness = Idleness(self, self._idle_minutes)
         self._idleness.too_long.connect(self.lock)
         self._closed = False
-        self._collector = Collector(self)
+        self._collector = Collector(self, self._is_syncing)
         self.setWindowTitle("Holdfast")
         self.take_room(QSize(1366, 768))
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
@@ -190,10 +190,13 @@ class MainWindow(QMainWindow):
 
     def _prepare(self) -> None:
         # Loaded while the person types their password.
-        self.worker.run_long(lambda _progress: import_module("holdfast.services.inspecting.today"))
+        Preloader(self, self._is_syncing).start(self.worker)
         self._orders.check_in()
         if self.hosted.exists():
             self.worker.run_long(lambda _progress: self.hosted.start(), then=self._served)
+
+    def _is_syncing(self) -> bool:
+        return self.session is not None and self.session.status.working
 
     def _served(self, _address: str) -> None:
         if self.session:

@@ -35,8 +35,10 @@ class QuestionCard(Card):
     #: Go to the next question (1) or to the one before (-1).
     step = Signal(int)
 
-    def __init__(self, filling: Filling, item: Item, number: int | None) -> None:
+    def __init__(self, filling: Filling, item: Item, number: int | None, pane: QWidget) -> None:
         super().__init__()
+        # While it is empty, since Qt styles all that is inside a widget again when it moves.
+        self.setParent(pane)
         self._filling, self.item, self._number = filling, item, number
         self.body.setSpacing(8)
         self.body.setContentsMargins(18, 7, 18, 13)

@@ -172,16 +172,16 @@ class Questions(Pane):
             card, self._spare = self._spare, None
             return card
         card = self._new_card(item)
-        card.setParent(self)
         card.hide()
         return card
 
     def _new_card(self, item: Item) -> QuestionCard | Heading:
         if item.kind in CONTAINERS:
             heading = Heading(self._filling, item)
+            heading.setParent(self)
             heading.row_added.connect(partial(self._step, by=1))
             return heading
-        card = QuestionCard(self._filling, item, self._numbering.number_of(item))
+        card = QuestionCard(self._filling, item, self._numbering.number_of(item), self)
         card.step.connect(partial(self._step, item.key))
         return card
 

@@ -37,7 +37,7 @@ class Differences(QWidget):
         if before is None or before.versions != sheet.versions:
             for picker in (self._old, self._new):
                 picker.offer((each.id, _name(each, sheet)) for each in sheet.versions)
-            if sheet.versions:
+            if len(sheet.versions) > 1:
                 self.compare((sheet.shown or sheet.versions[-1]).id)
 
     def compare(self, new: str, old: str | None = None) -> None:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from holdfast.domain.language import _
@@ -38,13 +39,23 @@ class History(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self._outdated = False
         self._card = Card()
         self._card.body.setSpacing(14)
         self._details = Fold(self._list_details)
         column(self._card, self._details, None, on=self)
 
     def show_sheet(self, sheet: RecordSheet) -> None:
-        self._sheet = sheet
+        self._sheet, self._outdated = sheet, True
+        if self.isVisible():
+            self._fill()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._outdated:
+            self._fill()
+
+    def _fill(self) -> None:
+        sheet, self._outdated = self._sheet, False
         layouts.clear(self._card.body)
         if sheet.record is None:
             self._card.add(labels.body(_("The office does not have this inspection yet.")))

@@ -3,7 +3,7 @@
 from datetime import date
 
 from PySide6.QtCore import QDate, Qt
-from PySide6.QtGui import QTextCharFormat, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QTextCharFormat, QWheelEvent
 from PySide6.QtWidgets import QDateEdit
 
 from holdfast.ui import formats
@@ -18,9 +18,6 @@ class DateEdit(QDateEdit):
         self.setDisplayFormat(formats.date_pattern())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.set_value(value)
-        # Qt's red weekends cannot be read in the dark scheme.
-        for day in Qt.DayOfWeek:
-            self.calendarWidget().setWeekdayTextFormat(day, QTextCharFormat())
 
     def value(self) -> date:
         shown = self.date()
@@ -28,6 +25,12 @@ class DateEdit(QDateEdit):
 
     def set_value(self, value: date) -> None:
         self.setDate(QDate(value.year, value.month, value.day))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # Qt's red weekends cannot be read in the dark scheme. Asking for the calendar makes it.
+        for day in Qt.DayOfWeek:
+            self.calendarWidget().setWeekdayTextFormat(day, QTextCharFormat())
+        super().mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling down a form must not change a deadline.

@@ -1,6 +1,7 @@
 """One row of a ``RowList``: what it says, and how it is laid out and drawn."""
 
 from dataclasses import dataclass, field
+from itertools import starmap
 from typing import Any, Final
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
@@ -62,7 +63,9 @@ class RowPicture:
     def __init__(self, row: Row, width: int, tick_box: bool) -> None:
         self.row = row
         self._tick_box = tick_box
-        self._texts: list[tuple[QRect, str, QFont, str]] = []
+        #: Shortened only when painted: most rows are laid out for their height alone.
+        self._lines: list[tuple[QRect, str, QFont, str]] = []
+        self._paragraphs: list[tuple[QRect, str, QFont, str]] = []
         self._pills: list[tuple[QRect, Status]] = []
         self._arrows: list[QRect] = []
         self._bar = QRect()
@@ -119,12 +122,8 @@ class RowPicture:
         return y
 
     def _line(self, text: str, font: QFont, colour: str, y: int, right: int) -> int:
-        metrics = QFontMetrics(font)
-        box = QRect(self._left, y, right - self._left, metrics.height())
-        fitted = metrics.elidedText(
-            " ".join(text.split()), Qt.TextElideMode.ElideRight, box.width()
-        )
-        self._texts.append((box.adjusted(0, 0, 4, 0), fitted, font, colour))
+        box = QRect(self._left, y, right - self._left, QFontMetrics(font).height())
+        self._lines.append((box, text, font, colour))
         return y + box.height()
 
     def _paragraph(
@@ -133,7 +132,7 @@ class RowPicture:
         font = font or theme.font()
         box = QRect(left, y, self._right - left, 0)
         box.setHeight(QFontMetrics(font).boundingRect(box, _WRAP, text).height())
-        self._texts.append((box, text, font, colour))
+        self._paragraphs.append((box, text, font, colour))
         return y + box.height()
 
     def paint(
@@ -150,7 +149,7 @@ class RowPicture:
         if self.row.icon:
             disc = QRect(self._left - 54, 14, 40, 40)
             icons.paint_badge(painter, disc, self.row.icon, self.row.tone)
-        for box, text, font, colour in self._texts:
+        for box, text, font, colour in (*starmap(_fitted, self._lines), *self._paragraphs):
             painter.setFont(font)
             painter.setPen(theme.colour(colour))
             painter.drawText(box, _WRAP, text)
@@ -166,6 +165,12 @@ class RowPicture:
                 _box(painter, done, 3, "accent", "accent")
         for place, (box, action) in enumerate(zip(self.buttons, self.row.actions, strict=True)):
             _button(painter, box, action, hovered == place, focused == place)
+
+
+def _fitted(box: QRect, text: str, font: QFont, colour: str) -> tuple[QRect, str, QFont, str]:
+    words = " ".join(text.split())
+    fitted = QFontMetrics(font).elidedText(words, Qt.TextElideMode.ElideRight, box.width())
+    return box.adjusted(0, 0, 4, 0), fitted, font, colour
 
 
 #: The fill, the fill under the pointer, and the edge.

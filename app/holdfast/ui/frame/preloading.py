@@ -1,0 +1,65 @@
+"""Loads the screens' code while nothing else is going on, so that no first opening waits for it."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Final
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QScrollArea
+
+from holdfast.ui.worker import Worker
+
+#: Between two steps, for keys and clicks to be answered.
+_PAUSE_MS: Final = 30
+#: Under ``holdfast.ui``, in the order that a day needs them.
+_SCREENS: Final = (
+    "frame.workspace",
+    "today.screen",
+    "sites.screen",
+    "sites.site_screen",
+    "outbox.screen",
+    "inspection.form_view",
+    "inspection.screen",
+    "record.screen",
+    "review.screen",
+    "desk.screen",
+    "desk.queue_tab",
+    "desk.charts",
+    "office.screen",
+    "office.people",
+    "office.sites",
+    "office.exports",
+    "notices.screen",
+    "device.screen",
+)
+
+
+def _make_widget_types() -> None:
+    """PySide makes the types of all widgets at once, when Qt first hands it one of its own."""
+    QScrollArea().viewport()
+
+
+class Preloader(QObject):
+    """It waits while ``busy``. Qt's classes are loaded on its own thread only, a step at a time."""
+
+    def __init__(self, parent: QObject, busy: Callable[[], bool]) -> None:
+        super().__init__(parent)
+        self._busy = busy
+        screens = (partial(import_module, f"holdfast.ui.{name}") for name in _SCREENS)
+        self._steps: deque[Callable[[], object]] = deque([_make_widget_types, *screens])
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._step)
+
+    def start(self, worker: Worker) -> None:
+        worker.run_long(
+            lambda _progress: import_module("holdfast.services.inspecting.today"),
+            then=lambda _module: self._pause.start(),
+        )
+
+    def _step(self) -> None:
+        if not self._busy():
+            self._steps.popleft()()
+        if self._steps:
+            self._pause.start()
