@@ -39,6 +39,8 @@ def create_application() -> "QApplication":
     if not isinstance(application, QApplication):
         application = _start_qt()
         translation.install(application)
+        # Qt calls into Python all the time, and each call waits this long for a busy thread.
+        sys.setswitchinterval(0.001)
     application.setApplicationName("Holdfast")
     application.setDesktopFileName("holdfast")
     application.setWindowIcon(icons.application_icon())

@@ -29,10 +29,15 @@ class Figures(Store):
 
     def workload(self, today: date, team: str) -> list[tuple[str, int, int, int]]:
         """Each assignee's inspections: overdue, otherwise open, and submitted."""
-        sql = """SELECT assignee, count(*) FILTER (WHERE phase = 'open' AND due < ?1),
-                     count(*) FILTER (WHERE phase = 'open' AND (due < ?1) IS NOT 1),
-                     count(*) FILTER (WHERE phase = 'submitted')
-                 FROM inspections INDEXED BY inspections_in_hand
-                 WHERE phase != 'closed' AND phase IN ('open', 'submitted') AND ?2 IN ('', team)
-                 GROUP BY assignee ORDER BY count(*) DESC, assignee"""
+        # The narrower index has no team.
+        source = (
+            "in_hand WHERE phase != 'closed' AND team = ?2" if team else "by_phase WHERE ?2 = ''"
+        )
+        sql = f"""SELECT assignee, sum(late), sum(iif(phase = 'open', total - late, 0)),
+                      sum(iif(phase = 'open', 0, total))
+                  FROM (SELECT phase, assignee, count(*) AS total,
+                            count(*) FILTER (WHERE phase = 'open' AND due < ?1) AS late
+                        FROM inspections INDEXED BY inspections_{source}
+                            AND phase IN ('open', 'submitted') GROUP BY phase, assignee)
+                  GROUP BY assignee ORDER BY sum(total) DESC, assignee"""
         return [tuple(row) for row in self._rows(sql, today.isoformat(), team)]

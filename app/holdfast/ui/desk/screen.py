@@ -9,7 +9,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.language import N_, _, ngettext
 from holdfast.services.laptop import Topic
 from holdfast.services.supervising import queues
-from holdfast.services.supervising.queues import Overview, Queue
+from holdfast.services.supervising.queues import Overview, Queue, QueueRow
 from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.desk.assigning import ask_to_assign
@@ -51,7 +51,7 @@ class DeskScreen(Page):
         self.header.setContentsMargins(MARGIN, 22, MARGIN, 8)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of the desk"))
-        self.tabs.setStyleSheet("QTabBar::tab { padding-left: 10px; padding-right: 10px; }")
+        self.tabs.tabBar().setObjectName("crowded")
         for tab in TABS:
             self.tabs.addTab(QWidget(), _(tab.name))
         self.tabs.currentChanged.connect(self._build)
@@ -60,15 +60,23 @@ class DeskScreen(Page):
         Watch(self, context.worker, (Topic.INSPECTIONS, Topic.OFFICE, Topic.NOTICES), self._load)
 
     def _load(self) -> None:
-        job = partial(queues.overview, self._context.laptop)
-        self._context.worker.run(job, then=self._show, owner=self, failed=self._refused)
+        laptop, run = self._context.laptop, partial(self._context.worker.run, owner=self)
+        if self._overview is None:
+            # Asked apart, so that the first tab is made while the queues are being counted.
+            first = partial(queues.queue_rows, laptop, Queue.CONFLICTS, limit=1)
+            run(first, then=self._begin, failed=self._refused)
+        run(partial(queues.overview, laptop), then=self._show, failed=self._refused)
+
+    def _begin(self, conflicts: list[QueueRow]) -> None:
+        if self.tabs.currentIndex() == 0 and not conflicts:
+            self.tabs.setCurrentIndex([tab.queue for tab in TABS].index(Queue.SUBMITTED))
+        self._build(self.tabs.currentIndex())
 
     def _refused(self, why: Refused) -> None:
         self.set_title(_("Desk"), why.message)
 
     def _show(self, overview: Overview) -> None:
-        first_time, self._overview = self._overview is None, overview
-        directory = overview.directory
+        self._overview, directory = overview, overview.directory
         teams = [team.name for key, team in directory.teams.items() if key in directory.me.teams]
         whose = ngettext("Team: {names}", "Teams: {names}", len(teams))
         nobodys = _("You are in no team. An admin can add you to one.")
@@ -79,10 +87,6 @@ class DeskScreen(Page):
                 name = _(tab.name)
                 counted = _("{name} ({count})").format(name=name, count=formats.number(count))
                 self.tabs.setTabText(place, counted if count else name)
-        if first_time:
-            if self.tabs.currentIndex() == 0 and not overview.counts[Queue.CONFLICTS]:
-                self.tabs.setCurrentIndex([tab.queue for tab in TABS].index(Queue.SUBMITTED))
-            self._build(self.tabs.currentIndex())
 
     def _build(self, index: int) -> None:
         holder, tab = self.tabs.widget(index), TABS[index]

@@ -6,13 +6,25 @@ from functools import partial
 from importlib import import_module
 from typing import Final
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGradient
 from PySide6.QtWidgets import QScrollArea
 
 from holdfast.ui.worker import Worker
 
 #: Between two steps, for keys and clicks to be answered.
 _PAUSE_MS: Final = 30
+#: Under ``holdfast.services``: those that take too long to load between two keys.
+_SERVICES: Final = (
+    "inspecting.today",
+    "syncing",
+    "joining.accounts",
+    "devices.exports",
+    "inspecting.records",
+    "inspecting.report_copies",
+    "delivery.reviews",
+    "imports.people_import",
+)
 #: Under ``holdfast.ui``, in the order that a day needs them.
 _SCREENS: Final = (
     "frame.workspace",
@@ -20,7 +32,6 @@ _SCREENS: Final = (
     "sites.screen",
     "sites.site_screen",
     "outbox.screen",
-    "inspection.form_view",
     "inspection.screen",
     "record.screen",
     "review.screen",
@@ -31,14 +42,15 @@ _SCREENS: Final = (
     "office.people",
     "office.sites",
     "office.exports",
+    "office.settings",
     "notices.screen",
     "device.screen",
 )
 
 
-def _make_widget_types() -> None:
-    """PySide makes the types of all widgets at once, when Qt first hands it one of its own."""
-    QScrollArea().viewport()
+def _make_qt_types() -> tuple[object, ...]:
+    """PySide makes types when they are first met: those of all widgets at once, and long enums."""
+    return QScrollArea().viewport(), QGradient.Preset, Qt.GlobalColor
 
 
 class Preloader(QObject):
@@ -48,14 +60,14 @@ class Preloader(QObject):
         super().__init__(parent)
         self._busy = busy
         screens = (partial(import_module, f"holdfast.ui.{name}") for name in _SCREENS)
-        self._steps: deque[Callable[[], object]] = deque([_make_widget_types, *screens])
+        self._steps: deque[Callable[[], object]] = deque([_make_qt_types, *screens])
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._step)
 
     def start(self, worker: Worker) -> None:
         worker.run_long(
-            lambda _progress: import_module("holdfast.services.inspecting.today"),
-            then=lambda _module: self._pause.start(),
+            lambda _progress: [import_module(f"holdfast.services.{name}") for name in _SERVICES],
+            then=lambda _modules: self._pause.start(),
         )
 
     def _step(self) -> None:
