@@ -15,15 +15,18 @@ from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar
 
-from benchmarking import town
+from benchmarking import town, workload
 from holdfast.demo.hands import Hands
 from holdfast.demo.proxy import FaultProxy
 from holdfast.domain.link_state import LinkState
+from holdfast.domain.notice_words import Stage
+from holdfast.domain.notices import Channel
+from holdfast.domain.records import SiteFacts
 from holdfast.domain.views import View
 from holdfast.services import sites
 from holdfast.services.delivery import outbox
 from holdfast.services.laptop import Laptop
-from holdfast.services.supervising import queues
+from holdfast.services.supervising import desk, notices, queues
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.frame.pages import PAGES
 from holdfast.ui.startup import create_application
@@ -41,11 +44,27 @@ Figures = dict[str, float]
 def prepare(folder: Path) -> None:
     town.make_office(folder)
     with town.serving(folder) as address, town.sign_in(folder, address) as laptop:
+        with town.sign_in(folder, address, "other") as other:
+            _make_a_review_and_a_notice(laptop, other)
         places = town.add_sites(laptop, SITES)[:: SITES // INSPECTIONS]
         inspections = town.assign(laptop, places)
         town.submit(laptop, inspections[QUEUED:])
         town.sync(laptop)
         town.submit(laptop, inspections[:QUEUED])
+
+
+def _make_a_review_and_a_notice(laptop: Laptop, other: Laptop) -> None:
+    town.sync(laptop)
+    depot = sites.add_site(laptop, SiteFacts(name="North Depot", address="1 Depot Road"))
+    town.sync(laptop)
+    approved, disputed = (desk.assign(laptop, depot, workload.FORM, town.NAME) for _ in range(2))
+    town.sync(other)
+    town.submit(other, [disputed])
+    town.sync(other)
+    town.submit(laptop, [approved, disputed])
+    town.sync(laptop)
+    desk.approve(laptop, approved)
+    notices.document(laptop, notices.prepare(laptop, approved, Channel.PRINT))
 
 
 def browse_then_push(folder: Path, address: str) -> Figures:
@@ -123,6 +142,8 @@ def _screens(window: MainWindow, laptop: Laptop) -> Figures:
     go, hands, times = window.workspace, Hands(window), dict[str, list[float]]()
     (record,) = queues.queue_rows(laptop, queues.Queue.SUBMITTED, limit=1)
     (waiting,) = outbox.list_items(laptop, View.WAITING, 1)
+    (disputed,) = outbox.list_items(laptop, View.REVIEW)
+    (notice,) = notices.at_stages(laptop, Stage)
 
     def timed(name: str, act: Callable[[], object]) -> None:
         times.setdefault(name, []).append(_answered(window, act))
@@ -143,6 +164,8 @@ def _screens(window: MainWindow, laptop: Laptop) -> Figures:
         timed("a site", partial(go.site, sites.search_sites(laptop, "1000000", 1)[0].id))
         timed("a record", partial(go.record, record.inspection))
         timed("a form", partial(go.inspection, waiting.key))
+        timed("a review", partial(go.review, disputed.key))
+        timed("a notice", partial(go.notice, notice.id))
     return {
         f"{name}, ms (first time {runs[0]:.0f})": statistics.median(runs)
         for name, runs in times.items()

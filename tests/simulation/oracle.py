@@ -166,6 +166,8 @@ class Oracle:
         counted = {view: count for view, count in outbox.count_views(laptop).items() if count}
         require(len(views) == len(items), NOT_ONE_VIEW, items)
         require(counted == Counter(views.values()), NOT_ONE_VIEW, (counted, views))
+        delivered = [item for item in items if item.view is View.DELIVERED]
+        require(outbox.list_items(laptop, View.DELIVERED) == delivered, NOT_ONE_VIEW, delivered)
         entries = rows(
             laptop,
             f"""SELECT id, item, state, note, state IN {_ENDED}, CAST(body AS TEXT)
@@ -175,7 +177,7 @@ class Oracle:
         for item in [*drafts, *(item for _, item, _, _, ended, _ in entries if not ended)]:
             require(item in views, NOT_ONE_VIEW, item)
             require(views[item] is not View.DELIVERED, FALSE_DELIVERED, item)
-        for item in (each for each in items if each.view is View.DELIVERED):
+        for item in delivered:
             require(item.id in self._ever_accepted, FALSE_DELIVERED, item)
         # A revision may name a colleague's photo, which only the colleague's laptop can send.
         taken = {sha256 for (sha256,) in rows(laptop, "SELECT sha256 FROM files")}

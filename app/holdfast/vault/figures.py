@@ -30,14 +30,13 @@ class Figures(Store):
     def workload(self, today: date, team: str) -> list[tuple[str, int, int, int]]:
         """Each assignee's inspections: overdue, otherwise open, and submitted."""
         # The narrower index has no team.
-        source = (
-            "in_hand WHERE phase != 'closed' AND team = ?2" if team else "by_phase WHERE ?2 = ''"
-        )
+        index, whose = ("in_hand", "team = ?2") if team else ("by_phase", "?2 = ''")
         sql = f"""SELECT assignee, sum(late), sum(iif(phase = 'open', total - late, 0)),
                       sum(iif(phase = 'open', 0, total))
                   FROM (SELECT phase, assignee, count(*) AS total,
                             count(*) FILTER (WHERE phase = 'open' AND due < ?1) AS late
-                        FROM inspections INDEXED BY inspections_{source}
-                            AND phase IN ('open', 'submitted') GROUP BY phase, assignee)
+                        FROM inspections INDEXED BY inspections_{index}
+                        WHERE phase != 'closed' AND phase IN ('open', 'submitted') AND {whose}
+                        GROUP BY phase, assignee)
                   GROUP BY assignee ORDER BY sum(total) DESC, assignee"""
         return [tuple(row) for row in self._rows(sql, today.isoformat(), team)]

@@ -1,4 +1,4 @@
-"""Every screen of the workspace, and who sees it. A screen is imported when it is first shown."""
+"""Every screen of the workspace, and who sees it. Named, so that launch imports none."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
