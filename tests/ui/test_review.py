@@ -10,6 +10,7 @@ from holdfast.services.delivery import reviews
 from holdfast.services.inspecting import evidence
 from holdfast.services.supervising import desk
 from holdfast.ui.photos.tile import Tile
+from holdfast.ui.review.field_card import FieldCard
 from holdfast.ui.review.values import MarkedText
 from tests.photos.test_photos import picture, saved
 from tests.support.forms import publish
@@ -84,6 +85,28 @@ def test_nothing_is_preselected_and_the_signed_result_holds_both_edits(town, dis
     assert record.content.verdict is Verdict.VIOLATION
     assert (record.head.replaces, record.open_conflicts) == (held.id, ())
     assert ines.views() == {View.DELIVERED: 1}
+
+
+def test_a_long_review_shows_every_field_in_order_also_after_the_office_moves(town, open_window):
+    ines, sam, names = town.inspector, town.supervisor, [f"q{n}" for n in range(12)]
+    rows = "".join(f"\ninteger | {name} | Count {name}" for name in names)
+    checklist = publish(town, f"type | name | label{rows}")
+    inspection = town.assign("North Depot", checklist=checklist)
+    ines.submit(inspection, answers=dict.fromkeys(names, "1"))
+    revise(sam, inspection, answers=dict.fromkeys(names, "2"))
+    ines.sync()
+    window = review_in(open_window, ines, inspection)
+
+    def in_order():
+        cards = sorted(window.all(FieldCard), key=lambda card: card.y())
+        contested = [card.field.info.label for card in cards if card.field.contested]
+        return contested == [f"Count {name}" for name in names]
+
+    window.wait(in_order, "every count, in order")
+    revise(sam, inspection, answers={name: "32"[n % 2] for n, name in enumerate(names)})
+    ines.sync()
+    window.sees("It changed again at the office")
+    window.wait(in_order, "every count, in order")
 
 
 def test_two_numbers_are_a_choice_and_the_result_can_be_written_by_hand(town, open_window):

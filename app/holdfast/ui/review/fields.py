@@ -1,9 +1,10 @@
 """A review's fields: the choices first, then the office's changes, then the rest, folded."""
 
 from collections.abc import Mapping
+from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from holdfast.domain.language import _, ngettext
 from holdfast.domain.merge import STAMPED, FieldMerge, Take
@@ -18,6 +19,8 @@ from holdfast.ui.widgets.layouts import column
 
 #: More of one's own changes than this would bury the office's.
 _MOST_UNFOLDED = 6
+#: Enough to fill the window. The rest are made between keys.
+_AT_ONCE = 3
 
 
 def changed_fields(review: Review) -> list[FieldMerge]:
@@ -38,6 +41,9 @@ class ReviewFields(QWidget):
         self._context = context
         self._review: Review | None = None
         self.cards: dict[str, FieldCard] = {}
+        self._wanted: list[FieldMerge] = []
+        self._later = QTimer(self, singleShot=True, interval=0)
+        self._later.timeout.connect(partial(self._build, 1))
         self._first = column(gap=16)
         self._one_sided = Fold(self._arrange)
         self._unchanged = Fold(self._list_unchanged)
@@ -52,6 +58,7 @@ class ReviewFields(QWidget):
             card.flush()
 
     def show_typed(self, picks: Mapping[str, Take | str | None]) -> None:
+        self._build(len(self._wanted))
         for name, pick in picks.items():
             if name in self.cards and not (pick is None or isinstance(pick, Take)):
                 self.cards[name].show_text(pick)
@@ -82,28 +89,40 @@ class ReviewFields(QWidget):
     def _arrange(self) -> None:
         """Cards whose sides are as they were stay, so that focus and typing are not disturbed."""
         assert self._review
+        self._wanted = [
+            field
+            for field in sorted(changed_fields(self._review), key=lambda each: not each.contested)
+            if field.theirs != field.base or self._one_sided.is_open
+        ]
         old, self.cards = self.cards, {}
-        placed = {self._first: 0, self._one_sided.body: 0}
-        for field in sorted(changed_fields(self._review), key=lambda each: not each.contested):
-            one_sided = field.theirs == field.base
-            if one_sided and not self._one_sided.is_open:
-                continue
-            home = self._one_sided.body if one_sided else self._first
-            card = old.get(field.field)
-            if card and card.shows_sides_of(field):
-                del old[field.field]
+        for field in self._wanted:
+            if (card := old.get(field.field)) and card.shows_sides_of(field):
+                self.cards[field.field] = old.pop(field.field)
                 # Opening a fold brings no news, and must not undo text that is not stored yet.
                 if card.field is not field:
                     card.show_field(field)
-            else:
-                card = self._new_card(field, home, placed[home])
-            self.cards[field.field] = card
-            placed[home] += 1
         for card in old.values():
+            self._home_of(card.field).removeWidget(card)
             card.hide()
             card.deleteLater()
+        self._build(_AT_ONCE)
 
-    def _new_card(self, field: FieldMerge, home: QBoxLayout, place: int) -> FieldCard:
+    def _build(self, most: int) -> None:
+        placed = {self._first: 0, self._one_sided.body: 0}
+        for field in self._wanted:
+            home = self._home_of(field)
+            if field.field not in self.cards:
+                if not most:
+                    self._later.start()
+                    return
+                self.cards[field.field] = self._new_card(field, home, placed[home])
+                most -= 1
+            placed[home] += 1
+
+    def _home_of(self, field: FieldMerge) -> QVBoxLayout:
+        return self._one_sided.body if field.theirs == field.base else self._first
+
+    def _new_card(self, field: FieldMerge, home: QVBoxLayout, place: int) -> FieldCard:
         assert self._review
         anothers = self._review.whose is Whose.ANOTHERS
         mine = self._review.directory.name_of(self._review.author) if anothers else _("Yours")
