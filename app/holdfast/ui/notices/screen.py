@@ -144,7 +144,7 @@ class NoticeScreen(Page):
             self._again.show()
 
         laptop, notice = self._context.laptop, self.notice
-        dpi = round(sheets.SCREEN_DPI * self.devicePixelRatioF() * 1.5)
+        dpi = round(sheets.SCREEN_DPI * self.devicePixelRatioF())
         self._pages_shown = False
         self._again.hide()
         self._fetching.say(_("Fetching the PDF…"), Tone.INFO)
@@ -152,10 +152,8 @@ class NoticeScreen(Page):
 
     def _show_pages(self, images: list[QImage]) -> None:
         layouts.clear(self._pages)
-        smooth = Qt.TransformationMode.SmoothTransformation
         for number, image in enumerate(images, start=1):
-            fitted = image.scaledToWidth(round(_PAGE_WIDTH * self.devicePixelRatioF()), smooth)
-            self._pages.addWidget(sheets.Sheet(fitted, number, _PAGE_WIDTH))
+            self._pages.addWidget(sheets.Sheet(image, number, _PAGE_WIDTH))
         self._fit_pages()
         self._fetching.say("")
         self._pages_shown = True
