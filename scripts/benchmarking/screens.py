@@ -124,7 +124,7 @@ def _close(window: MainWindow) -> float:
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def _answered(window: MainWindow, act: Callable[[], object] = lambda: None) -> float:
+def _answered(window: MainWindow, act: Callable[[], object], long_jobs: bool = True) -> float:
     """Milliseconds until every read that this set off has been shown."""
     workers = window.findChildren(Worker)
     began = time.perf_counter()
@@ -132,8 +132,12 @@ def _answered(window: MainWindow, act: Callable[[], object] = lambda: None) -> f
     # As the application's own loop would, which ``processEvents`` leaves out.
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     QApplication.processEvents()
-    while not all(each.idle for each in workers):
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    if long_jobs:
+        while not all(each.idle for each in workers):
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    else:
+        for each in workers:
+            each.flush()
     QApplication.processEvents()
     return 1000 * (time.perf_counter() - began)
 
@@ -145,8 +149,8 @@ def _screens(window: MainWindow, laptop: Laptop) -> Figures:
     (disputed,) = outbox.list_items(laptop, View.REVIEW)
     (notice,) = notices.at_stages(laptop, Stage)
 
-    def timed(name: str, act: Callable[[], object]) -> None:
-        times.setdefault(name, []).append(_answered(window, act))
+    def timed(name: str, act: Callable[[], object], long_jobs: bool = True) -> None:
+        times.setdefault(name, []).append(_answered(window, act, long_jobs))
 
     def search(box: SearchBox, text: str) -> None:
         box.setText(text)
@@ -165,7 +169,8 @@ def _screens(window: MainWindow, laptop: Laptop) -> Figures:
         timed("a record", partial(go.record, record.inspection))
         timed("a form", partial(go.inspection, waiting.key))
         timed("a review", partial(go.review, disputed.key))
-        timed("a notice", partial(go.notice, notice.id))
+        timed("a notice", partial(go.notice, notice.id), long_jobs=False)
+        timed("then its PDF", lambda: None)
     return {
         f"{name}, ms (first time {runs[0]:.0f})": statistics.median(runs)
         for name, runs in times.items()

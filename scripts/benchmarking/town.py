@@ -15,7 +15,6 @@ from holdfast.domain.drafts import Signer
 from holdfast.domain.kinds import Kind
 from holdfast.domain.link_state import LinkState
 from holdfast.protocol.operations import ImportedSite
-from holdfast.server.running.setup import init_office
 from holdfast.services import syncing
 from holdfast.services.imports.bulk import importing, silent
 from holdfast.services.imports.site_import import Placed
@@ -31,6 +30,9 @@ _ASSIGNED_AT_ONCE: Final = 5000
 
 
 def make_office(folder: Path) -> None:
+    # Here, so that the server's code does not count towards the window's memory.
+    from holdfast.server.running.setup import init_office
+
     init_office(folder / "office", NAME, PASSWORD, name="Inventon")
 
 

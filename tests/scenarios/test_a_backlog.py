@@ -8,7 +8,7 @@ from holdfast.domain.records import SiteFacts
 from holdfast.domain.views import View
 from holdfast.protocol.operations import NewSite
 from holdfast.services.capture import Act, capture
-from holdfast.services.delivery import remedies
+from holdfast.services.delivery import outbox, remedies
 from tests.support.traffic import PUSH
 
 BATCH, COUNT = 500, 1600
@@ -94,3 +94,17 @@ def test_a_refusal_in_a_backlog_holds_up_nothing_else(town, backlog):
 
     assert town.inspector.views() == {View.DELIVERED: COUNT - 1, View.REVIEW: 1}
     assert sites_at_the_office(town) == COUNT
+
+
+def test_delivered_is_paged_latest_first_and_leaves_out_what_has_newer_work(town):
+    ines = town.inspector
+    first, second, drafted, queued, last = (town.assign(f"Depot {n}") for n in range(5))
+    for inspection in (first, second, drafted, queued, last, first):
+        ines.save(inspection, notes=ines.content(inspection).notes + " Seen.")
+        ines.sync()
+    ines.edit(drafted, notes="Not signed")
+    ines.save(queued, notes="Not sent")
+
+    pages = [outbox.list_items(ines.laptop, View.DELIVERED, 2, offset) for offset in (0, 2, 4)]
+    assert [[item.key for item in page] for page in pages] == [[first, last], [second], []]
+    assert ines.views()[View.DELIVERED] == 3

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QTabBar
 
 from holdfast.domain.content import Finding, Verdict
 from holdfast.domain.kinds import Kind
-from holdfast.domain.records import Phase
+from holdfast.domain.records import Phase, Role, SiteFacts
+from holdfast.services import sites
+from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence
-from holdfast.services.office import office_settings
-from holdfast.services.supervising import desk
+from holdfast.services.office import office_settings, people
+from holdfast.services.supervising import charts, desk
 from holdfast.ui.desk.bars import Bars
 from holdfast.ui.photos.tile import Tile
 from holdfast.ui.review.values import MarkedText
@@ -187,6 +189,30 @@ def test_bulk_approval_leaves_what_changed_unseen(town, waiting, open_window):
     assert "Pass 3, Conditional 0, Violation 1" in verdicts
     assert window.find(Bars, "Commonest findings").bars == [("Gas leak", (1,))]
     assert window.find(Bars, "Workload today").bars == [("Ines", (0, 0, 1))]
+
+
+def test_the_workload_is_counted_for_one_team_or_for_all(town):
+    ada, today = town.admin.laptop, town.time.now.date()
+    (first,), harbour = ada.account().me.teams, people.save_team(ada, "Harbour")
+    ines, omar = town.inspector, town.hire("Omar", Role.INSPECTOR, teams=["Harbour"])
+    both = [read_directory(ada).teams[first].name, "Harbour"]
+    sam = town.hire("Sam", Role.SUPERVISOR, teams=both)
+    depot = town.add_site("Depot")
+    quay = sites.add_site(sam.laptop, SiteFacts(name="Quay", address="1 Quay"), harbour)
+    sam.sync()
+    desk.assign(sam.laptop, quay, "general", omar.name, today - timedelta(days=3))
+    dues = (today - timedelta(days=3), today + timedelta(days=3), None, today - timedelta(days=3))
+    *_open, done = [desk.assign(sam.laptop, depot, "general", ines.name, due) for due in dues]
+    ines.sync()
+    ines.submit(done)
+    ines.sync()
+    sam.sync()
+
+    def workload(team):
+        return charts.chart_figures(sam.laptop, team=team).workload
+
+    assert workload("") == [("Ines", 1, 2, 1), ("Omar", 1, 0, 0)]
+    assert (workload(first), workload(harbour)) == ([("Ines", 1, 2, 1)], [("Omar", 1, 0, 0)])
 
 
 @pytest.fixture

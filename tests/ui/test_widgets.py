@@ -183,6 +183,17 @@ def test_a_date_is_stepped_by_keyboard_but_not_by_scrolling_past_it(qtbot):
     assert edit.value() == date(2026, 3, 4)
 
 
+def test_a_calendar_opens_without_red_weekends(qtbot):
+    edit = DateEdit(date(2026, 3, 3))
+    qtbot.addWidget(edit)
+    edit.show()
+    qtbot.mouseClick(edit, LEFT, pos=QPoint(edit.width() - 8, edit.height() // 2))
+    calendar = edit.calendarWidget()
+    assert calendar.isVisible()
+    assert calendar.weekdayTextFormat(Qt.DayOfWeek.Sunday).isEmpty()
+    calendar.window().close()
+
+
 def test_a_new_toast_replaces_the_last(window):
     first, second = Toast(window, "Saved"), Toast(window, "Exported")
     assert (first.isVisible(), second.isVisible()) == (False, True)

@@ -1,0 +1,72 @@
+"""What the window puts off, so that it answers at once, is still done."""
+
+import gc
+import subprocess
+import sys
+import weakref
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QLabel, QTabWidget, QWidget
+
+from holdfast.ui.frame import collector
+from holdfast.ui.widgets.deferred import Deferred
+
+PRELOAD = """
+import sys
+from holdfast.ui.frame import preloading
+from holdfast.ui.startup import create_application
+from holdfast.ui.worker import Worker
+
+def busy():
+    asked.append("holdfast.ui.frame.workspace" in sys.modules)
+    return len(asked) <= 5
+
+application, asked, preloading._PAUSE_MS = create_application(), [], 0
+worker = Worker()
+preloading.Preloader(application, busy).start(worker)
+while "holdfast.ui.device.screen" not in sys.modules:
+    application.processEvents()
+print(any(asked[:6]), "holdfast.ui.inspection.screen" in sys.modules)
+"""
+
+
+def test_screens_are_loaded_ahead_but_not_during_a_sync():
+    ran = subprocess.run(
+        [sys.executable, "-c", PRELOAD], capture_output=True, text=True, timeout=120, check=True
+    )
+    assert ran.stdout.split() == ["False", "True"]
+    assert "Traceback" not in ran.stderr
+
+
+def test_a_tab_is_made_once_when_it_is_first_shown(qtbot):
+    tabs, made = QTabWidget(), []
+    qtbot.addWidget(tabs)
+    tabs.addTab(QWidget(), "First")
+    tabs.addTab(Deferred(lambda: made.append(QLabel("Log")) or made[-1]), "Second")
+    tabs.show()
+    assert made == []
+    for place in (1, 0, 1):
+        tabs.setCurrentIndex(place)
+    assert [each.isVisible() for each in made] == [True]
+
+
+def test_a_full_collection_waits_for_the_sync_to_end(qtbot, monkeypatch):
+    class Ring:
+        pass
+
+    def syncing():
+        asked.append(alive() is not None)
+        return len(asked) < 5
+
+    monkeypatch.setattr(collector, "_PAUSE_MS", 1)
+    monkeypatch.setattr(collector, "_TICKS_TO_A_FULL_ONE", 2)
+    ring, asked, parent = Ring(), [], QObject()
+    ring.itself, alive = ring, weakref.ref(ring)
+    gc.collect()
+    running = collector.Collector(parent, syncing)
+    try:
+        del ring
+        qtbot.waitUntil(lambda: alive() is None)
+    finally:
+        running.stop()
+    assert asked[:5] == [True] * 5
