@@ -68,6 +68,7 @@ def _make_a_review_and_a_notice(laptop: Laptop, other: Laptop) -> None:
 
 
 def browse_then_push(folder: Path, address: str) -> Figures:
+    _launch()
     laptop = town.unlock(folder, address)
     with _offline(laptop, address):
         window = _open(Home(folder / "laptop"), laptop)
@@ -79,6 +80,7 @@ def browse_then_push(folder: Path, address: str) -> Figures:
 
 
 def pull_afresh(folder: Path, address: str) -> Figures:
+    _launch()
     laptop = town.sign_in(folder, address, "new")
     with _offline(laptop, address):
         window = _open(Home(folder / "new"), laptop)
@@ -97,10 +99,13 @@ def _offline(laptop: Laptop, address: str) -> Iterator[None]:
         town.point_at(laptop, address)
 
 
-def _open(home: Home, laptop: Laptop) -> MainWindow:
+def _launch() -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
     create_application()
+
+
+def _open(home: Home, laptop: Laptop) -> MainWindow:
     window = MainWindow(home)
     window.resize(1366, 768)
     window.start()

@@ -25,6 +25,7 @@ FEDORA_PACKAGES: Final = (
     "mesa-libEGL mesa-libGL fontconfig dbus-libs libxkbcommon-x11 xcb-util-cursor xcb-util-wm "
     "xcb-util-keysyms"
 )
+_M_ARENA_MAX: Final = -8
 
 
 def create_application() -> "QApplication":
@@ -37,15 +38,22 @@ def create_application() -> "QApplication":
 
     application = QApplication.instance()
     if not isinstance(application, QApplication):
+        _prepare_for_threads()
         application = _start_qt()
         translation.install(application)
-        # Qt calls into Python all the time, and each call waits this long for a busy thread.
-        sys.setswitchinterval(0.001)
     application.setApplicationName("Holdfast")
     application.setDesktopFileName("holdfast")
     application.setWindowIcon(icons.application_icon())
     theme.install(application)
     return application
+
+
+def _prepare_for_threads() -> None:
+    # Qt calls into Python all the time, and each call waits this long for a busy thread.
+    sys.setswitchinterval(0.001)
+    if sys.platform == "linux":
+        # Or each thread keeps a heap of its own, big enough for the vault's whole cache.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _start_qt() -> "QApplication":
