@@ -1,5 +1,8 @@
 """A long queue, whose batches follow each other while the last one's answers are written down."""
 
+import json
+from dataclasses import replace
+
 import pytest
 
 from holdfast.domain.kinds import Kind
@@ -7,9 +10,11 @@ from holdfast.domain.outbox import State
 from holdfast.domain.records import SiteFacts
 from holdfast.domain.views import View
 from holdfast.protocol.operations import NewSite
+from holdfast.services import sites
 from holdfast.services.capture import Act, capture
 from holdfast.services.delivery import outbox, remedies
-from tests.support.traffic import PUSH
+from holdfast.sync.pacing import Allowance
+from tests.support.traffic import CHANGES, PUSH
 
 BATCH, COUNT = 500, 1600
 
@@ -108,3 +113,23 @@ def test_delivered_is_paged_latest_first_and_leaves_out_what_has_newer_work(town
     pages = [outbox.list_items(ines.laptop, View.DELIVERED, 2, offset) for offset in (0, 2, 4)]
     assert [[item.key for item in page] for page in pages] == [[first, last], [second], []]
     assert ines.views()[View.DELIVERED] == 3
+
+
+@pytest.mark.parametrize("trouble", ["lost", "unreadable"])
+def test_a_long_pull_that_is_broken_off_skips_nothing(town, backlog, trouble):
+    def spoil(reply):
+        return replace(reply, body=json.dumps(json.loads(reply.body) | {"sites": [1]}).encode())
+
+    town.inspector.sync()
+    ada = town.admin
+    ada.laptop.syncer.puller._page = Allowance(least=300, most=300)
+    third = {"path": CHANGES, "skip": 2, "count": 1}
+    lost = trouble == "lost"
+    fault = ada.link.lose_next_reply(**third) if lost else ada.link.rewrite(spoil, **third)
+
+    assert ada.sync_once().retry
+    assert fault.hits == 1
+    if lost:
+        assert len(sites.search_sites(ada.laptop, "", COUNT)) > 500, "two pages are kept"
+    ada.sync()
+    assert len(sites.search_sites(ada.laptop, "", 2 * COUNT)) == COUNT

@@ -97,12 +97,7 @@ class Link:
         *,
         params: Mapping[str, Any] | None = None,
     ) -> _Reply:
-        answer = self.send(method, path, credentials, body, params=params)
-        try:
-            return reply.model_validate_json(answer)
-        except ValidationError:
-            # An empty or unreadable reply is not delivery.
-            raise LinkFault(LinkState.BUSY) from None
+        return read_reply(reply, self.send(method, path, credentials, body, params=params))
 
     def send(
         self,
@@ -200,6 +195,14 @@ class Link:
     def close(self) -> None:
         self.stop()
         self._client.close()
+
+
+def read_reply(reply: type[_Reply], answer: bytes) -> _Reply:
+    try:
+        return reply.model_validate_json(answer)
+    except ValidationError:
+        # An empty or unreadable reply is not delivery.
+        raise LinkFault(LinkState.BUSY) from None
 
 
 def _is_tls_failure(error: BaseException | None) -> bool:

@@ -13,12 +13,16 @@ class Parcel:
     content: bytes = b""
     headers: Mapping[str, str] = field(default_factory=dict)
     #: Run on the sender's own thread, after the last byte has left and before the reply is read.
-    meanwhile: Callable[[], None] | None = None
+    meanwhile: Callable[[], object] | None = None
 
     def pieces(self) -> Iterator[bytes]:
         yield self.content
         if self.meanwhile:
             self.meanwhile()
+
+
+def empty(meanwhile: Callable[[], object]) -> Parcel:
+    return Parcel(headers={"Content-Length": "0"}, meanwhile=meanwhile)
 
 
 def pack(content: bytes, content_type: str = "application/octet-stream") -> Parcel:

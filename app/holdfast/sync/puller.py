@@ -11,10 +11,11 @@ from holdfast.domain.content import Content
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Inspection, Person
 from holdfast.domain.values import Record
-from holdfast.protocol.messages import Changes
+from holdfast.protocol.messages import Changes, Mark
 from holdfast.sync.clock import Clock
-from holdfast.sync.link import Credentials, LinkFault
+from holdfast.sync.link import Credentials, LinkFault, read_reply
 from holdfast.sync.pacing import Allowance
+from holdfast.sync.parcels import Parcel, empty
 from holdfast.sync.session import Session
 from holdfast.vault.facts import SyncState
 from holdfast.vault.vault import Work
@@ -36,6 +37,25 @@ class _SentRevision(Record):
 
 class _NotInOutbox(Exception):
     pass
+
+
+class _Heading(Record):
+    mark: Mark
+    cursor: int
+    more: bool
+
+
+class _Page:
+    """Its heading is enough to ask for the next, and the rest is read while the office answers."""
+
+    def __init__(self, answer: bytes) -> None:
+        self.heading = read_reply(_Heading, answer)
+        self._content: bytes | Changes = answer
+
+    def read(self) -> Changes:
+        if isinstance(self._content, bytes):
+            self._content = read_reply(Changes, self._content)
+        return self._content
 
 
 class Puller:
@@ -79,25 +99,29 @@ class Puller:
         credentials = session.credentials()
         pages = [self._fetch(credentials, cursor, full)]
         try:
-            while pages[-1].more and len(pages) < _PAGES_A_COMMIT:
+            while (last := pages[-1]).heading.more and len(pages) < _PAGES_A_COMMIT:
                 if session.clock.monotonic() > until:
                     break
-                credentials = replace(credentials, mark=pages[-1].mark)
-                pages.append(self._fetch(credentials, pages[-1].cursor, full))
+                credentials = replace(credentials, mark=last.heading.mark)
+                pages.append(self._fetch(credentials, last.heading.cursor, full, empty(last.read)))
         finally:
-            more = pages[-1].more
+            # Before the write begins, since saving an answer has to wait for that.
+            more = pages[-1].read().more
             with session.vault.write() as work:
                 # Let go one by one: freeing them all at once would stall the window.
                 while pages:
-                    if not _keep(work, pages.pop(0), session.clock):
+                    if not _keep(work, pages.pop(0).read(), session.clock):
                         more, pages = True, []
             session.progress += more
         return more
 
-    def _fetch(self, credentials: Credentials, cursor: int, full: bool) -> Changes:
+    def _fetch(
+        self, credentials: Credentials, cursor: int, full: bool, parcel: Parcel | None = None
+    ) -> _Page:
         params = {"after": cursor, "limit": self._page.size, "full": full}
+        link = self._session.link
         try:
-            page = self._session.link.ask(Changes, "GET", "/changes", credentials, params=params)
+            page = _Page(link.send("GET", "/changes", credentials, parcel, params=params))
         except LinkFault as fault:
             if fault.taken:
                 self._page.failed(self._page.size)
