@@ -26,6 +26,7 @@ from holdfast.domain.views import View
 from holdfast.services import sites
 from holdfast.services.delivery import outbox
 from holdfast.services.laptop import Laptop
+from holdfast.services.office import office_settings
 from holdfast.services.supervising import desk, notices, queues
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.frame.pages import PAGES
@@ -36,6 +37,7 @@ from holdfast.vault.home import Home
 
 SITES, INSPECTIONS, QUEUED = 100_000, 20_000, 2_000
 _SEARCHES: Final = ("c", "food", "clean str", "4711", "1099999", "nowhere")
+_ROUTINE_DAYS: Final = {"High": 14, "Medium": 365, "Low": 730}
 #: At the Unlock screen, as if a password were being typed.
 _PASSWORD_MS: Final = 3000
 Figures = dict[str, float]
@@ -46,6 +48,7 @@ def prepare(folder: Path) -> None:
     with town.serving(folder) as address, town.sign_in(folder, address) as laptop:
         with town.sign_in(folder, address, "other") as other:
             _make_a_review_and_a_notice(laptop, other)
+        office_settings.change_settings(laptop, {}, intervals=_ROUTINE_DAYS)
         places = town.add_sites(laptop, SITES)[:: SITES // INSPECTIONS]
         inspections = town.assign(laptop, places)
         town.submit(laptop, inspections[QUEUED:])

@@ -13,7 +13,7 @@ from holdfast.services import sites
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence
 from holdfast.services.office import office_settings, people
-from holdfast.services.supervising import charts, desk
+from holdfast.services.supervising import charts, desk, queues
 from holdfast.ui.desk.bars import Bars
 from holdfast.ui.photos.tile import Tile
 from holdfast.ui.review.values import MarkedText
@@ -353,6 +353,27 @@ def test_a_record_shows_photos_evidence_receipts_and_any_two_revisions(town, ope
     window.sees("you have read this revision")
     ines.sync()
     assert len(town.record(inspection).acknowledgements) == 1
+
+
+def test_a_visited_site_comes_due_after_the_interval_of_its_own_risk(town):
+    ada = town.admin
+    office_settings.change_settings(ada.laptop, {}, intervals={"High": 10, "Low": 20})
+    for name, risk in (("Archive", "low"), ("Bakery", "High"), ("Café", "High"), ("Depot", "Odd")):
+        ada.submit(desk.assign(ada.laptop, town.add_site(name, risk=risk), "general", "Ada"))
+    ada.sync()
+    town.add_site("New dairy", risk="Low")
+
+    def due(within, wanted=queues.EVERYTHING, **page):
+        rows = queues.coming_due(ada.laptop, within, wanted, **page)
+        return [(row.site.name, row.due and (row.due - row.last_visit).days) for row in rows]
+
+    everything = [("Bakery", 10), ("Café", 10), ("Archive", 20), ("New dairy", None)]
+    assert due(9) == everything[3:]
+    assert due(10) == due(19) == everything[:2] + everything[3:]
+    assert due(20) == everything
+    assert due(20, offset=1, limit=2) == everything[1:3]
+    assert due(20, queues.Filter("arch"), limit=1) == [("Archive", 20)]
+    assert office_settings.risk_categories(ada.laptop) == {"High": 2, "low": 2, "Odd": 1}
 
 
 def test_sites_coming_due_are_assigned_reassigned_and_cancelled(town, open_window):

@@ -5,11 +5,15 @@ import subprocess
 import sys
 import weakref
 
+import pytest
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLabel, QTabWidget, QWidget
 
+from holdfast.services.laptop import Topic
 from holdfast.ui.frame import collector
+from holdfast.ui.frame.watch import Watch
 from holdfast.ui.widgets.deferred import Deferred
+from holdfast.ui.worker import Worker
 
 PRELOAD = """
 import sys
@@ -48,6 +52,19 @@ def test_a_tab_is_made_once_when_it_is_first_shown(qtbot):
     for place in (1, 0, 1):
         tabs.setCurrentIndex(place)
     assert [each.isVisible() for each in made] == [True]
+
+
+@pytest.mark.parametrize("written_since", [False, True])
+def test_what_was_read_ahead_is_read_again_only_after_a_write(qtbot, written_since):
+    page, worker, reads = QWidget(), Worker(), []
+    qtbot.addWidget(page)
+    Watch(page, worker, [Topic.SITES], lambda: reads.append(1)).note_reading()
+    worker.changed.emit(frozenset([Topic.SITES if written_since else Topic.NOTICES]))
+    page.show()
+    assert len(reads) == written_since
+    page.hide()
+    page.show()
+    assert len(reads) == written_since + 1
 
 
 def test_a_full_collection_waits_for_the_sync_to_end(qtbot, monkeypatch):

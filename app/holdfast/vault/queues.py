@@ -139,17 +139,24 @@ class Queues(Store):
             wanted += f" AND +number {_MATCHING}"
             parameters.append(search_query(search) or '""')
         end = -1 if limit is None else offset + limit
+        # The narrow index finds what is due. Only a page's worth of whole sites is then read.
         rows = self._rows(
-            f"""WITH intervals AS MATERIALIZED (SELECT key, value FROM json_each(?))
-                SELECT site, last, date(last, intervals.value || ' days') AS due
-                FROM (SELECT site, max(iif({_CARRIED_OUT}, visited, NULL)) AS last FROM {_ROUTINE}
-                      GROUP BY site HAVING last IS NOT NULL AND NOT max(phase = 'open'))
-                CROSS JOIN sites INDEXED BY sites_with_risk ON sites.id = site
-                CROSS JOIN intervals ON intervals.key = risk
-                WHERE {wanted} AND due <= ? ORDER BY due, site LIMIT ?""",
+            f"""WITH intervals AS MATERIALIZED (
+                    SELECT key, value || ' days' AS span, date(?, -value || ' days') AS since
+                    FROM json_each(?)
+                ), coming AS (
+                    SELECT site, last, date(last, span) AS due
+                    FROM (SELECT site, max(iif({_CARRIED_OUT}, visited, NULL)) AS last
+                          FROM {_ROUTINE} GROUP BY site HAVING NOT max(phase = 'open'))
+                    CROSS JOIN intervals ON last <= since
+                    CROSS JOIN sites INDEXED BY sites_by_risk ON risk = key AND id = site
+                    WHERE risk != '' AND retired = 0 ORDER BY due, site LIMIT -1
+                )
+                SELECT site, last, due FROM coming CROSS JOIN sites ON id = site
+                WHERE {wanted} ORDER BY due, site LIMIT ?""",
+            until.isoformat(),
             json.dumps(intervals),
             *parameters,
-            until.isoformat(),
             end,
         )
         found = [DueSite(*row) for row in rows]

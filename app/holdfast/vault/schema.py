@@ -101,8 +101,7 @@ Table(
     *_required("retired", "stale", kind=Integer),
     Index("sites_by_name", "retired", "sort_name", "risk"),
     Index("sites_by_reference", "reference"),
-    Index("sites_by_risk", "retired", "risk", sqlite_where=text("risk != ''")),
-    Index("sites_with_risk", "id", "risk", "team", "retired", sqlite_where=text("risk != ''")),
+    Index("sites_by_risk", "risk", "id", sqlite_where=text("risk != '' AND retired = 0")),
 )
 Table(
     "inspections",

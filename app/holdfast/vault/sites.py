@@ -90,7 +90,7 @@ class Sites(Store):
         """The risk categories in use, as a site spells each, with their numbers of sites."""
         sql = """SELECT record ->> 'risk', total FROM (
                      SELECT min(number) AS first, count(*) AS total FROM sites
-                     WHERE risk != '' AND retired = 0 GROUP BY risk
+                     INDEXED BY sites_by_risk WHERE risk != '' AND retired = 0 GROUP BY risk
                  ) CROSS JOIN sites ON number = first"""
         return dict(map(tuple, self._rows(sql)))
 

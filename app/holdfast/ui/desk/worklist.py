@@ -59,7 +59,8 @@ class Worklist(QWidget, Generic[T]):
         table.selection_changed.connect(self._show_selection)
         table.loaded.connect(self._loaded)
         follow_directory(self, context, self.show_directory)
-        Watch(self, context.worker, (Topic.INSPECTIONS, Topic.SITES, Topic.OFFICE), table.refresh)
+        topics = (Topic.INSPECTIONS, Topic.SITES, Topic.OFFICE)
+        self._watch = Watch(self, context.worker, topics, table.refresh)
 
     def query(self) -> Query[T]:
         raise NotImplementedError
@@ -89,8 +90,8 @@ class Worklist(QWidget, Generic[T]):
     def search(self) -> None:
         self.explain_empty()
         self._selecting_all = False
-        # Being shown reads the rows anyway.
-        (self.table.load if self.isVisible() else self.table.follow)(self.query())
+        self.table.load(self.query())
+        self._watch.note_reading()
 
     def _select_all(self) -> None:
         """Also the rows that scrolling has not loaded yet."""

@@ -37,6 +37,7 @@ _SCREENS: Final = (
     "review.screen",
     "desk.screen",
     "desk.queue_tab",
+    "desk.coming_due",
     "desk.charts",
     "office.screen",
     "office.people",

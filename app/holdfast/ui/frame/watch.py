@@ -24,6 +24,7 @@ class Watch(QObject):
         self._reload = reload
         self._wanted = False
         self._reading = False
+        self._read_ahead = False
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._reload_if_wanted)
         worker.changed.connect(self._on_change)
@@ -31,9 +32,15 @@ class Watch(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
-            self._wanted = False
-            self._reload()
+            current = self._read_ahead and not self._wanted
+            self._wanted = self._read_ahead = False
+            if not current:
+                self._reload()
         return False
+
+    def note_reading(self) -> None:
+        """Begun before the widget is shown, it need not be repeated then unless a write came."""
+        self._read_ahead = not self._widget.isVisible()
 
     def poke(self) -> None:
         self._wanted = True
