@@ -129,7 +129,6 @@ def test_a_long_pull_that_is_broken_off_skips_nothing(town, backlog, trouble):
 
     assert ada.sync_once().retry
     assert fault.hits == 1
-    if lost:
-        assert len(sites.search_sites(ada.laptop, "", COUNT)) > 500, "two pages are kept"
+    assert 500 < len(sites.search_sites(ada.laptop, "", COUNT)) <= 600, "two pages are kept"
     ada.sync()
     assert len(sites.search_sites(ada.laptop, "", 2 * COUNT)) == COUNT

@@ -30,7 +30,7 @@ worker = Worker()
 preloading.Preloader(application, busy).start(worker)
 while "holdfast.ui.device.screen" not in sys.modules:
     application.processEvents()
-print(any(asked[:6]), "holdfast.ui.inspection.screen" in sys.modules)
+print(asked[:6] == [False] * 6, "holdfast.ui.inspection.screen" in sys.modules)
 """
 
 
@@ -38,7 +38,7 @@ def test_screens_are_loaded_ahead_but_not_during_a_sync():
     ran = subprocess.run(
         [sys.executable, "-c", PRELOAD], capture_output=True, text=True, timeout=120, check=True
     )
-    assert ran.stdout.split() == ["False", "True"]
+    assert ran.stdout.split() == ["True", "True"]
     assert "Traceback" not in ran.stderr
 
 

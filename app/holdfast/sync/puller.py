@@ -97,37 +97,47 @@ class Puller:
             cursor = work.facts.sync_state().cursor
         until = session.clock.monotonic() + _SECONDS_A_COMMIT
         credentials = session.credentials()
-        pages = [self._fetch(credentials, cursor, full)]
+        pages: list[_Page] = []
         try:
+            pages.append(self._fetch(credentials, cursor, full))
             while (last := pages[-1]).heading.more and len(pages) < _PAGES_A_COMMIT:
                 if session.clock.monotonic() > until:
                     break
                 credentials = replace(credentials, mark=last.heading.mark)
                 pages.append(self._fetch(credentials, last.heading.cursor, full, empty(last.read)))
+            pages[-1].read()
+        except LinkFault as fault:
+            if fault.taken:
+                self._page.failed(self._page.size)
+            raise
         finally:
-            # Before the write begins, since saving an answer has to wait for that.
-            more = pages[-1].read().more
-            with session.vault.write() as work:
-                # Let go one by one: freeing them all at once would stall the window.
-                while pages:
-                    if not _keep(work, pages.pop(0).read(), session.clock):
-                        more, pages = True, []
-            session.progress += more
+            more = self._commit(pages)
         return more
 
     def _fetch(
         self, credentials: Credentials, cursor: int, full: bool, parcel: Parcel | None = None
     ) -> _Page:
         params = {"after": cursor, "limit": self._page.size, "full": full}
-        link = self._session.link
-        try:
-            page = _Page(link.send("GET", "/changes", credentials, parcel, params=params))
-        except LinkFault as fault:
-            if fault.taken:
-                self._page.failed(self._page.size)
-            raise
+        page = _Page(self._session.link.send("GET", "/changes", credentials, parcel, params=params))
         self._page.worked()
         return page
+
+    def _commit(self, pages: list[_Page]) -> bool:
+        """Keeps them, up to one that cannot be read. True if there is more to fetch."""
+        readable: list[Changes] = []
+        with suppress(LinkFault):
+            while pages:
+                readable.append(pages.pop(0).read())
+        if not readable:
+            return True
+        session, more = self._session, readable[-1].more
+        with session.vault.write() as work:
+            # Let go one by one: freeing them all at once would stall the window.
+            while readable:
+                if not _keep(work, readable.pop(0), session.clock):
+                    more, readable = True, []
+        session.progress += more
+        return more
 
 
 def _keep(work: Work, page: Changes, clock: Clock) -> bool:

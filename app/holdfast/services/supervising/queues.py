@@ -92,6 +92,12 @@ def overview(laptop: Laptop) -> Overview:
         return Overview(directory, today, work.facts.sync_state().pulled_at, counts, notices)
 
 
+def count_conflicts(laptop: Laptop) -> int:
+    with laptop.read() as work:
+        desk_directory(work)
+        return work.queues.count(Queue.CONFLICTS, today_of(laptop, work))
+
+
 def queue_rows(
     laptop: Laptop,
     queue: Queue,

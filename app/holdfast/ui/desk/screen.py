@@ -9,7 +9,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.language import N_, _, ngettext
 from holdfast.services.laptop import Topic
 from holdfast.services.supervising import queues
-from holdfast.services.supervising.queues import Overview, Queue, QueueRow
+from holdfast.services.supervising.queues import Overview, Queue
 from holdfast.ui import formats
 from holdfast.ui.context import Context
 from holdfast.ui.desk.assigning import ask_to_assign
@@ -63,11 +63,10 @@ class DeskScreen(Page):
         laptop, run = self._context.laptop, partial(self._context.worker.run, owner=self)
         if self._overview is None:
             # Asked apart, so that the first tab is made while the queues are being counted.
-            first = partial(queues.queue_rows, laptop, Queue.CONFLICTS, limit=1)
-            run(first, then=self._begin, failed=self._refused)
+            run(partial(queues.count_conflicts, laptop), then=self._begin, failed=self._refused)
         run(partial(queues.overview, laptop), then=self._show, failed=self._refused)
 
-    def _begin(self, conflicts: list[QueueRow]) -> None:
+    def _begin(self, conflicts: int) -> None:
         if self.tabs.currentIndex() == 0 and not conflicts:
             self.tabs.setCurrentIndex([tab.queue for tab in TABS].index(Queue.SUBMITTED))
         self._build(self.tabs.currentIndex())

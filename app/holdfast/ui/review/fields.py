@@ -105,7 +105,8 @@ class ReviewFields(QWidget):
             self._home_of(card.field).removeWidget(card)
             card.hide()
             card.deleteLater()
-        self._build(_AT_ONCE)
+        # As many as went, or the page would shrink under someone who is reading far down it.
+        self._build(max(_AT_ONCE, len(old)))
 
     def _build(self, most: int) -> None:
         placed = {self._first: 0, self._one_sided.body: 0}
