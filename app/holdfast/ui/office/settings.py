@@ -39,6 +39,9 @@ class SettingsTab(QWidget):
         self._stored_logo: bytes | None = None
         self._logo: bytes | None = None
         self._intervals: dict[str, Number] = {}
+        # The sites are counted while the widgets are made.
+        self._load()
+        Watch(self, context.worker, [Topic.OFFICE], self._load).note_reading()
         self._save = button(_("Save changes"), self._send, kind="primary")
         self._undo = button(_("Discard changes"), self._discard)
         content = QWidget()
@@ -47,7 +50,6 @@ class SettingsTab(QWidget):
         halves.addLayout(column(self._intervals_card(), BackupCard(context), None), 1)
         column(scrolling(content), row(None, self._undo, self._save), on=self)
         self._offer_saving(False)
-        Watch(self, context.worker, [Topic.OFFICE], self._load)
 
     def _reports_card(self) -> Card:
         self._letterhead = QPlainTextEdit(placeholderText=_("Address, telephone, opening hours"))

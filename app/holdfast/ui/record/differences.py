@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.language import _
@@ -24,6 +25,7 @@ class Differences(QWidget):
         super().__init__()
         self._context = context
         self._sheet: RecordSheet | None = None
+        self._outdated = False
         self._old, self._new = Picker(""), Picker("")
         sides = row(gap=24)
         layouts.add(sides, field(_("From"), self._old), field(_("To"), self._new), stretch=1)
@@ -53,8 +55,15 @@ class Differences(QWidget):
             picker.blockSignals(False)
         self._load()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._outdated:
+            self._load()
+
     def _load(self) -> None:
         assert self._sheet
+        self._outdated = not self.isVisible()
+        if self._outdated:
+            return
         contents = {each.id: each.content for each in self._sheet.versions}
         pair = contents[self._old.value()], contents[self._new.value()]
         job = partial(records.difference, self._context.laptop, self._sheet.basis.checklist, *pair)
