@@ -14,6 +14,7 @@ from contextlib import closing
 
 from holdfast.domain.views import View
 from holdfast.services.delivery import outbox
+from holdfast.services.delivery.situations import unsent_item, unsent_work
 
 LOST = "work was lost"
 TWICE = "an operation took effect, or was decided, twice"
@@ -168,6 +169,7 @@ class Oracle:
         require(counted == Counter(views.values()), NOT_ONE_VIEW, (counted, views))
         delivered = [item for item in items if item.view is View.DELIVERED]
         require(outbox.list_items(laptop, View.DELIVERED) == delivered, NOT_ONE_VIEW, delivered)
+        _shortcuts_agree(laptop)
         entries = rows(
             laptop,
             f"""SELECT id, item, state, note, state IN {_ENDED}, CAST(body AS TEXT)
@@ -208,6 +210,19 @@ class Oracle:
             require(self.look_at(person) == shown.pop(View.DELIVERED), STUCK, shown)
             require(not any(shown.values()), NOT_ONE_VIEW, shown)
             _agrees(person, books)
+
+
+def _shortcuts_agree(laptop):
+    with laptop.read() as work:
+        for item, unsent in unsent_work(work).items():
+            require(unsent_item(work, item) == unsent, NOT_ONE_VIEW, item)
+        visits = [each for each in work.inspections.all() if each.purpose == "routine"]
+    assigned, last = {each.site for each in visits if each.phase == "open"}, {}
+    for each in visits:
+        made = each.phase != "cancelled" and each.content.verdict not in (None, "not-inspected")
+        if made and each.content.time_in and each.site not in assigned:
+            last[each.site] = max(last.get(each.site, ""), each.content.time_in.date().isoformat())
+    assert dict(rows(laptop, "SELECT site, day FROM last_visits")) == last
 
 
 def _no_repeats_or_overwrites(inspection):

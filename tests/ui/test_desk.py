@@ -12,7 +12,7 @@ from holdfast.domain.records import Phase, Role, SiteFacts
 from holdfast.services import sites
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence
-from holdfast.services.office import office_settings, people
+from holdfast.services.office import office_settings, people, site_admin
 from holdfast.services.supervising import charts, desk, queues
 from holdfast.ui.desk.bars import Bars
 from holdfast.ui.photos.tile import Tile
@@ -374,6 +374,30 @@ def test_a_visited_site_comes_due_after_the_interval_of_its_own_risk(town):
     assert due(20, offset=1, limit=2) == everything[1:3]
     assert due(20, queues.Filter("arch"), limit=1) == [("Archive", 20)]
     assert office_settings.risk_categories(ada.laptop) == {"High": 2, "low": 2, "Odd": 1}
+
+
+def test_what_is_coming_due_follows_assignments_merges_and_records_that_leave(town):
+    ada = town.admin
+    office_settings.change_settings(ada.laptop, {}, intervals={"High": 10})
+    bakery, twin = (town.add_site(name, risk="High") for name in ("Bakery", "Twin"))
+    ada.submit(visit := desk.assign(ada.laptop, twin, "general", "Ada"))
+
+    def visited():
+        ada.sync()
+        return {row.site.name: bool(row.last_visit) for row in queues.coming_due(ada.laptop)}
+
+    assert visited() == {"Twin": True, "Bakery": False}
+    again = desk.assign(ada.laptop, twin, "general", "Ada")
+    assert visited() == {"Bakery": False}
+    desk.cancel(ada.laptop, again, "Not yet")
+    assert visited() == {"Twin": True, "Bakery": False}
+    with ada.laptop.read() as work:
+        keep, drop = work.sites.get(bakery), work.sites.get(twin)
+    site_admin.merge_sites(ada.laptop, keep, drop)
+    assert visited() == {"Bakery": True}
+    with ada.laptop.write() as work:
+        work.cache.drop([visit])
+    assert visited() == {"Bakery": False}
 
 
 def test_sites_coming_due_are_assigned_reassigned_and_cancelled(town, open_window):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from holdfast.domain.records import Inspection, Site
+from holdfast.vault.last_visits import LastVisits
 from holdfast.vault.store import AMONG, Store, Topic, among
 
 _TABLES: Final = {"sites": Topic.SITES, "inspections": Topic.INSPECTIONS}
@@ -11,15 +12,16 @@ _TABLES: Final = {"sites": Topic.SITES, "inspections": Topic.INSPECTIONS}
 
 class Cache(Store):
     def drop(self, ids: Sequence[str]) -> None:
-        for table, topic in _TABLES.items():
-            self._write_many(topic, f"DELETE FROM {table} WHERE id = ?", [(each,) for each in ids])
+        if not ids:
+            return
+        for table in _TABLES:
+            self._delete(table, f"id IN {AMONG}", among(ids))
         gone = [(each,) for each in ids]
         self._write_many(Topic.NOTICES, "DELETE FROM notices WHERE inspection = ?", gone)
 
     def keep_only(self, *, site_teams: Sequence[str], inspection_teams: Sequence[str]) -> None:
         for table, teams in (("sites", site_teams), ("inspections", inspection_teams)):
-            sql = f"DELETE FROM {table} WHERE team NOT IN {AMONG}"
-            self._write(_TABLES[table], sql, among(teams))
+            self._delete(table, f"team NOT IN {AMONG}", among(teams))
         sql = f"DELETE FROM notices WHERE team NOT IN {AMONG}"
         self._write(Topic.NOTICES, sql, among(inspection_teams))
 
@@ -33,10 +35,15 @@ class Cache(Store):
         self._write(Topic.OFFICE, "DELETE FROM teams")
 
     def finish_refetch(self) -> None:
-        for table, topic in _TABLES.items():
+        for table in _TABLES:
             keep = f"INSERT OR IGNORE INTO lost SELECT id, ?, record FROM {table} WHERE stale"
             self._write(None, keep, table)
-            self._write(topic, f"DELETE FROM {table} WHERE stale")
+            self._delete(table, "stale")
+
+    def _delete(self, table: str, condition: str, *parameters: object) -> None:
+        gone = self._write(_TABLES[table], f"DELETE FROM {table} WHERE {condition}", *parameters)
+        if gone and table == "inspections":
+            LastVisits(self._connection, self._touched).derive_all()
 
     def note_arrivals(self, sites: Sequence[Site], inspections: Sequence[Inspection]) -> None:
         """Before arrivals replace the cache: keep what they lack, and let go of what is back."""

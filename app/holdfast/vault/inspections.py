@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Final
 
 from holdfast.domain.records import Inspection, Phase
+from holdfast.vault.last_visits import LastVisits
 from holdfast.vault.store import AMONG, Store, Topic, among
 
 _COLUMNS: Final = """id, site, team, checklist, purpose, phase, head, changed_at, assignee, due,
@@ -43,9 +44,15 @@ def _row(inspection: Inspection) -> tuple[Any, ...]:
 
 class Inspections(Store):
     def put(self, inspections: Sequence[Inspection]) -> None:
+        if not inspections:
+            return
+        ids = among(each.id for each in inspections)
+        former_sites = self._column(f"SELECT site FROM inspections WHERE id IN {AMONG}", ids)
         places = ", ".join("?" for _column in _COLUMNS.split(","))
         sql = f"INSERT OR REPLACE INTO inspections ({_COLUMNS}) VALUES ({places})"
         self._write_many(Topic.INSPECTIONS, sql, [_row(each) for each in inspections])
+        sites = {*former_sites, *(each.site for each in inspections)}
+        LastVisits(self._connection, self._touched).derive(sites)
 
     def _where(self, condition: str, *parameters: object) -> list[Inspection]:
         records = self._column(f"SELECT record FROM inspections WHERE {condition}", *parameters)

@@ -96,11 +96,18 @@ class Outbox(Store):
 
     def live(self) -> dict[str, Entry]:
         """The entries that have not ended, together with their parents."""
-        live = self._where(f"state IN {_LIVE}")
-        ended = {parent for entry in live.values() for parent in entry.depends} - live.keys()
-        if not ended:
-            return live
-        both = sorted([*live.values(), *self.by_ids(ended).values()], key=attrgetter("seq"))
+        return self._with_parents(self._where(f"state IN {_LIVE}"))
+
+    def live_around(self, item: str) -> dict[str, Entry]:
+        """As ``live``, less other items' entries that are neither a parent nor a child."""
+        condition = f"state IN {_LIVE} AND (item = ? OR depends != '')"
+        return self._with_parents(self._where(condition, item))
+
+    def _with_parents(self, entries: dict[str, Entry]) -> dict[str, Entry]:
+        absent = {parent for entry in entries.values() for parent in entry.depends} - entries.keys()
+        if not absent:
+            return entries
+        both = sorted([*entries.values(), *self.by_ids(absent).values()], key=attrgetter("seq"))
         return {entry.id: entry for entry in both}
 
     def new_sites(self, cursor: int) -> list[Entry]:

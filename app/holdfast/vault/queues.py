@@ -1,12 +1,13 @@
 """The desk's queues and the sites coming due, read from indexes a page at a time."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from operator import attrgetter
 from typing import Final, Literal, NamedTuple
 
+from holdfast.vault.last_visits import CARRIED_OUT, ROUTINE
 from holdfast.vault.sites import search_query
 from holdfast.vault.store import AMONG, Store, among
 
@@ -55,8 +56,6 @@ class DueSite(NamedTuple):
     due: str | None
 
 
-#: A visit that found the door locked has settled nothing.
-_CARRIED_OUT: Final = "phase NOT IN ('open', 'cancelled') AND verdict != 'not-inspected'"
 _FOLLOWING: Final = (
     "SELECT 1 FROM inspections INDEXED BY inspections_following WHERE follows = i.id"
 )
@@ -69,14 +68,13 @@ _QUEUES: Final = {
     Queue.OVERDUE: (f"{_IN_HAND} phase = 'open' AND due < ?1", "due"),
     Queue.FINDINGS: (
         f"""{_IN_HAND} phase IN ('submitted', 'approved') AND open_findings > 0
-            AND {_DEADLINE} < ?1 AND NOT EXISTS ({_FOLLOWING} AND {_CARRIED_OUT})""",
+            AND {_DEADLINE} < ?1 AND NOT EXISTS ({_FOLLOWING} AND {CARRIED_OUT})""",
         _DEADLINE,
     ),
     Queue.APPROVED: (f"{_IN_HAND} phase = 'approved'", f"{_DEADLINE} NULLS LAST"),
     Queue.ASSIGNED: (f"{_IN_HAND} phase = 'open'", "due NULLS LAST"),
 }
 _MATCHING: Final = "IN (SELECT rowid FROM site_words(?))"
-_ROUTINE: Final = "inspections INDEXED BY routine_inspections WHERE purpose = 'routine'"
 
 
 def _selection(queue: Queue, today: date, wanted: Filter) -> tuple[str, list[object]]:
@@ -106,7 +104,7 @@ class Queues(Store):
         rows = self._rows(
             f"""SELECT id, site, checklist, purpose, head, changed_at, assignee, verdict, due,
                     {_DEADLINE}, open_findings, imminent, conflicts,
-                    CASE WHEN EXISTS ({_FOLLOWING} AND {_CARRIED_OUT}) THEN 'done'
+                    CASE WHEN EXISTS ({_FOLLOWING} AND {CARRIED_OUT}) THEN 'done'
                          WHEN EXISTS ({_FOLLOWING} AND phase = 'open') THEN 'open' END
                 FROM inspections AS i
                 WHERE rowid IN (SELECT i.rowid {selection} {order} LIMIT ? OFFSET ?) {order}""",
@@ -139,32 +137,27 @@ class Queues(Store):
             wanted += f" AND +number {_MATCHING}"
             parameters.append(search_query(search) or '""')
         end = -1 if limit is None else offset + limit
-        # The narrow index finds what is due. Only a page's worth of whole sites is then read.
-        rows = self._rows(
-            f"""WITH intervals AS MATERIALIZED (
-                    SELECT key, value || ' days' AS span, date(?, -value || ' days') AS since
-                    FROM json_each(?)
-                ), coming AS (
-                    SELECT site, last, date(last, span) AS due
-                    FROM (SELECT site, max(iif({_CARRIED_OUT}, visited, NULL)) AS last
-                          FROM {_ROUTINE} GROUP BY site HAVING NOT max(phase = 'open'))
-                    CROSS JOIN intervals ON last <= since
-                    CROSS JOIN sites INDEXED BY sites_by_risk ON risk = key AND id = site
-                    WHERE risk != '' AND retired = 0 ORDER BY due, site LIMIT -1
-                )
-                SELECT site, last, due FROM coming CROSS JOIN sites ON id = site
-                WHERE {wanted} ORDER BY due, site LIMIT ?""",
-            until.isoformat(),
-            json.dumps(intervals),
-            *parameters,
-            end,
-        )
-        found = [DueSite(*row) for row in rows]
+        found: list[DueSite] = []
+        for risk, days in intervals.items():
+            # The narrow index passes over other risks, so few whole sites are read.
+            rows = self._rows(
+                f"""SELECT site, day, date(day, ?) FROM last_visits INDEXED BY last_visits_by_day
+                    CROSS JOIN sites INDEXED BY sites_by_risk ON risk = ? AND id = site
+                    WHERE day <= date(?, ?) AND {wanted} ORDER BY day, site LIMIT ?""",
+                f"{days} days",
+                risk,
+                until.isoformat(),
+                f"{-days} days",
+                *parameters,
+                end,
+            )
+            found += [DueSite(*row) for row in rows]
+        found = sorted(found, key=attrgetter("due", "site"))[: None if limit is None else end]
         for risk in sorted(intervals, key=intervals.__getitem__):
             never = self._column(
                 f"""SELECT id FROM sites INDEXED BY sites_by_name WHERE risk = ? AND {wanted}
-                    AND NOT EXISTS (SELECT 1 FROM {_ROUTINE} AND site = sites.id
-                        AND (phase = 'open' OR ({_CARRIED_OUT} AND visited IS NOT NULL)))
+                    AND NOT EXISTS (SELECT 1 FROM {ROUTINE} AND site = sites.id
+                        AND (phase = 'open' OR ({CARRIED_OUT} AND visited IS NOT NULL)))
                     ORDER BY sort_name, id LIMIT ?""",
                 risk,
                 *parameters,

@@ -137,6 +137,15 @@ Table(
     Index("inspections_by_phase", "phase", "assignee", "due", "id"),
     Index("inspections_in_conflict", "conflicts", sqlite_where=Column("conflicts") > 0),
 )
+#: Each site's latest routine visit, unless another is assigned. Derived from ``inspections``.
+Table(
+    "last_visits",
+    metadata,
+    _key("site"),
+    *_required("day"),
+    Index("last_visits_by_day", "day", "site"),
+    sqlite_with_rowid=False,
+)
 Table(
     "checklists",
     metadata,

@@ -28,6 +28,7 @@ from holdfast.services.delivery.situations import (
     held_conflict,
     obstacle_to_merging,
     situation_of,
+    unsent_item,
     unsent_work,
 )
 from holdfast.services.directory import Directory, directory_of
@@ -241,7 +242,7 @@ def _settlement(
 
 def _review(laptop: Laptop, work: Work, inspection_id: str, conflict_id: str | None) -> Review:
     standing, directory = standing_of(work, inspection_id), directory_of(work)
-    unsent, record = unsent_work(work).get(inspection_id), standing.record
+    unsent, record = unsent_item(work, inspection_id), standing.record
     author, sends, held = directory.me.id, Kind.SUBMIT, None
     if conflict_id is None and unsent and unsent.stuck:
         _require_mergeable(work, unsent)

@@ -83,7 +83,15 @@ class Unsent:
 
 
 def unsent_work(work: Work) -> dict[str, Unsent]:
-    entries = work.outbox.live()
+    return _gathered(work, work.outbox.live())
+
+
+def unsent_item(work: Work, item: str) -> Unsent | None:
+    """One of ``unsent_work``, without reading the whole of a backlog."""
+    return _gathered(work, work.outbox.live_around(item)).get(item)
+
+
+def _gathered(work: Work, entries: dict[str, Entry]) -> dict[str, Unsent]:
     causes = blockers(entries)
     travelling = bound_for_holding(entries, causes)
     items: dict[str, Unsent] = {}
@@ -215,7 +223,7 @@ def held_conflict(work: Work, unsent: Unsent) -> Conflict | None:
 
 
 def in_review(work: Work, item_or_entry: str) -> Unsent:
-    unsent = unsent_work(work).get(item_of(work, item_or_entry))
+    unsent = unsent_item(work, item_of(work, item_or_entry))
     if unsent is None or not unsent.stuck:
         raise Refused("no-review", _("Nothing here needs a review."))
     return unsent
