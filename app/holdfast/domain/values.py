@@ -48,7 +48,8 @@ class Record(BaseModel):
         return self.model_copy(update=changes)
 
     def to_json(self) -> str:
-        return self.model_dump_json(exclude_defaults=True)
+        # ``model_dump_json`` spells out every option of this, which takes half as long again.
+        return self.__pydantic_serializer__.to_json(self, exclude_defaults=True).decode()
 
     @classmethod
     def checked(cls, **fields: Any) -> Self:
