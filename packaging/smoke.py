@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-HEIC = Path(__file__).resolve().parents[1] / "tests" / "photos" / "sideways.heic"
+HEIC = Path(__file__).resolve().parents[1] / "tests" / "unit" / "photos" / "sideways.heic"
 _LEFT_OUT = ("HOLDFAST_", "PYTHON", "VIRTUAL_ENV", "QT_", "XDG_", "DBUS_", "WAYLAND_")
 
 

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.expressions.syntax import parse
-from holdfast.checklists.form import Form
+from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import load_checklist
-from holdfast.checklists.rules import answer_problems, finalise
-from holdfast.checklists.starters import starter_checklists
-from holdfast.domain.content import Content
+from holdfast.checklists.starter_checklists import starter_checklists
+from holdfast.checklists.validation import answer_problems, finalise
+from holdfast.domain.content import InspectionContent
 
-NEW = Content(time_in=datetime(2026, 3, 2, 9, tzinfo=UTC))
+NEW = InspectionContent(time_in=datetime(2026, 3, 2, 9, tzinfo=UTC))
 BLOCKS = range(100)
 
 
@@ -40,15 +40,15 @@ def definition() -> str:
         return compile_checklist(path).checklist.to_json()
 
 
-def open_form(text: str) -> Form:
-    form = Form(load_checklist(text), NEW)
+def open_form(text: str) -> ChecklistForm:
+    form = ChecklistForm(load_checklist(text), NEW)
     form.begin()
     form.sections()
     form.items()
     return form
 
 
-def answer(form: Form, key: str, text: str) -> None:
+def answer(form: ChecklistForm, key: str, text: str) -> None:
     for changed in form.set_answer(key, text).keys:
         form.item(changed)
     form.sections()
@@ -78,7 +78,7 @@ def main() -> None:
     report("Answer, with progress and score", [partial(answer, form, *pair) for pair in given])
     report("Finalise", [partial(finalise, form.checklist, form.content)] * 10)
 
-    food = Form(starter_checklists()[1], NEW)
+    food = ChecklistForm(starter_checklists()[1], NEW)
     food.mark_rest_compliant()
     check = partial(answer_problems, food.checklist, food.content, complete=True)
     report(f"Check {len(food.content.answers)} answers of the food checklist", [check] * 1000)

@@ -18,9 +18,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from holdfast.checklists.model import load_checklist
-from holdfast.demo.hands import Hands
 from holdfast.demo.server import ThreadedServer
-from holdfast.domain.records import SiteFacts
+from holdfast.demo.window_driver import WindowDriver
+from holdfast.domain.records import SiteDetails
 from holdfast.server.running.setup import init_office
 from holdfast.services import sites, syncing
 from holdfast.services.inspecting import drafting
@@ -31,21 +31,21 @@ from holdfast.sync.clock import Clock
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.inspection.screen import InspectionScreen
 from holdfast.ui.startup import create_application
-from holdfast.vault.home import Home
+from holdfast.vault.home import LaptopFolder
 
 PASSWORD = "an invented password"
 OPENINGS = 7
 
 
 @contextmanager
-def invented_laptop(folder: Path, home: Home) -> Iterator[tuple[Laptop, list[str]]]:
+def invented_laptop(folder: Path, home: LaptopFolder) -> Iterator[tuple[Laptop, list[str]]]:
     """With a draft at each of a few sites."""
     init_office(folder, "Ada", PASSWORD, name="Inventon")
     with closing(ThreadedServer(folder, Clock().now)) as server:
         laptop = accounts.sign_in(home, server.url, "Ada", PASSWORD)
         syncing.refresh(laptop)
         key = publishing.publish_checklist(laptop, load_checklist(definition())).key
-        facts = (SiteFacts(name=f"Depot {n}", address=f"{n} Mill Road") for n in range(OPENINGS))
+        facts = (SiteDetails(name=f"Depot {n}", address=f"{n} Mill Road") for n in range(OPENINGS))
         places = [sites.add_site(laptop, each) for each in facts]
         drafts = [drafting.start_inspection(laptop, place, key) for place in places]
         syncing.sync_until_done(laptop)
@@ -91,7 +91,7 @@ def rest() -> None:
 
 
 def measure(window: MainWindow, drafts: list[str]) -> Stopwatch:
-    hands, watch = Hands(window), Stopwatch()
+    hands, watch = WindowDriver(window), Stopwatch()
     workspace = hands.wait(lambda: window.workspace)
     hands.wait(window.isActiveWindow)
 
@@ -126,7 +126,7 @@ def main() -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     create_application()
     with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder) / "laptop")
+        home = LaptopFolder(Path(folder) / "laptop")
         with invented_laptop(Path(folder) / "office", home) as (laptop, drafts):
             window = MainWindow(home)
             window.resize(1366, 768)

@@ -11,9 +11,16 @@ from io import BytesIO
 
 from PIL import Image
 
-from holdfast.domain.content import Content, Finding, Photo, Signature, SiteAsSeen, Verdict
+from holdfast.domain.content import (
+    Finding,
+    InspectionContent,
+    Photo,
+    Signature,
+    SiteAsSeen,
+    Verdict,
+)
 from holdfast.photos.prepare import prepare_photo
-from holdfast.reports.report import AnswerLine, Report
+from holdfast.reports.report import Report, ReportAnswer
 
 TARGET_SECONDS = 2.0
 RUNS = 5
@@ -42,13 +49,17 @@ def invented_report() -> Report:
         )
         for start in range(0, PHOTOS, 2)
     )
-    content = Content(time_in=datetime.now(UTC), verdict=Verdict.VIOLATION, findings=findings)
+    content = InspectionContent(
+        time_in=datetime.now(UTC), verdict=Verdict.VIOLATION, findings=findings
+    )
     signature = Signature(name="Ada Okafor", fingerprint=content.fingerprint())
     return Report(
         office_name="Port Ellery Environmental Health",
         site=SiteAsSeen(name="The Copper Kettle", address="18 Rope Walk"),
-        content=content.but(signatures=(signature,)),
-        answers=[AnswerLine(f"Section {n // 10}", f"Question {n}", "Compliant") for n in range(50)],
+        content=content.replace(signatures=(signature,)),
+        answers=[
+            ReportAnswer(f"Section {n // 10}", f"Question {n}", "Compliant") for n in range(50)
+        ],
         photos={each.sha256: each.data for each in prepared},
     )
 

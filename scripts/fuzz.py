@@ -1,7 +1,7 @@
 """Feed changed input to a parser or to the HTTP API, and report each crash, hang or 500.
 
-The targets are in tests/fuzzing. They run in a child process under a memory cap, which is started
-again if an input kills it. Servers are the script's own, on loopback. Needs Linux.
+The targets are in tests/system/fuzzing. They run in a child process under a memory cap, which is
+started again if an input kills it. Servers are the script's own, on loopback. Needs Linux.
 """
 
 import argparse
@@ -88,7 +88,7 @@ def feed(options: argparse.Namespace) -> int:
     # Either timer prints where every thread is, and then ends the process.
     faulthandler.enable()
     faulthandler.register(signal.SIGPROF, chain=True)
-    with import_module(f"tests.fuzzing.{options.target}").target(options.child) as trial:
+    with import_module(f"tests.system.fuzzing.{options.target}").target(options.child) as trial:
         for number in itertools.count(options.first):
             signal.setitimer(signal.ITIMER_PROF, options.hang)
             faulthandler.dump_traceback_later(options.hang * WAITING_FACTOR, exit=True)

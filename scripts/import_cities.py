@@ -8,7 +8,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from tests.office.cities import CITIES, LIVES_PARTS, assert_feed_kept, import_and_reconcile
+from tests.integration.office.cities import (
+    CITIES,
+    LIVES_PARTS,
+    assert_feed_kept,
+    import_and_reconcile,
+)
 from tests.support.commands import CommandOffice
 from tests.support.shared_data import SHARED
 

@@ -21,14 +21,14 @@ from sqlalchemy import select
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from holdfast.domain.kinds import Kind
-from holdfast.domain.notice_words import Stage
-from holdfast.domain.notices import Channel
-from holdfast.protocol.notices import NewNotice, NoticeSeen
+from holdfast.domain.notice_text import NoticeStage
+from holdfast.domain.notices import NoticeChannel
+from holdfast.domain.operations import OperationKind
+from holdfast.protocol.notices import NewNotice, NoticeVersionRef
 from holdfast.server.storage import tables
 from holdfast.services import syncing
-from holdfast.services.capture import Act
-from holdfast.services.online import live_link, raise_first, send_acts
+from holdfast.services.enqueue import NewOperation
+from holdfast.services.online_actions import live_link, raise_first, send_acts
 from holdfast.services.supervising import desk, notices
 from tests.support.commands import ServerProcess
 from tests.support.providers import PostTown
@@ -43,23 +43,26 @@ def approve_notices(town, count):
     """Half by e-mail and half by fax, each to a recipient of its own."""
     ada, inspection = town.admin.laptop, town.approved()
     town.set_terms(budget=count * town.gateway.price, email_cost=EMAIL_COST)
-    channels = (Channel.EMAIL, Channel.GATEWAY)
+    channels = (NoticeChannel.EMAIL, NoticeChannel.GATEWAY)
     new = (
         NewNotice(id=f"n{n}", channel=channels[n % 2], to=f"{n}@example.org") for n in range(count)
     )
-    preparing = [desk.decision(ada, Kind.PREPARE_NOTICE, each, inspection) for each in new]
+    preparing = [desk.decision(ada, OperationKind.PREPARE_NOTICE, each, inspection) for each in new]
     with live_link(ada) as syncer:
         raise_first(send_acts(ada, syncer, preparing, at_a_time=10))
     seen = [
-        NoticeSeen(notice=n.id, fingerprint=n.fingerprint) for n in notices.at_stages(ada, Stage)
+        NoticeVersionRef(notice=n.id, fingerprint=n.fingerprint)
+        for n in notices.at_stages(ada, NoticeStage)
     ]
-    decide(town, Kind.APPROVE_NOTICE, seen)
+    decide(town, OperationKind.APPROVE_NOTICE, seen)
     return seen
 
 
 def decide(town, kind, seen):
     with live_link(town.admin.laptop) as syncer:
-        raise_first(send_acts(town.admin.laptop, syncer, [Act(kind, each) for each in seen]))
+        raise_first(
+            send_acts(town.admin.laptop, syncer, [NewOperation(kind, each) for each in seen])
+        )
 
 
 def in_state(town, *states):
@@ -100,7 +103,7 @@ def send_under_fire(town, approved, chance):
             if room == WAVE and not approved:
                 break
             town.time.now = datetime.now(UTC)
-            decide(town, Kind.SEND_NOTICE, approved[:room])
+            decide(town, OperationKind.SEND_NOTICE, approved[:room])
             del approved[:room]
             time.sleep(chance.uniform(0, 1.5))
             victims = chance.sample(sorted(servers), chance.choice((1, 2, 2, 2, 2)))
@@ -129,7 +132,7 @@ def run(town, count, chance):
     for submission in town.gateway.submissions:
         town.call_back(submission, "usage", amount=FAX_USAGE)
     syncing.refresh(town.admin.laptop)
-    still_unknown = notices.at_stages(town.admin.laptop, [Stage.UNKNOWN])
+    still_unknown = notices.at_stages(town.admin.laptop, [NoticeStage.UNKNOWN])
     faxes = len(town.gateway.submissions)
     emails = sum(int(each[1:]) % 2 == 0 for each in accepted)
     expected = (

@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 def main() -> int:
     # Each process that is started reads this file again, and needs none of this.
-    from tests.crashes.kills import Ordeal
+    from tests.system.crashes.kills import Ordeal
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200, help="half of them hit the server")

@@ -24,14 +24,14 @@ from load.laptops import PASSWORD, Laptop, Run
 from load.postgres import OwnPostgres
 from sqlalchemy import select
 
-from holdfast.domain.kinds import Kind
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Inspection
 from holdfast.protocol.messages import NewPassword
 from holdfast.server.config import change_config
 from holdfast.server.office import Office
 from holdfast.server.running.setup import init_office
 from holdfast.server.storage import tables
-from holdfast.sync.link import Credentials, Link
+from holdfast.sync.link import LinkCredentials, OfficeConnection
 from tests.support.commands import ServerProcess
 
 SITES = 200
@@ -43,17 +43,19 @@ def staff(run: Run, admin: Laptop, count: int, each: int) -> list[Laptop]:
     """Inspectors who have signed in, with their day's work waiting."""
 
     def hire(person: str) -> Laptop:
-        with closing(Link(random.choice(run.addresses))) as link:
+        with closing(OfficeConnection(random.choice(run.addresses))) as link:
             path = f"/people/{person}/password"
             link.send("PUT", path, admin.credentials, NewPassword(password=PASSWORD))
         return Laptop(run, person)
 
     teams, people = admin.signed_in.me.teams, [f"inspector-{number}" for number in range(count)]
     for facts in workload.sites(SITES):
-        admin.queue(Kind.ADD_SITE, {"team": teams[0], "facts": dict(facts)}, site=uuid.uuid4().hex)
+        admin.queue(
+            OperationKind.ADD_SITE, {"team": teams[0], "facts": dict(facts)}, site=uuid.uuid4().hex
+        )
     for name in people:
         person = {"id": name, "name": name, "roles": ["inspector"], "teams": teams}
-        admin.queue(Kind.ADD_PERSON, person)
+        admin.queue(OperationKind.ADD_PERSON, person)
     admin.deliver()
     admin.pull()
     with ThreadPoolExecutor(2) as pool:
@@ -124,7 +126,7 @@ def check(folder: Path, run: Run, laptops: list[Laptop], reader: Laptop) -> list
     with Office.open(folder) as office, office.database.reading() as connection:
         records = connection.scalars(select(tables.inspections.c.record))
         held = {each.id: each for each in map(Inspection.model_validate_json, records)}
-        theirs = tables.decisions.c.kind.in_((Kind.OPEN, Kind.SUBMIT))
+        theirs = tables.decisions.c.kind.in_((OperationKind.OPEN, OperationKind.SUBMIT))
         decided = {
             row.id: row.position
             for row in connection.execute(select(tables.decisions).where(theirs))
@@ -149,11 +151,11 @@ def time_the_lock(laptop: Laptop, address: str) -> None:
     """With nothing else going on, a write transaction's time is all spent holding the lock."""
 
     def seconds_writing() -> float:
-        scraper = Credentials(laptop.credentials.office, METRICS_TOKEN)
+        scraper = LinkCredentials(laptop.credentials.office, METRICS_TOKEN)
         text = laptop.link.send("GET", "/metrics", scraper).decode()
         return float(text.partition("\nholdfast_write_seconds_sum ")[2].split()[0])
 
-    laptop.link = Link(address)
+    laptop.link = OfficeConnection(address)
     for count in (1, 20):
         times = []
         for _again in range(21):

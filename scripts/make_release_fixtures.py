@@ -1,4 +1,4 @@
-"""Freeze this version's formats in tests/releases/VERSION. See docs/releasing.md."""
+"""Freeze this version's formats in tests/system/releases/VERSION. See docs/releasing.md."""
 
 import argparse
 import json
@@ -14,19 +14,19 @@ sys.path.insert(0, str(ROOT))
 
 import pytest  # noqa: E402
 
-from holdfast.domain.outbox import State  # noqa: E402
-from holdfast.domain.views import View  # noqa: E402
+from holdfast.domain.outbox import OutboxState  # noqa: E402
+from holdfast.domain.outbox_views import OutboxView  # noqa: E402
 from holdfast.server.office import Office  # noqa: E402
 from holdfast.server.running.backup import back_up  # noqa: E402
 from holdfast.services.devices import exports  # noqa: E402
 from holdfast.services.joining import accounts  # noqa: E402
-from holdfast.vault.home import Home  # noqa: E402
-from holdfast.vault.membership import join  # noqa: E402
+from holdfast.vault.home import LaptopFolder  # noqa: E402
+from holdfast.vault.laptop_credential import join  # noqa: E402
 from tests.conftest import isolate  # noqa: E402
-from tests.releases import contents, frozen, interface  # noqa: E402
-from tests.releases.story import Story  # noqa: E402
 from tests.support.networks import point_at  # noqa: E402
 from tests.support.town import PASSWORD, Town  # noqa: E402
+from tests.system.releases import contents, frozen, interface  # noqa: E402
+from tests.system.releases.story import Story  # noqa: E402
 
 #: Reserved for examples, so that a frozen vault can reach nobody.
 NOWHERE = "https://office.invalid"
@@ -55,7 +55,7 @@ def freeze(work: Path, out: Path) -> None:
 
     # From a copy, since an export marks all that is queued as attempted.
     owner = manifest["bundle_of"] = town.inspector.name
-    spare = Home(shutil.copytree(out / "laptops" / owner, work / "spare"))
+    spare = LaptopFolder(shutil.copytree(out / "laptops" / owner, work / "spare"))
     manifest["printed"] = contents.printed_fields(spare, PASSWORD, story.command_lines)
     with accounts.unlock(spare.find(owner), PASSWORD) as laptop:
         exports.export_sealed(laptop, out / "bundle.holdfast")
@@ -85,8 +85,8 @@ def freeze_vault(person, story: Story, out: Path) -> dict:
 def require_every_state_and_view(vaults) -> None:
     states = {each["state"] for vault in vaults for each in vault["standing"]["states"].values()}
     views = {each for vault in vaults for each in vault["standing"]["views"].values()}
-    if lacking := (set(State) - states) | (set(View) - views):
-        sys.exit(f"tests/releases/story.py leaves no work in: {', '.join(sorted(lacking))}")
+    if lacking := (set(OutboxState) - states) | (set(OutboxView) - views):
+        sys.exit(f"tests/system/releases/story.py leaves no work in: {', '.join(sorted(lacking))}")
 
 
 def main() -> None:

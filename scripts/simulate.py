@@ -10,9 +10,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from tests.simulation.removals import REMOVALS, without
-from tests.simulation.stage import Stage, staged
-from tests.simulation.story import EXPECTED, Result, run_seed
+from tests.system.simulation.removals import REMOVALS, without
+from tests.system.simulation.stage import Stage, staged
+from tests.system.simulation.story import EXPECTED, Result, run_seed
 
 #: A run of this many seeds fails unless it meets every fault, outcome and transition.
 LONG_RUN = 2000

@@ -18,7 +18,7 @@ from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
-from holdfast.domain.language import DOMAIN
+from holdfast.i18n import DOMAIN
 
 ROOT = Path(__file__).resolve().parents[1]
 PSEUDO = "pseudo"

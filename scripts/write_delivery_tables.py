@@ -4,28 +4,28 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from holdfast.domain.kinds import RULES, Policy, Rule
-from holdfast.domain.outbox import TRANSITIONS, State
-from holdfast.domain.records import Phase, Role
+from holdfast.domain.operations import RULES, DeliveryPolicy, OperationRule
+from holdfast.domain.outbox import TRANSITIONS, OutboxState
+from holdfast.domain.records import InspectionPhase, Role
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "delivery.md"
 
 
-def _cells(rule: Rule) -> tuple[str, ...]:
+def _cells(rule: OperationRule) -> tuple[str, ...]:
     roles = [
         f"{role} (own only)" if rule.assignee_only and role is Role.INSPECTOR else role
         for role in Role
         if role in rule.roles
     ]
-    phases = [phase for phase in Phase if phase in rule.phases]
-    when = "any" if len(phases) == len(Phase) else ", ".join(phases)
+    phases = [phase for phase in InspectionPhase if phase in rule.phases]
+    when = "any" if len(phases) == len(InspectionPhase) else ", ".join(phases)
     return f"`{rule.policy}`", ", ".join(roles), when or "–", rule.on_change.value if when else "–"
 
 
 def policy_table() -> str:
     """Kinds with the same rules share a row."""
     titles = defaultdict(list)
-    for rule in sorted(RULES.values(), key=lambda rule: list(Policy).index(rule.policy)):
+    for rule in sorted(RULES.values(), key=lambda rule: list(DeliveryPolicy).index(rule.policy)):
         titles[_cells(rule)].append(rule.title)
     rows = [f"| {' | '.join(('; '.join(names), *cells))} |" for cells, names in titles.items()]
     heading = "| Operation | Policy | Who | Phase | If there is a newer step |"
@@ -37,8 +37,8 @@ def state_diagram() -> str:
     for (state, event), target in TRANSITIONS.items():
         events[state, target].append(event)
     lines = [
-        *(f'state "{state}" as {state.name}' for state in State),
-        f"[*] --> {State.QUEUED.name}",
+        *(f'state "{state}" as {state.name}' for state in OutboxState),
+        f"[*] --> {OutboxState.QUEUED.name}",
         *(f"{a.name} --> {b.name}: {', '.join(names)}" for (a, b), names in events.items()),
     ]
     return "\n".join(["```mermaid", "stateDiagram-v2", *(f"    {each}" for each in lines), "```"])

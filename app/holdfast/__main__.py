@@ -20,7 +20,7 @@ def main() -> None:
 
         sys.exit(run())
 
-    from holdfast.domain.language import use_language
+    from holdfast.i18n import use_language
 
     # First, because an option's help is translated as its module loads.
     use_language([os.environ.get("LC_ALL") or os.environ.get("LANG") or "en"])

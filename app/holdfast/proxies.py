@@ -8,8 +8,8 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from holdfast.domain.errors import NotReached
-from holdfast.domain.language import _
+from holdfast.domain.errors import OfficeUnreachable
+from holdfast.i18n import _
 
 #: The two choices besides a proxy's address.
 SYSTEM: Final = "system"
@@ -47,4 +47,4 @@ def proxy_address(written: str) -> str:
                 return address
         cause = _("The proxy's address should look like http://proxy.example:8080.")
     advice = _("Name an HTTP proxy, or none, under This laptop or with “holdfast device proxy”.")
-    raise NotReached("proxy", f"{cause} {advice}")
+    raise OfficeUnreachable("proxy", f"{cause} {advice}")

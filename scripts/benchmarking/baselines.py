@@ -12,7 +12,7 @@ from typing import Final
 import sqlcipher3
 
 from benchmarking import town, workload
-from holdfast.services.inspecting import drafting, writing
+from holdfast.services.inspecting import drafting, form_session
 
 _SAVES: Final = 2000
 _BARE_WINDOW: Final = """
@@ -57,16 +57,16 @@ def save(folder: Path, inspection: str) -> tuple[float, float]:
             PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
             CREATE TABLE IF NOT EXISTS drafts (id INTEGER PRIMARY KEY, content TEXT)"""
         )
-        opened = writing.open_writing(laptop, inspection)
-        content = opened.sheet.content.but(**next(workload.visits(1)))
+        opened = form_session.open_writing(laptop, inspection)
+        content = opened.sheet.content.replace(**next(workload.visits(1)))
         questions = list(content.answers)
         for number in range(_SAVES):
             answer = ("compliant", "not-observed")[number // len(questions) % 2]
             answers = content.answers | {questions[number % len(questions)]: answer}
-            content = content.but(answers=answers)
+            content = content.replace(answers=answers)
             text = content.to_json()
             began = time.perf_counter()
-            opened = writing.keep_writing(laptop, opened, content, {}, "") or opened
+            opened = form_session.keep_writing(laptop, opened, content, {}, "") or opened
             saved = time.perf_counter()
             plain.execute("REPLACE INTO drafts VALUES (1, ?)", (text,))
             bare.append(time.perf_counter() - saved)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from benchmarking import town
 from holdfast.demo.proxy import FaultProxy
-from holdfast.domain.records import Phase
-from holdfast.domain.views import View
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.domain.records import InspectionPhase
 from holdfast.services import sites
 from holdfast.services.delivery import outbox
-from holdfast.services.laptop import Topic
-from holdfast.sync.lineage import content_of
+from holdfast.services.laptop import ChangeTopic
+from holdfast.sync.own_operations import content_of
 
 
 @contextmanager
@@ -50,13 +50,17 @@ def push(prepared: Path, count: int, *, slow: bool) -> tuple[float, float]:
     ):
         _wait_for(folder, server)
         moved: list[float] = []
-        laptop.on_change(lambda now: Topic.OUTBOX in now and moved.append(time.perf_counter()))
+        laptop.on_change(
+            lambda now: ChangeTopic.OUTBOX in now and moved.append(time.perf_counter())
+        )
         began = time.perf_counter()
         town.sync(laptop)
         ended = time.perf_counter()
-        town.require(outbox.count_views(laptop)[View.DELIVERED] == count, "not all are Delivered")
+        town.require(
+            outbox.count_views(laptop)[OutboxView.DELIVERED] == count, "not all are Delivered"
+        )
         with laptop.read() as work:
-            held = sum(each.phase is Phase.SUBMITTED for each in work.inspections.all())
+            held = sum(each.phase is InspectionPhase.SUBMITTED for each in work.inspections.all())
         town.require(held == count, f"the office holds {held} submissions")
     return moved[-1] - began, ended - began
 

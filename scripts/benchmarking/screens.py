@@ -16,14 +16,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar
 
 from benchmarking import town, workload
-from holdfast.demo.hands import Hands
 from holdfast.demo.proxy import FaultProxy
+from holdfast.demo.window_driver import WindowDriver
 from holdfast.domain.content import Finding
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.notice_words import Stage
-from holdfast.domain.notices import Channel
-from holdfast.domain.records import SiteFacts
-from holdfast.domain.views import View
+from holdfast.domain.notice_text import NoticeStage
+from holdfast.domain.notices import NoticeChannel
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.domain.records import SiteDetails
 from holdfast.services import sites
 from holdfast.services.delivery import outbox
 from holdfast.services.inspecting import drafting
@@ -34,8 +34,8 @@ from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.frame.pages import PAGES
 from holdfast.ui.startup import create_application
 from holdfast.ui.widgets.search_box import SearchBox
-from holdfast.ui.worker import Worker
-from holdfast.vault.home import Home
+from holdfast.ui.worker import BackgroundWorker
+from holdfast.vault.home import LaptopFolder
 
 SITES, INSPECTIONS, QUEUED = 100_000, 20_000, 2_000
 _SEARCHES: Final = ("c", "food", "clean str", "4711", "1099999", "nowhere")
@@ -60,7 +60,7 @@ def prepare(folder: Path) -> None:
 
 def _make_a_review_and_a_notice(laptop: Laptop, other: Laptop) -> None:
     town.sync(laptop)
-    depot = sites.add_site(laptop, SiteFacts(name="North Depot", address="1 Depot Road"))
+    depot = sites.add_site(laptop, SiteDetails(name="North Depot", address="1 Depot Road"))
     town.sync(laptop)
     approved, disputed = (desk.assign(laptop, depot, workload.FORM, town.NAME) for _ in range(2))
     town.sync(other)
@@ -68,22 +68,24 @@ def _make_a_review_and_a_notice(laptop: Laptop, other: Laptop) -> None:
     town.sync(other)
     # A notice needs something to correct.
     owed = (Finding(id="rail", text="The rail on the loading dock is loose."),)
-    drafting.edit_draft(laptop, approved, lambda _checklist, content: content.but(findings=owed))
+    drafting.edit_draft(
+        laptop, approved, lambda _checklist, content: content.replace(findings=owed)
+    )
     town.submit(laptop, [approved, disputed])
     town.sync(laptop)
     desk.approve(laptop, approved)
-    notices.document(laptop, notices.prepare(laptop, approved, Channel.PRINT))
+    notices.document(laptop, notices.prepare(laptop, approved, NoticeChannel.PRINT))
 
 
 def browse_then_push(folder: Path, address: str) -> Figures:
     _launch()
     laptop = town.unlock(folder, address)
     with _offline(laptop, address):
-        window = _open(Home(folder / "laptop"), laptop)
+        window = _open(LaptopFolder(folder / "laptop"), laptop)
         figures = _screens(window, laptop)
-        _answered(window, partial(window.workspace.page, View.WAITING))
+        _answered(window, partial(window.workspace.page, OutboxView.WAITING))
     figures["longest stall while pushing, ms"] = _longest_stall(window)
-    town.require(not outbox.count_views(laptop)[View.WAITING], "some still wait")
+    town.require(not outbox.count_views(laptop)[OutboxView.WAITING], "some still wait")
     return figures | {"memory after browsing and pushing, MB": _close(window)}
 
 
@@ -91,7 +93,7 @@ def pull_afresh(folder: Path, address: str) -> Figures:
     _launch()
     laptop = town.sign_in(folder, address, "new")
     with _offline(laptop, address):
-        window = _open(Home(folder / "new"), laptop)
+        window = _open(LaptopFolder(folder / "new"), laptop)
         _answered(window, partial(window.workspace.page, "sites"))
     stall = _longest_stall(window)
     town.require(bool(sites.search_sites(laptop, "1099999", 1)), "the last site is missing")
@@ -113,13 +115,13 @@ def _launch() -> None:
     create_application()
 
 
-def _open(home: Home, laptop: Laptop) -> MainWindow:
+def _open(home: LaptopFolder, laptop: Laptop) -> MainWindow:
     window = MainWindow(home)
     window.resize(1366, 768)
     window.start()
     _rest(_PASSWORD_MS)
     window.enter(laptop)
-    Hands(window).sees("No connection since")
+    WindowDriver(window).sees("No connection since")
     _rest(3000)
     return window
 
@@ -139,7 +141,7 @@ def _close(window: MainWindow) -> float:
 
 def _answered(window: MainWindow, act: Callable[[], object], long_jobs: bool = True) -> float:
     """Milliseconds until every read that this set off has been shown."""
-    workers = window.findChildren(Worker)
+    workers = window.findChildren(BackgroundWorker)
     began = time.perf_counter()
     act()
     # As the application's own loop would, which ``processEvents`` leaves out.
@@ -156,11 +158,11 @@ def _answered(window: MainWindow, act: Callable[[], object], long_jobs: bool = T
 
 
 def _screens(window: MainWindow, laptop: Laptop) -> Figures:
-    go, hands, times = window.workspace, Hands(window), dict[str, list[float]]()
-    (record,) = queues.queue_rows(laptop, queues.Queue.SUBMITTED, limit=1)
-    (waiting,) = outbox.list_items(laptop, View.WAITING, 1)
-    (disputed,) = outbox.list_items(laptop, View.REVIEW)
-    (notice,) = notices.at_stages(laptop, Stage)
+    go, hands, times = window.workspace, WindowDriver(window), dict[str, list[float]]()
+    (record,) = queues.queue_rows(laptop, queues.DeskQueue.SUBMITTED, limit=1)
+    (waiting,) = outbox.list_items(laptop, OutboxView.WAITING, 1)
+    (disputed,) = outbox.list_items(laptop, OutboxView.REVIEW)
+    (notice,) = notices.at_stages(laptop, NoticeStage)
 
     def timed(name: str, act: Callable[[], object], long_jobs: bool = True) -> None:
         times.setdefault(name, []).append(_answered(window, act, long_jobs))

@@ -12,18 +12,18 @@ from typing import Final
 
 from benchmarking import workload
 from holdfast.domain.drafts import Signer
-from holdfast.domain.kinds import Kind
 from holdfast.domain.link_state import LinkState
-from holdfast.protocol.operations import ImportedSite
+from holdfast.domain.operations import OperationKind
+from holdfast.protocol.operations import ImportedSitePayload
 from holdfast.services import syncing
 from holdfast.services.imports.bulk import importing, silent
-from holdfast.services.imports.site_import import Placed
+from holdfast.services.imports.site_import import ResolvedSites
 from holdfast.services.inspecting import drafting, submitting
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import perform
+from holdfast.services.online_actions import perform
 from holdfast.services.supervising import desk
-from holdfast.vault.home import Home
+from holdfast.vault.home import LaptopFolder
 
 NAME, PASSWORD = "Ada", "correct horse battery"
 _ASSIGNED_AT_ONCE: Final = 5000
@@ -52,18 +52,18 @@ def serving(folder: Path) -> Iterator[str]:
 
 
 def sign_in(folder: Path, address: str, home: str = "laptop") -> Laptop:
-    return accounts.sign_in(Home(folder / home), address, NAME, PASSWORD)
+    return accounts.sign_in(LaptopFolder(folder / home), address, NAME, PASSWORD)
 
 
 def add_sites(laptop: Laptop, count: int) -> list[str]:
     syncing.refresh(laptop)
     (team,) = laptop.account().me.teams
     sites = [
-        ImportedSite(id=laptop.clock.new_id(), team=team, facts=facts)
+        ImportedSitePayload(id=laptop.clock.new_id(), team=team, facts=facts)
         for facts in workload.sites(count)
     ]
-    with importing(laptop, Kind.IMPORT_SITES) as syncer:
-        Placed(sites, []).send(laptop, syncer, silent)
+    with importing(laptop, OperationKind.IMPORT_SITES) as syncer:
+        ResolvedSites(sites, []).send(laptop, syncer, silent)
     return [site.id for site in sites]
 
 
@@ -81,7 +81,7 @@ def submit(laptop: Laptop, inspections: Sequence[str]) -> None:
     """As the form does it, but in one commit, since this is only the set-up."""
     with laptop.write() as work:
         for inspection, visit in zip(inspections, workload.visits(len(inspections)), strict=True):
-            drafting.change_draft(laptop, work, inspection, lambda _, c, v=visit: c.but(**v))
+            drafting.change_draft(laptop, work, inspection, lambda _, c, v=visit: c.replace(**v))
             submitting.submit_in(laptop, work, inspection, Signer(NAME))
 
 
@@ -100,7 +100,7 @@ def copy_of(folder: Path) -> Iterator[Path]:
 
 
 def unlock(folder: Path, address: str) -> Laptop:
-    laptop = accounts.unlock(Home(folder / "laptop").find(NAME), PASSWORD)
+    laptop = accounts.unlock(LaptopFolder(folder / "laptop").find(NAME), PASSWORD)
     point_at(laptop, address)
     # A vault that knows itself for a copy would first ask the office about all its work.
     with laptop.write() as work:
@@ -110,7 +110,7 @@ def unlock(folder: Path, address: str) -> Laptop:
 
 def point_at(laptop: Laptop, address: str) -> None:
     with laptop.write() as work:
-        work.facts.set_account(work.facts.account().but(address=address))
+        work.facts.set_account(work.facts.account().replace(address=address))
     laptop.hang_up()
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any, Final
 
 from holdfast.checklists.model import Compliance
-from holdfast.checklists.starters import starter_checklists
+from holdfast.checklists.starter_checklists import starter_checklists
 from holdfast.domain.content import Verdict
-from holdfast.domain.records import SiteFacts
+from holdfast.domain.records import SiteDetails
 
 FORM: Final = "food"
 _FOOD: Final = next(each for each in starter_checklists() if each.form_id == FORM)
@@ -20,11 +20,11 @@ _STREETS: Final = ("Street", "Avenue", "Road", "Lane", "Boulevard")
 _KINDS: Final = ("Restaurant", "Grocery", "Bakery", "School", "Care home")
 
 
-def sites(count: int) -> Iterator[SiteFacts]:
+def sites(count: int) -> Iterator[SiteDetails]:
     """About 300 bytes each."""
     dice = random.Random(1)
     for number in range(count):
-        yield SiteFacts(
+        yield SiteDetails(
             name=" ".join(dice.sample(_WORDS, 3)).title(),
             address=f"{number + 1} {dice.choice(_WORDS).title()} {dice.choice(_STREETS)}",
             reference=str(1_000_000 + number),

@@ -11,24 +11,24 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from holdfast.domain import limits
-from holdfast.domain.content import Content, Signature
-from holdfast.domain.kinds import RULES, Kind, Policy
+from holdfast.domain.content import InspectionContent, Signature
+from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
 from holdfast.domain.records import Inspection, Site
 from holdfast.protocol.messages import (
     BATCH_TYPE,
-    Asked,
-    Changes,
-    Check,
-    Checked,
-    Decision,
-    Decisions,
+    ChangeFeedPage,
+    CheckReply,
+    CheckRequest,
+    OperationDecision,
+    OperationRef,
+    PushReply,
     Receipt,
-    SignedIn,
-    SignIn,
+    SignInReply,
+    SignInRequest,
 )
-from holdfast.protocol.operations import Operation, Reason, fingerprint
-from holdfast.sync.link import Credentials, Link, LinkFault
-from holdfast.sync.parcels import pack
+from holdfast.protocol.operations import Operation, SendReason, fingerprint
+from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
+from holdfast.sync.request_body import pack
 
 T = TypeVar("T")
 PASSWORD = "an invented password"
@@ -50,19 +50,19 @@ class Run:
 class Laptop:
     def __init__(self, run: Run, name: str) -> None:
         self.run, self.device = run, uuid.uuid4().hex
-        self.links = [Link(address) for address in run.addresses]
+        self.links = [OfficeConnection(address) for address in run.addresses]
         self.link = random.choice(self.links)
-        asking = SignIn(name=name, password=PASSWORD, device=self.device)
-        self.signed_in = self.link.ask(SignedIn, "POST", "/sign-in", None, asking)
-        self.credentials = Credentials(self.signed_in.office.id, self.signed_in.token)
+        asking = SignInRequest(name=name, password=PASSWORD, device=self.device)
+        self.signed_in = self.link.ask(SignInReply, "POST", "/sign-in", None, asking)
+        self.credentials = LinkCredentials(self.signed_in.office.id, self.signed_in.token)
         self.outbox: dict[str, bytes] = {}
-        self.written: dict[str, tuple[list[str], Content]] = {}
+        self.written: dict[str, tuple[list[str], InspectionContent]] = {}
         self.pulled: dict[str, Inspection] = {}
         self.sites: list[Site] = []
         self.checklists: dict[str, str] = {}
         self.cursor = 0
 
-    def queue(self, kind: Kind, payload: dict[str, Any], **about: Any) -> str:
+    def queue(self, kind: OperationKind, payload: dict[str, Any], **about: Any) -> str:
         policy = RULES[kind].policy
         operation = Operation(
             id=uuid.uuid4().hex,
@@ -71,7 +71,9 @@ class Laptop:
             version=1,
             author=self.signed_in.me.id,
             device=self.device,
-            reason=Reason.INTERACTIVE if policy is Policy.ONLINE_ONLY else Reason.OFFLINE_REPLAY,
+            reason=SendReason.INTERACTIVE
+            if policy is DeliveryPolicy.ONLINE_ONLY
+            else SendReason.OFFLINE_REPLAY,
             payload=payload,
             captured_at=datetime.now(UTC),
             **about,
@@ -80,13 +82,15 @@ class Laptop:
         return operation.id
 
     def inspect(self, site: Site, checklist: str, fields: dict[str, Any]) -> None:
-        content = Content(**fields)
+        content = InspectionContent(**fields)
         signature = Signature(name=self.signed_in.me.name, fingerprint=content.fingerprint())
-        content, visit = content.but(signatures=(signature,)), uuid.uuid4().hex
+        content, visit = content.replace(signatures=(signature,)), uuid.uuid4().hex
         about = {"inspection": visit, "site": site.id, "site_revision": site.revision}
-        opening = self.queue(Kind.OPEN, {"checklist": checklist}, **about)
+        opening = self.queue(OperationKind.OPEN, {"checklist": checklist}, **about)
         payload = {"content": content.model_dump(mode="json", exclude_defaults=True)}
-        submission = self.queue(Kind.SUBMIT, payload, base=opening, depends=(opening,), **about)
+        submission = self.queue(
+            OperationKind.SUBMIT, payload, base=opening, depends=(opening,), **about
+        )
         self.written[visit] = ([opening, submission], content)
 
     def deliver(self) -> None:
@@ -100,21 +104,23 @@ class Laptop:
 
     def _round(self) -> None:
         batch = list(self.outbox)[: limits.BATCH_OPERATIONS]
-        asked = tuple(Asked(id=key, fingerprint=fingerprint(self.outbox[key])) for key in batch)
+        asked = tuple(
+            OperationRef(id=key, fingerprint=fingerprint(self.outbox[key])) for key in batch
+        )
         checked = self.link.ask(
-            Checked, "POST", "/check", self.credentials, Check(operations=asked)
+            CheckReply, "POST", "/check", self.credentials, CheckRequest(operations=asked)
         )
         self.run.learned_later += [each.id for each in checked.decisions]
         self._note(checked.mark, checked.decisions)
         if body := b"\n".join(self.outbox[key] for key in batch if key in self.outbox):
             reply = self.link.ask(
-                Decisions, "POST", "/push", self.credentials, pack(body, BATCH_TYPE)
+                PushReply, "POST", "/push", self.credentials, pack(body, BATCH_TYPE)
             )
             self._note(reply.mark, reply.decisions)
 
-    def _note(self, mark: str, decisions: Iterable[Decision]) -> None:
+    def _note(self, mark: str, decisions: Iterable[OperationDecision]) -> None:
         # An office that forgot a commit would lack this mark, and say that it was restored.
-        self.credentials = Credentials(self.credentials.office, self.credentials.token, mark)
+        self.credentials = LinkCredentials(self.credentials.office, self.credentials.token, mark)
         for decision in decisions:
             if decision.receipt:
                 self.run.receipts[decision.id] = decision.receipt
@@ -126,7 +132,7 @@ class Laptop:
 
     def _page(self) -> bool:
         params = {"after": self.cursor, "full": True}
-        page = self.link.ask(Changes, "GET", "/changes", self.credentials, params=params)
+        page = self.link.ask(ChangeFeedPage, "GET", "/changes", self.credentials, params=params)
         self._note(page.mark, ())
         self.cursor = page.cursor
         self.sites += page.sites

@@ -1,10 +1,10 @@
 """Inspections that Ines signed while Sam changed them. The office holds her version."""
 
-from holdfast.checklists.form import Form
+from holdfast.checklists.form import ChecklistForm
 from holdfast.domain.content import Finding, Severity, Verdict
 from holdfast.services.inspecting import drafting, evidence
-from tests.photos.test_photos import picture, saved
 from tests.support.forms import publish
+from tests.unit.photos.test_photos import picture, saved
 
 KITCHEN = """
 type         | name  | label
@@ -32,7 +32,7 @@ def dispute(town, mine, theirs, *, base=None, survey=None):
 
     def write(person, version):
         def fill(checklist, content):
-            form = Form(checklist, content)
+            form = ChecklistForm(checklist, content)
             version(form) if callable(version) else form.update(**version)
             return form.content
 

@@ -18,10 +18,10 @@ from standardwebhooks import Webhook
 from holdfast.demo.mailbox import Mailbox
 from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused
-from holdfast.domain.notices import Channel
+from holdfast.domain.notices import NoticeChannel
 from holdfast.server.notices.worker import work_once
 from holdfast.services import syncing
-from holdfast.services.supervising import desk, notice_office, notices
+from holdfast.services.supervising import desk, notice_settings, notices
 from tests.support.town import Town
 
 SECRET = "whsec_" + base64.b64encode(b"an invented secret for tests").decode()
@@ -165,12 +165,12 @@ class PostTown(Town):
         desk.approve(self.admin.laptop, inspection)
         return inspection
 
-    def prepare(self, inspection=None, channel=Channel.EMAIL, to=OWNER, **more):
+    def prepare(self, inspection=None, channel=NoticeChannel.EMAIL, to=OWNER, **more):
         return notices.prepare(
             self.admin.laptop, inspection or self.approved(), channel, to, **more
         )
 
-    def queue(self, inspection=None, channel=Channel.EMAIL, to=OWNER):
+    def queue(self, inspection=None, channel=NoticeChannel.EMAIL, to=OWNER):
         return notices.approve_and_send(self.admin.laptop, self.prepare(inspection, channel, to))
 
     def work(self):
@@ -183,16 +183,16 @@ class PostTown(Town):
         return notices.find(laptop, notice.id)
 
     def set_terms(self, **changes):
-        notice_office.change_terms(self.admin.laptop, changes)
+        notice_settings.change_terms(self.admin.laptop, changes)
 
     def budget(self):
         """Reserved, spent and released."""
-        budget = notice_office.read_office(self.admin.laptop).budget
+        budget = notice_settings.read_office(self.admin.laptop).budget
         return budget.reserved, budget.spent, budget.released
 
-    def grant(self, holder, count=5, cost=0, channel=Channel.EMAIL):
+    def grant(self, holder, count=5, cost=0, channel=NoticeChannel.EMAIL):
         until = self.time.now.date() + timedelta(days=2)
-        return notice_office.grant_mandate(self.admin.laptop, holder, channel, count, cost, until)
+        return notice_settings.grant_mandate(self.admin.laptop, holder, channel, count, cost, until)
 
     def call_back(self, submission, kind, **fields):
         return call_back(self.server.url, submission, kind, **fields)

@@ -12,8 +12,8 @@ import pytest
 from holdfast.demo.proxy import FaultProxy
 from holdfast.demo.server import ThreadedServer
 from holdfast.domain.drafts import Signer
-from holdfast.domain.records import Role, SiteFacts
-from holdfast.protocol.messages import Changes
+from holdfast.domain.records import Role, SiteDetails
+from holdfast.protocol.messages import ChangeFeedPage
 from holdfast.server.running.setup import init_office
 from holdfast.services import sites, syncing
 from holdfast.services.delivery import outbox
@@ -23,7 +23,7 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.office import people
 from holdfast.services.supervising import desk
 from holdfast.sync.clock import Clock
-from holdfast.vault.home import Home
+from holdfast.vault.home import LaptopFolder
 from holdfast.vault.vault import Vault
 
 PASSWORD = "correct horse battery"
@@ -68,7 +68,7 @@ class Person:
 
     def __init__(self, town, name, home_name=None):
         self.name = name
-        self.home = Home(town.folder / "laptops" / (home_name or name))
+        self.home = LaptopFolder(town.folder / "laptops" / (home_name or name))
         self.link = town.closing.enter_context(FaultProxy(town.server.url))
         self.clock = FakeClock(town.time)
         self.signer = Signer(name)
@@ -90,7 +90,7 @@ class Person:
         return syncing.sync_once(self.laptop)
 
     def edit(self, inspection, **fields):
-        drafting.edit_draft(self.laptop, inspection, lambda _, content: content.but(**fields))
+        drafting.edit_draft(self.laptop, inspection, lambda _, content: content.replace(**fields))
 
     def save(self, inspection, **fields):
         self.edit(inspection, **fields)
@@ -153,7 +153,7 @@ class Town:
         return self.people.get("Sam") or self.hire("Sam", Role.SUPERVISOR)
 
     def add_site(self, name, address=None, **facts):
-        facts = SiteFacts(name=name, address=address or f"1 {name} Road", **facts)
+        facts = SiteDetails(name=name, address=address or f"1 {name} Road", **facts)
         site = sites.add_site(self.admin.laptop, facts)
         self.admin.sync()
         return site
@@ -177,7 +177,7 @@ class Town:
         with self.admin.laptop.office() as (link, credentials):
             while more:
                 params = {"after": after, "full": True}
-                page = link.ask(Changes, "GET", "/changes", credentials, params=params)
+                page = link.ask(ChangeFeedPage, "GET", "/changes", credentials, params=params)
                 found = next((each for each in page.inspections if each.id == inspection), found)
                 after, more = page.cursor, page.more
         return found

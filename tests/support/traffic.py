@@ -5,9 +5,9 @@ import random
 from dataclasses import replace
 
 from holdfast.domain.content import Photo
-from holdfast.protocol.messages import BATCH_TYPE, Decisions
+from holdfast.protocol.messages import BATCH_TYPE, PushReply
 from holdfast.protocol.operations import fingerprint
-from holdfast.sync.parcels import pack
+from holdfast.sync.request_body import pack
 
 PUSH, CHECK, CANCEL = "/api/v1/push", "/api/v1/check", "/api/v1/cancel"
 UPLOADS, CHANGES = "/api/v1/uploads", "/api/v1/changes"
@@ -37,7 +37,7 @@ def forge(person, operation, change):
 def push_raw(person, body):
     """A copy that arrives with the outbox knowing nothing of it. Returns the decision."""
     with person.laptop.office() as (link, credentials):
-        reply = link.ask(Decisions, "POST", "/push", credentials, pack(body, BATCH_TYPE))
+        reply = link.ask(PushReply, "POST", "/push", credentials, pack(body, BATCH_TYPE))
     return reply.decisions[0]
 
 

@@ -9,7 +9,7 @@
         window.sees("North Depot")
         window.screenshot(tmp_path / "saved.png")
 
-The steps are those of ``holdfast.demo.hands.Hands``. The window's own sender runs, so wait for
+The steps are those of ``WindowDriver``. The window's own sender runs, so wait for
 what it does with ``sees`` or ``wait``; with ``sending=False`` only ``person.sync()`` sends.
 A test fails if the window runs SQL on the Qt thread, or meets an error that it did not expect.
 """
@@ -26,9 +26,9 @@ from tests.support.town import PASSWORD
 
 
 def _drive(window):
-    from holdfast.demo.hands import Hands
+    from holdfast.demo.window_driver import WindowDriver
 
-    class Window(Hands):
+    class Window(WindowDriver):
         @property
         def screen(self):
             return self.window.workspace.current_screen()

@@ -18,8 +18,8 @@ from pydantic import AwareDatetime, Field, ValidationError
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import Id, Name, Record
+from holdfast.domain.values import FrozenModel, Id, Name
+from holdfast.i18n import _
 from holdfast.vault.keyfile import KeyFile
 
 VERSION: Final = 1
@@ -29,7 +29,7 @@ _LENGTH: Final = struct.Struct(">I")
 _LARGEST_FRAME: Final = 64 * limits.MB
 
 
-class Heading(Record):
+class BundleHeader(FrozenModel):
     version: int
     office: Id
     office_name: Name
@@ -45,7 +45,7 @@ class Heading(Record):
         return KeyFile(self.key_id, dict(self.slots))
 
 
-def seal(file: BinaryIO, heading: Heading, key: bytes, frames: Iterable[bytes]) -> None:
+def seal(file: BinaryIO, heading: BundleHeader, key: bytes, frames: Iterable[bytes]) -> None:
     text = heading.model_dump_json().encode()
     digest = hashlib.sha256(text).digest()
     file.write(_MAGIC + _with_length(text) + digest)
@@ -54,7 +54,7 @@ def seal(file: BinaryIO, heading: Heading, key: bytes, frames: Iterable[bytes]) 
         file.write(_with_length(cipher.encrypt(number.to_bytes(12), frame, None)))
 
 
-def read_heading(file: BinaryIO) -> tuple[Heading, bytes]:
+def read_heading(file: BinaryIO) -> tuple[BundleHeader, bytes]:
     """With its digest, which tells a damaged heading from a wrong password."""
     file.seek(0)
     start = file.read(len(_MAGIC))
@@ -67,7 +67,7 @@ def read_heading(file: BinaryIO) -> tuple[Heading, bytes]:
     if hashlib.sha256(text).digest() != digest:
         raise altered()
     try:
-        heading = Heading.model_validate_json(text)
+        heading = BundleHeader.model_validate_json(text)
     except ValidationError:
         raise altered() from None
     if heading.version > VERSION:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.saving import open_private
+from holdfast.files.atomic import open_private
+from holdfast.i18n import _
 from holdfast.vault.disk import flush_folder
 
 #: Told how much is done, and of how much. It stops the work by raising.

@@ -10,30 +10,30 @@ from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from holdfast.bundles.output import Progress, no_progress, verified_file
-from holdfast.checklists.locations import located
+from holdfast.checklists.finding_locations import located
 from holdfast.checklists.model import load_checklist
-from holdfast.checklists.rules import answer_lines
-from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Content, SiteAsSeen
-from holdfast.domain.drafts import Basis
+from holdfast.checklists.validation import answer_lines
+from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, InspectionContent, SiteAsSeen
+from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import DROPPED
 from holdfast.domain.visits import inspection_number, visitor_of
+from holdfast.i18n import _
 from holdfast.protocol.operations import (
+    IssuedReportPayload,
     NewEvidence,
     Operation,
-    ReportIssue,
     content_in,
     read_payload,
 )
 from holdfast.reports.wording import deadline, full_address
 from holdfast.vault.other_versions import OtherVersion
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 
 def write_items(
-    work: Work, items: Sequence[str], path: Path, progress: Progress = no_progress
+    work: UnitOfWork, items: Sequence[str], path: Path, progress: Progress = no_progress
 ) -> None:
     with _archive(path) as archive:
         for number, item in enumerate(items, start=1):
@@ -43,7 +43,7 @@ def write_items(
             raise Refused("not-found", _("There is no work here to export."))
 
 
-def write_lost_records(work: Work, path: Path) -> None:
+def write_lost_records(work: UnitOfWork, path: Path) -> None:
     sites, inspections = work.cache.lost()
     with _archive(path) as archive:
         for name, records in (("sites", sites), ("inspections", inspections)):
@@ -66,8 +66,8 @@ def _reads_back(file: BinaryIO) -> bool:
     return False
 
 
-def _write_item(work: Work, archive: ZipFile, item: str, folder: str) -> None:
-    versions: list[tuple[str, Basis, Content]] = []
+def _write_item(work: UnitOfWork, archive: ZipFile, item: str, folder: str) -> None:
+    versions: list[tuple[str, BaseSnapshot, InspectionContent]] = []
     media: dict[str, str] = {}
     for number, entry in enumerate(work.outbox.of_items([item]), start=1):
         if entry.state in DROPPED:
@@ -80,7 +80,7 @@ def _write_item(work: Work, archive: ZipFile, item: str, folder: str) -> None:
         if isinstance(payload, NewEvidence):
             archive.writestr(f"{name}.txt", payload.text)
             media |= {payload.photo.sha256: payload.photo.media_type} if payload.photo else {}
-        if isinstance(payload, ReportIssue):
+        if isinstance(payload, IssuedReportPayload):
             media[payload.sha256] = "application/pdf"
     if draft := work.drafts.get(item):
         archive.writestr(f"{folder}/draft.json", draft.content.model_dump_json(indent=2))
@@ -88,7 +88,7 @@ def _write_item(work: Work, archive: ZipFile, item: str, folder: str) -> None:
     if kept := work.amendments.get(item):
         archive.writestr(f"{folder}/amendment.json", kept.content.model_dump_json(indent=2))
         archive.writestr(
-            f"{folder}/amendment-reason.txt", work.jottings.get(item, Kind.AMEND) or ""
+            f"{folder}/amendment-reason.txt", work.jottings.get(item, OperationKind.AMEND) or ""
         )
         versions.append((f"{folder}/amendment", kept.basis, kept.content))
     for key, other in work.other_versions.everything().items():
@@ -102,14 +102,14 @@ def _write_item(work: Work, archive: ZipFile, item: str, folder: str) -> None:
     _write_files(work, archive, f"{folder}/files", media)
 
 
-def _write_files(work: Work, archive: ZipFile, folder: str, media: dict[str, str]) -> None:
+def _write_files(work: UnitOfWork, archive: ZipFile, folder: str, media: dict[str, str]) -> None:
     for sha256, media_type in media.items():
         if (data := work.files.read(sha256)) is not None:
             name = f"{folder}/{sha256}{mimetypes.guess_extension(media_type) or ''}"
             archive.writestr(name, data, ZIP_STORED)
 
 
-def item_in_words(work: Work, item: str) -> str:
+def item_in_words(work: UnitOfWork, item: str) -> str:
     """The person's latest version of it, then their comments."""
     latest, comments = None, []
     for entry in work.outbox.of_items([item]):
@@ -125,7 +125,7 @@ def item_in_words(work: Work, item: str) -> str:
     return "\n".join([*(_in_words(work, *latest) if latest else ()), *comments])
 
 
-def title_of(work: Work, version: OtherVersion) -> str:
+def title_of(work: UnitOfWork, version: OtherVersion) -> str:
     if version.written:
         return version.written[0].basis.title
     record = work.inspections.get(version.subject)
@@ -133,7 +133,7 @@ def title_of(work: Work, version: OtherVersion) -> str:
     return _("Text typed about {site}").format(site=site.name) if site else _("Typed text")
 
 
-def other_version_in_words(work: Work, version: OtherVersion) -> str:
+def other_version_in_words(work: UnitOfWork, version: OtherVersion) -> str:
     parts = ["\n".join(_in_words(work, each.basis, each.content)) for each in version.written]
     typed = (f"{_('Typed text')}: {_typed(text)}" for text in version.texts.values())
     return "\n\n".join([*parts, *typed])
@@ -154,7 +154,7 @@ def _typed(stored: str) -> str:
     return stored
 
 
-def _in_words(work: Work, basis: Basis, content: Content) -> Iterable[str]:
+def _in_words(work: UnitOfWork, basis: BaseSnapshot, content: InspectionContent) -> Iterable[str]:
     site = content.site or SiteAsSeen(name=basis.site_name, address=basis.site_address)
     people = work.directory.people()
     visitor = visitor_of(
@@ -163,7 +163,7 @@ def _in_words(work: Work, basis: Basis, content: Content) -> Iterable[str]:
         basis.assignee,
         lambda key: people[key].name if key in people else "",
     )
-    yield from (basis.but(site_name=site.name).title, full_address(site), "")
+    yield from (basis.replace(site_name=site.name).title, full_address(site), "")
     facts = {
         _("Number"): inspection_number(basis.inspection),
         _("Permit holder"): site.permit_holder,

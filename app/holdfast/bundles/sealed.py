@@ -14,61 +14,61 @@ from typing import Annotated, BinaryIO, Final, Literal
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
 from holdfast.bundles import envelope
-from holdfast.bundles.clashes import Writings, take_in
-from holdfast.bundles.envelope import Heading
+from holdfast.bundles.draft_import import BundledDrafts, take_in
+from holdfast.bundles.envelope import BundleHeader
 from holdfast.bundles.output import Progress, verified_file
 from holdfast.bundles.readable import title_of
-from holdfast.domain.content import Content
-from holdfast.domain.drafts import Basis, Draft
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.outbox import DROPPED, Entry, Event, State
-from holdfast.domain.values import Record
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEvent, OutboxState
+from holdfast.domain.values import FrozenModel
+from holdfast.i18n import _
 from holdfast.protocol.messages import Mark, PublishedChecklist
-from holdfast.vault.amendments import AMENDED, KeptAmendment
-from holdfast.vault.facts import Account
+from holdfast.vault.amendments import AMENDED, StoredAmendment
 from holdfast.vault.keyfile import KeyFile, key_id
+from holdfast.vault.metadata import Account
 from holdfast.vault.other_versions import SET_ASIDE, OtherVersion
-from holdfast.vault.vault import Vault, Work
+from holdfast.vault.vault import UnitOfWork, Vault
 
 #: More than SQLite can count.
 _TOO_MANY: Final = 2**63
 
 
-class _Owner(Record):
+class _Owner(FrozenModel):
     part: Literal["owner"] = "owner"
     account: Account
     marks: tuple[Mark, ...]
 
 
-class _Checklist(Record):
+class _Checklist(FrozenModel):
     part: Literal["checklist"] = "checklist"
     checklist: PublishedChecklist
 
 
-class _Operation(Record):
+class _Operation(FrozenModel):
     """The next frame is its bytes."""
 
     part: Literal["operation"] = "operation"
-    entry: Entry
-    basis: Basis | None
+    entry: OutboxEntry
+    basis: BaseSnapshot | None
     files: list[str]
 
 
-class _Draft(Record):
+class _Draft(FrozenModel):
     part: Literal["draft"] = "draft"
-    basis: Basis
-    content: Content
+    basis: BaseSnapshot
+    content: InspectionContent
     saved_at: AwareDatetime
 
 
-class _Jotting(Record):
+class _Jotting(FrozenModel):
     part: Literal["jotting"] = "jotting"
     row: tuple[str, str, str]
 
 
-class _File(Record):
+class _File(FrozenModel):
     """The next frames are its pieces."""
 
     part: Literal["file"] = "file"
@@ -82,7 +82,7 @@ _PART: Final[TypeAdapter[_Part]] = TypeAdapter(Annotated[_Part, Field(discrimina
 
 
 @dataclass
-class Imported:
+class BundleImportResult:
     user: str
     operations: int = 0
     drafts: int = 0
@@ -106,9 +106,9 @@ class Imported:
         return " ".join([text.format(user=self.user), *clashes, where if clashes else ""]).strip()
 
 
-def write(vault: Vault, work: Work, path: Path, now: datetime, progress: Progress) -> None:
+def write(vault: Vault, work: UnitOfWork, path: Path, now: datetime, progress: Progress) -> None:
     account, keys = work.facts.account(), KeyFile.read(vault.folder.keys)
-    heading = Heading(
+    heading = BundleHeader(
         version=envelope.VERSION,
         office=account.office.id,
         office_name=account.office.name,
@@ -156,12 +156,12 @@ def _reads_back(key: bytes, progress: Progress, file: BinaryIO) -> bool:
     return True
 
 
-def _frames(work: Work, progress: Progress) -> Iterator[bytes]:
+def _frames(work: UnitOfWork, progress: Progress) -> Iterator[bytes]:
     def frame(part: _Part) -> bytes:
         # The vault gives an entry's flags as 0 and 1, which read back as they should.
         return part.model_dump_json(warnings=False).encode()
 
-    account = work.facts.account().but(token=None, enrolled=False)
+    account = work.facts.account().replace(token=None, enrolled=False)
     state = work.facts.sync_state()
     marks = (state.mark, *state.imported_marks)
     yield frame(_Owner(account=account, marks=tuple(filter(None, marks))))
@@ -185,12 +185,14 @@ def _frames(work: Work, progress: Progress) -> Iterator[bytes]:
         progress(done := done + size, total)
 
 
-def absorb(work: Work, file: BinaryIO, key: bytes, now: datetime, progress: Progress) -> Imported:
+def absorb(
+    work: UnitOfWork, file: BinaryIO, key: bytes, now: datetime, progress: Progress
+) -> BundleImportResult:
     """Add what this vault lacks. What it has already is never overwritten."""
     size = file.seek(0, 2)
     frames = envelope.unseal(file, key)
-    result, only_here = Imported(work.facts.account().me.name), work.outbox.everything()
-    writings: dict[str, Writings] = {}
+    result, only_here = BundleImportResult(work.facts.account().me.name), work.outbox.everything()
+    writings: dict[str, BundledDrafts] = {}
     for frame in frames:
         progress(file.tell(), size)
         match part := _part_in(frame):
@@ -198,7 +200,7 @@ def absorb(work: Work, file: BinaryIO, key: bytes, now: datetime, progress: Prog
                 # With them, the next check notices if the office has lost what it had accepted.
                 state = work.facts.sync_state()
                 both = tuple(dict.fromkeys((*state.imported_marks, *marks)))
-                work.facts.set_sync_state(state.but(imported_marks=both))
+                work.facts.set_sync_state(state.replace(imported_marks=both))
             case _Operation():
                 body = _following(frames)
                 if only_here.pop(part.entry.id, None) is None:
@@ -209,7 +211,7 @@ def absorb(work: Work, file: BinaryIO, key: bytes, now: datetime, progress: Prog
                     part.basis.inspection,
                     Draft(part.basis, part.content, part.saved_at),
                 )
-                writings.setdefault(subject, Writings(subject)).draft = draft
+                writings.setdefault(subject, BundledDrafts(subject)).draft = draft
             case _Checklist(checklist=checklist):
                 if work.directory.definition(checklist.id) is None:
                     work.directory.put((), (), [checklist])
@@ -218,7 +220,9 @@ def absorb(work: Work, file: BinaryIO, key: bytes, now: datetime, progress: Prog
             case _File():
                 result.files += _add_file(work, part, frames, now)
     steps = (each for each in only_here.values() if each.makes_step and each.state not in DROPPED)
-    signed = {entry.item for entry in steps if entry.is_submission or entry.kind is Kind.SAVE}
+    signed = {
+        entry.item for entry in steps if entry.is_submission or entry.kind is OperationKind.SAVE
+    }
     for theirs in writings.values():
         added, aside = take_in(work, theirs, now, signed_here=theirs.subject in signed)
         result.drafts += added
@@ -226,31 +230,33 @@ def absorb(work: Work, file: BinaryIO, key: bytes, now: datetime, progress: Prog
     return result
 
 
-def _add_operation(work: Work, part: _Operation, body: bytes, now: datetime) -> None:
+def _add_operation(work: UnitOfWork, part: _Operation, body: bytes, now: datetime) -> None:
     counts = (value for value in astuple(part.entry) if isinstance(value, int))
     if work.outbox.get(part.entry.id) or not all(0 <= count < _TOO_MANY for count in counts):
         raise envelope.altered()
     entry = replace(part.entry, attempted=part.entry.attempted or part.entry.state not in DROPPED)
-    if entry.state is State.ATTEMPTING:
-        entry.move(Event.NO_ANSWER, now)
+    if entry.state is OutboxState.ATTEMPTING:
+        entry.move(OutboxEvent.NO_ANSWER, now)
     work.outbox.add(entry, body, part.basis, set(part.files))
 
 
-def _add_jotting(work: Work, writings: dict[str, Writings], row: tuple[str, str, str]) -> None:
+def _add_jotting(
+    work: UnitOfWork, writings: dict[str, BundledDrafts], row: tuple[str, str, str]
+) -> None:
     subject, purpose, value = row
-    theirs = writings.setdefault(subject, Writings(subject))
+    theirs = writings.setdefault(subject, BundledDrafts(subject))
     try:
         if purpose == SET_ASIDE:
             work.other_versions.put(OtherVersion.model_validate_json(value))
         elif purpose == AMENDED:
-            theirs.amendment = KeptAmendment.model_validate_json(value)
+            theirs.amendment = StoredAmendment.model_validate_json(value)
         else:
             theirs.texts[purpose] = value
     except ValidationError:
         raise envelope.altered() from None
 
 
-def _add_file(work: Work, part: _File, frames: Iterator[bytes], now: datetime) -> bool:
+def _add_file(work: UnitOfWork, part: _File, frames: Iterator[bytes], now: datetime) -> bool:
     new, start = work.files.begin(part.sha256, part.size, part.delivered, now), 0
     while start < part.size:
         piece = _following(frames)

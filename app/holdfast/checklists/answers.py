@@ -6,7 +6,9 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Final
 
-from holdfast.checklists.expressions.places import read_points
+from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerNode
+from holdfast.checklists.evaluation_plan import ROW_ID
+from holdfast.checklists.expressions.geometry import read_points
 from holdfast.checklists.expressions.values import as_text
 from holdfast.checklists.model import (
     ACKNOWLEDGED,
@@ -17,12 +19,10 @@ from holdfast.checklists.model import (
     UNSEEN,
     Checklist,
     Compliance,
-    Kind,
+    QuestionKind,
 )
-from holdfast.checklists.plan import ROW_ID
-from holdfast.checklists.slots import Slot
-from holdfast.checklists.state import ROWS_LIMIT, Cell
-from holdfast.domain.language import N_, _
+from holdfast.checklists.question_slots import QuestionSlot
+from holdfast.i18n import N_, _
 
 _MEANINGS: Final = {each.value: each for each in Compliance}
 _DECIMAL: Final = re.compile(r"-?(?:[0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})").fullmatch
@@ -50,51 +50,58 @@ def _are_rows(text: str) -> bool:
     return len(set(rows)) == len(rows) <= ROWS_LIMIT and all(map(ROW_ID.fullmatch, rows))
 
 
-_FORMS: Final[dict[Kind, tuple[Callable[[str], object], str]]] = {
-    Kind.INTEGER: (re.compile(r"-?[0-9]{1,30}").fullmatch, N_("“{label}” needs a whole number.")),
-    Kind.DECIMAL: (_DECIMAL, N_("“{label}” needs a number, such as 1.5.")),
-    Kind.RANGE: (_DECIMAL, N_("“{label}” needs a number.")),
-    Kind.DATE: (
+_FORMS: Final[dict[QuestionKind, tuple[Callable[[str], object], str]]] = {
+    QuestionKind.INTEGER: (
+        re.compile(r"-?[0-9]{1,30}").fullmatch,
+        N_("“{label}” needs a whole number."),
+    ),
+    QuestionKind.DECIMAL: (_DECIMAL, N_("“{label}” needs a number, such as 1.5.")),
+    QuestionKind.RANGE: (_DECIMAL, N_("“{label}” needs a number.")),
+    QuestionKind.DATE: (
         _iso(r"\d{4}-\d\d-\d\d$", date.fromisoformat),
         N_("“{label}” needs a date, such as 2026-03-31."),
     ),
-    Kind.TIME: (
+    QuestionKind.TIME: (
         _iso(r"(?!24)\d\d:\d\d", time.fromisoformat),
         N_("“{label}” needs a time, such as 14:30."),
     ),
-    Kind.DATETIME: (
+    QuestionKind.DATETIME: (
         _iso(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d", datetime.fromisoformat),
         N_("“{label}” needs a date and time, such as 2026-03-31 14:30."),
     ),
-    Kind.ACKNOWLEDGE: (ACKNOWLEDGED.__eq__, N_("“{label}” takes OK or nothing.")),
-    Kind.COMPLIANCE: (
+    QuestionKind.ACKNOWLEDGE: (ACKNOWLEDGED.__eq__, N_("“{label}” takes OK or nothing.")),
+    QuestionKind.COMPLIANCE: (
         _MEANINGS.__contains__,
         N_("“{label}” takes compliant, not-compliant, not-observed or not-applicable."),
     ),
-    Kind.GEOPOINT: (
+    QuestionKind.GEOPOINT: (
         lambda text: len(read_points(text)) == 1,
         N_("“{label}” needs a latitude and longitude, such as 51.5 -0.12."),
     ),
-    Kind.GEOTRACE: (
+    QuestionKind.GEOTRACE: (
         lambda text: len(read_points(text)) >= 2,
         N_("“{label}” needs two or more points, such as 51.5 -0.12; 51.6 -0.13."),
     ),
-    Kind.GEOSHAPE: (_is_shape, N_("“{label}” needs three or more points, ending at the first.")),
-    Kind.REPEAT: (_are_rows, N_("The rows of “{label}” cannot be read, or are too many.")),
+    QuestionKind.GEOSHAPE: (
+        _is_shape,
+        N_("“{label}” needs three or more points, ending at the first."),
+    ),
+    QuestionKind.REPEAT: (_are_rows, N_("The rows of “{label}” cannot be read, or are too many.")),
     **dict.fromkeys(
         FILES, (re.compile(r"[0-9a-f]{64}").fullmatch, N_("“{label}” needs an attached file."))
     ),
     **dict.fromkeys(
-        (Kind.NOTE, Kind.GROUP), (lambda text: False, N_("“{label}” takes no answer."))
+        (QuestionKind.NOTE, QuestionKind.GROUP),
+        (lambda text: False, N_("“{label}” takes no answer.")),
     ),
 }
 
 
-def label_of(cell: Cell) -> str:
+def label_of(cell: AnswerNode) -> str:
     return cell.state.words(cell, cell.slot.question.label) or cell.name
 
 
-def misfit(cell: Cell, value: str) -> str:
+def misfit(cell: AnswerNode, value: str) -> str:
     """Why this cannot be the question's answer whatever the others are, or nothing."""
     slot = cell.slot
     kind = slot.question.kind
@@ -107,7 +114,7 @@ def misfit(cell: Cell, value: str) -> str:
         return message.format(label=label_of(cell), choices=listed)
     if (form := _FORMS.get(kind)) and not form[0](value):
         return _(form[1]).format(label=label_of(cell))
-    if kind is Kind.RANGE and slot.question.span:
+    if kind is QuestionKind.RANGE and slot.question.span:
         start, end, step = (Decimal(repr(each)) for each in slot.question.span)
         steps = (Decimal(value) - start) / step
         if not min(start, end) <= Decimal(value) <= max(start, end) or steps != round(steps):
@@ -117,7 +124,7 @@ def misfit(cell: Cell, value: str) -> str:
     return ""
 
 
-def broken_rule(cell: Cell) -> str:
+def broken_rule(cell: AnswerNode) -> str:
     """Which of the checklist's own rules a shown question breaks, or nothing."""
     state, slot, value = cell.state, cell.slot, cell.value
     question = slot.question
@@ -136,63 +143,67 @@ def broken_rule(cell: Cell) -> str:
     return ""
 
 
-def is_required(cell: Cell) -> bool:
+def is_required(cell: AnswerNode) -> bool:
     """A required note is XLSForm's way to stop a form, so it counts; what is unseen cannot."""
     if cell.slot.kind in UNSEEN or cell.slot.kind in CONTAINERS:
         return False
     return cell.state.holds(cell, "required")
 
 
-def _worded(cell: Cell, own: dict[str, str], usual: str) -> str:
+def _worded(cell: AnswerNode, own: dict[str, str], usual: str) -> str:
     if message := cell.state.words(cell, own):
         return _("“{label}”: {message}").format(label=label_of(cell), message=message)
     return usual.format(label=label_of(cell))
 
 
-def chosen_in(slot: Slot, value: str) -> list[str]:
-    return [value] if slot.kind in (Kind.SELECT_ONE, Kind.COMPLIANCE) else value.split()
+def chosen_in(slot: QuestionSlot, value: str) -> list[str]:
+    return (
+        [value]
+        if slot.kind in (QuestionKind.SELECT_ONE, QuestionKind.COMPLIANCE)
+        else value.split()
+    )
 
 
-def is_judged(slot: Slot) -> bool:
+def is_judged(slot: QuestionSlot) -> bool:
     """Whether the question's answer says if the site complies."""
     standard = slot.question.standard
-    return slot.kind is Kind.COMPLIANCE or bool(standard and standard.meanings)
+    return slot.kind is QuestionKind.COMPLIANCE or bool(standard and standard.meanings)
 
 
-def meaning_of(slot: Slot, value: str) -> Compliance | None:
-    if slot.kind is Kind.COMPLIANCE:
+def meaning_of(slot: QuestionSlot, value: str) -> Compliance | None:
+    if slot.kind is QuestionKind.COMPLIANCE:
         return _MEANINGS.get(value)
     return slot.question.standard.meanings.get(value) if slot.question.standard else None
 
 
-def value_meaning(slot: Slot, meaning: Compliance) -> str:
+def value_meaning(slot: QuestionSlot, meaning: Compliance) -> str:
     """The answer that means this, or nothing where the question has none."""
     if not is_judged(slot):
         return ""
-    values = _MEANINGS if slot.kind is Kind.COMPLIANCE else slot.choices
+    values = _MEANINGS if slot.kind is QuestionKind.COMPLIANCE else slot.choices
     return next((value for value in values if meaning_of(slot, value) is meaning), "")
 
 
-def choice_words(checklist: Checklist, slot: Slot, language: str | None) -> dict[str, str]:
-    if slot.kind is Kind.COMPLIANCE:
+def choice_words(checklist: Checklist, slot: QuestionSlot, language: str | None) -> dict[str, str]:
+    if slot.kind is QuestionKind.COMPLIANCE:
         return {value.value: _(words) for value, words in COMPLIANCE_NAMES.items()}
-    if slot.kind is Kind.ACKNOWLEDGE:
+    if slot.kind is QuestionKind.ACKNOWLEDGE:
         return {ACKNOWLEDGED: _("Confirmed")}
     choices = checklist.lists.get(slot.question.choices, ())
     return {each.name: checklist.words(each.label, language) or each.name for each in choices}
 
 
-def in_words(cell: Cell) -> str:
+def in_words(cell: AnswerNode) -> str:
     slot, state, value = cell.slot, cell.state, cell.value
     if slot.kind in CHOICES:
         chosen = chosen_in(slot, value)
         labels = {each.name: state.words(cell, each.label) for each in state.offered(cell, chosen)}
         words = [labels.get(name) or name for name in chosen]
-        if slot.kind is Kind.RANK:
+        if slot.kind is QuestionKind.RANK:
             words = [f"{place}. {each}" for place, each in enumerate(words, 1)]
         return ", ".join(words)
     if slot.kind in FILES:
-        return _("Signed") if slot.kind is Kind.SIGNATURE else _("Attached")
-    if slot.kind is Kind.DATETIME:
+        return _("Signed") if slot.kind is QuestionKind.SIGNATURE else _("Attached")
+    if slot.kind is QuestionKind.DATETIME:
         return value.replace("T", " ")
     return choice_words(state.plan.checklist, slot, state.language).get(value, value)

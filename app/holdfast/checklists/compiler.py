@@ -11,33 +11,33 @@ from pathlib import Path
 from typing import Final
 
 from holdfast.checklists import answers, columns
-from holdfast.checklists.model import CHOICES, Checklist, Choice, load_checklist
-from holdfast.checklists.plan import Faulty, Plan, too_many_questions
-from holdfast.checklists.sheets import Grid, Row, read_sheets, rows_of
-from holdfast.checklists.state import Cell, State
-from holdfast.checklists.survey import Survey, parameters_in, slug
-from holdfast.checklists.typed import compliance_in
+from holdfast.checklists.answer_state import AnswerNode, AnswerState
+from holdfast.checklists.evaluation_plan import EvaluationPlan, InvalidChecklist, too_many_questions
+from holdfast.checklists.input_parsing import compliance_in
+from holdfast.checklists.model import CHOICES, Checklist, QuestionChoice, load_checklist
+from holdfast.checklists.sheets import Grid, SheetRow, read_sheets, rows_of
+from holdfast.checklists.survey_sheet import SurveySheetReader, parameters_in, slug
 from holdfast.domain import limits
-from holdfast.domain.content import Content
+from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import clean_text, folded
+from holdfast.domain.values import clean_text, normalized
+from holdfast.i18n import _
 
 _SUPPORTING_SHEETS: Final = ("choices", "external_choices", "settings")
 
 
 @dataclass(frozen=True)
-class Compiled:
+class CompiledChecklist:
     checklist: Checklist
     warnings: tuple[str, ...] = ()
 
 
-def compile_checklist(path: Path | str) -> Compiled:
+def compile_checklist(path: Path | str) -> CompiledChecklist:
     path = Path(path)
-    sheets = {folded(name): (name, grid) for name, grid in read_sheets(path).items()}
+    sheets = {normalized(name): (name, grid) for name, grid in read_sheets(path).items()}
     warnings: list[str] = []
     if "entities" in sheets and any(map(any, sheets["entities"][1][1:])):
-        raise Row(sheets["entities"][0], 2, {}).refusal(_("Entities are not supported."))
+        raise SheetRow(sheets["entities"][0], 2, {}).refusal(_("Entities are not supported."))
     rows = _survey_rows(path, sheets, warnings)
     # Even a group for each question makes only three rows of it. The plan counts exactly.
     if len(rows) > 3 * limits.CHECKLIST_QUESTIONS:
@@ -46,12 +46,12 @@ def compile_checklist(path: Path | str) -> Compiled:
     for name in ("choices", "external_choices"):
         if name in sheets:
             lists.add_sheet(*sheets[name])
-    survey = Survey(rows, lists.by_name, lists.add_file)
+    survey = SurveySheetReader(rows, lists.by_name, lists.add_file)
     warnings += survey.warnings
     settings = _settings(sheets, warnings)
 
     stem = clean_text(path.stem)
-    checklist = Checklist.checked(
+    checklist = Checklist.from_input(
         form_id=settings["formid"] or slug(stem, "-") or "checklist",
         version="1",
         title=settings["formtitle"] or settings["formid"] or stem,
@@ -62,18 +62,22 @@ def compile_checklist(path: Path | str) -> Compiled:
     if not checklist.question_count:
         raise Refused("invalid", _("{file} has no questions.").format(file=path.name))
     try:
-        warnings += _trial_run(Plan(checklist), survey)
-    except Faulty as fault:
+        warnings += _trial_run(EvaluationPlan(checklist), survey)
+    except InvalidChecklist as fault:
         row, column = survey.rows[id(fault.question)], fault.field
         if column == "default_expression":
             column = "default" if row["default"] else "calculation"
         raise row.refusal(fault.cause, column) from None
     # Without a version of its own, the same questions make the same version.
     version = settings["version"] or hashlib.sha256(checklist.to_json().encode()).hexdigest()[:8]
-    return Compiled(load_checklist(checklist.but(version=version).to_json()), tuple(warnings))
+    return CompiledChecklist(
+        load_checklist(checklist.replace(version=version).to_json()), tuple(warnings)
+    )
 
 
-def _survey_rows(path: Path, sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> list[Row]:
+def _survey_rows(
+    path: Path, sheets: dict[str, tuple[str, Grid]], warnings: list[str]
+) -> list[SheetRow]:
     names = ["survey"] if "survey" in sheets else [n for n in sheets if n not in _SUPPORTING_SHEETS]
     found = [
         rows
@@ -91,7 +95,7 @@ def _survey_rows(path: Path, sheets: dict[str, tuple[str, Grid]], warnings: list
     return first
 
 
-def _question_rows(sheet: str, grid: Grid, *, is_xlsform: bool) -> list[Row] | None:
+def _question_rows(sheet: str, grid: Grid, *, is_xlsform: bool) -> list[SheetRow] | None:
     needed = {"type", "label"} if is_xlsform else {"label"}
     rows = rows_of(sheet, grid, needed, columns.survey_column)
     for row in rows or ():
@@ -103,14 +107,14 @@ def _question_rows(sheet: str, grid: Grid, *, is_xlsform: bool) -> list[Row] | N
     return rows
 
 
-def _is_inspection(row: Row) -> bool:
+def _is_inspection(row: SheetRow) -> bool:
     return any(row[column] for column in ("section", *columns.STANDARD_COLUMNS[:-1]))
 
 
-def _settings(sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> Row:
+def _settings(sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> SheetRow:
     name, grid = sheets.get("settings", ("settings", []))
     needed = {"formid", "formtitle", "version", "defaultlanguage", "publickey"}
-    row = (rows_of(name, grid, needed, columns.settings_column) or [Row(name, 2, {})])[0]
+    row = (rows_of(name, grid, needed, columns.settings_column) or [SheetRow(name, 2, {})])[0]
     if row["publickey"] or row["submissionurl"]:
         cause = _("public_key and submission_url have no effect: inspections go to your office.")
         warnings.append(row.says(cause))
@@ -120,7 +124,7 @@ def _settings(sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> Row:
     return row
 
 
-def _languages(rows: list[Row], default: str) -> tuple[str, ...]:
+def _languages(rows: list[SheetRow], default: str) -> tuple[str, ...]:
     named = dict.fromkeys(language for row in rows for language in row.words("label"))
     if not any(named):
         return ()
@@ -130,16 +134,16 @@ def _languages(rows: list[Row], default: str) -> tuple[str, ...]:
     return tuple(sorted(filter(None, named), key=lambda language: language != default))
 
 
-def _trial_run(plan: Plan, survey: Survey) -> list[str]:
+def _trial_run(plan: EvaluationPlan, survey: SurveySheetReader) -> list[str]:
     """Find the faults that would meet every inspector on opening the checklist."""
-    state = State(plan, Content())
+    state = AnswerState(plan, InspectionContent())
     for key, cause in state.failures.items():
         if cell := state.cell(key):
             raise survey.rows[id(cell.slot.question)].refusal(cause, "calculation")
     warnings = []
     for slot in plan.slots:
         default = slot.question.default
-        if default and (cause := answers.misfit(Cell(state, slot, ()), default)):
+        if default and (cause := answers.misfit(AnswerNode(state, slot, ()), default)):
             row = survey.rows[id(slot.question)]
             if slot.kind not in CHOICES:
                 raise row.refusal(cause, "default")
@@ -149,7 +153,7 @@ def _trial_run(plan: Plan, survey: Survey) -> list[str]:
 
 class _Lists:
     def __init__(self, folder: Path, warnings: list[str]) -> None:
-        self.by_name: dict[str, tuple[Choice, ...]] = {}
+        self.by_name: dict[str, tuple[QuestionChoice, ...]] = {}
         self._folder = folder
         self._warnings = warnings
 
@@ -170,7 +174,7 @@ class _Lists:
             self._warnings.append(first.says(_("Pictures and sounds in choices are not shown.")))
         self.by_name |= {name: tuple(choices) for name, choices in lists.items()}
 
-    def add_file(self, asking: Row, file_name: str) -> str:
+    def add_file(self, asking: SheetRow, file_name: str) -> str:
         path = self._folder / file_name
         if path.suffix.lower() != ".csv":
             cause = _("Choices from a {suffix} file ({file}) are not supported. Use a CSV file.")
@@ -203,7 +207,7 @@ class _Lists:
         return name
 
 
-def _choice(row: Row, name: str, label: dict[str, str]) -> Choice:
+def _choice(row: SheetRow, name: str, label: dict[str, str]) -> QuestionChoice:
     own = {"list_name": "", "name": name, "label": label.get("")}
     extra = {
         column: text
@@ -214,6 +218,6 @@ def _choice(row: Row, name: str, label: dict[str, str]) -> Choice:
         and column not in columns.MEDIA_COLUMNS
     }
     try:
-        return Choice.checked(name=name, label=label, columns=extra)
+        return QuestionChoice.from_input(name=name, label=label, columns=extra)
     except Refused as error:
         raise row.refusal(error.message) from None

@@ -4,31 +4,31 @@ import uuid
 from collections.abc import Iterable
 from datetime import timedelta
 
-from holdfast.checklists import answers, locations
-from holdfast.checklists.model import Compliance, Standard
-from holdfast.checklists.state import Cell
+from holdfast.checklists import answers, finding_locations
+from holdfast.checklists.answer_state import AnswerNode
+from holdfast.checklists.model import Compliance, ComplianceStandard
 from holdfast.domain.content import Finding
 
 
-def raised_by(cell: Cell, earlier: Iterable[Finding]) -> Finding:
+def raised_by(cell: AnswerNode, earlier: Iterable[Finding]) -> Finding:
     """The finding as the checklist fills it in."""
-    standard = cell.slot.question.standard or Standard()
+    standard = cell.slot.question.standard or ComplianceStandard()
     visit, days = cell.state.now, standard.days
-    label = locations.RowLabels(cell.state).around(cell.key)
+    label = finding_locations.RowLabels(cell.state).around(cell.key)
     return Finding(
         id=str(uuid.uuid4()),
         question=cell.key,
         title=answers.label_of(cell),
-        location=locations.location_in(label, ""),
+        location=finding_locations.location_in(label, ""),
         citation=standard.citation,
         severity=standard.severity,
         correct_by=visit.date() + timedelta(days=days) if visit and days is not None else None,
-        repeat=bool(locations.found_before(earlier, cell.key, label)),
+        repeat=bool(finding_locations.found_before(earlier, cell.key, label)),
     )
 
 
 def following(
-    cell: Cell, findings: tuple[Finding, ...], earlier: Iterable[Finding]
+    cell: AnswerNode, findings: tuple[Finding, ...], earlier: Iterable[Finding]
 ) -> tuple[Finding, ...]:
     """The findings after this question's answer has changed.
 
@@ -45,21 +45,24 @@ def following(
         if each.question != cell.key:
             kept.append(each)
         elif each.carried_from and is_breach:
-            kept.append(each.but(corrected=False, repeat=True))
+            kept.append(each.replace(corrected=False, repeat=True))
         elif each.carried_from:
-            kept.append(each.but(corrected=True if meaning is Compliance.COMPLIANT else None))
-        elif is_breach or each.but(id=untouched.id) != untouched:
+            kept.append(each.replace(corrected=True if meaning is Compliance.COMPLIANT else None))
+        elif is_breach or each.replace(id=untouched.id) != untouched:
             kept.append(each)
     return tuple(kept)
 
 
 def in_renamed_row(finding: Finding, was: str, label: str, earlier: Iterable[Finding]) -> Finding:
     """The finding after its row's label has changed. A repeat flag that was set by hand stays."""
-    location = locations.location_in(label, locations.detail_of(finding.location, was))
-    before, now = (
-        bool(locations.found_before(earlier, finding.question, each)) for each in (was, label)
+    location = finding_locations.location_in(
+        label, finding_locations.detail_of(finding.location, was)
     )
-    return finding.but(
+    before, now = (
+        bool(finding_locations.found_before(earlier, finding.question, each))
+        for each in (was, label)
+    )
+    return finding.replace(
         location=location, repeat=now if finding.repeat == before else finding.repeat
     )
 
@@ -68,4 +71,4 @@ def with_comment(finding: Finding, comment: str) -> Finding:
     """Add a standard comment on a line of its own, unless the finding has it."""
     if comment in finding.text.splitlines():
         return finding
-    return finding.but(text=f"{finding.text.rstrip()}\n{comment}".lstrip())
+    return finding.replace(text=f"{finding.text.rstrip()}\n{comment}".lstrip())

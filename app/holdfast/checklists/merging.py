@@ -10,24 +10,30 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from holdfast.checklists import answers, findings
-from holdfast.checklists.locations import relocated
-from holdfast.checklists.model import FILES, UNSEEN, Checklist, Compliance, Kind
-from holdfast.checklists.plan import Plan, plan_for
-from holdfast.checklists.rules import describe, finalise, finding_stands
-from holdfast.checklists.slots import Slot
-from holdfast.checklists.state import State
-from holdfast.domain.content import Content, Finding, Signatory, Signature, Visitor
-from holdfast.domain.errors import Problem
-from holdfast.domain.field_merge import Choice, Decisions, FieldMerge, Take, union
-from holdfast.domain.field_words import finding_label
-from holdfast.domain.fields import FieldInfo, FieldKind
-from holdfast.domain.language import _
-from holdfast.domain.merge import Guide, Merge, merge_content
-from holdfast.domain.pairing import paired
+from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.evaluation_plan import EvaluationPlan, plan_for
+from holdfast.checklists.finding_locations import relocated
+from holdfast.checklists.model import FILES, UNSEEN, Checklist, Compliance, QuestionKind
+from holdfast.checklists.question_slots import QuestionSlot
+from holdfast.checklists.validation import describe, finalise, finding_stands
+from holdfast.domain.content import (
+    Finding,
+    InspectionContent,
+    Signature,
+    SignerRole,
+    VisitInspector,
+)
+from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.field_labels import finding_label
+from holdfast.domain.field_merge import FieldMerge, MergeChoice, MergeDecisions, MergeSide, union
+from holdfast.domain.merge import MergeHints, MergeResult, merge_content
+from holdfast.domain.merge_fields import FieldInfo, FieldKind
+from holdfast.domain.row_matching import paired
 from holdfast.domain.verdict_merge import reason_for_verdict
+from holdfast.i18n import _
 
 #: What keeps a result from being signed.
-Check = Callable[[Content], Sequence[Problem]]
+Check = Callable[[InspectionContent], Sequence[ValidationProblem]]
 
 
 @dataclass(frozen=True)
@@ -39,20 +45,20 @@ class _Part:
     key: str
     label: str
     #: What a version has of it; None for nothing.
-    read: Callable[[Content], object]
+    read: Callable[[InspectionContent], object]
     finding: Finding | None = None
 
 
 def merge_inspection(
     checklist: Checklist,
-    sides: Sequence[Content],
-    choices: Mapping[str, Choice],
+    sides: Sequence[InspectionContent],
+    choices: Mapping[str, MergeChoice],
     check: Check = lambda _content: (),
-    visitor: Callable[[Content], Visitor | None] = lambda side: side.inspector,
-) -> Merge:
+    visitor: Callable[[InspectionContent], VisitInspector | None] = lambda side: side.inspector,
+) -> MergeResult:
     """``sides`` is base, mine and theirs. The problems that ``check`` finds get their fields."""
     merging = _Merging(checklist, sides, choices)
-    guide = Guide(merging.excludes, visitor)
+    guide = MergeHints(merging.excludes, visitor)
     merge, guide = merging.settled(guide)
     problems = () if merge.open_choices else tuple(check(merge.content))
     known = {each.field for each in merge.fields}
@@ -63,34 +69,39 @@ def merge_inspection(
     return replace(merge, fields=fields, problems=problems)
 
 
-def with_dormant(checklist: Checklist, result: Content, draft: Content) -> Content:
+def with_dormant(
+    checklist: Checklist, result: InspectionContent, draft: InspectionContent
+) -> InspectionContent:
     """A result with what the draft held out of sight, in case those questions come back."""
-    state = State(plan_for(checklist), result)
+    state = AnswerState(plan_for(checklist), result)
     hidden = partial(_is_hidden, state)
     ids, own = {each.id for each in result.findings}, finalise(checklist, draft)
     answered = {k: v for k, v in draft.answers.items() if k not in own.answers and hidden(k)}
     fallen = [f for f in draft.findings if f not in own.findings and not finding_stands(state, f)]
     photos = [p for p in draft.photos if p not in own.photos and hidden(p.question)]
-    return result.but(
+    return result.replace(
         answers=result.answers | answered,
         findings=(*result.findings, *(each for each in fallen if each.id not in ids)),
         photos=(*result.photos, *photos),
     )
 
 
-def _is_hidden(state: State, key: str) -> bool:
+def _is_hidden(state: AnswerState, key: str) -> bool:
     cell = state.cell(key)
     return cell is not None and not state.is_shown(cell)
 
 
-def _is_breach(state: State, key: str) -> bool:
+def _is_breach(state: AnswerState, key: str) -> bool:
     cell = state.cell(key)
     return bool(cell and answers.meaning_of(cell.slot, cell.value) is Compliance.NOT_COMPLIANT)
 
 
 class _Merging:
     def __init__(
-        self, checklist: Checklist, sides: Sequence[Content], choices: Mapping[str, Choice]
+        self,
+        checklist: Checklist,
+        sides: Sequence[InspectionContent],
+        choices: Mapping[str, MergeChoice],
     ) -> None:
         self._checklist, self._plan, self._choices = checklist, plan_for(checklist), choices
         self._describe = cache(self._info)
@@ -98,7 +109,7 @@ class _Merging:
         base, mine, theirs = (finalise(checklist, side) for side in sides)
         base, theirs = paired(base, mine, theirs, self._describe)
         self._sides = base, mine, theirs
-        self._states = State(self._plan, mine), State(self._plan, theirs)
+        self._states = AnswerState(self._plan, mine), AnswerState(self._plan, theirs)
         self._parts = list(self._list_parts())
 
     def _info(self, key: str) -> FieldInfo:
@@ -108,10 +119,10 @@ class _Merging:
         counted = bool(place.slot.question.repeat_count)
         return replace(info, counted=counted, is_file=place.slot.kind in FILES)
 
-    def excludes(self, side: Content, what: str | Finding) -> bool:
+    def excludes(self, side: InspectionContent, what: str | Finding) -> bool:
         return self._has_no_place(self._states[side is self._sides[2]], what)
 
-    def _has_no_place(self, state: State, what: str | Finding) -> bool:
+    def _has_no_place(self, state: AnswerState, what: str | Finding) -> bool:
         if isinstance(what, Finding):
             if what.carried_from:
                 return False
@@ -126,11 +137,11 @@ class _Merging:
             return self._describe(repeat).counted or _is_hidden(state, repeat)
         return _is_hidden(state, what)
 
-    def settled(self, guide: Guide) -> tuple[Merge, Guide]:
+    def settled(self, guide: MergeHints) -> tuple[MergeResult, MergeHints]:
         """The merge, and the guide that names the findings which fell or arose in it."""
         merge = partial(merge_content, *self._sides, self._describe, self._choices)
         rough = merge(guide)
-        state = State(self._plan, rough.content)
+        state = AnswerState(self._plan, rough.content)
         shared = set.intersection(*({f.id for f in side.findings} for side in self._sides[1:]))
         whole = [
             f.id for f in rough.content.findings if f.id in shared and not finding_stands(state, f)
@@ -140,27 +151,27 @@ class _Merging:
             guide = replace(guide, whole=whole, raised=[*guide.raised, *raised])
             rough = merge(guide)
         standing = (each for each in rough.content.findings if not self._has_no_place(state, each))
-        final = finalise(self._checklist, rough.content.but(findings=tuple(standing)))
+        final = finalise(self._checklist, rough.content.replace(findings=tuple(standing)))
         final = relocated(self._checklist, final, self._sides[1:])
 
-        decisions = Decisions(self._sides, self._choices)
+        decisions = MergeDecisions(self._sides, self._choices)
         decisions.fields = {each.field: each for each in rough.fields}
         left_out, at_stake = self._link(decisions, rough.content, final)
         self._keep_reason_with_verdict(decisions)
-        final = final.but(verdict_reason=reason_for_verdict(decisions, final))
+        final = final.replace(verdict_reason=reason_for_verdict(decisions, final))
         self._add_calculations(decisions, final)
-        final = final.but(signatures=self._signatures(final))
+        final = final.replace(signatures=self._signatures(final))
         fields = decisions.fields
         shown = tuple(_as_signed(each, fields, final) for each in fields.values())
-        return Merge(shown, final, (), left_out, at_stake), guide
+        return MergeResult(shown, final, (), left_out, at_stake), guide
 
-    def _signatures(self, final: Content) -> tuple[Signature, ...]:
+    def _signatures(self, final: InspectionContent) -> tuple[Signature, ...]:
         """Those of mine that still cover the result, or else that of the site on the office's."""
         fingerprint, (_base, mine, theirs) = final.fingerprint(), self._sides
-        given = (theirs.signature(Signatory.REPRESENTATIVE), *mine.signatures)
+        given = (theirs.signature(SignerRole.REPRESENTATIVE), *mine.signatures)
         return tuple({s.role: s for s in given if s and s.fingerprint == fingerprint}.values())
 
-    def _raised(self, state: State, merge: Merge) -> Iterator[Finding]:
+    def _raised(self, state: AnswerState, merge: MergeResult) -> Iterator[Finding]:
         """For an answer given in the review, or worked out anew, that says something is wrong."""
         have = {each.question for each in merge.content.findings}
         have |= {each.field.removeprefix("answers.") for each in merge.open_choices}
@@ -168,19 +179,19 @@ class _Merging:
             is_new = _is_breach(state, cell.key) and cell.key not in have
             if is_new and not any(_is_breach(side, cell.key) for side in self._states):
                 name = uuid.uuid5(uuid.NAMESPACE_OID, f"{state.seed} {cell.key}")
-                yield findings.raised_by(cell, ()).but(id=str(name))
+                yield findings.raised_by(cell, ()).replace(id=str(name))
 
     def _list_parts(self) -> Iterator[_Part]:
-        def answer(key: str, content: Content) -> object:
+        def answer(key: str, content: InspectionContent) -> object:
             return content.answers.get(key)
 
-        def row(key: str, row_id: str, content: Content) -> object:
+        def row(key: str, row_id: str, content: InspectionContent) -> object:
             return row_id in content.answers.get(key, "").split() or None
 
-        def finding(finding_id: str, content: Content) -> object:
+        def finding(finding_id: str, content: InspectionContent) -> object:
             return next((each for each in content.findings if each.id == finding_id), None)
 
-        def photo(key: str, sha256: str, content: Content) -> object:
+        def photo(key: str, sha256: str, content: InspectionContent) -> object:
             return next(
                 (p for p in content.photos if (p.question, p.sha256) == (key, sha256)), None
             )
@@ -204,7 +215,7 @@ class _Merging:
                 yield _Part("photos", key, label, partial(photo, key, sha256))
 
     def _link(
-        self, decisions: Decisions, rough: Content, final: Content
+        self, decisions: MergeDecisions, rough: InspectionContent, final: InspectionContent
     ) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Tie each part to the answers that decide its place. Gives what fell, and what could."""
         fields, left_out = decisions.fields, []
@@ -213,8 +224,8 @@ class _Merging:
         for part in self._parts:
             base, mine, theirs = (part.read(side) for side in self._sides)
             fell = part.read(rough) is not None and part.read(final) is None
-            owner = None if mine and theirs else Take.MINE if mine else Take.THEIRS
-            lacking = self._states[owner is Take.MINE]
+            owner = None if mine and theirs else MergeSide.MINE if mine else MergeSide.THEIRS
+            lacking = self._states[owner is MergeSide.MINE]
             if not (fell or (owner and self._has_no_place(lacking, part.finding or part.key))):
                 continue
             causes = self._causes(part, differing)
@@ -241,9 +252,9 @@ class _Merging:
 
     def _differing(
         self, fields: Mapping[str, FieldMerge]
-    ) -> dict[Slot, list[tuple[str, tuple[str, ...]]]]:
+    ) -> dict[QuestionSlot, list[tuple[str, tuple[str, ...]]]]:
         """By question: the answers and rows that a person can choose between, and their rows."""
-        differing: dict[Slot, list[tuple[str, tuple[str, ...]]]] = {}
+        differing: dict[QuestionSlot, list[tuple[str, tuple[str, ...]]]] = {}
         for name, field in fields.items():
             is_open = not field.tied and (field.mine != field.theirs or field.choice)
             if is_open and name.startswith("answers."):
@@ -252,13 +263,13 @@ class _Merging:
                     differing.setdefault(slot, []).append((name, rows))
         return differing
 
-    def _locate(self, key: str) -> tuple[Slot | None, tuple[str, ...]]:
+    def _locate(self, key: str) -> tuple[QuestionSlot | None, tuple[str, ...]]:
         repeat, _bracket, row = key[:-1].rpartition("[") if key.endswith("]") else (key, "", "")
         place = self._plan.locate(repeat)
         return (place.slot, (*place.rows, *filter(None, [row]))) if place else (None, ())
 
     def _causes(
-        self, part: _Part, differing: Mapping[Slot, list[tuple[str, tuple[str, ...]]]]
+        self, part: _Part, differing: Mapping[QuestionSlot, list[tuple[str, tuple[str, ...]]]]
     ) -> list[str]:
         slot, rows = self._locate(part.key)
         if slot is None:
@@ -276,7 +287,7 @@ class _Merging:
                     far.append(name)
         return near or far
 
-    def _keep_reason_with_verdict(self, decisions: Decisions) -> None:
+    def _keep_reason_with_verdict(self, decisions: MergeDecisions) -> None:
         base, *sides = self._sides
         verdict = decisions.fields["verdict"].result
         if any(
@@ -285,23 +296,23 @@ class _Merging:
         ):
             decisions.amend("verdict", contested=True)
 
-    def _add_calculations(self, decisions: Decisions, final: Content) -> None:
+    def _add_calculations(self, decisions: MergeDecisions, final: InspectionContent) -> None:
         """Those that a report shows. They are worked out anew, so nobody chooses."""
         for key in union(final.answers, *(side.answers for side in self._sides)):
             slot = self._locate(key)[0]
-            in_report = slot and (slot.kind is Kind.CALCULATE or slot.kind not in UNSEEN)
+            in_report = slot and (slot.kind is QuestionKind.CALCULATE or slot.kind not in UNSEEN)
             if slot and in_report and slot.derived and slot.question.label:
                 read = partial(lambda name, content: content.answers.get(name, ""), key)
                 decisions.decide(f"answers.{key}", self._describe(key), read, "", tied=True)
 
 
-def _sources(plan: Plan, slot: Slot, with_answer: bool) -> list[Slot]:
+def _sources(plan: EvaluationPlan, slot: QuestionSlot, with_answer: bool) -> list[QuestionSlot]:
     """The questions that decide whether this one is shown, and perhaps what its answer is."""
-    reads: dict[Slot, list[Slot]] = {}
+    reads: dict[QuestionSlot, list[QuestionSlot]] = {}
     for source, tasks in plan.readers.items():
         for index in tasks:
             reads.setdefault(plan.tasks[index].slot, []).append(source)
-    found: dict[Slot, None] = {}
+    found: dict[QuestionSlot, None] = {}
     waiting = [slot]
     while waiting:
         each = waiting.pop()
@@ -328,7 +339,9 @@ def _listed(labels: Sequence[str]) -> str:
     return ", ".join(labels if len(labels) <= 6 else labels[:5] + more)
 
 
-def _as_signed(field: FieldMerge, fields: Mapping[str, FieldMerge], final: Content) -> FieldMerge:
+def _as_signed(
+    field: FieldMerge, fields: Mapping[str, FieldMerge], final: InspectionContent
+) -> FieldMerge:
     """The field with the result that the final content has, whatever was proposed or chosen."""
     result = field.result if field.too_long else field.read(final)
     leaders = [fields[name] for name in field.follows]

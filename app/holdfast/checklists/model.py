@@ -10,11 +10,11 @@ from pydantic import Field, StringConstraints, ValidationError
 from holdfast.domain import limits
 from holdfast.domain.content import Severity
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import N_, _
-from holdfast.domain.values import Name, Record, Text, problems_in
+from holdfast.domain.values import FrozenModel, Name, Text, problems_in
+from holdfast.i18n import N_, _
 
 
-class Kind(StrEnum):
+class QuestionKind(StrEnum):
     GROUP = "group"
     REPEAT = "repeat"
     #: Compliant, not compliant, not observed or not applicable.
@@ -46,13 +46,23 @@ class Kind(StrEnum):
     METADATA = "metadata"
 
 
-CONTAINERS: Final = frozenset({Kind.GROUP, Kind.REPEAT})
-NUMBERS: Final = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.RANGE})
-CHOICES: Final = frozenset({Kind.SELECT_ONE, Kind.SELECT_MULTIPLE, Kind.RANK})
-PLACES: Final = frozenset({Kind.GEOPOINT, Kind.GEOTRACE, Kind.GEOSHAPE})
-#: Their answer is the SHA-256 of a file in ``Content.photos`` that names the question.
-FILES: Final = frozenset({Kind.IMAGE, Kind.SIGNATURE, Kind.FILE, Kind.AUDIO, Kind.VIDEO})
-UNSEEN: Final = frozenset({Kind.CALCULATE, Kind.HIDDEN, Kind.METADATA})
+CONTAINERS: Final = frozenset({QuestionKind.GROUP, QuestionKind.REPEAT})
+NUMBERS: Final = frozenset({QuestionKind.INTEGER, QuestionKind.DECIMAL, QuestionKind.RANGE})
+CHOICES: Final = frozenset(
+    {QuestionKind.SELECT_ONE, QuestionKind.SELECT_MULTIPLE, QuestionKind.RANK}
+)
+PLACES: Final = frozenset({QuestionKind.GEOPOINT, QuestionKind.GEOTRACE, QuestionKind.GEOSHAPE})
+#: Their answer is the SHA-256 of a file in ``InspectionContent.photos`` that names the question.
+FILES: Final = frozenset(
+    {
+        QuestionKind.IMAGE,
+        QuestionKind.SIGNATURE,
+        QuestionKind.FILE,
+        QuestionKind.AUDIO,
+        QuestionKind.VIDEO,
+    }
+)
+UNSEEN: Final = frozenset({QuestionKind.CALCULATE, QuestionKind.HIDDEN, QuestionKind.METADATA})
 
 
 class Compliance(StrEnum):
@@ -79,14 +89,14 @@ QuestionName = Annotated[str, StringConstraints(max_length=120, pattern=r"^[^\s\
 Number = Annotated[float, Field(allow_inf_nan=False)]
 
 
-class Choice(Record):
+class QuestionChoice(FrozenModel):
     name: Name
     label: Words = Field(default_factory=dict)
     #: The list's other columns, for choice filters and look-ups.
     columns: dict[Name, Text] = Field(default_factory=dict)
 
 
-class Standard(Record):
+class ComplianceStandard(FrozenModel):
     """What a question holds a site to, and what follows when it is not met."""
 
     citation: Name = ""
@@ -98,9 +108,9 @@ class Standard(Record):
     meanings: dict[Name, Compliance] = Field(default_factory=dict)
 
 
-class Question(Record):
+class Question(FrozenModel):
     name: QuestionName
-    kind: Kind
+    kind: QuestionKind
     label: Words = Field(default_factory=dict)
     hint: Words = Field(default_factory=dict)
     appearance: Name = ""
@@ -124,18 +134,18 @@ class Question(Record):
     #: A range's start, end and step.
     span: tuple[Number, Number, Number] | None = None
     source: Name = ""
-    standard: Standard | None = None
+    standard: ComplianceStandard | None = None
     children: tuple["Question", ...] = ()
 
 
-class Checklist(Record):
+class Checklist(FrozenModel):
     form_id: Label
     version: Label
     title: Name
     #: The first is the default. Empty where the checklist names no language.
     languages: tuple[Name, ...] = ()
     questions: tuple[Question, ...] = ()
-    lists: dict[Name, tuple[Choice, ...]] = Field(default_factory=dict)
+    lists: dict[Name, tuple[QuestionChoice, ...]] = Field(default_factory=dict)
 
     def to_json(self) -> str:
         """The same text for the same checklist: its SHA-256 is the version's key."""
@@ -175,7 +185,7 @@ def load_checklist(definition: str | bytes) -> Checklist:
         message = _("This is not a checklist that Holdfast can read. {cause}")
         raise Refused("invalid", message.format(cause=problems[0].message), problems) from None
     # Imported here because a plan is made from this module's records.
-    from holdfast.checklists.plan import plan_for
+    from holdfast.checklists.evaluation_plan import plan_for
 
     plan_for(checklist)
     return checklist

@@ -4,27 +4,27 @@ import re
 from dataclasses import dataclass
 from typing import Final
 
-from holdfast.checklists.model import Kind
-from holdfast.checklists.sheets import Row
-from holdfast.checklists.typed import plain
-from holdfast.domain.language import _
+from holdfast.checklists.input_parsing import plain
+from holdfast.checklists.model import QuestionKind
+from holdfast.checklists.sheets import SheetRow
+from holdfast.i18n import _
 
 _KINDS: Final = {
     word: kind
     for kind, words in {
         **{
-            Kind(name): name
+            QuestionKind(name): name
             for name in (
                 *("compliance", "barcode", "decimal", "range", "date", "time", "datetime", "note"),
                 *("geotrace", "geoshape", "signature", "file", "audio", "video", "calculate"),
                 "hidden",
             )
         },
-        Kind.TEXT: "text string",
-        Kind.INTEGER: "integer int percentage",
-        Kind.ACKNOWLEDGE: "acknowledge trigger",
-        Kind.GEOPOINT: "geopoint location gps",
-        Kind.IMAGE: "image photo picture",
+        QuestionKind.TEXT: "text string",
+        QuestionKind.INTEGER: "integer int percentage",
+        QuestionKind.ACKNOWLEDGE: "acknowledge trigger",
+        QuestionKind.GEOPOINT: "geopoint location gps",
+        QuestionKind.IMAGE: "image photo picture",
     }.items()
     for word in words.split()
 }
@@ -46,31 +46,37 @@ _SELECT: Final = re.compile(
 
 
 @dataclass(frozen=True)
-class Type:
-    kind: Kind
+class QuestionType:
+    kind: QuestionKind
     ends: bool = False
     choices: str = ""
     or_other: bool = False
     source: str = ""
 
 
-def type_in(row: Row) -> Type:
+def type_in(row: SheetRow) -> QuestionType:
     """A row that names no type is a compliance question."""
     text = " ".join(row["type"].split()) or "compliance"
     if block := _BLOCK.fullmatch(text):
-        kind = Kind.GROUP if block[2].lower() == "group" else Kind.REPEAT
-        return Type(kind, ends=block[1].lower() == "end")
+        kind = QuestionKind.GROUP if block[2].lower() == "group" else QuestionKind.REPEAT
+        return QuestionType(kind, ends=block[1].lower() == "end")
     if select := _SELECT.fullmatch(text):
         word = plain(select[1])
-        kind = Kind.SELECT_ONE if word in ("selectone", "select1") else Kind.SELECT_MULTIPLE
+        kind = (
+            QuestionKind.SELECT_ONE
+            if word in ("selectone", "select1")
+            else QuestionKind.SELECT_MULTIPLE
+        )
         if select[2].startswith("${"):
             raise row.refusal(_("Choices taken from a repeat’s answers are not supported."), "type")
-        return Type(Kind.RANK if word == "rank" else kind, False, select[2], bool(select[3]))
+        return QuestionType(
+            QuestionKind.RANK if word == "rank" else kind, False, select[2], bool(select[3])
+        )
     word = plain(re.sub(r"(?i)^(q |add |get |uri:)| prompt$", "", text))
     if text.lower() == "phone number":
-        return Type(Kind.TEXT)
+        return QuestionType(QuestionKind.TEXT)
     if word in _METADATA:
-        return Type(Kind.METADATA, source=_METADATA[word])
+        return QuestionType(QuestionKind.METADATA, source=_METADATA[word])
     if word in _KINDS:
-        return Type(_KINDS[word])
+        return QuestionType(_KINDS[word])
     raise row.refusal(_("The type “{type}” is not supported.").format(type=text), "type")

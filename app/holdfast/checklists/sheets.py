@@ -10,14 +10,14 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import Final
 
-from holdfast.checklists.csv_rows import csv_rows, text_in
 from holdfast.checklists.expressions.values import as_text
-from holdfast.checklists.workbooks import ZIP_ERRORS, DamagedWorkbook, sheets_in
 from holdfast.domain import limits
-from holdfast.domain.errors import Problem, Refused
-from holdfast.domain.language import _
+from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.values import clean_text
-from holdfast.reading import read_file
+from holdfast.files.csv_reader import csv_rows, text_in
+from holdfast.files.limited_read import read_file
+from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, sheets_in
+from holdfast.i18n import _
 
 Grid = list[list[str]]
 _HEADER_ROWS: Final = 30
@@ -25,7 +25,7 @@ _UNPACKED_BYTES: Final = 10 * limits.CHECKLIST_BYTES
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     sheet: str
     number: int
     #: By column, without the empty ones.
@@ -42,7 +42,9 @@ class Row:
         return message.format(sheet=self.sheet, row=self.number, column=column, cause=cause)
 
     def refusal(self, cause: str, column: str = "") -> Refused:
-        return Refused.invalid([Problem(f"{self.sheet}.{self.number}", self.says(cause, column))])
+        return Refused.invalid(
+            [ValidationProblem(f"{self.sheet}.{self.number}", self.says(cause, column))]
+        )
 
     def words(self, column: str) -> dict[str, str]:
         """A column in each of its languages: ``label``, ``label::French``."""
@@ -106,7 +108,7 @@ def _cell_text(cell: object) -> str:
 
 def rows_of(
     sheet: str, grid: Grid, needed: set[str], column_name: Callable[[str], str] = str
-) -> list[Row] | None:
+) -> list[SheetRow] | None:
     """The rows under the header: the line near the top that names a needed column."""
     named = ([column_name(cell) if cell else "" for cell in line] for line in grid[:_HEADER_ROWS])
     headers = [
@@ -123,7 +125,7 @@ def rows_of(
     rows = []
     for number, cells in enumerate(grid[top:], top + 1):
         filled: dict[str, str] = {}
-        row = Row(sheet, number, filled)
+        row = SheetRow(sheet, number, filled)
         for column, text in zip(columns, cells, strict=False):
             if column and text and filled.setdefault(column, text) != text:
                 raise row.refusal(_("Two columns have this meaning. Remove one."), column)

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from holdfast.checklists.typed import read_date
+from holdfast.checklists.input_parsing import read_date
 from holdfast.domain.content import Verdict
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 
 def day(text: str) -> date:

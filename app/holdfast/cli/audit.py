@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Option
 
 from holdfast.cli.arguments import Since, Until
-from holdfast.cli.output import Result, Watcher, table
+from holdfast.cli.output import CommandResult, ProgressPrinter, table
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.directory import find_person, read_directory
 from holdfast.services.office import audit, site_admin
 
@@ -22,23 +22,23 @@ def audit_trail(
     until: Until = None,
     limit: Annotated[int | None, Option(min=0, max=10**9, metavar="N")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help=_("Write it to a file."))] = None,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
-        wanted = audit.Wanted(
+        wanted = audit.AuditQuery(
             find_person(read_directory(laptop), person).id if person else None,
             inspection or (site_admin.find_managed_site(laptop, site).id if site else None),
             since,
             until,
         )
-        deeds = list(islice(audit.read_trail(laptop, wanted, Watcher()), limit))
+        deeds = list(islice(audit.read_trail(laptop, wanted, ProgressPrinter()), limit))
         if csv:
             audit.save_trail(laptop, csv, deeds)
     document = [{**dict(deed.line), "who": deed.who or None, "what": deed.what} for deed in deeds]
     if csv:
-        return Result(document, _("Wrote {file}.").format(file=csv))
+        return CommandResult(document, _("Wrote {file}.").format(file=csv))
     rows = (
         (d.line.received_at, d.line.captured_at, d.who, d.what, d.line.subject_name, d.refusal)
         for d in deeds
     )
     headings = (_("Arrived"), _("Captured"), _("Who"), _("What"), _("About"), _("Refusal"))
-    return Result(document, table(headings, rows, _("Nothing in the audit trail fits.")))
+    return CommandResult(document, table(headings, rows, _("Nothing in the audit trail fits.")))

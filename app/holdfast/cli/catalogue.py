@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from holdfast.domain.language import N_
+from holdfast.i18n import N_
 
 GROUPS: Final[Mapping[str, str]] = {
     "inspections": N_("Assign, fill in, submit and decide on inspections."),
@@ -42,14 +42,17 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "inspections edit": ("drafts:edit", N_("Change the draft's verdict, notes or answers.")),
     "inspections finding": ("drafts:finding", N_("Add, change or delete a finding in the draft.")),
     "inspections attach": ("drafts:attach", N_("Add photos.")),
-    "inspections sign": ("queueing:sign", N_("Sign the draft without submitting it.")),
-    "inspections save": ("queueing:save", N_("Queue the draft as a revision; the phase stays.")),
-    "inspections submit": ("queueing:submit", N_("Sign the draft and queue it for approval.")),
+    "inspections sign": ("submissions:sign", N_("Sign the draft without submitting it.")),
+    "inspections save": ("submissions:save", N_("Queue the draft as a revision; the phase stays.")),
+    "inspections submit": ("submissions:submit", N_("Sign the draft and queue it for approval.")),
     "inspections report": ("inspections:report", N_("Write its report as a PDF.")),
-    "inspections comment": ("queueing:comment", N_("Add a comment.")),
-    "inspections withdraw": ("queueing:withdraw", N_("Withdraw a comment or a late photo.")),
-    "inspections acknowledge": ("queueing:acknowledge", N_("Say that you saw the last revision.")),
-    "inspections recall": ("queueing:recall", N_("Take back a submission before approval.")),
+    "inspections comment": ("submissions:comment", N_("Add a comment.")),
+    "inspections withdraw": ("submissions:withdraw", N_("Withdraw a comment or a late photo.")),
+    "inspections acknowledge": (
+        "submissions:acknowledge",
+        N_("Say that you saw the last revision."),
+    ),
+    "inspections recall": ("submissions:recall", N_("Take back a submission before approval.")),
     "inspections discard": ("outbox:discard", N_("Delete the draft.")),
     "inspections move": ("drafts:move", N_("Move the draft to the checklist's current version.")),
     "inspections re-inspect": ("drafts:re_inspect", N_("Begin a follow-up of its open findings.")),
@@ -58,7 +61,7 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "inspections due": ("decisions:set_due", N_("Change its due date.")),
     "inspections correct-time": ("decisions:correct_time", N_("Put right when it was made.")),
     "inspections approve": ("decisions:approve", N_("Approve a submitted inspection.")),
-    "inspections return": ("decisions:give_back", N_("Return it to its inspector.")),
+    "inspections return": ("decisions:return_inspection", N_("Return it to its inspector.")),
     "inspections close": ("decisions:close", N_("Close an approved inspection.")),
     "inspections cancel": ("decisions:cancel", N_("Cancel an inspection.")),
     "inspections amend": ("decisions:amend", N_("Correct it after approval.")),
@@ -146,16 +149,25 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "device forget": ("device:forget", N_("Stop the keyring opening your vault.")),
     "device proxy": ("device:proxy", N_("Show or choose this laptop's proxy.")),
     "device diagnostics": ("device:write_diagnostics", N_("Write a file for a fault report.")),
-    "device log": ("fleet:log", N_("Show every export, import and wipe.")),
+    "device log": ("office_devices:log", N_("Show every export, import and wipe.")),
     "device check-in": ("device:check_in", N_("Carry out the wipes that the office ordered.")),
-    "device fleet": ("fleet:list_devices", N_("List the vaults on all the office's laptops.")),
-    "device revoke": ("fleet:revoke", N_("End a device's sign-in.")),
-    "device order-wipe": ("fleet:order_wipe", N_("Have a laptop hand in a vault and wipe it.")),
-    "device cancel-wipe": ("fleet:cancel_wipe", N_("Withdraw an order to wipe.")),
-    "device fetch": ("fleet:fetch", N_("Make a bundle of a vault that was handed in.")),
-    "device policy": ("fleet:policy", N_("Show or change the office's rules for laptops.")),
-    "device check-key": ("fleet:check_key", N_("Test a saved copy of the recovery key.")),
-    "device replace-key": ("fleet:replace_key", N_("Give the office a new recovery key.")),
+    "device fleet": (
+        "office_devices:list_devices",
+        N_("List the vaults on all the office's laptops."),
+    ),
+    "device revoke": ("office_devices:revoke", N_("End a device's sign-in.")),
+    "device order-wipe": (
+        "office_devices:order_wipe",
+        N_("Have a laptop hand in a vault and wipe it."),
+    ),
+    "device cancel-wipe": ("office_devices:cancel_wipe", N_("Withdraw an order to wipe.")),
+    "device fetch": ("office_devices:fetch", N_("Make a bundle of a vault that was handed in.")),
+    "device policy": (
+        "office_devices:policy",
+        N_("Show or change the office's rules for laptops."),
+    ),
+    "device check-key": ("office_devices:check_key", N_("Test a saved copy of the recovery key.")),
+    "device replace-key": ("office_devices:replace_key", N_("Give the office a new recovery key.")),
     "server init": ("server:init", N_("Make an office in a new folder.")),
     "server run": ("server:run", N_("Serve an office until stopped.")),
     "server backup": ("server:backup", N_("Write the whole office to one sealed file.")),

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.cli.output import Result, facts, paragraphs, table
-from holdfast.domain.language import _
+from holdfast.cli.output import CommandResult, facts, paragraphs, table
+from holdfast.i18n import _
 
 
 def check(
     file: Annotated[Path, Argument(metavar="FILE", help=_("An XLSForm or a plain spreadsheet."))],
-) -> Result:
+) -> CommandResult:
     from holdfast.checklists.compiler import compile_checklist
 
     compiled = compile_checklist(file)
@@ -32,12 +32,12 @@ def check(
         (_("Languages"), ", ".join(checklist.languages)),
         (_("Warnings"), "\n".join(compiled.warnings)),
     )
-    return Result(document, paragraphs(about, _("It can be published.")))
+    return CommandResult(document, paragraphs(about, _("It can be published.")))
 
 
 def list_checklists(
     every: Annotated[bool, Option("--all", help=_("Older and retired versions too."))] = False,
-) -> Result:
+) -> CommandResult:
     from holdfast.cli.unlocking import unlocked
     from holdfast.services.directory import read_directory
 
@@ -45,7 +45,7 @@ def list_checklists(
         directory = read_directory(laptop)
     found = list(directory.checklists.values()) if every else directory.current_checklists()
     public = directory.settings.public.checklists
-    return Result(
+    return CommandResult(
         [
             {"id": c.form_id, "version": c.version, "title": c.title, "retired": c.retired}
             | {"public": c.form_id in public}

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.checklists.form import Form
-from holdfast.checklists.typed import read_time
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.input_parsing import read_time
 from holdfast.cli.arguments import (
     Answers,
     FormId,
@@ -21,14 +21,14 @@ from holdfast.cli.arguments import (
 )
 from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.drafts import answered, given
-from holdfast.cli.output import Result
+from holdfast.cli.output import CommandResult
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.drafts import Signer
-from holdfast.domain.language import _
 from holdfast.domain.records import RE_INSPECTION, ROUTINE
+from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.publishing import published_checklist
-from holdfast.services.supervising import desk, redating
+from holdfast.services.supervising import desk, time_correction
 
 To = Annotated[str, Option("--to", metavar="NAME", help=_("The inspector."))]
 Reason = Annotated[str, Option(metavar="TEXT", help=_("It stays in the inspection's history."))]
@@ -48,26 +48,26 @@ def assign(
     follows: Annotated[
         str | None, Option(metavar="ID", help=_("Make it a re-inspection of this inspection."))
     ] = None,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
         purpose = RE_INSPECTION if follows else purpose
         inspection = desk.assign(laptop, site, checklist, to, due, purpose, follows)
-    return Result(
+    return CommandResult(
         {"id": inspection}, _("Assigned to {name} as {id}.").format(name=to, id=inspection)
     )
 
 
-def approve(inspection: InspectionId) -> Result:
+def approve(inspection: InspectionId) -> CommandResult:
     return _decided(inspection, _("Approved."), lambda laptop: desk.approve(laptop, inspection))
 
 
-def close(inspection: InspectionId, reason: ClosingReason = "") -> Result:
+def close(inspection: InspectionId, reason: ClosingReason = "") -> CommandResult:
     return _decided(
         inspection, _("Closed."), lambda laptop: desk.close(laptop, inspection, reason=reason)
     )
 
 
-def give_back(inspection: InspectionId, reason: Reason) -> Result:
+def return_inspection(inspection: InspectionId, reason: Reason) -> CommandResult:
     return _decided(
         inspection,
         _("Returned to the inspector."),
@@ -75,13 +75,13 @@ def give_back(inspection: InspectionId, reason: Reason) -> Result:
     )
 
 
-def cancel(inspection: InspectionId, reason: Reason) -> Result:
+def cancel(inspection: InspectionId, reason: Reason) -> CommandResult:
     return _decided(
         inspection, _("Cancelled."), lambda laptop: desk.cancel(laptop, inspection, reason)
     )
 
 
-def reassign(inspection: InspectionId, to: To) -> Result:
+def reassign(inspection: InspectionId, to: To) -> CommandResult:
     text = _("Given to {name}.").format(name=to)
     return _decided(inspection, text, lambda laptop: desk.reassign(laptop, inspection, to))
 
@@ -90,7 +90,7 @@ def set_due(
     inspection: InspectionId,
     due: Annotated[date | None, Argument(parser=day, metavar="[DATE]")] = None,
     clear: Annotated[bool, Option("--clear", help=_("Leave it with no due date."))] = False,
-) -> Result:
+) -> CommandResult:
     if clear == (due is not None):
         raise WrongUsage(_("Give a date or --clear."))
     text = _("Due on {date}.").format(date=due) if due else _("It has no due date now.")
@@ -102,12 +102,12 @@ def correct_time(
     date: Annotated[date, Argument(parser=day, metavar="DATE")],
     time: Annotated[str, Argument(metavar="TIME", help=_("When the visit began, such as 14:30."))],
     sign: Annotated[str, Option(metavar="NAME", help=_("Your signature: type your name."))],
-) -> Result:
+) -> CommandResult:
     time_in = datetime.fromisoformat(f"{date}T{read_time(time)}").astimezone()
     return _decided(
         inspection,
         _("Corrected. Its time out and deadlines moved with it."),
-        lambda laptop: redating.correct_time(laptop, inspection, time_in, Signer(sign)),
+        lambda laptop: time_correction.correct_time(laptop, inspection, time_in, Signer(sign)),
     )
 
 
@@ -119,21 +119,21 @@ def amend(
     verdict_reason: VerdictReason = None,
     notes: Notes = None,
     answers: Answers = None,
-) -> Result:
+) -> CommandResult:
     fields = given(verdict=verdict, verdict_reason=verdict_reason, notes=notes)
     if not (fields or answers):
         raise WrongUsage(_("Say what to change. See “holdfast inspections amend --help”."))
 
     def decide(laptop: Laptop) -> None:
         seen = desk.decision_basis(laptop, inspection)
-        form = Form(published_checklist(laptop, seen.checklist), seen.content)
+        form = ChecklistForm(published_checklist(laptop, seen.checklist), seen.content)
         content = answered(form, fields, answers)
         desk.amend(laptop, inspection, content, reason, Signer(sign), seen.step)
 
     return _decided(inspection, _("Amended."), decide)
 
 
-def _decided(inspection: str, text: str, decide: Callable[[Laptop], None]) -> Result:
+def _decided(inspection: str, text: str, decide: Callable[[Laptop], None]) -> CommandResult:
     with unlocked() as laptop:
         decide(laptop)
-    return Result({"id": inspection}, text)
+    return CommandResult({"id": inspection}, text)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from holdfast.cli.output import Result, progress
-from holdfast.domain.language import _
+from holdfast.cli.output import CommandResult, progress
+from holdfast.i18n import _
 
 
 def demo(
@@ -14,13 +14,13 @@ def demo(
         Path | None,
         Option(metavar="DIR", help=_("Play a day through, and keep its pictures in this folder.")),
     ] = None,
-) -> Result:
+) -> CommandResult:
     if story is None:
         from holdfast.demo.launch import run_demo
 
-        return Result({"story": None}, status=run_demo() or 0)
+        return CommandResult({"story": None}, status=run_demo() or 0)
 
     from holdfast.demo.story import play
 
     play(story, progress)
-    return Result({"story": story.resolve()})
+    return CommandResult({"story": story.resolve()})

@@ -9,17 +9,17 @@ from typer import Argument, Option
 from holdfast.cli.arguments import FormId, Purpose, VerdictOption, day
 from holdfast.cli.decisions import ClosingReason, To
 from holdfast.cli.dispatch import REFUSED, error_document
-from holdfast.cli.output import Result, paragraphs, table
+from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import VERDICT_NAMES, Verdict
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import ROUTINE
 from holdfast.domain.visits import inspection_number
+from holdfast.i18n import _
 from holdfast.services.directory import find_person, find_team, read_directory
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising import charts, desk, queues
-from holdfast.services.supervising.queues import Filter, Queue
+from holdfast.services.supervising.queues import DeskQueue, QueueFilter
 
 Ids = Annotated[list[str], Argument(metavar="ID...", help=_("The inspections' ids."))]
 Due = Annotated[date | None, Option(parser=day, metavar="DATE", help=_("Such as 2026-03-31."))]
@@ -30,23 +30,23 @@ Team = Annotated[str, Option(metavar="NAME", help=_("Only this team's."))]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help=_("Only the first so many."))]
 
 
-def summary() -> Result:
+def summary() -> CommandResult:
     with unlocked() as laptop:
         counts = queues.overview(laptop).counts
-    return Result(counts, table((_("Queue"), _("Waiting")), counts.items()))
+    return CommandResult(counts, table((_("Queue"), _("Waiting")), counts.items()))
 
 
 def list_queue(
-    queue: Annotated[Queue, Argument(case_sensitive=False)],
+    queue: Annotated[DeskQueue, Argument(case_sensitive=False)],
     search: Search = "",
     team: Team = "",
     inspector: Annotated[str, Option(metavar="NAME", help=_("Only this person's."))] = "",
     verdict: VerdictOption = None,
     limit: Limit = None,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
         person = inspector and find_person(read_directory(laptop), inspector).id
-        wanted = Filter(search, _team(laptop, team), person, verdict or "")
+        wanted = QueueFilter(search, _team(laptop, team), person, verdict or "")
         rows = queues.queue_rows(laptop, queue, wanted, limit=limit)
     document = [
         {
@@ -70,12 +70,12 @@ def list_queue(
     lines = (
         (
             *(row.inspection, row.seen.name, row.person, row.verdict, row.open_findings),
-            row.deadline if queue in (Queue.FINDINGS, Queue.APPROVED) else row.due,
+            row.deadline if queue in (DeskQueue.FINDINGS, DeskQueue.APPROVED) else row.due,
             _("Imminent hazard") if row.imminent else "",
         )
         for row in rows
     )
-    return Result(document, table(headings, lines, _("Nothing here.")))
+    return CommandResult(document, table(headings, lines, _("Nothing here.")))
 
 
 def coming_due(
@@ -83,21 +83,23 @@ def coming_due(
     search: Search = "",
     team: Team = "",
     limit: Limit = None,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
-        rows = queues.coming_due(laptop, within, Filter(search, _team(laptop, team)), limit=limit)
+        rows = queues.coming_due(
+            laptop, within, QueueFilter(search, _team(laptop, team)), limit=limit
+        )
     keys = ("site", "name", "risk", "last_visit", "due")
     lines = [(r.site.id, r.site.name, r.site.risk, r.last_visit, r.due) for r in rows]
     headings = (_("Id"), _("Site"), _("Risk"), _("Last routine visit"), _("Due"))
     empty = _("Nothing is coming due. An admin sets the intervals with “holdfast settings set”.")
     document = [dict(zip(keys, line, strict=True)) for line in lines]
-    return Result(document, table(headings, lines, empty))
+    return CommandResult(document, table(headings, lines, empty))
 
 
 def figures(
     months: Annotated[int, Option(min=1, max=600, metavar="N", help=_("How far back."))] = 12,
     team: Team = "",
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
         found = charts.chart_figures(laptop, months, _team(laptop, team))
     document = {
@@ -111,7 +113,7 @@ def figures(
         table((_("Finding"), _("Times")), found.findings),
         table((_("Inspector"), _("Overdue"), _("Open"), _("Submitted")), found.workload),
     )
-    return Result(document, text)
+    return CommandResult(document, text)
 
 
 def assign(
@@ -120,22 +122,22 @@ def assign(
     to: To,
     due: Due = None,
     purpose: Purpose = ROUTINE,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
         return _outcome(sites, desk.assign_many(laptop, sites, checklist, to, due, purpose))
 
 
-def reassign(ids: Ids, to: To) -> Result:
+def reassign(ids: Ids, to: To) -> CommandResult:
     with unlocked() as laptop:
         return _outcome(ids, desk.reassign_many(laptop, ids, to))
 
 
-def approve(ids: Ids) -> Result:
+def approve(ids: Ids) -> CommandResult:
     with unlocked() as laptop:
         return _outcome(ids, desk.approve_many(laptop, dict.fromkeys(ids)))
 
 
-def close(ids: Ids, reason: ClosingReason = "") -> Result:
+def close(ids: Ids, reason: ClosingReason = "") -> CommandResult:
     with unlocked() as laptop:
         return _outcome(ids, desk.close_many(laptop, dict.fromkeys(ids), reason=reason))
 
@@ -144,7 +146,7 @@ def re_inspect(
     ids: Ids,
     to: Annotated[str | None, Option(metavar="NAME", help=_("If not the same inspector."))] = None,
     due: Due = None,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
         return _outcome(ids, desk.assign_re_inspections(laptop, ids, to, due))
 
@@ -153,7 +155,7 @@ def _team(laptop: Laptop, name: str) -> str:
     return name and find_team(read_directory(laptop), name).id
 
 
-def _outcome(given: Sequence[str], refusals: Mapping[str, Refused]) -> Result:
+def _outcome(given: Sequence[str], refusals: Mapping[str, Refused]) -> CommandResult:
     done = [each for each in dict.fromkeys(given) if each not in refusals]
     refused = [{"id": key, **error_document(why)} for key, why in refusals.items()]
     document: dict[str, object] = {"done": done, "refused": refused}
@@ -161,4 +163,4 @@ def _outcome(given: Sequence[str], refusals: Mapping[str, Refused]) -> Result:
     if refusals:
         document["error"] = error_document(Refused("some-refused", words))
     reasons = table((), ((key, why.message) for key, why in refusals.items()))
-    return Result(document, paragraphs(words, reasons), REFUSED if refusals else 0)
+    return CommandResult(document, paragraphs(words, reasons), REFUSED if refusals else 0)

@@ -11,27 +11,33 @@ from typer import Argument, Option
 from holdfast.cli import passwords
 from holdfast.cli.arguments import File, InspectionId, Yes
 from holdfast.cli.dispatch import WrongUsage, error_document, exit_status
-from holdfast.cli.output import Result, paragraphs, table
+from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.values import folded
+from holdfast.domain.values import normalized
+from holdfast.i18n import _, ngettext
 from holdfast.services.devices import (
     bundle_import,
     diagnostics,
     exports,
     hand_over,
     ordered_wipes,
+    other_versions,
     proxy_setting,
     retention,
-    versions,
     wiping,
 )
-from holdfast.services.devices.access import ItSignIn, OwnersPassword, RecoveryKey, WayIn, opened
+from holdfast.services.devices.unlock_methods import (
+    ItSignIn,
+    OwnersPassword,
+    RecoveryKey,
+    WayIn,
+    opened,
+)
 from holdfast.services.hosted.keyholders import wipe_warning
 from holdfast.services.inspecting.drafting import open_sheet
 from holdfast.services.joining import accounts
-from holdfast.services.vaults import Home, Label, VaultFolder, list_vaults
+from holdfast.services.vaults import LaptopFolder, VaultFolder, VaultLabel, list_vaults
 
 User = Annotated[str, Argument(metavar="USER", help=_("The vault's owner, or its folder."))]
 VersionId = Annotated[str, Argument(metavar="ID", help=_("From “device versions”."))]
@@ -41,8 +47,8 @@ KeyOption = Annotated[
 ]
 
 
-def list_here() -> Result:
-    vaults = list_vaults(Home.default())
+def list_here() -> CommandResult:
+    vaults = list_vaults(LaptopFolder.default())
     rows = [
         (
             label.user,
@@ -55,7 +61,7 @@ def list_here() -> Result:
         for _folder, label in vaults
     ]
     headings = (_("Person"), _("Office"), _("Unsent"), _("Oldest"), _("Last sync"), "")
-    return Result(
+    return CommandResult(
         [_vault_document(folder, label) for folder, label in vaults],
         table(headings, rows, _("Nobody has a vault on this laptop.")),
     )
@@ -68,25 +74,25 @@ def export(
     readable: Annotated[
         bool, Option("--readable", help=_("A ZIP that anyone can read. It cannot be imported."))
     ] = False,
-) -> Result:
-    folder = Home.default().find(user)
+) -> CommandResult:
+    folder = LaptopFolder.default().find(user)
     owner = folder.read_label().user
     way_in = _way_in(owner, recovery_key)
     write = exports.export_readable if readable else exports.export_sealed
     with opened(folder, way_in) as laptop:
         exported = write(laptop, file, way_in.name(owner))
-    return Result(asdict(exported), exported.in_words())
+    return CommandResult(asdict(exported), exported.in_words())
 
 
-def import_bundle(file: File, recovery_key: KeyOption = None) -> Result:
+def import_bundle(file: File, recovery_key: KeyOption = None) -> CommandResult:
     """If the password has changed since the export, give the old one as HOLDFAST_OLD_PASSWORD."""
-    home = Home.default()
+    home = LaptopFolder.default()
     way_in = _way_in(bundle_import.inspect_bundle(home, file).user, recovery_key)
     old = passwords.old_password()
     imported = bundle_import.import_bundle(
         home, file, OwnersPassword(old) if old else way_in, into_vault=way_in
     )
-    return Result(asdict(imported), imported.in_words())
+    return CommandResult(asdict(imported), imported.in_words())
 
 
 def wipe(
@@ -96,11 +102,11 @@ def wipe(
     discard_unsent: Annotated[
         bool, Option("--discard-unsent", help=_("Destroy work that has no other copy."))
     ] = False,
-) -> Result:
+) -> CommandResult:
     """It takes the owner's password, the recovery key, or the name and password of IT staff."""
     if not yes:
         raise WrongUsage(_("A wipe cannot be undone. Add --yes to confirm it."))
-    folder = Home.default().find(user)
+    folder = LaptopFolder.default().find(user)
     owner, me = folder.read_label().user, passwords.named_user()
     authority: WayIn | ItSignIn
     if me and not recovery_key and not _is_me(owner):
@@ -110,32 +116,34 @@ def wipe(
     of_office = wipe_warning(folder)
     label = wiping.wipe(folder, authority, discard_unsent=discard_unsent)
     text = _("{user}'s vault is wiped.").format(user=label.user)
-    return Result({"user": label.user, "wiped": True}, paragraphs(text, of_office))
+    return CommandResult({"user": label.user, "wiped": True}, paragraphs(text, of_office))
 
 
-def check_in() -> Result:
+def check_in() -> CommandResult:
     """It needs no password, so it can be run on a schedule."""
-    done = ordered_wipes.check_in(Home.default())
+    done = ordered_wipes.check_in(LaptopFolder.default())
     in_use = [folder.read_label().user for folder in done.in_use]
     document: dict[str, object] = {"wiped": done.wiped, "in_use": in_use}
     text = done.in_words() or _("No wipe is ordered for this laptop.")
     if done.problem:
         document["error"] = error_document(done.problem)
         text = paragraphs(done.in_words(), done.problem.message)
-    return Result(document, text, exit_status(done.problem) if done.problem else 0)
+    return CommandResult(document, text, exit_status(done.problem) if done.problem else 0)
 
 
-def drafts(user: User, recovery_key: KeyOption = None) -> Result:
-    folder = Home.default().find(user)
+def drafts(user: User, recovery_key: KeyOption = None) -> CommandResult:
+    folder = LaptopFolder.default().find(user)
     with opened(folder, _way_in(folder.read_label().user, recovery_key)) as laptop:
         found = hand_over.unfinished_work(laptop)
     rows = [(each.basis.inspection, each.basis.title, each.written_at) for each in found]
     return _draft_list(rows, _("This vault holds no unsent inspection."))
 
 
-def take_over(user: User, inspection: InspectionId, recovery_key: KeyOption = None) -> Result:
+def take_over(
+    user: User, inspection: InspectionId, recovery_key: KeyOption = None
+) -> CommandResult:
     """Run it as the colleague who takes the draft, with both vaults on this laptop."""
-    folder = Home.default().find(user)
+    folder = LaptopFolder.default().find(user)
     way_in = _way_in(folder.read_label().user, recovery_key)
     with unlocked() as mine, opened(folder, way_in) as theirs:
         taken = hand_over.hand_over(theirs, inspection, mine)
@@ -145,10 +153,10 @@ def take_over(user: User, inspection: InspectionId, recovery_key: KeyOption = No
         if is_draft
         else _("Its comments, photos and reports go to {id} with your next sync.")
     )
-    return Result({"id": taken}, text.format(id=taken))
+    return CommandResult({"id": taken}, text.format(id=taken))
 
 
-def old_drafts() -> Result:
+def old_drafts() -> CommandResult:
     """Keep one with “device keep-draft”, or use “outbox export” or “outbox discard”."""
     with unlocked_for_own_work() as laptop:
         found = retention.old_drafts(laptop)
@@ -156,16 +164,16 @@ def old_drafts() -> Result:
     return _draft_list(rows, _("No draft is old."))
 
 
-def keep_draft(inspection: InspectionId) -> Result:
+def keep_draft(inspection: InspectionId) -> CommandResult:
     with unlocked() as laptop:
         retention.keep_draft(laptop, inspection)
-    return Result({"id": inspection}, _("Kept. It comes up again if it stays untouched."))
+    return CommandResult({"id": inspection}, _("Kept. It comes up again if it stays untouched."))
 
 
-def list_versions() -> Result:
+def list_versions() -> CommandResult:
     """Take one with “device use-version”, or drop it with “device delete-version”."""
     with unlocked_for_own_work() as laptop:
-        found = versions.list_versions(laptop)
+        found = other_versions.list_versions(laptop)
     shown = (
         paragraphs(
             f"{each.id}  {each.title}",
@@ -174,39 +182,43 @@ def list_versions() -> Result:
         )
         for each in found
     )
-    return Result([asdict(each) for each in found], paragraphs(*shown) or _("Nothing is set aside"))
+    return CommandResult(
+        [asdict(each) for each in found], paragraphs(*shown) or _("Nothing is set aside")
+    )
 
 
-def use_version(version: VersionId) -> Result:
+def use_version(version: VersionId) -> CommandResult:
     with unlocked() as laptop:
-        versions.use_version(laptop, version)
-    return Result({"id": version}, _("It is now in use. Whatever it displaced is set aside."))
+        other_versions.use_version(laptop, version)
+    return CommandResult(
+        {"id": version}, _("It is now in use. Whatever it displaced is set aside.")
+    )
 
 
-def delete_version(version: VersionId, yes: Yes = False) -> Result:
+def delete_version(version: VersionId, yes: Yes = False) -> CommandResult:
     if not yes:
         raise WrongUsage(_("Deleting a version cannot be undone. Add --yes to confirm it."))
     with unlocked() as laptop:
-        versions.delete_version(laptop, version)
-    return Result({"id": version}, _("Deleted."))
+        other_versions.delete_version(laptop, version)
+    return CommandResult({"id": version}, _("Deleted."))
 
 
 def proxy(
     choice: Annotated[
         str | None, Argument(metavar="[CHOICE]", help=_("system, none, or a proxy's address."))
     ] = None,
-) -> Result:
+) -> CommandResult:
     if choice is not None:
-        proxy_setting.choose_proxy(Home.default(), choice)
-    shown = proxy_setting.shown_proxy(Home.default())
-    return Result({"proxy": shown}, _("Proxy: {choice}").format(choice=shown))
+        proxy_setting.choose_proxy(LaptopFolder.default(), choice)
+    shown = proxy_setting.shown_proxy(LaptopFolder.default())
+    return CommandResult({"proxy": shown}, _("Proxy: {choice}").format(choice=shown))
 
 
-def free_space() -> Result:
+def free_space() -> CommandResult:
     with unlocked_for_own_work() as laptop:
         freed = retention.free_space(laptop)
     text = ngettext("{n:,} byte freed.", "{n:,} bytes freed.", freed)
-    return Result({"freed": freed}, text.format(n=freed))
+    return CommandResult({"freed": freed}, text.format(n=freed))
 
 
 def write_diagnostics(
@@ -214,31 +226,33 @@ def write_diagnostics(
     unlock: Annotated[
         bool, Option("--unlock", help=_("Also count your outbox and check your vault."))
     ] = False,
-) -> Result:
+) -> CommandResult:
     if unlock:
         with unlocked_for_own_work() as laptop:
-            diagnostics.write_diagnostics(Home.default(), file, laptop)
+            diagnostics.write_diagnostics(LaptopFolder.default(), file, laptop)
     else:
-        diagnostics.write_diagnostics(Home.default(), file)
-    return Result({"file": file}, _("Written to {file}. It holds no content.").format(file=file))
+        diagnostics.write_diagnostics(LaptopFolder.default(), file)
+    return CommandResult(
+        {"file": file}, _("Written to {file}. It holds no content.").format(file=file)
+    )
 
 
-def remember() -> Result:
+def remember() -> CommandResult:
     return _set_remembered(True, _("The system's keyring now opens your vault."))
 
 
-def forget() -> Result:
+def forget() -> CommandResult:
     return _set_remembered(False, _("Your vault now needs your password."))
 
 
-def _set_remembered(remembered: bool, text: str) -> Result:
+def _set_remembered(remembered: bool, text: str) -> CommandResult:
     with unlocked_for_own_work() as laptop:
         accounts.remember_on_this_laptop(laptop, remembered)
-    return Result({"remembered": remembered}, text)
+    return CommandResult({"remembered": remembered}, text)
 
 
 def _is_me(owner: str) -> bool:
-    return folded(passwords.named_user() or owner) == folded(owner)
+    return normalized(passwords.named_user() or owner) == normalized(owner)
 
 
 def _way_in(owner: str, recovery_key: Path | None) -> WayIn:
@@ -250,14 +264,14 @@ def _way_in(owner: str, recovery_key: Path | None) -> WayIn:
     return OwnersPassword(passwords.password(owner))
 
 
-def _draft_list(rows: list[tuple[str, str, datetime]], empty: str) -> Result:
-    return Result(
+def _draft_list(rows: list[tuple[str, str, datetime]], empty: str) -> CommandResult:
+    return CommandResult(
         [dict(zip(("id", "title", "saved_at"), row, strict=True)) for row in rows],
         table((_("Id"), _("Inspection"), _("Last changed")), rows, empty),
     )
 
 
-def _vault_document(folder: VaultFolder, label: Label) -> dict[str, object]:
+def _vault_document(folder: VaultFolder, label: VaultLabel) -> dict[str, object]:
     return {
         "user": label.user,
         "unsent": label.unsent,

@@ -12,9 +12,9 @@ from typing import Final
 import typer
 
 from holdfast.cli.catalogue import COMMANDS, GROUPS
-from holdfast.cli.output import Result, paragraphs, print_result, progress, table
-from holdfast.domain.errors import NotReached, Refused
-from holdfast.domain.language import _
+from holdfast.cli.output import CommandResult, paragraphs, print_result, progress, table
+from holdfast.domain.errors import OfficeUnreachable, Refused
+from holdfast.i18n import _
 
 REFUSED: Final = 1
 WRONG_USAGE: Final = 2
@@ -37,7 +37,7 @@ def run_command(arguments: Sequence[str]) -> int:
         result = _run(list(arguments[:-1] if as_json else arguments))
     except Refused as refused:
         progress(refused.message)
-        result = Result({"error": error_document(refused)}, status=exit_status(refused))
+        result = CommandResult({"error": error_document(refused)}, status=exit_status(refused))
     except KeyboardInterrupt:
         return _INTERRUPTED
     if isinstance(result, int):
@@ -53,7 +53,7 @@ def run_command(arguments: Sequence[str]) -> int:
 def exit_status(refused: Refused) -> int:
     if isinstance(refused, WrongUsage):
         return WRONG_USAGE
-    return NOT_REACHED if isinstance(refused, NotReached) else REFUSED
+    return NOT_REACHED if isinstance(refused, OfficeUnreachable) else REFUSED
 
 
 def error_document(refused: Refused) -> dict[str, object]:
@@ -61,12 +61,12 @@ def error_document(refused: Refused) -> dict[str, object]:
     return {"code": refused.code, "message": refused.message, "problems": problems}
 
 
-def _run(words: list[str]) -> Result | int:
+def _run(words: list[str]) -> CommandResult | int:
     _require_text(words)
     if words == ["--version"]:
         from importlib.metadata import version
 
-        return Result({"version": version("holdfast")}, f"Holdfast {version('holdfast')}")
+        return CommandResult({"version": version("holdfast")}, f"Holdfast {version('holdfast')}")
     group = words[:1] if words and words[0] in GROUPS else []
     asked, rest = words[len(group) : len(group) + 1], words[len(group) + 1 :]
     name = " ".join(group + asked)
@@ -75,19 +75,21 @@ def _run(words: list[str]) -> Result | int:
     if not asked:
         raise WrongUsage(paragraphs(_("Name a command."), _overview(group)))
     if asked[0] in _HELP:
-        return Result(_choices(group), _overview(group))
+        return CommandResult(_choices(group), _overview(group))
     message = _("“holdfast {name}” is not a command.").format(name=name)
     for near in get_close_matches(asked[0], _choices(group), 1):
         message += " " + _("Did you mean “{name}”?").format(name=" ".join([*group, near]))
     raise WrongUsage(f"{message} {_see_help(' '.join(group))}")
 
 
-def _invoke(name: str, arguments: list[str]) -> Result | int:
-    from holdfast.cli.numbers import taking_numbers
+def _invoke(name: str, arguments: list[str]) -> CommandResult | int:
+    from holdfast.cli.inspection_numbers import taking_numbers
 
     home, summary = COMMANDS[name]
     module, function = home.split(":")
-    command: Callable[..., Result] = getattr(import_module(f"holdfast.cli.{module}"), function)
+    command: Callable[..., CommandResult] = getattr(
+        import_module(f"holdfast.cli.{module}"), function
+    )
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.command(
         help=paragraphs(_(summary), command.__doc__ or ""),
@@ -95,7 +97,7 @@ def _invoke(name: str, arguments: list[str]) -> Result | int:
         context_settings={"help_option_names": _HELP},
     )(taking_numbers(command))
     try:
-        ended: Result | int = typer.main.get_command(app).main(
+        ended: CommandResult | int = typer.main.get_command(app).main(
             arguments, prog_name=f"holdfast {name}", standalone_mode=False
         )
     except typer.TyperException as error:

@@ -8,9 +8,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.checklists.assignments import apply_answers, key_for
-from holdfast.checklists.form import Form
-from holdfast.checklists.model import Checklist, Kind
+from holdfast.checklists.answer_arguments import apply_answers, key_for
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.model import Checklist, QuestionKind
 from holdfast.cli.arguments import (
     Answers,
     FormId,
@@ -23,26 +23,26 @@ from holdfast.cli.arguments import (
     day,
 )
 from holdfast.cli.dispatch import WrongUsage
-from holdfast.cli.output import Result, paragraphs, progress
+from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.content import Content, Finding, Severity
+from holdfast.domain.content import Finding, InspectionContent, Severity
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.records import ROUTINE, Phase
+from holdfast.domain.records import ROUTINE, InspectionPhase
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _, ngettext
 from holdfast.services.directory import read_directory
-from holdfast.services.inspecting import drafting, evidence, moving, reinspections
+from holdfast.services.inspecting import checklist_upgrade, drafting, evidence, reinspections
 from holdfast.services.inspecting.last_visit import last_findings
 from holdfast.services.inspecting.submitting import missing_for_submission
 from holdfast.services.laptop import Laptop
 
 
-def start(site: SiteName, checklist: FormId, purpose: Purpose = ROUTINE) -> Result:
+def start(site: SiteName, checklist: FormId, purpose: Purpose = ROUTINE) -> CommandResult:
     with unlocked() as laptop:
         return _begun(laptop, drafting.start_inspection(laptop, site, checklist, purpose))
 
 
-def re_inspect(inspection: InspectionId) -> Result:
+def re_inspect(inspection: InspectionId) -> CommandResult:
     with unlocked() as laptop:
         return _begun(laptop, reinspections.start_reinspection(laptop, inspection))
 
@@ -50,15 +50,15 @@ def re_inspect(inspection: InspectionId) -> Result:
 def move(
     inspection: InspectionId,
     yes: Annotated[bool, Option("--yes", help=_("Move it, and not only list."))] = False,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
-        plan = moving.plan_move(laptop, inspection)
-        now = moving.move_draft(laptop, inspection, plan) if yes else inspection
+        plan = checklist_upgrade.plan_move(laptop, inspection)
+        now = checklist_upgrade.move_draft(laptop, inspection, plan) if yes else inspection
     left, version = plan.left_behind, plan.version.version
     lines = [f"  {each.label}: {each.answer}. {each.reason}" for each in left]
     done = _("Moved to version {version}, as {id}.")
     ending = done if yes else _("Add --yes to move it to version {version}.")
-    return Result(
+    return CommandResult(
         {"id": now, "moved": yes, "version": version, "left_behind": list(map(asdict, left))},
         paragraphs(
             "\n".join([_("Answers that do not carry:"), *lines]) if left else "",
@@ -67,10 +67,10 @@ def move(
     )
 
 
-def _begun(laptop: Laptop, inspection: str) -> Result:
+def _begun(laptop: Laptop, inspection: str) -> CommandResult:
     title = drafting.open_sheet(laptop, inspection).basis.title
     text = _("Started {title} as {id}.").format(title=title, id=inspection)
-    return Result({"id": inspection}, text)
+    return CommandResult({"id": inspection}, text)
 
 
 def edit(
@@ -94,19 +94,19 @@ def edit(
     rest_compliant: Annotated[
         bool, Option("--rest-compliant", help=_("Mark what is unanswered as compliant."))
     ] = False,
-) -> Result:
+) -> CommandResult:
     fields = given(verdict=verdict, verdict_reason=verdict_reason, notes=notes, reason=reason)
     fields |= given(office_notes=office_notes, follow_up=follow_up)
     if not (fields or answers or remove_row or rest_compliant):
         raise WrongUsage(_("Say what to change. See “holdfast inspections edit --help”."))
 
-    def change(form: Form) -> Content:
+    def change(form: ChecklistForm) -> InspectionContent:
         if remove_row:
             _remove_row(form, remove_row)
         content = answered(form, fields, answers)
         if not rest_compliant:
             return content
-        form = Form(form.checklist, content, earlier=form.earlier)
+        form = ChecklistForm(form.checklist, content, earlier=form.earlier)
         form.mark_rest_compliant()
         return form.content
 
@@ -125,16 +125,18 @@ def given(**fields: object) -> dict[str, object]:
     }
 
 
-def answered(form: Form, fields: Mapping[str, object], answers: list[str] | None) -> Content:
+def answered(
+    form: ChecklistForm, fields: Mapping[str, object], answers: list[str] | None
+) -> InspectionContent:
     result = apply_answers(
-        form.checklist, form.content.but(**fields), answers or (), earlier=form.earlier
+        form.checklist, form.content.replace(**fields), answers or (), earlier=form.earlier
     )
     for warning in result.warnings:
         progress(warning)
     return result.content
 
 
-def _remove_row(form: Form, name: str) -> None:
+def _remove_row(form: ChecklistForm, name: str) -> None:
     repeat, _bracket, number = name.removesuffix("]").rpartition("[")
     key = key_for(form, repeat) if repeat else ""
     rows = {str(n): row for n, row in enumerate(form.content.answers.get(key, "").split(), 1)}
@@ -164,13 +166,13 @@ def finding(
         bool | None, Option("--corrected/--still-open", help=_("For one that was carried over."))
     ] = None,
     remove: Annotated[bool, Option("--remove", help=_("Delete it."))] = False,
-) -> Result:
+) -> CommandResult:
     fields = given(title=title, text=text, location=location, citation=citation, severity=severity)
     fields |= given(correct_by=correct_by, corrected_on_site=on_site, corrected=corrected)
     if number is None and (remove or not (title or text)):
         raise WrongUsage(_("Give a finding's number, or --title or --text for a new one."))
 
-    def change(form: Form) -> Content:
+    def change(form: ChecklistForm) -> InspectionContent:
         if number is None:
             form.add_finding(**fields)
         elif remove:
@@ -200,21 +202,21 @@ def attach(
     number: Annotated[
         int | None, Option("--finding", metavar="NUMBER", help=_("Put them on this finding."))
     ] = None,
-) -> Result:
+) -> CommandResult:
     """After submitting, photos go as evidence beside the signed content."""
     if question and (len(paths) > 1 or number is not None):
         raise WrongUsage(_("With --question, give one file and no --finding."))
     with unlocked() as laptop:
         sheet = drafting.open_sheet(laptop, inspection)
-        form = Form(sheet.checklist, sheet.content)
+        form = ChecklistForm(sheet.checklist, sheet.content)
         target = None if number is None else _numbered(form.findings(), number)
-        kind = form.item(key_for(form, question)).kind if question else Kind.IMAGE
-        is_picture = kind in (Kind.IMAGE, Kind.SIGNATURE)
+        kind = form.item(key_for(form, question)).kind if question else QuestionKind.IMAGE
+        is_picture = kind in (QuestionKind.IMAGE, QuestionKind.SIGNATURE)
         store = evidence.store_photo_file if is_picture else evidence.store_attachment
         photos = [store(laptop, path) for path in paths]
-        photos = [photo.checked(**dict(photo) | given(caption=caption)) for photo in photos]
+        photos = [photo.from_input(**dict(photo) | given(caption=caption)) for photo in photos]
 
-        def change(form: Form) -> Content:
+        def change(form: ChecklistForm) -> InspectionContent:
             if question:
                 form.attach(key_for(form, question), photos[0])
             elif target:
@@ -223,7 +225,9 @@ def attach(
                 form.change_finding(target.id, photos=tuple(dict.fromkeys((*had, *photos))))
             return form.content
 
-        if question or (target and (sheet.standing.draft or sheet.basis.phase is Phase.OPEN)):
+        if question or (
+            target and (sheet.standing.draft or sheet.basis.phase is InspectionPhase.OPEN)
+        ):
             _change(laptop, inspection, change)
         elif target:
             for photo in photos:
@@ -231,15 +235,15 @@ def attach(
         else:
             evidence.attach_photos(laptop, inspection, photos)
     text = ngettext("Attached {count} file.", "Attached {count} files.", len(photos))
-    return Result(
+    return CommandResult(
         {"id": inspection, "photos": [{"sha256": photo.sha256} for photo in photos]},
         text.format(count=len(photos)),
     )
 
 
 def _change(
-    laptop: Laptop, inspection: str, change: Callable[[Form], Content]
-) -> tuple[Checklist, Content]:
+    laptop: Laptop, inspection: str, change: Callable[[ChecklistForm], InspectionContent]
+) -> tuple[Checklist, InspectionContent]:
     with laptop.write() as work:
         sheet = drafting.sheet_of(laptop, work, inspection)
         earlier = last_findings(laptop, work, sheet.standing)
@@ -247,16 +251,16 @@ def _change(
             laptop,
             work,
             inspection,
-            lambda checklist, content: change(Form(checklist, content, earlier=earlier)),
+            lambda checklist, content: change(ChecklistForm(checklist, content, earlier=earlier)),
         )
 
 
-def _saved(inspection: str, checklist: Checklist, content: Content) -> Result:
+def _saved(inspection: str, checklist: Checklist, content: InspectionContent) -> CommandResult:
     missing = missing_for_submission(checklist, content)
     lines = [f"  {each.message}" for each in missing[:5]]
     if more := len(missing[5:]):
         lines.append("  " + _("And {count} more.").format(count=more))
-    return Result(
+    return CommandResult(
         {"id": inspection, "missing": [{"field": p.field, "message": p.message} for p in missing]},
         paragraphs(
             _("Saved on this device."),

@@ -7,15 +7,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from holdfast.cli.arguments import File, Since, Until
-from holdfast.cli.output import Result, Watcher
+from holdfast.cli.output import CommandResult, ProgressPrinter
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.language import _, ngettext
+from holdfast.i18n import _, ngettext
 from holdfast.services.directory import read_directory
 from holdfast.services.office import office_exports
-from holdfast.services.office.office_exports import Selection
+from holdfast.services.office.office_exports import ExportSelection
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     CSV = "csv"
     XLSX = "xlsx"
     GEOJSON = "geojson"
@@ -28,7 +28,8 @@ Team = Annotated[str, Option("--team", metavar="TEAM", help=_("Only this one of 
 def export(
     file: File,
     format: Annotated[
-        Format | None, Option(case_sensitive=False, help=_("If the file's ending does not say."))
+        ExportFormat | None,
+        Option(case_sensitive=False, help=_("If the file's ending does not say.")),
     ] = None,
     team: Team = "",
     since: Since = None,
@@ -38,8 +39,8 @@ def export(
     ] = False,
     website: Annotated[str, Option(metavar="URL", help=_("The office's, for a LIVES feed."))] = "",
     email: Annotated[str, Option(metavar="ADDRESS", help=_("Likewise."))] = "",
-) -> Result:
-    selection = Selection(team, since, until)
+) -> CommandResult:
+    selection = ExportSelection(team, since, until)
     with unlocked() as laptop:
         done = office_exports.export_records(
             laptop,
@@ -49,11 +50,11 @@ def export(
             public=public,
             website=website,
             email=email,
-            report=Watcher(),
+            report=ProgressPrinter(),
         )
         warnings = office_exports.gaps(read_directory(laptop))
     warnings += office_exports.warnings_about(done)
-    return Result(
+    return CommandResult(
         {"file": file, **done._asdict(), "warnings": warnings},
         "\n".join([office_exports.described(done, file), *warnings]),
     )
@@ -66,16 +67,18 @@ def reports(
     until: Until = None,
     imported: Annotated[bool, Option("--imported", help=_("Imported history too."))] = False,
     letter: Annotated[bool, Option("--letter", help=_("US Letter paper, not A4."))] = False,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
         saved = office_exports.save_reports(
             laptop,
             folder,
-            Selection(team, since, until),
+            ExportSelection(team, since, until),
             imported=imported,
             paper="letter" if letter else "a4",
-            report=Watcher(),
+            report=ProgressPrinter(),
         )
     count = len(saved.files)
     text = ngettext("Wrote {n} report to {folder}.", "Wrote {n:,} reports to {folder}.", count)
-    return Result(vars(saved), "\n".join([text.format(n=count, folder=folder), *saved.warnings]))
+    return CommandResult(
+        vars(saved), "\n".join([text.format(n=count, folder=folder), *saved.warnings])
+    )

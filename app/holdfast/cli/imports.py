@@ -9,11 +9,11 @@ from typer import Argument, Option
 
 from holdfast.cli.arguments import File
 from holdfast.cli.dispatch import WrongUsage
-from holdfast.cli.output import Result, Watcher, facts, paragraphs, table
+from holdfast.cli.output import CommandResult, ProgressPrinter, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.imports.history_import import import_history
-from holdfast.services.imports.import_summary import Summary
+from holdfast.services.imports.import_summary import ImportSummary
 from holdfast.services.imports.people_import import import_people
 from holdfast.services.imports.site_import import import_sites
 
@@ -49,7 +49,7 @@ def sites(
     date_order: Order = None,
     team: Team = "",
     dry_run: DryRun = False,
-) -> Result:
+) -> CommandResult:
     mapping = _mapping(mapped)
     with unlocked() as laptop:
         done = import_sites(
@@ -59,7 +59,7 @@ def sites(
             date_order=date_order,
             team=team,
             dry_run=dry_run,
-            report=Watcher(),
+            report=ProgressPrinter(),
         )
     return _result(done, dry_run)
 
@@ -85,7 +85,7 @@ def history(
         ),
     ] = None,
     dry_run: DryRun = False,
-) -> Result:
+) -> CommandResult:
     mapping, verdicts = _mapping(mapped), {}
     for given in results or ():
         word, equals, verdict = given.rpartition("=")
@@ -102,7 +102,7 @@ def history(
             date_order=date_order,
             team=team,
             dry_run=dry_run,
-            report=Watcher(),
+            report=ProgressPrinter(),
         )
     return _result(done, dry_run)
 
@@ -112,11 +112,11 @@ def people(
     mapped: Mapped = None,
     _date_order: Annotated[DateOrder | None, Option("--date-order", hidden=True)] = None,
     dry_run: DryRun = False,
-) -> Result:
+) -> CommandResult:
     """Someone whom the file gives no password gets one that is printed this once."""
     mapping = _mapping(mapped)
     with unlocked() as laptop:
-        done = import_people(laptop, file, mapping, dry_run=dry_run, report=Watcher())
+        done = import_people(laptop, file, mapping, dry_run=dry_run, report=ProgressPrinter())
     return _result(done, dry_run)
 
 
@@ -130,7 +130,7 @@ def _mapping(given: Iterable[str] | None) -> dict[str, list[str]]:
     return mapping
 
 
-def _result(done: Summary, dry_run: bool) -> Result:
+def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
     several = len(done.tables) > 1
     document = {
         **done.counts,
@@ -164,7 +164,7 @@ def _result(done: Summary, dry_run: bool) -> Result:
         marks[done.public] if done.public is not None and done.counts["created"] else "",
         _("This was a dry run. Nothing was changed.") if dry_run else "",
     )
-    return Result(document, text)
+    return CommandResult(document, text)
 
 
 def _some(lines: Sequence[str]) -> str:

@@ -8,47 +8,53 @@ from typing import Annotated
 from typer import Argument, Option
 
 from holdfast.bundles.output import verified_file
-from holdfast.checklists.assignments import numbered
-from holdfast.checklists.form import Form
-from holdfast.checklists.model import Checklist, Kind
-from holdfast.checklists.plan import plan_for
-from holdfast.checklists.rules import answer_lines, assess, finalise
+from holdfast.checklists.answer_arguments import numbered
+from holdfast.checklists.evaluation_plan import plan_for
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.model import Checklist, QuestionKind
+from holdfast.checklists.validation import answer_lines, assess, finalise
 from holdfast.cli.arguments import InspectionId
-from holdfast.cli.output import Result, facts, paragraphs, table
+from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
-from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Content, SiteAsSeen, Visitor
-from holdfast.domain.drafts import Basis
+from holdfast.domain.content import (
+    SEVERITY_NAMES,
+    VERDICT_NAMES,
+    InspectionContent,
+    SiteAsSeen,
+    VisitInspector,
+)
+from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
 from holdfast.domain.findings import FindingState
-from holdfast.domain.language import _
-from holdfast.domain.records import PHASE_NAMES, Evidence, IssuedBy, Phase
+from holdfast.domain.records import PHASE_NAMES, Evidence, InspectionPhase, ReportMedium
 from holdfast.domain.visits import inspection_number
+from holdfast.i18n import _
 from holdfast.reports.wording import full_address
 from holdfast.services.delivery import outbox
-from holdfast.services.devices import own_work
-from holdfast.services.directory import Directory, find_person, read_directory
+from holdfast.services.devices import unsent_work
+from holdfast.services.directory import OfficeDirectory, find_person, read_directory
 from holdfast.services.inspecting import drafting, listing, records, reporting
 from holdfast.services.inspecting.file_delivery import files_at_office
-from holdfast.services.inspecting.records import RecordSheet, Version
+from holdfast.services.inspecting.records import ComparableVersion, InspectionView
 from holdfast.services.office.publishing import published_checklist
 from holdfast.services.sites import site_history
 
 
-class Paper(StrEnum):
+class PaperSize(StrEnum):
     A4 = "a4"
     LETTER = "letter"
 
 
 def list_inspections(
-    phase: Annotated[Phase | None, Option(case_sensitive=False)] = None,
+    phase: Annotated[InspectionPhase | None, Option(case_sensitive=False)] = None,
     site: Annotated[str | None, Option("--site", metavar="SITE")] = None,
     to: Annotated[str | None, Option(metavar="NAME", help=_("Only this inspector's."))] = None,
-) -> Result:
+) -> CommandResult:
     with unlocked_for_own_work() as laptop:
-        own_work.require_enabled(laptop, unless=not (site or to))
+        unsent_work.require_enabled(laptop, unless=not (site or to))
         directory, everything = read_directory(laptop), listing.list_inspections(laptop)
         if directory.me.disabled:
-            is_own = partial(own_work.has_unsent_version, laptop)
+            is_own = partial(unsent_work.has_unsent_version, laptop)
             everything = [e for e in everything if e.undelivered and is_own(e.basis.inspection)]
         site = site and site_history(laptop, site).site.id
     to = to and find_person(directory, to).id
@@ -81,12 +87,12 @@ def list_inspections(
         for e in found
     ]
     empty = _("No inspections. Sync to fetch yours, or start one.")
-    return Result(document, table(headings, rows, empty))
+    return CommandResult(document, table(headings, rows, empty))
 
 
-def _responsible(listed: listing.Listed) -> str | None:
+def _responsible(listed: listing.InspectionRow) -> str | None:
     """Whoever is to make the visit, or else made it."""
-    if listed.basis.phase is Phase.OPEN or listed.visitor is None:
+    if listed.basis.phase is InspectionPhase.OPEN or listed.visitor is None:
         return listed.basis.assignee
     return listed.visitor.id
 
@@ -96,10 +102,10 @@ def show(
     confirmed: Annotated[
         bool, Option("--confirmed", help=_("The office's version, as last fetched."))
     ] = False,
-) -> Result:
+) -> CommandResult:
     with unlocked_for_own_work() as laptop:
-        own = own_work.has_unsent_version(laptop, inspection) and not confirmed
-        own_work.require_enabled(laptop, unless=own)
+        own = unsent_work.has_unsent_version(laptop, inspection) and not confirmed
+        unsent_work.require_enabled(laptop, unless=own)
         sheet = records.read_record(laptop, inspection)
         checklist = published_checklist(laptop, sheet.basis.checklist)
         basis, content, revisions, beside = _version(sheet, checklist, confirmed)
@@ -125,7 +131,7 @@ def show(
         "answers": {
             numbered(key, content): text
             for key, text in content.answers.items()
-            if not ((place := plan.locate(key)) and place.slot.kind is Kind.REPEAT)
+            if not ((place := plan.locate(key)) and place.slot.kind is QuestionKind.REPEAT)
         },
         "findings": [_finding_document(each) for each in findings],
         "photos": [
@@ -215,12 +221,12 @@ def show(
             [(each.words, each.at, each.remark) for each in sheet.copies],
         ),
     )
-    return Result(document, text)
+    return CommandResult(document, text)
 
 
 def _version(
-    sheet: RecordSheet, checklist: Checklist, confirmed: bool
-) -> tuple[Basis, Content, list[Version], list[Evidence]]:
+    sheet: InspectionView, checklist: Checklist, confirmed: bool
+) -> tuple[BaseSnapshot, InspectionContent, list[ComparableVersion], list[Evidence]]:
     standing, record = sheet.standing, sheet.record
     revisions = [each for each in sheet.versions if each.number]
     if confirmed:
@@ -233,12 +239,16 @@ def _version(
     revisions += [each for each in sheet.versions if each.id in own]
     content = finalise(checklist, standing.content) if standing.draft else standing.content
     # Who has it and when it is due are the office's to say, whatever a draft began with.
-    basis = standing.basis.but(assignee=sheet.basis.assignee, due=sheet.basis.due)
+    basis = standing.basis.replace(assignee=sheet.basis.assignee, due=sheet.basis.due)
     return basis, content, revisions, list(sheet.evidence)
 
 
 def _heading(
-    directory: Directory, basis: Basis, content: Content, visitor: Visitor | None, site: SiteAsSeen
+    directory: OfficeDirectory,
+    basis: BaseSnapshot,
+    content: InspectionContent,
+    visitor: VisitInspector | None,
+    site: SiteAsSeen,
 ) -> dict[str, object]:
     checklist = directory.checklists.get(basis.checklist)
     return {
@@ -256,7 +266,7 @@ def _heading(
     }
 
 
-def _verdict(content: Content) -> str:
+def _verdict(content: InspectionContent) -> str:
     return _(VERDICT_NAMES[content.verdict]) if content.verdict else ""
 
 
@@ -279,13 +289,13 @@ def _finding_row(number: int, state: FindingState) -> tuple[object, ...]:
     return number, _(SEVERITY_NAMES[finding.severity]), deadline, words
 
 
-def questions(inspection: InspectionId) -> Result:
+def questions(inspection: InspectionId) -> CommandResult:
     """These are the questions that the answers so far leave showing."""
     with unlocked() as laptop:
         sheet = drafting.open_sheet(laptop, inspection)
-    form = Form(sheet.checklist, sheet.content)
+    form = ChecklistForm(sheet.checklist, sheet.content)
     content = form.content
-    asked = [item for item in form.items() if item.kind is not Kind.GROUP and not item.row]
+    asked = [item for item in form.items() if item.kind is not QuestionKind.GROUP and not item.row]
     document = [
         {
             "name": numbered(item.key, content),
@@ -311,27 +321,31 @@ def questions(inspection: InspectionId) -> Result:
         for item in asked
     ]
     headings = (_("Name (* required)"), _("Answer"), _("Takes"), _("Question"))
-    return Result(document, table(headings, rows, _("It asks only for a verdict and notes.")))
+    return CommandResult(
+        document, table(headings, rows, _("It asks only for a verdict and notes."))
+    )
 
 
 def report(
     inspection: InspectionId,
     file: Annotated[Path, Argument(metavar="FILE")],
-    paper: Annotated[Paper, Option(case_sensitive=False)] = Paper.A4,
+    paper: Annotated[PaperSize, Option(case_sensitive=False)] = PaperSize.A4,
     give: Annotated[
         bool, Option("--give", help=_("It is the copy left on site: the office gets it too."))
     ] = False,
-) -> Result:
+) -> CommandResult:
     with unlocked_for_own_work() as laptop:
-        own = own_work.has_unsent_version(laptop, inspection) and not give
-        own_work.require_enabled(laptop, unless=own)
+        own = unsent_work.has_unsent_version(laptop, inspection) and not give
+        unsent_work.require_enabled(laptop, unless=own)
         whole = reporting.complete_report(laptop, inspection, paper.value)
         pdf = reporting.pdf_of(whole)
         with (
-            own_work.audited_report(laptop, inspection),
+            unsent_work.audited_report(laptop, inspection),
             verified_file(file, lambda written: written.read() == pdf) as output,
         ):
             output.write(pdf)
         if give:
-            reporting.record_given(laptop, inspection, whole, pdf, IssuedBy.SAVING)
-    return Result({"id": inspection, "file": file.resolve()}, _("Wrote {file}.").format(file=file))
+            reporting.record_given(laptop, inspection, whole, pdf, ReportMedium.SAVING)
+    return CommandResult(
+        {"id": inspection, "file": file.resolve()}, _("Wrote {file}.").format(file=file)
+    )

@@ -7,40 +7,42 @@ from typer import Argument, Option
 
 from holdfast.cli.arguments import Name
 from holdfast.cli.dispatch import WrongUsage
-from holdfast.cli.output import Result, facts, table
+from holdfast.cli.output import CommandResult, facts, table
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.language import _
-from holdfast.domain.records import Settings
+from holdfast.domain.records import OfficeSettings
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _
 from holdfast.services.directory import read_directory
 from holdfast.services.office import office_settings, people, site_admin
 
 SiteName = Annotated[str, Argument(metavar="SITE", help=_("Id or reference."))]
 
 
-def list_teams() -> Result:
+def list_teams() -> CommandResult:
     with unlocked() as laptop:
         directory = read_directory(laptop)
     teams = [
         (team, [person.name for person in directory.people.values() if team.id in person.teams])
         for team in directory.teams.values()
     ]
-    return Result(
+    return CommandResult(
         [{"id": team.id, "name": team.name, "people": members} for team, members in teams],
         table((_("Team"), _("People")), [(team.name, ", ".join(who)) for team, who in teams]),
     )
 
 
-def add_team(name: Name) -> Result:
+def add_team(name: Name) -> CommandResult:
     with unlocked() as laptop:
         team = people.save_team(laptop, name)
-    return Result({"id": team}, _("Added the team {name}.").format(name=name))
+    return CommandResult({"id": team}, _("Added the team {name}.").format(name=name))
 
 
-def rename_team(name: Name, new_name: Annotated[str, Argument(metavar="NEW_NAME")]) -> Result:
+def rename_team(
+    name: Name, new_name: Annotated[str, Argument(metavar="NEW_NAME")]
+) -> CommandResult:
     with unlocked() as laptop:
         team = people.save_team(laptop, new_name, in_place_of=name)
-    return Result({"id": team}, _("The team is now called {name}.").format(name=new_name))
+    return CommandResult({"id": team}, _("The team is now called {name}.").format(name=new_name))
 
 
 def change_site(
@@ -57,7 +59,7 @@ def change_site(
     retired: Annotated[
         bool | None, Option("--retire/--restore", help=_("Take it out of use, or bring it back."))
     ] = None,
-) -> Result:
+) -> CommandResult:
     given = {"name": name, "address": address, "reference": reference, "kind": kind, "risk": risk}
     given |= {"contact": contact, "latitude": latitude, "longitude": longitude}
     edits = {field: text for field, text in given.items() if text is not None}
@@ -71,21 +73,21 @@ def change_site(
         said.append(_("Moved {name} to {team}. Only that team's laptops show it now."))
     if retired is not None:
         said.append(_("Retired {name}.") if retired else _("{name} is back in use."))
-    return Result({"id": seen.id}, "\n".join(said).format(name=name or seen.name, team=team))
+    return CommandResult({"id": seen.id}, "\n".join(said).format(name=name or seen.name, team=team))
 
 
 def merge_sites(
     keep: Annotated[str, Argument(metavar="KEEP")], drop: Annotated[str, Argument(metavar="DROP")]
-) -> Result:
+) -> CommandResult:
     """DROP's inspections go to KEEP. This cannot be undone."""
     with unlocked() as laptop:
         kept, dropped = (site_admin.find_managed_site(laptop, each) for each in (keep, drop))
         site_admin.merge_sites(laptop, kept, dropped)
     message = _("Merged {drop} into {keep}.").format(drop=dropped.name, keep=kept.name)
-    return Result({"id": kept.id}, message)
+    return CommandResult({"id": kept.id}, message)
 
 
-def show_settings() -> Result:
+def show_settings() -> CommandResult:
     with unlocked() as laptop:
         return _settings(read_directory(laptop).settings)
 
@@ -112,7 +114,7 @@ def change_settings(
         list[str] | None,
         Option(metavar="NAME", help=_("The office's own purposes of a visit. May repeat.")),
     ] = None,
-) -> Result:
+) -> CommandResult:
     if logo and no_logo:
         raise WrongUsage(_("Give --logo or --no-logo, not both."))
     given: dict[str, Any] = {
@@ -140,7 +142,7 @@ def _interval(given: str) -> tuple[str, int]:
     return risk, int(days)
 
 
-def _settings(settings: Settings) -> Result:
+def _settings(settings: OfficeSettings) -> CommandResult:
     days = settings.routine_days
     text = facts(
         (_("Letterhead"), settings.letterhead or _("None")),
@@ -150,4 +152,4 @@ def _settings(settings: Settings) -> Result:
         (_("Days between routine visits"), table((), days.items(), _("None"))),
         (_("More purposes"), ", ".join(settings.purposes)),
     )
-    return Result(settings, text)
+    return CommandResult(settings, text)

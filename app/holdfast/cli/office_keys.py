@@ -11,10 +11,10 @@ from typer import Option
 
 from holdfast.cli import passwords
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.protocol.office_key import FROM_WINDOW, Handover, read_encryption
+from holdfast.i18n import _
+from holdfast.protocol.office_key import FROM_WINDOW, OfficeKeyMessage, read_encryption
 from holdfast.vault import office_keys
-from holdfast.vault.home import Home
+from holdfast.vault.home import LaptopFolder
 
 if TYPE_CHECKING:
     from holdfast.server.office import Office
@@ -39,9 +39,9 @@ def _window_input() -> FileIO:
 
 
 @cache
-def handover() -> Handover:
+def handover() -> OfficeKeyMessage:
     try:
-        return Handover.from_line(_window_input().readline())
+        return OfficeKeyMessage.from_line(_window_input().readline())
     except ValueError:
         raise Refused("stopped", _("Stopped, with nothing changed.")) from None
 
@@ -59,10 +59,10 @@ def office_key(folder: Path, recovery_key: Path | None = None) -> bytes | None:
     if is_from_window():
         given = handover()
     elif recovery_key:
-        from holdfast.services.devices.access import RecoveryKey
+        from holdfast.services.devices.unlock_methods import RecoveryKey
 
         key = office_keys.key_by_recovery_key(folder, RecoveryKey.read(recovery_key).text)
-        given = Handover(key, by_recovery_key=True)
+        given = OfficeKeyMessage(key, by_recovery_key=True)
     else:
         given = _from_a_vault(folder)
     if given.key and not encryption.finished:
@@ -79,20 +79,20 @@ def office_key(folder: Path, recovery_key: Path | None = None) -> bytes | None:
 def _record_recovery(folder: Path, key: bytes | None) -> None:
     from holdfast.server.office import Office
     from holdfast.server.running.backup import explaining_faults
-    from holdfast.server.storage.database import Full
+    from holdfast.server.storage.database import StorageFull
     from holdfast.server.storage.history import record_event
 
     # A full disk must not keep the office shut, nor stop a backup to another disk.
     with (
         explaining_faults(),
-        suppress(Full),
+        suppress(StorageFull),
         Office.open(folder, key=key) as office,
         office.database.writing() as connection,
     ):
         record_event(connection, office.now(), "office-recovered", None)
 
 
-def _from_a_vault(folder: Path) -> Handover:
+def _from_a_vault(folder: Path) -> OfficeKeyMessage:
     home, named = home_of(folder), passwords.named_user()
     holders = office_keys.holders(home) if office_keys.office_folder(home).exists() else {}
     if holders:
@@ -101,7 +101,9 @@ def _from_a_vault(folder: Path) -> Handover:
             from holdfast.cli.unlocking import unlock
 
             with unlock(vault) as laptop:
-                return Handover(office_keys.kept_key(vault, laptop.vault.key), holders[vault])
+                return OfficeKeyMessage(
+                    office_keys.kept_key(vault, laptop.vault.key), holders[vault]
+                )
     message = _(
         "This office is encrypted. Give --recovery-key FILE, or run this as an admin or IT who "
         "has unlocked Holdfast's window on this computer."
@@ -128,16 +130,16 @@ def first_key(folder: Path) -> bytes:
         raise Refused("not-hosted", message)
     with unlock(home.find(passwords.named_user())) as laptop:
         person = laptop.account().me.id
-        require_entitled(folder, Handover(None, person))
+        require_entitled(folder, OfficeKeyMessage(None, person))
         office_keys.keep(laptop.vault.folder, laptop.vault.key, person, key)
     return key
 
 
-def home_of(folder: Path) -> Home:
-    return Home(Path(os.path.normpath(folder.absolute())).parent)
+def home_of(folder: Path) -> LaptopFolder:
+    return LaptopFolder(Path(os.path.normpath(folder.absolute())).parent)
 
 
-def require_entitled(folder: Path, given: Handover) -> None:
+def require_entitled(folder: Path, given: OfficeKeyMessage) -> None:
     """By the office's own records, since a vault may not have heard of a change."""
     from holdfast.server.office import Office
 
@@ -152,7 +154,7 @@ def require_entitled(folder: Path, given: Handover) -> None:
             raise Refused("not-entitled", message)
 
 
-def take_keys_back(home: Home, office: "Office") -> None:
+def take_keys_back(home: LaptopFolder, office: "Office") -> None:
     """From the vaults of those who have lost the role, or been disabled."""
     holders = office_keys.holders(home)
     entitled = _entitled(office)

@@ -18,7 +18,7 @@ _WIDEST_COLUMN: Final = 48
 
 
 @dataclass(frozen=True)
-class Result:
+class CommandResult:
     #: Printed with ``--json``. It may hold dates, paths and records.
     document: object
     #: Printed without it.
@@ -26,7 +26,7 @@ class Result:
     status: int = 0
 
 
-def print_result(result: Result, *, as_json: bool) -> None:
+def print_result(result: CommandResult, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(result.document, default=_plain), flush=True)
     elif result.text:
@@ -85,7 +85,7 @@ def _plain(value: object) -> object:
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 
-class Watcher:
+class ProgressPrinter:
     """Prints progress: each new stage at a terminal, and a line now and then during long work."""
 
     _SECONDS_BETWEEN_LINES = 2.0

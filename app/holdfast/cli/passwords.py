@@ -6,7 +6,7 @@ import sys
 import typer
 
 from holdfast.cli.dispatch import WrongUsage
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 
 def named_user() -> str | None:

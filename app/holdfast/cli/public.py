@@ -5,10 +5,10 @@ from typing import Annotated
 from typer import Option
 
 from holdfast.cli.dispatch import WrongUsage
-from holdfast.cli.output import Result, facts, paragraphs, table
+from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.directory import read_directory
 from holdfast.services.laptop import Laptop
 from holdfast.services.office import public_choices
@@ -26,19 +26,19 @@ FindingText = Annotated[
 ]
 
 
-def show() -> Result:
+def show() -> CommandResult:
     with unlocked() as laptop:
         refresh(laptop)
         return _shown(laptop)
 
 
-def examples() -> Result:
+def examples() -> CommandResult:
     with unlocked() as laptop:
         refresh(laptop)
         found = public_choices.text_examples(laptop)
     headings = (_("Site"), _("Finding"), _("Text"))
     text = table(headings, found, _("No public finding has any text yet."))
-    return Result([each._asdict() for each in found], text)
+    return CommandResult([each._asdict() for each in found], text)
 
 
 def add(
@@ -48,7 +48,7 @@ def add(
     seen: Annotated[
         bool, Option("--seen-examples", help=_("You have read “holdfast public examples”."))
     ] = False,
-) -> Result:
+) -> CommandResult:
     if finding_text and not seen:
         message = _(
             "Findings' text may name people. Read “holdfast public examples”, then add "
@@ -60,12 +60,12 @@ def add(
 
 def remove(
     checklists: Checklists = None, imports: Imports = None, finding_text: FindingText = False
-) -> Result:
+) -> CommandResult:
     """Programs are told when they next read. Files that were already exported stay as they are."""
     return _mark(checklists or [], imports or [], finding_text, public=False)
 
 
-def _mark(checklists: list[str], imports: list[str], text: bool, *, public: bool) -> Result:
+def _mark(checklists: list[str], imports: list[str], text: bool, *, public: bool) -> CommandResult:
     if not (checklists or imports or text):
         raise WrongUsage(_("Give --checklist, --import or --finding-text."))
     with unlocked() as laptop:
@@ -75,7 +75,7 @@ def _mark(checklists: list[str], imports: list[str], text: bool, *, public: bool
         return _shown(laptop)
 
 
-def _shown(laptop: Laptop) -> Result:
+def _shown(laptop: Laptop) -> CommandResult:
     imports, directory = public_choices.list_imports(laptop), read_directory(laptop)
     choices, forms = directory.settings.public, public_choices.checklists_in(directory)
     words = {True: _("Public"), False: _("Private")}
@@ -108,4 +108,4 @@ def _shown(laptop: Laptop) -> Result:
         ),
         facts((_("Findings' text"), words[choices.finding_text])),
     )
-    return Result(document, text)
+    return CommandResult(document, text)

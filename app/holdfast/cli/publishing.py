@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from holdfast.checklists.compiler import compile_checklist
-from holdfast.cli.output import Result, paragraphs
+from holdfast.cli.output import CommandResult, paragraphs
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.office import publishing
 
 
@@ -21,7 +21,7 @@ def publish(
             help=_("Whether its approved results are public. A new checklist is private."),
         ),
     ] = None,
-) -> Result:
+) -> CommandResult:
     compiled = compile_checklist(file)
     checklist = compiled.checklist
     with unlocked() as laptop:
@@ -33,7 +33,7 @@ def publish(
         "public": published.public,
         "warnings": compiled.warnings,
     }
-    return Result(document, paragraphs("\n".join(compiled.warnings), published.message))
+    return CommandResult(document, paragraphs("\n".join(compiled.warnings), published.message))
 
 
 def retire(
@@ -42,13 +42,13 @@ def retire(
         str | None,
         Option("--version", help=_("Only this version, so that the one before is used again.")),
     ] = None,
-) -> Result:
+) -> CommandResult:
     """Inspections that were started with it can still be finished."""
     with unlocked() as laptop:
         retired = publishing.retire_checklist(laptop, form_id, version)
     versions = [each.version for each in retired]
     message = _("Retired {title}, version {versions}.")
-    return Result(
+    return CommandResult(
         {"id": retired[0].form_id, "versions": versions},
         message.format(title=retired[-1].title, versions=", ".join(versions)),
     )

@@ -7,15 +7,15 @@ from typer import Argument, Option
 
 from holdfast.cli.arguments import Sign, VerdictOption, signer
 from holdfast.cli.dispatch import WrongUsage
-from holdfast.cli.output import Result, facts, paragraphs, table
-from holdfast.cli.queueing import queued
+from holdfast.cli.output import CommandResult, facts, paragraphs, table
+from holdfast.cli.submissions import queued
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.errors import Refused
-from holdfast.domain.field_words import answer_words
-from holdfast.domain.language import _
-from holdfast.domain.merge import FieldMerge, Take, Value
+from holdfast.domain.field_labels import answer_words
+from holdfast.domain.merge import FieldMerge, MergeSide, Value
+from holdfast.i18n import _
 from holdfast.services.delivery import reviews
-from holdfast.services.delivery.review import Review, Whose
+from holdfast.services.delivery.review import MergeReview, ReviewSource
 from holdfast.services.inspecting import records
 
 Inspection = Annotated[str, Argument(metavar="INSPECTION", help=_("The inspection's id."))]
@@ -24,10 +24,10 @@ ConflictId = Annotated[
 ]
 
 
-def list_reviews() -> Result:
+def list_reviews() -> CommandResult:
     with unlocked() as laptop:
         found = reviews.list_reviews(laptop)
-    return Result(
+    return CommandResult(
         [
             {
                 "inspection": r.inspection,
@@ -45,7 +45,7 @@ def list_reviews() -> Result:
     )
 
 
-def show(inspection: Inspection, conflict: ConflictId = None) -> Result:
+def show(inspection: Inspection, conflict: ConflictId = None) -> CommandResult:
     with unlocked() as laptop:
         review = reviews.show_review(laptop, inspection, conflict)
     name_of, before, now = review.directory.name_of, review.before, review.now
@@ -91,10 +91,10 @@ def show(inspection: Inspection, conflict: ConflictId = None) -> Result:
     next_step = _("To send the result: {command}").format(command=command)
     sides = (_sides(review, each) for each in review.shown_fields)
     problems = "\n".join(each.message for each in review.merge.problems)
-    return Result(document, paragraphs(about, *review.remarks, *sides, problems, next_step))
+    return CommandResult(document, paragraphs(about, *review.remarks, *sides, problems, next_step))
 
 
-def _remedies(review: Review) -> str:
+def _remedies(review: MergeReview) -> str:
     """The options that mend what keeps the result from being signed."""
     options = {"verdict": " --verdict VERDICT", "verdict_reason": " --verdict-reason TEXT"}
     return "".join(
@@ -115,9 +115,9 @@ def _words(field: FieldMerge, value: Value) -> str:
     return ", ".join(photo.name or photo.sha256[:8] for photo in value) or "—"
 
 
-def _sides(review: Review, field: FieldMerge) -> str:
+def _sides(review: MergeReview, field: FieldMerge) -> str:
     words = partial(_words, field)
-    mine = _("Held (mine)") if review.whose is Whose.ANOTHERS else _("Mine")
+    mine = _("Held (mine)") if review.whose is ReviewSource.ANOTHERS else _("Mine")
     sides = facts(
         (f"  {_('Before')}", words(field.base)),
         (f"  {mine}", words(field.mine)),
@@ -147,19 +147,19 @@ def resolve(
         str, Option(metavar="TEXT", help=_("Why, if it amends an approved inspection."))
     ] = "",
     conflict: ConflictId = None,
-) -> Result:
+) -> CommandResult:
     """Your own is queued. Another's is settled at once, and “mine” is then the held version."""
-    picks: dict[str, Take | str] = {}
+    picks: dict[str, MergeSide | str] = {}
     for field, side in map(_field_and_value, take or ()):
         try:
-            picks[field] = Take(side.strip().lower())
+            picks[field] = MergeSide(side.strip().lower())
         except ValueError:
             message = _("“{side}” is not a side. Take mine, theirs or both.").format(side=side)
             raise WrongUsage(message) from None
     written = (*map(_field_and_value, write or ()), ("verdict", verdict and verdict.value))
     for field, value in (*written, ("verdict_reason", verdict_reason)):
         if value is not None:
-            if isinstance(picks.get(field), Take):
+            if isinstance(picks.get(field), MergeSide):
                 raise WrongUsage(
                     _("Take a side or give {field} a value, not both.").format(field=field)
                 )
@@ -177,8 +177,8 @@ def resolve(
             raise Refused(refused.code, message, refused.problems) from None
     if operation:
         return queued(inspection, operation, _("Merged."))
-    text = _("Settled.") if review.whose is Whose.ANOTHERS else _("Merged into your draft.")
-    return Result({"operation": None, "inspection": inspection}, text)
+    text = _("Settled.") if review.whose is ReviewSource.ANOTHERS else _("Merged into your draft.")
+    return CommandResult({"operation": None, "inspection": inspection}, text)
 
 
 def difference(
@@ -187,7 +187,7 @@ def difference(
         int | None, Option("--from", metavar="N", help=_("Otherwise the one before --to."))
     ] = None,
     new: Annotated[int | None, Option("--to", metavar="N", help=_("Otherwise the latest."))] = None,
-) -> Result:
+) -> CommandResult:
     """Revisions are numbered from 1, the oldest first."""
     with unlocked() as laptop:
         sheet = records.read_record(laptop, inspection)
@@ -208,7 +208,7 @@ def difference(
         for f in fields
     )
     text = paragraphs(*changes) or _("These two say the same.")
-    return Result({"from": old, "to": new, "fields": document}, text)
+    return CommandResult({"from": old, "to": new, "fields": document}, text)
 
 
 def _field_and_value(text: str) -> tuple[str, str]:

@@ -9,14 +9,14 @@ from typer import Argument, Option
 from holdfast.cli import office_keys
 from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.office_keys import RecoveryKeyOption, office_key
-from holdfast.cli.output import Result, Watcher, facts, paragraphs
+from holdfast.cli.output import CommandResult, ProgressPrinter, facts, paragraphs
 from holdfast.cli.passwords import new_password
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 if TYPE_CHECKING:
-    from holdfast.server.running.backup import Manifest
-    from holdfast.server.running.restore import Restored
+    from holdfast.server.running.backup import BackupManifest
+    from holdfast.server.running.restore import RestoreResult
 
 File = Annotated[Path, Argument(metavar="FILE")]
 Office = Annotated[Path, Argument(metavar="OFFICE", help=_("The office's folder."))]
@@ -33,7 +33,7 @@ def init(
     database: Annotated[
         str | None, Option(metavar="URL", help=_("Use this empty PostgreSQL database."))
     ] = None,
-) -> Result:
+) -> CommandResult:
     from holdfast.server.running.setup import init_office
 
     under = office_keys.handover().key if office_keys.is_from_window() else None
@@ -44,7 +44,7 @@ def init(
         "The office is ready. Start it with “holdfast server run {office}”.\n"
         "Move {key} off this machine and keep it safe: it opens the backups and every vault."
     )
-    return Result({"recovery_key": key}, text.format(office=office, key=key))
+    return CommandResult({"recovery_key": key}, text.format(office=office, key=key))
 
 
 def run(
@@ -54,8 +54,8 @@ def run(
     workers: Annotated[int, Option(min=1, max=64, help=_("How many processes serve."))] = 1,
     own_certificate: OwnCertificate = False,
     recovery_key: RecoveryKeyOption = None,
-) -> Result:
-    from holdfast.server.running.run import serve
+) -> CommandResult:
+    from holdfast.server.running.serve import serve
 
     key = office_key(office, recovery_key)
     serve(
@@ -68,16 +68,16 @@ def run(
         chore=partial(office_keys.take_keys_back, office_keys.home_of(office)) if key else None,
         until=office_keys.wait_for_window_to_end if office_keys.is_from_window() else None,
     )
-    return Result({"stopped": True})
+    return CommandResult({"stopped": True})
 
 
-def encrypt(office: Office, recovery_key: RecoveryKeyOption = None) -> Result:
+def encrypt(office: Office, recovery_key: RecoveryKeyOption = None) -> CommandResult:
     """The window does this by itself. Run it as an admin or IT, with the window closed."""
     from holdfast.server.running.encrypting import encrypt_office
 
     key = office_key(office, recovery_key) or office_keys.first_key(office)
-    encrypt_office(office, key, Watcher())
-    return Result({"encrypted": True}, _("The office is encrypted."))
+    encrypt_office(office, key, ProgressPrinter())
+    return CommandResult({"encrypted": True}, _("The office is encrypted."))
 
 
 def invite(
@@ -85,8 +85,8 @@ def invite(
     address: Annotated[str, Option(metavar="URL", help=_("Where laptops reach the office."))],
     own_certificate: OwnCertificate = False,
     recovery_key: RecoveryKeyOption = None,
-) -> Result:
-    from holdfast.server.access.own_certificate import ensure, public_part
+) -> CommandResult:
+    from holdfast.server.access.self_signed_certificate import ensure, public_part
     from holdfast.server.office import Office as OpenOffice
     from holdfast.services.joining.invitations import invitation_to
     from holdfast.sync.addresses import office_address, pinned
@@ -99,29 +99,29 @@ def invite(
         ensure(office, key)
         address = pinned(address, public_part(office))
     invitation = invitation_to(info, address)
-    return Result({"invitation": invitation}, invitation)
+    return CommandResult({"invitation": invitation}, invitation)
 
 
 def reset(
     office: Office,
     name: Annotated[str, Argument(metavar="NAME")],
     recovery_key: RecoveryKeyOption = None,
-) -> Result:
+) -> CommandResult:
     from holdfast.server.running.setup import reset_admin
 
     key = office_key(office, recovery_key)
     reset_admin(office, name, new_password(name), key)
     text = _("{name} is an administrator with the new password, and must sign in again.")
-    return Result({"name": name}, text.format(name=name))
+    return CommandResult({"name": name}, text.format(name=name))
 
 
-def backup(office: Office, file: File, recovery_key: RecoveryKeyOption = None) -> Result:
+def backup(office: Office, file: File, recovery_key: RecoveryKeyOption = None) -> CommandResult:
     """The server may be running. It needs no secret, and only the recovery key opens the file."""
     from holdfast.server.running.backup import back_up, needs_key
 
     has_key = office_keys.is_from_window() or recovery_key or needs_key(office)
     key = office_key(office, recovery_key) if has_key else None
-    manifest = back_up(office, file, Watcher(), key)
+    manifest = back_up(office, file, ProgressPrinter(), key)
     text = _("Wrote {file}. Only the office's recovery key opens it.")
     return _about(manifest, text.format(file=file), file=file)
 
@@ -130,7 +130,7 @@ def daily_backup(
     office: Office,
     to: Annotated[Path | None, Option(metavar="FOLDER", help=_("Where they go from now."))] = None,
     now: Annotated[bool, Option("--now", help=_("Make today's backup."))] = False,
-) -> Result:
+) -> CommandResult:
     """For an office started in the window, which makes them while it is open."""
     from dataclasses import asdict
     from datetime import datetime
@@ -141,7 +141,7 @@ def daily_backup(
 
     def write(file: Path) -> int:
         key = office_key(office) if needs_key(office) else None
-        return len(back_up(office, file, Watcher(), key).lacking)
+        return len(back_up(office, file, ProgressPrinter(), key).lacking)
 
     home = office_keys.home_of(office)
     if not (has_office(home) and office_folder(home).resolve() == office.resolve()):
@@ -160,7 +160,7 @@ def daily_backup(
     )
     outdated = _("Only the earlier recovery key opens the latest backup. Make one with --now.")
     text = paragraphs(text, outdated if schedule.key_replaced else "")
-    return Result(asdict(schedule) | {"last_worked": schedule.worked_at()}, text)
+    return CommandResult(asdict(schedule) | {"last_worked": schedule.worked_at()}, text)
 
 
 def restore(
@@ -175,17 +175,19 @@ def restore(
         bool,
         Option("--unencrypted", help=_("Make an office from the window a server of its own.")),
     ] = False,
-) -> Result:
+) -> CommandResult:
     """Stop the server first. The records that are replaced are set aside, not deleted."""
     from holdfast.server.running import restore as restoring
-    from holdfast.services.devices.access import RecoveryKey
+    from holdfast.services.devices.unlock_methods import RecoveryKey
 
     # An empty file must not pass for no key.
     keys = "".join(f"{RecoveryKey.read(path).text}\n" for path in recovery_key or ())
     if dry_run:
         return _verify(file, keys)
     key = _key_for_restore(office, keys)
-    restored = restoring.restore(office, file, Watcher(), keys, key, unencrypted=unencrypted)
+    restored = restoring.restore(
+        office, file, ProgressPrinter(), keys, key, unencrypted=unencrypted
+    )
     kept = restored.kept_restricted
     return _about(
         restored.manifest,
@@ -217,7 +219,7 @@ def _key_for_restore(office: Path, recovery_keys: str) -> bytes | None:
         raise Refused(refused.code, text.format(cause=refused.message)) from None
 
 
-def _verify(file: Path, recovery_keys: str) -> Result:
+def _verify(file: Path, recovery_keys: str) -> CommandResult:
     from holdfast.server.running.backup_reading import check_unopened
     from holdfast.server.running.restore import verify_backup
 
@@ -225,12 +227,12 @@ def _verify(file: Path, recovery_keys: str) -> Result:
         text = _("The backup is as it was written. To test the key too, give --recovery-key.")
         about = facts((_("Made"), heading.made_at), (_("Sealed to"), heading.recovery_public_key))
         told = heading.model_dump(include={"made_at", "files", "recovery_public_key"})
-        return Result(told | {"lacking": None, "opened": False}, paragraphs(text, about))
-    manifest = verify_backup(file, Watcher(), recovery_keys)
+        return CommandResult(told | {"lacking": None, "opened": False}, paragraphs(text, about))
+    manifest = verify_backup(file, ProgressPrinter(), recovery_keys)
     return _about(manifest, _("The backup is whole."), opened=True)
 
 
-def _after_restore(restored: "Restored") -> str:
+def _after_restore(restored: "RestoreResult") -> str:
     set_aside, in_doubt = restored.set_aside, restored.notices_in_doubt
     if restored.kept_restricted is None:
         people = _(
@@ -269,26 +271,26 @@ def move(
         bool, Option("--files", help=_("Copy the folder's files to the bucket under [s3]."))
     ] = False,
     recovery_key: RecoveryKeyOption = None,
-) -> Result:
-    from holdfast.server.running.moving import move_database, move_files
+) -> CommandResult:
+    from holdfast.server.running.storage_move import move_database, move_files
 
     if not (database or files):
         raise WrongUsage(_("Give --database URL, --files, or both."))
     key = office_key(office, recovery_key)
-    copied = move_files(office, Watcher(), key) if files else 0
+    copied = move_files(office, ProgressPrinter(), key) if files else 0
     rows = move_database(office, database, key) if database else 0
     text = _("Moved {rows:,} rows and {files:,} files. Start the server again.")
-    return Result({"rows": rows, "files": copied}, text.format(rows=rows, files=copied))
+    return CommandResult({"rows": rows, "files": copied}, text.format(rows=rows, files=copied))
 
 
-def _about(manifest: "Manifest", text: str, **more: object) -> Result:
+def _about(manifest: "BackupManifest", text: str, **more: object) -> CommandResult:
     made_at, lacking = manifest.made_at, manifest.lacking
     files = len(manifest.files) + manifest.unopened_files
     warning = _(
         "Files that were missing or damaged at the office, and are not in this backup: {count}. "
         "Keep your older backups. --json lists them."
     )
-    return Result(
+    return CommandResult(
         {"made_at": made_at, "files": files, "lacking": lacking, **more},
         paragraphs(
             text,

@@ -8,15 +8,15 @@ from typer import Argument, Option
 
 from holdfast.cli import passwords
 from holdfast.cli.dispatch import WrongUsage
-from holdfast.cli.output import Result, paragraphs, progress
+from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services import syncing
 from holdfast.services.devices import exports
 from holdfast.services.hosted.keyholders import wipe_warning
 from holdfast.services.joining import accounts, invitations, signing_out
-from holdfast.services.vaults import Home
+from holdfast.services.vaults import LaptopFolder
 
 
 def login(
@@ -28,8 +28,8 @@ def login(
         bool,
         Option("--sso", help=_("Sign in through the browser. The password is only this laptop's.")),
     ] = False,
-) -> Result:
-    name, home = passwords.user_name(), Home.default()
+) -> CommandResult:
+    name, home = passwords.user_name(), LaptopFolder.default()
     if sso:
         from holdfast.services.joining import sign_on
 
@@ -50,7 +50,9 @@ def login(
         "sign in again with its password as HOLDFAST_OLD_PASSWORD, and its work joins this one."
     )
     document = {"user": me.name, "roles": me.roles, "office": office, "device": account.device}
-    return Result(document | {"earlier_vaults": earlier}, f"{text} {locked}" if earlier else text)
+    return CommandResult(
+        document | {"earlier_vaults": earlier}, f"{text} {locked}" if earlier else text
+    )
 
 
 def _point_to(address: str) -> None:
@@ -61,11 +63,11 @@ def invite(
     address: Annotated[
         str | None, Option(metavar="URL", help=_("If others reach the office at another one."))
     ] = None,
-) -> Result:
+) -> CommandResult:
     """It holds no secret: each person still needs an account."""
     with unlocked() as laptop:
         invitation = invitations.invite(laptop, address)
-    return Result({"invitation": invitation}, invitation)
+    return CommandResult({"invitation": invitation}, invitation)
 
 
 def logout(
@@ -77,7 +79,7 @@ def logout(
     delete: Annotated[
         bool, Option("--delete", help=_("Wipe your vault, with whatever is unsent."))
     ] = False,
-) -> Result:
+) -> CommandResult:
     """While work is unsent, it is refused until you say what becomes of that work."""
     if keep and delete:
         raise WrongUsage(_("Give --keep or --delete, not both."))
@@ -98,16 +100,18 @@ def logout(
             hint = _("See “holdfast logout --help”.")
             raise Refused(refused.code, f"{refused.message} {hint}") from None
     if kept:
-        return Result({"kept": True}, _("Signed out. Your vault stays on this laptop, locked."))
+        return CommandResult(
+            {"kept": True}, _("Signed out. Your vault stays on this laptop, locked.")
+        )
     text = paragraphs(_("Signed out. Your vault is wiped from this laptop."), of_office)
-    return Result({"kept": False}, text)
+    return CommandResult({"kept": False}, text)
 
 
-def change_password() -> Result:
+def change_password() -> CommandResult:
     """It reads the new one from HOLDFAST_NEW_PASSWORD, or asks."""
-    folder = Home.default().find(passwords.named_user())
+    folder = LaptopFolder.default().find(passwords.named_user())
     name = folder.read_label().user
     current = passwords.password(name)
     with accounts.unlock(folder, current) as laptop:
         accounts.change_password(laptop, current, passwords.new_password(name))
-    return Result({"user": name}, _("Your password is changed."))
+    return CommandResult({"user": name}, _("Your password is changed."))

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.cli.output import Result, facts, paragraphs, table
+from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.findings import FindingHistory
-from holdfast.domain.language import _
-from holdfast.domain.records import PHASE_NAMES, Site, SiteFacts
+from holdfast.domain.records import PHASE_NAMES, Site, SiteDetails
 from holdfast.domain.values import clean_text
 from holdfast.domain.visits import inspection_number, site_as_seen
+from holdfast.i18n import _
 from holdfast.services import sites
 from holdfast.services.directory import find_team, read_directory
 
@@ -22,10 +22,10 @@ def list_sites(
         Option(metavar="TEXT", help=_("Words of a name, address, city, postcode or reference.")),
     ] = "",
     limit: Annotated[int | None, Option(min=0, max=10**9, metavar="N")] = None,
-) -> Result:
+) -> CommandResult:
     with unlocked() as laptop:
         found = sites.search_sites(laptop, search, limit)
-    return Result(
+    return CommandResult(
         [_heading(site) for site in found],
         table(
             (_("Id"), _("Reference"), _("Name"), _("Address")),
@@ -35,7 +35,9 @@ def list_sites(
     )
 
 
-def show(site: Annotated[str, Argument(metavar="SITE", help=_("Id or reference."))]) -> Result:
+def show(
+    site: Annotated[str, Argument(metavar="SITE", help=_("Id or reference."))],
+) -> CommandResult:
     with unlocked() as laptop:
         history, directory = sites.site_history(laptop, site), read_directory(laptop)
     place, visits = history.site, history.inspections
@@ -97,7 +99,7 @@ def show(site: Annotated[str, Argument(metavar="SITE", help=_("Id or reference."
         rows,
         stale if history.withheld else _("No inspections yet."),
     )
-    return Result(document, paragraphs(about, listed))
+    return CommandResult(document, paragraphs(about, listed))
 
 
 def add(
@@ -108,15 +110,17 @@ def add(
     risk: Annotated[str, Option(help=_("Its risk category."))] = "",
     contact: Annotated[str, Option(help=_("Whom to write to."))] = "",
     team: Annotated[str | None, Option(help=_("One of your teams, if not the first."))] = None,
-) -> Result:
+) -> CommandResult:
     given = {"name": name, "address": address, "reference": reference}
     given |= {"kind": kind, "risk": risk, "contact": contact}
-    new = SiteFacts.checked(**{field: clean_text(text).strip() for field, text in given.items()})
+    new = SiteDetails.from_input(
+        **{field: clean_text(text).strip() for field, text in given.items()}
+    )
     with unlocked() as laptop:
         team_id = find_team(read_directory(laptop), team).id if team else None
         site_id = sites.add_site(laptop, new, team_id)
     text = _("Added {name} as {id}. It leaves with the next sync.")
-    return Result({"id": site_id}, text.format(name=new.name, id=site_id))
+    return CommandResult({"id": site_id}, text.format(name=new.name, id=site_id))
 
 
 def _heading(site: Site) -> dict[str, object]:

@@ -1,21 +1,21 @@
 """Sending and fetching, once."""
 
 from holdfast.cli.dispatch import NOT_REACHED, REFUSED, error_document, exit_status
-from holdfast.cli.output import Result, paragraphs, table
+from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked_for_own_work
-from holdfast.domain.language import _
 from holdfast.domain.link_state import LINK_WORDS, TURNED_AWAY, LinkState
-from holdfast.domain.views import VIEW_NAMES, View
+from holdfast.domain.outbox_views import VIEW_NAMES, OutboxView
+from holdfast.i18n import _
 from holdfast.services import syncing
 from holdfast.services.delivery import outbox
 from holdfast.services.devices import ordered_wipes
 
 
-def sync() -> Result:
+def sync() -> CommandResult:
     with unlocked_for_own_work() as laptop:
         ended = syncing.sync_until_done(laptop)
         counts = outbox.count_views(laptop)
-    views = {view: counts.get(view, 0) for view in View}
+    views = {view: counts.get(view, 0) for view in OutboxView}
     document: dict[str, object] = {"link": ended.link, "views": views}
     status, words = 0, _(LINK_WORDS[ended.link])
     if ended.link is not LinkState.ONLINE:
@@ -28,4 +28,4 @@ def sync() -> Result:
         orders = ordered_wipes.check_in(laptop.vault.folder.home)
         document["wiped"], words = orders.wiped, paragraphs(words, orders.in_words())
     listed = table((), [(_(VIEW_NAMES[view]), count) for view, count in views.items()])
-    return Result(document, paragraphs(words, listed), status)
+    return CommandResult(document, paragraphs(words, listed), status)

@@ -7,7 +7,7 @@ from holdfast.cli import passwords
 from holdfast.protocol.refusals import refusal
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Laptop
-from holdfast.services.vaults import Home, VaultFolder
+from holdfast.services.vaults import LaptopFolder, VaultFolder
 
 #: Opened before its command ran. The command is given it, so a password is asked for only once.
 _opened_early: list[Laptop] = []
@@ -36,7 +36,7 @@ def unlocked_for_own_work() -> Laptop:
     """For a command that itself keeps a disabled person to their own unsent work."""
     if _opened_early:
         return _opened_early.pop()
-    return unlock(Home.default().find(passwords.named_user()))
+    return unlock(LaptopFolder.default().find(passwords.named_user()))
 
 
 def unlock(folder: VaultFolder) -> Laptop:

@@ -7,17 +7,17 @@ from typer import Option
 
 from holdfast.cli.arguments import Name
 from holdfast.cli.dispatch import WrongUsage
-from holdfast.cli.output import Result, paragraphs, progress, table
+from holdfast.cli.output import CommandResult, paragraphs, progress, table
 from holdfast.cli.passwords import new_password
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import Person, Role
-from holdfast.domain.values import folded
-from holdfast.services.directory import Directory, find_person, read_directory
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
+from holdfast.services.directory import OfficeDirectory, find_person, read_directory
 from holdfast.services.laptop import Laptop
 from holdfast.services.office import people, restored_people
-from holdfast.services.office.leaving import Leaving, read_leaving
+from holdfast.services.office.disabled_users import DisablingSummary, read_leaving
 from holdfast.services.supervising import desk
 
 Teams = Annotated[
@@ -27,14 +27,16 @@ Teams = Annotated[
 _ROLE = Option("--role", case_sensitive=False, help=_("May repeat."))
 
 
-def list_users() -> Result:
+def list_users() -> CommandResult:
     with unlocked() as laptop:
         directory = read_directory(laptop)
-    everyone = sorted(directory.people.values(), key=lambda person: folded(person.name))
-    return Result([_document(directory, each) for each in everyone], _table(directory, everyone))
+    everyone = sorted(directory.people.values(), key=lambda person: normalized(person.name))
+    return CommandResult(
+        [_document(directory, each) for each in everyone], _table(directory, everyone)
+    )
 
 
-def add(name: Name, roles: Annotated[list[Role], _ROLE], teams: Teams = None) -> Result:
+def add(name: Name, roles: Annotated[list[Role], _ROLE], teams: Teams = None) -> CommandResult:
     with unlocked() as laptop:
         person = people.add_person(laptop, name, new_password(name), roles, teams or ())
         return _one(read_directory(laptop), person)
@@ -58,7 +60,7 @@ def change(
     dry_run: Annotated[
         bool, Option("--dry-run", help=_("With --disable: only say what they would leave behind."))
     ] = False,
-) -> Result:
+) -> CommandResult:
     if (reassign_to or dry_run) and not disabled:
         raise WrongUsage(_("--reassign-to and --dry-run go with --disable."))
     if teams and no_teams:
@@ -87,7 +89,7 @@ def change(
         return _one(read_directory(laptop), person)
 
 
-def _reassign(laptop: Laptop, leaving: Leaving, to: str) -> None:
+def _reassign(laptop: Laptop, leaving: DisablingSummary, to: str) -> None:
     refusals = desk.reassign_many(laptop, list(leaving.reassignable), to)
     for visit, why in refusals.items():
         progress(f"{leaving.reassignable[visit]}: {why.message}")
@@ -96,7 +98,7 @@ def _reassign(laptop: Laptop, leaving: Leaving, to: str) -> None:
         raise Refused(next(iter(refusals.values())).code, message.format(name=leaving.person.name))
 
 
-def _with_loose_ends(leaving: Leaving) -> Result:
+def _with_loose_ends(leaving: DisablingSummary) -> CommandResult:
     directory, person = leaving.directory, leaving.person
     devices = [
         {**dict(each.device), "learned_at": each.learned_at, "unsent": each.unsent}
@@ -105,7 +107,7 @@ def _with_loose_ends(leaving: Leaving) -> Result:
     visits, laptops = leaving.in_words(_day)
     if leaving.reassignable:
         visits += " " + _("To reassign, add --reassign-to NAME.")
-    return Result(
+    return CommandResult(
         _document(directory, person) | {"open_visits": leaving.open_visits, "devices": devices},
         paragraphs(_table(directory, [person]), visits, laptops),
     )
@@ -121,7 +123,7 @@ def confirm(
         Option(metavar="NAME", help=_("Leave them the access that the restore gave back.")),
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help=_("Only show what it would do."))] = False,
-) -> Result:
+) -> CommandResult:
     """Access that this laptop knows was taken away since the backup is taken away again."""
     with unlocked() as laptop:
         waiting = restored_people.list_to_confirm(laptop)
@@ -139,17 +141,17 @@ def confirm(
     )
     names = [each.person.name for each in taken]
     told = {"restricted_again": names, "kept_restricted": waiting.kept_restricted}
-    return Result({"confirmed": not dry_run, "compared": waiting.compared, **told}, text)
+    return CommandResult({"confirmed": not dry_run, "compared": waiting.compared, **told}, text)
 
 
-def _one(directory: Directory, person_id: str) -> Result:
+def _one(directory: OfficeDirectory, person_id: str) -> CommandResult:
     # The pull that follows a change can fail, as it does for an admin who signs themself out.
     if person := directory.people.get(person_id):
-        return Result(_document(directory, person), _table(directory, [person]))
-    return Result({"id": person_id}, _("Done."))
+        return CommandResult(_document(directory, person), _table(directory, [person]))
+    return CommandResult({"id": person_id}, _("Done."))
 
 
-def _document(directory: Directory, person: Person) -> dict[str, object]:
+def _document(directory: OfficeDirectory, person: Person) -> dict[str, object]:
     return {
         "id": person.id,
         "name": person.name,
@@ -159,11 +161,11 @@ def _document(directory: Directory, person: Person) -> dict[str, object]:
     }
 
 
-def _teams(directory: Directory, person: Person) -> list[str]:
+def _teams(directory: OfficeDirectory, person: Person) -> list[str]:
     return [directory.teams[team].name for team in person.teams if team in directory.teams]
 
 
-def _table(directory: Directory, everyone: list[Person]) -> str:
+def _table(directory: OfficeDirectory, everyone: list[Person]) -> str:
     rows = [
         (
             person.name,

@@ -7,23 +7,23 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from holdfast.demo.mailbox import Mailbox, attachment_of
-from holdfast.domain.language import _
-from holdfast.ui.reports.sheets import SCREEN_DPI, Sheet
+from holdfast.i18n import _
+from holdfast.ui.reports.page_view import SCREEN_DPI, PageView
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.row import Row
+from holdfast.ui.widgets.row import ListRow
 from holdfast.ui.widgets.row_list import RowList
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 _PAGE_WIDTH = 600
 
 
 class MailboxWindow(Dialog):
-    def __init__(self, mailbox: Mailbox, worker: Worker, parent: QWidget) -> None:
+    def __init__(self, mailbox: Mailbox, worker: BackgroundWorker, parent: QWidget) -> None:
         super().__init__(parent, _("The demo's mailbox"), 1040)
         self._mailbox, self._worker = mailbox, worker
         self._count = 0
@@ -56,7 +56,7 @@ class MailboxWindow(Dialog):
         self._count = len(messages)
         self._pane.show()
         rows = [
-            Row(str(n), str(each["Subject"]), str(each["To"]), wrap_title=True, data=each)
+            ListRow(str(n), str(each["Subject"]), str(each["To"]), wrap_title=True, data=each)
             for n, each in enumerate(messages)
         ]
         self._messages.set_rows(rows[::-1])
@@ -65,13 +65,15 @@ class MailboxWindow(Dialog):
 
     def _read(self, message: EmailMessage) -> None:
         def draw() -> list[QImage]:
-            from holdfast.reports.pages import pdf_pages
+            from holdfast.reports.page_images import pdf_pages
 
             return [QImage.fromData(page) for page in pdf_pages(attachment_of(message), dpi)]
 
         def show(images: list[QImage]) -> None:
             if message is self._reading:
-                sheets = (Sheet(image, n, _PAGE_WIDTH) for n, image in enumerate(images, start=1))
+                sheets = (
+                    PageView(image, n, _PAGE_WIDTH) for n, image in enumerate(images, start=1)
+                )
                 layouts.add(self._letter, *sheets)
 
         if message is self._reading:

@@ -8,40 +8,46 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from holdfast.demo.inventon import PASSWORD, Inventon
 from holdfast.demo.mailbox_window import MailboxWindow
+from holdfast.demo.office import PASSWORD, DemoOffice
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import N_, _
-from holdfast.domain.views import VIEW_NAMES, View
+from holdfast.domain.outbox_views import VIEW_NAMES, OutboxView
+from holdfast.i18n import N_, _
 from holdfast.services.laptop import Laptop
-from holdfast.services.vaults import Home
+from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.frame import pages
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.single_instance import bring_forward
-from holdfast.ui.theme import TARGET, Tone
+from holdfast.ui.theme import TARGET, StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button, literal
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.toast import Toast
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 T = TypeVar("T")
 
 #: The tour's order, and how to reach each view from the one before.
 TOUR: Final = {
-    View.SAVED: N_("Start an inspection from Today, and write something."),
-    View.WAITING: N_("Press “Cut the link”. Then continue Lakeview Bakery, finish and submit it."),
-    View.SIGN_IN: N_("Press “Supervisor edits it”, “Lapse the sign-in” and “Restore the link”."),
-    View.CHECKING: N_("Press “Lose the next reply”. Then sign in, at the foot of the window."),
-    View.REVIEW: N_("Press “Restore the link”. Holdfast asks the office what became of it."),
-    View.DELIVERED: N_("Open “Review what changed”, choose a verdict, then sign and send."),
+    OutboxView.SAVED: N_("Start an inspection from Today, and write something."),
+    OutboxView.WAITING: N_(
+        "Press “Cut the link”. Then continue Lakeview Bakery, finish and submit it."
+    ),
+    OutboxView.SIGN_IN: N_(
+        "Press “Supervisor edits it”, “Lapse the sign-in” and “Restore the link”."
+    ),
+    OutboxView.CHECKING: N_(
+        "Press “Lose the next reply”. Then sign in, at the foot of the window."
+    ),
+    OutboxView.REVIEW: N_("Press “Restore the link”. Holdfast asks the office what became of it."),
+    OutboxView.DELIVERED: N_("Open “Review what changed”, choose a verdict, then sign and send."),
 }
 
 
-def next_step(reached: set[View]) -> str:
+def next_step(reached: set[OutboxView]) -> str:
     """Whoever took the short way to the review is not sent back for the views that they skipped."""
-    ahead = [View.DELIVERED] if View.REVIEW in reached else TOUR
+    ahead = [OutboxView.DELIVERED] if OutboxView.REVIEW in reached else TOUR
     if view := next((each for each in ahead if each not in reached), None):
         return _(TOUR[view])
     if reached == TOUR.keys():
@@ -49,17 +55,17 @@ def next_step(reached: set[View]) -> str:
     return _("It is delivered. Now see it arrive, in the supervisor's window.")
 
 
-class Panel(QFrame):
-    def __init__(self, town: Inventon, window: MainWindow) -> None:
+class DemoPanel(QFrame):
+    def __init__(self, town: DemoOffice, window: MainWindow) -> None:
         super().__init__()
         self._town, self._window = town, window
-        self._worker = Worker(self)
+        self._worker = BackgroundWorker(self)
         #: The supervisor's and IT's windows, by the laptop that each is on.
-        self.others: dict[Home, MainWindow] = {}
+        self.others: dict[LaptopFolder, MainWindow] = {}
         self._inspection = town.bakery
-        self._reached: set[View] = set()
+        self._reached: set[OutboxView] = set()
         self._next = labels.strong()
-        self._ticks = {view: IconLabel("circle-outline", Tone.INFO, 18) for view in TOUR}
+        self._ticks = {view: IconLabel("circle-outline", StatusTone.INFO, 18) for view in TOUR}
         for view, tick in self._ticks.items():
             labels.set_tooltip(tick, _(VIEW_NAMES[view]))
         self._cut = button(_("Cut the link"), self._cut_link)
@@ -112,14 +118,17 @@ class Panel(QFrame):
                 self._inspection = str(place.arguments[0])
             holding = {view for view in TOUR if workspace.sidebar.entries[view].count}
             # Earlier work is delivered from the start; the tour ends with the merge's delivery.
-            if View.REVIEW not in self._reached or holding - {View.SAVED, View.DELIVERED}:
-                holding.discard(View.DELIVERED)
+            if OutboxView.REVIEW not in self._reached or holding - {
+                OutboxView.SAVED,
+                OutboxView.DELIVERED,
+            }:
+                holding.discard(OutboxView.DELIVERED)
             # Work passes through Waiting for a moment even on a good link.
             if not self._town.link.is_cut:
-                holding.discard(View.WAITING)
+                holding.discard(OutboxView.WAITING)
             for view in holding - self._reached:
                 self._reached.add(view)
-                self._ticks[view].set_icon("check-circle", Tone.SUCCESS)
+                self._ticks[view].set_icon("check-circle", StatusTone.SUCCESS)
         self._next.setText(next_step(self._reached))
 
     def _cut_link(self) -> None:
@@ -152,7 +161,9 @@ class Panel(QFrame):
     def _open_its(self) -> None:
         self._open(self._it, self._town.field_laptop, self._town.open_its, "device")
 
-    def _open(self, pressed: QPushButton, home: Home, job: Callable[[], Laptop], page: str) -> None:
+    def _open(
+        self, pressed: QPushButton, home: LaptopFolder, job: Callable[[], Laptop], page: str
+    ) -> None:
         def show(laptop: Laptop) -> None:
             window = self.others[home] = MainWindow(home)
             window.enter(laptop, page)

@@ -6,7 +6,7 @@
         proxy.lose_next_reply(path="/api/v1/operations")
         httpx.post(f"{proxy.url}/api/v1/operations", ...)
 
-The faults are the methods of ``Faults``.
+The faults are the methods of ``FaultSwitches``.
 """
 
 import itertools
@@ -18,26 +18,26 @@ from ipaddress import ip_address
 from typing import Final, Self
 from urllib.parse import urlsplit
 
-from holdfast.demo.proxy_faults import Fault, Faults
-from holdfast.demo.proxy_link import Link, Route, Seen
-from holdfast.demo.proxy_messages import Reply, Request
+from holdfast.demo.proxy_connection import ProxyConnection, ProxyState, RecordedRequest
+from holdfast.demo.proxy_faults import FaultSwitches, ProxyFault
+from holdfast.demo.proxy_messages import ProxyReply, ProxyRequest
 
-__all__ = ["Fault", "FaultProxy", "Reply", "Request", "Seen"]
+__all__ = ["FaultProxy", "ProxyFault", "ProxyReply", "ProxyRequest", "RecordedRequest"]
 
 _HOST: Final = "127.0.0.1"
 
 
-class FaultProxy(Faults):
+class FaultProxy(FaultSwitches):
     """Listens from when it is made until it is closed."""
 
     def __init__(self, target_url: str, port: int = 0) -> None:
         super().__init__()
-        self._route = Route(_loopback(target_url), self)
+        self._route = ProxyState(_loopback(target_url), self)
         self._socket = _bound(port)
         self.port: int = self._socket.getsockname()[1]
         self.url = f"http://{_HOST}:{self.port}"
         self._switch = threading.RLock()
-        self._links: set[Link] = set()
+        self._links: set[ProxyConnection] = set()
         self._numbers = itertools.count(1)
         self._closed = False
         #: While listening: the accepting thread, and a socket whose closing stops it.
@@ -102,14 +102,14 @@ class FaultProxy(Faults):
         self._route.up.bytes_per_second = self._route.down.bytes_per_second = bytes_per_second
 
     @property
-    def requests(self) -> list[Seen]:
+    def requests(self) -> list[RecordedRequest]:
         return self._route.seen.copy()
 
     @property
     def bytes_carried(self) -> int:
         return self._route.up.carried + self._route.down.carried
 
-    def seen(self, path: str = "", method: str = "") -> list[Seen]:
+    def seen(self, path: str = "", method: str = "") -> list[RecordedRequest]:
         return [
             each
             for each in self.requests
@@ -133,11 +133,11 @@ class FaultProxy(Faults):
                 except (BlockingIOError, ConnectionError):
                     continue
                 client.setblocking(True)
-                link = Link(client, next(self._numbers), self._route)
+                link = ProxyConnection(client, next(self._numbers), self._route)
                 self._links.add(link)
                 threading.Thread(target=self._serve, args=(link,), daemon=True).start()
 
-    def _serve(self, link: Link) -> None:
+    def _serve(self, link: ProxyConnection) -> None:
         try:
             link.serve()
         finally:

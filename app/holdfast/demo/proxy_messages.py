@@ -24,7 +24,7 @@ _HOP_BY_HOP: Final = {
 
 
 @dataclass
-class Request:
+class ProxyRequest:
     method: str
     #: With its query.
     path: str
@@ -43,7 +43,7 @@ class Request:
 
 
 @dataclass
-class Reply:
+class ProxyReply:
     status: int
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
@@ -57,9 +57,9 @@ class Reply:
         return "\r\n".join([*lines, "", ""]).encode("latin-1")
 
 
-def html_reply(status: int, title: str) -> Reply:
+def html_reply(status: int, title: str) -> ProxyReply:
     page = f"<!doctype html><html><head><title>{title}</title></head><body>{title}</body></html>"
-    return Reply(status, {"content-type": "text/html; charset=utf-8"}, page.encode())
+    return ProxyReply(status, {"content-type": "text/html; charset=utf-8"}, page.encode())
 
 
 def by_name(headers: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -75,7 +75,7 @@ def end_to_end(headers: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in kept.items() if name not in _HOP_BY_HOP}
 
 
-def read_head(stream: BufferedReader) -> Request | None:
+def read_head(stream: BufferedReader) -> ProxyRequest | None:
     """The next request without its body, or None once the client has hung up."""
     line = stream.readline(_LONGEST_LINE)
     if not line:
@@ -86,10 +86,10 @@ def read_head(stream: BufferedReader) -> Request | None:
         target = urlsplit(target)._replace(scheme="", netloc="").geturl() or "/"
     headers = by_name(parse_headers(stream).items())
     size = len(line) + sum(len(name) + len(value) + 4 for name, value in headers.items()) + 2
-    return Request(method, target, headers, head_size=size)
+    return ProxyRequest(method, target, headers, head_size=size)
 
 
-def read_body(stream: BufferedReader, request: Request) -> Iterator[bytes]:
+def read_body(stream: BufferedReader, request: ProxyRequest) -> Iterator[bytes]:
     if not request.is_chunked:
         yield from _pieces(stream, int(request.headers.get("content-length", 0)))
         return

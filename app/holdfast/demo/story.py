@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.ui.startup import create_application
 
 
@@ -25,15 +25,15 @@ def play(folder: Path, say: Callable[[str], object]) -> None:
     if sys.platform == "win32":
         os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
     create_application()
-    from holdfast.demo.hands import NotOnScreen
-    from holdfast.demo.scenes import Scenes
-    from holdfast.demo.stage import Stage
+    from holdfast.demo.story_steps import StorySteps
+    from holdfast.demo.window import DemoWindow
+    from holdfast.demo.window_driver import NotOnScreen
 
     with (
         TemporaryDirectory(prefix="holdfast-demo-", ignore_cleanup_errors=True) as scratch,
-        closing(Stage(Path(scratch))) as stage,
+        closing(DemoWindow(Path(scratch))) as stage,
     ):
         try:
-            Scenes(stage, folder, say).play()
+            StorySteps(stage, folder, say).play()
         except NotOnScreen as stuck:
             raise Refused("story-stuck", str(stuck)) from None

@@ -9,9 +9,9 @@ from typing import Annotated, Final
 
 from pydantic import Field, StringConstraints
 
-from holdfast.domain.errors import Problem
-from holdfast.domain.language import N_, _
-from holdfast.domain.values import Id, Instant, Name, Sha256, Strict, Text
+from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.values import Id, Instant, Name, Sha256, StrictModel, Text
+from holdfast.i18n import N_, _
 
 _CANONICAL: Final = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
@@ -45,7 +45,7 @@ SEVERITY_NAMES: Final = {
 }
 
 
-class Photo(Strict):
+class Photo(StrictModel):
     """A photo or other attached file, named by the hash of its bytes."""
 
     sha256: Sha256
@@ -56,7 +56,7 @@ class Photo(Strict):
     question: Name = ""
 
 
-class Finding(Strict):
+class Finding(StrictModel):
     id: Id
     #: The key of the answer that raised it; empty for a finding outside the checklist.
     question: Name = ""
@@ -87,13 +87,13 @@ class Finding(Strict):
         return _("Not met: {rule}").format(rule=title) if self.question and title else title
 
 
-class Signatory(StrEnum):
+class SignerRole(StrEnum):
     #: Whoever wrote this revision: the inspector, or a supervisor who revised it.
     INSPECTOR = "inspector"
     REPRESENTATIVE = "representative"
 
 
-class Assent(StrEnum):
+class SignatureStatus(StrEnum):
     SIGNED = "signed"
     REFUSED = "refused"
     ABSENT = "absent"
@@ -103,23 +103,23 @@ class Assent(StrEnum):
 Drawing = Annotated[str, StringConstraints(max_length=100_000, pattern=r"^[0-9,; ]*$")]
 
 
-class Signature(Strict):
+class Signature(StrictModel):
     name: Name
     fingerprint: Sha256
-    role: Signatory = Signatory.INSPECTOR
-    assent: Assent = Assent.SIGNED
+    role: SignerRole = SignerRole.INSPECTOR
+    assent: SignatureStatus = SignatureStatus.SIGNED
     drawing: Drawing = ""
     signed_at: Instant | None = None
 
 
-class Visitor(Strict):
+class VisitInspector(StrictModel):
     """The person who made a visit."""
 
     id: Id
     name: Name
 
 
-class SiteAsSeen(Strict):
+class SiteAsSeen(StrictModel):
     """A site's identity on the day of a visit. Later changes to the register do not reach it."""
 
     name: Name
@@ -131,10 +131,10 @@ class SiteAsSeen(Strict):
     postcode: Name = ""
 
 
-class Content(Strict):
+class InspectionContent(StrictModel):
     #: Stamped with the times, and so signed. Read them through ``domain.visits``, since content
     #: that was imported, sent by a program or written by 0.1.0 may lack them.
-    inspector: Visitor | None = None
+    inspector: VisitInspector | None = None
     site: SiteAsSeen | None = None
     time_in: Instant | None = None
     time_out: Instant | None = None
@@ -162,10 +162,10 @@ class Content(Strict):
             signed["answers"] = self.answers
         return hashlib.sha256(_CANONICAL.encode(signed).encode()).hexdigest()
 
-    def unsigned(self) -> "Content":
-        return self.but(signatures=()) if self.signatures else self
+    def unsigned(self) -> "InspectionContent":
+        return self.replace(signatures=()) if self.signatures else self
 
-    def signature(self, role: Signatory = Signatory.INSPECTOR) -> Signature | None:
+    def signature(self, role: SignerRole = SignerRole.INSPECTOR) -> Signature | None:
         return next((each for each in self.signatures if each.role is role), None)
 
     def all_photos(self) -> tuple[Photo, ...]:
@@ -191,53 +191,59 @@ def verdict_for(findings: Iterable[Finding]) -> Verdict:
     return Verdict.CONDITIONAL if Severity.MAJOR in severities else Verdict.PASS
 
 
-def signature_problems(content: Content, *, required: bool) -> list[Problem]:
+def signature_problems(content: InspectionContent, *, required: bool) -> list[ValidationProblem]:
     own = content.signature()
-    if required and (own is None or own.assent is not Assent.SIGNED or not own.name.strip()):
-        return [Problem("signature", _("The inspector's signature is missing."))]
+    if required and (
+        own is None or own.assent is not SignatureStatus.SIGNED or not own.name.strip()
+    ):
+        return [ValidationProblem("signature", _("The inspector's signature is missing."))]
     if content.signatures:
         fingerprint = content.fingerprint()
         if any(each.fingerprint != fingerprint for each in content.signatures):
-            return [Problem("signature", _("The inspection changed after it was signed."))]
+            return [
+                ValidationProblem("signature", _("The inspection changed after it was signed."))
+            ]
     return []
 
 
-def verdict_problems(content: Content) -> list[Problem]:
+def verdict_problems(content: InspectionContent) -> list[ValidationProblem]:
     """A Pass with an open imminent hazard, or a milder verdict that has no reason."""
     if content.verdict is Verdict.PASS and content.has_imminent_hazard:
         message = _(
             "A site with an open imminent hazard cannot pass. Change the verdict, or mark the "
             "hazard corrected."
         )
-        return [Problem("verdict", message)]
+        return [ValidationProblem("verdict", message)]
     if content.verdict_is_milder and not content.verdict_reason.strip():
         message = _("The verdict is milder than the open findings suggest. Give a reason for it.")
-        return [Problem("verdict_reason", message)]
+        return [ValidationProblem("verdict_reason", message)]
     return []
 
 
-def completeness_problems(content: Content) -> list[Problem]:
+def completeness_problems(content: InspectionContent) -> list[ValidationProblem]:
     """What a submission needs whatever its checklist, the signature aside."""
     problems = verdict_problems(content)
     if content.verdict is None:
-        problems.append(Problem("verdict", _("Choose a verdict.")))
+        problems.append(ValidationProblem("verdict", _("Choose a verdict.")))
     if content.verdict is Verdict.NOT_INSPECTED and not content.reason.strip():
-        problems.append(Problem("reason", _("Say why the site was not inspected.")))
+        problems.append(ValidationProblem("reason", _("Say why the site was not inspected.")))
     if len({finding.id for finding in content.findings}) < len(content.findings):
-        problems.append(Problem("findings", _("Two findings share one id.")))
+        problems.append(ValidationProblem("findings", _("Two findings share one id.")))
     for finding in content.findings:
         if not (finding.title.strip() or finding.text.strip()):
-            problems.append(Problem(f"findings.{finding.id}.text", _("Describe the finding.")))
+            problems.append(
+                ValidationProblem(f"findings.{finding.id}.text", _("Describe the finding."))
+            )
         # A checklist's rule says what should be so, not what the inspector saw.
         elif _needs_description(finding):
             message = _("Say what you saw: a critical finding or imminent hazard needs words.")
-            problems.append(Problem(f"findings.{finding.id}.text", message))
+            problems.append(ValidationProblem(f"findings.{finding.id}.text", message))
         undecided = finding.carried_from and finding.corrected is None
         if undecided and content.verdict is not Verdict.NOT_INSPECTED:
             message = _("Mark “{title}” corrected or still open.")
             title = finding.title or finding.text
             problems.append(
-                Problem(f"findings.{finding.id}.corrected", message.format(title=title))
+                ValidationProblem(f"findings.{finding.id}.corrected", message.format(title=title))
             )
     return problems
 

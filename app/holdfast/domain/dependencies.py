@@ -2,31 +2,31 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from holdfast.domain.kinds import Kind
-from holdfast.domain.outbox import DROPPED, LIVE, Entry, State
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import DROPPED, LIVE, OutboxEntry, OutboxState
 
 #: Until these are accepted, the office has no inspection to hold a conflict on.
-FOUNDATIONS = frozenset({Kind.ADD_SITE, Kind.OPEN})
+FOUNDATIONS = frozenset({OperationKind.ADD_SITE, OperationKind.OPEN})
 
 
-def blockers(entries: Mapping[str, Entry]) -> dict[str, Entry]:
+def blockers(entries: Mapping[str, OutboxEntry]) -> dict[str, OutboxEntry]:
     """For each live entry that cannot take effect, the earliest ancestor that is the cause.
 
     ``entries`` holds the live entries and their parents, in order of capture.
     """
-    causes: dict[str, Entry] = {}
+    causes: dict[str, OutboxEntry] = {}
     for entry in entries.values():
         if entry.state not in LIVE:
             continue
         for parent in (entries[each] for each in entry.depends if each in entries):
             if parent.id in causes:
                 causes[entry.id] = causes[parent.id]
-            elif parent.state is State.NEEDS_REVIEW or parent.state in DROPPED:
+            elif parent.state is OutboxState.NEEDS_REVIEW or parent.state in DROPPED:
                 causes[entry.id] = parent
     return causes
 
 
-def with_descendants(entries: Mapping[str, Entry], roots: Iterable[str]) -> list[Entry]:
+def with_descendants(entries: Mapping[str, OutboxEntry], roots: Iterable[str]) -> list[OutboxEntry]:
     found = set(roots)
     for entry in entries.values():
         if entry.state in LIVE and not found.isdisjoint(entry.depends):
@@ -34,7 +34,7 @@ def with_descendants(entries: Mapping[str, Entry], roots: Iterable[str]) -> list
     return [entry for entry in entries.values() if entry.id in found]
 
 
-def _with_ancestors(entries: Mapping[str, Entry], leaves: Iterable[str]) -> set[str]:
+def _with_ancestors(entries: Mapping[str, OutboxEntry], leaves: Iterable[str]) -> set[str]:
     found = set(leaves)
     for entry in reversed(list(entries.values())):
         if entry.id in found:
@@ -42,7 +42,9 @@ def _with_ancestors(entries: Mapping[str, Entry], leaves: Iterable[str]) -> set[
     return found
 
 
-def bound_for_holding(entries: Mapping[str, Entry], causes: Mapping[str, Entry]) -> set[str]:
+def sent_despite_blocker(
+    entries: Mapping[str, OutboxEntry], causes: Mapping[str, OutboxEntry]
+) -> set[str]:
     """Blocked entries that are sent all the same, so that the office holds the newest signed work.
 
     The unsigned steps beneath a submission go too, or the office could not place its base.
@@ -56,18 +58,20 @@ def bound_for_holding(entries: Mapping[str, Entry], causes: Mapping[str, Entry])
 
 
 def sending_order(
-    entries: Mapping[str, Entry], *, last: Collection[str] = (), never: Collection[str] = ()
-) -> list[Entry]:
+    entries: Mapping[str, OutboxEntry], *, last: Collection[str] = (), never: Collection[str] = ()
+) -> list[OutboxEntry]:
     """What can be sent now, parents first: imminent hazards, the rest, then those in ``last``."""
     causes = blockers(entries)
-    waiting = causes.keys() - bound_for_holding(entries, causes)
-    cancelling = (each.id for each in entries.values() if each.state is State.CANCEL_REQUESTED)
+    waiting = causes.keys() - sent_despite_blocker(entries, causes)
+    cancelling = (
+        each.id for each in entries.values() if each.state is OutboxState.CANCEL_REQUESTED
+    )
     waiting |= {each.id for each in with_descendants(entries, [*never, *cancelling])}
     early = _with_ancestors(entries, (each.id for each in entries.values() if each.urgent))
     late = {each.id for each in with_descendants(entries, last)}
     ready = [
         entry
         for entry in entries.values()
-        if entry.state in (State.QUEUED, State.UNKNOWN) and entry.id not in waiting
+        if entry.state in (OutboxState.QUEUED, OutboxState.UNKNOWN) and entry.id not in waiting
     ]
     return sorted(ready, key=lambda entry: (entry.id in late, entry.id not in early))

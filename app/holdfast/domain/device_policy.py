@@ -5,26 +5,26 @@ from typing import Final
 
 from pydantic import Field
 
-from holdfast.domain.language import N_
-from holdfast.domain.values import Record
+from holdfast.domain.values import FrozenModel
+from holdfast.i18n import N_
 
 
-class Keeps(StrEnum):
+class SignOutRetention(StrEnum):
     EVERYTHING = "everything"
     UNSENT = "unsent"
     NOTHING = "nothing"
 
 
 KEEPS_NAMES: Final = {
-    Keeps.EVERYTHING: N_("The whole vault, locked"),
-    Keeps.UNSENT: N_("The person's own work, but not the office's records"),
-    Keeps.NOTHING: N_("Nothing: work must be sent, exported or deleted"),
+    SignOutRetention.EVERYTHING: N_("The whole vault, locked"),
+    SignOutRetention.UNSENT: N_("The person's own work, but not the office's records"),
+    SignOutRetention.NOTHING: N_("Nothing: work must be sent, exported or deleted"),
 }
 
 
-class DevicePolicy(Record):
+class DevicePolicy(FrozenModel):
     keyring_allowed: bool = True
     #: Zero never locks.
     idle_minutes: int = Field(default=15, ge=0, le=24 * 60)
-    sign_out_keeps: Keeps = Keeps.EVERYTHING
+    sign_out_keeps: SignOutRetention = SignOutRetention.EVERYTHING
     old_draft_days: int = Field(default=30, ge=1, le=3650)

@@ -5,12 +5,12 @@ from datetime import date, datetime
 
 from pydantic import Field
 
-from holdfast.domain.content import Assent, Content, Signatory, Signature
-from holdfast.domain.records import ROUTINE, Inspection, Phase, Site, site_revision
-from holdfast.domain.values import Id, Name, Record, clean_text
+from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
+from holdfast.domain.records import ROUTINE, Inspection, InspectionPhase, Site, site_revision
+from holdfast.domain.values import FrozenModel, Id, Name, clean_text
 
 
-class Basis(Record):
+class BaseSnapshot(FrozenModel):
     """A copy of all that a draft or operation started from, so that it outlives the cache."""
 
     inspection: Id
@@ -21,8 +21,8 @@ class Basis(Record):
     checklist: Id
     #: The last step that its author saw, and the phase and content at that step.
     step: Id
-    phase: Phase = Phase.OPEN
-    content: Content = Field(default_factory=Content)
+    phase: InspectionPhase = InspectionPhase.OPEN
+    content: InspectionContent = Field(default_factory=InspectionContent)
     purpose: Name = ROUTINE
     checklist_title: Name = ""
     assignee: Id | None = None
@@ -41,7 +41,7 @@ class Basis(Record):
         return " – ".join(filter(None, (self.site_name, self.checklist_title)))
 
     @classmethod
-    def of(cls, inspection: Inspection, site: Site, checklist_title: str) -> "Basis":
+    def of(cls, inspection: Inspection, site: Site, checklist_title: str) -> "BaseSnapshot":
         return cls(
             inspection=inspection.id,
             site=site.id,
@@ -58,28 +58,28 @@ class Basis(Record):
             due=inspection.due,
         )
 
-    def at(self, site: Site) -> "Basis":
-        return self.but(
+    def at(self, site: Site) -> "BaseSnapshot":
+        return self.replace(
             site=site.id, site_name=site.name, site_address=site.address, team=site.team
         )
 
 
 @dataclass(frozen=True)
 class Draft:
-    basis: Basis
-    content: Content
+    basis: BaseSnapshot
+    content: InspectionContent
     saved_at: datetime
 
 
 @dataclass(frozen=True)
 class Signer:
     name: str
-    role: Signatory = Signatory.INSPECTOR
-    assent: Assent = Assent.SIGNED
+    role: SignerRole = SignerRole.INSPECTOR
+    assent: SignatureStatus = SignatureStatus.SIGNED
     drawing: str = ""
 
 
-def signed(content: Content, signer: Signer | None, at: datetime) -> Content:
+def signed(content: InspectionContent, signer: Signer | None, at: datetime) -> InspectionContent:
     """Finished content with this signature, and with only those others that still cover it."""
     fingerprint = content.fingerprint()
     signatures = [
@@ -88,7 +88,7 @@ def signed(content: Content, signer: Signer | None, at: datetime) -> Content:
         if each.fingerprint == fingerprint and (signer is None or each.role is not signer.role)
     ]
     if signer is not None:
-        signature = Signature.checked(
+        signature = Signature.from_input(
             name=clean_text(signer.name).strip(),
             fingerprint=fingerprint,
             role=signer.role,
@@ -97,4 +97,4 @@ def signed(content: Content, signer: Signer | None, at: datetime) -> Content:
             signed_at=at,
         )
         signatures.append(signature)
-    return content.but(signatures=tuple(signatures))
+    return content.replace(signatures=tuple(signatures))

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 
 @dataclass(frozen=True)
-class Problem:
+class ValidationProblem:
     """One broken rule. ``field`` is a content field, ``answers.KEY`` or ``findings.ID.FIELD``."""
 
     field: str
@@ -18,19 +18,19 @@ class Problem:
 class Refused(Exception):
     """Nothing was changed. Code branches on ``code``; ``message`` gives cause and next step."""
 
-    def __init__(self, code: str, message: str, problems: Iterable[Problem] = ()) -> None:
+    def __init__(self, code: str, message: str, problems: Iterable[ValidationProblem] = ()) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
         self.problems = tuple(problems)
 
     @classmethod
-    def invalid(cls, problems: Iterable[Problem]) -> "Refused":
+    def invalid(cls, problems: Iterable[ValidationProblem]) -> "Refused":
         listed = tuple(problems)
         return cls("invalid", " ".join(problem.message for problem in listed), listed)
 
 
-class NotReached(Refused):
+class OfficeUnreachable(Refused):
     """The office was needed and could not be reached."""
 
 

@@ -8,32 +8,32 @@ from enum import StrEnum
 from typing import Any, TypeVar
 
 from holdfast.domain import limits
-from holdfast.domain.content import Content, Photo
-from holdfast.domain.fields import FieldInfo, FieldKind
-from holdfast.domain.language import _
+from holdfast.domain.content import InspectionContent, Photo
+from holdfast.domain.merge_fields import FieldInfo, FieldKind
 from holdfast.domain.text_merge import both_texts, merge_text
-from holdfast.domain.values import Record
+from holdfast.domain.values import FrozenModel
+from holdfast.i18n import _
 
 #: Empty text stands for what is absent.
 Value = str | tuple[Photo, ...]
 #: Reads one field from any version.
-Reader = Callable[[Content], Value]
+Reader = Callable[[InspectionContent], Value]
 _T = TypeVar("_T")
 
 
-class Take(StrEnum):
+class MergeSide(StrEnum):
     MINE = "mine"
     THEIRS = "theirs"
     #: For prose: all that either wrote.
     BOTH = "both"
 
 
-class Choice(Record):
+class MergeChoice(FrozenModel):
     """A person's decision about one field: a side, or a value of their own."""
 
     #: The ``FieldMerge.situation`` that it was made in. It lapses when either side changes.
     situation: str
-    take: Take | None = None
+    take: MergeSide | None = None
     #: Of any length, so that a text is kept while it is being shortened.
     text: str = ""
 
@@ -49,7 +49,7 @@ class FieldMerge:
     result: Value
     #: The rules give no answer, so a person must.
     contested: bool
-    choice: Choice | None
+    choice: MergeChoice | None
     situation: str
     read: Reader = dataclasses.field(compare=False, repr=False)
     #: A text of the person's own that lapsed because a side changed, so that it is not lost.
@@ -105,14 +105,16 @@ class FieldMerge:
         is_own = self.choice and self.choice.take is None
         return bool(self.problem or is_own or self.field == "verdict") and not self.info.is_file
 
-    def side(self, take: Take) -> Value:
-        return self.mine if take is Take.MINE else self.theirs
+    def side(self, take: MergeSide) -> Value:
+        return self.mine if take is MergeSide.MINE else self.theirs
 
 
-class Decisions:
+class MergeDecisions:
     """The fields of a merge, as they are decided. ``sides`` is base, mine and theirs."""
 
-    def __init__(self, sides: Sequence[Content], choices: Mapping[str, Choice]) -> None:
+    def __init__(
+        self, sides: Sequence[InspectionContent], choices: Mapping[str, MergeChoice]
+    ) -> None:
         self.sides, self.choices = sides, choices
         self.fields: dict[str, FieldMerge] = {}
 
@@ -135,10 +137,12 @@ class Decisions:
         if choice is None or choice.situation != situation:
             lapsed = choice.text if choice else ""
             choice, result = None, proposal
-        elif choice.take is Take.BOTH:
+        elif choice.take is MergeSide.BOTH:
             result = both_texts(str(base), str(mine), str(theirs))
         else:
-            result = {Take.MINE: mine, Take.THEIRS: theirs, None: choice.text}[choice.take]
+            result = {MergeSide.MINE: mine, MergeSide.THEIRS: theirs, None: choice.text}[
+                choice.take
+            ]
         made = self.fields[name] = FieldMerge(
             name, info, base, mine, theirs, result, contested, choice, situation, read, lapsed,
             tied=tied,

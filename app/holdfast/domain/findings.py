@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
 
-from holdfast.domain.content import Content, Finding, Severity
-from holdfast.domain.errors import Problem
-from holdfast.domain.language import _
-from holdfast.domain.records import Inspection, Phase
+from holdfast.domain.content import Finding, InspectionContent, Severity
+from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.records import Inspection, InspectionPhase
+from holdfast.i18n import _
 
 #: Given a checklist's id and content, names the rows of findings that were stored with no location.
-Locate = Callable[[str, Content], Content]
+Locate = Callable[[str, InspectionContent], InspectionContent]
 
 
-class Correction(NamedTuple):
+class FindingCorrection(NamedTuple):
     """The re-inspection that found a violation corrected, and the day of its visit."""
 
     inspection: str
@@ -34,9 +34,9 @@ class FindingState:
     #: The ids of the inspection and finding that first recorded this violation.
     violation: tuple[str, str]
     #: From another, approved inspection.
-    correction: Correction | None = None
+    correction: FindingCorrection | None = None
     #: From a re-inspection that awaits approval. Until then the finding is open.
-    unapproved: Correction | None = None
+    unapproved: FindingCorrection | None = None
     #: An earlier inspection holds this violation, and counts and exports list it there.
     is_copy: bool = False
 
@@ -70,21 +70,23 @@ class FindingHistory:
         for each in self._inspections.values():
             if each.follows and (approved := each.as_approved()):
                 self._note(self._approved, approved)
-            if each.follows and each.phase is Phase.SUBMITTED:
+            if each.follows and each.phase is InspectionPhase.SUBMITTED:
                 self._note(self._submitted, each)
 
     def states(
-        self, inspection_id: str, content: Content | None = None
+        self, inspection_id: str, content: InspectionContent | None = None
     ) -> tuple[FindingState, ...]:
         """Of the findings of this version of an inspection, or else of the office's latest."""
         content = content or self._inspections[inspection_id].content
         return tuple(self._state(inspection_id, content, each) for each in content.findings)
 
-    def _state(self, inspection_id: str, content: Content, finding: Finding) -> FindingState:
+    def _state(
+        self, inspection_id: str, content: InspectionContent, finding: Finding
+    ) -> FindingState:
         first, original = self._trail(inspection_id, finding)[-1]
         key = (first, original.id)
         if not finding.location and "[" in finding.question:
-            finding = finding.but(location=self._location(first, original))
+            finding = finding.replace(location=self._location(first, original))
         is_copy = bool(finding.carried_from) and self._is_held_earlier(inspection_id, finding)
         if not finding.is_open:
             return FindingState(finding, key, is_copy=is_copy)
@@ -107,7 +109,7 @@ class FindingHistory:
         if inspection_id not in self._inspections:
             return True
         return any(
-            self._inspections[key].phase is not Phase.CANCELLED
+            self._inspections[key].phase is not InspectionPhase.CANCELLED
             and any(each.id == original.id for each in self._inspections[key].content.findings)
             for key, original in self._trail(inspection_id, finding)[1:]
         )
@@ -149,11 +151,11 @@ class FindingHistory:
                 checks[trail[-1][0], trail[-1][1].id].append(check)
 
 
-def closing_problems(states: Iterable[FindingState], reason: str) -> list[Problem]:
+def closing_problems(states: Iterable[FindingState], reason: str) -> list[ValidationProblem]:
     if reason.strip() or not any(each.is_open_hazard for each in states):
         return []
     message = _("An imminent hazard is still open. Re-inspect it, or give a reason for closing.")
-    return [Problem("reason", message)]
+    return [ValidationProblem("reason", message)]
 
 
 def _began(visit: Inspection) -> datetime:
@@ -167,9 +169,11 @@ def _finding_in(inspection: Inspection, finding_id: str) -> Finding | None:
     return next((f for each in contents for f in each.findings if f.id == finding_id), None)
 
 
-def _correction(checks: Iterable[_Check], own: str, since: datetime | None) -> Correction | None:
+def _correction(
+    checks: Iterable[_Check], own: str, since: datetime | None
+) -> FindingCorrection | None:
     """The latest visit to look has the last word."""
     last = max(checks, default=None)
     if last is None or not last.corrected or last.inspection == own or (since and last.at < since):
         return None
-    return Correction(last.inspection, last.at.date())
+    return FindingCorrection(last.inspection, last.at.date())

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Final
 
-from holdfast.domain.language import N_
+from holdfast.i18n import N_
 
 
 class LinkState(StrEnum):

@@ -8,36 +8,45 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Final
 
-from holdfast.domain import field_words as words
-from holdfast.domain.content import Content, Finding, Photo, Visitor
-from holdfast.domain.errors import Problem
+from holdfast.domain import field_labels
+from holdfast.domain.content import Finding, InspectionContent, Photo, VisitInspector
+from holdfast.domain.errors import ValidationProblem
 from holdfast.domain.field_merge import (
-    Choice,
-    Decisions,
     FieldMerge,
-    Take,
+    MergeChoice,
+    MergeDecisions,
+    MergeSide,
     Value,
     both_sides_changes,
     union,
 )
-from holdfast.domain.fields import Describe, FieldInfo, FieldKind
-from holdfast.domain.language import _
+from holdfast.domain.merge_fields import Describe, FieldInfo, FieldKind
+from holdfast.i18n import _
 
-__all__ = ["STAMPED", "Choice", "FieldMerge", "Guide", "Merge", "Take", "Value", "merge_content"]
+__all__ = [
+    "STAMPED",
+    "FieldMerge",
+    "MergeChoice",
+    "MergeHints",
+    "MergeResult",
+    "MergeSide",
+    "Value",
+    "merge_content",
+]
 
-STAMPED: Final = frozenset(words.VISIT_FIELDS)
+STAMPED: Final = frozenset(field_labels.VISIT_FIELDS)
 #: The base of a finding that both sides raised. With no severity, two that differ are a choice.
 _NO_FINDING: Final = Finding.model_construct(id="", severity=None)  # type: ignore[arg-type]
-_Photos = Callable[[Content], tuple[Photo, ...]]
+_Photos = Callable[[InspectionContent], tuple[Photo, ...]]
 
 
 @dataclass(frozen=True)
-class Merge:
+class MergeResult:
     fields: tuple[FieldMerge, ...]
     #: It carries my signatures, which count only if it equals my version.
-    content: Content
+    content: InspectionContent
     #: Why it cannot be signed, once every choice is made.
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[ValidationProblem, ...] = ()
     #: The labels of what someone wrote and it leaves out, and of all that a choice could.
     left_out: tuple[str, ...] = ()
     at_stake: tuple[str, ...] = ()
@@ -52,14 +61,14 @@ class Merge:
 
 
 @dataclass(frozen=True)
-class Guide:
+class MergeHints:
     """What the merge cannot tell from the three contents alone."""
 
     #: Whether a version's answers leave no place for this answer, row or finding. Its lack of
     #: that is then no deletion, and the merged answers decide.
-    excludes: Callable[[Content, str | Finding], bool] = lambda _side, _what: False
+    excludes: Callable[[InspectionContent, str | Finding], bool] = lambda _side, _what: False
     #: Who made a version's visit.
-    visitor: Callable[[Content], Visitor | None] = lambda side: side.inspector
+    visitor: Callable[[InspectionContent], VisitInspector | None] = lambda side: side.inspector
     #: Fields that are wanted though no side has them, or they lie inside a row or finding.
     asked: Collection[str] = ()
     #: The ids of findings to give as one field each.
@@ -69,42 +78,42 @@ class Guide:
 
 
 def merge_content(
-    base: Content,
-    mine: Content,
-    theirs: Content,
+    base: InspectionContent,
+    mine: InspectionContent,
+    theirs: InspectionContent,
     describe: Describe,
-    choices: Mapping[str, Choice] | None = None,
-    guide: Guide | None = None,
-) -> Merge:
-    merger = _Merger((base, mine, theirs), describe, choices or {}, guide or Guide())
+    choices: Mapping[str, MergeChoice] | None = None,
+    guide: MergeHints | None = None,
+) -> MergeResult:
+    merger = _Merger((base, mine, theirs), describe, choices or {}, guide or MergeHints())
     content = merger.content()
-    return Merge(tuple(merger.fields.values()), content)
+    return MergeResult(tuple(merger.fields.values()), content)
 
 
-def _own_field(name: str, content: Content) -> str:
-    return words.as_text(getattr(content, name))
+def _own_field(name: str, content: InspectionContent) -> str:
+    return field_labels.as_text(getattr(content, name))
 
 
-def _answer(key: str, content: Content) -> str:
+def _answer(key: str, content: InspectionContent) -> str:
     return content.answers.get(key, "")
 
 
-def _row(key: str, row: str, content: Content) -> dict[str, str] | None:
+def _row(key: str, row: str, content: InspectionContent) -> dict[str, str] | None:
     if row not in _answer(key, content).split():
         return None
     scope = f"{key}[{row}]."
     return {name: text for name, text in content.answers.items() if name.startswith(scope)}
 
 
-def _finding(finding_id: str, content: Content) -> Finding | None:
+def _finding(finding_id: str, content: InspectionContent) -> Finding | None:
     return next((each for each in content.findings if each.id == finding_id), None)
 
 
-def _finding_field(finding_id: str, name: str, content: Content) -> str:
-    return words.as_text(getattr(_finding(finding_id, content), name, None))
+def _finding_field(finding_id: str, name: str, content: InspectionContent) -> str:
+    return field_labels.as_text(getattr(_finding(finding_id, content), name, None))
 
 
-def _is_answer(photo: Photo, content: Content) -> bool:
+def _is_answer(photo: Photo, content: InspectionContent) -> bool:
     return content.answers.get(photo.question) == photo.sha256
 
 
@@ -112,23 +121,23 @@ def _by_key(photos: tuple[Photo, ...]) -> dict[tuple[str, str], Photo]:
     return {(each.sha256, each.question): each for each in photos}
 
 
-class _Merger(Decisions):
+class _Merger(MergeDecisions):
     def __init__(
         self,
-        sides: Sequence[Content],
+        sides: Sequence[InspectionContent],
         describe: Describe,
-        choices: Mapping[str, Choice],
-        guide: Guide,
+        choices: Mapping[str, MergeChoice],
+        guide: MergeHints,
     ) -> None:
         super().__init__(sides, choices)
         self._describe, self._guide = describe, guide
         self._asked = sorted({*guide.asked, *choices})
 
-    def content(self) -> Content:
+    def content(self) -> InspectionContent:
         mine = self.sides[1]
         merged: dict[str, Any] = {}
-        for name in words.CONTENT_FIELDS:
-            info = words.info_of(words.CONTENT_FIELDS, name)
+        for name in field_labels.CONTENT_FIELDS:
+            info = field_labels.info_of(field_labels.CONTENT_FIELDS, name)
             if text := self.text(name, info, partial(_own_field, name)):
                 merged[name] = text
         merged |= self._visit()
@@ -138,7 +147,7 @@ class _Merger(Decisions):
         )
         findings = [*map(self._finding, ids), *map(self._raised, self._guide.raised)]
         photos = self._loose_photos() + self._files(answers)
-        return Content.checked(
+        return InspectionContent.from_input(
             **merged,
             answers=answers,
             findings=[each for each in findings if each],
@@ -150,7 +159,9 @@ class _Merger(Decisions):
     def _visit(self) -> dict[str, Any]:
         """The stamps of one side. A person chooses only between two people's visits."""
         _base, mine, theirs = self.sides
-        stamps = [[getattr(side, name) for name in words.VISIT_FIELDS] for side in self.sides]
+        stamps = [
+            [getattr(side, name) for name in field_labels.VISIT_FIELDS] for side in self.sides
+        ]
         people = [self._guide.visitor(side) if side.time_in else None for side in self.sides]
         contested = False
         if not (mine.time_in and theirs.time_in):
@@ -163,29 +174,29 @@ class _Merger(Decisions):
         else:
             take_mine = bool(mine.time_out) or not theirs.time_out
 
-        def who(content: Content) -> str:
-            return words.as_text(
+        def who(content: InspectionContent) -> str:
+            return field_labels.as_text(
                 content.inspector or (content.time_in and self._guide.visitor(content))
             )
 
-        info = FieldInfo(_(words.VISIT_FIELDS["inspector"]))
+        info = FieldInfo(_(field_labels.VISIT_FIELDS["inspector"]))
         proposal = who(mine if take_mine else theirs)
         self.decide(
             "inspector", info, who, proposal, contested, seen=stamps[1:], tied=not contested
         )
         if choice := self.fields["inspector"].choice:
-            take_mine = choice.take is Take.MINE
+            take_mine = choice.take is MergeSide.MINE
         side, other = (mine, theirs) if take_mine else (theirs, mine)
         if side.time_in == other.time_in and not contested:
             # The same visit, passed on by a program that leaves the stamps out.
-            side = side.but(
+            side = side.replace(
                 inspector=side.inspector or other.inspector, site=side.site or other.site
             )
-        for name, label in list(words.VISIT_FIELDS.items())[1:]:
+        for name, label in list(field_labels.VISIT_FIELDS.items())[1:]:
             read = partial(_own_field, name)
             self.decide(name, FieldInfo(_(label)), read, read(side), tied=True)
             self.amend(name, follows=("inspector",) if contested else ())
-        return {name: getattr(side, name) for name in words.VISIT_FIELDS}
+        return {name: getattr(side, name) for name in field_labels.VISIT_FIELDS}
 
     def _excluded(self, what: str | Finding, present: Sequence[object]) -> bool:
         """True if one side lacks this only because its answers leave no place for it."""
@@ -238,8 +249,8 @@ class _Merger(Decisions):
         return {key: " ".join(listed[1] if set(kept) == set(listed[1]) else kept), **merged}
 
     def _lone_row(self, key: str, row: str, title: str, *, counted: bool) -> dict[str, str] | None:
-        def read(content: Content) -> str:
-            return words.row_summary(_row(key, row, content), self._describe)
+        def read(content: InspectionContent) -> str:
+            return field_labels.row_summary(_row(key, row, content), self._describe)
 
         def given(answers: dict[str, str] | None) -> dict[str, str] | None:
             derived = FieldKind.DERIVED
@@ -255,7 +266,7 @@ class _Merger(Decisions):
             f"answers.{key}[{row}]",
             FieldInfo(title, FieldKind.ENTRY),
             read,
-            words.row_summary(kept, self._describe) if edited or excluded else "",
+            field_labels.row_summary(kept, self._describe) if edited or excluded else "",
             edited and base is not None and not excluded,
             seen=(mine, theirs),
             tied=counted,
@@ -265,16 +276,16 @@ class _Merger(Decisions):
     def _finding(self, finding_id: str) -> Finding | None:
         base, mine, theirs = sides = [_finding(finding_id, side) for side in self.sides]
         known = next(side for side in (mine, theirs, base) if side)
-        name, label = f"findings.{finding_id}", words.finding_label(known)
+        name, label = f"findings.{finding_id}", field_labels.finding_label(known)
         if mine is None or theirs is None or finding_id in self._guide.whole:
             kept, excluded = mine or theirs, self._excluded(known, sides)
             stays = kept != base or excluded or bool(mine and theirs)
             contested = bool(base and kept != base and bool(mine) != bool(theirs) and not excluded)
             return self._whole(known, kept if stays else None, contested, tied=excluded)
         fields = {}
-        for part in words.FINDING_FIELDS:
-            info = words.info_of(words.FINDING_FIELDS, part, label)
-            values = [words.as_text(getattr(side or _NO_FINDING, part)) for side in sides]
+        for part in field_labels.FINDING_FIELDS:
+            info = field_labels.info_of(field_labels.FINDING_FIELDS, part, label)
+            values = [field_labels.as_text(getattr(side or _NO_FINDING, part)) for side in sides]
             read = partial(_finding_field, finding_id, part)
             field, answer = f"{name}.{part}", self.fields.get(f"answers.{mine.question}")
             if part == "corrected" and answer and _goes_with(answer, values):
@@ -289,7 +300,7 @@ class _Merger(Decisions):
             lambda content: (_finding(finding_id, content) or _NO_FINDING).photos,
         )
         unmerged = {k: v for k, v in mine if k not in fields} | {"photos": photos}
-        return Finding.checked(**unmerged, **{k: v for k, v in fields.items() if v})
+        return Finding.from_input(**unmerged, **{k: v for k, v in fields.items() if v})
 
     def _raised(self, finding: Finding) -> Finding | None:
         return self._whole(finding, finding, False, tied=True)
@@ -297,12 +308,12 @@ class _Merger(Decisions):
     def _whole(
         self, known: Finding, proposal: Finding | None, contested: bool, *, tied: bool
     ) -> Finding | None:
-        name, label = f"findings.{known.id}", words.finding_label(known)
+        name, label = f"findings.{known.id}", field_labels.finding_label(known)
         stays = self.decide(
             name,
             FieldInfo(label, FieldKind.ENTRY),
-            lambda content: words.finding_summary(_finding(known.id, content)),
-            words.finding_summary(proposal),
+            lambda content: field_labels.finding_summary(_finding(known.id, content)),
+            field_labels.finding_summary(proposal),
             contested,
             seen=tuple(_finding(known.id, side) for side in self.sides[1:]),
             tied=tied,
@@ -311,16 +322,18 @@ class _Merger(Decisions):
         if not stays:
             return None
         fields = dict(known)
-        for part in words.FINDING_FIELDS:
+        for part in field_labels.FINDING_FIELDS:
             if f"{name}.{part}" in self._asked:
-                info = words.info_of(words.FINDING_FIELDS, part, label)
+                info = field_labels.info_of(field_labels.FINDING_FIELDS, part, label)
                 read = partial(_finding_field, known.id, part)
-                text = self.decide(f"{name}.{part}", info, read, words.as_text(fields.pop(part)))
+                text = self.decide(
+                    f"{name}.{part}", info, read, field_labels.as_text(fields.pop(part))
+                )
                 fields |= {part: text} if text else {}
-        return Finding.checked(**fields)
+        return Finding.from_input(**fields)
 
     def _loose_photos(self) -> tuple[Photo, ...]:
-        def of(content: Content) -> tuple[Photo, ...]:
+        def of(content: InspectionContent) -> tuple[Photo, ...]:
             return tuple(each for each in content.photos if not _is_answer(each, content))
 
         return self._photos("photos", _("Photos"), of)
@@ -352,7 +365,7 @@ class _Merger(Decisions):
         def bare(photos: tuple[Photo, ...]) -> tuple[Photo, ...]:
             """The caption of a photo that both have is a field of its own."""
             return tuple(
-                p.but(caption="") if k in shared else p for k, p in _by_key(photos).items()
+                p.replace(caption="") if k in shared else p for k, p in _by_key(photos).items()
             )
 
         kept = both_sides_changes(list(base), list(mine), list(theirs))
@@ -364,7 +377,7 @@ class _Merger(Decisions):
                 kept.append(key)
         proposal = bare(tuple(either[key] for key in (mine if set(kept) == set(mine) else kept)))
         info = FieldInfo(label, FieldKind.PHOTOS)
-        seen = tuple(tuple(p.but(caption="") for p in side.values()) for side in (mine, theirs))
+        seen = tuple(tuple(p.replace(caption="") for p in side.values()) for side in (mine, theirs))
         chosen = self.decide(name, info, lambda content: bare(of(content)), proposal, seen=seen)
         title = _("{photos}: caption {number}")
         return tuple(
@@ -376,7 +389,7 @@ class _Merger(Decisions):
         """Whether a photo stays, which one side removed while the other changed its caption."""
         key = photo.sha256, photo.question
 
-        def read(content: Content) -> str:
+        def read(content: InspectionContent) -> str:
             found = _by_key(of(content)).get(key)
             return (found.caption or _("(no caption)")) if found else ""
 
@@ -391,12 +404,12 @@ class _Merger(Decisions):
         if any(key not in _by_key(of(side)) for side in self.sides[1:]):
             return photo
 
-        def read(content: Content) -> str:
+        def read(content: InspectionContent) -> str:
             found = _by_key(of(content)).get(key)
             return found.caption if found else ""
 
         field = ".".join(filter(None, (name, *key, "caption")))
-        return photo.but(caption=self.text(field, FieldInfo(label, FieldKind.PROSE), read))
+        return photo.replace(caption=self.text(field, FieldInfo(label, FieldKind.PROSE), read))
 
 
 def _goes_with(answer: FieldMerge, values: Sequence[str]) -> bool:

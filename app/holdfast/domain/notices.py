@@ -10,10 +10,10 @@ from typing import Annotated, Final, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from holdfast.domain.content import Content, Verdict
+from holdfast.domain.content import InspectionContent, Verdict
 from holdfast.domain.findings import FindingState
-from holdfast.domain.language import _
-from holdfast.domain.values import Id, Name, Record, Sha256, Strict, Text
+from holdfast.domain.values import FrozenModel, Id, Name, Sha256, StrictModel, Text
+from holdfast.i18n import _
 
 #: Money is counted in hundredths of its currency.
 Amount = Annotated[int, Field(ge=0, le=10**12)]
@@ -26,13 +26,13 @@ _MAILBOX: Final = re.compile(
 _CONTROLS: Final = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-class Channel(StrEnum):
+class NoticeChannel(StrEnum):
     EMAIL = "email"
     PRINT = "print"
     GATEWAY = "gateway"
 
 
-class Document(StrEnum):
+class NoticeDocument(StrEnum):
     NOTICE = "notice"
     #: The report that was frozen on site.
     COPY = "report-copy"
@@ -52,7 +52,7 @@ class NoticeState(StrEnum):
     ENDED = "ended"
 
 
-class Fact(StrEnum):
+class NoticeEventKind(StrEnum):
     PREPARED = "prepared"
     APPROVED = "approved"
     QUEUED = "queued"
@@ -79,48 +79,51 @@ class Fact(StrEnum):
 
 _S = NoticeState
 #: The facts that change a notice's state: the states each may follow, and where it leads.
-MOVES: Final[Mapping[Fact, tuple[frozenset[NoticeState], NoticeState]]] = {
-    Fact.QUEUED: (frozenset({_S.PREPARED}), _S.QUEUED),
-    Fact.SUBMITTING: (frozenset({_S.QUEUED}), _S.SUBMITTING),
-    Fact.DEFERRED: (frozenset({_S.SUBMITTING}), _S.QUEUED),
+MOVES: Final[Mapping[NoticeEventKind, tuple[frozenset[NoticeState], NoticeState]]] = {
+    NoticeEventKind.QUEUED: (frozenset({_S.PREPARED}), _S.QUEUED),
+    NoticeEventKind.SUBMITTING: (frozenset({_S.QUEUED}), _S.SUBMITTING),
+    NoticeEventKind.DEFERRED: (frozenset({_S.SUBMITTING}), _S.QUEUED),
     # Evidence that it left outweighs any word that it did not, in whichever order they come.
-    Fact.ACCEPTED: (frozenset({_S.SUBMITTING, _S.UNKNOWN, _S.FAILED}), _S.ACCEPTED),
-    Fact.FAILED: (frozenset({_S.PREPARED, _S.QUEUED, _S.SUBMITTING, _S.UNKNOWN}), _S.FAILED),
-    Fact.UNKNOWN: (frozenset({_S.PREPARED, _S.QUEUED, _S.SUBMITTING}), _S.UNKNOWN),
-    Fact.CANCELLED: (frozenset({_S.PREPARED, _S.QUEUED}), _S.CANCELLED),
-    Fact.ENDED: (frozenset({_S.PREPARED, _S.QUEUED}), _S.ENDED),
-    Fact.FOUND_SENT: (frozenset({_S.UNKNOWN}), _S.ACCEPTED),
-    Fact.FOUND_UNSENT: (frozenset({_S.UNKNOWN}), _S.FAILED),
+    NoticeEventKind.ACCEPTED: (frozenset({_S.SUBMITTING, _S.UNKNOWN, _S.FAILED}), _S.ACCEPTED),
+    NoticeEventKind.FAILED: (
+        frozenset({_S.PREPARED, _S.QUEUED, _S.SUBMITTING, _S.UNKNOWN}),
+        _S.FAILED,
+    ),
+    NoticeEventKind.UNKNOWN: (frozenset({_S.PREPARED, _S.QUEUED, _S.SUBMITTING}), _S.UNKNOWN),
+    NoticeEventKind.CANCELLED: (frozenset({_S.PREPARED, _S.QUEUED}), _S.CANCELLED),
+    NoticeEventKind.ENDED: (frozenset({_S.PREPARED, _S.QUEUED}), _S.ENDED),
+    NoticeEventKind.FOUND_SENT: (frozenset({_S.UNKNOWN}), _S.ACCEPTED),
+    NoticeEventKind.FOUND_UNSENT: (frozenset({_S.UNKNOWN}), _S.FAILED),
 }
 UNSENT: Final = frozenset({_S.PREPARED, _S.QUEUED})
 #: It has left, may have left, or will leave with nobody asked again.
 COMMITTED: Final = frozenset({_S.QUEUED, _S.SUBMITTING, _S.ACCEPTED, _S.UNKNOWN})
 
 
-class Quote(Record):
+class PriceQuote(FrozenModel):
     id: Name
     amount: Amount
     currency: Currency
     expires_at: AwareDatetime
 
 
-class Preparation(Record):
+class PreparedNotice(FrozenModel):
     """All that an approval covers. It never changes."""
 
     inspection: Id
     #: The step that holds the content, and the site's name and address as they were printed.
     revision: Id
     site_revision: Id
-    document: Document
+    document: NoticeDocument
     sha256: Sha256
-    channel: Channel
+    channel: NoticeChannel
     to: Name
     sender: Name
     subject: Name
     #: The e-mail's own words, around the PDF.
     message: Text = ""
     options: dict[Name, Name] = Field(default_factory=dict)
-    quote: Quote
+    quote: PriceQuote
     #: Notices of the same revision that had already gone to this recipient, or might have.
     repeats: tuple[Id, ...] = ()
 
@@ -129,7 +132,7 @@ class Preparation(Record):
         return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
 
 
-class Approval(Record):
+class NoticeApproval(FrozenModel):
     id: Id
     notice: Id
     fingerprint: Sha256
@@ -139,10 +142,10 @@ class Approval(Record):
     mandate: Id | None = None
 
 
-class Happening(Record):
+class NoticeEvent(FrozenModel):
     """One line of a notice's timeline."""
 
-    fact: Fact
+    fact: NoticeEventKind
     at: AwareDatetime
     #: Nobody, for the server's and the provider's own.
     by: Id | None = None
@@ -152,13 +155,13 @@ class Happening(Record):
     detail: Text = ""
 
 
-class Notice(Record):
+class Notice(FrozenModel):
     id: Id
     site: Id
     site_name: Name
     team: Id
-    preparation: Preparation
-    timeline: tuple[Happening, ...]
+    preparation: PreparedNotice
+    timeline: tuple[NoticeEvent, ...]
     state: NoticeState = NoticeState.PREPARED
     #: The id of its one attempt, and the provider's own name for that.
     attempt: Id | None = None
@@ -169,83 +172,91 @@ class Notice(Record):
     def fingerprint(self) -> str:
         return self.preparation.fingerprint()
 
-    def last(self, fact: Fact) -> Happening | None:
+    def last(self, fact: NoticeEventKind) -> NoticeEvent | None:
         return next((each for each in reversed(self.timeline) if each.fact is fact), None)
 
     @property
     def deferrals(self) -> int:
-        return sum(each.fact is Fact.DEFERRED for each in self.timeline)
+        return sum(each.fact is NoticeEventKind.DEFERRED for each in self.timeline)
 
     @property
     def next_try(self) -> datetime | None:
         """When a deferred notice is due again: after 1, 2, 4 minutes and so on, up to an hour."""
-        deferral = self.last(Fact.DEFERRED) if self.state is _S.QUEUED else None
+        deferral = self.last(NoticeEventKind.DEFERRED) if self.state is _S.QUEUED else None
         minutes = min(2 ** (self.deferrals - 1), 60)
         return deferral.at + timedelta(minutes=minutes) if deferral else None
 
     @property
     def reserved(self) -> int:
-        holds = self.state in COMMITTED and self.last(Fact.QUEUED) and not self.last(Fact.SETTLED)
+        holds = (
+            self.state in COMMITTED
+            and self.last(NoticeEventKind.QUEUED)
+            and not self.last(NoticeEventKind.SETTLED)
+        )
         return self.preparation.quote.amount if holds else 0
 
     @property
     def released(self) -> int:
-        once_held = self.preparation.quote.amount if self.last(Fact.QUEUED) else 0
+        once_held = self.preparation.quote.amount if self.last(NoticeEventKind.QUEUED) else 0
         return once_held - self.reserved - self.spent
 
     @property
     def awaits_printing(self) -> bool:
-        in_queue = self.preparation.channel is Channel.PRINT and self.state is _S.ACCEPTED
-        return in_queue and not (self.last(Fact.POSTED) or self.last(Fact.FOUND_SENT))
+        in_queue = self.preparation.channel is NoticeChannel.PRINT and self.state is _S.ACCEPTED
+        return in_queue and not (
+            self.last(NoticeEventKind.POSTED) or self.last(NoticeEventKind.FOUND_SENT)
+        )
 
     @property
     def went_nowhere(self) -> bool:
-        return self.state in (_S.FAILED, _S.ENDED) or bool(self.last(Fact.BOUNCED))
+        return self.state in (_S.FAILED, _S.ENDED) or bool(self.last(NoticeEventKind.BOUNCED))
 
-    def allows(self, fact: Fact) -> bool:
+    def allows(self, fact: NoticeEventKind) -> bool:
         if fact in MOVES:
             return self.state in MOVES[fact][0]
-        if fact in (Fact.APPROVED, Fact.RESTORED):
+        if fact in (NoticeEventKind.APPROVED, NoticeEventKind.RESTORED):
             return self.state is _S.PREPARED
         if self.last(fact):
             return False
-        if fact is Fact.DEALT_WITH:
+        if fact is NoticeEventKind.DEALT_WITH:
             return self.went_nowhere
-        if fact in (Fact.PRINTED, Fact.POSTED):
-            return self.awaits_printing and (fact is Fact.PRINTED or bool(self.last(Fact.PRINTED)))
+        if fact in (NoticeEventKind.PRINTED, NoticeEventKind.POSTED):
+            return self.awaits_printing and (
+                fact is NoticeEventKind.PRINTED or bool(self.last(NoticeEventKind.PRINTED))
+            )
         return self.state is _S.ACCEPTED
 
-    def after(self, fact: Fact, at: datetime, **details: str | None) -> "Notice":
+    def after(self, fact: NoticeEventKind, at: datetime, **details: str | None) -> "Notice":
         """With this on its timeline; unchanged if it cannot follow what is there."""
         if not self.allows(fact):
             return self
-        happening = Happening.model_validate({"fact": fact, "at": at, **details})
+        happening = NoticeEvent.model_validate({"fact": fact, "at": at, **details})
         state = MOVES[fact][1] if fact in MOVES else self.state
-        return self.but(state=state, timeline=(*self.timeline, happening))
+        return self.replace(state=state, timeline=(*self.timeline, happening))
 
     def settled(self, amount: int, at: datetime) -> "Notice":
         """Debited once, and never by more than was reserved."""
-        reserved = self.preparation.quote.amount if self.last(Fact.QUEUED) else 0
-        if not (reserved and self.allows(Fact.SETTLED)):
+        reserved = self.preparation.quote.amount if self.last(NoticeEventKind.QUEUED) else 0
+        if not (reserved and self.allows(NoticeEventKind.SETTLED)):
             return self
-        return self.after(Fact.SETTLED, at).but(spent=min(amount, reserved))
+        return self.after(NoticeEventKind.SETTLED, at).replace(spent=min(amount, reserved))
 
 
-class Bounds(Strict):
+class MandateLimits(StrictModel):
     """What a mandate allows."""
 
     #: Nobody: the standing mandate, under which any inspector's report copies go.
     holder: Id | None = None
-    channel: Channel
+    channel: NoticeChannel
     count: int = Field(ge=1, le=1_000_000)
     cost: Amount = 0
     #: Its last day, by the office's UTC clock.
     until: date
 
 
-class Mandate(Record):
+class Mandate(FrozenModel):
     id: Id
-    bounds: Bounds
+    bounds: MandateLimits
     granted_by: Id
     granted_at: AwareDatetime
     revoked: bool = False
@@ -264,7 +275,7 @@ class Mandate(Record):
         return self.lapse(today) or ("mandate-used-up" if over else None)
 
 
-class Terms(Strict):
+class NoticeSettings(StrictModel):
     """What an admin sets for notices. Empty wording stands for Holdfast's own."""
 
     title: Name = ""
@@ -278,12 +289,12 @@ class Terms(Strict):
     email_cost: Amount = 0
     print_cost: Amount = 0
 
-    def price(self, channel: Channel) -> int:
+    def price(self, channel: NoticeChannel) -> int:
         """Of a channel that the office runs itself."""
-        return self.print_cost if channel is Channel.PRINT else self.email_cost
+        return self.print_cost if channel is NoticeChannel.PRINT else self.email_cost
 
 
-class Budget(Record):
+class NoticeBudget(FrozenModel):
     limit: int = 0
     reserved: int = 0
     spent: int = 0
@@ -294,7 +305,7 @@ class Budget(Record):
         return self.limit - self.reserved - self.spent
 
 
-def leaves_work_to_do(content: Content, findings: Iterable[FindingState]) -> bool:
+def leaves_work_to_do(content: InspectionContent, findings: Iterable[FindingState]) -> bool:
     """A finding is open, or an adverse verdict has no findings and says in notes what is wrong."""
     if content.findings:
         return any(each.is_open for each in findings)
@@ -308,8 +319,8 @@ def number_of(notice_id: str) -> str:
     return notice_id[-8:].upper()
 
 
-def address_mistake(channel: Channel, to: str) -> str | None:
-    if channel is Channel.EMAIL:
+def address_mistake(channel: NoticeChannel, to: str) -> str | None:
+    if channel is NoticeChannel.EMAIL:
         if _MAILBOX.fullmatch(to) and len(to) <= 254 and "=?" not in to:
             return None
         return _("That is not an e-mail address. Give just one, like owner@example.org.")

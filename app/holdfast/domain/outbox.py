@@ -7,12 +7,12 @@ from enum import StrEnum
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import RULES, Kind, Policy
-from holdfast.domain.language import _
-from holdfast.domain.outcomes import REFUSED, Outcome
+from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
+from holdfast.domain.outcomes import REFUSED, OperationOutcome
+from holdfast.i18n import _
 
 
-class State(StrEnum):
+class OutboxState(StrEnum):
     QUEUED = "queued"
     ATTEMPTING = "attempting"
     UNKNOWN = "unknown"
@@ -24,7 +24,7 @@ class State(StrEnum):
     REPLACED = "replaced"
 
 
-class Event(StrEnum):
+class OutboxEvent(StrEnum):
     SEND_STARTED = "send-started"
     NO_ANSWER = "no-answer"
     #: The request did not leave, or was turned away before anything was decided.
@@ -43,8 +43,8 @@ class Event(StrEnum):
     OFFICE_RESTORED = "office-restored"
 
 
-_S, _E = State, Event
-TRANSITIONS: Final[Mapping[tuple[State, Event], State]] = {
+_S, _E = OutboxState, OutboxEvent
+TRANSITIONS: Final[Mapping[tuple[OutboxState, OutboxEvent], OutboxState]] = {
     (_S.QUEUED, _E.SEND_STARTED): _S.ATTEMPTING,
     # A copy of an earlier attempt can still arrive after the office turned that attempt away.
     (_S.QUEUED, _E.RECEIPT_ARRIVED): _S.ACCEPTED,
@@ -99,8 +99,8 @@ TRANSITIONS: Final[Mapping[tuple[State, Event], State]] = {
 }
 
 #: Ended without taking effect.
-DROPPED: Final = frozenset({State.CANCELLED, State.ABANDONED, State.REPLACED})
-LIVE: Final = frozenset(State) - DROPPED - {State.ACCEPTED}
+DROPPED: Final = frozenset({OutboxState.CANCELLED, OutboxState.ABANDONED, OutboxState.REPLACED})
+LIVE: Final = frozenset(OutboxState) - DROPPED - {OutboxState.ACCEPTED}
 FAULTS_BEFORE_REVIEW: Final = 4
 #: How long work waits for another laptop to bring back a step that a restore lost.
 _WAIT_FOR_OTHERS: Final = timedelta(days=1)
@@ -116,14 +116,14 @@ def outcome_unknown() -> Refused:
     return Refused("checking-outcome", message)
 
 
-def next_state(state: State, event: Event) -> State:
+def next_state(state: OutboxState, event: OutboxEvent) -> OutboxState:
     try:
         return TRANSITIONS[state, event]
     except KeyError:
         raise IllegalTransition(state, event) from None
 
 
-class Note(StrEnum):
+class OutboxNote(StrEnum):
     """What the laptop knows about an entry that the office's answer does not say."""
 
     #: A supervisor settled its conflict with this version, or with a merge of it.
@@ -138,11 +138,11 @@ class Note(StrEnum):
 
 
 @dataclass(slots=True)
-class Entry:
+class OutboxEntry:
     """What the outbox knows about one operation. Its bytes are kept apart and never change."""
 
     id: str
-    kind: Kind
+    kind: OperationKind
     fingerprint: str
     size: int
     captured_at: str
@@ -153,7 +153,7 @@ class Entry:
     site: str | None = None
     depends: tuple[str, ...] = ()
     urgent: bool = False
-    state: State = State.QUEUED
+    state: OutboxState = OutboxState.QUEUED
     #: Its bytes may have left. From then on, only the office's decision ends it.
     attempted: bool = False
     attempts: int = 0
@@ -169,7 +169,7 @@ class Entry:
     decided_at: str | None = None
     #: The office must be told that this id is never to take effect.
     retract: bool = False
-    note: Note | None = None
+    note: OutboxNote | None = None
     #: One "INSTANT EVENT" a line.
     timeline: str = ""
     #: The order of capture, given by the vault.
@@ -182,7 +182,7 @@ class Entry:
 
     @property
     def online_only(self) -> bool:
-        return RULES[self.kind].policy is Policy.ONLINE_ONLY
+        return RULES[self.kind].policy is DeliveryPolicy.ONLINE_ONLY
 
     @property
     def makes_step(self) -> bool:
@@ -204,25 +204,25 @@ class Entry:
     @property
     def may_still_be_delivered(self) -> bool:
         """Accepted before a restore, and the restored office has not said that it lacks it."""
-        return self.note is Note.RESTORING and self.outcome is None
+        return self.note is OutboxNote.RESTORING and self.outcome is None
 
     @property
     def is_turned_back(self) -> bool:
         """The office's last word is that it lacks something which this builds on."""
-        waiting = self.state in (State.QUEUED, State.ATTEMPTING)
-        return waiting and self.outcome == Outcome.DEPENDENCY_MISSING
+        waiting = self.state in (OutboxState.QUEUED, OutboxState.ATTEMPTING)
+        return waiting and self.outcome == OperationOutcome.DEPENDENCY_MISSING
 
     def has_waited_enough(self, office_now: datetime) -> bool:
         """For one that is turned back."""
         since = datetime.fromisoformat(self.decided_at) if self.decided_at else office_now
         return office_now - since >= _WAIT_FOR_OTHERS
 
-    def move(self, event: Event, at: datetime) -> None:
+    def move(self, event: OutboxEvent, at: datetime) -> None:
         self.state = next_state(self.state, event)
         earlier = self.timeline.splitlines()[1 - _TIMELINE_LENGTH :]
         self.timeline = "\n".join([*earlier, f"{at.isoformat(timespec='seconds')} {event}"])
 
-    def drop(self, event: Event, at: datetime) -> None:
+    def drop(self, event: OutboxEvent, at: datetime) -> None:
         """End it on this laptop, and see to it that a stray copy can do nothing at the office."""
         if self.in_doubt and (self.state, event) not in TRANSITIONS:
             raise outcome_unknown()

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import Final
 
 
-class Outcome(StrEnum):
+class OperationOutcome(StrEnum):
     ACCEPTED = "accepted"
     ALREADY_ACCEPTED = "already-accepted"
     BASE_CHANGED = "base-changed"
@@ -19,7 +19,9 @@ class Outcome(StrEnum):
     TEMPORARILY_UNAVAILABLE = "temporarily-unavailable"
 
 
-APPLIED: Final = frozenset({Outcome.ACCEPTED, Outcome.ALREADY_ACCEPTED})
+APPLIED: Final = frozenset({OperationOutcome.ACCEPTED, OperationOutcome.ALREADY_ACCEPTED})
 #: The office stores nothing for these, so the same id can still be decided later.
-UNDECIDED: Final = frozenset({Outcome.DEPENDENCY_MISSING, Outcome.TEMPORARILY_UNAVAILABLE})
-REFUSED: Final = frozenset(Outcome) - APPLIED - UNDECIDED - {Outcome.CANCELLED}
+UNDECIDED: Final = frozenset(
+    {OperationOutcome.DEPENDENCY_MISSING, OperationOutcome.TEMPORARILY_UNAVAILABLE}
+)
+REFUSED: Final = frozenset(OperationOutcome) - APPLIED - UNDECIDED - {OperationOutcome.CANCELLED}

@@ -7,9 +7,9 @@ from typing import Final
 
 from pydantic import AwareDatetime, Field
 
-from holdfast.domain.content import Content, Photo, SiteAsSeen
-from holdfast.domain.language import N_
-from holdfast.domain.values import Id, Name, Record, Sha256, Text
+from holdfast.domain.content import InspectionContent, Photo, SiteAsSeen
+from holdfast.domain.values import FrozenModel, Id, Name, Sha256, Text
+from holdfast.i18n import N_
 
 
 class Role(StrEnum):
@@ -27,7 +27,7 @@ ROLE_NAMES: Final = {
 }
 
 
-class Phase(StrEnum):
+class InspectionPhase(StrEnum):
     OPEN = "open"
     SUBMITTED = "submitted"
     APPROVED = "approved"
@@ -36,11 +36,11 @@ class Phase(StrEnum):
 
 
 PHASE_NAMES: Final = {
-    Phase.OPEN: N_("Open"),
-    Phase.SUBMITTED: N_("Submitted"),
-    Phase.APPROVED: N_("Approved"),
-    Phase.CLOSED: N_("Closed"),
-    Phase.CANCELLED: N_("Cancelled"),
+    InspectionPhase.OPEN: N_("Open"),
+    InspectionPhase.SUBMITTED: N_("Submitted"),
+    InspectionPhase.APPROVED: N_("Approved"),
+    InspectionPhase.CLOSED: N_("Closed"),
+    InspectionPhase.CANCELLED: N_("Cancelled"),
 }
 ROUTINE: Final = "routine"
 RE_INSPECTION: Final = "re-inspection"
@@ -53,12 +53,12 @@ PURPOSE_NAMES: Final = {
 }
 
 
-class Team(Record):
+class Team(FrozenModel):
     id: Id
     name: Name
 
 
-class Person(Record):
+class Person(FrozenModel):
     id: Id
     name: Name
     roles: tuple[Role, ...] = ()
@@ -72,11 +72,11 @@ class Person(Record):
         return Role.INSPECTOR in self.roles or Role.SUPERVISOR in self.roles
 
 
-#: The keys of ``SiteFacts.extra`` under which an import keeps the rest of an address.
+#: The keys of ``SiteDetails.extra`` under which an import keeps the rest of an address.
 EXTRA_NAMES: Final = {"city": "City", "state": "State", "postcode": "Postcode"}
 
 
-class SiteFacts(Record):
+class SiteDetails(FrozenModel):
     """What people say about a site. Positions are decimal text, so they never drift."""
 
     name: Name
@@ -90,7 +90,7 @@ class SiteFacts(Record):
     extra: dict[Name, Text] = Field(default_factory=dict)
 
 
-class Site(SiteFacts):
+class Site(SiteDetails):
     id: Id
     team: Id
     retired: bool = False
@@ -100,8 +100,8 @@ class Site(SiteFacts):
     def revision(self) -> str:
         return site_revision(self.name, self.address)
 
-    def facts(self) -> SiteFacts:
-        return SiteFacts(**{name: getattr(self, name) for name in SiteFacts.model_fields})
+    def facts(self) -> SiteDetails:
+        return SiteDetails(**{name: getattr(self, name) for name in SiteDetails.model_fields})
 
 
 def site_revision(name: str, address: str) -> str:
@@ -109,13 +109,13 @@ def site_revision(name: str, address: str) -> str:
     return hashlib.sha256(f"{name}\x00{address}".encode()).hexdigest()[:16]
 
 
-class Step(Record):
+class InspectionStep(FrozenModel):
     """One link in an inspection's chain. Its id is that of the operation that made it."""
 
     id: Id
     kind: str
     author: Id
-    phase: Phase
+    phase: InspectionPhase
     captured_at: AwareDatetime
     received_at: AwareDatetime
     #: Of the operation's bytes, and the decision's place in the office's history: its receipt.
@@ -123,12 +123,12 @@ class Step(Record):
     position: int = 0
     reason: Text = ""
     #: Present when the step is a revision.
-    content: Content | None = None
+    content: InspectionContent | None = None
     #: The refused operation that this one was made in place of.
     replaces: Id | None = None
 
 
-class Evidence(Record):
+class Evidence(FrozenModel):
     id: Id
     author: Id
     captured_at: AwareDatetime
@@ -140,7 +140,7 @@ class Evidence(Record):
     taken_from: Id | None = None
 
 
-class IssuedBy(StrEnum):
+class ReportMedium(StrEnum):
     PRINTER = "printed"
     PRINT_TO_FILE = "printed-to-file"
     SAVING = "saved"
@@ -148,7 +148,7 @@ class IssuedBy(StrEnum):
     EMAIL = "email"
 
 
-class IssuedReport(Record):
+class IssuedReport(FrozenModel):
     """The very PDF that was made for the site."""
 
     id: Id
@@ -160,15 +160,15 @@ class IssuedReport(Record):
     #: The colleague who gave it, if its author only took their unsent work over.
     taken_from: Id | None = None
     #: None in those of 0.1.0, which kept the PDF before anything was done with it.
-    how: IssuedBy | None = None
+    how: ReportMedium | None = None
 
 
-class Acknowledgement(Record):
+class Acknowledgement(FrozenModel):
     author: Id
     step: Id
 
 
-class Settled(StrEnum):
+class ConflictResolution(StrEnum):
     HELD = "held"
     MERGED = "merged"
     OFFICE = "office"
@@ -176,7 +176,7 @@ class Settled(StrEnum):
     SUPERSEDED = "superseded"
 
 
-class Conflict(Record):
+class Conflict(FrozenModel):
     """A signed submission that the office holds unapplied, under its operation's id."""
 
     id: Id
@@ -186,20 +186,20 @@ class Conflict(Record):
     code: str
     #: The newest applied step that it descends from: the base of a three-way review.
     base: Id | None
-    content: Content
-    settled: Settled | None = None
+    content: InspectionContent
+    settled: ConflictResolution | None = None
     settled_by: Id | None = None
     #: The operation that closed it.
     settlement: Id | None = None
 
 
-class Inspection(Record):
+class Inspection(FrozenModel):
     id: Id
     site: Id
     team: Id
     #: The key of the checklist's version, not its form id.
     checklist: Id
-    steps: tuple[Step, ...]
+    steps: tuple[InspectionStep, ...]
     purpose: Name = ROUTINE
     assignee: Id | None = None
     due: date | None = None
@@ -217,24 +217,24 @@ class Inspection(Record):
     conflicts: tuple[Conflict, ...] = ()
 
     @property
-    def head(self) -> Step:
+    def head(self) -> InspectionStep:
         return self.steps[-1]
 
     @property
-    def phase(self) -> Phase:
+    def phase(self) -> InspectionPhase:
         return self.head.phase
 
     def is_blank_for(self, person: str) -> bool:
         """It is theirs to do, and holds nothing that anyone wrote."""
         written = self.revisions or self.evidence or self.reports or self.conflicts
-        return self.assignee == person and self.phase is Phase.OPEN and not written
+        return self.assignee == person and self.phase is InspectionPhase.OPEN and not written
 
     @property
-    def revisions(self) -> tuple[Step, ...]:
+    def revisions(self) -> tuple[InspectionStep, ...]:
         return tuple(step for step in self.steps if step.content is not None)
 
     @property
-    def content(self) -> Content:
+    def content(self) -> InspectionContent:
         return self.content_at(self.head.id)
 
     @property
@@ -243,27 +243,29 @@ class Inspection(Record):
 
     def as_approved(self) -> "Inspection | None":
         """As it was imported or last approved, without an amendment that awaits approval."""
-        final = (Phase.APPROVED, Phase.CLOSED)
+        final = (InspectionPhase.APPROVED, InspectionPhase.CLOSED)
         ends = [end for end, step in enumerate(self.steps, 1) if step.phase in final]
-        if not ends or self.phase is Phase.CANCELLED:
+        if not ends or self.phase is InspectionPhase.CANCELLED:
             return None
-        return self.but(steps=self.steps[: ends[-1]])
+        return self.replace(steps=self.steps[: ends[-1]])
 
     def has_step(self, step_id: str | None) -> bool:
         return any(step.id == step_id for step in self.steps)
 
-    def steps_after(self, step_id: str | None) -> tuple[Step, ...]:
+    def steps_after(self, step_id: str | None) -> tuple[InspectionStep, ...]:
         """The steps that the author of ``step_id`` had not seen; all of them if it is unknown."""
         ids = [step.id for step in self.steps]
         return self.steps[ids.index(step_id) + 1 :] if step_id in ids else self.steps
 
-    def content_at(self, step_id: str | None) -> Content:
+    def content_at(self, step_id: str | None) -> InspectionContent:
         """The content as it stood at a step; empty before the first revision."""
         seen = self.steps[: len(self.steps) - len(self.steps_after(step_id))]
-        return next((s.content for s in reversed(seen) if s.content is not None), Content())
+        return next(
+            (s.content for s in reversed(seen) if s.content is not None), InspectionContent()
+        )
 
 
-class PublicChoices(Record):
+class PublicChoices(FrozenModel):
     """What an admin has marked public. An imported inspection carries its own mark."""
 
     #: Form ids, so that the mark holds for every version.
@@ -271,7 +273,7 @@ class PublicChoices(Record):
     finding_text: bool = False
 
 
-class Settings(Record):
+class OfficeSettings(FrozenModel):
     """What an admin sets for the whole office."""
 
     letterhead: Text = ""

@@ -24,7 +24,7 @@ _SENTENCE_ENDS = frozenset(".!?。！？؟।")
 _INDEL_PAIRS = 200_000_000
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     """``before[start:end]`` became ``after[new_start:new_end]``."""
 
     start: int
@@ -50,7 +50,7 @@ class _Words:
         return 2 * (self.words[place - 1] in _SENTENCE_ENDS) + ("\n" in space) + bool(space)
 
 
-def edits_between(before: str, after: str) -> list[Edit]:
+def edits_between(before: str, after: str) -> list[TextEdit]:
     """The edits in order, as character spans. A change of spacing alone is an edit too."""
     old, new = _Words(before), _Words(after)
     blocks = _settled(_changed_blocks(old.words, new.words), old, new)
@@ -59,11 +59,11 @@ def edits_between(before: str, after: str) -> list[Edit]:
         start, end = old.space_starts[block.start], old.space_ends[block.end]
         new_start, new_end = new.space_starts[block.new_start], new.space_ends[block.new_end]
         if before[start:end] != after[new_start:new_end]:
-            edits.append(_trimmed(Edit(start, end, new_start, new_end), before, after))
+            edits.append(_trimmed(TextEdit(start, end, new_start, new_end), before, after))
     return edits
 
 
-def _changed_blocks(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
+def _changed_blocks(old: Sequence[str], new: Sequence[str]) -> list[TextEdit]:
     numbers: dict[str, int] = {}
     a, b = ([numbers.setdefault(word, len(numbers)) for word in words] for words in (old, new))
     if len(a) * len(b) <= _INDEL_PAIRS:
@@ -73,18 +73,18 @@ def _changed_blocks(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
     blocks, i, j = [], 0, 0
     for same in steps.as_matching_blocks():
         if (same.a, same.b) != (i, j):
-            blocks.append(Edit(i, same.a, j, same.b))
+            blocks.append(TextEdit(i, same.a, j, same.b))
         i, j = same.a + same.size, same.b + same.size
     return blocks
 
 
-def _settled(blocks: list[Edit], old: _Words, new: _Words) -> list[Edit]:
+def _settled(blocks: list[TextEdit], old: _Words, new: _Words) -> list[TextEdit]:
     """Slide each insertion or deletion to where a person would say it is.
 
     Putting "The door is open." before "The door is broken." also reads as putting "open. The door
     is" in the middle, which would land the other side's edits in the wrong sentence.
     """
-    done: list[Edit] = []
+    done: list[TextEdit] = []
     waiting = blocks[::-1]
     while waiting:
         block = waiting.pop()
@@ -111,21 +111,21 @@ def _settled(blocks: list[Edit], old: _Words, new: _Words) -> list[Edit]:
         else:
             shifts = range(-back, on + 1)
             shift = max((side.pause(start + by) + side.pause(end + by), by) for by in shifts)[1]
-            done.append(Edit(*(place + shift for place in block)))
+            done.append(TextEdit(*(place + shift for place in block)))
     return done
 
 
-def _with_spaces(blocks: list[Edit], length: int) -> Iterator[Edit]:
+def _with_spaces(blocks: list[TextEdit], length: int) -> Iterator[TextEdit]:
     """The blocks, and an empty one for each space between words that stayed."""
     place = offset = 0
     for block in blocks:
-        yield from (Edit(i, i, i + offset, i + offset) for i in range(place, block.start))
+        yield from (TextEdit(i, i, i + offset, i + offset) for i in range(place, block.start))
         yield block
         place, offset = block.end + 1, block.new_end - block.end
-    yield from (Edit(i, i, i + offset, i + offset) for i in range(place, length + 1))
+    yield from (TextEdit(i, i, i + offset, i + offset) for i in range(place, length + 1))
 
 
-def _trimmed(edit: Edit, before: str, after: str) -> Edit:
+def _trimmed(edit: TextEdit, before: str, after: str) -> TextEdit:
     start, end, new_start, new_end = edit
 
     def same_space(i: int, j: int) -> bool:
@@ -135,4 +135,4 @@ def _trimmed(edit: Edit, before: str, after: str) -> Edit:
         end, new_end = end - 1, new_end - 1
     while same_space(start, new_start):
         start, new_start = start + 1, new_start + 1
-    return Edit(start, end, new_start, new_end)
+    return TextEdit(start, end, new_start, new_end)

@@ -13,7 +13,7 @@ _UNSPACED_BREAK = regex.compile(rf"[{UNSPACED}]{{3}}|[。、，；：！？]")
 
 
 @dataclass(frozen=True)
-class Overlap:
+class TextOverlap:
     """A passage that the two sides changed differently."""
 
     base: str
@@ -23,11 +23,11 @@ class Overlap:
 
 @dataclass(frozen=True)
 class TextMerge:
-    pieces: tuple[str | Overlap, ...]
+    pieces: tuple[str | TextOverlap, ...]
 
     @property
     def clean(self) -> bool:
-        return not any(isinstance(piece, Overlap) for piece in self.pieces)
+        return not any(isinstance(piece, TextOverlap) for piece in self.pieces)
 
     @property
     def text(self) -> str:
@@ -55,7 +55,7 @@ def merge_text(base: str, mine: str, theirs: str) -> TextMerge:
     if mine == base:
         return TextMerge((theirs,))
     my_changes, their_changes = _changes(base, mine), _changes(base, theirs)
-    pieces: list[str | Overlap] = []
+    pieces: list[str | TextOverlap] = []
     place = 0
     for group, end in _touching(sorted(my_changes | their_changes), base):
         start = group[0].start
@@ -68,7 +68,7 @@ def merge_text(base: str, mine: str, theirs: str) -> TextMerge:
         elif not own:
             pieces.append(their_text)
         else:
-            pieces.append(Overlap(base[start:end], my_text, their_text))
+            pieces.append(TextOverlap(base[start:end], my_text, their_text))
         place = end
     return TextMerge((*pieces, base[place:]))
 
@@ -79,7 +79,7 @@ def both_texts(base: str, mine: str, theirs: str) -> str:
     Two rewordings are never spliced: "200 105 psi" would say what neither did.
     """
     pieces = merge_text(base, mine, theirs).pieces
-    if not base.strip() or any(isinstance(p, Overlap) and p.base.strip() for p in pieces):
+    if not base.strip() or any(isinstance(p, TextOverlap) and p.base.strip() for p in pieces):
         return f"{mine}\n\n{theirs}".strip()
     return "".join(p if isinstance(p, str) else _spaced(p.mine, p.theirs) for p in pieces)
 

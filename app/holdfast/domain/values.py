@@ -15,8 +15,8 @@ from pydantic import (
 )
 
 from holdfast.domain import limits
-from holdfast.domain.errors import Problem, Refused
-from holdfast.domain.language import _
+from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.i18n import _
 
 _NO_NUL = r"^[^\x00]*$"
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -38,12 +38,12 @@ def _in_every_zone(moment: datetime) -> datetime:
 Instant = Annotated[AwareDatetime, AfterValidator(_in_every_zone)]
 
 
-class Record(BaseModel):
+class FrozenModel(BaseModel):
     """An immutable value. Fields that a later release adds are ignored when read."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed. The values are trusted: see ``checked``."""
         return self.model_copy(update=changes)
 
@@ -52,7 +52,7 @@ class Record(BaseModel):
         return self.__pydantic_serializer__.to_json(self, exclude_defaults=True).decode()
 
     @classmethod
-    def checked(cls, **fields: Any) -> Self:
+    def from_input(cls, **fields: Any) -> Self:
         """Build from what a person gave, refusing in words where it does not fit."""
         try:
             return cls.model_validate(fields)
@@ -60,13 +60,13 @@ class Record(BaseModel):
             raise Refused.invalid(problems_in(error)) from None
 
 
-class Strict(Record):
+class StrictModel(FrozenModel):
     """A value that is signed or applied, where ignoring a field would lose someone's work."""
 
     model_config = ConfigDict(extra="forbid")
 
 
-def problems_in(error: ValidationError) -> list[Problem]:
+def problems_in(error: ValidationError) -> list[ValidationProblem]:
     """Name each field that broke a rule, without repeating what it held."""
     problems = []
     for detail in error.errors(include_input=False, include_url=False)[:20]:
@@ -77,7 +77,7 @@ def problems_in(error: ValidationError) -> list[Problem]:
             )
         else:
             message = f"{field}: {detail['msg']}." if field else f"{detail['msg']}."
-        problems.append(Problem(field, message))
+        problems.append(ValidationProblem(field, message))
     return problems
 
 
@@ -86,11 +86,11 @@ def clean_text(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text.replace("\x00", ""))
 
 
-def folded(text: str) -> str:
+def normalized(text: str) -> str:
     """The same for two names that differ only in case, spacing or how an accent was typed."""
     return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
 
 
-def as_typed_anywhere(password: str) -> str:
+def normalize_password(password: str) -> str:
     """Keyboards differ in whether they send an accented letter as one character or two."""
     return unicodedata.normalize("NFKC", password)

@@ -2,16 +2,16 @@
 
 from operator import attrgetter
 
-from holdfast.domain import field_words as words
-from holdfast.domain.content import Content, Verdict, verdict_for
-from holdfast.domain.field_merge import Decisions, propose
-from holdfast.domain.language import _
+from holdfast.domain import field_labels
+from holdfast.domain.content import InspectionContent, Verdict, verdict_for
+from holdfast.domain.field_merge import MergeDecisions, propose
+from holdfast.i18n import _
 
 
-def reason_for_verdict(decisions: Decisions, result: Content) -> str:
+def reason_for_verdict(decisions: MergeDecisions, result: InspectionContent) -> str:
     """Decide the verdict's reason. One that was written for other findings is a choice."""
     name, (base, *sides) = "verdict_reason", decisions.sides
-    info, read = words.info_of(words.CONTENT_FIELDS, name), attrgetter(name)
+    info, read = field_labels.info_of(field_labels.CONTENT_FIELDS, name), attrgetter(name)
     if not result.verdict_is_milder or decisions.fields["verdict"].needs_choice:
         decisions.decide(name, info, read, "", tied=True)
         decisions.amend(name, waiting=decisions.fields["verdict"].needs_choice)
@@ -31,7 +31,7 @@ def reason_for_verdict(decisions: Decisions, result: Content) -> str:
     return reason
 
 
-def _grounds(content: Content) -> set[tuple[str, str, str]]:
+def _grounds(content: InspectionContent) -> set[tuple[str, str, str]]:
     """What a reason for the verdict has to explain: each open finding that suggests a harsher."""
     return {
         (str(content.verdict), each.id, str(each.severity))

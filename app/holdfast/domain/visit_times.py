@@ -3,11 +3,11 @@
 from datetime import date, datetime, timedelta
 from typing import Final
 
-from holdfast.domain.content import Content
-from holdfast.domain.errors import Problem
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _, local_date
-from holdfast.domain.records import Inspection, Phase
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import Inspection, InspectionPhase
+from holdfast.i18n import _, local_date
 
 #: Clocks this far apart still agree well enough to date a visit.
 TOLERANCE: Final = timedelta(minutes=5)
@@ -32,19 +32,23 @@ def clock_correction(now: datetime, skew: timedelta, measured_at: datetime | Non
     return skew
 
 
-def time_problem(record: Inspection) -> Problem | None:
+def time_problem(record: Inspection) -> ValidationProblem | None:
     """Why the visit cannot have been made when its content says, judged by the office's clock."""
     began, opening = record.content.time_in, record.steps[0]
-    if began is None or record.imported or record.phase in (Phase.OPEN, Phase.CANCELLED):
+    if (
+        began is None
+        or record.imported
+        or record.phase in (InspectionPhase.OPEN, InspectionPhase.CANCELLED)
+    ):
         return None
     if began > _arrival(record) + _GRACE:
         message = _("This visit is dated {day}, which is after the office received it.")
-    elif opening.kind == Kind.ASSIGN and began < opening.received_at - _LONG_ABSENCE:
+    elif opening.kind == OperationKind.ASSIGN and began < opening.received_at - _LONG_ABSENCE:
         message = _("This visit is dated {day}, long before it was assigned.")
     else:
         return None
     advice = _("The laptop's clock was wrong, so a supervisor must correct the time.")
-    return Problem("time_in", f"{message.format(day=local_date(began.date()))} {advice}")
+    return ValidationProblem("time_in", f"{message.format(day=local_date(began.date()))} {advice}")
 
 
 def _arrival(record: Inspection) -> datetime:
@@ -59,20 +63,20 @@ def latest_time_in(record: Inspection) -> datetime:
     return _arrival(record) - (max(ended - began, timedelta()) if began and ended else timedelta())
 
 
-def redated(content: Content, time_in: datetime) -> Content:
+def redated(content: InspectionContent, time_in: datetime) -> InspectionContent:
     """The content with the visit moved to ``time_in``, and the dates that were set from it."""
     if content.time_in is None:
-        return content.but(time_in=time_in)
+        return content.replace(time_in=time_in)
     days = time_in.date() - content.time_in.date()
 
     def moved(day: date | None) -> date | None:
         return day and day + days
 
     findings = tuple(
-        each if each.carried_from else each.but(correct_by=moved(each.correct_by))
+        each if each.carried_from else each.replace(correct_by=moved(each.correct_by))
         for each in content.findings
     )
-    return content.but(
+    return content.replace(
         time_in=time_in,
         time_out=content.time_out and time_in + (content.time_out - content.time_in),
         follow_up=moved(content.follow_up),

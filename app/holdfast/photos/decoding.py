@@ -10,7 +10,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.photos import heic
 
 #: Pillow knows many more, some of which it reads by running other programs.

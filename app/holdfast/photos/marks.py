@@ -24,20 +24,20 @@ _STROKE: Final = _CANVAS / 150
 
 
 @dataclass(frozen=True)
-class Arrow:
+class ArrowMark:
     tail: Point
     tip: Point
 
 
 @dataclass(frozen=True)
-class Ring:
+class RingMark:
     """The ellipse inside the box that was dragged from one corner to the other."""
 
     corner: Point
     opposite: Point
 
 
-Mark = Arrow | Ring
+Mark = ArrowMark | RingMark
 
 
 def mark_up(data: bytes, marks: Sequence[Mark]) -> PreparedPhoto:
@@ -49,7 +49,7 @@ def mark_up(data: bytes, marks: Sequence[Mark]) -> PreparedPhoto:
         mask = Image.new("L", canvas)
         pen = ImageDraw.Draw(mask)
         for mark in marks:
-            if isinstance(mark, Arrow):
+            if isinstance(mark, ArrowMark):
                 _arrow(pen, _on(canvas, mark.tail), _on(canvas, mark.tip), _STROKE * weight)
             else:
                 _ring(pen, _on(canvas, mark.corner), _on(canvas, mark.opposite), _STROKE * weight)

@@ -6,7 +6,7 @@ from typing import Annotated, Final, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from holdfast.domain.values import Id, Instant, Name, Record, Sha256
+from holdfast.domain.values import FrozenModel, Id, Instant, Name, Sha256
 from holdfast.protocol.messages import Password
 
 #: Enough pieces of 256 KB for a file of 32 GB.
@@ -19,7 +19,7 @@ def laptop_id(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-class Enrolment(Record):
+class DeviceEnrolment(FrozenModel):
     laptop: Sha256
     laptop_name: Name
     #: Names the vault's key, and gives nothing of it away.
@@ -31,19 +31,19 @@ class Enrolment(Record):
     place: Sha256 | None = None
 
 
-class HeldVault(Record):
+class VaultIdentity(FrozenModel):
     """Either is missing if the file that names it is damaged."""
 
     device: Id | None = None
     vault: Id | None = None
 
 
-class Holdings(Record):
+class LaptopVaults(FrozenModel):
     """The vaults that a laptop holds, and which laptop it is."""
 
     place: Sha256
     laptop_name: Name
-    vaults: tuple[HeldVault, ...] = Field(max_length=1000)
+    vaults: tuple[VaultIdentity, ...] = Field(max_length=1000)
 
 
 class WipeState(StrEnum):
@@ -55,7 +55,7 @@ class WipeState(StrEnum):
     ABSENT = "absent"
 
 
-class Device(Record):
+class Device(FrozenModel):
     id: Id
     person: Id
     user: Name
@@ -73,11 +73,11 @@ class Device(Record):
     copy_of: Id | None = None
 
 
-class Devices(Record):
+class DeviceList(FrozenModel):
     devices: tuple[Device, ...]
 
 
-class WipeOrder(Record):
+class WipeOrder(FrozenModel):
     device: Id
     person: Id
     vault: Id
@@ -85,17 +85,17 @@ class WipeOrder(Record):
     copy_of: Id | None = None
 
 
-class WipeOrders(Record):
+class WipeOrderList(FrozenModel):
     orders: tuple[WipeOrder, ...]
 
 
-class VaultFile(Record):
+class VaultFile(FrozenModel):
     name: Literal["keys.json", "vault.db", "vault.db-wal"]
     size: int = Field(ge=0, lt=2**40)
     pieces: tuple[Sha256, ...] = Field(max_length=MOST_PIECES)
 
 
-class Manifest(Record):
+class VaultManifest(FrozenModel):
     """A still-encrypted vault, as the hashes of its files' pieces."""
 
     files: tuple[VaultFile, ...] = Field(min_length=1, max_length=3)
@@ -104,18 +104,18 @@ class Manifest(Record):
         return {piece for file in self.files for piece in file.pieces}
 
 
-class Storage(Record):
+class VaultUploadStatus(FrozenModel):
     #: True only when every piece is durable at the office.
     stored: bool
     missing: tuple[Sha256, ...]
 
 
-class NewRecoveryKey(Record):
+class NewRecoveryKey(FrozenModel):
     public_key: Name
     password: Password = Field(repr=False)
 
 
-class LogLine(Record):
+class DeviceLogLine(FrozenModel):
     """One export, import, hand-over or wipe. It holds no content."""
 
     id: Id
@@ -132,7 +132,7 @@ class LogLine(Record):
     count: int | None = Field(default=None, ge=0, lt=2**31)
 
 
-class Log(Record):
-    lines: tuple[LogLine, ...] = Field(max_length=500)
+class DeviceLog(FrozenModel):
+    lines: tuple[DeviceLogLine, ...] = Field(max_length=500)
     #: Which laptop reports it.
     place: Sha256 | None = None

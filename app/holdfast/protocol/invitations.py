@@ -8,8 +8,8 @@ from typing import Annotated, Final
 from pydantic import StringConstraints
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import Id, Name, Record
+from holdfast.domain.values import FrozenModel, Id, Name
+from holdfast.i18n import _
 
 _START: Final = "holdfast-invitation."
 _WHOLE: Final = re.compile(rf"{re.escape(_START)}([A-Za-z0-9_-]+)")
@@ -19,12 +19,12 @@ _LARGEST: Final = 16 * 1024
 Der = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_=-]*$", max_length=8000)]
 
 
-class OwnCertificate(Record):
+class OwnCertificate(FrozenModel):
     #: Empty unless the office has made one.
     certificate: Der = ""
 
 
-class Invitation(Record):
+class Invitation(FrozenModel):
     address: Name
     office: Id
     recovery_public_key: Name

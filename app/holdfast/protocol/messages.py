@@ -11,10 +11,10 @@ from pydantic import AwareDatetime, Field, StringConstraints
 
 from holdfast.domain import limits
 from holdfast.domain.device_policy import DevicePolicy
-from holdfast.domain.errors import Problem
-from holdfast.domain.notices import Channel, Notice
-from holdfast.domain.records import Inspection, Person, Settings, Site, Team
-from holdfast.domain.values import Id, Name, Record, Sha256
+from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.notices import Notice, NoticeChannel
+from holdfast.domain.records import Inspection, OfficeSettings, Person, Site, Team
+from holdfast.domain.values import FrozenModel, Id, Name, Sha256
 
 API: Final = "/api/v1"
 OFFICE_HEADER: Final = "Holdfast-Office"
@@ -33,7 +33,7 @@ def position_of(mark: str) -> int:
     return int(mark.partition(".")[0])
 
 
-class OfficeInfo(Record):
+class OfficeInfo(FrozenModel):
     id: Id
     name: Name
     recovery_public_key: str
@@ -41,10 +41,10 @@ class OfficeInfo(Record):
     freshness_days: int
     policy: DevicePolicy = Field(default_factory=DevicePolicy)
     #: Those that the server is set up for. A laptop that has not heard yet rules none out.
-    channels: tuple[Channel, ...] = tuple(Channel)
+    channels: tuple[NoticeChannel, ...] = tuple(NoticeChannel)
 
 
-class SignIn(Record):
+class SignInRequest(FrozenModel):
     name: Name
     password: Password = Field(repr=False)
     #: Signing in again on one device replaces that device's token.
@@ -57,7 +57,7 @@ class SignIn(Record):
     place: Sha256 | None = None
 
 
-class SignedIn(Record):
+class SignInReply(FrozenModel):
     token: str = Field(repr=False)
     office: OfficeInfo
     me: Person
@@ -68,20 +68,20 @@ class SignedIn(Record):
     device: Id | None = None
 
 
-class NewPassword(Record):
+class NewPassword(FrozenModel):
     password: Password = Field(repr=False)
     #: Needed to change one's own.
     current: Password = Field(default="", repr=False)
 
 
-class Receipt(Record):
+class Receipt(FrozenModel):
     operation: Id
     fingerprint: Sha256
     position: int
     received_at: AwareDatetime
 
 
-class Decision(Record):
+class OperationDecision(FrozenModel):
     """The office's answer about one operation. It holds ids, never content."""
 
     #: The operation and the bytes that were asked about; the id is empty if they were unreadable.
@@ -91,7 +91,7 @@ class Decision(Record):
     outcome: str
     #: The cause, from the catalogue of refusals.
     code: str = ""
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[ValidationProblem, ...] = ()
     receipt: Receipt | None = None
     #: The office holds this signed submission as a conflict.
     held: bool = False
@@ -99,23 +99,23 @@ class Decision(Record):
     about: str | None = None
 
 
-class Asked(Record):
+class OperationRef(FrozenModel):
     id: Id
     fingerprint: Sha256
 
 
-class Check(Record):
-    operations: tuple[Asked, ...] = Field(default=(), max_length=limits.BATCH_OPERATIONS)
+class CheckRequest(FrozenModel):
+    operations: tuple[OperationRef, ...] = Field(default=(), max_length=limits.BATCH_OPERATIONS)
 
 
-class Decisions(Record):
+class PushReply(FrozenModel):
     mark: Mark
-    decisions: tuple[Decision, ...]
+    decisions: tuple[OperationDecision, ...]
     #: Files that this person's accepted or held work names and the office lacks.
     missing_files: tuple[Sha256, ...] = ()
 
 
-class Checked(Decisions):
+class CheckReply(PushReply):
     """Has a decision only for those of the operations asked about that are decided."""
 
     office: OfficeInfo
@@ -127,7 +127,7 @@ class Checked(Decisions):
     password_given: bool = False
 
 
-class Cancellation(Asked):
+class Cancellation(OperationRef):
     #: After a restore: the operation's own bytes, if the office had held it as an open conflict,
     #: and the code that it was refused with.
     hold: str | None = Field(default=None, max_length=limits.OPERATION_BYTES)
@@ -136,20 +136,20 @@ class Cancellation(Asked):
     base: Id | None = None
 
 
-class Cancel(Record):
+class CancelRequest(FrozenModel):
     """Decides each id as cancelled, unless it is decided already; the reply says which."""
 
     operations: tuple[Cancellation, ...] = Field(max_length=limits.BATCH_OPERATIONS)
 
 
-class Upload(Record):
+class UploadStatus(FrozenModel):
     """How much of a file the office has. Complete means whole, verified and durable."""
 
     offset: int
     complete: bool
 
 
-class PublishedChecklist(Record):
+class PublishedChecklist(FrozenModel):
     #: The SHA-256 of the definition.
     id: Id
     form_id: Name
@@ -161,7 +161,7 @@ class PublishedChecklist(Record):
     retired: bool = False
 
 
-class Changes(Record):
+class ChangeFeedPage(FrozenModel):
     """One page of the change feed: each record that changed after the cursor, as it now is."""
 
     mark: Mark
@@ -169,7 +169,7 @@ class Changes(Record):
     more: bool
     #: The reader, whose teams this page was filtered by.
     me: Person
-    settings: Settings | None = None
+    settings: OfficeSettings | None = None
     teams: tuple[Team, ...] = ()
     people: tuple[Person, ...] = ()
     checklists: tuple[PublishedChecklist, ...] = ()
@@ -184,13 +184,13 @@ class Changes(Record):
     awaited_files: tuple[Sha256, ...] = ()
 
 
-class SitesPage(Record):
+class SitesPage(FrozenModel):
     sites: tuple[Site, ...]
     #: Pass as ``after`` for the next page; None on the last.
     next: str | None = None
 
 
-class ProblemDocument(Record):
+class ProblemDocument(FrozenModel):
     """RFC 9457. A client branches on ``code``, not on the status."""
 
     type: str
@@ -199,4 +199,4 @@ class ProblemDocument(Record):
     detail: str
     code: str
     #: For a single operation that was not applied.
-    decision: Decision | None = None
+    decision: OperationDecision | None = None

@@ -4,22 +4,30 @@ from typing import Final, Literal
 
 from pydantic import Field
 
-from holdfast.domain.notices import Amount, Bounds, Budget, Channel, Fact, Mandate, Terms
-from holdfast.domain.values import Id, Name, Record, Sha256, Strict, Text
+from holdfast.domain.notices import (
+    Amount,
+    Mandate,
+    MandateLimits,
+    NoticeBudget,
+    NoticeChannel,
+    NoticeEventKind,
+    NoticeSettings,
+)
+from holdfast.domain.values import FrozenModel, Id, Name, Sha256, StrictModel, Text
 
 
-class NewNotice(Strict):
+class NewNotice(StrictModel):
     """Of the inspection's approved revision. Except by e-mail, no ``to`` is the site's address."""
 
     id: Id
-    channel: Channel
+    channel: NoticeChannel
     to: Name = ""
     options: dict[Name, Name] = Field(default_factory=dict, max_length=20)
     #: A notice of the same inspection that this one stands in for. If unsent, it ends.
     replaces: Id | None = None
 
 
-class NewCopy(Strict):
+class NewReportCopy(StrictModel):
     """The report that its author froze on site, to go by e-mail once it is delivered."""
 
     id: Id
@@ -27,42 +35,48 @@ class NewCopy(Strict):
     sha256: Sha256
 
 
-class AboutNotice(Strict):
+class NoticeRef(StrictModel):
     notice: Id
 
 
-class NoticeSeen(AboutNotice):
+class NoticeVersionRef(NoticeRef):
     fingerprint: Sha256
 
 
-class NoticeNews(AboutNotice):
-    fact: Literal[Fact.PRINTED, Fact.POSTED, Fact.FOUND_SENT, Fact.FOUND_UNSENT, Fact.DEALT_WITH]
+class NoticeOutcome(NoticeRef):
+    fact: Literal[
+        NoticeEventKind.PRINTED,
+        NoticeEventKind.POSTED,
+        NoticeEventKind.FOUND_SENT,
+        NoticeEventKind.FOUND_UNSENT,
+        NoticeEventKind.DEALT_WITH,
+    ]
     note: Text = ""
 
 
-class NewMandate(Strict):
+class NewMandate(StrictModel):
     id: Id
-    bounds: Bounds
+    bounds: MandateLimits
 
 
-class AboutMandate(Strict):
+class MandateRef(StrictModel):
     mandate: Id
 
 
-class NewTerms(Strict):
-    terms: Terms
+class NoticeSettingsPayload(StrictModel):
+    terms: NoticeSettings
 
 
-class NoticeOffice(Record):
-    terms: Terms
-    budget: Budget
+class NoticeSetup(FrozenModel):
+    terms: NoticeSettings
+    budget: NoticeBudget
     #: Those that the server is set up for.
-    channels: tuple[Channel, ...]
+    channels: tuple[NoticeChannel, ...]
     #: An admin is given all; anyone else their own and the standing ones.
     mandates: tuple[Mandate, ...]
 
 
-class Callback(Record):
+class GatewayCallback(FrozenModel):
     """What a gateway tells the office, signed as Standard Webhooks prescribes."""
 
     type: Name

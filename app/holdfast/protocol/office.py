@@ -6,17 +6,17 @@ from typing import Final
 
 from pydantic import AwareDatetime, Field
 
-from holdfast.domain.content import Content, Finding, SiteAsSeen
-from holdfast.domain.language import N_
-from holdfast.domain.records import Phase, Site
-from holdfast.domain.values import Id, Name, Record
+from holdfast.domain.content import Finding, InspectionContent, SiteAsSeen
+from holdfast.domain.records import InspectionPhase, Site
+from holdfast.domain.values import FrozenModel, Id, Name
+from holdfast.i18n import N_
 
 IDS_A_REQUEST: Final = 10_000
 #: How long a token lasts that was given no last day.
 TOKEN_LIFE: Final = timedelta(days=365)
 
 
-class Scope(StrEnum):
+class TokenScope(StrEnum):
     """Something that a program's token allows, within its teams."""
 
     PUBLIC = "public"
@@ -26,23 +26,23 @@ class Scope(StrEnum):
 
 
 SCOPE_NAMES: Final = {
-    Scope.PUBLIC: N_("Read what is public"),
-    Scope.READ: N_("Read everything, notes and names too"),
-    Scope.FILES: N_("Fetch photos and attachments"),
-    Scope.PREPARE_NOTICES: N_("Prepare notices, for a person to approve"),
+    TokenScope.PUBLIC: N_("Read what is public"),
+    TokenScope.READ: N_("Read everything, notes and names too"),
+    TokenScope.FILES: N_("Fetch photos and attachments"),
+    TokenScope.PREPARE_NOTICES: N_("Prepare notices, for a person to approve"),
 }
 
 
-class NewToken(Record):
+class NewToken(FrozenModel):
     name: Name
     teams: tuple[Id, ...]
     #: A default is not stored, so a token that 0.1.0 made with only ``read`` now has this.
-    scopes: tuple[Scope, ...] = (Scope.PUBLIC,)
+    scopes: tuple[TokenScope, ...] = (TokenScope.PUBLIC,)
     #: The last day on which it works, by the office's UTC clock. Without one, a year from now.
     until: date | None = None
 
 
-class ProgramToken(NewToken):
+class ApiToken(NewToken):
     id: Id
     made_by: Id
     made_at: AwareDatetime
@@ -55,17 +55,17 @@ class ProgramToken(NewToken):
         return self.revoked_at is None and (self.until is None or day <= self.until)
 
 
-class IssuedToken(Record):
-    token: ProgramToken
+class IssuedToken(FrozenModel):
+    token: ApiToken
     #: Given this once. The office keeps only its hash.
     secret: str = Field(repr=False)
 
 
-class ProgramTokens(Record):
-    tokens: tuple[ProgramToken, ...]
+class ApiTokenList(FrozenModel):
+    tokens: tuple[ApiToken, ...]
 
 
-class SharedCorrection(Record):
+class ApiCorrection(FrozenModel):
     """The approved re-inspection that found a finding corrected, and the day of its visit."""
 
     finding: Id
@@ -73,7 +73,7 @@ class SharedCorrection(Record):
     day: date
 
 
-class SharedInspection(Record):
+class ApiInspection(FrozenModel):
     """An inspection as it now stands, less office-only notes and drawn signatures."""
 
     id: Id
@@ -82,7 +82,7 @@ class SharedInspection(Record):
     checklist: Name
     checklist_version: Name
     purpose: Name
-    phase: Phase
+    phase: InspectionPhase
     #: Whoever made the visit, or is to make it.
     inspector: Name | None
     due: date | None
@@ -91,15 +91,15 @@ class SharedInspection(Record):
     last_step: Id
     changed_at: AwareDatetime
     #: Its findings are those that this visit was the first to record, each as it now stands.
-    content: Content
+    content: InspectionContent
     number: Name
     site_as_seen: SiteAsSeen
     #: What a re-inspection checked. Each is among the findings of an earlier inspection.
     carried_findings: tuple[Finding, ...]
-    corrections: tuple[SharedCorrection, ...]
+    corrections: tuple[ApiCorrection, ...]
 
 
-class _SharedPage(Record):
+class _SharedPage(FrozenModel):
     #: Ids that moved out of the token's teams or, for the scope ``public``, ceased to be public.
     removed: tuple[Id, ...]
     #: Pass as ``after``, now while ``more`` is true, or another day to get only what changed.
@@ -107,15 +107,15 @@ class _SharedPage(Record):
     more: bool
 
 
-class SharedSites(_SharedPage):
+class ApiSitesPage(_SharedPage):
     sites: tuple[Site, ...]
 
 
-class SharedInspections(_SharedPage):
-    inspections: tuple[SharedInspection, ...]
+class ApiInspectionsPage(_SharedPage):
+    inspections: tuple[ApiInspection, ...]
 
 
-class PastImport(Record):
+class PastImport(FrozenModel):
     """The inspections that one import of history made."""
 
     #: The number of the first of them.
@@ -131,11 +131,11 @@ class PastImport(Record):
     sites: tuple[Name, ...]
 
 
-class PastImports(Record):
+class PastImportList(FrozenModel):
     imports: tuple[PastImport, ...]
 
 
-class AuditLine(Record):
+class AuditLine(FrozenModel):
     #: An operation's id, or ``event:N`` for what is no operation.
     id: str
     kind: str
@@ -154,13 +154,13 @@ class AuditLine(Record):
     detail: str | None = None
 
 
-class AuditPage(Record):
+class AuditPage(FrozenModel):
     lines: tuple[AuditLine, ...]
     #: Pass as ``before`` for older lines; None on the last page.
     next: str | None = None
 
 
-class PeopleList(Record):
+class PeopleList(FrozenModel):
     #: When the backup was made, if the office was restored and no admin has confirmed its people.
     unconfirmed_as_of: AwareDatetime | None = None
     #: The restore could read the office that it replaced, and compared the people in the two.
@@ -169,5 +169,5 @@ class PeopleList(Record):
     kept_restricted: tuple[Id, ...] = ()
 
 
-class Ids(Record):
+class IdList(FrozenModel):
     ids: tuple[Id, ...] = Field(default=(), max_length=IDS_A_REQUEST)

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 #: An office whose folder has this file is encrypted.
 ENCRYPTION_FILE: Final = "encryption.json"
 #: The recovery private key, under the office's key, until a person has saved it elsewhere.
 UNSAVED_RECOVERY_KEY: Final = "recovery-key.unsaved"
-#: Set for a server command that the window runs. Its input is then a ``Handover``.
+#: Set for a server command that the window runs. Its input is then an ``OfficeKeyMessage``.
 FROM_WINDOW: Final = "HOLDFAST_FROM_WINDOW"
 
 _NONCE_BYTES: Final = 12
@@ -26,7 +26,7 @@ OVERHEAD: Final = _NONCE_BYTES + 16
 
 
 @dataclass(frozen=True)
-class Encryption:
+class OfficeEncryptionInfo:
     """What an encrypted office's folder says in the clear. None of it is secret."""
 
     key_id: str
@@ -39,7 +39,7 @@ class Encryption:
 
 
 @dataclass(frozen=True, repr=False)
-class Handover:
+class OfficeKeyMessage:
     """One line on a command's standard input, which other programs cannot list or read."""
 
     #: None for an office that is not encrypted yet.
@@ -53,15 +53,15 @@ class Handover:
         return json.dumps(parts).encode() + b"\n"
 
     @classmethod
-    def from_line(cls, line: bytes) -> "Handover":
+    def from_line(cls, line: bytes) -> "OfficeKeyMessage":
         key, person, by_recovery_key = json.loads(line)
         return cls(bytes.fromhex(key) if key else None, person, by_recovery_key)
 
 
-def read_encryption(folder: Path) -> Encryption | None:
+def read_encryption(folder: Path) -> OfficeEncryptionInfo | None:
     path = folder / ENCRYPTION_FILE
     try:
-        return Encryption(**json.loads(path.read_bytes()))
+        return OfficeEncryptionInfo(**json.loads(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, TypeError):

@@ -8,12 +8,19 @@ from typing import Annotated, Any, Final
 
 from pydantic import BeforeValidator, Field
 
-from holdfast.domain.content import Content, Photo
+from holdfast.domain.content import InspectionContent, Photo
 from holdfast.domain.device_policy import DevicePolicy
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.records import ROUTINE, IssuedBy, Role, Settings, Settled, SiteFacts
-from holdfast.domain.values import Id, Instant, Name, Record, Sha256, Strict, Text
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import (
+    ROUTINE,
+    ConflictResolution,
+    OfficeSettings,
+    ReportMedium,
+    Role,
+    SiteDetails,
+)
+from holdfast.domain.values import FrozenModel, Id, Instant, Name, Sha256, StrictModel, Text
+from holdfast.i18n import _
 from holdfast.protocol import notices
 
 #: Version 2 adds fields to version 1, so one set of models reads both.
@@ -22,12 +29,12 @@ PAYLOAD_VERSION: Final = 2
 IMPORT_RECORDS: Final = 1000
 
 
-class Reason(StrEnum):
+class SendReason(StrEnum):
     OFFLINE_REPLAY = "offline_replay"
     INTERACTIVE = "interactive"
 
 
-class Operation(Record):
+class Operation(FrozenModel):
     """Serialised once: those bytes are stored, sent and sent again, and hashed as its fingerprint.
 
     ``kind`` and ``policy`` are open text, so that one from a later release can still be answered.
@@ -39,7 +46,7 @@ class Operation(Record):
     version: int = Field(ge=0, lt=2**31)
     author: Id
     device: Id
-    reason: Reason
+    reason: SendReason
     payload: dict[str, Any]
     #: The records that it is about. Ids are made where the record is born.
     inspection: Id | None = None
@@ -61,7 +68,7 @@ def fingerprint(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
 
 
-def _no_other_fields(model: type[Record]) -> BeforeValidator:
+def _no_other_fields(model: type[FrozenModel]) -> BeforeValidator:
     """For a record that replaces the stored one, where a misspelt field would erase a value."""
 
     def check(given: object) -> object:
@@ -72,68 +79,68 @@ def _no_other_fields(model: type[Record]) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-class Nothing(Strict):
+class EmptyPayload(StrictModel):
     pass
 
 
-class WithReason(Strict):
+class ReasonPayload(StrictModel):
     reason: Text
 
 
-class SiteInTeam(Strict):
+class SitePayload(StrictModel):
     team: Id
-    facts: Annotated[SiteFacts, _no_other_fields(SiteFacts)]
+    facts: Annotated[SiteDetails, _no_other_fields(SiteDetails)]
 
 
-class NewSite(SiteInTeam):
+class NewSite(SitePayload):
     #: A restore lost this site. Whichever arrives second, this or the original, changes nothing.
     restores: bool = False
 
 
-class SiteChange(SiteInTeam):
+class SiteChange(SitePayload):
     retired: bool = False
 
 
-class SiteMerge(Strict):
+class SiteMerge(StrictModel):
     """The operation's site is merged into this one."""
 
     into: Id
 
 
-class ImportedSite(SiteInTeam):
+class ImportedSitePayload(SitePayload):
     id: Id
 
 
-class SitesImport(Strict):
+class SiteImportPayload(StrictModel):
     """Creates or updates each site by id; one that is already so is left alone."""
 
-    sites: tuple[ImportedSite, ...] = Field(max_length=IMPORT_RECORDS)
+    sites: tuple[ImportedSitePayload, ...] = Field(max_length=IMPORT_RECORDS)
 
 
-class PastInspection(Strict):
+class PastInspectionPayload(StrictModel):
     id: Id
     site: Id
-    content: Content
+    content: InspectionContent
     purpose: Name = ROUTINE
 
 
-class HistoryImport(Strict):
+class HistoryImportPayload(StrictModel):
     """Creates each as a closed, unsigned inspection; an id that exists is left alone."""
 
-    inspections: tuple[PastInspection, ...] = Field(max_length=IMPORT_RECORDS)
+    inspections: tuple[PastInspectionPayload, ...] = Field(max_length=IMPORT_RECORDS)
     #: The names of the files that they came from.
     source: Name = ""
     public: bool = False
 
 
-class HistoryMark(Strict):
+class HistoryMarkPayload(StrictModel):
     """Marks imported inspections public or private."""
 
     inspections: tuple[Id, ...] = Field(max_length=IMPORT_RECORDS)
     public: bool
 
 
-class Opening(Strict):
+class OpenPayload(StrictModel):
     checklist: Id
     purpose: Name = ROUTINE
     follows: Id | None = None
@@ -144,42 +151,42 @@ class Opening(Strict):
     restores: bool = False
 
 
-class Assignment(Opening):
+class AssignPayload(OpenPayload):
     assignee: Id
 
 
-class Closing(Strict):
+class ClosePayload(StrictModel):
     #: Needed while an imminent hazard is open.
     reason: Text = ""
 
 
-class Reassignment(Strict):
+class ReassignPayload(StrictModel):
     assignee: Id
 
 
-class DueDate(Strict):
+class DueDatePayload(StrictModel):
     due: date | None = None
 
 
-class Revision(Strict):
-    content: Content
+class RevisionPayload(StrictModel):
+    content: InspectionContent
 
 
-class Amendment(Revision):
+class AmendmentPayload(RevisionPayload):
     reason: Text
 
 
-class Settlement(Strict):
+class SettlementPayload(StrictModel):
     """Closes a conflict. Keeping the office's version has no content and makes no step."""
 
     conflict: Id
-    kept: Settled
-    content: Content | None = None
+    kept: ConflictResolution
+    content: InspectionContent | None = None
     #: Needed with content once the inspection is approved, closed or cancelled.
     reason: Text = ""
 
 
-class NewEvidence(Strict):
+class NewEvidence(StrictModel):
     #: Its own id, which stays the same if the operation has to be made anew.
     id: Id
     text: Text = ""
@@ -187,39 +194,39 @@ class NewEvidence(Strict):
     finding: Id | None = None
 
 
-class Withdrawal(Strict):
+class WithdrawalPayload(StrictModel):
     evidence: Id
 
 
-class ReportIssue(Strict):
+class IssuedReportPayload(StrictModel):
     sha256: Sha256
     fingerprint: Sha256
-    how: IssuedBy | None = None
+    how: ReportMedium | None = None
 
 
-class StepSeen(Strict):
+class AcknowledgePayload(StrictModel):
     step: Id
 
 
-class ChecklistVersion(Strict):
+class ChecklistVersionPayload(StrictModel):
     """A version's key is the hash of its compiled definition, which is uploaded beforehand."""
 
     checklist: Sha256
 
 
-class TeamName(Strict):
+class TeamPayload(StrictModel):
     id: Id
     name: Name
 
 
-class NewPerson(Strict):
+class NewPerson(StrictModel):
     id: Id
     name: Name
     roles: tuple[Role, ...]
     teams: tuple[Id, ...] = ()
 
 
-class PersonChange(Strict):
+class PersonChange(StrictModel):
     """What is None stays as it is."""
 
     id: Id
@@ -229,11 +236,11 @@ class PersonChange(Strict):
     sign_out: bool = False
 
 
-class Configuration(Strict):
-    settings: Annotated[Settings, _no_other_fields(Settings)]
+class SettingsPayload(StrictModel):
+    settings: Annotated[OfficeSettings, _no_other_fields(OfficeSettings)]
 
 
-class PublicChange(Strict):
+class PublicChange(StrictModel):
     """What is not named stays as it is."""
 
     #: By form id.
@@ -241,69 +248,69 @@ class PublicChange(Strict):
     finding_text: bool | None = None
 
 
-class PolicyChange(Strict):
+class PolicyChange(StrictModel):
     policy: Annotated[DevicePolicy, _no_other_fields(DevicePolicy)]
 
 
-PAYLOADS: Final[Mapping[Kind, type[Strict]]] = {
-    Kind.ADD_SITE: NewSite,
-    Kind.OPEN: Opening,
-    Kind.ADD_EVIDENCE: NewEvidence,
-    Kind.ISSUE_REPORT: ReportIssue,
-    Kind.ACKNOWLEDGE: StepSeen,
-    Kind.SAVE: Revision,
-    Kind.SUBMIT: Revision,
-    Kind.RECALL: Nothing,
-    Kind.WITHDRAW_EVIDENCE: Withdrawal,
-    Kind.SETTLE_OWN: Settlement,
-    Kind.ASSIGN: Assignment,
-    Kind.REASSIGN: Reassignment,
-    Kind.SET_DUE: DueDate,
-    Kind.APPROVE: Nothing,
-    Kind.RETURN: WithReason,
-    Kind.CLOSE: Closing,
-    Kind.CANCEL: WithReason,
-    Kind.AMEND: Amendment,
-    Kind.SETTLE: Settlement,
-    Kind.UPDATE_SITE: SiteChange,
-    Kind.MERGE_SITES: SiteMerge,
-    Kind.IMPORT_SITES: SitesImport,
-    Kind.IMPORT_HISTORY: HistoryImport,
-    Kind.MARK_HISTORY: HistoryMark,
-    Kind.PUBLISH_CHECKLIST: ChecklistVersion,
-    Kind.RETIRE_CHECKLIST: ChecklistVersion,
-    Kind.SAVE_TEAM: TeamName,
-    Kind.ADD_PERSON: NewPerson,
-    Kind.CHANGE_PERSON: PersonChange,
-    Kind.CONFIGURE: Configuration,
-    Kind.MARK_PUBLIC: PublicChange,
-    Kind.SET_DEVICE_POLICY: PolicyChange,
-    Kind.SEND_COPY: notices.NewCopy,
-    Kind.PREPARE_NOTICE: notices.NewNotice,
-    Kind.APPROVE_NOTICE: notices.NoticeSeen,
-    Kind.SEND_NOTICE: notices.NoticeSeen,
-    Kind.CANCEL_NOTICE: notices.AboutNotice,
-    Kind.RECORD_NOTICE: notices.NoticeNews,
-    Kind.GRANT_MANDATE: notices.NewMandate,
-    Kind.REVOKE_MANDATE: notices.AboutMandate,
-    Kind.SET_NOTICE_TERMS: notices.NewTerms,
+PAYLOADS: Final[Mapping[OperationKind, type[StrictModel]]] = {
+    OperationKind.ADD_SITE: NewSite,
+    OperationKind.OPEN: OpenPayload,
+    OperationKind.ADD_EVIDENCE: NewEvidence,
+    OperationKind.ISSUE_REPORT: IssuedReportPayload,
+    OperationKind.ACKNOWLEDGE: AcknowledgePayload,
+    OperationKind.SAVE: RevisionPayload,
+    OperationKind.SUBMIT: RevisionPayload,
+    OperationKind.RECALL: EmptyPayload,
+    OperationKind.WITHDRAW_EVIDENCE: WithdrawalPayload,
+    OperationKind.SETTLE_OWN: SettlementPayload,
+    OperationKind.ASSIGN: AssignPayload,
+    OperationKind.REASSIGN: ReassignPayload,
+    OperationKind.SET_DUE: DueDatePayload,
+    OperationKind.APPROVE: EmptyPayload,
+    OperationKind.RETURN: ReasonPayload,
+    OperationKind.CLOSE: ClosePayload,
+    OperationKind.CANCEL: ReasonPayload,
+    OperationKind.AMEND: AmendmentPayload,
+    OperationKind.SETTLE: SettlementPayload,
+    OperationKind.UPDATE_SITE: SiteChange,
+    OperationKind.MERGE_SITES: SiteMerge,
+    OperationKind.IMPORT_SITES: SiteImportPayload,
+    OperationKind.IMPORT_HISTORY: HistoryImportPayload,
+    OperationKind.MARK_HISTORY: HistoryMarkPayload,
+    OperationKind.PUBLISH_CHECKLIST: ChecklistVersionPayload,
+    OperationKind.RETIRE_CHECKLIST: ChecklistVersionPayload,
+    OperationKind.SAVE_TEAM: TeamPayload,
+    OperationKind.ADD_PERSON: NewPerson,
+    OperationKind.CHANGE_PERSON: PersonChange,
+    OperationKind.CONFIGURE: SettingsPayload,
+    OperationKind.MARK_PUBLIC: PublicChange,
+    OperationKind.SET_DEVICE_POLICY: PolicyChange,
+    OperationKind.SEND_COPY: notices.NewReportCopy,
+    OperationKind.PREPARE_NOTICE: notices.NewNotice,
+    OperationKind.APPROVE_NOTICE: notices.NoticeVersionRef,
+    OperationKind.SEND_NOTICE: notices.NoticeVersionRef,
+    OperationKind.CANCEL_NOTICE: notices.NoticeRef,
+    OperationKind.RECORD_NOTICE: notices.NoticeOutcome,
+    OperationKind.GRANT_MANDATE: notices.NewMandate,
+    OperationKind.REVOKE_MANDATE: notices.MandateRef,
+    OperationKind.SET_NOTICE_TERMS: notices.NoticeSettingsPayload,
 }
 
 
-def read_payload(operation: Operation) -> Strict:
-    return PAYLOADS[Kind(operation.kind)].model_validate(operation.payload)
+def read_payload(operation: Operation) -> StrictModel:
+    return PAYLOADS[OperationKind(operation.kind)].model_validate(operation.payload)
 
 
-def content_in(payload: Strict) -> Content | None:
-    return payload.content if isinstance(payload, Revision | Settlement) else None
+def content_in(payload: StrictModel) -> InspectionContent | None:
+    return payload.content if isinstance(payload, RevisionPayload | SettlementPayload) else None
 
 
-def files_in(payload: Strict) -> frozenset[str]:
+def files_in(payload: StrictModel) -> frozenset[str]:
     """The hashes of the files that must follow an operation about an inspection."""
     if (content := content_in(payload)) is not None:
         return frozenset(photo.sha256 for photo in content.all_photos())
     if isinstance(payload, NewEvidence) and payload.photo:
         return frozenset({payload.photo.sha256})
-    if isinstance(payload, ReportIssue):
+    if isinstance(payload, IssuedReportPayload):
         return frozenset({payload.sha256})
     return frozenset()

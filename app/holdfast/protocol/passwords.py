@@ -5,8 +5,8 @@ import threading
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import as_typed_anywhere
+from holdfast.domain.values import normalize_password
+from holdfast.i18n import _
 from holdfast.protocol.messages import PASSWORD_CHARACTERS
 from holdfast.protocol.refusals import refusal
 
@@ -22,8 +22,8 @@ def require_good_password(password: str, owner: str) -> None:
     """Refuse one that is short, common, or little more than its ``owner``'s name."""
     if len(password) < PASSWORD_CHARACTERS:
         raise refusal("weak-password")
-    typed = as_typed_anywhere(password)
-    names = re.findall(r"[^\W_]{3,}", as_typed_anywhere(owner).lower())
+    typed = normalize_password(password)
+    names = re.findall(r"[^\W_]{3,}", normalize_password(owner).lower())
     besides_name = typed.lower()
     for name in names:
         besides_name = besides_name.replace(name, "")

@@ -4,23 +4,23 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Final
 
-from holdfast.domain.errors import Problem, Refused
-from holdfast.domain.language import N_, _
-from holdfast.domain.outcomes import Outcome
+from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.domain.outcomes import OperationOutcome
+from holdfast.i18n import N_, _
 
 
 @dataclass(frozen=True)
 class Refusal:
     http_status: int
     #: The outcome, where this is an answer about an operation rather than about a request.
-    outcome: Outcome | None
+    outcome: OperationOutcome | None
     cause: str
     next_step: str
 
 
-_BASE, _PHASE = Outcome.BASE_CHANGED, Outcome.PHASE_CHANGED
-_AUTHORITY, _INVALID = Outcome.AUTHORITY_CHANGED, Outcome.INVALID
-_LATER = Outcome.TEMPORARILY_UNAVAILABLE
+_BASE, _PHASE = OperationOutcome.BASE_CHANGED, OperationOutcome.PHASE_CHANGED
+_AUTHORITY, _INVALID = OperationOutcome.AUTHORITY_CHANGED, OperationOutcome.INVALID
+_LATER = OperationOutcome.TEMPORARILY_UNAVAILABLE
 _LOOK_AGAIN = N_("Sync, look at what changed, and decide again.")
 _ASK_ADMIN = N_("Ask your administrator for access.")
 _ASK_SUPERVISOR = N_("Ask a supervisor to approve it.")
@@ -59,18 +59,18 @@ REFUSALS: Final[Mapping[str, Refusal]] = {
     "duplicate-site": Refusal(422, _INVALID,
         N_("The team already has a site with this reference, or this name and address."),
         N_("Use the existing site.")),
-    "unsupported-version": Refusal(422, Outcome.UNSUPPORTED_VERSION,
+    "unsupported-version": Refusal(422, OperationOutcome.UNSUPPORTED_VERSION,
         N_("The office's server is older than this copy of Holdfast and cannot read this."),
         N_("Ask IT to update the server, then send it again.")),
-    "expired": Refusal(422, Outcome.EXPIRED,
+    "expired": Refusal(422, OperationOutcome.EXPIRED,
         N_("This was made longer ago than the office accepts without asking."),
         N_("Confirm that it still stands.")),
-    "key-reused": Refusal(422, Outcome.KEY_REUSED,
+    "key-reused": Refusal(422, OperationOutcome.KEY_REUSED,
         N_("The office has already decided something else under this id."),
         N_("Send it again under a new id.")),
-    "cancelled": Refusal(409, Outcome.CANCELLED,
+    "cancelled": Refusal(409, OperationOutcome.CANCELLED,
         N_("This was cancelled before it arrived."), N_("Nothing was changed.")),
-    "dependency-missing": Refusal(424, Outcome.DEPENDENCY_MISSING,
+    "dependency-missing": Refusal(424, OperationOutcome.DEPENDENCY_MISSING,
         N_("This builds on something that the office does not have."),
         N_("Send that first.")),
     "busy": Refusal(503, _LATER, N_("The office's server is busy."), _TRY_LATER),
@@ -168,7 +168,7 @@ REFUSALS: Final[Mapping[str, Refusal]] = {
 # fmt: on
 
 
-def refusal(code: str, problems: Iterable[Problem] = ()) -> Refused:
+def refusal(code: str, problems: Iterable[ValidationProblem] = ()) -> Refused:
     """The error for a code. Named problems say more than the general words, so replace them."""
     listed = tuple(problems)
     if listed:

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from holdfast.domain.values import Name, Record
+from holdfast.domain.values import FrozenModel, Name
 
 
-class Provider(Record):
+class SignOnProvider(FrozenModel):
     authorization_endpoint: str
     client_id: str
     scope: str
@@ -17,7 +17,7 @@ class Provider(Record):
     redirect_port: int = Field(default=0, ge=0, le=65535)
 
 
-class SignOnCode(Record):
+class SignOnCode(FrozenModel):
     code: Annotated[str, StringConstraints(max_length=8000)] = Field(repr=False)
     verifier: Annotated[str, StringConstraints(pattern=r"^[\w-]{43,128}$")] = Field(repr=False)
     redirect_uri: Annotated[str, StringConstraints(pattern=r"^http://127\.0\.0\.1:[0-9]+/sign-on$")]
@@ -25,7 +25,7 @@ class SignOnCode(Record):
     waited_seconds: int = Field(default=300, ge=0, le=600)
 
 
-class Ticket(Record):
+class SignOnTicket(FrozenModel):
     """Stands in for this person's password at sign-in, for two minutes."""
 
     name: Name

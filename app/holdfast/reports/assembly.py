@@ -6,29 +6,36 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.rules import answer_lines, finalise, score_of
-from holdfast.domain.content import Content, SiteAsSeen, signature_problems
+from holdfast.checklists.validation import answer_lines, finalise, score_of
+from holdfast.domain.content import InspectionContent, SiteAsSeen, signature_problems
 from holdfast.domain.findings import FindingState
-from holdfast.domain.language import _
-from holdfast.domain.records import Evidence, Inspection, Person, Settings
-from holdfast.reports.report import Addition, Amendment, AnswerLine, EarlierRevision, Paper, Report
+from holdfast.domain.records import Evidence, Inspection, OfficeSettings, Person
+from holdfast.i18n import _
+from holdfast.reports.report import (
+    AddendumEntry,
+    EarlierRevision,
+    Paper,
+    Report,
+    ReportAmendment,
+    ReportAnswer,
+)
 
 
-class Version(NamedTuple):
+class ReportRevision(NamedTuple):
     """One revision, with the reason given if it is an amendment."""
 
-    content: Content
+    content: InspectionContent
     reason: str = ""
     #: No revision, but a colleague's signed version that the next one settled.
     held: bool = False
 
 
 @dataclass(frozen=True)
-class Issuer:
+class ReportIssuer:
     """The office that a report comes from."""
 
     name: str
-    settings: Settings
+    settings: OfficeSettings
     people: Mapping[str, Person]
     #: A file's bytes by its hash, or None where it is not at hand.
     read_file: Callable[[str], bytes | None]
@@ -39,7 +46,7 @@ class Issuer:
         return person.name if person else ""
 
 
-def versions_of(inspection: Inspection, step: str | None = None) -> list[Version]:
+def versions_of(inspection: Inspection, step: str | None = None) -> list[ReportRevision]:
     """Its revisions up to a step, or all of them."""
     later = inspection.steps_after(step) if step else ()
     seen = inspection.steps[: len(inspection.steps) - len(later)]
@@ -48,16 +55,16 @@ def versions_of(inspection: Inspection, step: str | None = None) -> list[Version
     for each in seen:
         if each.content is not None:
             if (held := settled.get(each.id)) and held.author != each.author:
-                versions.append(Version(held.content, held=True))
-            versions.append(Version(each.content, each.reason))
+                versions.append(ReportRevision(held.content, held=True))
+            versions.append(ReportRevision(each.content, each.reason))
     return versions
 
 
 def assemble(
-    issuer: Issuer,
+    issuer: ReportIssuer,
     site: SiteAsSeen,
     checklist: Checklist,
-    versions: Sequence[Version],
+    versions: Sequence[ReportRevision],
     *,
     purpose: str,
     inspector: str,
@@ -68,7 +75,7 @@ def assemble(
     imported: bool = False,
 ) -> Report:
     """Of the last of ``versions``, which may be a draft."""
-    *older, (content, reason, _held) = versions or [Version(Content())]
+    *older, (content, reason, _held) = versions or [ReportRevision(InspectionContent())]
     if not (imported or _is_signed(content)):
         content = finalise(checklist, content)
     numbers = accumulate(int(not version.held) for version in older)
@@ -81,7 +88,7 @@ def assemble(
     if any(each.number or each.content.unsigned() != content.unsigned() for each in earlier):
         # From the first signed version, since that is the one which the site was given.
         given = earlier[0].content
-        amendment = Amendment(given, reason, _lines(checklist, given))
+        amendment = ReportAmendment(given, reason, _lines(checklist, given))
     # A comment on the whole inspection is talk within the office; it is not for the site.
     added = [each for each in evidence if not each.withdrawn and (each.photo or each.finding)]
     photos = [*content.all_photos(), *(each.photo for each in added if each.photo)]
@@ -106,16 +113,16 @@ def assemble(
         revision=sum(not version.held for version in versions),
         earlier=earlier,
         amendment=amendment,
-        addendum=[Addition(each, issuer.name_of(each.author)) for each in added],
+        addendum=[AddendumEntry(each, issuer.name_of(each.author)) for each in added],
         imported=imported and not older,
         paper=issuer.paper,
     )
 
 
-def _is_signed(content: Content) -> bool:
+def _is_signed(content: InspectionContent) -> bool:
     return not signature_problems(content, required=True)
 
 
-def _lines(checklist: Checklist, content: Content) -> list[AnswerLine]:
+def _lines(checklist: Checklist, content: InspectionContent) -> list[ReportAnswer]:
     lines = answer_lines(checklist, content)
-    return [AnswerLine(line.section, line.label, line.answer) for line in lines]
+    return [ReportAnswer(line.section, line.label, line.answer) for line in lines]

@@ -6,32 +6,32 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Final
 
-from holdfast.domain.content import Content, Finding, Severity, SiteAsSeen
-from holdfast.domain.language import _
-from holdfast.domain.notice_words import worded
-from holdfast.domain.notices import Terms
+from holdfast.domain.content import Finding, InspectionContent, Severity, SiteAsSeen
+from holdfast.domain.notice_text import worded
+from holdfast.domain.notices import NoticeSettings
 from holdfast.domain.visits import inspection_number
+from holdfast.i18n import _
 from holdfast.reports import wording
-from holdfast.reports.outline import finding_part
-from holdfast.reports.pictures import Pictures
+from holdfast.reports.pictures import ReportPictures
 from holdfast.reports.render import typeset
+from holdfast.reports.template_data import finding_part
 
 _PLACEHOLDER: Final = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Letter:
+class NoticeLetter:
     office_name: str
     letterhead: str
     logo: bytes | None = field(repr=False)
-    terms: Terms
+    terms: NoticeSettings
     number: str
     dated: date
     addressee: str
     #: The inspection's id.
     inspection: str
     site: SiteAsSeen
-    content: Content
+    content: InspectionContent
     #: Those that are still open.
     findings: Sequence[Finding]
     visited: date
@@ -49,9 +49,9 @@ class Letter:
         return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), words)
 
 
-def render_notice(letter: Letter) -> bytes:
+def render_notice(letter: NoticeLetter) -> bytes:
     terms = worded(letter.terms, with_findings=bool(letter.findings))
-    content, pictures = letter.content, Pictures()
+    content, pictures = letter.content, ReportPictures()
     owed = sorted(letter.findings, key=lambda each: list(Severity).index(each.severity))
     facts = (
         (_("Site"), letter.site.name),

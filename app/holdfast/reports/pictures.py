@@ -14,7 +14,7 @@ _LOGO_SIDE: Final = 600
 _FORMATS: Final = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 
 
-class Pictures:
+class ReportPictures:
     """Each is decoded and written afresh, so one bad picture never costs the whole report."""
 
     def __init__(self) -> None:

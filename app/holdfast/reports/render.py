@@ -12,11 +12,11 @@ from typing import Any, Final, cast
 import typst
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.values import clean_text
-from holdfast.reports.outline import outline
-from holdfast.reports.pictures import Pictures
+from holdfast.i18n import _
+from holdfast.reports.pictures import ReportPictures
 from holdfast.reports.report import Report
+from holdfast.reports.template_data import outline
 
 _RESOURCES: Final = files("holdfast_resources") / "reports"
 #: Control characters have no shape, and an override would reverse the words that follow it.
@@ -34,11 +34,11 @@ def page_images(report: Report, dpi: int = 110) -> list[bytes]:
 
 
 def _typeset(report: Report, **options: Any) -> list[bytes]:
-    pictures = Pictures()
+    pictures = ReportPictures()
     return typeset("report.typ", outline(report, pictures), pictures, **options)
 
 
-def typeset(template: str, data: object, pictures: Pictures, **options: Any) -> list[bytes]:
+def typeset(template: str, data: object, pictures: ReportPictures, **options: Any) -> list[bytes]:
     project = {
         "main.typ": (_RESOURCES / template).read_bytes(),
         "parts.typ": (_RESOURCES / "parts.typ").read_bytes(),

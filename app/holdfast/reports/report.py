@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from holdfast.domain.content import Content, Finding, SiteAsSeen, signature_problems
+from holdfast.domain.content import Finding, InspectionContent, SiteAsSeen, signature_problems
 from holdfast.domain.findings import FindingState
 from holdfast.domain.records import ROUTINE, Evidence
 
 Paper = Literal["a4", "letter"]
 
 
-class AnswerLine(NamedTuple):
+class ReportAnswer(NamedTuple):
     """A question and its answer as people read them. The caller leaves out hidden ones."""
 
     section: str
@@ -23,21 +23,21 @@ class AnswerLine(NamedTuple):
 class EarlierRevision:
     #: None for a version that the office held until someone else settled it.
     number: int | None
-    content: Content
+    content: InspectionContent
 
 
 @dataclass(frozen=True)
-class Amendment:
+class ReportAmendment:
     """The version that this one revises. The report works out what differs."""
 
-    before: Content
+    before: InspectionContent
     reason: str = ""
     #: Without them the report can say only that answers changed, not which.
-    answers_before: Sequence[AnswerLine] | None = None
+    answers_before: Sequence[ReportAnswer] | None = None
 
 
 @dataclass(frozen=True)
-class Addition:
+class AddendumEntry:
     """Evidence for the addendum, with the name of whoever added it."""
 
     evidence: Evidence
@@ -48,7 +48,7 @@ class Addition:
 class Report:
     office_name: str
     site: SiteAsSeen
-    content: Content
+    content: InspectionContent
     number: str = ""
     site_kind: str = ""
     #: The content's findings, each with its place and what later visits found.
@@ -60,13 +60,13 @@ class Report:
     inspector: str = ""
     #: As it should read, such as "86 of 100".
     score: str = ""
-    answers: Sequence[AnswerLine] = ()
+    answers: Sequence[ReportAnswer] = ()
     #: Bytes by hash. A photo that is not among them is shown as missing.
     photos: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     revision: int | None = None
     earlier: Sequence[EarlierRevision] = ()
-    amendment: Amendment | None = None
-    addendum: Sequence[Addition] = ()
+    amendment: ReportAmendment | None = None
+    addendum: Sequence[AddendumEntry] = ()
     imported: bool = False
     paper: Paper = "a4"
 

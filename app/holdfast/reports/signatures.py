@@ -2,16 +2,19 @@
 
 from typing import Any, Final
 
-from holdfast.domain.content import Assent, Content, Signatory, Signature
-from holdfast.domain.language import N_, _
+from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
+from holdfast.i18n import N_, _
 from holdfast.reports import wording
 from holdfast.reports.report import Report
 
 _ROLES: Final = {
-    Signatory.INSPECTOR: N_("For the office"),
-    Signatory.REPRESENTATIVE: N_("For the site"),
+    SignerRole.INSPECTOR: N_("For the office"),
+    SignerRole.REPRESENTATIVE: N_("For the site"),
 }
-_WITHHELD: Final = {Assent.REFUSED: N_("Refused to sign"), Assent.ABSENT: N_("Not present")}
+_WITHHELD: Final = {
+    SignatureStatus.REFUSED: N_("Refused to sign"),
+    SignatureStatus.ABSENT: N_("Not present"),
+}
 _BOX: Final = (600, 200)
 
 
@@ -21,7 +24,7 @@ def current(report: Report) -> list[dict[str, Any]]:
         return []
     given = _covering(report.content)
     roles = {each.role for each in given}
-    wanted = list(Signatory) if report.is_draft else []
+    wanted = list(SignerRole) if report.is_draft else []
     blanks = [_place(role, note=_("Not signed")) for role in wanted if role not in roles]
     return sorted([*map(_signed, given), *blanks], key=lambda place: place["order"])
 
@@ -40,7 +43,7 @@ def earlier(report: Report) -> list[dict[str, Any]]:
     ]
 
 
-def _covering(content: Content) -> list[Signature]:
+def _covering(content: InspectionContent) -> list[Signature]:
     """A signature is never shown under words other than those that were signed."""
     fingerprint = content.fingerprint()
     return [each for each in content.signatures if each.fingerprint == fingerprint]
@@ -55,9 +58,9 @@ def _signed(signature: Signature) -> dict[str, Any]:
     return _place(signature.role, signature.name, detail) | {"strokes": strokes}
 
 
-def _place(role: Signatory, name: str = "", detail: str = "", note: str = "") -> dict[str, Any]:
+def _place(role: SignerRole, name: str = "", detail: str = "", note: str = "") -> dict[str, Any]:
     return {
-        "order": list(Signatory).index(role),
+        "order": list(SignerRole).index(role),
         "role": _(_ROLES[role]),
         "name": name,
         "detail": detail,

@@ -5,9 +5,9 @@ from datetime import date, datetime
 from typing import Final
 
 from holdfast.domain.content import VERDICT_NAMES, Finding, Severity, SiteAsSeen, Verdict
-from holdfast.domain.findings import Correction
-from holdfast.domain.language import N_, _
+from holdfast.domain.findings import FindingCorrection
 from holdfast.domain.visits import inspection_number
+from holdfast.i18n import N_, _
 
 #: Written out, because a deadline of 04/05 means two different days.
 _MONTHS: Final = (
@@ -57,7 +57,7 @@ def full_address(site: SiteAsSeen) -> str:
     return ", ".join(filter(None, (site.address, city, " ".join(filter(None, region)))))
 
 
-def correction_words(correction: Correction, write: Callable[[date], str] = day) -> str:
+def correction_words(correction: FindingCorrection, write: Callable[[date], str] = day) -> str:
     return _("Found corrected on {day}, at re-inspection {number}").format(
         day=write(correction.day), number=inspection_number(correction.inspection)
     )

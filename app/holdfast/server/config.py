@@ -8,9 +8,9 @@ from typing import Annotated, Final, Literal
 from pydantic import Field, IPvAnyNetwork, ValidationError
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import Name, Strict, problems_in
-from holdfast.server.notices.config import Gateway, Mail, Sending
+from holdfast.domain.values import Name, StrictModel, problems_in
+from holdfast.i18n import _
+from holdfast.server.notices.config import GatewayConfig, MailConfig, SendingConfig
 from holdfast.server.secret_settings import decrypt_config, encrypt_config
 from holdfast.server.storage.file_store import write_durably
 
@@ -55,12 +55,12 @@ freshness_days = 14
 """
 
 
-class Tls(Strict):
+class TlsConfig(StrictModel):
     certificate: Path
     key: Path
 
 
-class Bucket(Strict):
+class BucketConfig(StrictModel):
     endpoint: str = Field(pattern=r"^https?://[A-Za-z0-9.:\[\]_-]+(/[!-~]*)?$")
     bucket: str = Field(pattern=r"^[A-Za-z0-9._-]+$")
     prefix: str = Field(default="", pattern=r"^([A-Za-z0-9_-]+/?)*$")
@@ -70,7 +70,7 @@ class Bucket(Strict):
     secret_key: str = Field(min_length=1, repr=False)
 
 
-class SignOn(Strict):
+class SignOnConfig(StrictModel):
     #: Plain HTTP would let the network say who is signing in.
     issuer: str = Field(pattern=r"^(https://\S+|http://(127\.0\.0\.1|localhost)(:[0-9]+)?(/\S*)?)$")
     client_id: str = Field(min_length=1)
@@ -84,7 +84,7 @@ class SignOn(Strict):
     client_auth: Literal["client_secret_basic", "client_secret_post"] | None = None
 
 
-class Config(Strict):
+class OfficeConfig(StrictModel):
     name: Name
     database: str = Field(repr=False)
     replay_days: int = Field(ge=1, le=36_500, strict=True)
@@ -96,12 +96,12 @@ class Config(Strict):
     #: Whose ``X-Forwarded-For`` is believed. None is this computer.
     trusted_proxies: tuple[IPvAnyNetwork, ...] | None = None
     metrics_token: Annotated[str, Field(min_length=16)] | None = Field(default=None, repr=False)
-    s3: Bucket | None = None
-    tls: Tls | None = None
-    sign_on: SignOn | None = None
-    smtp: Mail | None = None
-    gateway: Gateway | None = None
-    notices: Sending = Field(default_factory=Sending)
+    s3: BucketConfig | None = None
+    tls: TlsConfig | None = None
+    sign_on: SignOnConfig | None = None
+    smtp: MailConfig | None = None
+    gateway: GatewayConfig | None = None
+    notices: SendingConfig = Field(default_factory=SendingConfig)
 
 
 def first_config(name: str, database: str) -> str:
@@ -131,11 +131,13 @@ def encrypt_secrets(folder: Path, key: bytes) -> None:
         write_durably(folder / CONFIG_FILE, encrypted.encode())
 
 
-def read_config(folder: Path, key: bytes | None = None) -> Config:
+def read_config(folder: Path, key: bytes | None = None) -> OfficeConfig:
     path = folder / CONFIG_FILE
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return Config.model_validate(tomllib.loads(decrypt_config(text, key) if key else text))
+        return OfficeConfig.model_validate(
+            tomllib.loads(decrypt_config(text, key) if key else text)
+        )
     except (FileNotFoundError, NotADirectoryError):
         message = _("There is no office in {folder}. Make one with “holdfast server init”.")
         raise Refused("no-office", message.format(folder=folder)) from None

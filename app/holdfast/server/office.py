@@ -11,22 +11,22 @@ from typing import Final, Self
 from sqlalchemy import Connection, exc, select
 
 from holdfast.checklists.model import Checklist
-from holdfast.disk_space import is_full
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.notices import Channel
+from holdfast.domain.notices import NoticeChannel
+from holdfast.files.disk_space import is_full
+from holdfast.i18n import _
 from holdfast.protocol.messages import OfficeInfo
 from holdfast.server.config import (
     CERTIFICATE_FILE,
     CONFIG_FILE,
     RECOVERY_KEY_FILE,
-    Config,
+    OfficeConfig,
     encrypt_secrets,
     read_config,
 )
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import Busy, Database, Full, database_url
+from holdfast.server.storage.database import Database, StorageBusy, StorageFull, database_url
 from holdfast.server.storage.encryption import follow_recovery_key, key_for
 from holdfast.server.storage.file_store import EncryptedStore, FileStore, FolderStore
 from holdfast.server.storage.migrations import bring_up_to_date
@@ -40,7 +40,7 @@ def local_store(folder: Path, key: bytes | None) -> FolderStore:
     return EncryptedStore(files, key) if key else FolderStore(files)
 
 
-def open_store(folder: Path, config: Config, key: bytes | None = None) -> FileStore:
+def open_store(folder: Path, config: OfficeConfig, key: bytes | None = None) -> FileStore:
     if config.s3 is None:
         return local_store(folder, key)
     from holdfast.server.storage.bucket_store import BucketStore
@@ -55,7 +55,7 @@ def system_clock() -> datetime:
 @dataclass(frozen=True)
 class Office:
     folder: Path
-    config: Config
+    config: OfficeConfig
     info: OfficeInfo
     database: Database
     files: FileStore
@@ -93,10 +93,10 @@ class Office:
             info = _read_info(database, config)
         except BaseException as error:
             database.close()
-            if isinstance(error, Full):
+            if isinstance(error, StorageFull):
                 full = _("The office's database cannot be opened: its disk is full. Make room.")
                 raise Refused("no-database", full) from error
-            if isinstance(error, Busy | exc.SQLAlchemyError):
+            if isinstance(error, StorageBusy | exc.SQLAlchemyError):
                 raise unopened from error
             raise
         if key:
@@ -121,7 +121,7 @@ class Office:
         """``info`` is as it was at start-up, and IT may have changed these two since."""
         columns = (tables.office.c.recovery_public_key, tables.office.c.device_policy)
         key, policy = connection.execute(select(*columns)).one()
-        return self.info.but(
+        return self.info.replace(
             recovery_public_key=key, policy=DevicePolicy.model_validate_json(policy or "{}")
         )
 
@@ -141,15 +141,15 @@ def _tighten(folder: Path, database: Path | None) -> None:
     tighten([*(folder / name for name in names), *databases], folder, owner_of=database or folder)
 
 
-def _read_info(database: Database, config: Config) -> OfficeInfo:
+def _read_info(database: Database, config: OfficeConfig) -> OfficeInfo:
     with database.reading() as connection:
         row = connection.execute(select(tables.office)).one()
-    set_up = {Channel.EMAIL: config.smtp, Channel.GATEWAY: config.gateway}
+    set_up = {NoticeChannel.EMAIL: config.smtp, NoticeChannel.GATEWAY: config.gateway}
     return OfficeInfo(
         id=row.id,
         name=config.name,
         recovery_public_key=row.recovery_public_key,
         replay_days=config.replay_days,
         freshness_days=config.freshness_days,
-        channels=tuple(each for each in Channel if set_up.get(each, True)),
+        channels=tuple(each for each in NoticeChannel if set_up.get(each, True)),
     )

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.notices import Channel
-from holdfast.domain.records import Person, Settings, Team
-from holdfast.domain.values import folded
+from holdfast.domain.notices import NoticeChannel
+from holdfast.domain.records import OfficeSettings, Person, Team
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
-from holdfast.vault.directory import ChecklistHeading
-from holdfast.vault.vault import Work
+from holdfast.vault.directory import ChecklistSummary
+from holdfast.vault.vault import UnitOfWork
 
 __all__ = [
-    "ChecklistHeading",
-    "Directory",
+    "ChecklistSummary",
+    "OfficeDirectory",
     "directory_of",
     "find_checklist",
     "find_person",
@@ -23,64 +23,64 @@ __all__ = [
 
 
 @dataclass(frozen=True)
-class Directory:
+class OfficeDirectory:
     me: Person
     people: dict[str, Person]
     teams: dict[str, Team]
     #: Every version, by key.
-    checklists: dict[str, ChecklistHeading]
-    settings: Settings
+    checklists: dict[str, ChecklistSummary]
+    settings: OfficeSettings
     #: The ways in which the office can send.
-    channels: tuple[Channel, ...]
+    channels: tuple[NoticeChannel, ...]
 
     def name_of(self, person_id: str | None) -> str:
         person = self.people.get(person_id or "")
         return person.name if person else _("Someone at the office")
 
-    def current_checklists(self) -> list[ChecklistHeading]:
+    def current_checklists(self) -> list[ChecklistSummary]:
         """The newest version of each form that is not retired."""
         return list({c.form_id: c for c in self.checklists.values() if not c.retired}.values())
 
-    def current_version(self, checklist_id: str) -> ChecklistHeading | None:
+    def current_version(self, checklist_id: str) -> ChecklistSummary | None:
         """What a new inspection of the same form would use."""
         used = self.checklists.get(checklist_id)
         alike = (c for c in self.current_checklists() if used and c.form_id == used.form_id)
         return next(alike, None)
 
 
-def directory_of(work: Work) -> Directory:
+def directory_of(work: UnitOfWork) -> OfficeDirectory:
     known, facts = work.directory, work.facts
     account = facts.account()
     lists = known.people(), known.teams(), known.checklists()
-    return Directory(account.me, *lists, facts.settings(), account.office.channels)
+    return OfficeDirectory(account.me, *lists, facts.settings(), account.office.channels)
 
 
-def read_directory(laptop: Laptop) -> Directory:
+def read_directory(laptop: Laptop) -> OfficeDirectory:
     with laptop.read() as work:
         return directory_of(work)
 
 
-def find_person(directory: Directory, name_or_id: str) -> Person:
+def find_person(directory: OfficeDirectory, name_or_id: str) -> Person:
     for person in directory.people.values():
-        if name_or_id == person.id or folded(name_or_id) == folded(person.name):
+        if name_or_id == person.id or normalized(name_or_id) == normalized(person.name):
             return person
     message = _("This laptop knows nobody called {name}. Check the name, or sync first.")
     raise Refused("not-found", message.format(name=name_or_id))
 
 
-def find_team(directory: Directory, name_or_id: str) -> Team:
+def find_team(directory: OfficeDirectory, name_or_id: str) -> Team:
     for team in directory.teams.values():
-        if name_or_id == team.id or folded(name_or_id) == folded(team.name):
+        if name_or_id == team.id or normalized(name_or_id) == normalized(team.name):
             return team
     message = _("The office has no team called {name}. It has: {names}.")
     names = ", ".join(team.name for team in directory.teams.values())
     raise Refused("not-found", message.format(name=name_or_id, names=names))
 
 
-def find_checklist(directory: Directory, form_id_or_key: str) -> ChecklistHeading:
+def find_checklist(directory: OfficeDirectory, form_id_or_key: str) -> ChecklistSummary:
     current = directory.current_checklists()
     for checklist in current:
-        if folded(checklist.form_id) == folded(form_id_or_key):
+        if normalized(checklist.form_id) == normalized(form_id_or_key):
             return checklist
     if form_id_or_key in directory.checklists:
         return directory.checklists[form_id_or_key]

@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.protocol.office_key import Handover, read_encryption
+from holdfast.i18n import _
+from holdfast.protocol.office_key import OfficeKeyMessage, read_encryption
 from holdfast.services.hosted.daily_backups import DailyBackups
 from holdfast.services.hosted.locked_listener import LockedListener
 from holdfast.services.hosted.processes import (
@@ -28,17 +28,17 @@ from holdfast.services.hosted.processes import (
 )
 from holdfast.vault import office_keys
 from holdfast.vault.disk import disk_errors, flush_folder, replace_file
-from holdfast.vault.home import Home, VaultFolder
+from holdfast.vault.home import LaptopFolder, VaultFolder
 
 if TYPE_CHECKING:
-    from holdfast.services.hosted.keyholders import Unlocked
+    from holdfast.services.hosted.keyholders import UnlockedVaultInfo
     from holdfast.services.laptop import Account, Laptop
 
 _USUAL_PORT: Final = 8420
 _USUAL_SHARED_PORT: Final = 8421
 
 
-class State(Enum):
+class HostedOfficeState(Enum):
     ABSENT = auto()
     #: Made by 0.1.0, and served as it was until someone entitled unlocks.
     PLAIN = auto()
@@ -49,14 +49,14 @@ class State(Enum):
 
 
 @dataclass(frozen=True)
-class Standing:
-    state: State = State.ABSENT
+class HostedOfficeStatus:
+    state: HostedOfficeState = HostedOfficeState.ABSENT
     #: The names of those whose unlocking opens it.
     holders: tuple[str, ...] = ()
 
 
 class HostedOffice:
-    def __init__(self, home: Home, key: bytes | None = None) -> None:
+    def __init__(self, home: LaptopFolder, key: bytes | None = None) -> None:
         self.home, self.folder = home, office_keys.office_folder(home)
         #: None while it is locked, and for an office that is not encrypted.
         self.key = key
@@ -79,39 +79,39 @@ class HostedOffice:
         """Empty until the office has been served once."""
         return self._address.read_text(encoding="utf-8") if self._address.exists() else ""
 
-    def standing(self) -> Standing:
+    def standing(self) -> HostedOfficeStatus:
         if not self.exists():
-            return Standing()
+            return HostedOfficeStatus()
         try:
             if not self._is_encrypted():
-                return Standing(State.PLAIN)
+                return HostedOfficeStatus(HostedOfficeState.PLAIN)
         except Refused:
             # Starting or opening it names the damage.
-            return Standing(State.LOCKED)
+            return HostedOfficeStatus(HostedOfficeState.LOCKED)
         names = tuple(sorted(each.read_label().user for each in office_keys.holders(self.home)))
         if self.key or self._served_by_command:
-            return Standing(State.OPEN, names)
+            return HostedOfficeStatus(HostedOfficeState.OPEN, names)
         if names or not office_keys.recovery_key_is_unsaved(self.home):
-            return Standing(State.LOCKED, names)
-        return Standing(State.KEYLESS)
+            return HostedOfficeStatus(HostedOfficeState.LOCKED, names)
+        return HostedOfficeStatus(HostedOfficeState.KEYLESS)
 
     def can_be_started(self) -> bool:
         """There is none, or only one that nothing opens, as after a kill while it was made."""
-        return self.standing().state in (State.ABSENT, State.KEYLESS)
+        return self.standing().state in (HostedOfficeState.ABSENT, HostedOfficeState.KEYLESS)
 
     def create(self, name: str, admin: str, password: str) -> None:
         from holdfast.vault.keys import new_key
 
         with self._starting:
             self._stop_saying_locked()
-            if self.standing().state is State.KEYLESS:
+            if self.standing().state is HostedOfficeState.KEYLESS:
                 self._set_aside()
                 with disk_errors():
                     self._shared.unlink(missing_ok=True)
             self.daily_backups.start_new_series()
             key, secret = new_key(), {"HOLDFAST_NEW_PASSWORD": password}
             options = (f"--admin={admin}", f"--name={name}")
-            server_command(Handover(key), "init", self.folder, *options, environment=secret)
+            server_command(OfficeKeyMessage(key), "init", self.folder, *options, environment=secret)
             self.key = key
 
     def restore(self, file: Path, recovery_keys: Sequence[Path]) -> bool:
@@ -126,7 +126,7 @@ class HostedOffice:
                 self._lock()
                 try:
                     done = server_command(
-                        Handover(key), "restore", self.folder, *words, failed=failed
+                        OfficeKeyMessage(key), "restore", self.folder, *words, failed=failed
                     )
                 except Refused:
                     self.key = before
@@ -138,7 +138,7 @@ class HostedOffice:
                 # Made apart, so that a restore that fails or is killed leaves no half of an office.
                 key, new = new_key(), self.folder.with_name("office-being-restored")
                 shutil.rmtree(new, ignore_errors=True)
-                done = server_command(Handover(key), "restore", new, *words, failed=failed)
+                done = server_command(OfficeKeyMessage(key), "restore", new, *words, failed=failed)
                 self._lock()
                 self._set_aside()
                 with disk_errors():
@@ -146,7 +146,7 @@ class HostedOffice:
                     flush_folder(self.folder.parent)
             self.daily_backups.start_new_series()
             if done["has_an_admin"] or key is None:
-                self._open(Handover(key))
+                self._open(OfficeKeyMessage(key))
         return bool(done["has_an_admin"])
 
     def command(
@@ -158,7 +158,9 @@ class HostedOffice:
     ) -> Any:
         """Run ``holdfast server NAME`` on this office, with its key. Returns the JSON."""
         words = (name, self.folder, *arguments)
-        return server_command(Handover(self.key), *words, failed=failed, environment=environment)
+        return server_command(
+            OfficeKeyMessage(self.key), *words, failed=failed, environment=environment
+        )
 
     def start(self) -> str:
         """Returns the office's address once it answers, if only to say that it is locked.
@@ -167,33 +169,35 @@ class HostedOffice:
         """
         with self._starting:
             if self.key or not self._is_encrypted():
-                self._serve(Handover(self.key))
+                self._serve(OfficeKeyMessage(self.key))
             else:
                 self._served_by_command = bool(self.address()) and answers(self.address())
                 self._say_locked()
             return self.address()
 
-    def open_for(self, person: "Unlocked", encrypting: Callable[[], object] = lambda: None) -> None:
+    def open_for(
+        self, person: "UnlockedVaultInfo", encrypting: Callable[[], object] = lambda: None
+    ) -> None:
         """Do what this person's unlocking allows: open the office, or encrypt a plain one."""
         with self._starting:
             if not self.exists() or self.key:
                 pass
             elif self._is_encrypted():
                 if key := person.kept_key():
-                    self._open(Handover(key, person.account.me.id))
+                    self._open(OfficeKeyMessage(key, person.account.me.id))
             elif self.may_hold_key(person):
                 encrypting()
                 self._encrypt(person)
             self.share_key_with(person)
 
-    def share_key_with(self, person: "Unlocked") -> None:
+    def share_key_with(self, person: "UnlockedVaultInfo") -> None:
         """While the office is open, so that their unlocking opens it from now on."""
         if (key := self.key) and self.may_hold_key(person) and person.kept_key() != key:
             person.keep_if_office_agrees(key)
 
     def open_with_recovery_key(self, file: Path, admin: str = "", password: str = "") -> None:
         """``admin``, if named, gets the password and that role."""
-        from holdfast.services.devices.access import RecoveryKey
+        from holdfast.services.devices.unlock_methods import RecoveryKey
 
         key = office_keys.key_by_recovery_key(self.folder, RecoveryKey.read(file).text)
         if key is None:
@@ -202,8 +206,10 @@ class HostedOffice:
             if admin:
                 secret = {"HOLDFAST_NEW_PASSWORD": password}
                 words = ("reset-admin", self.folder, admin.strip())
-                server_command(Handover(key, by_recovery_key=True), *words, environment=secret)
-            self._open(Handover(key, by_recovery_key=not admin))
+                server_command(
+                    OfficeKeyMessage(key, by_recovery_key=True), *words, environment=secret
+                )
+            self._open(OfficeKeyMessage(key, by_recovery_key=not admin))
 
     def lock_if_due(self) -> None:
         """Once every vault that opened it is wiped, or a command has stopped serving it."""
@@ -256,7 +262,7 @@ class HostedOffice:
         failed = Refused("no-backup", _("The backup could not be made. Try again."))
         return len(self.command("backup", file, failed=failed)["lacking"])
 
-    def owes_recovery_key(self, person: "Unlocked") -> bool:
+    def owes_recovery_key(self, person: "UnlockedVaultInfo") -> bool:
         readable = self.key is not None or not self._is_encrypted()
         unsaved = office_keys.recovery_key_is_unsaved(self.home)
         return self.may_hold_key(person) and readable and unsaved
@@ -276,7 +282,7 @@ class HostedOffice:
 
     def _key_among(self, recovery_keys: Sequence[Path]) -> bytes | None:
         """Never the key that the window holds: anyone at the lock screen may ask to restore."""
-        from holdfast.services.devices.access import RecoveryKey
+        from holdfast.services.devices.unlock_methods import RecoveryKey
 
         if self._is_encrypted() and not recovery_keys:
             message = _("Replacing the office on this computer needs its recovery key.")
@@ -291,10 +297,10 @@ class HostedOffice:
     def _is_encrypted(self) -> bool:
         return read_encryption(self.folder) is not None
 
-    def may_hold_key(self, person: "Unlocked") -> bool:
+    def may_hold_key(self, person: "UnlockedVaultInfo") -> bool:
         return person.has_the_role() and person.account.address == self.address()
 
-    def _open(self, handover: Handover) -> None:
+    def _open(self, handover: OfficeKeyMessage) -> None:
         try:
             encryption = read_encryption(self.folder)
             if encryption and not encryption.finished:
@@ -307,10 +313,10 @@ class HostedOffice:
         self.key, self._last_holders = handover.key, list(office_keys.holders(self.home))
         self._serve_others(handover.key)
 
-    def _encrypt(self, person: "Unlocked") -> None:
+    def _encrypt(self, person: "UnlockedVaultInfo") -> None:
         from holdfast.vault.keys import new_key
 
-        handover = Handover(key := new_key(), person.account.me.id)
+        handover = OfficeKeyMessage(key := new_key(), person.account.me.id)
         person.keep(key)
         self._lock()
         try:
@@ -318,7 +324,7 @@ class HostedOffice:
         except Refused as refused:
             if self._is_encrypted():
                 raise
-            self._serve(Handover(None))
+            self._serve(OfficeKeyMessage(None))
             if refused.code != "not-entitled":
                 text = _("The office on this computer is not encrypted yet. {cause}")
                 raise Refused(refused.code, text.format(cause=refused.message)) from None
@@ -331,11 +337,11 @@ class HostedOffice:
             server.stop(seconds=PATIENCE_SECONDS)
         self._say_locked()
 
-    def _serve(self, handover: Handover) -> None:
+    def _serve(self, handover: OfficeKeyMessage) -> None:
         self._serve_here(handover)
         self._serve_others(handover.key)
 
-    def _serve_here(self, handover: Handover) -> None:
+    def _serve_here(self, handover: OfficeKeyMessage) -> None:
         self._stop_saying_locked()
         address = self.address()
         # Someone may be serving it by command, and that server will do.
@@ -372,7 +378,7 @@ class HostedOffice:
         port = _port_of(self._shared_address())
         options = ("--own-certificate", "--host", _host_for(name))
         try:
-            port = self._for_others.start(Handover(key), port, _USUAL_SHARED_PORT, *options)
+            port = self._for_others.start(OfficeKeyMessage(key), port, _USUAL_SHARED_PORT, *options)
         except Refused as refusal:
             # By a server that was started by command.
             if refusal.code != "port-in-use":

@@ -9,19 +9,19 @@ import httpx
 
 from holdfast.checklists.model import Checklist, load_checklist
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.link_state import LinkState
 from holdfast.domain.visit_times import clock_correction
+from holdfast.i18n import _
 from holdfast.sync.clock import Clock
-from holdfast.sync.link import Credentials, Link, LinkFault
+from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
 from holdfast.sync.rounds import Syncer
-from holdfast.sync.session import Session
+from holdfast.sync.session import SyncSession
 from holdfast.sync.vault_report import explain_lapse
-from holdfast.vault.facts import Account
-from holdfast.vault.store import Topic
-from holdfast.vault.vault import Vault, Work
+from holdfast.vault.metadata import Account
+from holdfast.vault.store import ChangeTopic
+from holdfast.vault.vault import UnitOfWork, Vault
 
-__all__ = ["Account", "Laptop", "Topic"]
+__all__ = ["Account", "ChangeTopic", "Laptop"]
 
 
 class Laptop:
@@ -43,24 +43,24 @@ class Laptop:
         with self.read() as work:
             return work.facts.account()
 
-    def on_change(self, listener: Callable[[frozenset[Topic]], None]) -> None:
+    def on_change(self, listener: Callable[[frozenset[ChangeTopic]], None]) -> None:
         """``listener`` is called after each write, on whichever thread made it."""
         self.vault.listeners.append(listener)
 
-    def office_time(self, work: Work) -> datetime:
+    def office_time(self, work: UnitOfWork) -> datetime:
         return self.clock.now() + timedelta(seconds=round(work.facts.sync_state().skew_seconds))
 
-    def clock_correction(self, work: Work) -> timedelta:
+    def clock_correction(self, work: UnitOfWork) -> timedelta:
         """What to add to ``clock.now()`` for a time that goes on the record."""
         state = work.facts.sync_state()
         skew = timedelta(seconds=round(state.skew_seconds))
         return clock_correction(self.clock.now(), skew, state.pulled_at)
 
-    def true_time(self, work: Work) -> datetime:
+    def true_time(self, work: UnitOfWork) -> datetime:
         """Now, for the record: this laptop's clock, unless the office has shown it to be wrong."""
         return self.clock.now() + self.clock_correction(work)
 
-    def checklist(self, work: Work, checklist_id: str) -> Checklist:
+    def checklist(self, work: UnitOfWork, checklist_id: str) -> Checklist:
         if checklist_id not in self._checklists:
             definition = work.directory.definition(checklist_id)
             if definition is None:
@@ -74,19 +74,19 @@ class Laptop:
         address = self.account().address
         if self._syncer is None or self._syncer.session.link.address != address:
             self.hang_up()
-            self._syncer = Syncer(Session(self.vault, self.new_link(address), self.clock))
+            self._syncer = Syncer(SyncSession(self.vault, self.new_link(address), self.clock))
         return self._syncer
 
-    def new_link(self, address: str) -> Link:
-        return Link(address, self._transport)
+    def new_link(self, address: str) -> OfficeConnection:
+        return OfficeConnection(address, self._transport)
 
     @contextmanager
-    def office(self) -> Iterator[tuple[Link, Credentials]]:
+    def office(self) -> Iterator[tuple[OfficeConnection, LinkCredentials]]:
         """A connection of its own, for a request that decides no operation and waits for none."""
         account = self.account()
         with closing(self.new_link(account.address)) as link:
             try:
-                yield link, Credentials(account.office.id, account.token)
+                yield link, LinkCredentials(account.office.id, account.token)
             except LinkFault as fault:
                 if fault.state is LinkState.SIGN_IN:
                     explain_lapse(self.vault, link, fault)

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from holdfast.domain.addresses import searchable_text
-from holdfast.domain.errors import Problem, Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.outbox import LIVE, Entry
-from holdfast.domain.records import Inspection, Site, SiteFacts
-from holdfast.domain.values import folded
+from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import LIVE, OutboxEntry
+from holdfast.domain.records import Inspection, Site, SiteDetails
+from holdfast.domain.site_search import searchable_text
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
 from holdfast.protocol.operations import NewSite
 from holdfast.protocol.refusals import refusal
-from holdfast.services.capture import Act, capture, require_allowed
+from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
 from holdfast.services.laptop import Laptop
-from holdfast.sync.lineage import payload_of
-from holdfast.vault.vault import Work
+from holdfast.sync.own_operations import payload_of
+from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
@@ -30,24 +30,26 @@ class SiteHistory:
 
 def search_sites(laptop: Laptop, text: str, limit: int | None, offset: int = 0) -> list[Site]:
     """Those added here and not yet delivered come first."""
-    words = folded(text).split()
+    words = normalized(text).split()
     with laptop.read() as work:
         new = [
             site
             for site, _entry in _added_here(work)
-            if all(word in folded(searchable_text(site)) for word in words)
+            if all(word in normalized(searchable_text(site)) for word in words)
         ]
         first = new[offset:][:limit]
         rest = None if limit is None else limit - len(first)
         return first + work.sites.search(text, rest, max(0, offset - len(new)))
 
 
-def find_site(work: Work, id_or_reference: str) -> Site:
+def find_site(work: UnitOfWork, id_or_reference: str) -> Site:
     if site := work.sites.get(id_or_reference):
         return site
-    wanted = folded(id_or_reference)
+    wanted = normalized(id_or_reference)
     found = work.sites.by_reference(wanted) if wanted else []
-    found += [s for s, _e in _added_here(work) if wanted and wanted in (s.id, folded(s.reference))]
+    found += [
+        s for s, _e in _added_here(work) if wanted and wanted in (s.id, normalized(s.reference))
+    ]
     if len(found) > 1:
         message = _("Several sites have the reference {reference}. Give an id instead: {sites}.")
         listed = "; ".join(f"{site.id} ({site.name}, {site.address})" for site in found[:8])
@@ -60,19 +62,19 @@ def find_site(work: Work, id_or_reference: str) -> Site:
     return found[0]
 
 
-def find_site_in_use(work: Work, id_or_reference: str) -> Site:
+def find_site_in_use(work: UnitOfWork, id_or_reference: str) -> Site:
     site = find_site(work, id_or_reference)
     if site.retired or site.merged_into:
         raise refusal("site-gone")
     return site
 
 
-def undelivered_addition(work: Work, site_id: str) -> tuple[str, ...]:
+def undelivered_addition(work: UnitOfWork, site_id: str) -> tuple[str, ...]:
     """The operation that work on this site must wait for, if any."""
     return tuple(e.id for site, e in _added_here(work) if site.id == site_id and e.state in LIVE)
 
 
-def is_stale(laptop: Laptop, work: Work) -> bool:
+def is_stale(laptop: Laptop, work: UnitOfWork) -> bool:
     pulled_at = work.facts.sync_state().pulled_at
     bound = timedelta(days=work.facts.account().office.freshness_days)
     return pulled_at is None or laptop.clock.now() - pulled_at > bound
@@ -86,46 +88,53 @@ def site_history(laptop: Laptop, site_id: str) -> SiteHistory:
         return SiteHistory(site, tuple(work.inspections.of_site(site.id)), pulled_at)
 
 
-def add_site(laptop: Laptop, facts: SiteFacts, team: str | None = None) -> str:
+def add_site(laptop: Laptop, facts: SiteDetails, team: str | None = None) -> str:
     """Works with no link. The office has the last word on whether it repeats another."""
     for field, message in (
         ("name", _("Give the site a name.")),
         ("address", _("Give its address.")),
     ):
         if not getattr(facts, field).strip():
-            raise Refused.invalid([Problem(field, message)])
+            raise Refused.invalid([ValidationProblem(field, message)])
     with laptop.write() as work:
         me = work.facts.account().me
-        require_allowed(Kind.ADD_SITE, me)
+        require_allowed(OperationKind.ADD_SITE, me)
         team = team or next((each for each in work.directory.teams() if each in me.teams), None)
         if team is None or team not in me.teams:
             raise refusal("not-in-team")
-        if twin := twin_of(work, facts, team):
+        if twin := find_duplicate(work, facts, team):
             message = _("Your team already has this site: {name}, {address}. Use that one.")
             raise Refused("duplicate-site", message.format(name=twin.name, address=twin.address))
         site_id = laptop.clock.new_id()
         title = _("New site: {name}").format(name=facts.name)
         payload = NewSite(team=team, facts=facts)
-        capture(
-            laptop, work, Act(Kind.ADD_SITE, payload, None, site_id, None, title, facts.address)
+        enqueue(
+            laptop,
+            work,
+            NewOperation(
+                OperationKind.ADD_SITE, payload, None, site_id, None, title, facts.address
+            ),
         )
     return site_id
 
 
-def twin_of(work: Work, facts: SiteFacts, team: str) -> Site | None:
+def find_duplicate(work: UnitOfWork, facts: SiteDetails, team: str) -> Site | None:
     """A site of the team, delivered or not, with this reference or this name and address."""
-    reference, place = folded(facts.reference), (folded(facts.name), folded(facts.address))
+    reference, place = (
+        normalized(facts.reference),
+        (normalized(facts.name), normalized(facts.address)),
+    )
     candidates = work.sites.named(facts.name) + [site for site, _entry in _added_here(work)]
     for site in candidates + (work.sites.by_reference(reference) if reference else []):
-        same_place = (folded(site.name), folded(site.address)) == place
+        same_place = (normalized(site.name), normalized(site.address)) == place
         if site.team == team and (
-            same_place or (reference and folded(site.reference) == reference)
+            same_place or (reference and normalized(site.reference) == reference)
         ):
             return site
     return None
 
 
-def _added_here(work: Work) -> list[tuple[Site, Entry]]:
+def _added_here(work: UnitOfWork) -> list[tuple[Site, OutboxEntry]]:
     added = []
     for entry in work.outbox.new_sites(work.facts.sync_state().cursor):
         payload = payload_of(work, entry)

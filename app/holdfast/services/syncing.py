@@ -9,15 +9,15 @@ from typing import Final
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import TURNED_AWAY, LinkState
-from holdfast.services.delivery.overtaken_drafts import catch_up
-from holdfast.services.delivery.remedies import note_settlements
-from holdfast.services.devices.export_trail import report_exports
+from holdfast.services.delivery.actions import note_settlements
+from holdfast.services.delivery.outdated_drafts import catch_up
+from holdfast.services.devices.export_audit import report_exports
 from holdfast.services.devices.retention import tidy_if_due
 from holdfast.services.joining.enrolment import follow_office, tell_office
-from holdfast.services.laptop import Laptop, Topic
+from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.sync.link import LinkFault
 from holdfast.sync.pacing import Backoff
-from holdfast.sync.rounds import Round, log_surprise
+from holdfast.sync.rounds import SyncRoundResult, log_surprise
 
 _WAIT_FOR_TURN: Final = 20.0
 _GIVE_UP_AFTER: Final = 27.0
@@ -25,7 +25,7 @@ _IDLE_SECONDS: Final = 20.0
 _WRONG_CLOCK_SECONDS: Final = 300
 
 
-def sync_once(laptop: Laptop, *, wait_for_turn: float = 0) -> Round:
+def sync_once(laptop: Laptop, *, wait_for_turn: float = 0) -> SyncRoundResult:
     result = laptop.syncer.run_round(wait_for_turn=wait_for_turn)
     try:
         if result.link is LinkState.ONLINE and note_settlements(laptop):
@@ -52,7 +52,7 @@ def _keep_up(laptop: Laptop) -> None:
     report_exports(laptop)
 
 
-def sync_until_done(laptop: Laptop) -> Round:
+def sync_until_done(laptop: Laptop) -> SyncRoundResult:
     """Work until nothing more can be done now, ending within 30 s of the last progress."""
     clock, backoff, link = laptop.clock, Backoff(laptop.clock), laptop.syncer.session.link
     last_progress, patience = clock.monotonic(), link.patience
@@ -127,7 +127,7 @@ def stored_status(laptop: Laptop, status: SyncStatus | None = None) -> SyncStatu
     )
 
 
-def wait_after(result: Round, backoff: Backoff) -> float:
+def wait_after(result: SyncRoundResult, backoff: Backoff) -> float:
     """Seconds until the next round, if nothing wakes the sender before."""
     if result.progressed or not result.retry:
         backoff.reset()
@@ -169,10 +169,10 @@ class BackgroundSync:
         if self._thread.is_alive():
             self._thread.join(1.5)
 
-    def _on_change(self, topics: frozenset[Topic]) -> None:
+    def _on_change(self, topics: frozenset[ChangeTopic]) -> None:
         by_a_person = threading.current_thread() is not self._thread
-        signed_in = Topic.OFFICE in topics and self._status.link is LinkState.SIGN_IN
-        if by_a_person and (signed_in or (Topic.OUTBOX in topics and not self._backing_off)):
+        signed_in = ChangeTopic.OFFICE in topics and self._status.link is LinkState.SIGN_IN
+        if by_a_person and (signed_in or (ChangeTopic.OUTBOX in topics and not self._backing_off)):
             self._wake.set()
 
     def _run(self) -> None:
@@ -182,14 +182,14 @@ class BackgroundSync:
             try:
                 result = sync_once(self._laptop)
             except Refused as problem:
-                result = Round(LinkState.BUSY, retry=True, problem=problem)
+                result = SyncRoundResult(LinkState.BUSY, retry=True, problem=problem)
             if self._stopping:
                 return
             self._report(self._status_after(result))
             self._backing_off = result.retry_after is not None
             self._wake.wait(wait_after(result, self._backoff))
 
-    def _status_after(self, result: Round) -> SyncStatus:
+    def _status_after(self, result: SyncRoundResult) -> SyncStatus:
         status = replace(self._status, working=result.more, problem=result.problem)
         if result.problem and result.problem.code == "sender-busy":
             # Another window or command is sending, which is no news about the link.

@@ -7,13 +7,13 @@ from operator import itemgetter
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.spreadsheets import headings
+from holdfast.i18n import _
+from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.cells import plain, position_in
+from holdfast.spreadsheets.column_names import squashed
 from holdfast.spreadsheets.dates import is_date
-from holdfast.spreadsheets.headings import squashed
-from holdfast.spreadsheets.table import IsHeading, Table
-from holdfast.spreadsheets.wording import purpose_of, verdict_of
+from holdfast.spreadsheets.table import IsHeading, TextTable
+from holdfast.spreadsheets.vocabulary import purpose_of, verdict_of
 
 #: A person's own choice of columns for each field. An empty choice leaves the field out.
 ColumnMapping = Mapping[str, Sequence[str]]
@@ -34,10 +34,10 @@ _STREET = re.compile(
 )
 
 
-class Columns:
+class MappedColumns:
     """The columns of one table that hold each field."""
 
-    def __init__(self, table: Table, mapping: ColumnMapping) -> None:
+    def __init__(self, table: TextTable, mapping: ColumnMapping) -> None:
         self.table = table
         self.places: dict[str, list[int]] = {}
         for field, names in mapping.items():
@@ -63,7 +63,7 @@ class Columns:
         return [
             place
             for place, heading in enumerate(self.table.columns)
-            if place not in used and not headings.numbers_rows(heading)
+            if place not in used and not column_names.numbers_rows(heading)
         ]
 
     def reader(self, field: str) -> Callable[[Cells], str]:
@@ -72,7 +72,7 @@ class Columns:
             return itemgetter(places[0])
         if not places:
             return lambda cells: ""
-        lines = any(headings.ADDRESS_LINE.fullmatch(self.heading(place)) for place in places)
+        lines = any(column_names.ADDRESS_LINE.fullmatch(self.heading(place)) for place in places)
         gap = ", " if lines else " "
         return lambda cells: gap.join(cells[place] for place in places if cells[place])
 
@@ -105,7 +105,9 @@ class Columns:
                 self.places[field] = [place]
 
 
-def heading_test(mapping: ColumnMapping, familiar: IsHeading = headings.is_familiar) -> IsHeading:
+def heading_test(
+    mapping: ColumnMapping, familiar: IsHeading = column_names.is_familiar
+) -> IsHeading:
     chosen = {
         squashed(part)
         for names in mapping.values()
@@ -115,7 +117,7 @@ def heading_test(mapping: ColumnMapping, familiar: IsHeading = headings.is_famil
     return lambda cell: squashed(cell) in chosen or familiar(cell)
 
 
-def check_mapping(mapping: ColumnMapping, fields: Collection[str], tables: list[Table]) -> None:
+def check_mapping(mapping: ColumnMapping, fields: Collection[str], tables: list[TextTable]) -> None:
     for field, names in mapping.items():
         if field not in fields:
             message = _("“{field}” is not a field. The fields are: {fields}.")
@@ -126,7 +128,7 @@ def check_mapping(mapping: ColumnMapping, fields: Collection[str], tables: list[
             raise Refused("unknown-column", message.format(name=name, columns=columns))
 
 
-def column_list(tables: Iterable[Table]) -> str:
+def column_list(tables: Iterable[TextTable]) -> str:
     names = dict.fromkeys(name for table in tables for name in table.columns)
     return ", ".join("".join(filter(str.isprintable, name))[:60] for name in list(names)[:60])
 
@@ -135,7 +137,7 @@ def _listed(names: Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
 
 
-def _mapped(names: Sequence[str], table: Table) -> list[int] | None:
+def _mapped(names: Sequence[str], table: TextTable) -> list[int] | None:
     def find(name: str) -> int | None:
         if name in table.columns:
             return table.columns.index(name)
@@ -150,10 +152,10 @@ def _mapped(names: Sequence[str], table: Table) -> list[int] | None:
     return places
 
 
-def find_columns(table: Table, mapping: ColumnMapping) -> Columns:
+def find_columns(table: TextTable, mapping: ColumnMapping) -> MappedColumns:
     """Every site and visit field that the table holds; the mapping goes first."""
-    columns = Columns(table, mapping)
-    for field in headings.PATTERNS:
+    columns = MappedColumns(table, mapping)
+    for field in column_names.PATTERNS:
         _by_heading(columns, field)
     if "address" in columns and "address" not in mapping:
         _complete_address(columns)
@@ -178,12 +180,12 @@ _VALUE_TESTS: Mapping[str, Callable[[str], object]] = {
 }
 
 
-def _by_heading(columns: Columns, field: str) -> None:
+def _by_heading(columns: MappedColumns, field: str) -> None:
     if field in columns.places:
         return
     candidates = []
     for place in columns.unused():
-        rank = headings.rank(field, columns.table.columns[place])
+        rank = column_names.rank(field, columns.table.columns[place])
         if rank is None:
             continue
         filled = sum(bool(row.cells[place]) for row in columns.table.rows)
@@ -195,23 +197,23 @@ def _by_heading(columns: Columns, field: str) -> None:
         columns.places[field] = [min(candidates)[-1]]
 
 
-def _complete_address(columns: Columns) -> None:
+def _complete_address(columns: MappedColumns) -> None:
     def matching(pattern: re.Pattern[str]) -> list[int]:
         return [place for place in columns.unused() if pattern.fullmatch(columns.heading(place))]
 
     places = columns.places["address"]
     if not columns.mostly(places[0], re.compile(r"\d+\w? ").match):
-        numbers = matching(headings.HOUSE_NUMBER)
+        numbers = matching(column_names.HOUSE_NUMBER)
         places += [place for place in numbers if columns.mostly(place, _is_code)][:1]
         if len(places) > 1:
-            places += matching(headings.STREET_PART)
+            places += matching(column_names.STREET_PART)
     places.sort()
-    places += sorted(matching(headings.ADDRESS_LINE), key=columns.heading)
+    places += sorted(matching(column_names.ADDRESS_LINE), key=columns.heading)
 
 
-def _by_values(columns: Columns) -> None:
+def _by_values(columns: MappedColumns) -> None:
     def unfamiliar(place: int) -> bool:
-        return not headings.ABOUT_A_VISIT.search(columns.heading(place))
+        return not column_names.ABOUT_A_VISIT.search(columns.heading(place))
 
     def is_street(place: int) -> bool:
         return unfamiliar(place) and columns.mostly(
@@ -221,7 +223,7 @@ def _by_values(columns: Columns) -> None:
 
     def is_name(place: int) -> bool:
         values = columns.sample(place)
-        known = headings.is_familiar(columns.table.columns[place])
+        known = column_names.is_familiar(columns.table.columns[place])
         other = re.search("owner|manager|contact|note|comment|desc", columns.heading(place))
         return (
             unfamiliar(place)
@@ -245,7 +247,7 @@ def _by_values(columns: Columns) -> None:
             columns.claim("date", dated.__contains__)
 
 
-def _settle_visit_columns(columns: Columns) -> None:
+def _settle_visit_columns(columns: MappedColumns) -> None:
     """Decide the headings whose meaning depends on what else the table holds."""
     places, names_site = columns.places, columns.has_any("name", "address")
 
@@ -254,7 +256,7 @@ def _settle_visit_columns(columns: Columns) -> None:
             places[target] = places.pop(source)
 
     def is_vague_text(place: int) -> bool:
-        return not names_site and bool(headings.VAGUE_TEXT.fullmatch(columns.heading(place)))
+        return not names_site and bool(column_names.VAGUE_TEXT.fullmatch(columns.heading(place)))
 
     if "kind" in columns and columns.heading(kind := places["kind"][0]) in ("type", "tipo", "typ"):  # noqa: SIM102
         if not names_site or columns.mostly(kind, purpose_of):
@@ -277,20 +279,20 @@ def _settle_visit_columns(columns: Columns) -> None:
             move(source, target)
 
 
-def _find_reference(columns: Columns) -> None:
+def _find_reference(columns: MappedColumns) -> None:
     """A bare "ID" may number sites, inspections or rows."""
 
     def is_vague(place: int) -> bool:
         heading, rows = columns.heading(place), columns.table.rows
         if heading in ("no", "nr", "n"):
             return any(row.cells[place] != str(n) for n, row in enumerate(rows, 1))
-        return bool(headings.VAGUE_NUMBER.fullmatch(heading))
+        return bool(column_names.VAGUE_NUMBER.fullmatch(heading))
 
     def is_unnamed_code(place: int) -> bool:
         values = columns.sample(place)
         return (
             place == 0
-            and not headings.ABOUT_A_VISIT.search(columns.heading(place))
+            and not column_names.ABOUT_A_VISIT.search(columns.heading(place))
             and len(set(values)) > 0.8 * len(values)
             and all(_is_code(v) and len(v) > 3 for v in values)
             and not columns.mostly(place, lambda text: not text.isdigit() and is_date(text))

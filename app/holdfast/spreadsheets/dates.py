@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.spreadsheets.cells import plain
 
 # English, French, Spanish, German, Italian, Portuguese and Dutch, by how the name begins.

@@ -11,16 +11,16 @@ from typing import Any, Final, NamedTuple
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.findings import FindingHistory
-from holdfast.domain.language import _
-from holdfast.domain.records import Inspection, Phase, Site
+from holdfast.domain.records import Inspection, InspectionPhase, Site
 from holdfast.domain.values import clean_text
 from holdfast.domain.visits import inspection_number
-from holdfast.saving import write_file
+from holdfast.files.atomic import write_file
+from holdfast.i18n import _
 from holdfast.spreadsheets.cells import position
 from holdfast.spreadsheets.export_rows import (
-    Entry,
-    Names,
-    Register,
+    ExportedInspection,
+    ExportNames,
+    ExportRows,
     answers_sheet,
     findings_sheet,
     inspections_sheet,
@@ -28,9 +28,9 @@ from holdfast.spreadsheets.export_rows import (
 )
 from holdfast.spreadsheets.lives import lives_bytes
 from holdfast.spreadsheets.public_records import PublicRecords
-from holdfast.spreadsheets.writers import Sheet, csv_bytes, xlsx_bytes
+from holdfast.spreadsheets.writers import ExportSheet, csv_bytes, xlsx_bytes
 
-__all__ = ["FORMATS", "Exported", "Names", "export", "format_of"]
+__all__ = ["FORMATS", "ExportNames", "RecordsExportResult", "export", "format_of"]
 
 FORMATS: Final = ("csv", "xlsx", "geojson", "lives")
 _BY_SUFFIX = {"zip": "lives", "json": "geojson"}
@@ -42,7 +42,7 @@ _EMPTY_IF_PUBLIC = {
 }
 
 
-class Exported(NamedTuple):
+class RecordsExportResult(NamedTuple):
     format: str
     sites: int
     inspections: int
@@ -63,28 +63,28 @@ def export(
     path: Path | str,
     sites: Iterable[Site],
     inspections: Iterable[Inspection],
-    names: Names,
+    names: ExportNames,
     format: str | None = None,
     today: date | None = None,
     history: FindingHistory | PublicRecords | None = None,
-) -> Exported:
+) -> RecordsExportResult:
     """Write one file. With no format, the ending of its name decides.
 
     For a public export, which a LIVES feed must be, give the parts of one ``PublicRecords``.
     """
     path = Path(path)
     format = format_of(path, format)
-    register = Register(sites, inspections, history)
+    register = ExportRows(sites, inspections, history)
     if format == "lives" and not register.is_public:
         raise ValueError("a LIVES feed is made of public records")
     write_file(path, _rendered(format, register, names, today or date.today()))
     findings = sum(len(entry.violations) for entry in register.entries)
-    return Exported(
+    return RecordsExportResult(
         format, len(register.sites), len(register.entries), findings, register.is_public
     )
 
 
-def _rendered(format: str, register: Register, names: Names, today: date) -> bytes:
+def _rendered(format: str, register: ExportRows, names: ExportNames, today: date) -> bytes:
     if format == "lives":
         return lives_bytes(register, names, today)
     if format == "geojson":
@@ -100,16 +100,20 @@ def _rendered(format: str, register: Register, names: Names, today: date) -> byt
     return xlsx_bytes([inspections, *others, sites])
 
 
-def _without_private_columns(sheet: Sheet) -> Sheet:
+def _without_private_columns(sheet: ExportSheet) -> ExportSheet:
     kept = [title not in _EMPTY_IF_PUBLIC for title in sheet.header]
     rows = (list(compress(row, kept)) for row in sheet.rows)
-    return Sheet(sheet.title, list(compress(sheet.header, kept)), rows)
+    return ExportSheet(sheet.title, list(compress(sheet.header, kept)), rows)
 
 
-def _geojson(register: Register, names: Names) -> bytes:
+def _geojson(register: ExportRows, names: ExportNames) -> bytes:
     visits = defaultdict(list)
     for entry in register.entries:
-        if entry.day and entry.inspection.phase is not Phase.CANCELLED and entry.is_same_business:
+        if (
+            entry.day
+            and entry.inspection.phase is not InspectionPhase.CANCELLED
+            and entry.is_same_business
+        ):
             visits[entry.site.id].append(entry)
     features = [_feature(site, visits[site.id], names) for site in register.sites]
     if register.is_public:
@@ -120,7 +124,7 @@ def _geojson(register: Register, names: Names) -> bytes:
     return clean_text(json.dumps(collection, ensure_ascii=False)).encode()
 
 
-def _feature(site: Site, visits: list[Entry], names: Names) -> dict[str, Any]:
+def _feature(site: Site, visits: list[ExportedInspection], names: ExportNames) -> dict[str, Any]:
     place = position(site.latitude, site.longitude)
     # Of two visits on one day, the one that was opened later.
     latest = max(visits, key=lambda e: (e.day, e.inspection.steps[0].position), default=None)

@@ -6,21 +6,21 @@ from datetime import date
 from typing import NamedTuple
 
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.rules import score_of
-from holdfast.domain.content import Content, SiteAsSeen
+from holdfast.checklists.validation import score_of
+from holdfast.domain.content import InspectionContent, SiteAsSeen
 from holdfast.domain.findings import FindingHistory, FindingState
 from holdfast.domain.records import Inspection, Site
 from holdfast.domain.visits import inspection_number, site_as_seen, visitor_of
 from holdfast.spreadsheets.cells import plain
-from holdfast.spreadsheets.matching import survivor
-from holdfast.spreadsheets.past import RESULT, SCORE
+from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.public_records import PublicRecords
+from holdfast.spreadsheets.site_matching import survivor
 from holdfast.spreadsheets.violations import BETWEEN_VIOLATIONS, description
-from holdfast.spreadsheets.writers import Cell, Sheet
+from holdfast.spreadsheets.writers import Cell, ExportSheet
 
 
 @dataclass(frozen=True)
-class Names:
+class ExportNames:
     """What the ids of people, teams and checklists stand for, and what the office is called."""
 
     people: Mapping[str, str] = field(default_factory=dict)
@@ -34,9 +34,9 @@ class Names:
         return self.people.get(person_id, "")
 
 
-class Entry(NamedTuple):
+class ExportedInspection(NamedTuple):
     inspection: Inspection
-    content: Content
+    content: InspectionContent
     #: Today's, and what it was at the visit.
     site: Site
     seen: SiteAsSeen
@@ -55,7 +55,7 @@ class Entry(NamedTuple):
         return self.seen.name == self.site.name or plain(self.seen.name) == plain(self.site.name)
 
 
-class Register:
+class ExportRows:
     def __init__(
         self,
         sites: Iterable[Site],
@@ -70,7 +70,7 @@ class Register:
         self.entries = [self._entry(inspection) for inspection in inspections]
         self.sites = [site for site in self._by_id.values() if self._kept(site) is site]
 
-    def _entry(self, inspection: Inspection) -> Entry:
+    def _entry(self, inspection: Inspection) -> ExportedInspection:
         content, revisions = inspection.content, inspection.revisions
         moment = content.time_in or (revisions[0].captured_at if revisions else None)
         site = self._by_id.get(inspection.site)
@@ -79,7 +79,7 @@ class Register:
             self._by_id[site.id] = site
         kept, day = self._kept(site), moment.date() if moment else None
         states = self.history.states(inspection.id, content)
-        return Entry(
+        return ExportedInspection(
             inspection, content, kept, site_as_seen(content, inspection, kept), day, states
         )
 
@@ -90,18 +90,18 @@ class Register:
 _VISIT = ("Inspection ID", "Reference", "Name", "Address", "Inspection date")
 
 
-def _visit(entry: Entry) -> list[Cell]:
+def _visit(entry: ExportedInspection) -> list[Cell]:
     seen = entry.seen
     return [entry.inspection.id, seen.reference, seen.name, seen.address, entry.day]
 
 
-def _score(entry: Entry, names: Names, *, public: bool) -> Cell:
+def _score(entry: ExportedInspection, names: ExportNames, *, public: bool) -> Cell:
     if public or entry.inspection.imported:
         return entry.content.answers.get(SCORE, "")
     return score_of(names.checklists[entry.inspection.checklist], entry.content)
 
 
-def inspections_sheet(register: Register, names: Names, *, packed: bool) -> Sheet:
+def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool) -> ExportSheet:
     """``packed`` puts each inspection's findings in one cell, for a file with no other sheet."""
     header = [
         *_VISIT, "Purpose", "Verdict", "Reason not inspected", "Notes", "Phase", "Inspector",
@@ -142,17 +142,17 @@ def inspections_sheet(register: Register, names: Names, *, packed: bool) -> Shee
                 len(entry.states) - len(violations),
             ]
 
-    return Sheet("Inspections", header, rows())
+    return ExportSheet("Inspections", header, rows())
 
 
-def _packed(entry: Entry) -> str:
+def _packed(entry: ExportedInspection) -> str:
     return BETWEEN_VIOLATIONS.join(
         ". ".join(filter(None, (each.finding.citation, description(each))))
         for each in entry.violations
     )
 
 
-def findings_sheet(register: Register) -> Sheet:
+def findings_sheet(register: ExportRows) -> ExportSheet:
     header = [
         *_VISIT, "Citation", "Finding", "Finding notes", "Severity", "Correct by", "Corrected",
         "Report number", "Where", "Corrected on", "Corrected in report",
@@ -172,20 +172,20 @@ def findings_sheet(register: Register) -> Sheet:
                     inspection_number(later.inspection) if later else "",
                 ]
 
-    return Sheet("Findings", header, rows())
+    return ExportSheet("Findings", header, rows())
 
 
-def answers_sheet(register: Register) -> Sheet:
+def answers_sheet(register: ExportRows) -> ExportSheet:
     rows = (
         [entry.inspection.id, question, answer]
         for entry in register.entries
         if not entry.inspection.imported
         for question, answer in entry.content.answers.items()
     )
-    return Sheet("Answers", ["Inspection ID", "Question", "Answer"], rows)
+    return ExportSheet("Answers", ["Inspection ID", "Question", "Answer"], rows)
 
 
-def sites_sheet(register: Register, names: Names) -> Sheet:
+def sites_sheet(register: ExportRows, names: ExportNames) -> ExportSheet:
     further = sorted({title for site in register.sites for title in site.extra})
     header = [
         "Reference", "Name", "Address", "Kind", "Risk", "Latitude", "Longitude", "Contact", "Team",
@@ -200,7 +200,7 @@ def sites_sheet(register: Register, names: Names) -> Sheet:
         ]
         for site in register.sites
     )
-    return Sheet("Sites", header, rows)
+    return ExportSheet("Sites", header, rows)
 
 
 def _yes_no(value: bool) -> str:

@@ -9,35 +9,41 @@ from typing import NamedTuple
 from holdfast.domain import limits
 from holdfast.domain.content import Verdict
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import ROUTINE
+from holdfast.i18n import _
 from holdfast.spreadsheets.cells import decimal, identifier, is_blank
 from holdfast.spreadsheets.columns import (
     SITE_FIELDS,
     VISIT_FIELDS,
     ColumnMapping,
-    Columns,
+    MappedColumns,
     check_mapping,
     column_list,
     find_columns,
     heading_test,
 )
 from holdfast.spreadsheets.dates import read_dates
-from holdfast.spreadsheets.folding import (
+from holdfast.spreadsheets.past_inspections import PastInspection
+from holdfast.spreadsheets.result_words import ResultWord, ResultWordMapper, is_legend
+from holdfast.spreadsheets.site_rows import (
     NAME_CHARACTERS,
-    Folder,
     ImportedSite,
+    SiteCollector,
     SiteReader,
     row_list,
 )
-from holdfast.spreadsheets.past import PastInspection
-from holdfast.spreadsheets.results import Results, ResultWord, is_legend
-from holdfast.spreadsheets.table import Progress, Table, read_tables, reporting
+from holdfast.spreadsheets.table import Progress, TextTable, read_tables, reporting
 from holdfast.spreadsheets.violations import ViolationReader, as_findings
-from holdfast.spreadsheets.visits import Visit, VisitIndex, VisitRow, Visits, with_keys
-from holdfast.spreadsheets.wording import purpose_of
+from holdfast.spreadsheets.visits import (
+    ImportedVisit,
+    VisitCollector,
+    VisitIndex,
+    VisitRow,
+    with_keys,
+)
+from holdfast.spreadsheets.vocabulary import purpose_of
 
-__all__ = ["FIELDS", "FileAccount", "HistoryImport", "PastInspection", "read_history"]
+__all__ = ["FIELDS", "FileRowCounts", "HistoryImport", "PastInspection", "read_history"]
 
 FIELDS = (*SITE_FIELDS, *VISIT_FIELDS)
 _LIVES_COLUMNS = {
@@ -53,7 +59,7 @@ class SkippedRow(NamedTuple):
 
 
 @dataclass
-class FileAccount:
+class FileRowCounts:
     """What became of one table's rows: imported, folded and skipped add up to ``rows``."""
 
     file: str
@@ -80,7 +86,7 @@ class HistoryImport:
     #: Oldest first.
     inspections: list[PastInspection]
     results: list[ResultWord]
-    files: list[FileAccount]
+    files: list[FileRowCounts]
     warnings: list[str]
     #: Every inspection and violation came from a LIVES feed, which is published as it is.
     is_lives: bool = False
@@ -118,7 +124,7 @@ def read_history(
     tables = [table for path in paths for table in read_tables(path, heading_test(mapping))]
     check_mapping(mapping, FIELDS, tables)
     _name_apart(tables)
-    verdicts = Results(results or {}, filter(is_legend, tables))
+    verdicts = ResultWordMapper(results or {}, filter(is_legend, tables))
     sources = [_Source(find_columns(table, mapping)) for table in tables]
     if not any(source.dates_visits for source in sources):
         message = _(
@@ -127,7 +133,7 @@ def read_history(
         )
         raise Refused("columns", message.format(columns=column_list(tables)))
 
-    folder, done, total = Folder(), 0, sum(len(table.rows) for table in tables)
+    folder, done, total = SiteCollector(), 0, sum(len(table.rows) for table in tables)
     for source in sources:
         source.read(folder, date_order, progress and _offset(progress, done, total))
         done += len(source.columns.table.rows)
@@ -140,7 +146,7 @@ def read_history(
     return HistoryImport(sites, inspections, verdicts.found(), accounts, warnings, is_lives)
 
 
-def _is_lives(account: FileAccount) -> bool:
+def _is_lives(account: FileRowCounts) -> bool:
     columns = {each.strip().casefold() for each in account.available_columns}
     if account.holds not in _LIVES_COLUMNS:
         return True
@@ -162,7 +168,7 @@ def _offset(progress: Progress, before: int, total: int) -> Progress:
     return lambda done, of_table: progress(before + done, total)
 
 
-def _name_apart(tables: list[Table]) -> None:
+def _name_apart(tables: list[TextTable]) -> None:
     seen: Counter[str] = Counter()
     for table in tables:
         seen[table.name] += 1
@@ -170,7 +176,7 @@ def _name_apart(tables: list[Table]) -> None:
             table.name = f"{table.name} ({seen[table.name]})"
 
 
-def _holds(columns: Columns) -> str:
+def _holds(columns: MappedColumns) -> str:
     names_site = columns.has_any("reference", "name", "address")
     dated = "date" in columns and names_site
     if is_legend(columns.table):
@@ -186,18 +192,20 @@ def _holds(columns: Columns) -> str:
 class _Source:
     """One table, and what its rows say."""
 
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: MappedColumns) -> None:
         table, holds = columns.table, _holds(columns)
         self.columns = columns
         self.rows: list[VisitRow] = []
         self.names_site = columns.has_any("reference", "name", "address")
         self.dates_visits = "date" in columns and self.names_site
         used = {} if holds in ("legend", "other") else columns.named(FIELDS)
-        self.account = FileAccount(table.name, holds, table.row_count, used, table.columns)
+        self.account = FileRowCounts(table.name, holds, table.row_count, used, table.columns)
         for skipped in table.skipped:
             self.account.skip(*skipped)
 
-    def read(self, folder: Folder, date_order: str | None, progress: Progress | None) -> None:
+    def read(
+        self, folder: SiteCollector, date_order: str | None, progress: Progress | None
+    ) -> None:
         rows = reporting(self.columns.table.rows, progress)
         if self.account.holds in ("legend", "other"):
             for row in rows:
@@ -240,13 +248,13 @@ def _no_date(text: str) -> str:
     return _("“{text}” is not a date of inspection.").format(text=text[:40])
 
 
-def _gather(sources: list[_Source], folder: Folder) -> list[Visit]:
+def _gather(sources: list[_Source], folder: SiteCollector) -> list[ImportedVisit]:
     leading = [source for source in sources if source.account.holds == "inspections"]
     following = [source for source in sources if source.account.holds == "violations"]
     if not leading:
         leading = [source for source in following if source.dates_visits]
         following = [source for source in following if not source.dates_visits]
-    visits = Visits()
+    visits = VisitCollector()
     for source in leading:
         lists_violations = bool(following) or source.columns.has_any("violation", "citation")
         for row in source.rows:
@@ -276,7 +284,7 @@ def _gather(sources: list[_Source], folder: Folder) -> list[Visit]:
     return ordered
 
 
-def _past(key: str, visit: Visit, verdicts: Results) -> PastInspection:
+def _past(key: str, visit: ImportedVisit, verdicts: ResultWordMapper) -> PastInspection:
     result, verdict = verdicts.judge(visit)
     notes = "\n\n".join(visit.notes)
     if len(notes) > limits.TEXT_CHARACTERS:

@@ -8,10 +8,10 @@ from datetime import date
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.records import EXTRA_NAMES, RE_INSPECTION
 from holdfast.spreadsheets.cells import plain, stable_key
-from holdfast.spreadsheets.export_rows import Entry, Names, Register
-from holdfast.spreadsheets.past import RESULT, SCORE
+from holdfast.spreadsheets.export_rows import ExportedInspection, ExportNames, ExportRows
+from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.violations import description
-from holdfast.spreadsheets.writers import Cell, Sheet, csv_bytes
+from holdfast.spreadsheets.writers import Cell, ExportSheet, csv_bytes
 
 _TYPES = {"licence": "initial", RE_INSPECTION: "followup", "complaint": "complaint"}
 _BUSINESSES = "business_id name address city state postal_code latitude longitude phone_number"
@@ -20,7 +20,7 @@ _VIOLATIONS = "business_id date code description"
 _FEED_INFO = "feed_date feed_version municipality_name municipality_url contact_email"
 
 
-def lives_bytes(register: Register, names: Names, today: date) -> bytes:
+def lives_bytes(register: ExportRows, names: ExportNames, today: date) -> bytes:
     """The register is of ``PublicRecords``."""
     uses = Counter(site.reference.casefold() for site in register.sites)
     ids = {
@@ -31,7 +31,7 @@ def lives_bytes(register: Register, names: Names, today: date) -> bytes:
     }
     entries = [entry for entry in register.entries if entry.day]
 
-    def business(entry: Entry) -> str:
+    def business(entry: ExportedInspection) -> str:
         """A visit made under another name is not published under today's."""
         key = ids[entry.site.id]
         return key if entry.is_same_business else f"{key}-{stable_key(plain(entry.seen.name))[-8:]}"
@@ -56,10 +56,10 @@ def lives_bytes(register: Register, names: Names, today: date) -> bytes:
     )
     about: list[Cell] = [f"{today:%Y%m%d}", "2.0", names.office, names.website, names.email]
     sheets = [
-        Sheet("businesses", _BUSINESSES.split(), businesses),
-        Sheet("inspections", _INSPECTIONS.split(), visits),
-        Sheet("violations", _VIOLATIONS.split(), violations),
-        Sheet("feed_info", _FEED_INFO.split(), [about]),
+        ExportSheet("businesses", _BUSINESSES.split(), businesses),
+        ExportSheet("inspections", _INSPECTIONS.split(), visits),
+        ExportSheet("violations", _VIOLATIONS.split(), violations),
+        ExportSheet("feed_info", _FEED_INFO.split(), [about]),
     ]
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -68,13 +68,13 @@ def lives_bytes(register: Register, names: Names, today: date) -> bytes:
     return data.getvalue()
 
 
-def _former_business(entry: Entry) -> list[Cell]:
+def _former_business(entry: ExportedInspection) -> list[Cell]:
     seen, site = entry.seen, entry.site
     place = (site.latitude, site.longitude) if seen.address == site.address else ("", "")
     return [seen.name, seen.address, seen.city, seen.state, seen.postcode, *place, ""]
 
 
-def _visit(entry: Entry) -> list[Cell]:
+def _visit(entry: ExportedInspection) -> list[Cell]:
     inspection, content = entry.inspection, entry.content
     result = VERDICT_NAMES[content.verdict] if content.verdict else ""
     if inspection.imported:

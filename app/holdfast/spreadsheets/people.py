@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import Role
-from holdfast.domain.values import folded
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
 from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.column_names import squashed
 from holdfast.spreadsheets.columns import (
     ColumnMapping,
-    Columns,
+    MappedColumns,
     check_mapping,
     column_list,
     heading_test,
 )
-from holdfast.spreadsheets.folding import NAME_CHARACTERS
-from holdfast.spreadsheets.headings import squashed
-from holdfast.spreadsheets.table import Skipped, read_tables
+from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
+from holdfast.spreadsheets.table import SkippedTableRow, read_tables
 
 FIELDS: Final = ("name", "roles", "teams", "password")
 
@@ -54,7 +54,7 @@ class ImportedPerson:
 class PeopleImport:
     rows: int
     people: list[ImportedPerson]
-    skipped: list[Skipped]
+    skipped: list[SkippedTableRow]
     warnings: list[str]
     columns: dict[str, str]
     available_columns: tuple[str, ...]
@@ -64,7 +64,7 @@ def read_people(path: Path | str, mapping: ColumnMapping | None = None) -> Peopl
     mapping = mapping or {}
     tables = read_tables(path, heading_test(mapping, _is_heading))
     check_mapping(mapping, FIELDS, tables)
-    candidates = (_find(Columns(table, mapping)) for table in tables)
+    candidates = (_find(MappedColumns(table, mapping)) for table in tables)
     columns = next((each for each in candidates if "name" in each), None)
     if columns is None:
         message = _("No column holds names. Use --map name=COLUMN. The columns are: {columns}.")
@@ -75,10 +75,10 @@ def read_people(path: Path | str, mapping: ColumnMapping | None = None) -> Peopl
     for row in table.rows:
         person = _person(row.number, *(read(row.cells) for read in readers))
         if isinstance(person, str):
-            skipped.append(Skipped(row.number, person))
-        elif (first := people.setdefault(folded(person.name), person)) is not person:
+            skipped.append(SkippedTableRow(row.number, person))
+        elif (first := people.setdefault(normalized(person.name), person)) is not person:
             reason = _("Row {row} has the same name. Give each person one row and their own name.")
-            skipped.append(Skipped(row.number, reason.format(row=first.row)))
+            skipped.append(SkippedTableRow(row.number, reason.format(row=first.row)))
     if "roles" not in columns:
         warnings.append(_("There is no column of roles, so everyone is an inspector."))
     found = [*people.values()]
@@ -91,7 +91,7 @@ def _is_heading(cell: str) -> bool:
     return any(re.fullmatch(rule, squashed(cell)) for rule in rules)
 
 
-def _find(columns: Columns) -> Columns:
+def _find(columns: MappedColumns) -> MappedColumns:
     def matching(rule: str) -> list[int]:
         return [place for place in columns.unused() if re.fullmatch(rule, columns.heading(place))]
 

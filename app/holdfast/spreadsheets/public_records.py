@@ -5,18 +5,18 @@ from dataclasses import replace
 from datetime import UTC, datetime, time
 from typing import Final
 
+from holdfast.checklists.evaluation_plan import FILLED_IN, plan_for
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.plan import FILLED_IN, plan_for
-from holdfast.checklists.rules import score_of
-from holdfast.domain.content import Content, Finding
+from holdfast.checklists.validation import score_of
+from holdfast.domain.content import Finding, InspectionContent
 from holdfast.domain.findings import FindingHistory, FindingState
-from holdfast.domain.language import _
 from holdfast.domain.limits import TEXT_CHARACTERS
-from holdfast.domain.public import public_part, public_version
-from holdfast.domain.records import EXTRA_NAMES, PURPOSE_NAMES, Inspection, Settings, Site
+from holdfast.domain.public_fields import public_part, public_version
+from holdfast.domain.records import EXTRA_NAMES, PURPOSE_NAMES, Inspection, OfficeSettings, Site
 from holdfast.domain.visits import identity_of, inspection_number, site_as_seen
+from holdfast.i18n import _
 from holdfast.spreadsheets.cells import decimal
-from holdfast.spreadsheets.past import RESULT, SCORE
+from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.violations import correction_note, register_wording
 
 _WITHHELD: Final = "withheld"
@@ -30,7 +30,7 @@ class PublicRecords:
         sites: Iterable[Site],
         inspections: Iterable[Inspection],
         checklists: Mapping[str, Checklist],
-        settings: Settings,
+        settings: OfficeSettings,
     ) -> None:
         self._checklists, self._settings = checklists, settings
         self._states: dict[str, tuple[FindingState, ...]] = {}
@@ -51,7 +51,7 @@ class PublicRecords:
         self.sites = [_site(site) for site in in_use.values() if site.id in visited]
 
     def states(
-        self, inspection_id: str, content: Content | None = None
+        self, inspection_id: str, content: InspectionContent | None = None
     ) -> tuple[FindingState, ...]:
         """As ``FindingHistory.states``. A public inspection has only one version."""
         return self._states[inspection_id]
@@ -71,7 +71,7 @@ class PublicRecords:
             findings=tuple(each.finding for each in states),
         )
         step = public_part(
-            visit.head.but(position=visit.steps[0].position),
+            visit.head.replace(position=visit.steps[0].position),
             id=visit.id,
             kind=_WITHHELD,
             author=_WITHHELD,
@@ -113,7 +113,7 @@ class PublicRecords:
         )
         public = FindingState(finding, (visit.id, first), state.correction, is_copy=is_copy)
         if state.correction and state.correction.inspection not in self._approved:
-            return replace(public, finding=finding.but(corrected=True), correction=None)
+            return replace(public, finding=finding.replace(corrected=True), correction=None)
         return public
 
     def _words(self, visit: Inspection, place: int) -> tuple[str, str]:
@@ -137,7 +137,7 @@ def _checklist_wording(checklist: Checklist, finding: Finding) -> str:
         return ""
     question = place.slot.question
     label = FILLED_IN.sub("…", checklist.words(question.label)) or question.name
-    return finding.but(title=label).headline
+    return finding.replace(title=label).headline
 
 
 def _site(site: Site) -> Site:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.spreadsheets.columns import (
     SITE_FIELDS,
     ColumnMapping,
@@ -16,11 +16,11 @@ from holdfast.spreadsheets.columns import (
     heading_test,
 )
 from holdfast.spreadsheets.dates import read_dates
-from holdfast.spreadsheets.folding import Folder, ImportedSite, SiteReader
-from holdfast.spreadsheets.matching import Match, SitePlan, match_sites
-from holdfast.spreadsheets.table import Progress, Skipped, read_tables, reporting
+from holdfast.spreadsheets.site_matching import SiteImportPlan, SiteMatch, match_sites
+from holdfast.spreadsheets.site_rows import ImportedSite, SiteCollector, SiteReader
+from holdfast.spreadsheets.table import Progress, SkippedTableRow, read_tables, reporting
 
-__all__ = ["ImportedSite", "Match", "SiteImport", "SitePlan", "match_sites", "read_sites"]
+__all__ = ["ImportedSite", "SiteImport", "SiteImportPlan", "SiteMatch", "match_sites", "read_sites"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class SiteImport:
     rows: int
     sites: list[ImportedSite]
     folded: int
-    skipped: list[Skipped]
+    skipped: list[SkippedTableRow]
     warnings: list[str]
     columns: dict[str, str]
     available_columns: tuple[str, ...]
@@ -67,13 +67,13 @@ def read_sites(
     with suppress(Refused):
         dates = read_dates(((r.number, date_of(r.cells)) for r in table.rows), date_order, "")
 
-    folder, reader, skipped = Folder(), SiteReader(columns), list(table.skipped)
+    folder, reader, skipped = SiteCollector(), SiteReader(columns), list(table.skipped)
     for row in reporting(table.rows, progress):
         said = reader.read(row)
         if isinstance(said, str):
-            skipped.append(Skipped(row.number, said))
+            skipped.append(SkippedTableRow(row.number, said))
         elif not (said.name or said.address):
-            skipped.append(Skipped(row.number, _("It has no name or address.")))
+            skipped.append(SkippedTableRow(row.number, _("It has no name or address.")))
         else:
             folder.add(table.name, row.number, said, dates.get(date_of(row.cells)))
     if len(tables) > 1:

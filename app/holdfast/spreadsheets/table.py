@@ -11,12 +11,12 @@ from pathlib import Path, PurePosixPath
 from statistics import median
 from typing import Any, NamedTuple
 
-from holdfast.checklists.csv_rows import csv_rows, rough_rows, text_in, unreadable
-from holdfast.checklists.workbooks import ZIP_ERRORS, DamagedWorkbook, require_few_rows, sheets_in
 from holdfast.domain import limits
-from holdfast.domain.language import _
 from holdfast.domain.values import clean_text
-from holdfast.reading import read_file
+from holdfast.files.csv_reader import csv_rows, rough_rows, text_in, unreadable
+from holdfast.files.limited_read import read_file
+from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, require_few_rows, sheets_in
+from holdfast.i18n import _
 
 #: Told how many rows are done, and of how many.
 Progress = Callable[[int, int], None]
@@ -30,30 +30,30 @@ _TOTAL = re.compile(r"(grand |sub)?(totals?|totaux|summe|gesamt|totaal|totale)\W
 _GUARDS = ("'=", "'+", "'-", "'@")
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     #: As a spreadsheet shows it, title and blank rows counted; in JSON, the item's place from 1.
     number: int
     cells: tuple[str, ...]
 
 
-class Skipped(NamedTuple):
+class SkippedTableRow(NamedTuple):
     row: int
     reason: str
 
 
 @dataclass
-class Table:
+class TextTable:
     name: str
     columns: tuple[str, ...]
-    rows: list[Row] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+    rows: list[TableRow] = field(default_factory=list)
+    skipped: list[SkippedTableRow] = field(default_factory=list)
 
     @property
     def row_count(self) -> int:
         return len(self.rows) + len(self.skipped)
 
 
-def read_tables(path: Path | str, is_heading: IsHeading) -> list[Table]:
+def read_tables(path: Path | str, is_heading: IsHeading) -> list[TextTable]:
     """Each sheet of a workbook, each table in a ZIP file, or else the file's one table."""
     path = Path(path)
     try:
@@ -72,14 +72,14 @@ def read_tables(path: Path | str, is_heading: IsHeading) -> list[Table]:
     return tables
 
 
-def reporting(rows: Sequence[Row], progress: Progress | None) -> Iterator[Row]:
+def reporting(rows: Sequence[TableRow], progress: Progress | None) -> Iterator[TableRow]:
     for start in range(0, len(rows), 2000):
         yield from rows[start : start + 2000]
         if progress:
             progress(min(start + 2000, len(rows)), len(rows))
 
 
-def _zipped(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
+def _zipped(name: str, data: bytes, is_heading: IsHeading) -> Iterator[TextTable]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.IMPORT_BYTES:
@@ -96,7 +96,7 @@ def _zipped(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
         raise unreadable(name, _("It is damaged or has a password. Save it again.")) from None
 
 
-def _tables(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
+def _tables(name: str, data: bytes, is_heading: IsHeading) -> Iterator[TextTable]:
     if data.startswith((b"\xd0\xcf\x11\xe0", b"PK\x03\x04")):
         yield from _sheets(name, data, is_heading)
         return
@@ -108,7 +108,7 @@ def _tables(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
         yield _table(name, _csv_rows(name, text, is_heading), is_heading)
 
 
-def _sheets(name: str, data: bytes, is_heading: IsHeading) -> Iterator[Table]:
+def _sheets(name: str, data: bytes, is_heading: IsHeading) -> Iterator[TextTable]:
     try:
         for title, rows, is_alone in sheets_in(name, data):
             label = name if is_alone else f"{name} ({title})"
@@ -146,10 +146,10 @@ def _known(cells: Sequence[str], is_heading: IsHeading) -> int:
     return count if count > 1 else 0
 
 
-def _table(name: str, lines: Iterable[Sequence[str]], is_heading: IsHeading) -> Table:
+def _table(name: str, lines: Iterable[Sequence[str]], is_heading: IsHeading) -> TextTable:
     rows = _filled_rows(name, lines)
     if not rows:
-        return Table(name, ())
+        return TextTable(name, ())
     top = [[cell for cell in row.cells if cell] for row in rows[:_ROWS_ABOVE_HEADER]]
     usual = median(map(len, top))
 
@@ -162,29 +162,29 @@ def _table(name: str, lines: Iterable[Sequence[str]], is_heading: IsHeading) -> 
     return _under_header(name, rows[place].cells, rows[place + 1 :])
 
 
-def _filled_rows(name: str, lines: Iterable[Sequence[str]]) -> list[Row]:
+def _filled_rows(name: str, lines: Iterable[Sequence[str]]) -> list[TableRow]:
     rows = []
     for number, line in enumerate(lines, 1):
         cells = tuple([(c[1:] if c.startswith(_GUARDS) else c).strip() for c in line])
         if any(cells):
-            rows.append(Row(number, cells))
+            rows.append(TableRow(number, cells))
             require_few_rows(name, len(rows) - 1)
     return rows
 
 
-def _under_header(name: str, header: tuple[str, ...], rows: list[Row]) -> Table:
+def _under_header(name: str, header: tuple[str, ...], rows: list[TableRow]) -> TextTable:
     columns: dict[str, None] = {}
     for place, heading in enumerate(header, 1):
         title = " ".join(heading.split())[:200] or f"Column {place}"
         columns[f"{title} ({place})" if title in columns else title] = None
-    table, width = Table(name, tuple(columns)), len(header)
+    table, width = TextTable(name, tuple(columns)), len(header)
     for row in rows:
         if reason := _not_data(row.cells, header, is_last=row is rows[-1]):
-            table.skipped.append(Skipped(row.number, reason))
+            table.skipped.append(SkippedTableRow(row.number, reason))
         elif len(row.cells) == width:
             table.rows.append(row)
         else:
-            table.rows.append(Row(row.number, (row.cells + ("",) * width)[:width]))
+            table.rows.append(TableRow(row.number, (row.cells + ("",) * width)[:width]))
     return table
 
 
@@ -205,7 +205,7 @@ def _not_data(cells: tuple[str, ...], header: tuple[str, ...], *, is_last: bool)
     return ""
 
 
-def _json_table(name: str, text: str) -> Table:
+def _json_table(name: str, text: str) -> TextTable:
     try:
         items = json.loads(text, strict=False)
         if isinstance(items, dict):
@@ -222,7 +222,9 @@ def _json_table(name: str, text: str) -> Table:
     lines = ([(record or {}).get(key, "") for key in header] for record in records)
     table = _under_header(name, header, _filled_rows(name, lines))
     reason = _("It is not a record with named fields.")
-    table.skipped += [Skipped(n, reason) for n, each in enumerate(records, 1) if each is None]
+    table.skipped += [
+        SkippedTableRow(n, reason) for n, each in enumerate(records, 1) if each is None
+    ]
     return table
 
 

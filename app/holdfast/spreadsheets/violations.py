@@ -8,9 +8,9 @@ from typing import Final, NamedTuple
 from holdfast.domain.content import Finding, Severity
 from holdfast.domain.findings import FindingState
 from holdfast.spreadsheets.cells import is_blank, plain, stable_key
-from holdfast.spreadsheets.columns import Cells, Columns
-from holdfast.spreadsheets.folding import NAME_CHARACTERS
-from holdfast.spreadsheets.wording import severity_of
+from holdfast.spreadsheets.columns import Cells, MappedColumns
+from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
+from holdfast.spreadsheets.vocabulary import severity_of
 
 BETWEEN_VIOLATIONS: Final = " | "
 
@@ -32,7 +32,7 @@ class Violation(NamedTuple):
 
 
 class ViolationReader:
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: MappedColumns) -> None:
         fields = ("violation", "citation", "comment", "severity", "corrected")
         self._readers = [columns.reader(field) for field in fields]
 

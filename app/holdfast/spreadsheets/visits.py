@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from holdfast.domain.records import ROUTINE
 from holdfast.spreadsheets.cells import stable_key
-from holdfast.spreadsheets.folding import Identity
-from holdfast.spreadsheets.table import Row
+from holdfast.spreadsheets.site_rows import SiteIdentity
+from holdfast.spreadsheets.table import TableRow
 from holdfast.spreadsheets.violations import Violation
-from holdfast.spreadsheets.wording import purpose_of
+from holdfast.spreadsheets.vocabulary import purpose_of
 
 
 class VisitRow(NamedTuple):
     file: str
-    row: Row
+    row: TableRow
     #: None in a table of violations that names only their inspections.
-    who: Identity | None
+    who: SiteIdentity | None
     #: The site's name and address as this row gives them.
     place: tuple[str, str]
     number: str
@@ -31,7 +31,7 @@ class VisitRow(NamedTuple):
 
 
 @dataclass(slots=True)
-class Visit:
+class ImportedVisit:
     site: str
     moment: datetime
     number: str
@@ -54,12 +54,12 @@ class Visit:
         return self.number, self.type, self.result, self.score
 
 
-class Visits:
+class VisitCollector:
     def __init__(self) -> None:
-        self._visits: dict[tuple[object, ...], Visit] = {}
+        self._visits: dict[tuple[object, ...], ImportedVisit] = {}
         self._rows_seen: set[tuple[str, ...]] = set()
 
-    def open(self, row: VisitRow, site: str, moment: datetime) -> tuple[Visit, bool]:
+    def open(self, row: VisitRow, site: str, moment: datetime) -> tuple[ImportedVisit, bool]:
         """The inspection that a row describes, and whether this is its first row."""
         mark: tuple[object, ...] = (site, row.number, moment.date())
         if not row.number:
@@ -67,14 +67,14 @@ class Visits:
             mark = (site, moment.replace(tzinfo=None), *words, row.score)
         is_new = mark not in self._visits
         if is_new:
-            self._visits[mark] = Visit(site, moment, row.number, row.place)
+            self._visits[mark] = ImportedVisit(site, moment, row.number, row.place)
         visit = self._visits[mark]
         visit.type = visit.type or row.type
         visit.result = visit.result or row.result
         visit.score = visit.score or row.score
         return visit, is_new
 
-    def fill(self, visit: Visit, row: VisitRow) -> bool:
+    def fill(self, visit: ImportedVisit, row: VisitRow) -> bool:
         """Add a row's notes and violations, and say whether anything in it was new."""
         if row.row.cells in self._rows_seen:
             return False
@@ -87,21 +87,21 @@ class Visits:
             visit.violations += row.violations
         return added
 
-    def in_order(self) -> list[Visit]:
-        return sorted(self._visits.values(), key=Visit.sort_key)
+    def in_order(self) -> list[ImportedVisit]:
+        return sorted(self._visits.values(), key=ImportedVisit.sort_key)
 
 
 class VisitIndex:
     """Finds the inspection that a row in a separate table of violations belongs to."""
 
-    def __init__(self, visits: Iterable[Visit]) -> None:
-        self._index: dict[tuple[object, ...], list[Visit]] = defaultdict(list)
+    def __init__(self, visits: Iterable[ImportedVisit]) -> None:
+        self._index: dict[tuple[object, ...], list[ImportedVisit]] = defaultdict(list)
         for visit in visits:
             self._index[visit.site, visit.moment.date()].append(visit)
             if visit.number:
                 self._index[visit.number,].append(visit)
 
-    def find(self, row: VisitRow, site: str | None) -> list[Visit]:
+    def find(self, row: VisitRow, site: str | None) -> list[ImportedVisit]:
         if numbered := self._index.get((row.number,)):
             return [visit for visit in numbered if site in (None, visit.site)]
         found = self._index.get((site, row.moment and row.moment.date()), [])
@@ -109,7 +109,7 @@ class VisitIndex:
         return [visit for visit in found if visit.moment == row.moment] or found
 
 
-def with_keys(visits: Iterable[Visit]) -> Iterator[tuple[str, Visit]]:
+def with_keys(visits: Iterable[ImportedVisit]) -> Iterator[tuple[str, ImportedVisit]]:
     """A key rests on as little as it can, so that a later, corrected export gives the same one."""
     used = set()
     alike: Counter[tuple[str, ...]] = Counter()

@@ -8,8 +8,8 @@ from datetime import date
 from typing import NamedTuple
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _
 
 Cell = str | int | date | None
 
@@ -19,13 +19,13 @@ _EXCEL_ROWS = 1_048_576
 _EXCEL_CELL = 32_767
 
 
-class Sheet(NamedTuple):
+class ExportSheet(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Iterable[Sequence[Cell]]
 
 
-def csv_bytes(sheet: Sheet) -> bytes:
+def csv_bytes(sheet: ExportSheet) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_guarded, sheet.header))
@@ -38,7 +38,7 @@ def _guarded(cell: Cell) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def xlsx_bytes(sheets: Iterable[Sheet]) -> bytes:
+def xlsx_bytes(sheets: Iterable[ExportSheet]) -> bytes:
     import xlsxwriter
 
     data = io.BytesIO()

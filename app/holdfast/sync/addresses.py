@@ -8,7 +8,7 @@ from typing import Final
 import httpx
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.proxies import is_loopback
 
 #: After an address, this brings in the one certificate that is trusted there.

@@ -5,18 +5,18 @@ from dataclasses import replace
 from typing import Final
 
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.outbox import Entry, Event, Note, State
-from holdfast.protocol.messages import BATCH_TYPE, Decisions
+from holdfast.domain.outbox import OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.protocol.messages import BATCH_TYPE, PushReply
 from holdfast.sync.decisions import TOO_LARGE, TOO_LARGE_FOR_OFFICE, record_reply, record_unanswered
-from holdfast.sync.link import Credentials, LinkFault, OfficeRestored, TooLarge
-from holdfast.sync.parcels import pack
-from holdfast.sync.session import Session
+from holdfast.sync.link import LinkCredentials, LinkFault, OfficeRestored, TooLarge
+from holdfast.sync.request_body import pack
+from holdfast.sync.session import SyncSession
 
-RESENT: Final = (Note.RESTORING, Note.CONFIRMED)
+RESENT: Final = (OutboxNote.RESTORING, OutboxNote.CONFIRMED)
 
 
-class Attempt:
-    def __init__(self, session: Session, batch: Sequence[Entry]) -> None:
+class SendAttempt:
+    def __init__(self, session: SyncSession, batch: Sequence[OutboxEntry]) -> None:
         """From this commit on, the entries count as having maybe left."""
         self._session = session
         self.batch = batch
@@ -26,38 +26,41 @@ class Attempt:
             leaving = [
                 current[entry.id]
                 for entry in batch
-                if entry.id in current and current[entry.id].state in (State.QUEUED, State.UNKNOWN)
+                if entry.id in current
+                and current[entry.id].state in (OutboxState.QUEUED, OutboxState.UNKNOWN)
             ]
             now = session.clock.now()
             for entry in leaving:
-                entry.move(Event.SEND_STARTED, now)
+                entry.move(OutboxEvent.SEND_STARTED, now)
                 entry.attempted, entry.attempts = True, entry.attempts + 1
             work.outbox.update(leaving)
             self.ids = [entry.id for entry in leaving]
             bodies = work.outbox.bodies(self.ids)
         self._parcel = pack(b"\n".join(bodies[each] for each in self.ids), BATCH_TYPE)
         self._params = {"restoring": "true"} if leaving and leaving[0].note in RESENT else None
-        self.reply: Decisions | None = None
+        self.reply: PushReply | None = None
         #: What to record if there is no reply.
-        self._ending, self._code = Event.NOT_TAKEN, ""
+        self._ending, self._code = OutboxEvent.NOT_TAKEN, ""
 
-    def post(self, credentials: Credentials, meanwhile: Callable[[], None] | None) -> Decisions:
-        parcel = replace(self._parcel, meanwhile=meanwhile)
+    def post(
+        self, credentials: LinkCredentials, while_waiting: Callable[[], None] | None
+    ) -> PushReply:
+        parcel = replace(self._parcel, while_waiting=while_waiting)
         try:
             self.reply = self._session.link.ask(
-                Decisions, "POST", "/push", credentials, parcel, params=self._params
+                PushReply, "POST", "/push", credentials, parcel, params=self._params
             )
         except Exception as error:
             not_taken = isinstance(error, OfficeRestored) or (
                 isinstance(error, LinkFault) and not error.taken
             )
-            self._ending = Event.NOT_TAKEN if not_taken else Event.NO_ANSWER
+            self._ending = OutboxEvent.NOT_TAKEN if not_taken else OutboxEvent.NO_ANSWER
             if isinstance(error, TooLarge) and len(self.ids) == 1:
                 self._code = TOO_LARGE_FOR_OFFICE if error.reason else TOO_LARGE
             raise
         return self.reply
 
-    def record(self) -> list[Entry]:
+    def record(self) -> list[OutboxEntry]:
         """Returns those that the office answered, as its answers left them."""
         now = self._session.clock.now()
         with self._session.vault.write() as work:
@@ -66,12 +69,12 @@ class Attempt:
                 return []
             answered = record_reply(work, self.reply, self.ids, now)
             passed_over = sorted(set(self.ids) - {entry.id for entry in answered})
-            record_unanswered(work, passed_over, Event.NO_ANSWER, now)
+            record_unanswered(work, passed_over, OutboxEvent.NO_ANSWER, now)
         self._session.progress += sum(not entry.in_doubt for entry in answered)
         return answered
 
 
-class Relay:
+class BatchPipeline:
     """Sends batches one after another, doing the vault's share while the office does its own.
 
     The office still gets one request at a time, in order. While it decides one, the laptop writes
@@ -79,19 +82,19 @@ class Relay:
     """
 
     def __init__(
-        self, session: Session, following: Callable[[], Sequence[Entry]] | None = None
+        self, session: SyncSession, following: Callable[[], Sequence[OutboxEntry]] | None = None
     ) -> None:
         self._session = session
         self._following = following
         #: The batch that was last on its way.
-        self.latest: Sequence[Entry] = ()
+        self.latest: Sequence[OutboxEntry] = ()
         #: Marked in the vault, and not yet recorded.
-        self._open: list[Attempt] = []
-        self._answered: list[Entry] = []
+        self._open: list[SendAttempt] = []
+        self._answered: list[OutboxEntry] = []
         self._passed_over = False
         self._all_accepted = True
 
-    def send(self, batch: Sequence[Entry]) -> list[Entry]:
+    def send(self, batch: Sequence[OutboxEntry]) -> list[OutboxEntry]:
         self.latest = batch
         credentials = self._session.credentials()
         self._begin(batch)
@@ -99,7 +102,7 @@ class Relay:
             while self._open and self._open[-1].reply is None:
                 attempt = self._open[-1]
                 self.latest = attempt.batch
-                reply = attempt.post(credentials, self._following and self._meanwhile)
+                reply = attempt.post(credentials, self._following and self._while_waiting)
                 # The vault's mark is a reply behind, and would not show a restore since then.
                 credentials = replace(credentials, mark=reply.mark)
         except Exception:
@@ -110,11 +113,11 @@ class Relay:
             raise LinkFault(LinkState.BUSY)
         return self._answered
 
-    def _begin(self, batch: Sequence[Entry]) -> None:
-        if batch and (attempt := Attempt(self._session, batch)).ids:
+    def _begin(self, batch: Sequence[OutboxEntry]) -> None:
+        if batch and (attempt := SendAttempt(self._session, batch)).ids:
             self._open.append(attempt)
 
-    def _meanwhile(self) -> None:
+    def _while_waiting(self) -> None:
         self._record(len(self._open) - 1)
         if self._following and self._all_accepted:
             self._begin(self._following())
@@ -125,5 +128,5 @@ class Relay:
             answered = attempt.record()
             self._answered += answered
             self._passed_over |= len(answered) < len(attempt.ids)
-            accepted = sum(entry.state is State.ACCEPTED for entry in answered)
+            accepted = sum(entry.state is OutboxState.ACCEPTED for entry in answered)
             self._all_accepted &= accepted == len(attempt.ids)

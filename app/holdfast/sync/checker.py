@@ -5,15 +5,22 @@ from dataclasses import replace
 from typing import Final, TypeVar
 
 from holdfast.domain import limits
-from holdfast.domain.kinds import NOTICE_KINDS
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.outbox import Entry, Event, Note, State
-from holdfast.protocol.messages import Asked, Cancel, Cancellation, Check, Checked, Decisions
+from holdfast.domain.operations import NOTICE_KINDS
+from holdfast.domain.outbox import OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.protocol.messages import (
+    Cancellation,
+    CancelRequest,
+    CheckReply,
+    CheckRequest,
+    OperationRef,
+    PushReply,
+)
 from holdfast.sync.decisions import LOST_IN_RESTORE, record_reply
 from holdfast.sync.link import LinkFault
 from holdfast.sync.restore import cancellation_for
-from holdfast.sync.session import Session
-from holdfast.vault.vault import Work
+from holdfast.sync.session import SyncSession
+from holdfast.vault.vault import UnitOfWork
 
 _T = TypeVar("_T")
 #: Differences smaller than this are the time that a reply spends on the way.
@@ -25,7 +32,7 @@ def _batches(items: Sequence[_T]) -> Iterator[Sequence[_T]]:
         yield items[start : start + limits.BATCH_OPERATIONS]
 
 
-def check(session: Session) -> None:
+def check(session: SyncSession) -> None:
     with session.vault.read() as work:
         is_copy = work.witness.is_copy()
     if is_copy:
@@ -35,8 +42,10 @@ def check(session: Session) -> None:
         doubted, imported = work.outbox.in_doubt(), work.facts.sync_state().imported_marks
         doubted += work.outbox.to_retract() if is_copy else []
     for batch in list(_batches(doubted)) or [[]]:
-        asked = Check(operations=tuple(Asked(id=e.id, fingerprint=e.fingerprint) for e in batch))
-        reply = session.link.ask(Checked, "POST", "/check", session.credentials(), asked)
+        asked = CheckRequest(
+            operations=tuple(OperationRef(id=e.id, fingerprint=e.fingerprint) for e in batch)
+        )
+        reply = session.link.ask(CheckReply, "POST", "/check", session.credentials(), asked)
         with session.vault.write() as work:
             _note_office(session, work, reply)
             answered = record_reply(work, reply, [e.id for e in batch], session.clock.now())
@@ -46,59 +55,62 @@ def check(session: Session) -> None:
         _check_imported(session, mark)
 
 
-def _check_imported(session: Session, mark: str) -> None:
+def _check_imported(session: SyncSession, mark: str) -> None:
     """Another laptop may have seen history that this one never did, and that is now lost.
 
     If the office has it, the mark that this vault has just been given stands for it from now on.
     """
-    session.link.ask(Checked, "POST", "/check", replace(session.credentials(), mark=mark), Check())
+    session.link.ask(
+        CheckReply, "POST", "/check", replace(session.credentials(), mark=mark), CheckRequest()
+    )
     with session.vault.write() as work:
         state = work.facts.sync_state()
         left = tuple(each for each in state.imported_marks if each != mark)
-        work.facts.set_sync_state(state.but(imported_marks=left))
+        work.facts.set_sync_state(state.replace(imported_marks=left))
 
 
-def _note_office(session: Session, work: Work, reply: Checked) -> None:
+def _note_office(session: SyncSession, work: UnitOfWork, reply: CheckReply) -> None:
     account, state = work.facts.account(), work.facts.sync_state()
     if (reply.office.id, reply.me.id) != (account.office.id, account.me.id):
         raise LinkFault(LinkState.DIFFERENT_OFFICE)
-    account = account.but(office=reply.office, me=reply.me, enrolled=reply.enrolled)
-    work.facts.set_account(account.but(password_given=reply.password_given))
+    account = account.replace(office=reply.office, me=reply.me, enrolled=reply.enrolled)
+    work.facts.set_account(account.replace(password_given=reply.password_given))
     skew = (reply.now - session.clock.now()).total_seconds()
     if abs(skew - state.skew_seconds) > _SKEW_WORTH_NOTING:
-        work.facts.set_sync_state(state.but(skew_seconds=skew))
+        work.facts.set_sync_state(state.replace(skew_seconds=skew))
 
 
-def _end_old_decisions(session: Session, work: Work, ids: Sequence[str]) -> None:
+def _end_old_decisions(session: SyncSession, work: UnitOfWork, ids: Sequence[str]) -> None:
     """An online-only action that the office has not decided is never made by a retry."""
     undecided = [
         entry
         for entry in work.outbox.by_ids(ids).values()
-        if entry.state in (State.QUEUED, State.UNKNOWN) and entry.note is not Note.CONFIRMED
+        if entry.state in (OutboxState.QUEUED, OutboxState.UNKNOWN)
+        and entry.note is not OutboxNote.CONFIRMED
     ]
     for entry in undecided:
         # A notice may have left since the backup was made, so nothing about one is done again.
-        if entry.note is Note.RESTORING and entry.kind not in NOTICE_KINDS:
+        if entry.note is OutboxNote.RESTORING and entry.kind not in NOTICE_KINDS:
             entry.code = LOST_IN_RESTORE
-            entry.move(Event.UNCLEAR, session.clock.now())
+            entry.move(OutboxEvent.UNCLEAR, session.clock.now())
         else:
-            entry.move(Event.CANCEL_ASKED, session.clock.now())
+            entry.move(OutboxEvent.CANCEL_ASKED, session.clock.now())
     work.outbox.update(undecided)
 
 
-def send_cancellations(session: Session) -> None:
+def send_cancellations(session: SyncSession) -> None:
     with session.vault.read() as work:
-        entries = [*work.outbox.in_state(State.CANCEL_REQUESTED), *work.outbox.to_retract()]
+        entries = [*work.outbox.in_state(OutboxState.CANCEL_REQUESTED), *work.outbox.to_retract()]
         wanted = [cancellation_for(work, entry) for entry in sorted(entries, key=_by_capture)]
     for batch in _by_size(wanted):
-        cancel = Cancel(operations=tuple(batch))
-        reply = session.link.ask(Decisions, "POST", "/cancel", session.credentials(), cancel)
+        cancel = CancelRequest(operations=tuple(batch))
+        reply = session.link.ask(PushReply, "POST", "/cancel", session.credentials(), cancel)
         with session.vault.write() as work:
             answered = record_reply(work, reply, [c.id for c in batch], session.clock.now())
         session.progress += sum(not (entry.in_doubt or entry.retract) for entry in answered)
 
 
-def _by_capture(entry: Entry) -> int:
+def _by_capture(entry: OutboxEntry) -> int:
     return entry.seq
 
 

@@ -14,19 +14,19 @@ import httpx
 from pydantic import ValidationError
 
 from holdfast.domain import limits
-from holdfast.domain.errors import NotReached, Refused
-from holdfast.domain.language import _
+from holdfast.domain.errors import OfficeUnreachable, Refused
 from holdfast.domain.link_state import LINK_WORDS, TURNED_AWAY, LinkState
-from holdfast.domain.values import Record
-from holdfast.protocol.locked import LOCKED_ALERT_REASON, LOCKED_HEADER
+from holdfast.domain.values import FrozenModel
+from holdfast.i18n import _
+from holdfast.protocol.locked_office import LOCKED_ALERT_REASON, LOCKED_HEADER
 from holdfast.protocol.messages import API, MARK_HEADER, OFFICE_HEADER, ProblemDocument
 from holdfast.protocol.refusals import refusal
 from holdfast.proxies import SYSTEM, proxy_for
 from holdfast.sync.addresses import trust_for, unpinned
-from holdfast.sync.parcels import Parcel, pack
-from holdfast.vault.home import Home
+from holdfast.sync.request_body import RequestBody, pack
+from holdfast.vault.home import LaptopFolder
 
-_Reply = TypeVar("_Reply", bound=Record)
+_Reply = TypeVar("_Reply", bound=FrozenModel)
 #: A transfer earns time at this rate, so a slow link finishes and a dripping one does not.
 _SLOWEST_BYTES_A_SECOND: Final = 2048
 _LARGEST_REPLY: Final = 128 * limits.MB
@@ -55,7 +55,7 @@ class LinkFault(Exception):
     def as_refusal(self) -> Refused:
         if self.reason:
             return self.reason
-        kind = Refused if self.state in TURNED_AWAY else NotReached
+        kind = Refused if self.state in TURNED_AWAY else OfficeUnreachable
         return kind(self.state.value, _(LINK_WORDS[self.state]))
 
 
@@ -76,7 +76,7 @@ class OfficeRestored(Exception):
 
 
 @dataclass(frozen=True)
-class Credentials:
+class LinkCredentials:
     office: str
     token: str | None = None
     mark: str | None = None
@@ -87,7 +87,7 @@ class Credentials:
         return {name: value for name, value in given.items() if value}
 
 
-class Link:
+class OfficeConnection:
     """One kept-alive connection, used by one thread at a time; any thread may ``abort`` it."""
 
     def __init__(self, address: str, transport: httpx.BaseTransport | None = None) -> None:
@@ -99,7 +99,7 @@ class Link:
         self._closed = False
         self._no_proxy: Refused | None = None
         try:
-            proxy = proxy_for(unpinned(address), Home.default().proxy() or SYSTEM)
+            proxy = proxy_for(unpinned(address), LaptopFolder.default().proxy() or SYSTEM)
         except Refused as unusable:
             # Going round a proxy that was asked for is not Holdfast's to decide.
             proxy, self._no_proxy = None, unusable
@@ -120,8 +120,8 @@ class Link:
         reply: type[_Reply],
         method: str,
         path: str,
-        credentials: Credentials | None,
-        body: Record | Parcel | None = None,
+        credentials: LinkCredentials | None,
+        body: FrozenModel | RequestBody | None = None,
         *,
         params: Mapping[str, Any] | None = None,
     ) -> _Reply:
@@ -131,15 +131,15 @@ class Link:
         self,
         method: str,
         path: str,
-        credentials: Credentials | None,
-        body: Record | Parcel | None = None,
+        credentials: LinkCredentials | None,
+        body: FrozenModel | RequestBody | None = None,
         *,
         params: Mapping[str, Any] | None = None,
     ) -> bytes:
         """The body of the office's reply. Its refusal of the request is raised as ``Refused``."""
-        if isinstance(body, Record):
+        if isinstance(body, FrozenModel):
             body = pack(body.to_json().encode(), "application/json")
-        parcel = body or Parcel()
+        parcel = body or RequestBody()
         headers = {**(credentials.headers() if credentials else {}), **parcel.headers}
         response, answer = self._exchange(method, path, headers, parcel, params)
         office = response.headers.get(OFFICE_HEADER)
@@ -156,7 +156,7 @@ class Link:
         method: str,
         path: str,
         headers: Mapping[str, str],
-        parcel: Parcel,
+        parcel: RequestBody,
         params: Mapping[str, Any] | None,
     ) -> tuple[httpx.Response, bytes]:
         if self._closed:
@@ -172,7 +172,7 @@ class Link:
                 method,
                 path,
                 headers=headers,
-                content=parcel.pieces() if parcel.meanwhile else parcel.content or None,
+                content=parcel.pieces() if parcel.while_waiting else parcel.content or None,
                 params=params,
                 timeout=httpx.Timeout(allowed, connect=min(8, allowed)),
                 extensions={"trace": self._note_socket},
@@ -196,7 +196,7 @@ class Link:
                     raise LinkFault(LinkState.PORTAL)
                 message = _("The office's answer is larger than the limit of {limit} MB. Tell IT.")
                 words = message.format(limit=_LARGEST_REPLY // limits.MB)
-                raise LinkFault(LinkState.BUSY, reason=NotReached("too-large", words))
+                raise LinkFault(LinkState.BUSY, reason=OfficeUnreachable("too-large", words))
             earned = (response.num_bytes_downloaded - counted) / _SLOWEST_BYTES_A_SECOND
             counted = response.num_bytes_downloaded
             self._deadline = min(self._deadline + earned, time.monotonic() + self.patience)
@@ -285,7 +285,7 @@ def _problem(response: httpx.Response, answer: bytes) -> Exception:
         return TooLarge(Refused(problem.code, message.format(detail=problem.detail)))
     if problem.code == "server-full":
         reason, wait = (
-            NotReached(problem.code, refusal(problem.code).message),
+            OfficeUnreachable(problem.code, refusal(problem.code).message),
             _retry_after(response),
         )
         return OfficeFull(LinkState.BUSY, taken=False, retry_after=wait, reason=reason)

@@ -7,18 +7,18 @@ from typing import Final
 
 from pydantic import ValidationError
 
-from holdfast.domain.content import Content
+from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Inspection, Person
-from holdfast.domain.values import Record
-from holdfast.protocol.messages import Changes, Mark
+from holdfast.domain.values import FrozenModel
+from holdfast.protocol.messages import ChangeFeedPage, Mark
 from holdfast.sync.clock import Clock
-from holdfast.sync.link import Credentials, LinkFault, read_reply
-from holdfast.sync.pacing import Allowance
-from holdfast.sync.parcels import Parcel, empty
-from holdfast.sync.session import Session
-from holdfast.vault.facts import SyncState
-from holdfast.vault.vault import Work
+from holdfast.sync.link import LinkCredentials, LinkFault, read_reply
+from holdfast.sync.pacing import AdaptiveSize
+from holdfast.sync.request_body import RequestBody, empty
+from holdfast.sync.session import SyncSession
+from holdfast.vault.metadata import SyncState
+from holdfast.vault.vault import UnitOfWork
 
 _SECONDS_A_TURN: Final = 5.0
 _SECONDS_A_COMMIT: Final = 1.0
@@ -27,11 +27,11 @@ _PAGES_A_COMMIT: Final = 12
 _INSPECTIONS: Final = "+inspections"
 
 
-class _WithContent(Record):
-    content: Content
+class _WithContent(FrozenModel):
+    content: InspectionContent
 
 
-class _SentRevision(Record):
+class _SentRevision(FrozenModel):
     payload: _WithContent
 
 
@@ -39,7 +39,7 @@ class _NotInOutbox(Exception):
     pass
 
 
-class _Heading(Record):
+class _Heading(FrozenModel):
     mark: Mark
     cursor: int
     more: bool
@@ -50,18 +50,18 @@ class _Page:
 
     def __init__(self, answer: bytes) -> None:
         self.heading = read_reply(_Heading, answer)
-        self._content: bytes | Changes = answer
+        self._content: bytes | ChangeFeedPage = answer
 
-    def read(self) -> Changes:
+    def read(self) -> ChangeFeedPage:
         if isinstance(self._content, bytes):
-            self._content = read_reply(Changes, self._content)
+            self._content = read_reply(ChangeFeedPage, self._content)
         return self._content
 
 
-class Puller:
-    def __init__(self, session: Session) -> None:
+class FeedPuller:
+    def __init__(self, session: SyncSession) -> None:
         self._session = session
-        self._page = Allowance(least=20, most=2000)
+        self._page = AdaptiveSize(least=20, most=2000)
 
     def pull(self) -> bool:
         """True if the turn ended with more to fetch."""
@@ -115,7 +115,11 @@ class Puller:
         return more
 
     def _fetch(
-        self, credentials: Credentials, cursor: int, full: bool, parcel: Parcel | None = None
+        self,
+        credentials: LinkCredentials,
+        cursor: int,
+        full: bool,
+        parcel: RequestBody | None = None,
     ) -> _Page:
         params = {"after": cursor, "limit": self._page.size, "full": full}
         page = _Page(self._session.link.send("GET", "/changes", credentials, parcel, params=params))
@@ -124,7 +128,7 @@ class Puller:
 
     def _commit(self, pages: list[_Page]) -> bool:
         """Keeps them, up to one that cannot be read. True if there is more to fetch."""
-        readable: list[Changes] = []
+        readable: list[ChangeFeedPage] = []
         with suppress(LinkFault):
             while pages:
                 readable.append(pages.pop(0).read())
@@ -140,15 +144,15 @@ class Puller:
         return more
 
 
-def _keep(work: Work, page: Changes, clock: Clock) -> bool:
+def _keep(work: UnitOfWork, page: ChangeFeedPage, clock: Clock) -> bool:
     """False if the pull must start afresh instead."""
     before = work.facts.sync_state()
-    work.facts.set_account(work.facts.account().but(me=page.me))
+    work.facts.set_account(work.facts.account().replace(me=page.me))
     gained = _follow_scope(work, before, page.me)
-    state = before.but(mark=page.mark, cursor=page.cursor, scope=_scope(page.me))
+    state = before.replace(mark=page.mark, cursor=page.cursor, scope=_scope(page.me))
     # A new team's records may be older than the cursor.
     if gained and before.cursor > 0:
-        work.facts.set_sync_state(state.but(cursor=0))
+        work.facts.set_sync_state(state.replace(cursor=0))
         return False
     _save(work, page)
     work.facts.set_awaited_files(None if page.more else page.awaited_files)
@@ -156,7 +160,7 @@ def _keep(work: Work, page: Changes, clock: Clock) -> bool:
     if not page.more:
         if state.refetching:
             work.cache.finish_refetch()
-        state = state.but(refetching=False, pulled_at=clock.now())
+        state = state.replace(refetching=False, pulled_at=clock.now())
     work.facts.set_sync_state(state)
     return True
 
@@ -165,7 +169,7 @@ def _scope(me: Person) -> tuple[str, ...]:
     return (*sorted(me.teams), *([_INSPECTIONS] if me.reads_inspections else []))
 
 
-def _follow_scope(work: Work, state: SyncState, me: Person) -> bool:
+def _follow_scope(work: UnitOfWork, state: SyncState, me: Person) -> bool:
     """Drop the cache of what the person may no longer see. True if they may now see more."""
     before, now = set(state.scope), set(_scope(me))
     if before - now:
@@ -174,7 +178,7 @@ def _follow_scope(work: Work, state: SyncState, me: Person) -> bool:
     return bool(now - before)
 
 
-def _save(work: Work, page: Changes) -> None:
+def _save(work: UnitOfWork, page: ChangeFeedPage) -> None:
     inspections = _with_own_content(work, page)
     work.cache.note_arrivals(page.sites, inspections)
     work.cache.drop(page.removed)
@@ -186,7 +190,7 @@ def _save(work: Work, page: Changes) -> None:
         work.facts.set_settings(page.settings)
 
 
-def _with_own_content(work: Work, page: Changes) -> list[Inspection]:
+def _with_own_content(work: UnitOfWork, page: ChangeFeedPage) -> list[Inspection]:
     """What this laptop just sent is not downloaded again: it is read from the outbox."""
     bodies = work.outbox.bodies(page.own_steps)
     try:
@@ -197,7 +201,9 @@ def _with_own_content(work: Work, page: Changes) -> list[Inspection]:
     except (KeyError, ValidationError):
         raise _NotInOutbox from None
     return [
-        each.but(steps=tuple(s.but(content=own[s.id]) if s.id in own else s for s in each.steps))
+        each.replace(
+            steps=tuple(s.replace(content=own[s.id]) if s.id in own else s for s in each.steps)
+        )
         if own
         else each
         for each in page.inspections

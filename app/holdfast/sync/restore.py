@@ -2,17 +2,17 @@
 
 from datetime import datetime
 
-from holdfast.domain.kinds import Kind
-from holdfast.domain.lost_access import restricted
-from holdfast.domain.outbox import DROPPED, Entry, Event, Note, State
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEvent, OutboxNote, OutboxState
 from holdfast.domain.records import Role
+from holdfast.domain.revoked_access import restricted
 from holdfast.protocol.messages import Cancellation
 from holdfast.protocol.operations import PersonChange
-from holdfast.sync.lineage import payload_of
-from holdfast.vault.vault import Work
+from holdfast.sync.own_operations import payload_of
+from holdfast.vault.vault import UnitOfWork
 
 
-def begin_recovery(work: Work, now: datetime) -> None:
+def begin_recovery(work: UnitOfWork, now: datetime) -> None:
     """Doubt every decision that is still on the laptop. Nothing is deleted.
 
     Check then finds those that the office still has, and the rest are sent again.
@@ -25,50 +25,54 @@ def begin_recovery(work: Work, now: datetime) -> None:
     work.outbox.update(entries)
     work.cache.begin_refetch()
     state = work.facts.sync_state()
-    work.facts.set_sync_state(state.but(cursor=0, mark=None, imported_marks=(), refetching=True))
+    work.facts.set_sync_state(
+        state.replace(cursor=0, mark=None, imported_marks=(), refetching=True)
+    )
 
 
-def _remember_people(work: Work, entries: list[Entry]) -> None:
+def _remember_people(work: UnitOfWork, entries: list[OutboxEntry]) -> None:
     """As cached, with the changes that this admin made and had not fetched back."""
     people, cursor = work.directory.people(), work.facts.sync_state().cursor
-    changes = [each for each in entries if each.kind is Kind.CHANGE_PERSON]
+    changes = [each for each in entries if each.kind is OperationKind.CHANGE_PERSON]
     for entry in sorted(changes, key=lambda each: each.seq):
-        unfetched = entry.position > cursor if entry.state is State.ACCEPTED else entry.in_doubt
+        unfetched = (
+            entry.position > cursor if entry.state is OutboxState.ACCEPTED else entry.in_doubt
+        )
         change = payload_of(work, entry)
         if unfetched and isinstance(change, PersonChange) and (person := people.get(change.id)):
             made = change.model_dump(include={"roles", "teams", "disabled"}, exclude_none=True)
-            people[person.id] = person.but(**made, authority=person.authority + 1)
+            people[person.id] = person.replace(**made, authority=person.authority + 1)
     # A second restore may come before the first one's list is confirmed.
     for earlier in work.directory.people_before_restore().values():
-        people[earlier.id] = restricted(people.get(earlier.id, earlier), earlier).but(
+        people[earlier.id] = restricted(people.get(earlier.id, earlier), earlier).replace(
             authority=max(earlier.authority, people.get(earlier.id, earlier).authority)
         )
     work.directory.set_people_before_restore(people.values())
 
 
-def doubt(entry: Entry, now: datetime) -> None:
+def doubt(entry: OutboxEntry, now: datetime) -> None:
     """Treat what the office decided about an entry as something that it may have lost."""
     entry.position = 0
-    if entry.state is State.ACCEPTED:
-        entry.move(Event.OFFICE_RESTORED, now)
-        entry.outcome, entry.note, entry.faults = None, Note.RESTORING, 0
-    elif entry.note is Note.SETTLED:
-        entry.move(Event.OFFICE_RESTORED, now)
+    if entry.state is OutboxState.ACCEPTED:
+        entry.move(OutboxEvent.OFFICE_RESTORED, now)
+        entry.outcome, entry.note, entry.faults = None, OutboxNote.RESTORING, 0
+    elif entry.note is OutboxNote.SETTLED:
+        entry.move(OutboxEvent.OFFICE_RESTORED, now)
         entry.note, entry.retract = None, True
     elif entry.attempted and (entry.state in DROPPED or entry.is_refused):
         entry.retract = True
 
 
-def cancellation_for(work: Work, entry: Entry) -> Cancellation:
+def cancellation_for(work: UnitOfWork, entry: OutboxEntry) -> Cancellation:
     """A version that the office held is held again, unless its author closed the conflict."""
     plain = Cancellation(id=entry.id, fingerprint=entry.fingerprint)
     if not entry.held or _was_closed(work, entry):
         return plain
-    return plain.but(hold=work.outbox.body(entry).decode(), code=entry.code)
+    return plain.replace(hold=work.outbox.body(entry).decode(), code=entry.code)
 
 
-def _was_closed(work: Work, entry: Entry) -> bool:
-    if entry.state is State.NEEDS_REVIEW:
+def _was_closed(work: UnitOfWork, entry: OutboxEntry) -> bool:
+    if entry.state is OutboxState.NEEDS_REVIEW:
         return False
     record = work.cache.lost_inspection(entry.item) or work.inspections.get(entry.item)
     conflicts = record.conflicts if record else ()

@@ -9,11 +9,11 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
 from holdfast.sync.checker import check, send_cancellations
 from holdfast.sync.link import LinkFault, OfficeRestored
-from holdfast.sync.puller import Puller
+from holdfast.sync.puller import FeedPuller
 from holdfast.sync.restore import begin_recovery
-from holdfast.sync.sender import Sender
-from holdfast.sync.session import Session
-from holdfast.sync.uploader import Uploader
+from holdfast.sync.sender import OutboxSender
+from holdfast.sync.session import SyncSession
+from holdfast.sync.uploader import FileUploader
 
 _log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def log_surprise(error: Exception) -> None:
 
 
 @dataclass(frozen=True)
-class Round:
+class SyncRoundResult:
     link: LinkState
     #: Check got through, whatever happened after.
     linked: bool = False
@@ -39,13 +39,13 @@ class Round:
 
 
 class Syncer:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: SyncSession) -> None:
         self.session = session
-        self.sender = Sender(session)
-        self.uploader = Uploader(session)
-        self.puller = Puller(session)
+        self.sender = OutboxSender(session)
+        self.uploader = FileUploader(session)
+        self.puller = FeedPuller(session)
 
-    def run_round(self, *, wait_for_turn: float = 0) -> Round:
+    def run_round(self, *, wait_for_turn: float = 0) -> SyncRoundResult:
         session = self.session
         before, linked, more, retry = session.progress, False, False, False
         try:
@@ -63,14 +63,16 @@ class Syncer:
         except LinkFault as fault:
             progressed = session.progress > before
             wait, why = fault.retry_after, fault.reason
-            return Round(fault.state, linked, progressed, retry=True, retry_after=wait, problem=why)
+            return SyncRoundResult(
+                fault.state, linked, progressed, retry=True, retry_after=wait, problem=why
+            )
         except Refused as problem:
-            return Round(LinkState.BUSY, linked, retry=True, problem=problem)
+            return SyncRoundResult(LinkState.BUSY, linked, retry=True, problem=problem)
         except Exception as error:
             # What is not recognised means try again.
             log_surprise(error)
-            return Round(LinkState.BUSY, linked, retry=True)
-        return Round(LinkState.ONLINE, True, session.progress > before, more, retry)
+            return SyncRoundResult(LinkState.BUSY, linked, retry=True)
+        return SyncRoundResult(LinkState.ONLINE, True, session.progress > before, more, retry)
 
     def check(self) -> None:
         with self._noticing_a_restore():

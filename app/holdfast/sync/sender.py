@@ -7,21 +7,21 @@ from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.dependencies import sending_order
-from holdfast.domain.outbox import Entry, Note, State
-from holdfast.domain.outcomes import Outcome
-from holdfast.sync.attempts import RESENT, Relay
+from holdfast.domain.outbox import OutboxEntry, OutboxNote, OutboxState
+from holdfast.domain.outcomes import OperationOutcome
+from holdfast.sync.attempts import RESENT, BatchPipeline
 from holdfast.sync.link import LinkFault, TooLarge
-from holdfast.sync.pacing import Allowance
-from holdfast.sync.session import Session
+from holdfast.sync.pacing import AdaptiveSize
+from holdfast.sync.session import SyncSession
 
 #: Batches of this many are a backlog on a link that works, and follow each other without a pause.
 _LARGE_BATCH: Final = 100
 
 
-class Sender:
-    def __init__(self, session: Session) -> None:
+class OutboxSender:
+    def __init__(self, session: SyncSession) -> None:
         self._session = session
-        self._batch_bytes = Allowance(least=1, most=2 * limits.MB)
+        self._batch_bytes = AdaptiveSize(least=1, most=2 * limits.MB)
         #: Entries whose batch failed with nothing else in it. They go last, to hold up no others.
         self._suspects: set[str] = set()
 
@@ -33,7 +33,7 @@ class Sender:
         while waiting:
             batch = self._take(waiting)
             more = partial(self._take_more, waiting) if len(batch) >= _LARGE_BATCH else None
-            relay = Relay(self._session, more)
+            relay = BatchPipeline(self._session, more)
             try:
                 answered = relay.send(batch)
             except TooLarge:
@@ -51,24 +51,28 @@ class Sender:
                 raise
             self._batch_bytes.worked()
             self._suspects.difference_update(entry.id for entry in answered)
-            if any(entry.state is not State.ACCEPTED for entry in answered):
-                undecided = [e for e in answered if e.state in (State.QUEUED, State.UNKNOWN)]
+            if any(entry.state is not OutboxState.ACCEPTED for entry in answered):
+                undecided = [
+                    e for e in answered if e.state in (OutboxState.QUEUED, OutboxState.UNKNOWN)
+                ]
                 tried.update(entry.id for entry in undecided)
-                again |= any(entry.outcome != Outcome.DEPENDENCY_MISSING for entry in undecided)
+                again |= any(
+                    entry.outcome != OperationOutcome.DEPENDENCY_MISSING for entry in undecided
+                )
                 waiting = self._plan(tried)
         return again
 
-    def _plan(self, tried: set[str]) -> deque[Entry]:
+    def _plan(self, tried: set[str]) -> deque[OutboxEntry]:
         with self._session.vault.read() as work:
             entries = work.outbox.live()
         old_decisions = {
             entry.id
             for entry in entries.values()
-            if entry.online_only and entry.in_doubt and entry.note is not Note.CONFIRMED
+            if entry.online_only and entry.in_doubt and entry.note is not OutboxNote.CONFIRMED
         }
         return deque(sending_order(entries, last=self._suspects, never=tried | old_decisions))
 
-    def _take(self, waiting: deque[Entry]) -> list[Entry]:
+    def _take(self, waiting: deque[OutboxEntry]) -> list[OutboxEntry]:
         batch = [waiting.popleft()]
         room = self._batch_bytes.size - batch[0].size
         while waiting and len(batch) < limits.BATCH_OPERATIONS:
@@ -80,7 +84,7 @@ class Sender:
             batch.append(waiting.popleft())
         return batch
 
-    def _take_more(self, waiting: deque[Entry]) -> list[Entry]:
+    def _take_more(self, waiting: deque[OutboxEntry]) -> list[OutboxEntry]:
         """Another large batch, or none."""
         batch = self._take(waiting) if waiting else []
         if len(batch) >= _LARGE_BATCH:
@@ -88,6 +92,6 @@ class Sender:
         waiting.extendleft(reversed(batch))
         return []
 
-    def send(self, batch: Sequence[Entry]) -> list[Entry]:
+    def send(self, batch: Sequence[OutboxEntry]) -> list[OutboxEntry]:
         """One attempt. Returns the entries as the office's answers left them."""
-        return Relay(self._session).send(batch)
+        return BatchPipeline(self._session).send(batch)

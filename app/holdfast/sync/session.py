@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.outbox import Event, State
+from holdfast.domain.outbox import OutboxEvent, OutboxState
+from holdfast.i18n import _
 from holdfast.sync.clock import Clock
-from holdfast.sync.link import Credentials, Link, LinkFault
+from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
 from holdfast.sync.vault_report import explain_lapse
 from holdfast.vault.disk import file_mode
 from holdfast.vault.vault import Vault
 
 
-class Session:
-    def __init__(self, vault: Vault, link: Link, clock: Clock) -> None:
+class SyncSession:
+    def __init__(self, vault: Vault, link: OfficeConnection, clock: Clock) -> None:
         self.vault = vault
         self.link = link
         self.clock = clock
@@ -25,14 +25,14 @@ class Session:
         self.progress = 0
         self._token_in_use: str | None = None
 
-    def credentials(self) -> Credentials:
+    def credentials(self) -> LinkCredentials:
         """Read for each request: the mark moves, and another process may have signed in."""
         with self.vault.read() as work:
             account, state = work.facts.account(), work.facts.sync_state()
         self._token_in_use = account.token
         if account.token is None:
             raise LinkFault(LinkState.SIGN_IN, taken=False)
-        return Credentials(account.office.id, account.token, state.mark)
+        return LinkCredentials(account.office.id, account.token, state.mark)
 
     @contextmanager
     def turn(self, wait: float) -> Iterator[None]:
@@ -57,13 +57,13 @@ class Session:
 
     def _doubt_interrupted_attempts(self) -> None:
         with self.vault.write() as work:
-            interrupted = work.outbox.in_state(State.ATTEMPTING)
+            interrupted = work.outbox.in_state(OutboxState.ATTEMPTING)
             for entry in interrupted:
-                entry.move(Event.NO_ANSWER, self.clock.now())
+                entry.move(OutboxEvent.NO_ANSWER, self.clock.now())
             work.outbox.update(interrupted)
 
     def _note_lapse(self) -> None:
         with self.vault.write() as work:
             account = work.facts.account()
             if account.token == self._token_in_use:
-                work.facts.set_account(account.but(token=None))
+                work.facts.set_account(account.replace(token=None))

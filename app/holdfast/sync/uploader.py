@@ -5,21 +5,21 @@ from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.link_state import LinkState
-from holdfast.protocol.messages import Upload
+from holdfast.i18n import _
+from holdfast.protocol.messages import UploadStatus
 from holdfast.sync.link import LinkFault, OfficeFull, TooLarge
-from holdfast.sync.pacing import Allowance
-from holdfast.sync.parcels import pack
-from holdfast.sync.session import Session
-from holdfast.vault.files import OwedFile
+from holdfast.sync.pacing import AdaptiveSize
+from holdfast.sync.request_body import pack
+from holdfast.sync.session import SyncSession
+from holdfast.vault.files import PendingUpload
 
 #: After this long, newly written words get their turn before more pictures do.
 _SECONDS_A_TURN: Final = 5.0
 
 
-def _chunk_allowance() -> Allowance:
-    return Allowance(least=8 * 1024, most=limits.CHUNK_BYTES)
+def _chunk_allowance() -> AdaptiveSize:
+    return AdaptiveSize(least=8 * 1024, most=limits.CHUNK_BYTES)
 
 
 def _with_next_step(fault: TooLarge) -> TooLarge:
@@ -32,8 +32,8 @@ def _with_next_step(fault: TooLarge) -> TooLarge:
     return TooLarge(Refused(fault.reason.code, message))
 
 
-class Uploader:
-    def __init__(self, session: Session) -> None:
+class FileUploader:
+    def __init__(self, session: SyncSession) -> None:
         self._session = session
         self._chunk = _chunk_allowance()
         #: The file that was on its way when the link last failed without moving it at all.
@@ -69,14 +69,14 @@ class Uploader:
                 raise
         return False
 
-    def _upload_stored(self, file: OwedFile, until: float) -> bool:
+    def _upload_stored(self, file: PendingUpload, until: float) -> bool:
         vault = self._session.vault
 
         def piece(offset: int, length: int) -> bytes:
             with vault.read() as work:
                 return work.files.piece(file.sha256, offset, length)
 
-        def arrived(upload: Upload) -> bool:
+        def arrived(upload: UploadStatus) -> bool:
             with vault.write() as work:
                 work.files.set_uploaded(file.sha256, upload.offset, delivered=upload.complete)
             return self._session.clock.monotonic() < until
@@ -94,13 +94,13 @@ class Uploader:
         sha256: str,
         size: int,
         piece: Callable[[int, int], bytes],
-        arrived: Callable[[Upload], bool],
+        arrived: Callable[[UploadStatus], bool],
     ) -> bool:
         """False if ``arrived`` asked to stop before the end."""
         session, path = self._session, f"/uploads/{sha256}"
-        upload = Upload(offset=0, complete=False)
+        upload = UploadStatus(offset=0, complete=False)
         if size > self._chunk.size:
-            upload = session.link.ask(Upload, "GET", path, session.credentials())
+            upload = session.link.ask(UploadStatus, "GET", path, session.credentials())
             arrived(upload)
         while not upload.complete:
             before = upload.offset
@@ -112,12 +112,14 @@ class Uploader:
                 return False
         return True
 
-    def _put(self, path: str, size: int, offset: int, piece: Callable[[int, int], bytes]) -> Upload:
+    def _put(
+        self, path: str, size: int, offset: int, piece: Callable[[int, int], bytes]
+    ) -> UploadStatus:
         while True:
             chunk = piece(offset, self._chunk.size)
             try:
                 upload = self._session.link.ask(
-                    Upload,
+                    UploadStatus,
                     "PUT",
                     path,
                     self._session.credentials(),

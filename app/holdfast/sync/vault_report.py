@@ -3,15 +3,15 @@
 from contextlib import suppress
 
 from holdfast.domain.errors import Refused
-from holdfast.protocol.devices import LogLine
-from holdfast.protocol.leaving import MOST_LINES, Access, VaultReport, vault_proof
+from holdfast.protocol.devices import DeviceLogLine
+from holdfast.protocol.disabled_users import MOST_LINES, AccountStatus, VaultReport, vault_proof
 from holdfast.protocol.refusals import refusal
-from holdfast.sync.link import Credentials, Link, LinkFault
+from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
 from holdfast.vault.keys import office_secret
 from holdfast.vault.vault import Vault
 
 
-def explain_lapse(vault: Vault, link: Link, lapse: LinkFault) -> None:
+def explain_lapse(vault: Vault, link: OfficeConnection, lapse: LinkFault) -> None:
     """The office answers a disabled person's token as it does any other that has ended."""
     with suppress(LinkFault, Refused):
         send_report(vault, link)
@@ -20,25 +20,27 @@ def explain_lapse(vault: Vault, link: Link, lapse: LinkFault) -> None:
             lapse.reason = refusal("disabled")
 
 
-def unreported(vault: Vault) -> tuple[LogLine, ...]:
+def unreported(vault: Vault) -> tuple[DeviceLogLine, ...]:
     with vault.read() as work:
-        lines = map(LogLine.model_validate_json, work.exports.oldest(MOST_LINES))
+        lines = map(DeviceLogLine.model_validate_json, work.exports.oldest(MOST_LINES))
     return tuple(line for line in lines if line.id not in vault.exporting)
 
 
-def send_report(vault: Vault, link: Link) -> None:
+def send_report(vault: Vault, link: OfficeConnection) -> None:
     with vault.read() as work:
         account = work.facts.account()
         unsent = None if account.me.disabled else work.outbox.unsent()[0]
     proof, exports = vault_proof(office_secret(vault.key)), unreported(vault)
     report = VaultReport(device=account.device, proof=proof, exports=exports, unsent=unsent)
-    access = link.ask(Access, "POST", "/vault-report", Credentials(account.office.id), report)
+    access = link.ask(
+        AccountStatus, "POST", "/vault-report", LinkCredentials(account.office.id), report
+    )
 
     def note() -> None:
         with vault.write() as work:
             work.exports.remove(line.id for line in exports)
             latest = work.facts.account()
-            work.facts.set_account(latest.but(me=latest.me.but(disabled=access.disabled)))
+            work.facts.set_account(latest.replace(me=latest.me.replace(disabled=access.disabled)))
 
     if exports or access.disabled != account.me.disabled:
         vault.reserve.backing(note)

@@ -3,19 +3,19 @@
 import sys
 
 from holdfast.domain.errors import Refused
-from holdfast.services.vaults import Home
+from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.startup import create_application
 
 
 def run() -> int:
     try:
-        return _run(Home.default())
+        return _run(LaptopFolder.default())
     except Refused as refusal:
         print(refusal.message, file=sys.stderr)
         return 1
 
 
-def _run(home: Home) -> int:
+def _run(home: LaptopFolder) -> int:
     application = create_application()
     from holdfast.ui import errors
     from holdfast.ui.frame.main_window import MainWindow

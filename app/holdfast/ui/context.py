@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from holdfast.domain.views import View
+from holdfast.domain.outbox_views import OutboxView
 from holdfast.services.laptop import Laptop
-from holdfast.services.supervising.queues import EVERYTHING, Filter
-from holdfast.ui.worker import Worker
+from holdfast.services.supervising.queues import EVERYTHING, QueueFilter
+from holdfast.ui.worker import BackgroundWorker
 
 
 class Navigator(Protocol):
     """A screen that is left has its ``flush()`` called first, if it has one."""
 
     def inspection(self, inspection_id: str, field: str | None = None) -> None:
-        """The form, at a field if one is named as ``Problem.field`` names it."""
+        """The form, at a field if one is named as ``ValidationProblem.field`` names it."""
 
-    def record(self, inspection_id: str, among: Filter = EVERYTHING) -> None:
+    def record(self, inspection_id: str, among: QueueFilter = EVERYTHING) -> None:
         """The inspection to read and act on. *Approve and next* stays ``among`` those."""
 
     def review(self, inspection_id: str, conflict: str | None = None) -> None: ...
@@ -24,7 +24,7 @@ class Navigator(Protocol):
 
     def notice(self, notice_id: str) -> None: ...
 
-    def view(self, view: View) -> None: ...
+    def view(self, view: OutboxView) -> None: ...
 
     def back(self) -> None: ...
 
@@ -34,9 +34,9 @@ class Navigator(Protocol):
 
 
 @dataclass(frozen=True)
-class Context:
+class ScreenContext:
     #: Only ever handed to a service, inside a job of the worker's.
     laptop: Laptop
     #: Its ``changed`` signal carries the ``frozenset[Topic]`` of every write to the vault.
-    worker: Worker
+    worker: BackgroundWorker
     go: Navigator

@@ -7,7 +7,7 @@ import traceback
 from PySide6.QtWidgets import QApplication, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
 from holdfast.ui.widgets.labels import body

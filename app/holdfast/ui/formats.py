@@ -9,7 +9,7 @@ from typing import Final
 
 from PySide6.QtCore import QDate, QLocale, QTime
 
-from holdfast.domain.language import N_, _, ngettext
+from holdfast.i18n import N_, _, ngettext
 
 _NEAR_DAYS: Final = {-1: N_("yesterday"), 0: N_("today"), 1: N_("tomorrow")}
 

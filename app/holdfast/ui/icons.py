@@ -13,16 +13,16 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPixmap, QPixmapCache
 
 from holdfast.ui import theme
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 
 #: The icon that goes with a tone when no other is named.
 TONE_ICONS: Final = {
-    Tone.NEUTRAL: "circle-outline",
-    Tone.ACCENT: "circle-slice-8",
-    Tone.INFO: "information-outline",
-    Tone.SUCCESS: "check-circle-outline",
-    Tone.WARNING: "alert-outline",
-    Tone.DANGER: "alert-octagon-outline",
+    StatusTone.NEUTRAL: "circle-outline",
+    StatusTone.ACCENT: "circle-slice-8",
+    StatusTone.INFO: "information-outline",
+    StatusTone.SUCCESS: "check-circle-outline",
+    StatusTone.WARNING: "alert-outline",
+    StatusTone.DANGER: "alert-octagon-outline",
 }
 
 
@@ -44,7 +44,7 @@ def paint(painter: QPainter, box: QRect, name: str, colour: str) -> None:
     painter.restore()
 
 
-def paint_badge(painter: QPainter, box: QRect, name: str, tone: Tone) -> None:
+def paint_badge(painter: QPainter, box: QRect, name: str, tone: StatusTone) -> None:
     """Draw an icon on a soft disc."""
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(f"{tone}_soft"))

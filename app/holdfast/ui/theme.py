@@ -26,7 +26,7 @@ MARGIN: Final = 28
 FRAME: Final = QSize(16, 40)
 
 
-class Tone(StrEnum):
+class StatusTone(StrEnum):
     """What a state means. Each is also the name of a colour, with a ``_soft`` background."""
 
     NEUTRAL = "neutral"

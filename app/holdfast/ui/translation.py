@@ -4,16 +4,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
-from holdfast.domain import language
+from holdfast import i18n
 from holdfast.ui import formats
 
 
 def install(application: QCoreApplication, folder: Path | None = None) -> None:
     """Before any widget is made. ``folder`` holds catalogues in place of the shipped ones."""
     locale = QLocale()
-    language.use_separators(locale.groupSeparator(), locale.decimalPoint())
-    language.use_dates(formats.full_date)
-    spoken = language.use_language(locale.uiLanguages(QLocale.TagSeparator.Underscore), folder)
+    i18n.use_separators(locale.groupSeparator(), locale.decimalPoint())
+    i18n.use_dates(formats.full_date)
+    spoken = i18n.use_language(locale.uiLanguages(QLocale.TagSeparator.Underscore), folder)
     # Qt's menus and dialogs follow Holdfast, so that one window never mixes two languages.
     translator = application.findChild(QTranslator) or QTranslator(application)
     application.removeTranslator(translator)

@@ -15,7 +15,7 @@ from shiboken6 import isValid
 
 from holdfast.domain.errors import Refused
 from holdfast.ui import errors
-from holdfast.ui.widgets.progress_dialog import Cancelled, Progress, ProgressDialog
+from holdfast.ui.widgets.progress_dialog import JobCancelled, ProgressDialog, ProgressReporter
 
 T = TypeVar("T")
 Failed = Callable[[Refused], object]
@@ -27,7 +27,7 @@ class _Task:
     then: Callable[[Any], object] | None
     owner: QObject | None
     failed: Failed | None
-    progress: Progress | None = None
+    progress: ProgressReporter | None = None
     dialog: ProgressDialog | None = None
 
 
@@ -40,10 +40,10 @@ class _Bell(QObject):
         super().__init__()
         self._rung.connect(self._answer, Qt.ConnectionType.QueuedConnection)
 
-    def ring(self, worker: "weakref.ref[Worker]", _future: object) -> None:
+    def ring(self, worker: "weakref.ref[BackgroundWorker]", _future: object) -> None:
         self._rung.emit(worker)
 
-    def _answer(self, reference: "weakref.ref[Worker]") -> None:
+    def _answer(self, reference: "weakref.ref[BackgroundWorker]") -> None:
         if (worker := reference()) and isValid(worker):
             worker.deliver_finished()
 
@@ -51,7 +51,7 @@ class _Bell(QObject):
 _bell = cache(_Bell)
 
 
-class Worker(QObject):
+class BackgroundWorker(QObject):
     """One background thread that runs jobs in the order given. Use it from the Qt thread::
 
         worker.run(partial(sites.search, text), then=self._show, owner=self)
@@ -91,21 +91,21 @@ class Worker(QObject):
 
     def run_long(
         self,
-        job: Callable[[Progress], T],
+        job: Callable[[ProgressReporter], T],
         *,
         title: str = "",
         then: Callable[[T], object] | None = None,
         owner: QWidget | None = None,
         failed: Failed | None = None,
         cancellable: bool = True,
-    ) -> Progress:
+    ) -> ProgressReporter:
         """Run network or slow work on a thread of its own, so that saving never waits for it.
 
         With a ``title`` a progress dialog covers the owner's window. The job may call
         ``progress(done, total, text)``, which stops it if the person has cancelled; then neither
         callback is called. A job that reaches its end anyway is answered as usual.
         """
-        progress = Progress()
+        progress = ProgressReporter()
         future: Future[T] = Future()
         dialog = ProgressDialog(owner, title, progress, cancellable) if title else None
         self._long.append(_Task(future, then, owner, failed, progress, dialog))
@@ -167,7 +167,7 @@ class Worker(QObject):
         if error is None:
             if alive and task.then:
                 task.then(task.future.result())
-        elif isinstance(error, Cancelled):
+        elif isinstance(error, JobCancelled):
             return
         elif alive and task.failed:
             task.failed(errors.as_refusal(error))

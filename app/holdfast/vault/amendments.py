@@ -4,35 +4,35 @@ from typing import Final
 
 from pydantic import AwareDatetime
 
-from holdfast.domain.content import Content
-from holdfast.domain.drafts import Basis
-from holdfast.domain.values import Record
-from holdfast.vault.store import Store, Topic
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.drafts import BaseSnapshot
+from holdfast.domain.values import FrozenModel
+from holdfast.vault.store import ChangeTopic, VaultStore
 
 #: Each is the jotting of this purpose about its inspection.
 AMENDED: Final = "amended-content"
 
 
-class KeptAmendment(Record):
-    basis: Basis
-    content: Content
+class StoredAmendment(FrozenModel):
+    basis: BaseSnapshot
+    content: InspectionContent
     saved_at: AwareDatetime
 
 
-class Amendments(Store):
-    def get(self, inspection: str) -> KeptAmendment | None:
+class AmendmentStore(VaultStore):
+    def get(self, inspection: str) -> StoredAmendment | None:
         sql = "SELECT value FROM jottings WHERE subject = ? AND purpose = ?"
         stored = self._value(sql, inspection, AMENDED)
-        return KeptAmendment.model_validate_json(stored) if stored else None
+        return StoredAmendment.model_validate_json(stored) if stored else None
 
-    def everything(self) -> dict[str, KeptAmendment]:
+    def everything(self) -> dict[str, StoredAmendment]:
         rows = self._rows("SELECT subject, value FROM jottings WHERE purpose = ?", AMENDED)
-        return {subject: KeptAmendment.model_validate_json(value) for subject, value in rows}
+        return {subject: StoredAmendment.model_validate_json(value) for subject, value in rows}
 
-    def put(self, kept: KeptAmendment) -> None:
+    def put(self, kept: StoredAmendment) -> None:
         sql = "INSERT OR REPLACE INTO jottings VALUES (?, ?, ?)"
-        self._write(Topic.TYPING, sql, kept.basis.inspection, AMENDED, kept.to_json())
+        self._write(ChangeTopic.TYPING, sql, kept.basis.inspection, AMENDED, kept.to_json())
 
     def remove(self, inspection: str) -> None:
         sql = "DELETE FROM jottings WHERE subject = ? AND purpose = ?"
-        self._write(Topic.OUTBOX, sql, inspection, AMENDED)
+        self._write(ChangeTopic.OUTBOX, sql, inspection, AMENDED)

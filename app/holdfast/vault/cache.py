@@ -4,44 +4,44 @@ from collections.abc import Sequence
 from typing import Final
 
 from holdfast.domain.records import Inspection, Site
-from holdfast.vault.directory import Directory
-from holdfast.vault.inspections import Inspections
+from holdfast.vault.directory import DirectoryCache
+from holdfast.vault.inspections import InspectionCache
 from holdfast.vault.last_visits import LastVisits
-from holdfast.vault.store import AMONG, Store, Topic, among
+from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
-_TABLES: Final = {"sites": Topic.SITES, "inspections": Topic.INSPECTIONS}
+_TABLES: Final = {"sites": ChangeTopic.SITES, "inspections": ChangeTopic.INSPECTIONS}
 
 
-class Cache(Store):
+class RecordCache(VaultStore):
     def drop(self, ids: Sequence[str]) -> None:
         if not ids:
             return
         for table in _TABLES:
             self._delete(table, f"id IN {AMONG}", among(ids))
         gone = [(each,) for each in ids]
-        self._write_many(Topic.NOTICES, "DELETE FROM notices WHERE inspection = ?", gone)
+        self._write_many(ChangeTopic.NOTICES, "DELETE FROM notices WHERE inspection = ?", gone)
 
     def keep_only(self, *, site_teams: Sequence[str], inspection_teams: Sequence[str]) -> None:
         for table, teams in (("sites", site_teams), ("inspections", inspection_teams)):
             self._delete(table, f"team NOT IN {AMONG}", among(teams))
         sql = f"DELETE FROM notices WHERE team NOT IN {AMONG}"
-        self._write(Topic.NOTICES, sql, among(inspection_teams))
+        self._write(ChangeTopic.NOTICES, sql, among(inspection_teams))
 
     def begin_refetch(self) -> None:
         """After a restore, nothing cached is known to be at the office until it comes again."""
         for table in _TABLES:
             self._write(None, f"UPDATE {table} SET stale = 1")
-        self._write(Topic.OFFICE, "UPDATE checklists SET retired = 1")
-        self._write(Topic.NOTICES, "DELETE FROM notices")
-        self._write(Topic.OFFICE, "DELETE FROM people")
-        self._write(Topic.OFFICE, "DELETE FROM teams")
+        self._write(ChangeTopic.OFFICE, "UPDATE checklists SET retired = 1")
+        self._write(ChangeTopic.NOTICES, "DELETE FROM notices")
+        self._write(ChangeTopic.OFFICE, "DELETE FROM people")
+        self._write(ChangeTopic.OFFICE, "DELETE FROM teams")
 
     def finish_refetch(self) -> None:
         for table in _TABLES:
             keep = f"INSERT OR IGNORE INTO lost SELECT id, ?, record FROM {table} WHERE stale"
             self._write(None, keep, table)
             self._delete(table, "stale")
-        Directory(self._connection, self._touched).forget_people_unchanged_by_restore()
+        DirectoryCache(self._connection, self._touched).forget_people_unchanged_by_restore()
 
     def _delete(self, table: str, condition: str, *parameters: object) -> None:
         if table == "inspections":
@@ -49,7 +49,7 @@ class Cache(Store):
             followed = self._column(sql, *parameters)
         gone = self._write(_TABLES[table], f"DELETE FROM {table} WHERE {condition}", *parameters)
         if gone and table == "inspections":
-            Inspections(self._connection, self._touched).derive(followed)
+            InspectionCache(self._connection, self._touched).derive(followed)
             LastVisits(self._connection, self._touched).derive_all()
 
     def note_arrivals(self, sites: Sequence[Site], inspections: Sequence[Inspection]) -> None:
@@ -66,7 +66,7 @@ class Cache(Store):
         for arrived in inspections:
             if (kept := self.lost_inspection(arrived.id)) and _parts(kept) <= _parts(arrived):
                 back.append(arrived.id)
-        self._write_many(Topic.OFFICE, "DELETE FROM lost WHERE id = ?", [(i,) for i in back])
+        self._write_many(ChangeTopic.OFFICE, "DELETE FROM lost WHERE id = ?", [(i,) for i in back])
 
     def lost_inspection(self, inspection_id: str) -> Inspection | None:
         sql = "SELECT record FROM lost WHERE id = ? AND kind = 'inspections'"

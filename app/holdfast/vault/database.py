@@ -9,9 +9,9 @@ import sqlcipher3
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
-from holdfast.disk_space import is_full
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.files.disk_space import is_full
+from holdfast.i18n import _
 from holdfast.vault.disk import (
     create_private,
     disk_errors,

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from holdfast.domain.records import Person, Team
-from holdfast.domain.values import Record
+from holdfast.domain.values import FrozenModel
 from holdfast.protocol.messages import PublishedChecklist
-from holdfast.vault.store import Store, Topic
+from holdfast.vault.store import ChangeTopic, VaultStore
 
 
 @dataclass(frozen=True, slots=True)
-class ChecklistHeading:
+class ChecklistSummary:
     id: str
     form_id: str
     version: str
@@ -18,11 +18,11 @@ class ChecklistHeading:
     retired: bool
 
 
-class _People(Record):
+class _People(FrozenModel):
     people: tuple[Person, ...] = ()
 
 
-class Directory(Store):
+class DirectoryCache(VaultStore):
     def put(
         self,
         people: Sequence[Person],
@@ -33,9 +33,9 @@ class Directory(Store):
             rows = [(record.id, record.to_json()) for record in records]
             sql = f"""INSERT INTO {table} VALUES (?, ?)
                       ON CONFLICT (id) DO UPDATE SET record = excluded.record"""
-            self._write_many(Topic.OFFICE, sql, rows)
+            self._write_many(ChangeTopic.OFFICE, sql, rows)
         self._write_many(
-            Topic.OFFICE,
+            ChangeTopic.OFFICE,
             "INSERT OR REPLACE INTO checklists VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
                 (c.id, c.form_id, c.version, c.title, c.order, c.retired, c.definition)
@@ -54,7 +54,7 @@ class Directory(Store):
 
     def set_people_before_restore(self, people: Iterable[Person]) -> None:
         sql = "INSERT OR REPLACE INTO facts VALUES ('people-before-restore', ?)"
-        self._write(Topic.OFFICE, sql, _People(people=tuple(people)).to_json())
+        self._write(ChangeTopic.OFFICE, sql, _People(people=tuple(people)).to_json())
 
     def forget_people_unchanged_by_restore(self) -> None:
         """Those of whom the restored office knows as much as this laptop did, or more."""
@@ -68,10 +68,10 @@ class Directory(Store):
         records = self._column("SELECT record FROM teams ORDER BY rowid")
         return {team.id: team for team in map(Team.model_validate_json, records)}
 
-    def checklists(self) -> dict[str, ChecklistHeading]:
+    def checklists(self) -> dict[str, ChecklistSummary]:
         """Every version, the oldest first. None is ever dropped, since a draft may rest on it."""
         sql = "SELECT id, form_id, version, title, retired FROM checklists ORDER BY published"
-        return {row[0]: ChecklistHeading(*row) for row in self._rows(sql)}
+        return {row[0]: ChecklistSummary(*row) for row in self._rows(sql)}
 
     def checklist_title(self, checklist_id: str) -> str:
         return str(self._value("SELECT title FROM checklists WHERE id = ?", checklist_id) or "")

@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
-from holdfast.disk_space import NO_ROOM
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.files.disk_space import NO_ROOM
+from holdfast.i18n import _
 
 _UNFINISHED: Final = ".unfinished"
 

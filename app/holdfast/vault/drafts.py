@@ -3,26 +3,26 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from holdfast.domain.content import Content
-from holdfast.domain.drafts import Basis, Draft
-from holdfast.vault.store import Store, Topic
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.drafts import BaseSnapshot, Draft
+from holdfast.vault.store import ChangeTopic, VaultStore
 
 
 @dataclass(frozen=True, slots=True)
-class DraftHeading:
+class DraftSummary:
     inspection: str
     title: str
     subtitle: str
     saved_at: str
 
 
-class Drafts(Store):
+class DraftStore(VaultStore):
     def get(self, inspection: str) -> Draft | None:
         sql = "SELECT basis, content, saved_at FROM drafts WHERE inspection = ?"
         for basis, content, saved_at in self._rows(sql, inspection):
             return Draft(
-                Basis.model_validate_json(basis),
-                Content.model_validate_json(content),
+                BaseSnapshot.model_validate_json(basis),
+                InspectionContent.model_validate_json(content),
                 datetime.fromisoformat(saved_at),
             )
         return None
@@ -33,14 +33,14 @@ class Drafts(Store):
         text: str | None = self._value(sql, inspection)
         return text
 
-    def headings(self) -> dict[str, DraftHeading]:
+    def headings(self) -> dict[str, DraftSummary]:
         rows = self._rows("SELECT inspection, title, subtitle, saved_at FROM drafts")
-        return {row[0]: DraftHeading(*row) for row in rows}
+        return {row[0]: DraftSummary(*row) for row in rows}
 
     def put(self, draft: Draft) -> None:
         basis = draft.basis
         self._write(
-            Topic.OUTBOX,
+            ChangeTopic.OUTBOX,
             "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?)",
             basis.inspection,
             basis.title,
@@ -50,10 +50,12 @@ class Drafts(Store):
             basis.to_json(),
         )
 
-    def rewrite(self, inspection: str, content: Content, at: datetime) -> bool:
+    def rewrite(self, inspection: str, content: InspectionContent, at: datetime) -> bool:
         """Change the content and leave the basis alone. False if there is no such draft."""
         sql = "UPDATE drafts SET content = ?, saved_at = ? WHERE inspection = ?"
-        return bool(self._write(Topic.TYPING, sql, content.to_json(), at.isoformat(), inspection))
+        return bool(
+            self._write(ChangeTopic.TYPING, sql, content.to_json(), at.isoformat(), inspection)
+        )
 
     def remove(self, inspection: str) -> None:
-        self._write(Topic.OUTBOX, "DELETE FROM drafts WHERE inspection = ?", inspection)
+        self._write(ChangeTopic.OUTBOX, "DELETE FROM drafts WHERE inspection = ?", inspection)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from holdfast.vault.logbook import Line
-from holdfast.vault.store import AMONG, Store, among
+from holdfast.vault.device_log import DeviceEvent
+from holdfast.vault.store import AMONG, VaultStore, among
 
 _PREFIX = "export:"
 
 
-class UnreportedExports(Store):
-    def put(self, line: Line) -> None:
+class UnreportedExports(VaultStore):
+    def put(self, line: DeviceEvent) -> None:
         sql = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
         self._write(None, sql, _PREFIX + line.id, line.to_bytes().decode())
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Final
 
 from holdfast.domain.limits import CHUNK_BYTES
-from holdfast.vault.store import AMONG, Store, Topic, among
+from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
 #: Each file that the office still needs, with the entries that name it.
 OWED: Final = """files CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox USING (seq)
@@ -15,7 +15,7 @@ OWED: Final = """files CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox U
 
 
 @dataclass(frozen=True, slots=True)
-class OwedFile:
+class PendingUpload:
     """A file that the office needs for work that it accepted or holds."""
 
     sha256: str
@@ -24,7 +24,7 @@ class OwedFile:
     item: str
 
 
-class Files(Store):
+class VaultFileStore(VaultStore):
     def put(self, data: bytes, at: datetime, *, delivered: bool = False) -> str:
         sha256 = hashlib.sha256(data).hexdigest()
         if self.begin(sha256, len(data), delivered, at):
@@ -35,7 +35,7 @@ class Files(Store):
     def begin(self, sha256: str, size: int, delivered: bool, at: datetime) -> bool:
         """False if the vault has it already."""
         sql = "INSERT OR IGNORE INTO files VALUES (?, ?, 0, ?, ?)"
-        return bool(self._write(Topic.FILES, sql, sha256, size, delivered, at.isoformat()))
+        return bool(self._write(ChangeTopic.FILES, sql, sha256, size, delivered, at.isoformat()))
 
     def add_piece(self, sha256: str, start: int, data: bytes) -> None:
         self._write(None, "INSERT INTO file_chunks VALUES (?, ?, ?)", sha256, start, data)
@@ -58,13 +58,13 @@ class Files(Store):
         sql = f"SELECT sha256, delivered FROM files WHERE sha256 IN {AMONG}"
         return {sha256: bool(delivered) for sha256, delivered in self._rows(sql, among(hashes))}
 
-    def owed(self) -> list[OwedFile]:
+    def owed(self) -> list[PendingUpload]:
         """Imminent hazards first, then in order of capture; once for each item that needs it."""
         rows = self._rows(
             f"""SELECT sha256, files.size, uploaded, item FROM {OWED}
                GROUP BY sha256, item ORDER BY max(urgent) DESC, min(seq), sha256"""
         )
-        return [OwedFile(*row) for row in rows]
+        return [PendingUpload(*row) for row in rows]
 
     def progress(self, items: Iterable[str]) -> dict[str, tuple[int, int]]:
         """For each of these items that has files: the bytes that the office has, and in all."""
@@ -80,9 +80,11 @@ class Files(Store):
 
     def set_uploaded(self, sha256: str, offset: int, *, delivered: bool) -> None:
         sql = "UPDATE files SET uploaded = ?, delivered = ? WHERE sha256 = ?"
-        self._write(Topic.OUTBOX if delivered else Topic.FILES, sql, offset, delivered, sha256)
+        self._write(
+            ChangeTopic.OUTBOX if delivered else ChangeTopic.FILES, sql, offset, delivered, sha256
+        )
 
     def set_missing(self, hashes: Iterable[str]) -> None:
         """The office says that it lacks these, whatever it said before."""
         sql = "UPDATE files SET delivered = 0, uploaded = 0 WHERE sha256 = ? AND delivered"
-        self._write_many(Topic.OUTBOX, sql, [(sha256,) for sha256 in hashes])
+        self._write_many(ChangeTopic.OUTBOX, sql, [(sha256,) for sha256 in hashes])

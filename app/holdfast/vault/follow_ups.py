@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from datetime import date
 
-from holdfast.vault.store import AMONG, Store, among
+from holdfast.vault.store import AMONG, VaultStore, among
 
 
-class FollowUps(Store):
+class FollowUpQueries(VaultStore):
     def delivered(self, inspector: str, today: date) -> dict[str, date]:
         """This person's inspections that no visit follows up, nor is assigned to."""
         rows = self._rows(

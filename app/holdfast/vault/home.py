@@ -12,9 +12,9 @@ from pathlib import Path
 from platformdirs import site_data_path, user_data_path
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.vault.disk import replace_file
-from holdfast.vault.label import Label
+from holdfast.vault.vault_label import VaultLabel
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class VaultFolder:
         return self.path / "wiping.json"
 
     @property
-    def home(self) -> "Home":
-        return Home(self.path.parent.parent)
+    def home(self) -> "LaptopFolder":
+        return LaptopFolder(self.path.parent.parent)
 
     def exists(self) -> bool:
         """Half a vault counts, so that nothing is ever made over it."""
@@ -65,12 +65,12 @@ class VaultFolder:
         empty = not self.database.exists() or not self.database.stat().st_size
         return empty and bool(self.read_label().device)
 
-    def read_label(self) -> Label:
+    def read_label(self) -> VaultLabel:
         """A vault without a readable label is in doubt, and goes by its folder's name."""
         try:
-            return Label.from_bytes(self.label.read_bytes())
+            return VaultLabel.from_bytes(self.label.read_bytes())
         except (OSError, ValueError):
-            return Label(user=self.path.name)
+            return VaultLabel(user=self.path.name)
 
     def earlier_namesakes(self) -> list["VaultFolder"]:
         """If this is the vault in use under its owner's name, the others of that name."""
@@ -82,16 +82,16 @@ class VaultFolder:
         label = self.read_label()
         return self in self.home.named(label.office, label.user)[1:]
 
-    def write_label(self, label: Label) -> None:
+    def write_label(self, label: VaultLabel) -> None:
         replace_file(self.label, label.to_bytes())
 
 
 @dataclass(frozen=True)
-class Home:
+class LaptopFolder:
     path: Path
 
     @classmethod
-    def default(cls) -> "Home":
+    def default(cls) -> "LaptopFolder":
         if chosen := os.environ.get("HOLDFAST_HOME"):
             return cls(Path(chosen).expanduser())
         own = user_data_path("Holdfast", appauthor=False, roaming=False)
@@ -179,7 +179,7 @@ def machine_folder() -> Path:
     return site_data_path("Holdfast", appauthor=False)
 
 
-def _recency(label: Label) -> float:
+def _recency(label: VaultLabel) -> float:
     """One that has never synced has only just been made."""
     try:
         return datetime.fromisoformat(label.last_sync or "").timestamp()
@@ -187,7 +187,7 @@ def _recency(label: Label) -> float:
         return inf
 
 
-def _choices(labels: dict[VaultFolder, Label]) -> str:
+def _choices(labels: dict[VaultFolder, VaultLabel]) -> str:
     users = [_folded(label.user) for label in labels.values()]
     names = []
     for folder, label in labels.items():

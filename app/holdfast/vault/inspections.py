@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Final
 
 from holdfast.domain.findings import FindingHistory
-from holdfast.domain.numbers import with_number
-from holdfast.domain.records import Inspection, Phase
+from holdfast.domain.inspection_numbers import with_number
+from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.domain.visits import named_site, visitor_of
 from holdfast.vault.last_visits import LastVisits
 from holdfast.vault.sites import plain_words
-from holdfast.vault.store import AMONG, Store, Topic, among
+from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
 _OWN: Final = (
     *("id", "site", "team", "checklist", "purpose", "phase", "head", "changed_at", "due"),
@@ -47,7 +47,7 @@ def _own(inspection: Inspection) -> tuple[Any, ...]:
 def seen_words(inspection: Inspection) -> str | None:
     """For the desk's search, which must find the name that it shows."""
     contents = [each.content for each in inspection.open_conflicts]
-    if inspection.phase in (Phase.SUBMITTED, Phase.APPROVED):
+    if inspection.phase in (InspectionPhase.SUBMITTED, InspectionPhase.APPROVED):
         contents.append(inspection.content)
     sites = filter(None, (named_site(each, inspection) for each in contents))
     texts = (f"{s.name} {s.address} {s.reference} {s.city} {s.state} {s.postcode}" for s in sites)
@@ -56,7 +56,7 @@ def seen_words(inspection: Inspection) -> str | None:
 
 def _derived(inspection: Inspection, history: FindingHistory) -> tuple[Any, ...]:
     states, person = history.states(inspection.id), inspection.assignee
-    if inspection.phase is not Phase.OPEN:
+    if inspection.phase is not InspectionPhase.OPEN:
         visitor = visitor_of(inspection.content, inspection, person, lambda _id: "")
         person = visitor.id if visitor else None
     owed = [each.finding for each in states if each.is_open]
@@ -71,7 +71,7 @@ def _derived(inspection: Inspection, history: FindingHistory) -> tuple[Any, ...]
     )
 
 
-class Inspections(Store):
+class InspectionCache(VaultStore):
     def put(self, inspections: Sequence[Inspection]) -> None:
         if not inspections:
             return
@@ -81,7 +81,7 @@ class Inspections(Store):
         sql = f"""INSERT OR REPLACE INTO inspections ({", ".join(columns)})
                   VALUES ({", ".join("?" * len(columns))})"""
         rows = [(*_own(each), *_derived(each, history)) for each in inspections]
-        self._write_many(Topic.INSPECTIONS, sql, rows)
+        self._write_many(ChangeTopic.INSPECTIONS, sql, rows)
         followed = self._column(f"SELECT follows FROM inspections WHERE follows IN {AMONG}", ids)
         self.derive({*followed, *(each.follows for each in inspections if each.follows)})
         sites = {*former_sites, *(each.site for each in inspections)}
@@ -92,7 +92,9 @@ class Inspections(Store):
         chains = self.chains(ids)
         history, changes = FindingHistory(chains), ", ".join(f"{name} = ?" for name in _DERIVED)
         rows = [(*_derived(each, history), each.id) for each in chains]
-        self._write_many(Topic.INSPECTIONS, f"UPDATE inspections SET {changes} WHERE id = ?", rows)
+        self._write_many(
+            ChangeTopic.INSPECTIONS, f"UPDATE inspections SET {changes} WHERE id = ?", rows
+        )
 
     def chains(self, ids: Iterable[str]) -> list[Inspection]:
         """These, with all that they follow up and all that follow them up, however remotely."""
@@ -131,7 +133,7 @@ class Inspections(Store):
         """Their open ones, the soonest due first."""
         order = "ORDER BY due NULLS LAST, changed_at"
         condition = f"phase = ? AND inspector = ? AND id NOT IN {AMONG} {order}"
-        return self._where(condition, Phase.OPEN, person_id, among(but))
+        return self._where(condition, InspectionPhase.OPEN, person_id, among(but))
 
     def following(self, inspection_id: str) -> list[Inspection]:
         return self._where("follows = ? ORDER BY changed_at", inspection_id)

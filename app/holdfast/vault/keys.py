@@ -14,8 +14,8 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import as_typed_anywhere
+from holdfast.domain.values import normalize_password
+from holdfast.i18n import _
 from holdfast.vault import system_keyring
 from holdfast.vault.disk import disk_errors, file_mode, make_private_folder, remove_unfinished
 from holdfast.vault.home import VaultFolder
@@ -33,7 +33,7 @@ def new_key() -> bytes:
     return secrets.token_bytes(KEY_BYTES)
 
 
-class Keys:
+class VaultKeys:
     def __init__(self, folder: VaultFolder) -> None:
         self._folder = folder
 
@@ -233,7 +233,7 @@ def _stretch(password: str, salt: bytes, cost: dict[str, int]) -> bytes:
     in_bounds = all(1 <= cost[name] <= most for name, most in _HIGHEST_COST.items())
     if not in_bounds or cost["memory_cost"] < 8 * cost["parallelism"] or len(salt) < 8:
         raise damaged_keys()
-    typed = as_typed_anywhere(password).encode(errors="surrogatepass")
+    typed = normalize_password(password).encode(errors="surrogatepass")
     return hash_secret_raw(typed, salt, hash_len=KEY_BYTES, type=Type.ID, **cost)
 
 

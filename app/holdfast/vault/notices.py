@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from holdfast.domain.notice_words import Stage, stage_of
+from holdfast.domain.notice_text import NoticeStage, stage_of
 from holdfast.domain.notices import Notice
-from holdfast.vault.store import AMONG, Store, Topic, among
+from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
 
-class Notices(Store):
+class NoticeCache(VaultStore):
     def put(self, notices: Sequence[Notice]) -> None:
         rows = [
             (
@@ -17,7 +17,7 @@ class Notices(Store):
             for each in notices
         ]
         sql = "INSERT OR REPLACE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)"
-        self._write_many(Topic.NOTICES, sql, rows)
+        self._write_many(ChangeTopic.NOTICES, sql, rows)
 
     def get(self, notice_id: str) -> Notice | None:
         return next(iter(self._where("id = ?", notice_id)), None)
@@ -33,13 +33,15 @@ class Notices(Store):
     def of_inspection(self, inspection: str) -> list[Notice]:
         return self._where("inspection = ?", inspection)
 
-    def at_stages(self, stages: Iterable[Stage], offset: int = 0, limit: int = -1) -> list[Notice]:
+    def at_stages(
+        self, stages: Iterable[NoticeStage], offset: int = 0, limit: int = -1
+    ) -> list[Notice]:
         names = among(stage.name for stage in stages)
         return self._where(f"stage IN {AMONG}", names, offset=offset, limit=limit)
 
-    def counts(self) -> dict[Stage, int]:
+    def counts(self) -> dict[NoticeStage, int]:
         rows = self._rows("SELECT stage, count(*) FROM notices GROUP BY stage")
-        return {Stage[name]: count for name, count in rows}
+        return {NoticeStage[name]: count for name, count in rows}
 
     def _where(self, condition: str, value: str, offset: int = 0, limit: int = -1) -> list[Notice]:
         """The latest to change first."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.protocol.office_key import (
     UNSAVED_RECOVERY_KEY,
     decrypt,
@@ -21,7 +21,7 @@ from holdfast.protocol.office_key import (
     read_encryption,
 )
 from holdfast.vault.disk import disk_errors, replace_file
-from holdfast.vault.home import Home, VaultFolder
+from holdfast.vault.home import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
 
 #: The roles that may open it. Either can reach every record through the office anyway.
@@ -31,11 +31,11 @@ FILE_PREFIX: Final = "office-key-"
 PLAIN_RECOVERY_KEY: Final = "recovery-key.txt"
 
 
-def office_folder(home: Home) -> Path:
+def office_folder(home: LaptopFolder) -> Path:
     return home.path / "office"
 
 
-def has_office(home: Home) -> bool:
+def has_office(home: LaptopFolder) -> bool:
     try:
         return (office_folder(home) / "office.toml").exists()
     except PermissionError:
@@ -58,7 +58,7 @@ def kept_key(folder: VaultFolder, vault_key: bytes) -> bytes | None:
     return None
 
 
-def holders(home: Home) -> dict[VaultFolder, str]:
+def holders(home: LaptopFolder) -> dict[VaultFolder, str]:
     """The vaults that have the key, each with its owner's id."""
     return {VaultFolder(path.parent): _read(path)[0] for path in _files(home)}
 
@@ -79,7 +79,7 @@ def is_only_way_in(folder: VaultFolder) -> bool:
     return recovery_key_is_unsaved(folder.home) and list(holders(folder.home)) == [folder]
 
 
-def recovery_key_is_unsaved(home: Home) -> bool:
+def recovery_key_is_unsaved(home: LaptopFolder) -> bool:
     names = (UNSAVED_RECOVERY_KEY, PLAIN_RECOVERY_KEY)
     return any((office_folder(home) / name).exists() for name in names)
 
@@ -121,7 +121,7 @@ def overwrite_and_delete(path: Path) -> None:
         path.unlink()
 
 
-def _files(home: Home) -> list[Path]:
+def _files(home: LaptopFolder) -> list[Path]:
     encryption = read_encryption(office_folder(home))
     found = home.path.glob(f"vaults/*/{FILE_PREFIX}{encryption.key_id}") if encryption else ()
     return sorted(path for path in found if not VaultFolder(path.parent).wiping.exists())

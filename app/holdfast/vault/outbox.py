@@ -5,15 +5,15 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any, Final
 
-from holdfast.domain.drafts import Basis
-from holdfast.domain.kinds import RULES, Kind, Policy
-from holdfast.domain.outbox import LIVE, Entry, Note, State
+from holdfast.domain.drafts import BaseSnapshot
+from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
+from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxNote, OutboxState
 from holdfast.vault.amendments import AMENDED
 from holdfast.vault.files import OWED
 from holdfast.vault.other_versions import SET_ASIDE
-from holdfast.vault.store import AMONG, Store, Topic, among
+from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
-_COLUMNS: Final = tuple(field.name for field in fields(Entry))
+_COLUMNS: Final = tuple(field.name for field in fields(OutboxEntry))
 _FIXED: Final = _COLUMNS[: _COLUMNS.index("state")]
 _CHANGING: Final = tuple(name for name in _COLUMNS if name not in (*_FIXED, "seq"))
 _SELECT: Final = f"SELECT {', '.join(_COLUMNS)} FROM outbox"
@@ -24,31 +24,36 @@ _LIVE: Final = f"({', '.join(repr(state.value) for state in sorted(LIVE))})"
 DELIVERABLE: Final = frozenset(
     kind
     for kind, rule in RULES.items()
-    if rule.policy is not Policy.ONLINE_ONLY and kind not in (Kind.OPEN, Kind.ACKNOWLEDGE)
+    if rule.policy is not DeliveryPolicy.ONLINE_ONLY
+    and kind not in (OperationKind.OPEN, OperationKind.ACKNOWLEDGE)
 )
 _ACCEPTED: Final = (
     f"state = 'accepted' AND kind IN ({', '.join(repr(k.value) for k in sorted(DELIVERABLE))})"
 )
-_SETTLED: Final = f"state = 'replaced' AND note = '{Note.SETTLED}'"
+_SETTLED: Final = f"state = 'replaced' AND note = '{OutboxNote.SETTLED}'"
 #: Several times quicker than calling the enumerations, over thousands of entries.
-_KINDS: Final[dict[str, Kind]] = {kind.value: kind for kind in Kind}
-_STATES: Final[dict[str, State]] = {state.value: state for state in State}
+_KINDS: Final[dict[str, OperationKind]] = {kind.value: kind for kind in OperationKind}
+_STATES: Final[dict[str, OutboxState]] = {state.value: state for state in OutboxState}
 
 
-def _entry(row: Sequence[Any]) -> Entry:
-    entry = Entry(*row)
+def _entry(row: Sequence[Any]) -> OutboxEntry:
+    entry = OutboxEntry(*row)
     entry.kind = _KINDS[entry.kind]
     entry.state = _STATES[entry.state]
-    entry.note = entry.note and Note(entry.note)
+    entry.note = entry.note and OutboxNote(entry.note)
     entry.depends = tuple(row[_DEPENDS].split())
     return entry
 
 
-class Outbox(Store):
+class Outbox(VaultStore):
     """Entries always come in order of capture."""
 
     def add(
-        self, entry: Entry, body: bytes, basis: Basis | None = None, files: Iterable[str] = ()
+        self,
+        entry: OutboxEntry,
+        body: bytes,
+        basis: BaseSnapshot | None = None,
+        files: Iterable[str] = (),
     ) -> None:
         names = (*_FIXED, *_CHANGING)
         values = [getattr(entry, name) for name in names]
@@ -60,75 +65,75 @@ class Outbox(Store):
             *values,
         )
         sql = "INSERT INTO operations VALUES (?, ?, ?)"
-        self._write(Topic.OUTBOX, sql, entry.seq, body, basis and basis.to_json())
+        self._write(ChangeTopic.OUTBOX, sql, entry.seq, body, basis and basis.to_json())
         rows = [(entry.seq, sha256) for sha256 in sorted(files)]
         self._write_many(None, "INSERT INTO entry_files VALUES (?, ?)", rows)
 
-    def update(self, entries: Iterable[Entry]) -> None:
+    def update(self, entries: Iterable[OutboxEntry]) -> None:
         values = attrgetter(*_CHANGING, "seq")
         sql = f"UPDATE outbox SET {' = ?, '.join(_CHANGING)} = ? WHERE seq = ?"
-        self._write_many(Topic.OUTBOX, sql, [values(entry) for entry in entries])
+        self._write_many(ChangeTopic.OUTBOX, sql, [values(entry) for entry in entries])
 
-    def _where(self, condition: str, *parameters: object) -> dict[str, Entry]:
+    def _where(self, condition: str, *parameters: object) -> dict[str, OutboxEntry]:
         rows = self._rows(f"{_SELECT} WHERE {condition} ORDER BY seq", *parameters)
         return {row[0]: _entry(row) for row in rows}
 
-    def get(self, entry_id: str) -> Entry | None:
+    def get(self, entry_id: str) -> OutboxEntry | None:
         return self._where("id = ?", entry_id).get(entry_id)
 
-    def by_ids(self, ids: Iterable[str]) -> dict[str, Entry]:
+    def by_ids(self, ids: Iterable[str]) -> dict[str, OutboxEntry]:
         return self._where(f"id IN {AMONG}", among(ids))
 
-    def everything(self) -> dict[str, Entry]:
+    def everything(self) -> dict[str, OutboxEntry]:
         return self._where("true")
 
-    def in_state(self, state: State) -> list[Entry]:
+    def in_state(self, state: OutboxState) -> list[OutboxEntry]:
         return list(self._where("state = ?", state).values())
 
-    def in_doubt(self) -> list[Entry]:
+    def in_doubt(self) -> list[OutboxEntry]:
         attempted = self._where(f"state IN {_LIVE} AND attempted")
         return [entry for entry in attempted.values() if entry.in_doubt]
 
-    def to_retract(self) -> list[Entry]:
+    def to_retract(self) -> list[OutboxEntry]:
         return list(self._where("retract = 1").values())
 
-    def of_items(self, items: Iterable[str]) -> list[Entry]:
+    def of_items(self, items: Iterable[str]) -> list[OutboxEntry]:
         return list(self._where(f"item IN {AMONG}", among(items)).values())
 
-    def live(self) -> dict[str, Entry]:
+    def live(self) -> dict[str, OutboxEntry]:
         """The entries that have not ended, together with their parents."""
         return self._with_parents(self._where(f"state IN {_LIVE}"))
 
-    def live_around(self, item: str) -> dict[str, Entry]:
+    def live_around(self, item: str) -> dict[str, OutboxEntry]:
         """As ``live``, less other items' entries that are neither a parent nor a child."""
         condition = f"state IN {_LIVE} AND (item = ? OR depends != '')"
         return self._with_parents(self._where(condition, item))
 
-    def _with_parents(self, entries: dict[str, Entry]) -> dict[str, Entry]:
+    def _with_parents(self, entries: dict[str, OutboxEntry]) -> dict[str, OutboxEntry]:
         absent = {parent for entry in entries.values() for parent in entry.depends} - entries.keys()
         if not absent:
             return entries
         both = sorted([*entries.values(), *self.by_ids(absent).values()], key=attrgetter("seq"))
         return {entry.id: entry for entry in both}
 
-    def new_sites(self, cursor: int) -> list[Entry]:
+    def new_sites(self, cursor: int) -> list[OutboxEntry]:
         """Sites added here that the cache does not have yet."""
         pending = f"(state IN {_LIVE} OR (state = 'accepted' AND position > ?))"
-        states = among((*LIVE, State.ACCEPTED))
+        states = among((*LIVE, OutboxState.ACCEPTED))
         condition = f"state IN {AMONG} AND kind = ? AND {pending}"
-        return list(self._where(condition, states, Kind.ADD_SITE, cursor).values())
+        return list(self._where(condition, states, OperationKind.ADD_SITE, cursor).values())
 
     def bodies(self, ids: Iterable[str]) -> dict[str, bytes]:
         sql = f"SELECT id, body FROM outbox JOIN operations USING (seq) WHERE id IN {AMONG}"
         return {entry_id: body for entry_id, body in self._rows(sql, among(ids))}  # noqa: C416
 
-    def body(self, entry: Entry) -> bytes:
+    def body(self, entry: OutboxEntry) -> bytes:
         body: bytes = self._value("SELECT body FROM operations WHERE seq = ?", entry.seq)
         return body
 
-    def basis(self, entry: Entry) -> Basis | None:
+    def basis(self, entry: OutboxEntry) -> BaseSnapshot | None:
         stored = self._value("SELECT basis FROM operations WHERE seq = ?", entry.seq)
-        return Basis.model_validate_json(stored) if stored else None
+        return BaseSnapshot.model_validate_json(stored) if stored else None
 
     def delivered_items(self, but: Collection[str], limit: int | None, offset: int) -> list[str]:
         """Items with confirmed work, the latest first. It reads no further back than it must."""

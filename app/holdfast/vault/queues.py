@@ -7,13 +7,13 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import Final, Literal, NamedTuple
 
-from holdfast.domain.numbers import read_number, with_number
+from holdfast.domain.inspection_numbers import read_number, with_number
 from holdfast.vault.last_visits import CARRIED_OUT, ROUTINE
 from holdfast.vault.sites import plain_words, search_query
-from holdfast.vault.store import AMONG, Store, among
+from holdfast.vault.store import AMONG, VaultStore, among
 
 
-class Queue(StrEnum):
+class DeskQueue(StrEnum):
     CONFLICTS = "conflicts"
     SUBMITTED = "submitted"
     OVERDUE = "overdue"
@@ -23,7 +23,7 @@ class Queue(StrEnum):
 
 
 @dataclass(frozen=True)
-class Filter:
+class QueueFilter:
     """Whatever is empty lets everything through."""
 
     #: Words of the site, as it is or as the visit saw it, or an inspection's number.
@@ -33,7 +33,7 @@ class Filter:
     verdict: str = ""
 
 
-class Queued(NamedTuple):
+class QueuedInspection(NamedTuple):
     id: str
     site: str
     checklist: str
@@ -64,22 +64,22 @@ _DEADLINE: Final = "coalesce(correct_by, follow_up)"
 _IN_HAND: Final = "inspections_in_hand WHERE phase != 'closed' AND"
 #: Each queue's index and condition, and its order after imminent hazards. ``?1`` is today.
 _QUEUES: Final = {
-    Queue.CONFLICTS: ("inspections_in_conflict WHERE conflicts > 0", "changed_at"),
-    Queue.SUBMITTED: (f"{_IN_HAND} phase = 'submitted'", "changed_at"),
-    Queue.OVERDUE: (f"{_IN_HAND} phase = 'open' AND due < ?1", "due"),
-    Queue.FINDINGS: (
+    DeskQueue.CONFLICTS: ("inspections_in_conflict WHERE conflicts > 0", "changed_at"),
+    DeskQueue.SUBMITTED: (f"{_IN_HAND} phase = 'submitted'", "changed_at"),
+    DeskQueue.OVERDUE: (f"{_IN_HAND} phase = 'open' AND due < ?1", "due"),
+    DeskQueue.FINDINGS: (
         f"""{_IN_HAND} phase IN ('submitted', 'approved') AND open_findings > 0
             AND {_DEADLINE} < ?1 AND NOT EXISTS ({_FOLLOWING} AND {CARRIED_OUT})""",
         _DEADLINE,
     ),
-    Queue.APPROVED: (f"{_IN_HAND} phase = 'approved'", f"{_DEADLINE} NULLS LAST"),
-    Queue.ASSIGNED: (f"{_IN_HAND} phase = 'open'", "due NULLS LAST"),
+    DeskQueue.APPROVED: (f"{_IN_HAND} phase = 'approved'", f"{_DEADLINE} NULLS LAST"),
+    DeskQueue.ASSIGNED: (f"{_IN_HAND} phase = 'open'", "due NULLS LAST"),
 }
 _MATCHING: Final = "IN (SELECT rowid FROM site_words(?))"
 
 
 def _selection(
-    queue: Queue, today: date, wanted: Filter, also: Sequence[str] = ()
+    queue: DeskQueue, today: date, wanted: QueueFilter, also: Sequence[str] = ()
 ) -> tuple[str, list[object]]:
     # Every queue names ``?1``, so that each ``?`` after it takes the next number.
     sql = f"FROM inspections AS i INDEXED BY {_QUEUES[queue][0]} AND ?1 IS NOT NULL"
@@ -94,14 +94,14 @@ def _selection(
     return sql, parameters
 
 
-def _order(queue: Queue) -> str:
+def _order(queue: DeskQueue) -> str:
     return f"ORDER BY imminent DESC, {_QUEUES[queue][1]}, i.rowid"
 
 
-class Queues(Store):
+class QueueQueries(VaultStore):
     def page(
-        self, queue: Queue, today: date, wanted: Filter, offset: int, limit: int | None
-    ) -> list[Queued]:
+        self, queue: DeskQueue, today: date, wanted: QueueFilter, offset: int, limit: int | None
+    ) -> list[QueuedInspection]:
         selection, parameters = self._selection(queue, today, wanted)
         order = _order(queue)
         rows = self._rows(
@@ -115,13 +115,15 @@ class Queues(Store):
             -1 if limit is None else limit,
             offset,
         )
-        return [Queued(*row) for row in rows]
+        return [QueuedInspection(*row) for row in rows]
 
-    def ids(self, queue: Queue, today: date, wanted: Filter) -> list[str]:
+    def ids(self, queue: DeskQueue, today: date, wanted: QueueFilter) -> list[str]:
         selection, parameters = self._selection(queue, today, wanted)
         return self._column(f"SELECT id {selection} {_order(queue)}", *parameters)
 
-    def _selection(self, queue: Queue, today: date, wanted: Filter) -> tuple[str, list[object]]:
+    def _selection(
+        self, queue: DeskQueue, today: date, wanted: QueueFilter
+    ) -> tuple[str, list[object]]:
         also = self._numbered(queue, today, wanted.search) + self._seen_as(wanted.search)
         return _selection(queue, today, wanted, also)
 
@@ -132,11 +134,13 @@ class Queues(Store):
                    AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(seen_words, value))"""
         return self._column(sql, among(terms)) if terms else []
 
-    def _numbered(self, queue: Queue, today: date, typed: str) -> list[str]:
-        return with_number(typed, self.ids(queue, today, Filter())) if read_number(typed) else []
+    def _numbered(self, queue: DeskQueue, today: date, typed: str) -> list[str]:
+        return (
+            with_number(typed, self.ids(queue, today, QueueFilter())) if read_number(typed) else []
+        )
 
-    def count(self, queue: Queue, today: date) -> int:
-        selection, parameters = _selection(queue, today, Filter())
+    def count(self, queue: DeskQueue, today: date) -> int:
+        selection, parameters = _selection(queue, today, QueueFilter())
         return int(self._value(f"SELECT count(*) {selection}", *parameters))
 
     def coming_due(

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
-from holdfast.domain.addresses import searchable_text
 from holdfast.domain.records import Site
-from holdfast.domain.values import clean_text, folded
-from holdfast.vault.store import AMONG, Store, Topic, among
+from holdfast.domain.site_search import searchable_text
+from holdfast.domain.values import clean_text, normalized
+from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
 #: Scripts written without spaces. Each character is indexed as a word, and sought as a phrase.
 _UNSPACED: Final = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
@@ -36,12 +36,12 @@ def search_query(typed: str) -> str:
     return " ".join('"{}"*'.format(_words(term).replace('"', '""')) for term in terms)
 
 
-class Sites(Store):
+class SiteCache(VaultStore):
     def put(self, sites: Sequence[Site]) -> None:
         if not sites:
             return
         self._write_many(
-            Topic.SITES,
+            ChangeTopic.SITES,
             """INSERT INTO sites (id, team, reference, sort_name, record, retired, risk, stale)
                VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO UPDATE SET risk = excluded.risk,
                team = excluded.team, reference = excluded.reference, record = excluded.record,
@@ -71,11 +71,11 @@ class Sites(Store):
 
     def by_reference(self, reference: str) -> list[Site]:
         sql = "SELECT record FROM sites WHERE reference = ? AND +retired = 0"
-        return self._records(sql, folded(reference))
+        return self._records(sql, normalized(reference))
 
     def named(self, name: str) -> list[Site]:
         sql = "SELECT record FROM sites WHERE retired = 0 AND sort_name = ?"
-        return self._records(sql, folded(name))
+        return self._records(sql, normalized(name))
 
     def search(
         self, text: str, limit: int | None, offset: int = 0, *, retired: bool = False
@@ -112,7 +112,7 @@ class Sites(Store):
 
 
 def _row(site: Site) -> tuple[object, ...]:
-    reference, name, risk = map(folded, (site.reference, site.name, site.risk))
+    reference, name, risk = map(normalized, (site.reference, site.name, site.risk))
     return site.id, site.team, reference, name, site.to_json(), _gone(site), risk
 
 

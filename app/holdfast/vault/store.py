@@ -15,7 +15,7 @@ def among(values: Iterable[str | int]) -> str:
     return json.dumps(list(values))
 
 
-class Topic(StrEnum):
+class ChangeTopic(StrEnum):
     """What a write touched, so that only the screens showing it load again."""
 
     #: A draft or operation came, went or moved.
@@ -30,8 +30,8 @@ class Topic(StrEnum):
     OFFICE = "office"
 
 
-class Store:
-    def __init__(self, connection: Connection, touched: set[Topic]) -> None:
+class VaultStore:
+    def __init__(self, connection: Connection, touched: set[ChangeTopic]) -> None:
         self._connection = connection
         self._touched = touched
 
@@ -44,10 +44,10 @@ class Store:
     def _value(self, sql: str, *parameters: object) -> Any:
         return self._connection.exec_driver_sql(sql, parameters).scalar()
 
-    def _write(self, topic: Topic | None, sql: str, *parameters: object) -> int:
+    def _write(self, topic: ChangeTopic | None, sql: str, *parameters: object) -> int:
         return self._write_many(topic, sql, [parameters])
 
-    def _write_many(self, topic: Topic | None, sql: str, rows: list[tuple[Any, ...]]) -> int:
+    def _write_many(self, topic: ChangeTopic | None, sql: str, rows: list[tuple[Any, ...]]) -> int:
         changed = self._connection.exec_driver_sql(sql, rows).rowcount if rows else 0
         if changed and topic:
             self._touched.add(topic)

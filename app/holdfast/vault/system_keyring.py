@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Engine, MetaData
 from sqlalchemy.exc import OperationalError
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.vault.database import (
     damaged_vault,
     outside_transaction,
@@ -17,7 +17,7 @@ from holdfast.vault.database import (
 from holdfast.vault.disk import create_private
 from holdfast.vault.home import VaultFolder
 from holdfast.vault.keyfile import made_by_a_newer_release
-from holdfast.vault.migrations.history import REVISIONS, Revision
+from holdfast.vault.migrations.history import REVISIONS, Migration
 
 
 def copy_before_upgrade(folder: VaultFolder) -> Path:
@@ -28,7 +28,7 @@ def prepare(
     engine: Engine,
     folder: VaultFolder,
     metadata: MetaData,
-    revisions: Sequence[Revision] = REVISIONS,
+    revisions: Sequence[Migration] = REVISIONS,
 ) -> None:
     head = revisions[-1].name
     with storage_errors():
@@ -54,7 +54,7 @@ def _stamp(connection: Connection) -> str | None:
     return None
 
 
-def _after(stamp: str | None, revisions: Sequence[Revision]) -> Sequence[Revision]:
+def _after(stamp: str | None, revisions: Sequence[Migration]) -> Sequence[Migration]:
     names = [revision.name for revision in revisions]
     if stamp is None:
         raise damaged_vault()
@@ -95,7 +95,7 @@ def _copy(engine: Engine, copy: Path) -> None:
         unfinished.unlink(missing_ok=True)
 
 
-def _migrate(connection: Connection, pending: Sequence[Revision]) -> None:
+def _migrate(connection: Connection, pending: Sequence[Migration]) -> None:
     from alembic.migration import MigrationContext
     from alembic.operations import Operations
 

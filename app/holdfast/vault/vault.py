@@ -8,60 +8,60 @@ from dataclasses import replace
 from sqlalchemy import Connection, Engine
 
 from holdfast.domain.errors import Refused
-from holdfast.vault.amendments import Amendments
-from holdfast.vault.cache import Cache
-from holdfast.vault.custody import Custody
+from holdfast.vault.amendments import AmendmentStore
+from holdfast.vault.cache import RecordCache
+from holdfast.vault.copy_detection import CopyDetector
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
-from holdfast.vault.directory import Directory
+from holdfast.vault.directory import DirectoryCache
 from holdfast.vault.disk import is_disk_full
-from holdfast.vault.drafts import Drafts
+from holdfast.vault.disk_reserve import DiskReserve
+from holdfast.vault.drafts import DraftStore
 from holdfast.vault.exports import UnreportedExports
-from holdfast.vault.facts import Facts, Jottings
-from holdfast.vault.figures import Figures
-from holdfast.vault.files import Files
-from holdfast.vault.follow_ups import FollowUps
+from holdfast.vault.files import VaultFileStore
+from holdfast.vault.follow_ups import FollowUpQueries
 from holdfast.vault.home import VaultFolder
-from holdfast.vault.inspections import Inspections
-from holdfast.vault.label import Label
-from holdfast.vault.notices import Notices
-from holdfast.vault.occupancy import Seat
-from holdfast.vault.other_versions import OtherVersions
+from holdfast.vault.inspections import InspectionCache
+from holdfast.vault.metadata import ScratchText, VaultMetadata
+from holdfast.vault.notices import NoticeCache
+from holdfast.vault.open_lock import OpenLock
+from holdfast.vault.other_versions import OtherVersionStore
 from holdfast.vault.outbox import Outbox
-from holdfast.vault.queues import Queues
-from holdfast.vault.reserve import Reserve
+from holdfast.vault.queues import QueueQueries
 from holdfast.vault.schema import metadata
-from holdfast.vault.sites import Sites
-from holdfast.vault.store import Topic
+from holdfast.vault.sites import SiteCache
+from holdfast.vault.statistics import DeskStatistics
+from holdfast.vault.store import ChangeTopic
+from holdfast.vault.unsent_work import UnsentWork
 from holdfast.vault.upgrade import prepare
-from holdfast.vault.witness import Witness
+from holdfast.vault.vault_label import VaultLabel
 
-Listener = Callable[[frozenset[Topic]], None]
+Listener = Callable[[frozenset[ChangeTopic]], None]
 
 
-class Work:
+class UnitOfWork:
     """One transaction. Nothing in it may wait for the network."""
 
     def __init__(self, connection: Connection, folder: VaultFolder) -> None:
-        self.touched: set[Topic] = set()
+        self.touched: set[ChangeTopic] = set()
         shared = (connection, self.touched)
-        self.facts = Facts(*shared)
-        self.drafts = Drafts(*shared)
-        self.amendments = Amendments(*shared)
+        self.facts = VaultMetadata(*shared)
+        self.drafts = DraftStore(*shared)
+        self.amendments = AmendmentStore(*shared)
         self.outbox = Outbox(*shared)
-        self.files = Files(*shared)
-        self.jottings = Jottings(*shared)
-        self.cache = Cache(*shared)
-        self.sites = Sites(*shared)
-        self.inspections = Inspections(*shared)
-        self.notices = Notices(*shared)
-        self.directory = Directory(*shared)
-        self.custody = Custody(*shared)
-        self.queues = Queues(*shared)
-        self.figures = Figures(*shared)
-        self.follow_ups = FollowUps(*shared)
-        self.other_versions = OtherVersions(*shared)
+        self.files = VaultFileStore(*shared)
+        self.jottings = ScratchText(*shared)
+        self.cache = RecordCache(*shared)
+        self.sites = SiteCache(*shared)
+        self.inspections = InspectionCache(*shared)
+        self.notices = NoticeCache(*shared)
+        self.directory = DirectoryCache(*shared)
+        self.custody = UnsentWork(*shared)
+        self.queues = QueueQueries(*shared)
+        self.figures = DeskStatistics(*shared)
+        self.follow_ups = FollowUpQueries(*shared)
+        self.other_versions = OtherVersionStore(*shared)
         self.exports = UnreportedExports(*shared)
-        self.witness = Witness(*shared, folder.path)
+        self.witness = CopyDetector(*shared, folder.path)
 
 
 class Vault:
@@ -70,11 +70,11 @@ class Vault:
         self.key = key
         #: Told what each write touched, after its commit and on the writer's thread.
         self.listeners: list[Listener] = []
-        self.reserve = Reserve(folder)
+        self.reserve = DiskReserve(folder)
         #: The ids of the log's lines whose export may yet fail, and so is not reported yet.
         self.exporting: set[str] = set()
         with ExitStack() as opened:
-            opened.callback(Seat(folder).leave)
+            opened.callback(OpenLock(folder).leave)
             if folder.has_lost_its_database():
                 raise damaged_vault()
             self.engine = self._open_engine()
@@ -91,17 +91,17 @@ class Vault:
         return open_engine(self.folder.database, self.key, alone=True)
 
     @contextmanager
-    def read(self) -> Iterator[Work]:
+    def read(self) -> Iterator[UnitOfWork]:
         with storage_errors(self.folder.path), self.engine.connect() as connection:
-            yield Work(connection.execution_options(reading=True), self.folder)
+            yield UnitOfWork(connection.execution_options(reading=True), self.folder)
 
     @contextmanager
-    def write(self) -> Iterator[Work]:
+    def write(self) -> Iterator[UnitOfWork]:
         """Commits when the block ends; an exception leaves the vault as it was."""
         with storage_errors(self.folder.path), self.engine.begin() as connection:
-            work = Work(connection, self.folder)
+            work = UnitOfWork(connection, self.folder)
             yield work
-            if work.touched & {Topic.OUTBOX, Topic.TYPING}:
+            if work.touched & {ChangeTopic.OUTBOX, ChangeTopic.TYPING}:
                 self._doubt_an_empty_label()
         if work.touched:
             self.reserve.top_up()
@@ -119,7 +119,7 @@ class Vault:
         with self.write() as work:
             account, pulled_at = work.facts.account(), work.facts.sync_state().pulled_at
             unsent, oldest = work.outbox.unsent()
-            label = Label(
+            label = VaultLabel(
                 user=account.me.name,
                 person=account.me.id,
                 office=account.office.id,

@@ -3,18 +3,18 @@
 from contextlib import suppress
 
 from holdfast.domain.errors import Refused
-from holdfast.vault import logbook, office_keys, system_keyring
+from holdfast.vault import device_log, office_keys, system_keyring
 from holdfast.vault.disk import disk_errors, replace_file
+from holdfast.vault.disk_reserve import DiskReserve
 from holdfast.vault.home import VaultFolder
 from holdfast.vault.keyfile import KeyFile
-from holdfast.vault.occupancy import DOOR, alone
-from holdfast.vault.reserve import Reserve
+from holdfast.vault.open_lock import DOOR, alone
 
 
-def destroy(folder: VaultFolder, line: logbook.Line) -> None:
+def destroy(folder: VaultFolder, line: device_log.DeviceEvent) -> None:
     """Inside ``alone``. Once the line is on disk the wipe is decided, and any start finishes it."""
     office_keys.require_another_way_in(folder)
-    Reserve(folder).backing(lambda: replace_file(folder.wiping, line.to_bytes()))
+    DiskReserve(folder).backing(lambda: replace_file(folder.wiping, line.to_bytes()))
     _carry_out(folder)
 
 
@@ -31,7 +31,7 @@ def _carry_out(folder: VaultFolder) -> None:
         for path in folder.path.iterdir():
             if path.name not in (DOOR, folder.wiping.name):
                 path.unlink()
-        logbook.append(folder.home, folder.wiping.read_bytes())
+        device_log.append(folder.home, folder.wiping.read_bytes())
         folder.wiping.unlink()
     # Windows will not delete a lock that is held. The empty folder that it leaves is no vault.
     with suppress(OSError):

@@ -9,38 +9,38 @@ from typing import Any, Final
 
 from holdfast.checklists.expressions.functions import FUNCTIONS, compile_pattern
 from holdfast.checklists.expressions.syntax import (
-    Call,
-    Chain,
     Expression,
-    Literal,
-    Path,
-    Reference,
-    Root,
-    Step,
+    FunctionCall,
+    LiteralExpression,
+    OperatorChain,
+    PathExpression,
+    PathRoot,
+    PathStep,
+    QuestionReference,
     parse,
 )
 from holdfast.checklists.expressions.values import (
-    Context,
+    EvaluationContext,
+    EvaluationEnvironment,
     ExpressionError,
-    Node,
+    InstanceNode,
     Value,
-    World,
     as_nodes,
     as_text,
     as_truth,
     spread,
 )
-from holdfast.domain.language import _
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _
 
 
 def evaluate(expression: str) -> str | float | bool:
     """The value of an expression that names no question, by this computer's clock and zone."""
     tree = read(clean_text(expression))
-    if any(isinstance(part, Path | Reference) for part in parts(tree)):
+    if any(isinstance(part, PathExpression | QuestionReference) for part in parts(tree)):
         raise ExpressionError(_("The expression names a question, and there is no checklist."))
-    world = World(datetime.now().astimezone(), None, secrets.token_hex())
-    value = value_of(tree, Context(world))
+    world = EvaluationEnvironment(datetime.now().astimezone(), None, secrets.token_hex())
+    value = value_of(tree, EvaluationContext(world))
     return as_text(value) if isinstance(value, list) else value
 
 
@@ -48,7 +48,7 @@ def read(text: str) -> Expression:
     """Parse, and refuse a call that could never work."""
     tree = parse(text)
     for part in parts(tree):
-        if isinstance(part, Call):
+        if isinstance(part, FunctionCall):
             _check_call(part)
     return tree
 
@@ -58,16 +58,16 @@ def parts(tree: Expression) -> Iterator[Expression]:
     while waiting:
         part = waiting.pop()
         yield part
-        if isinstance(part, Call):
+        if isinstance(part, FunctionCall):
             waiting += part.arguments
-        elif isinstance(part, Chain):
+        elif isinstance(part, OperatorChain):
             waiting += [part.first, *(operand for _operator, operand in part.rest)]
-        elif isinstance(part, Path):
+        elif isinstance(part, PathExpression):
             waiting += [part.start] if part.start else []
             waiting += [each for step in part.steps for each in step.predicates]
 
 
-def _check_call(call: Call) -> None:
+def _check_call(call: FunctionCall) -> None:
     count = len(call.arguments)
     if call.name in _SPECIAL:
         fits = count in _SPECIAL[call.name][0]
@@ -78,18 +78,18 @@ def _check_call(call: Call) -> None:
     if not fits:
         message = _("The function {name}() cannot take {count} arguments.")
         raise ExpressionError(message.format(name=call.name, count=count))
-    if call.name == "regex" and isinstance(call.arguments[1], Literal):
+    if call.name == "regex" and isinstance(call.arguments[1], LiteralExpression):
         compile_pattern(as_text(call.arguments[1].value))
-    if call.name == "jr:choice-name" and not isinstance(call.arguments[1], Reference):
+    if call.name == "jr:choice-name" and not isinstance(call.arguments[1], QuestionReference):
         raise ExpressionError(_("jr:choice-name() needs a question, written '${name}'."))
 
 
-def value_of(tree: Expression, context: Context) -> Value:
+def value_of(tree: Expression, context: EvaluationContext) -> Value:
     context.world.spend(1)
     return _RULES[type(tree)](tree, context)
 
 
-def _call(call: Call, context: Context) -> Value:
+def _call(call: FunctionCall, context: EvaluationContext) -> Value:
     if call.name in _SPECIAL:
         return _SPECIAL[call.name][1](context, *call.arguments)
     values = []
@@ -98,22 +98,26 @@ def _call(call: Call, context: Context) -> Value:
     return FUNCTIONS[call.name].call(context, values)
 
 
-def _if(context: Context, test: Expression, then: Expression, otherwise: Expression) -> Value:
+def _if(
+    context: EvaluationContext, test: Expression, then: Expression, otherwise: Expression
+) -> Value:
     return value_of(then if as_truth(value_of(test, context)) else otherwise, context)
 
 
-def _once(context: Context, first_time: Expression) -> Value:
+def _once(context: EvaluationContext, first_time: Expression) -> Value:
     context.world.keep_earlier_result()
     return value_of(first_time, context)
 
 
-def _choice_name(context: Context, choice: Expression, question: Reference) -> Value:
+def _choice_name(
+    context: EvaluationContext, choice: Expression, question: QuestionReference
+) -> Value:
     return context.world.choice_label(question.name, as_text(value_of(choice, context)))
 
 
-def _indexed_repeat(context: Context, target: Expression, *levels: Expression) -> Value:
+def _indexed_repeat(context: EvaluationContext, target: Expression, *levels: Expression) -> Value:
     # Seen from outside every row, so that ${name} means its answers in all of them.
-    outside = Context(context.world, context.node)
+    outside = EvaluationContext(context.world, context.node)
     found = as_nodes(value_of(target, outside))
     row = None
     for repeat, index in zip(levels[::2], levels[1::2], strict=True):
@@ -125,8 +129,8 @@ def _indexed_repeat(context: Context, target: Expression, *levels: Expression) -
     return _inside(found, row)
 
 
-def _inside(nodes: list[Node], row: Node | None) -> list[Node]:
-    def is_inside(node: Node | None) -> bool:
+def _inside(nodes: list[InstanceNode], row: InstanceNode | None) -> list[InstanceNode]:
+    def is_inside(node: InstanceNode | None) -> bool:
         while node is not None and node != row:
             node = node.parent()
         return node is not None
@@ -134,7 +138,7 @@ def _inside(nodes: list[Node], row: Node | None) -> list[Node]:
     return nodes if row is None else list(filter(is_inside, nodes))
 
 
-def _chain(chain: Chain, context: Context) -> Value:
+def _chain(chain: OperatorChain, context: EvaluationContext) -> Value:
     left = value_of(chain.first, context)
     for symbol, operand in chain.rest:
         if symbol in ("and", "or"):
@@ -168,7 +172,7 @@ def _remainder(left: float, right: float) -> float:
     return math.fmod(left, right) if right and math.isfinite(left) else math.nan
 
 
-def _compare(symbol: str, left: Value, right: Value, context: Context) -> bool:
+def _compare(symbol: str, left: Value, right: Value, context: EvaluationContext) -> bool:
     if symbol in ("=", "!=") and (isinstance(left, bool) or isinstance(right, bool)):
         return (as_truth(left) == as_truth(right)) == (symbol == "=")
     # A hidden question compares as an unanswered one, as it does in ODK Collect.
@@ -177,7 +181,7 @@ def _compare(symbol: str, left: Value, right: Value, context: Context) -> bool:
     return any(_holds(symbol, one, other, context) for one in lefts for other in rights)
 
 
-def _holds(symbol: str, left: Value, right: Value, context: Context) -> bool:
+def _holds(symbol: str, left: Value, right: Value, context: EvaluationContext) -> bool:
     if symbol in ("=", "!=") and isinstance(left, str) and isinstance(right, str):
         return (left == right) == (symbol == "=")
     one, other = context.number(left), context.number(right)
@@ -188,14 +192,14 @@ def _holds(symbol: str, left: Value, right: Value, context: Context) -> bool:
     )
 
 
-def _path(path: Path, context: Context) -> Value:
+def _path(path: PathExpression, context: EvaluationContext) -> Value:
     if path.start:
         nodes = as_nodes(value_of(path.start, context))
     else:
         nodes = [context.node] if context.node else []
     for step in path.steps:
         groups = [nodes] if step.axis == "filter" else [_along(step, node) for node in nodes]
-        found: list[Node] = []
+        found: list[InstanceNode] = []
         for group in groups:
             context.world.spend(1 + len(group))
             for predicate in step.predicates:
@@ -205,11 +209,11 @@ def _path(path: Path, context: Context) -> Value:
     return nodes
 
 
-def _along(step: Step, node: Node) -> Sequence[Node]:
+def _along(step: PathStep, node: InstanceNode) -> Sequence[InstanceNode]:
     if step.axis == "child":
         return node.children(step.name)
     parent = node.parent()
-    found: Sequence[Node] = [node]
+    found: Sequence[InstanceNode] = [node]
     if step.axis == "parent":
         found = [parent] if parent else []
     elif step.axis != "self":
@@ -219,10 +223,12 @@ def _along(step: Step, node: Node) -> Sequence[Node]:
     return [each for each in found if step.name in (None, each.name)]
 
 
-def _passing(predicate: Expression, nodes: Sequence[Node], context: Context) -> list[Node]:
+def _passing(
+    predicate: Expression, nodes: Sequence[InstanceNode], context: EvaluationContext
+) -> list[InstanceNode]:
     kept = []
     for position, node in enumerate(nodes, 1):
-        inner = Context(context.world, node, context.origin, position, len(nodes))
+        inner = EvaluationContext(context.world, node, context.origin, position, len(nodes))
         value = value_of(predicate, inner)
         if value == position if isinstance(value, float) else as_truth(value):
             kept.append(node)
@@ -243,11 +249,13 @@ _SPECIAL: Final[dict[str, tuple[tuple[int, ...], Callable[..., Value]]]] = {
     "jr:choice-name": ((2,), _choice_name),
     "indexed-repeat": ((3, 5, 7), _indexed_repeat),
 }
-_RULES: Final[dict[type, Callable[[Any, Context], Value]]] = {
-    Literal: lambda literal, context: literal.value,
-    Reference: lambda reference, context: context.world.named(reference.name, context.origin),
-    Root: lambda root, context: context.world.root(),
-    Call: _call,
-    Chain: _chain,
-    Path: _path,
+_RULES: Final[dict[type, Callable[[Any, EvaluationContext], Value]]] = {
+    LiteralExpression: lambda literal, context: literal.value,
+    QuestionReference: lambda reference, context: context.world.named(
+        reference.name, context.origin
+    ),
+    PathRoot: lambda root, context: context.world.root(),
+    FunctionCall: _call,
+    OperatorChain: _chain,
+    PathExpression: _path,
 }

@@ -14,12 +14,12 @@ from typing import Any, Final
 
 import regex
 
-from holdfast.checklists.expressions import dates, places
+from holdfast.checklists.expressions import dates, geometry
 from holdfast.checklists.expressions.values import (
     WORK_LIMIT,
-    Context,
+    EvaluationContext,
     ExpressionError,
-    Node,
+    InstanceNode,
     Value,
     as_nodes,
     as_text,
@@ -27,7 +27,7 @@ from holdfast.checklists.expressions.values import (
     spread,
 )
 from holdfast.domain import limits
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 _PATTERN_SECONDS: Final = 0.25
 #: The time-out does not cover preparing a search, whose time grows with the cube of a literal.
@@ -37,7 +37,7 @@ _DIGESTS: Final = {"MD5", "SHA1", "SHA256", "SHA384", "SHA512"}
 
 
 @dataclass(frozen=True)
-class Function:
+class ExpressionFunction:
     """``takes`` has a letter for each argument, and ends in * if the last may repeat.
 
     s text, n number, b truth, d date, q questions, v any value. A leading c passes the context.
@@ -51,7 +51,7 @@ class Function:
         needed, _mark, optional = self.takes.removeprefix("c").rstrip("*").partition("?")
         return count >= len(needed) and (self.takes[-1:] == "*" or count <= len(needed + optional))
 
-    def call(self, context: Context, values: list[Value]) -> Value:
+    def call(self, context: EvaluationContext, values: list[Value]) -> Value:
         letters = self.takes.strip("c*").replace("?", "")
         arguments: list[Any] = [context] if self.takes.startswith("c") else []
         for index, value in enumerate(values):
@@ -68,16 +68,16 @@ class Function:
         return result
 
 
-def _moment(context: Context, value: Value) -> datetime | None:
+def _moment(context: EvaluationContext, value: Value) -> datetime | None:
     if isinstance(value, bool):
         return None
     zone = context.world.zone
     return dates.from_days(context.number(value), zone) or dates.read_time(as_text(value), zone)
 
 
-_CONVERSIONS: Final[dict[str, Callable[[Context, Value], object]]] = {
+_CONVERSIONS: Final[dict[str, Callable[[EvaluationContext, Value], object]]] = {
     "s": lambda context, value: as_text(value),
-    "n": Context.number,
+    "n": EvaluationContext.number,
     "b": lambda context, value: as_truth(value),
     "d": _moment,
     "q": lambda context, value: as_nodes(value),
@@ -85,26 +85,26 @@ _CONVERSIONS: Final[dict[str, Callable[[Context, Value], object]]] = {
 }
 
 
-def _check_length(context: Context, length: int) -> None:
+def _check_length(context: EvaluationContext, length: int) -> None:
     context.world.spend(min(length, limits.TEXT_CHARACTERS) // 20)
     if length > limits.TEXT_CHARACTERS:
         message = _("The result is longer than the limit of {limit:,} characters.")
         raise ExpressionError(message.format(limit=limits.TEXT_CHARACTERS))
 
 
-def _join(context: Context, separator: str, *values: Value) -> str:
+def _join(context: EvaluationContext, separator: str, *values: Value) -> str:
     parts = [as_text(each) for each in spread(values)]
     _check_length(context, sum(map(len, parts)) + len(separator) * max(0, len(parts) - 1))
     return separator.join(parts)
 
 
-def _own_text(context: Context, text: str | None = None) -> str:
+def _own_text(context: EvaluationContext, text: str | None = None) -> str:
     if text is None:
         return context.node.text() if context.node else ""
     return text
 
 
-def _normalize_space(context: Context, text: str | None = None) -> str:
+def _normalize_space(context: EvaluationContext, text: str | None = None) -> str:
     return re.sub(r"[ \t\r\n]+", " ", _own_text(context, text)).strip(" ")
 
 
@@ -141,20 +141,20 @@ def _round(number: float, digits: float = 0) -> float:
     return float(Decimal(repr(number)).scaleb(shift).to_integral(ROUND_HALF_UP).scaleb(-shift))
 
 
-def _numbers(context: Context, values: tuple[Value, ...]) -> list[float]:
+def _numbers(context: EvaluationContext, values: tuple[Value, ...]) -> list[float]:
     return [context.number(each) for each in spread(values) if each != ""]
 
 
-def _extreme(pick: Callable[[list[float]], float]) -> Function:
-    def run(context: Context, *values: Value) -> float:
+def _extreme(pick: Callable[[list[float]], float]) -> ExpressionFunction:
+    def run(context: EvaluationContext, *values: Value) -> float:
         numbers = _numbers(context, values)
         return math.nan if any(map(math.isnan, numbers)) else pick(numbers)
 
-    return Function("cv*", run)
+    return ExpressionFunction("cv*", run)
 
 
-def _logarithm(log: Callable[[float], float]) -> Function:
-    return Function("n", lambda number: log(number) if number else -math.inf)
+def _logarithm(log: Callable[[float], float]) -> ExpressionFunction:
+    return ExpressionFunction("n", lambda number: log(number) if number else -math.inf)
 
 
 def _selected_at(text: str, index: float) -> str:
@@ -166,7 +166,9 @@ def _within(low: float, high: float, total: float) -> bool:
     return (low < 0 or total >= low) and (high < 0 or total <= high)
 
 
-def _weighted_checklist(context: Context, low: float, high: float, *values: Value) -> bool:
+def _weighted_checklist(
+    context: EvaluationContext, low: float, high: float, *values: Value
+) -> bool:
     pairs = zip(spread(values[::2]), spread(values[1::2]), strict=False)
     return _within(low, high, sum(context.number(weight) for on, weight in pairs if as_truth(on)))
 
@@ -195,7 +197,7 @@ def compile_pattern(pattern: str) -> "regex.Pattern[str]":
         raise ExpressionError(message.format(cause=error)) from None
 
 
-def _matches(context: Context, text: str, pattern: str) -> bool:
+def _matches(context: EvaluationContext, text: str, pattern: str) -> bool:
     context.world.spend(50 + len(pattern))
     try:
         return bool(compile_pattern(pattern).search(text, timeout=_PATTERN_SECONDS))
@@ -219,7 +221,7 @@ def _base64_decode(text: str) -> str:
         return ""
 
 
-def _uuid(context: Context, length: float | None = None) -> str:
+def _uuid(context: EvaluationContext, length: float | None = None) -> str:
     seed = context.world.random_bytes()
     if length is None:
         return str(uuid.UUID(bytes=seed[:16], version=4))
@@ -228,18 +230,20 @@ def _uuid(context: Context, length: float | None = None) -> str:
     return hashlib.shake_128(seed).hexdigest(characters)[:characters]
 
 
-def _randomize(context: Context, nodes: list[Node], seed: float | None = None) -> list[Node]:
+def _randomize(
+    context: EvaluationContext, nodes: list[InstanceNode], seed: float | None = None
+) -> list[InstanceNode]:
     source = random.Random(context.world.random_bytes() if seed is None else repr(seed))
     return sorted(nodes, key=lambda node: source.random())
 
 
-def _position(context: Context, nodes: list[Node] | None = None) -> float:
+def _position(context: EvaluationContext, nodes: list[InstanceNode] | None = None) -> float:
     if nodes is None:
         return float(context.position)
     return float(nodes[0].position()) if nodes else math.nan
 
 
-def _pulldata(context: Context, name: str, wanted: str, column: str, value: str) -> str:
+def _pulldata(context: EvaluationContext, name: str, wanted: str, column: str, value: str) -> str:
     items = context.world.instance(name.removesuffix(".csv"))[0].children("root")[0].children(None)
     for item in items:
         context.world.spend(1)
@@ -248,96 +252,112 @@ def _pulldata(context: Context, name: str, wanted: str, column: str, value: str)
     return ""
 
 
-def _points(*values: Value) -> list[places.Point]:
-    return places.read_points(";".join(as_text(each) for each in spread(values)))
+def _points(*values: Value) -> list[geometry.Point]:
+    return geometry.read_points(";".join(as_text(each) for each in spread(values)))
 
 
-def _decimal_time(context: Context, text: str) -> float:
+def _decimal_time(context: EvaluationContext, text: str) -> float:
     return dates.part_of_day(dates.read_time(text, context.world.zone))
 
 
-_FORMAT_DATE: Final = Function("ds", lambda at, form: dates.formatted(at, form) if at else "")
+_FORMAT_DATE: Final = ExpressionFunction(
+    "ds", lambda at, form: dates.formatted(at, form) if at else ""
+)
 
-FUNCTIONS: Final[dict[str, Function]] = {
+FUNCTIONS: Final[dict[str, ExpressionFunction]] = {
     # Truth
-    "true": Function("", lambda: True),
-    "false": Function("", lambda: False),
-    "boolean": Function("b", bool),
-    "not": Function("b", lambda truth: not truth),
-    "boolean-from-string": Function("s", lambda text: text in ("1", "true")),
-    "checklist": Function(
+    "true": ExpressionFunction("", lambda: True),
+    "false": ExpressionFunction("", lambda: False),
+    "boolean": ExpressionFunction("b", bool),
+    "not": ExpressionFunction("b", lambda truth: not truth),
+    "boolean-from-string": ExpressionFunction("s", lambda text: text in ("1", "true")),
+    "checklist": ExpressionFunction(
         "nn?v*", lambda low, high, *values: _within(low, high, sum(map(as_truth, spread(values))))
     ),
-    "weighted-checklist": Function("cnn?v*", _weighted_checklist),
+    "weighted-checklist": ExpressionFunction("cnn?v*", _weighted_checklist),
     # Text
-    "string": Function("c?s", _own_text),
-    "concat": Function("c?v*", lambda context, *values: _join(context, "", *values)),
-    "join": Function("cs?v*", _join),
-    "coalesce": Function("vv*", _coalesce),
-    "contains": Function("ss", lambda text, part: part in text),
-    "starts-with": Function("ss", str.startswith),
-    "ends-with": Function("ss", str.endswith),
-    "substring": Function("sn?n", _substring),
-    "substr": Function("sn?n", _substr),
-    "substring-before": Function("ss", lambda text, part: text[: max(0, text.find(part))]),
-    "substring-after": Function("ss", lambda text, part: text.partition(part)[2] if part else text),
-    "string-length": Function("c?s", lambda *given: float(len(_own_text(*given)))),
-    "normalize-space": Function("c?s", _normalize_space),
-    "translate": Function("sss", _translate),
-    "regex": Function("css", _matches),
-    "digest": Function("ss?s", _digest),
-    "base64-decode": Function("s", _base64_decode),
-    "uuid": Function("c?n", _uuid),
+    "string": ExpressionFunction("c?s", _own_text),
+    "concat": ExpressionFunction("c?v*", lambda context, *values: _join(context, "", *values)),
+    "join": ExpressionFunction("cs?v*", _join),
+    "coalesce": ExpressionFunction("vv*", _coalesce),
+    "contains": ExpressionFunction("ss", lambda text, part: part in text),
+    "starts-with": ExpressionFunction("ss", str.startswith),
+    "ends-with": ExpressionFunction("ss", str.endswith),
+    "substring": ExpressionFunction("sn?n", _substring),
+    "substr": ExpressionFunction("sn?n", _substr),
+    "substring-before": ExpressionFunction(
+        "ss", lambda text, part: text[: max(0, text.find(part))]
+    ),
+    "substring-after": ExpressionFunction(
+        "ss", lambda text, part: text.partition(part)[2] if part else text
+    ),
+    "string-length": ExpressionFunction("c?s", lambda *given: float(len(_own_text(*given)))),
+    "normalize-space": ExpressionFunction("c?s", _normalize_space),
+    "translate": ExpressionFunction("sss", _translate),
+    "regex": ExpressionFunction("css", _matches),
+    "digest": ExpressionFunction("ss?s", _digest),
+    "base64-decode": ExpressionFunction("s", _base64_decode),
+    "uuid": ExpressionFunction("c?n", _uuid),
     # Numbers
-    "number": Function("c?v", lambda context, *given: context.number(_first(context, given))),
-    "int": Function("n", lambda number: _whole(math.trunc, number)),
-    "floor": Function("n", lambda number: _whole(math.floor, number)),
-    "ceiling": Function("n", lambda number: _whole(math.ceil, number)),
-    "round": Function("n?n", _round),
-    "sum": Function("cv*", lambda context, *values: math.fsum(_numbers(context, values))),
+    "number": ExpressionFunction(
+        "c?v", lambda context, *given: context.number(_first(context, given))
+    ),
+    "int": ExpressionFunction("n", lambda number: _whole(math.trunc, number)),
+    "floor": ExpressionFunction("n", lambda number: _whole(math.floor, number)),
+    "ceiling": ExpressionFunction("n", lambda number: _whole(math.ceil, number)),
+    "round": ExpressionFunction("n?n", _round),
+    "sum": ExpressionFunction("cv*", lambda context, *values: math.fsum(_numbers(context, values))),
     "min": _extreme(min),
     "max": _extreme(max),
-    "abs": Function("n", math.fabs),
-    "pow": Function("nn", math.pow),
-    "exp10": Function("n", lambda number: math.pow(10, number)),
+    "abs": ExpressionFunction("n", math.fabs),
+    "pow": ExpressionFunction("nn", math.pow),
+    "exp10": ExpressionFunction("n", lambda number: math.pow(10, number)),
     "log": _logarithm(math.log),
     "log10": _logarithm(math.log10),
-    "atan2": Function("nn", math.atan2),
-    "pi": Function("", lambda: math.pi),
-    "random": Function("c", lambda context: random.Random(context.world.random_bytes()).random()),
+    "atan2": ExpressionFunction("nn", math.atan2),
+    "pi": ExpressionFunction("", lambda: math.pi),
+    "random": ExpressionFunction(
+        "c", lambda context: random.Random(context.world.random_bytes()).random()
+    ),
     **{
-        name: Function("n", getattr(math, name))
+        name: ExpressionFunction("n", getattr(math, name))
         for name in ("sqrt", "exp", "sin", "cos", "tan", "asin", "acos", "atan")
     },
     # Choices
-    "selected": Function("ss", lambda text, choice: f" {choice.strip()} " in f" {text} "),
-    "selected-at": Function("sn", _selected_at),
-    "count-selected": Function("s", lambda text: float(len(text.split()))),
-    "jr:itext": Function("cs", lambda context, text_id: context.world.translation(text_id)),
-    "instance": Function("cs", lambda context, name: context.world.instance(name)),
-    "pulldata": Function("cssss", _pulldata),
+    "selected": ExpressionFunction("ss", lambda text, choice: f" {choice.strip()} " in f" {text} "),
+    "selected-at": ExpressionFunction("sn", _selected_at),
+    "count-selected": ExpressionFunction("s", lambda text: float(len(text.split()))),
+    "jr:itext": ExpressionFunction(
+        "cs", lambda context, text_id: context.world.translation(text_id)
+    ),
+    "instance": ExpressionFunction("cs", lambda context, name: context.world.instance(name)),
+    "pulldata": ExpressionFunction("cssss", _pulldata),
     # Questions and rows
-    "count": Function("q", lambda nodes: float(len(nodes))),
-    "count-non-empty": Function("q", lambda nodes: float(sum(bool(n.text()) for n in nodes))),
-    "position": Function("c?q", _position),
-    "last": Function("c", lambda context: float(context.size)),
-    "current": Function("c", lambda context: [context.origin] if context.origin else []),
-    "randomize": Function("cq?n", _randomize),
+    "count": ExpressionFunction("q", lambda nodes: float(len(nodes))),
+    "count-non-empty": ExpressionFunction(
+        "q", lambda nodes: float(sum(bool(n.text()) for n in nodes))
+    ),
+    "position": ExpressionFunction("c?q", _position),
+    "last": ExpressionFunction("c", lambda context: float(context.size)),
+    "current": ExpressionFunction("c", lambda context: [context.origin] if context.origin else []),
+    "randomize": ExpressionFunction("cq?n", _randomize),
     # Dates
-    "today": Function("c", lambda context: dates.write(context.world.now)[:10]),
-    "now": Function("c", lambda context: dates.write(context.world.now, with_time=True)),
-    "date": Function("d", dates.write),
-    "date-time": Function("d", dates.write),
-    "decimal-date-time": Function("n", float),
-    "decimal-time": Function("cs", _decimal_time),
+    "today": ExpressionFunction("c", lambda context: dates.write(context.world.now)[:10]),
+    "now": ExpressionFunction("c", lambda context: dates.write(context.world.now, with_time=True)),
+    "date": ExpressionFunction("d", dates.write),
+    "date-time": ExpressionFunction("d", dates.write),
+    "decimal-date-time": ExpressionFunction("n", float),
+    "decimal-time": ExpressionFunction("cs", _decimal_time),
     "format-date": _FORMAT_DATE,
     "format-date-time": _FORMAT_DATE,
     # Places
-    "area": Function("v", lambda value: places.area(_points(value))),
-    "distance": Function("v*", lambda *values: places.distance(_points(*values))),
-    "geofence": Function("vv", lambda at, shape: places.is_inside(_points(at), _points(shape))),
+    "area": ExpressionFunction("v", lambda value: geometry.area(_points(value))),
+    "distance": ExpressionFunction("v*", lambda *values: geometry.distance(_points(*values))),
+    "geofence": ExpressionFunction(
+        "vv", lambda at, shape: geometry.is_inside(_points(at), _points(shape))
+    ),
 }
 
 
-def _first(context: Context, given: tuple[Value, ...]) -> Value:
+def _first(context: EvaluationContext, given: tuple[Value, ...]) -> Value:
     return given[0] if given else _own_text(context)

@@ -7,29 +7,29 @@ from typing import Final
 
 from holdfast.checklists.expressions.values import ExpressionError
 from holdfast.domain import limits
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 
 @dataclass(frozen=True, slots=True)
-class Literal:
+class LiteralExpression:
     value: str | float
 
 
 @dataclass(frozen=True, slots=True)
-class Reference:
+class QuestionReference:
     """``${name}``."""
 
     name: str
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class FunctionCall:
     name: str
     arguments: tuple["Expression", ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Chain:
+class OperatorChain:
     """Operators of one rank, kept flat so that a sum of 500 answers is not 500 deep."""
 
     first: "Expression"
@@ -37,7 +37,7 @@ class Chain:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PathStep:
     axis: str
     #: None matches any name.
     name: str | None = None
@@ -45,18 +45,20 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Path:
+class PathExpression:
     #: None starts at the context node.
     start: "Expression | None"
-    steps: tuple[Step, ...]
+    steps: tuple[PathStep, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Root:
+class PathRoot:
     """The checklist itself, under whatever name an absolute path gives it."""
 
 
-Expression = Literal | Reference | Call | Chain | Path | Root
+Expression = (
+    LiteralExpression | QuestionReference | FunctionCall | OperatorChain | PathExpression | PathRoot
+)
 
 _RANKS: Final = {
     operator: rank
@@ -123,7 +125,7 @@ class _Parser:
             rest = []
             while self.next_rank() == rank and (operator := self.match(_OPERATOR)):
                 rest.append((operator[0], self.expression(rank + 1)))
-            left = Chain(left, tuple(rest))
+            left = OperatorChain(left, tuple(rest))
         self.depth -= 1
         return left
 
@@ -136,7 +138,11 @@ class _Parser:
         while self.take("-"):
             signs += 1
         operand = self.path()
-        return Chain(Literal((-1.0) ** signs), (("*", operand),)) if signs else operand
+        return (
+            OperatorChain(LiteralExpression((-1.0) ** signs), (("*", operand),))
+            if signs
+            else operand
+        )
 
     def enclosed(self, closing: str, *, several: bool = False) -> tuple[Expression, ...]:
         if several and self.take(closing):
@@ -152,29 +158,29 @@ class _Parser:
 
     def path(self) -> Expression:
         if number := self.match(_NUMBER):
-            return Literal(float(number[0]))
+            return LiteralExpression(float(number[0]))
         if string := self.match(_STRING):
-            return Literal(string[0][1:-1])
+            return LiteralExpression(string[0][1:-1])
         start: Expression | None = None
         steps = []
         if reference := self.match(_REFERENCE):
-            start = Reference(reference[1])
+            start = QuestionReference(reference[1])
         elif call := self.match(_CALL):
             start = _call(call[1], self.enclosed(")", several=True))
         elif self.take("("):
             start = self.enclosed(")")[0]
         elif self.take("/"):
-            start = Root()
-            steps.append(Step("self", None, self.step().predicates))
+            start = PathRoot()
+            steps.append(PathStep("self", None, self.step().predicates))
         else:
             steps.append(self.step())
         if predicates := self.predicates():
-            steps.append(Step("filter", None, predicates))
+            steps.append(PathStep("filter", None, predicates))
         while self.take("/"):
             steps.append(self.step())
-        return start if start and not steps else Path(start, tuple(steps))
+        return start if start and not steps else PathExpression(start, tuple(steps))
 
-    def step(self) -> Step:
+    def step(self) -> PathStep:
         found = self.match(_STEP)
         if found is None:
             if self.text.startswith(("/", "@"), self.at):
@@ -182,10 +188,12 @@ class _Parser:
             raise self.unexpected()
         dots, axis, name = found.groups()
         if dots:
-            return Step("self" if dots == "." else "parent", None, self.predicates())
+            return PathStep("self" if dots == "." else "parent", None, self.predicates())
         if axis and axis not in _AXES:
             raise ExpressionError(_("The axis {axis}:: is not supported.").format(axis=axis))
-        return Step(axis or "child", None if name in ("*", "node()") else name, self.predicates())
+        return PathStep(
+            axis or "child", None if name in ("*", "node()") else name, self.predicates()
+        )
 
     def predicates(self) -> tuple[Expression, ...]:
         found: tuple[Expression, ...] = ()
@@ -194,10 +202,12 @@ class _Parser:
         return found
 
 
-def _call(name: str, arguments: tuple[Expression, ...]) -> Call:
+def _call(name: str, arguments: tuple[Expression, ...]) -> FunctionCall:
     # XLSForm has this function's question written in quotes.
     if name == "jr:choice-name" and len(arguments) == 2:
         value, question = arguments
-        if isinstance(question, Literal) and (found := _REFERENCE.search(str(question.value))):
-            return Call(name, (value, Reference(found[1])))
-    return Call(name, arguments)
+        if isinstance(question, LiteralExpression) and (
+            found := _REFERENCE.search(str(question.value))
+        ):
+            return FunctionCall(name, (value, QuestionReference(found[1])))
+    return FunctionCall(name, arguments)

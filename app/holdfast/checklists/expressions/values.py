@@ -11,7 +11,7 @@ from typing import Final, Protocol
 
 from holdfast.checklists.expressions import dates
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 #: Work is counted, not timed, so that a laptop and the server stop at the same point.
 WORK_LIMIT: Final = 2_000_000
@@ -23,7 +23,7 @@ class ExpressionError(Refused):
         super().__init__("invalid", message)
 
 
-class Node(Protocol):
+class InstanceNode(Protocol):
     """A question, group or row of the inspection, or a part of a list of choices."""
 
     @property
@@ -31,14 +31,14 @@ class Node(Protocol):
     def text(self) -> str: ...
     def holds_something(self) -> bool: ...
     def position(self) -> int: ...
-    def parent(self) -> "Node | None": ...
-    def children(self, name: str | None) -> "Sequence[Node]": ...
+    def parent(self) -> "InstanceNode | None": ...
+    def children(self, name: str | None) -> "Sequence[InstanceNode]": ...
 
 
-Value = str | float | bool | list[Node]
+Value = str | float | bool | list[InstanceNode]
 
 
-class World:
+class EvaluationEnvironment:
     """All that an expression can reach. This one has no questions and no lists."""
 
     def __init__(self, now: datetime | None, zone: tzinfo | None, seed: str) -> None:
@@ -63,13 +63,13 @@ class World:
         self.draws += 1
         return hashlib.sha256(f"{self.seed} {self.subject} {self.draws}".encode()).digest()
 
-    def named(self, name: str, origin: Node | None) -> list[Node]:
+    def named(self, name: str, origin: InstanceNode | None) -> list[InstanceNode]:
         raise ExpressionError(_("There is no question named “{name}”.").format(name=name))
 
-    def root(self) -> list[Node]:
+    def root(self) -> list[InstanceNode]:
         return []
 
-    def instance(self, name: str) -> list[Node]:
+    def instance(self, name: str) -> list[InstanceNode]:
         raise ExpressionError(_("There is no list named “{name}”.").format(name=name))
 
     def choice_label(self, question: str, choice: str) -> str:
@@ -83,11 +83,11 @@ class World:
 
 
 @dataclass(slots=True)
-class Context:
-    world: World
-    node: Node | None = None
+class EvaluationContext:
+    world: EvaluationEnvironment
+    node: InstanceNode | None = None
     #: The question whose rule this is, which ``current()`` gives.
-    origin: Node | None = None
+    origin: InstanceNode | None = None
     position: int = 1
     size: int = 1
 
@@ -123,7 +123,7 @@ def as_truth(value: Value) -> bool:
     return bool(value) and value == value
 
 
-def as_nodes(value: Value) -> list[Node]:
+def as_nodes(value: Value) -> list[InstanceNode]:
     if not isinstance(value, list):
         raise ExpressionError(_("A question is needed where the expression gives a plain value."))
     return value

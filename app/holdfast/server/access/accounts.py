@@ -13,9 +13,9 @@ from argon2.exceptions import VerifyMismatchError
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from holdfast.domain.records import Person, Role
-from holdfast.domain.values import as_typed_anywhere
+from holdfast.domain.values import normalize_password
 from holdfast.protocol.devices import WipeState
-from holdfast.protocol.messages import NewPassword, SignedIn, SignIn
+from holdfast.protocol.messages import NewPassword, SignInReply, SignInRequest
 from holdfast.protocol.passwords import require_good_password
 from holdfast.protocol.refusals import refusal
 from holdfast.server.office import Office
@@ -53,7 +53,7 @@ HANDED_IN: Final = select(wipes.c.device).filter_by(state=WipeState.WIPED.value)
 
 
 @dataclass(frozen=True)
-class Caller:
+class ApiCaller:
     #: As they were when the request began. Whatever decides or filters reads them again.
     person: Person
     device: str
@@ -65,14 +65,14 @@ def find_person(connection: Connection, person: str) -> Person | None:
     return Person.model_validate_json(record) if record else None
 
 
-def current_person(connection: Connection, caller: Caller) -> Person:
+def current_person(connection: Connection, caller: ApiCaller) -> Person:
     person = find_person(connection, caller.person.id)
     if person is None or person.disabled:
         raise refusal("sign-in")
     return person
 
 
-def require_admin(connection: Connection, caller: Caller) -> Person:
+def require_admin(connection: Connection, caller: ApiCaller) -> Person:
     me = current_person(connection, caller)
     if Role.ADMIN not in me.roles:
         raise refusal("role-needed")
@@ -87,7 +87,7 @@ def require_people_confirmed(connection: Connection, person: Person) -> None:
 def hash_password(password: str, owner: str) -> str:
     require_good_password(password, owner)
     with _HASHING:
-        return _HASHER.hash(as_typed_anywhere(password))
+        return _HASHER.hash(normalize_password(password))
 
 
 def store_password(
@@ -105,7 +105,7 @@ def revoke_tokens(connection: Connection, *ids: str) -> None:
     connection.execute(delete(tokens).where(tokens.c.person.in_(ids)))
 
 
-def identify(office: Office, token: str, mark: str | None) -> Caller:
+def identify(office: Office, token: str, mark: str | None) -> ApiCaller:
     """Whose token this is, provided that the history they have seen is still this office's."""
     now = int(office.now().timestamp())
     hashed = hash_token(token)
@@ -123,10 +123,10 @@ def identify(office: Office, token: str, mark: str | None) -> Caller:
         with office.database.writing() as connection:
             renewal = update(tokens).where(tokens.c.hash == hashed)
             connection.execute(renewal.values(expires=now + TOKEN_SECONDS))
-    return Caller(person, row.device)
+    return ApiCaller(person, row.device)
 
 
-def sign_in(office: Office, request: SignIn, address: str) -> SignedIn:
+def sign_in(office: Office, request: SignInRequest, address: str) -> SignInReply:
     verified = None
     if not request.ticket:
         verified = _verify(office, request.name, request.password, address, request.device)
@@ -151,14 +151,14 @@ def sign_in(office: Office, request: SignIn, address: str) -> SignedIn:
             if secret := connection.scalar(left.limit(1)):
                 record_event(connection, now, "vault-secret-given", me.id, me.id, device)
         info, given = office.current_info(connection), is_password_given(connection, me.id)
-    return SignedIn(
+    return SignInReply(
         token=token, office=info, me=me, vault_secret=secret, password_given=given, device=device
     )
 
 
 @contextmanager
 def confirm_password(
-    office: Office, caller: Caller, password: str, address: str
+    office: Office, caller: ApiCaller, password: str, address: str
 ) -> Iterator[Connection]:
     """A transaction for what a signed-in person must type their password again to do."""
     verified = _verify(office, caller.person.name, password, address, caller.device)
@@ -167,7 +167,7 @@ def confirm_password(
         yield connection
 
 
-def sign_out(office: Office, caller: Caller) -> None:
+def sign_out(office: Office, caller: ApiCaller) -> None:
     me = caller.person.id
     with office.database.writing() as connection:
         connection.execute(delete(tokens).filter_by(person=me, device=caller.device))
@@ -175,7 +175,7 @@ def sign_out(office: Office, caller: Caller) -> None:
 
 
 def set_password(
-    office: Office, caller: Caller, person: str, request: NewPassword, address: str
+    office: Office, caller: ApiCaller, person: str, request: NewPassword, address: str
 ) -> None:
     me = caller.person
     own = person == me.id
@@ -190,7 +190,7 @@ def set_password(
     with office.database.writing() as connection:
         if verified:
             _still_verified(connection, *verified)
-            kept = as_typed_anywhere(request.password) == as_typed_anywhere(request.current)
+            kept = normalize_password(request.password) == normalize_password(request.current)
             given = kept and is_password_given(connection, person)
         else:
             lock_history(connection)
@@ -234,7 +234,7 @@ def _still_verified(connection: Connection, person: str, hashed: str) -> Person:
     return me
 
 
-def _ticket_holder(connection: Connection, request: SignIn, now: int) -> Person:
+def _ticket_holder(connection: Connection, request: SignInRequest, now: int) -> Person:
     lock_history(connection)
     valid = (sign_ons.c.ticket == hash_token(request.ticket), sign_ons.c.expires > now)
     row = connection.execute(select(sign_ons).where(*valid)).first()
@@ -267,7 +267,7 @@ def _matches(hashed: str | None, password: str) -> bool:
             _HASHER.hash(password)
             return False
         try:
-            return _HASHER.verify(hashed, as_typed_anywhere(password))
+            return _HASHER.verify(hashed, normalize_password(password))
         except VerifyMismatchError:
             return False
 

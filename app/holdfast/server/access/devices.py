@@ -7,22 +7,27 @@ from pyrage import RecipientError, x25519
 from sqlalchemy import ColumnElement, Connection, delete, func, select, true, update
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import Person, Role
+from holdfast.i18n import _
 from holdfast.protocol.devices import (
     Device,
-    Devices,
-    Enrolment,
-    Log,
-    LogLine,
+    DeviceEnrolment,
+    DeviceList,
+    DeviceLog,
+    DeviceLogLine,
     NewRecoveryKey,
     WipeState,
 )
 from holdfast.protocol.refusals import refusal
-from holdfast.server.access.accounts import TOKEN_SECONDS, Caller, confirm_password, current_person
+from holdfast.server.access.accounts import (
+    TOKEN_SECONDS,
+    ApiCaller,
+    confirm_password,
+    current_person,
+)
 from holdfast.server.access.vault_copies import device_at, shows_wipe
 from holdfast.server.office import Office
-from holdfast.server.records.export_trail import store_log
+from holdfast.server.records.export_audit import store_log
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import write_rows
 from holdfast.server.storage.encryption import follow_recovery_key
@@ -30,7 +35,7 @@ from holdfast.server.storage.history import lock_history, record_event
 from holdfast.server.storage.tables import device_log, devices, people, tokens, wipes
 
 
-def require_it(connection: Connection, caller: Caller) -> Person:
+def require_it(connection: Connection, caller: ApiCaller) -> Person:
     me = current_person(connection, caller)
     if {Role.IT, Role.ADMIN}.isdisjoint(me.roles):
         raise refusal("role-needed")
@@ -44,7 +49,7 @@ def find_device(connection: Connection, device: str) -> Any:
     return row
 
 
-def enrol(office: Office, caller: Caller, new: Enrolment) -> None:
+def enrol(office: Office, caller: ApiCaller, new: DeviceEnrolment) -> None:
     me, now = caller.person.id, int(office.now().timestamp())
     with office.database.writing() as connection:
         lock_history(connection)
@@ -60,14 +65,14 @@ def enrol(office: Office, caller: Caller, new: Enrolment) -> None:
         write_rows(connection, devices, [row], "replace")
 
 
-def is_enrolled(connection: Connection, caller: Caller, recovery_public_key: str) -> bool:
+def is_enrolled(connection: Connection, caller: ApiCaller, recovery_public_key: str) -> bool:
     known = select(devices.c.recovery_public_key).filter_by(
         id=caller.device, person=caller.person.id
     )
     return bool(connection.scalar(known) == recovery_public_key)
 
 
-def list_devices(office: Office, caller: Caller) -> Devices:
+def list_devices(office: Office, caller: ApiCaller) -> DeviceList:
     signs_in_as = func.coalesce(devices.c.copy_of, devices.c.id)
     own_token = (tokens.c.person == devices.c.person) & (tokens.c.device == signs_in_as)
     query = (
@@ -81,7 +86,7 @@ def list_devices(office: Office, caller: Caller) -> Devices:
         key = office.current_info(connection).recovery_public_key
         listed = [_device(row, key, office.now()) for row in connection.execute(query)]
     listed.sort(key=lambda each: (each.user.casefold(), each.laptop_name, each.id))
-    return Devices(devices=tuple(listed))
+    return DeviceList(devices=tuple(listed))
 
 
 def _device(row: Any, recovery_public_key: str, now: datetime) -> Device:
@@ -110,14 +115,16 @@ def end_sign_in(connection: Connection, device: Any) -> None:
     connection.execute(delete(tokens).where(tokens.c.person == device.person, used))
 
 
-def revoke(office: Office, caller: Caller, device: str) -> None:
+def revoke(office: Office, caller: ApiCaller, device: str) -> None:
     with office.database.writing() as connection:
         me, row = require_it(connection, caller), find_device(connection, device)
         end_sign_in(connection, row)
         record_event(connection, office.now(), "device-revoked", me.id, row.person, device)
 
 
-def replace_recovery_key(office: Office, caller: Caller, new: NewRecoveryKey, address: str) -> None:
+def replace_recovery_key(
+    office: Office, caller: ApiCaller, new: NewRecoveryKey, address: str
+) -> None:
     """Whoever holds its private half can open every vault, so a token alone is not enough."""
     with office.database.reading() as connection:
         require_it(connection, caller)
@@ -133,7 +140,7 @@ def replace_recovery_key(office: Office, caller: Caller, new: NewRecoveryKey, ad
         follow_recovery_key(office.folder, office.key, public_key)
 
 
-def add_to_log(office: Office, caller: Caller, log: Log) -> None:
+def add_to_log(office: Office, caller: ApiCaller, log: DeviceLog) -> None:
     with office.database.writing() as connection:
         mine = select(devices.c.laptop).filter_by(id=caller.device, person=caller.person.id)
         if laptop := connection.scalar(mine):
@@ -151,9 +158,11 @@ def add_to_log(office: Office, caller: Caller, log: Log) -> None:
         write_rows(connection, wipes, rows, "keep")
 
 
-def read_log(office: Office, caller: Caller, offset: int) -> Log:
+def read_log(office: Office, caller: ApiCaller, offset: int) -> DeviceLog:
     order = (device_log.c.at.desc(), device_log.c.laptop, device_log.c.id)
     with office.database.reading() as connection:
         require_it(connection, caller)
         page = select(device_log.c.record).order_by(*order).offset(offset).limit(500)
-        return Log(lines=tuple(map(LogLine.model_validate_json, connection.scalars(page))))
+        return DeviceLog(
+            lines=tuple(map(DeviceLogLine.model_validate_json, connection.scalars(page)))
+        )

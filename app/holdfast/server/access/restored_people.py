@@ -6,13 +6,13 @@ from typing import Final
 
 from sqlalchemy import Connection, func, select, update
 
-from holdfast.domain.lost_access import restricted
 from holdfast.domain.records import Person, Role
+from holdfast.domain.revoked_access import restricted
 from holdfast.protocol.messages import position_of
 from holdfast.protocol.office import PeopleList
-from holdfast.server.access.accounts import Caller, require_admin
+from holdfast.server.access.accounts import ApiCaller, require_admin
+from holdfast.server.batch.state import BatchState
 from holdfast.server.office import Office
-from holdfast.server.operations.ledger import Ledger
 from holdfast.server.operations.saving import save
 from holdfast.server.storage import tables
 from holdfast.server.storage.history import lock_history, record_event
@@ -35,19 +35,19 @@ def keep_restrictions(
 ) -> list[Person]:
     """Take from the restored people what they had lost in the office that is being replaced."""
     restored = {person.id: person for person in everyone(connection)}
-    ledger = Ledger("", "", now, position_of(lock_history(connection)))
+    ledger = BatchState("", "", now, position_of(lock_history(connection)))
     record_event(connection, now, PEOPLE_COMPARED, None)
     for known in later:
         was = restored.get(known.id)
         if was and known.authority > was.authority and (kept := restricted(was, known)) != was:
-            ledger.put_person(kept.but(authority=known.authority))
+            ledger.put_person(kept.replace(authority=known.authority))
             record_event(connection, now, RESTRICTION_KEPT, None, known.id)
     if ledger.people:
         save(connection, ledger)
     return list(ledger.people.values())
 
 
-def people_list(office: Office, caller: Caller) -> PeopleList:
+def people_list(office: Office, caller: ApiCaller) -> PeopleList:
     with office.database.reading() as connection:
         require_admin(connection, caller)
         if not (as_of := connection.scalar(select(tables.office.c.people_as_of))):
@@ -60,7 +60,7 @@ def people_list(office: Office, caller: Caller) -> PeopleList:
     return PeopleList(unconfirmed_as_of=as_of, compared=bool(since), kept_restricted=kept)
 
 
-def confirm_people(office: Office, caller: Caller) -> None:
+def confirm_people(office: Office, caller: ApiCaller) -> None:
     waiting = update(tables.office).where(tables.office.c.people_as_of.is_not(None))
     with office.database.writing() as connection:
         lock_history(connection)

@@ -16,15 +16,15 @@ from joserfc.jwk import KeySet
 from sqlalchemy import Connection, select
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import Person
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _
 from holdfast.protocol.refusals import refusal
-from holdfast.protocol.sign_on import Provider, SignOnCode, Ticket, nonce_for
+from holdfast.protocol.sign_on import SignOnCode, SignOnProvider, SignOnTicket, nonce_for
 from holdfast.proxies import proxy_for
 from holdfast.server.access.accounts import count_attempt, find_person, hash_token
-from holdfast.server.config import SignOn
-from holdfast.server.faults import log
+from holdfast.server.config import SignOnConfig
+from holdfast.server.error_log import log
 from holdfast.server.office import Office
 from holdfast.server.storage.database import write_rows
 from holdfast.server.storage.history import lock_history, record_event
@@ -39,10 +39,10 @@ _CLOCKS_DIFFER_SECONDS: Final = 300
 _SIGNATURES: Final = [f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)]
 
 
-def describe(office: Office) -> Provider:
+def describe(office: Office) -> SignOnProvider:
     settings = _settings(office)
     with _provider(settings) as (_client, known):
-        return Provider(
+        return SignOnProvider(
             authorization_endpoint=known["authorization_endpoint"],
             client_id=settings.client_id,
             scope=settings.scope,
@@ -50,7 +50,7 @@ def describe(office: Office) -> Provider:
         )
 
 
-def redeem(office: Office, given: SignOnCode, address: str) -> Ticket:
+def redeem(office: Office, given: SignOnCode, address: str) -> SignOnTicket:
     settings, now = _settings(office), int(office.now().timestamp())
     with office.database.writing() as connection:
         count_attempt(connection, hash_token(given.verifier), address, now)
@@ -73,7 +73,7 @@ def redeem(office: Office, given: SignOnCode, address: str) -> Ticket:
             record_event(connection, office.now(), "sign-on-linked", me.id, me.id)
         row = (me.id, spellings[0], hash_token(ticket), now + TICKET_SECONDS, fresh)
         write_rows(connection, sign_ons, [row], "replace")
-    return Ticket(name=me.name, ticket=ticket, person=me.id, fresh=fresh)
+    return SignOnTicket(name=me.name, ticket=ticket, person=me.id, fresh=fresh)
 
 
 def _is_fresh(claims: dict[str, Any], given: SignOnCode) -> bool:
@@ -87,7 +87,7 @@ def _is_fresh(claims: dict[str, Any], given: SignOnCode) -> bool:
     return bool(claims["iat"] - claims["auth_time"] <= given.waited_seconds + _ON_THE_WAY_SECONDS)
 
 
-def _named(connection: Connection, settings: SignOn, claims: dict[str, Any]) -> Person | None:
+def _named(connection: Connection, settings: SignOnConfig, claims: dict[str, Any]) -> Person | None:
     """A name counts once. After that only the provider's own id for the person does."""
     name = claims.get(settings.name_claim)
     unverified = settings.name_claim == "email" and claims.get("email_verified") in (False, "false")
@@ -99,7 +99,7 @@ def _named(connection: Connection, settings: SignOn, claims: dict[str, Any]) -> 
     return Person.model_validate_json(record) if record else None
 
 
-def _claims(settings: SignOn, given: SignOnCode, now: int) -> dict[str, Any]:
+def _claims(settings: SignOnConfig, given: SignOnCode, now: int) -> dict[str, Any]:
     with _provider(settings) as (client, known):
         reply = _ask_for_token(client, known, settings, given)
         if reply.is_error:
@@ -134,7 +134,7 @@ def _claims(settings: SignOn, given: SignOnCode, now: int) -> dict[str, Any]:
 
 
 def _ask_for_token(
-    client: httpx.Client, known: dict[str, Any], settings: SignOn, given: SignOnCode
+    client: httpx.Client, known: dict[str, Any], settings: SignOnConfig, given: SignOnCode
 ) -> httpx.Response:
     form = {
         "grant_type": "authorization_code",
@@ -163,7 +163,7 @@ def _error_code(reply: httpx.Response) -> str:
 
 
 @contextmanager
-def _provider(settings: SignOn) -> Iterator[tuple[httpx.Client, dict[str, Any]]]:
+def _provider(settings: SignOnConfig) -> Iterator[tuple[httpx.Client, dict[str, Any]]]:
     """With what the provider says of itself, asked each time so that its keys may change."""
     issuer = settings.issuer.rstrip("/")
     try:
@@ -183,7 +183,7 @@ def _provider(settings: SignOn) -> Iterator[tuple[httpx.Client, dict[str, Any]]]
         raise refusal("no-provider") from None
 
 
-def _settings(office: Office) -> SignOn:
+def _settings(office: Office) -> SignOnConfig:
     if office.config.sign_on is None:
         raise refusal("no-sign-on")
     return office.config.sign_on

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from holdfast.protocol.devices import Log, WipeState
+from holdfast.protocol.devices import DeviceLog, WipeState
 from holdfast.server.access.accounts import HANDED_IN
 from holdfast.server.storage.history import record_event
 from holdfast.server.storage.tables import devices, wipes
@@ -45,7 +45,7 @@ def device_at(connection: Connection, named: Any, place: str, name: str, now: da
     return device
 
 
-def shows_wipe(log: Log, device: Any) -> bool:
+def shows_wipe(log: DeviceLog, device: Any) -> bool:
     """Whether this is the log of the device's own laptop, and records a wipe of its vault."""
     if device.place and device.place != log.place:
         return False

@@ -6,20 +6,20 @@ from typing import Any, Final
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from holdfast.protocol.devices import (
-    Holdings,
-    Log,
-    Manifest,
-    Storage,
+    DeviceLog,
+    LaptopVaults,
+    VaultManifest,
+    VaultUploadStatus,
     WipeOrder,
-    WipeOrders,
+    WipeOrderList,
     WipeState,
 )
 from holdfast.protocol.refusals import refusal
-from holdfast.server.access.accounts import Caller
+from holdfast.server.access.accounts import ApiCaller
 from holdfast.server.access.devices import end_sign_in, find_device, require_it
 from holdfast.server.access.vault_copies import device_at, shows_wipe
 from holdfast.server.office import Office
-from holdfast.server.records.export_trail import store_log
+from holdfast.server.records.export_audit import store_log
 from holdfast.server.storage.database import write_rows
 from holdfast.server.storage.history import lock_history, record_event
 from holdfast.server.storage.tables import devices, wipe_pieces, wipes
@@ -30,7 +30,7 @@ _ORDERS: Final = select(wipes, devices.c.person, devices.c.vault, devices.c.copy
 )
 
 
-def order_wipe(office: Office, caller: Caller, device: str) -> None:
+def order_wipe(office: Office, caller: ApiCaller, device: str) -> None:
     with office.database.writing() as connection:
         lock_history(connection)
         me, row = require_it(connection, caller), find_device(connection, device)
@@ -42,7 +42,7 @@ def order_wipe(office: Office, caller: Caller, device: str) -> None:
         record_event(connection, office.now(), "wipe-ordered", me.id, row.person, device)
 
 
-def cancel_wipe(office: Office, caller: Caller, device: str) -> None:
+def cancel_wipe(office: Office, caller: ApiCaller, device: str) -> None:
     with office.database.writing() as connection:
         lock_history(connection)
         me, row = require_it(connection, caller), find_device(connection, device)
@@ -61,7 +61,7 @@ def known_laptop(office: Office, laptop: str) -> str:
     return laptop
 
 
-def orders_for(office: Office, laptop: str) -> WipeOrders:
+def orders_for(office: Office, laptop: str) -> WipeOrderList:
     """For a laptop that does not say which it is, only of devices that have not said either."""
     unplaced = (devices.c.laptop == laptop, devices.c.place.is_(None))
     with office.database.writing() as connection:
@@ -70,7 +70,7 @@ def orders_for(office: Office, laptop: str) -> WipeOrders:
         return _open_orders(connection, *unplaced)
 
 
-def check_in(office: Office, laptop: str, held: Holdings) -> WipeOrders:
+def check_in(office: Office, laptop: str, held: LaptopVaults) -> WipeOrderList:
     """List the laptop's vaults as being there, and give the orders that are for it."""
     theirs, named = devices.c.laptop == laptop, []
     with office.database.writing() as connection:
@@ -90,12 +90,14 @@ def check_in(office: Office, laptop: str, held: Holdings) -> WipeOrders:
         return _open_orders(connection, theirs, (devices.c.place == held.place) | unplaced)
 
 
-def _open_orders(connection: Connection, *of_devices: ColumnElement[bool]) -> WipeOrders:
+def _open_orders(connection: Connection, *of_devices: ColumnElement[bool]) -> WipeOrderList:
     rows = connection.execute(_ORDERS.where(*of_devices, wipes.c.state.in_(_OPEN)))
-    return WipeOrders(orders=tuple(WipeOrder(**row._asdict()) for row in rows))
+    return WipeOrderList(orders=tuple(WipeOrder(**row._asdict()) for row in rows))
 
 
-def offer_vault(office: Office, laptop: str, device: str, manifest: Manifest) -> Storage:
+def offer_vault(
+    office: Office, laptop: str, device: str, manifest: VaultManifest
+) -> VaultUploadStatus:
     """Say which pieces are still wanted. With none, the vault counts as stored."""
     with office.database.reading() as connection:
         _open_order(connection, laptop, device)
@@ -120,7 +122,7 @@ def offer_vault(office: Office, laptop: str, device: str, manifest: Manifest) ->
                 },
             )
             record_event(connection, office.now(), "vault-stored", None, order.person, device)
-    return Storage(stored=not missing, missing=tuple(missing))
+    return VaultUploadStatus(stored=not missing, missing=tuple(missing))
 
 
 def receive_piece(office: Office, laptop: str, device: str, sha256: str, data: bytes) -> None:
@@ -136,7 +138,7 @@ def receive_piece(office: Office, laptop: str, device: str, sha256: str, data: b
         connection.execute(update(wipe_pieces).filter_by(**piece).values(arrived=True))
 
 
-def report_gone(office: Office, laptop: str, device: str, log: Log) -> None:
+def report_gone(office: Office, laptop: str, device: str, log: DeviceLog) -> None:
     """The order stays open unless the log shows the wipe: a sibling lacks the vault too."""
     with office.database.writing() as connection:
         lock_history(connection)
@@ -149,17 +151,17 @@ def report_gone(office: Office, laptop: str, device: str, log: Log) -> None:
         record_event(connection, office.now(), f"vault-{state}", None, order.person, device)
 
 
-def stored_vault(office: Office, caller: Caller, device: str) -> Manifest:
+def stored_vault(office: Office, caller: ApiCaller, device: str) -> VaultManifest:
     with office.database.writing() as connection:
         me, row = require_it(connection, caller), find_device(connection, device)
         manifest = connection.scalar(select(wipes.c.manifest).filter_by(device=device))
         if manifest is None:
             raise refusal("no-stored-vault")
         record_event(connection, office.now(), "vault-fetched", me.id, row.person, device)
-    return Manifest.model_validate_json(manifest)
+    return VaultManifest.model_validate_json(manifest)
 
 
-def stored_piece(office: Office, caller: Caller, device: str, sha256: str) -> bytes:
+def stored_piece(office: Office, caller: ApiCaller, device: str, sha256: str) -> bytes:
     with office.database.reading() as connection:
         require_it(connection, caller)
         # Only what this laptop sent: naming a photo's hash must not be a way to read it.

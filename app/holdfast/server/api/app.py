@@ -7,18 +7,18 @@ from fastapi.exceptions import RequestValidationError
 from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
-from holdfast.domain.errors import Problem
+from holdfast.domain.errors import ValidationProblem
 from holdfast.protocol.messages import API, ProblemDocument
 from holdfast.protocol.refusals import refusal
 from holdfast.server.api.device_routes import DEVICE_BODY_MODELS, device_router
+from holdfast.server.api.disabled_user_routes import LEAVING_BODY_MODELS, leaving_router
 from holdfast.server.api.joining_routes import JOINING_BODY_MODELS, joining_router
-from holdfast.server.api.leaving_routes import LEAVING_BODY_MODELS, leaving_router
 from holdfast.server.api.metrics import metrics_router
+from holdfast.server.api.middleware import OfficeMiddleware, problem
+from holdfast.server.api.notice_routes import NOTICE_BODY_MODELS, notice_router
 from holdfast.server.api.office_routes import OFFICE_BODY_MODELS, office_router
-from holdfast.server.api.routes import BODY_MODELS, router
-from holdfast.server.api.throttle import Throttle
-from holdfast.server.api.web import Gate, problem
-from holdfast.server.notices.routes import NOTICE_BODY_MODELS, notice_router
+from holdfast.server.api.sync_routes import BODY_MODELS, router
+from holdfast.server.api.throttle import RequestThrottle
 from holdfast.server.office import Office
 
 
@@ -44,7 +44,7 @@ class _Api(FastAPI):
         return document
 
 
-def create_app(office: Office, throttle: Throttle | None = None) -> FastAPI:
+def create_app(office: Office, throttle: RequestThrottle | None = None) -> FastAPI:
     app = _Api(
         title="Holdfast",
         version="1",
@@ -66,7 +66,7 @@ def create_app(office: Office, throttle: Throttle | None = None) -> FastAPI:
     app.router.routes.extend(metrics_router.routes)
     app.state.office = office
     app.state.ran_out_at = None
-    app.add_middleware(Gate, office_id=office.info.id, throttle=throttle)
+    app.add_middleware(OfficeMiddleware, office_id=office.info.id, throttle=throttle)
     return app
 
 
@@ -77,5 +77,5 @@ async def _no_such_route(_request: Request, error: HTTPException) -> Response:
 async def _bad_parameters(_request: Request, error: RequestValidationError) -> Response:
     named = ((str(each["loc"][-1]), each["msg"]) for each in error.errors())
     return problem(
-        refusal("bad-request", (Problem(name, f"{name}: {why}.") for name, why in named))
+        refusal("bad-request", (ValidationProblem(name, f"{name}: {why}.") for name, why in named))
     )

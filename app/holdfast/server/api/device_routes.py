@@ -7,19 +7,19 @@ from fastapi import Depends, Path, Query, Request, Response
 from holdfast.domain import limits
 from holdfast.domain.values import Id
 from holdfast.protocol.devices import (
-    Devices,
-    Enrolment,
-    Holdings,
-    Log,
-    Manifest,
+    DeviceEnrolment,
+    DeviceList,
+    DeviceLog,
+    LaptopVaults,
     NewRecoveryKey,
-    Storage,
-    WipeOrders,
+    VaultManifest,
+    VaultUploadStatus,
+    WipeOrderList,
     laptop_id,
 )
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access import devices, wipe_orders
-from holdfast.server.api.routing import (
+from holdfast.server.api.dependencies import (
     BINARY,
     BatchBody,
     FileHash,
@@ -27,12 +27,18 @@ from holdfast.server.api.routing import (
     new_router,
     takes_json,
 )
-from holdfast.server.api.web import Bearer, Body, SignedInCaller, ThisOffice, read_as
+from holdfast.server.api.middleware import Bearer, BodyReader, SignedInCaller, ThisOffice, read_as
 
-DEVICE_BODY_MODELS: Final = (Enrolment, Holdings, Log, Manifest, NewRecoveryKey)
+DEVICE_BODY_MODELS: Final = (
+    DeviceEnrolment,
+    LaptopVaults,
+    DeviceLog,
+    VaultManifest,
+    NewRecoveryKey,
+)
 
 DeviceId = Annotated[Id, Path()]
-Piece = Annotated[bytes, Depends(Body(limits.CHUNK_BYTES))]
+Piece = Annotated[bytes, Depends(BodyReader(limits.CHUNK_BYTES))]
 
 device_router: Final = new_router()
 
@@ -46,14 +52,14 @@ def _laptop(office: ThisOffice, bearer: Bearer) -> str:
 KnownLaptop = Annotated[str, Depends(_laptop)]
 
 
-@device_router.put("/enrolment", status_code=204, openapi_extra=takes_json(Enrolment))
+@device_router.put("/enrolment", status_code=204, openapi_extra=takes_json(DeviceEnrolment))
 def enrol_device(office: ThisOffice, caller: SignedInCaller, body: BatchBody) -> None:
     """Says which laptop this device is on, and leaves its vault's secret with the office."""
-    devices.enrol(office, caller, read_as(Enrolment, body))
+    devices.enrol(office, caller, read_as(DeviceEnrolment, body))
 
 
 @device_router.get("/devices")
-def list_devices(office: ThisOffice, caller: SignedInCaller) -> Devices:
+def list_devices(office: ThisOffice, caller: SignedInCaller) -> DeviceList:
     """Every vault on every laptop, for IT."""
     return devices.list_devices(office, caller)
 
@@ -77,7 +83,9 @@ def cancel_wipe(office: ThisOffice, caller: SignedInCaller, device: DeviceId) ->
 
 
 @device_router.get("/devices/{device}/vault")
-def read_stored_vault(office: ThisOffice, caller: SignedInCaller, device: DeviceId) -> Manifest:
+def read_stored_vault(
+    office: ThisOffice, caller: SignedInCaller, device: DeviceId
+) -> VaultManifest:
     """The pieces of a vault that was handed in. It is still encrypted."""
     return wipe_orders.stored_vault(office, caller, device)
 
@@ -101,38 +109,38 @@ def replace_recovery_key(
     )
 
 
-@device_router.post("/device-log", status_code=204, openapi_extra=takes_json(Log))
+@device_router.post("/device-log", status_code=204, openapi_extra=takes_json(DeviceLog))
 def add_to_device_log(office: ThisOffice, caller: SignedInCaller, body: BatchBody) -> None:
     """Reports this laptop's exports and wipes. A line that was reported before is left as it is."""
-    devices.add_to_log(office, caller, read_as(Log, body))
+    devices.add_to_log(office, caller, read_as(DeviceLog, body))
 
 
 @device_router.get("/device-log")
 def read_device_log(
     office: ThisOffice, caller: SignedInCaller, offset: Annotated[int, Query(ge=0, lt=2**31)] = 0
-) -> Log:
+) -> DeviceLog:
     """Up to 500 exports and wipes from all laptops, the latest first."""
     return devices.read_log(office, caller, offset)
 
 
 @device_router.get("/laptop/orders")
-def read_wipe_orders(office: ThisOffice, laptop: KnownLaptop) -> WipeOrders:
+def read_wipe_orders(office: ThisOffice, laptop: KnownLaptop) -> WipeOrderList:
     """The wipes that a laptop has yet to carry out, if it has never named its place."""
     return wipe_orders.orders_for(office, laptop)
 
 
-@device_router.post("/laptop/orders", openapi_extra=takes_json(Holdings))
-def check_in(office: ThisOffice, laptop: KnownLaptop, body: BatchBody) -> WipeOrders:
+@device_router.post("/laptop/orders", openapi_extra=takes_json(LaptopVaults))
+def check_in(office: ThisOffice, laptop: KnownLaptop, body: BatchBody) -> WipeOrderList:
     """Names this laptop and its vaults. The reply lists the wipes that it has yet to carry out."""
-    return wipe_orders.check_in(office, laptop, read_as(Holdings, body))
+    return wipe_orders.check_in(office, laptop, read_as(LaptopVaults, body))
 
 
-@device_router.put("/laptop/orders/{device}/vault", openapi_extra=takes_json(Manifest))
+@device_router.put("/laptop/orders/{device}/vault", openapi_extra=takes_json(VaultManifest))
 def offer_vault(
     office: ThisOffice, laptop: KnownLaptop, device: DeviceId, body: BatchBody
-) -> Storage:
+) -> VaultUploadStatus:
     """Names the encrypted vault's pieces. The reply lists those that the office lacks."""
-    return wipe_orders.offer_vault(office, laptop, device, read_as(Manifest, body))
+    return wipe_orders.offer_vault(office, laptop, device, read_as(VaultManifest, body))
 
 
 @device_router.put("/laptop/orders/{device}/vault/{sha256}", status_code=204)
@@ -143,9 +151,11 @@ def upload_vault_piece(
     wipe_orders.receive_piece(office, laptop, device, sha256, piece)
 
 
-@device_router.post("/laptop/orders/{device}/gone", status_code=204, openapi_extra=takes_json(Log))
+@device_router.post(
+    "/laptop/orders/{device}/gone", status_code=204, openapi_extra=takes_json(DeviceLog)
+)
 def report_vault_gone(
     office: ThisOffice, laptop: KnownLaptop, device: DeviceId, body: BatchBody
 ) -> None:
     """Says that the vault was wiped. It counts if the lines from the laptop's log show that."""
-    wipe_orders.report_gone(office, laptop, device, read_as(Log, body))
+    wipe_orders.report_gone(office, laptop, device, read_as(DeviceLog, body))

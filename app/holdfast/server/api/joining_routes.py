@@ -5,9 +5,9 @@ from typing import Final
 from fastapi import Request
 
 from holdfast.protocol.invitations import OwnCertificate
-from holdfast.protocol.sign_on import Provider, SignOnCode, Ticket
-from holdfast.server.api.routing import SmallBody, client_address, new_router, takes_json
-from holdfast.server.api.web import ThisOffice, read_as
+from holdfast.protocol.sign_on import SignOnCode, SignOnProvider, SignOnTicket
+from holdfast.server.api.dependencies import SmallBody, client_address, new_router, takes_json
+from holdfast.server.api.middleware import ThisOffice, read_as
 
 JOINING_BODY_MODELS: Final = (SignOnCode,)
 
@@ -19,13 +19,13 @@ joining_router: Final = new_router()
 @joining_router.get("/certificate")
 def read_own_certificate(office: ThisOffice) -> OwnCertificate:
     """The certificate that the office made for itself, to go in invitations."""
-    from holdfast.server.access import own_certificate
+    from holdfast.server.access import self_signed_certificate
 
-    return OwnCertificate(certificate=own_certificate.public_part(office.folder))
+    return OwnCertificate(certificate=self_signed_certificate.public_part(office.folder))
 
 
 @joining_router.get("/sign-on")
-def read_sign_on_provider(office: ThisOffice) -> Provider:
+def read_sign_on_provider(office: ThisOffice) -> SignOnProvider:
     """Where a browser goes for single sign-on."""
     from holdfast.server.access import sign_on
 
@@ -33,7 +33,7 @@ def read_sign_on_provider(office: ThisOffice) -> Provider:
 
 
 @joining_router.post("/sign-on", openapi_extra=takes_json(SignOnCode))
-def redeem_sign_on_code(request: Request, office: ThisOffice, body: SmallBody) -> Ticket:
+def redeem_sign_on_code(request: Request, office: ThisOffice, body: SmallBody) -> SignOnTicket:
     """Turns the provider's code into a ticket, which signs its person in."""
     from holdfast.server.access import sign_on
 

@@ -14,13 +14,13 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from holdfast.protocol.refusals import refusal
-from holdfast.server import meters
-from holdfast.server.api.routing import new_router
-from holdfast.server.api.web import Bearer, ThisOffice
+from holdfast.server import metrics
+from holdfast.server.api.dependencies import new_router
+from holdfast.server.api.middleware import Bearer, ThisOffice
 from holdfast.server.office import Office
 from holdfast.server.running.backup import BACKUP_MADE
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import Busy
+from holdfast.server.storage.database import StorageBusy
 from holdfast.server.storage.file_store import NO_BYTES
 
 metrics_router: Final = new_router()
@@ -34,8 +34,8 @@ def read_metrics(office: ThisOffice, bearer: Bearer) -> Response:
         raise refusal("not-found")
     if bearer is None or not secrets.compare_digest(bearer.credentials.encode(), token.encode()):
         raise refusal("sign-in")
-    counted = meters.REGISTRY
-    if meters.SHARED_FOLDER in os.environ:
+    counted = metrics.REGISTRY
+    if metrics.SHARED_FOLDER in os.environ:
         counted = CollectorRegistry()
         MultiProcessCollector(counted)  # type: ignore[no-untyped-call]
     text = generate_latest(counted) + generate_latest(_Gauges(office))
@@ -51,7 +51,7 @@ class _Gauges(Collector):
             up = 1
             try:
                 yield from probe()
-            except Busy:
+            except StorageBusy:
                 up = 0
             yield GaugeMetricFamily(f"holdfast_{name}_up", "1 if it answers.", up)
 

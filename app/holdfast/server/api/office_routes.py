@@ -6,28 +6,28 @@ from fastapi import Depends, Path, Query, Request, Response
 
 from holdfast.domain.values import Id, Instant
 from holdfast.protocol import office as messages
-from holdfast.protocol.office import Ids, NewToken, ProgramToken, Scope
-from holdfast.server.access import programs, restored_people
-from holdfast.server.api.routing import (
+from holdfast.protocol.office import ApiToken, IdList, NewToken, TokenScope
+from holdfast.server.access import api_tokens, restored_people
+from holdfast.server.api.dependencies import (
     BINARY,
     BYTES,
     FileHash,
     PageLimit,
-    ProgramWith,
     SmallBody,
+    TokenScopeCheck,
     new_router,
     takes_json,
 )
-from holdfast.server.api.web import SignedInCaller, ThisOffice, read_as, reply
-from holdfast.server.records import audit, import_state, past_imports, sharing
-from holdfast.server.records.export_trail import audit_read
+from holdfast.server.api.middleware import SignedInCaller, ThisOffice, read_as, reply
+from holdfast.server.records import audit, import_state, past_imports, program_feed
+from holdfast.server.records.export_audit import audit_read
 from holdfast.server.records.feed import PAGE_RECORDS
 
-OFFICE_BODY_MODELS: Final = (NewToken, Ids)
+OFFICE_BODY_MODELS: Final = (NewToken, IdList)
 
-Reader = Annotated[ProgramToken, Depends(ProgramWith(Scope.PUBLIC))]
-FileReader = Annotated[ProgramToken, Depends(ProgramWith(Scope.FILES))]
-After = Annotated[str, Query(pattern=sharing.CURSOR, description="The last page's cursor.")]
+Reader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PUBLIC))]
+FileReader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.FILES))]
+After = Annotated[str, Query(pattern=program_feed.CURSOR, description="The last page's cursor.")]
 
 office_router: Final = new_router()
 
@@ -45,25 +45,25 @@ def read_audit(
     limit: PageLimit = audit.PAGE_LINES,
 ) -> Response:
     """Who did what, the latest first, for an admin. A site as `subject` includes its visits."""
-    wanted = audit.Wanted(person, subject, since, until)
+    wanted = audit.AuditFilter(person, subject, since, until)
     page = audit.read_audit(office, caller, wanted, before, min(limit, audit.PAGE_LINES))
     return reply(request, page.to_json())
 
 
-@office_router.post("/imported", openapi_extra=takes_json(Ids))
-def find_imported(office: ThisOffice, caller: SignedInCaller, body: SmallBody) -> Ids:
+@office_router.post("/imported", openapi_extra=takes_json(IdList))
+def find_imported(office: ThisOffice, caller: SignedInCaller, body: SmallBody) -> IdList:
     """Which of these ids are inspections already imported, where one may import."""
-    return import_state.imported_among(office, caller, read_as(Ids, body))
+    return import_state.imported_among(office, caller, read_as(IdList, body))
 
 
-@office_router.get("/imports", response_model=messages.PastImports)
+@office_router.get("/imports", response_model=messages.PastImportList)
 def list_imports(request: Request, office: ThisOffice, caller: SignedInCaller) -> Response:
     """Each import of past inspections and how much of it is marked public, for an admin."""
     return reply(request, past_imports.list_imports(office, caller).model_dump_json())
 
 
 @office_router.get("/people/without-password")
-def list_people_without_password(office: ThisOffice, caller: SignedInCaller) -> Ids:
+def list_people_without_password(office: ThisOffice, caller: SignedInCaller) -> IdList:
     """Those who cannot sign in until an admin gives them a password."""
     return import_state.without_password(office, caller)
 
@@ -81,24 +81,24 @@ def confirm_people(office: ThisOffice, caller: SignedInCaller) -> None:
 
 
 @office_router.get("/tokens")
-def list_tokens(office: ThisOffice, caller: SignedInCaller) -> messages.ProgramTokens:
+def list_tokens(office: ThisOffice, caller: SignedInCaller) -> messages.ApiTokenList:
     """Every program's token, without its secret, for an admin."""
-    return programs.list_tokens(office, caller)
+    return api_tokens.list_tokens(office, caller)
 
 
 @office_router.post("/tokens", openapi_extra=takes_json(NewToken))
 def make_token(office: ThisOffice, caller: SignedInCaller, body: SmallBody) -> messages.IssuedToken:
     """Makes a token for another program. Its secret is in this reply and nowhere else."""
-    return programs.make_token(office, caller, read_as(NewToken, body))
+    return api_tokens.make_token(office, caller, read_as(NewToken, body))
 
 
 @office_router.delete("/tokens/{token}", status_code=204)
 def revoke_token(office: ThisOffice, caller: SignedInCaller, token: Annotated[Id, Path()]) -> None:
     """Ends a program's access at once."""
-    programs.revoke_token(office, caller, token)
+    api_tokens.revoke_token(office, caller, token)
 
 
-@office_router.get("/data/sites", response_model=messages.SharedSites)
+@office_router.get("/data/sites", response_model=messages.ApiSitesPage)
 def share_sites(
     request: Request,
     office: ThisOffice,
@@ -110,12 +110,12 @@ def share_sites(
 
     Without the scope `read`, only what is public.
     """
-    page = sharing.shared_sites(office, token, after, limit)
+    page = program_feed.shared_sites(office, token, after, limit)
     audit_read(office, token, "sites", len(page.sites))
     return reply(request, page.model_dump_json())
 
 
-@office_router.get("/data/inspections", response_model=messages.SharedInspections)
+@office_router.get("/data/inspections", response_model=messages.ApiInspectionsPage)
 def share_inspections(
     request: Request,
     office: ThisOffice,
@@ -127,7 +127,7 @@ def share_inspections(
 
     Without the scope `read`, only what is public.
     """
-    page = sharing.shared_inspections(office, token, after, limit)
+    page = program_feed.shared_inspections(office, token, after, limit)
     audit_read(office, token, "inspections", len(page.inspections))
     return reply(request, page.model_dump_json())
 
@@ -137,6 +137,6 @@ def share_inspections(
 )
 def share_file(office: ThisOffice, token: FileReader, sha256: FileHash) -> Response:
     """For a program's token: a photo, attachment or report of one of its teams' inspections."""
-    data = sharing.shared_file(office, token, sha256)
+    data = program_feed.shared_file(office, token, sha256)
     audit_read(office, token, "files", 1)
     return Response(data, media_type=BINARY)

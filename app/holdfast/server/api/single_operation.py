@@ -6,18 +6,18 @@ from pydantic import Field
 from pydantic_core import from_json, to_json
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import RULES, Kind
-from holdfast.domain.language import _
-from holdfast.domain.values import Id, Instant, Record
-from holdfast.protocol.operations import PAYLOAD_VERSION, Reason, fingerprint
-from holdfast.server.access.accounts import Caller
-from holdfast.server.operations.parsing import Sent
+from holdfast.domain.operations import RULES, OperationKind
+from holdfast.domain.values import FrozenModel, Id, Instant
+from holdfast.i18n import _
+from holdfast.protocol.operations import PAYLOAD_VERSION, SendReason, fingerprint
+from holdfast.server.access.accounts import ApiCaller
+from holdfast.server.operations.parsing import RawOperation
 
 
-class SingleOperation(Record):
+class SingleOperation(FrozenModel):
     """An operation, less what the token and the headers imply. A whole one is read too."""
 
-    kind: Kind
+    kind: OperationKind
     payload: dict[str, Any] = Field(default_factory=dict)
     inspection: Id | None = None
     site: Id | None = None
@@ -26,13 +26,15 @@ class SingleOperation(Record):
     captured_at: Instant | None = None
 
 
-def completed(body: bytes, caller: Caller, key: str | None, if_match: str | None) -> Sent:
+def completed(
+    body: bytes, caller: ApiCaller, key: str | None, if_match: str | None
+) -> RawOperation:
     try:
         given = from_json(body)
     except ValueError:
-        return Sent.line(body)
+        return RawOperation.line(body)
     if not isinstance(given, dict):
-        return Sent.line(body)
+        return RawOperation.line(body)
     kind = given.get("kind")
     rule = next((rule for name, rule in RULES.items() if name == kind), None)
     implied = {
@@ -40,11 +42,11 @@ def completed(body: bytes, caller: Caller, key: str | None, if_match: str | None
         "device": caller.device,
         "version": PAYLOAD_VERSION,
         "policy": rule.policy if rule else "",
-        "reason": Reason.INTERACTIVE,
+        "reason": SendReason.INTERACTIVE,
         "payload": {},
     }
     added = {name: value for name, value in implied.items() if name not in given}
-    seen = "site_revision" if kind == Kind.UPDATE_SITE else "base"
+    seen = "site_revision" if kind == OperationKind.UPDATE_SITE else "base"
     for name, header in (("id", key), (seen, if_match)):
         value = (header or "").strip().removeprefix("W/").strip('"')
         if value in ("", "*"):
@@ -58,4 +60,4 @@ def completed(body: bytes, caller: Caller, key: str | None, if_match: str | None
         raise Refused("bad-request", _("Send an Idempotency-Key header: a new id for each change."))
     # The same body on another base is another request.
     signed = body + f"\n{added[seen]}".encode() if seen in added else body
-    return Sent(to_json(given | added) if added else body, fingerprint(signed))
+    return RawOperation(to_json(given | added) if added else body, fingerprint(signed))

@@ -26,7 +26,7 @@ def is_swamped() -> bool:
     return current_default_thread_limiter().statistics().tasks_waiting >= _LONGEST_QUEUE
 
 
-class Throttle:
+class RequestThrottle:
     """Counts by credential once it has been accepted, and by address until then.
 
     So a city's laptops behind one address are counted apart, and made-up tokens together.

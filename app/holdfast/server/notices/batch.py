@@ -4,28 +4,28 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from holdfast.domain.kinds import NOTICE_KINDS
-from holdfast.domain.notices import (
-    Fact,
-)
+from holdfast.domain.notices import NoticeEventKind
+from holdfast.domain.operations import NOTICE_KINDS
 from holdfast.protocol import notices as payloads
 from holdfast.server.access.accounts import find_person
+from holdfast.server.batch.state import BatchState
 from holdfast.server.notices import store
-from holdfast.server.notices.authority import is_amended
+from holdfast.server.notices.approval import is_amended
 from holdfast.server.office import Office
-from holdfast.server.operations.ledger import Ledger
-from holdfast.server.operations.parsing import Act, Arrival
+from holdfast.server.operations.parsing import BatchItem, ParsedOperation
 from holdfast.server.storage import tables
 
 
-def undecided_acts(ledger: Ledger, arrivals: Sequence[Arrival]) -> list[Act]:
+def undecided_acts(ledger: BatchState, arrivals: Sequence[BatchItem]) -> list[ParsedOperation]:
     fresh = (each.act for each in arrivals if each.id not in ledger.decisions)
     return [act for act in fresh if act and act.kind in NOTICE_KINDS]
 
 
-def with_whole_documents(office: Office, acts: Sequence[Act]) -> set[str]:
+def with_whole_documents(office: Office, acts: Sequence[ParsedOperation]) -> set[str]:
     """Of the notices that these would approve or send, those whose PDFs the office has intact."""
-    seen = {act.payload.notice for act in acts if isinstance(act.payload, payloads.NoticeSeen)}
+    seen = {
+        act.payload.notice for act in acts if isinstance(act.payload, payloads.NoticeVersionRef)
+    }
     if not seen:
         return set()
     with office.database.reading() as connection:
@@ -35,7 +35,7 @@ def with_whole_documents(office: Office, acts: Sequence[Act]) -> set[str]:
 
 
 def load_notices(
-    connection: Connection, office: Office, ledger: Ledger, acts: Sequence[Act]
+    connection: Connection, office: Office, ledger: BatchState, acts: Sequence[ParsedOperation]
 ) -> set[str]:
     """Returns the inspections that the rules will need."""
     named: set[str] = set()
@@ -43,9 +43,9 @@ def load_notices(
         match act.payload:
             case payloads.NewNotice(id=key, replaces=replaces):
                 named |= {key, replaces or key}
-            case payloads.NewCopy(id=key):
+            case payloads.NewReportCopy(id=key):
                 named.add(key)
-            case payloads.AboutNotice(notice=key):
+            case payloads.NoticeRef(notice=key):
                 named.add(key)
             case payloads.NewMandate(bounds=bounds) if bounds.holder:
                 if holder := find_person(connection, bounds.holder):
@@ -60,7 +60,7 @@ def load_notices(
     return inspections
 
 
-def save_notices(connection: Connection, ledger: Ledger) -> None:
+def save_notices(connection: Connection, ledger: BatchState) -> None:
     """Notices follow their inspection to another site or team, and end when it is amended."""
     book = ledger.book
     changed = ledger.changed_inspections
@@ -71,8 +71,8 @@ def save_notices(connection: Connection, ledger: Ledger) -> None:
             continue
         inspection = ledger.inspections[notice.preparation.inspection]
         if (notice.site, notice.team) != (inspection.site, inspection.team):
-            notice = notice.but(site=inspection.site, team=inspection.team)
+            notice = notice.replace(site=inspection.site, team=inspection.team)
         if is_amended(notice, inspection):
-            notice = notice.after(Fact.ENDED, ledger.now, cause="amended")
+            notice = notice.after(NoticeEventKind.ENDED, ledger.now, cause="amended")
         book.put(notice)
     store.save_book(connection, ledger)

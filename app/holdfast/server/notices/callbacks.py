@@ -7,16 +7,21 @@ from typing import Final
 from sqlalchemy import Connection, select
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from holdfast.domain.notices import Channel, Fact, Notice, NoticeState, one_line
-from holdfast.protocol.notices import USAGE, Callback
+from holdfast.domain.notices import Notice, NoticeChannel, NoticeEventKind, NoticeState, one_line
+from holdfast.protocol.notices import USAGE, GatewayCallback
 from holdfast.protocol.refusals import refusal
-from holdfast.server.api.web import read_as
+from holdfast.server.api.middleware import read_as
 from holdfast.server.notices import store
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import write_rows
 
-_PROOFS_OF_SENDING: Final = (Fact.ACCEPTED, Fact.DELIVERED, Fact.BOUNCED, Fact.COMPLAINED)
+_PROOFS_OF_SENDING: Final = (
+    NoticeEventKind.ACCEPTED,
+    NoticeEventKind.DELIVERED,
+    NoticeEventKind.BOUNCED,
+    NoticeEventKind.COMPLAINED,
+)
 
 
 def receive(office: Office, body: bytes, headers: Mapping[str, str]) -> None:
@@ -27,7 +32,7 @@ def receive(office: Office, body: bytes, headers: Mapping[str, str]) -> None:
         Webhook(office.config.gateway.callback_secret).verify(body, dict(headers), json_parse=False)
     except WebhookVerificationError:
         raise refusal("bad-signature") from None
-    callback = read_as(Callback, body)
+    callback = read_as(GatewayCallback, body)
     row = (headers["webhook-id"], callback.attempt, office.now().isoformat(), callback.to_json())
     with office.database.writing() as connection:
         write_rows(connection, tables.callbacks, [row], "keep")
@@ -39,22 +44,24 @@ def receive(office: Office, body: bytes, headers: Mapping[str, str]) -> None:
 
 def with_callbacks(connection: Connection, office: Office, notice: Notice, now: datetime) -> Notice:
     """Reads all that is saved about its attempt, so that order and repeats change nothing."""
-    if notice.preparation.channel is not Channel.GATEWAY:
+    if notice.preparation.channel is not NoticeChannel.GATEWAY:
         return notice
     table = tables.callbacks.c
     query = select(table.record).where(table.attempt == notice.attempt).order_by(table.at, table.id)
-    heard = map(Callback.model_validate_json, connection.scalars(query))
+    heard = map(GatewayCallback.model_validate_json, connection.scalars(query))
     return _absorbed(notice, (each for each in heard if each.office == office.info.id), now)
 
 
-def _absorbed(notice: Notice, heard: Iterable[Callback], now: datetime) -> Notice:
+def _absorbed(notice: Notice, heard: Iterable[GatewayCallback], now: datetime) -> Notice:
     quote = notice.preparation.quote
     for callback in sorted(heard, key=lambda each: each.type == USAGE):
         detail = one_line(callback.detail)
-        if callback.type == Fact.FAILED:
-            notice = notice.after(Fact.FAILED, now, cause="refused", detail=detail)
+        if callback.type == NoticeEventKind.FAILED:
+            notice = notice.after(NoticeEventKind.FAILED, now, cause="refused", detail=detail)
         elif callback.type in _PROOFS_OF_SENDING:
-            notice = _accepted(notice, callback, now).after(Fact(callback.type), now, detail=detail)
+            notice = _accepted(notice, callback, now).after(
+                NoticeEventKind(callback.type), now, detail=detail
+            )
         elif callback.type == USAGE and callback.amount is not None:
             this_quote = (callback.quote, callback.currency) == (quote.id, quote.currency)
             # While the provider's reply may still bring the reference, usage waits for it.
@@ -66,7 +73,7 @@ def _absorbed(notice: Notice, heard: Iterable[Callback], now: datetime) -> Notic
     return notice
 
 
-def _accepted(notice: Notice, callback: Callback, now: datetime) -> Notice:
+def _accepted(notice: Notice, callback: GatewayCallback, now: datetime) -> Notice:
     if callback.reference and not notice.reference:
-        notice = notice.but(reference=callback.reference)
-    return notice.after(Fact.ACCEPTED, now)
+        notice = notice.replace(reference=callback.reference)
+    return notice.after(NoticeEventKind.ACCEPTED, now)

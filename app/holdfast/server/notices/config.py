@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 from pydantic import Field, model_validator
 from standardwebhooks import Webhook
 
-from holdfast.domain.language import _
-from holdfast.domain.notices import Channel, address_mistake
-from holdfast.domain.values import Name, Strict
+from holdfast.domain.notices import NoticeChannel, address_mistake
+from holdfast.domain.values import Name, StrictModel
+from holdfast.i18n import _
 from holdfast.proxies import is_loopback
 
 
-class MailOAuth(Strict):
+class MailOAuthConfig(StrictModel):
     """An application's own sign-in, which Microsoft 365 takes in place of a password."""
 
     token_url: str
@@ -28,7 +28,7 @@ class MailOAuth(Strict):
         return self
 
 
-class Mail(Strict):
+class MailConfig(StrictModel):
     host: str = Field(min_length=1)
     port: int = Field(default=587, ge=1, le=65535)
     #: True is STARTTLS, except on port 465, where TLS comes first as it does with "implicit".
@@ -39,7 +39,7 @@ class Mail(Strict):
     password: str = Field(default="", pattern=r"^[ -~]*$", repr=False)
     #: A PEM file of authorities to trust in place of the system's.
     authority: Path | None = None
-    oauth: MailOAuth | None = None
+    oauth: MailOAuthConfig | None = None
     #: Microsoft 365 takes no more than 30.
     per_minute: int = Field(default=30, ge=1)
 
@@ -47,7 +47,7 @@ class Mail(Strict):
     def _usable(self) -> Self:
         if self.oauth and self.password:
             raise ValueError(_("give a password or [smtp.oauth], not both"))
-        if address_mistake(Channel.EMAIL, self.sender):
+        if address_mistake(NoticeChannel.EMAIL, self.sender):
             raise ValueError(_("sender must be one e-mail address"))
         if (self.user or self.oauth) and not (self.tls or is_loopback(self.host)):
             raise ValueError(_("a login to another computer needs tls = true"))
@@ -58,7 +58,7 @@ class Mail(Strict):
         return self.tls == "implicit" or (self.tls and self.port == 465)
 
 
-class Gateway(Strict):
+class GatewayConfig(StrictModel):
     url: str
     token: str = Field(pattern=r"^[!-~]+$", repr=False)
     callback_secret: str = Field(min_length=24, repr=False)
@@ -73,7 +73,7 @@ class Gateway(Strict):
         return self
 
 
-class Sending(Strict):
+class SendingConfig(StrictModel):
     #: How long a provider may stay silent.
     answer_seconds: float = Field(default=60, gt=0, le=600)
     #: How long after it began an attempt is given up as unknown.

@@ -9,12 +9,12 @@ import httpx
 from pydantic import Field, ValidationError
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.notice_words import CAUSES
-from holdfast.domain.notices import Fact, Notice, Quote
-from holdfast.domain.values import Name, Record
+from holdfast.domain.notice_text import CAUSES
+from holdfast.domain.notices import Notice, NoticeEventKind, PriceQuote
+from holdfast.domain.values import FrozenModel, Name
+from holdfast.i18n import _
 from holdfast.proxies import proxy_for
-from holdfast.server.notices.provider import Answer, failed, trust, unanswered
+from holdfast.server.notices.provider import ProviderResult, failed, trust, unanswered
 from holdfast.server.office import Office
 
 #: A person is waiting, on a link that gives up after twelve.
@@ -24,30 +24,30 @@ _REFUSALS: Final = frozenset({400, 401, 402, 403, 404, 410, 413, 415, 422, 429})
 _NOTHING_LEFT: Final = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, OSError)
 
 
-class _Taken(Record):
+class _Taken(FrozenModel):
     reference: Name = Field(min_length=1)
 
 
-class _Why(Record):
+class _Why(FrozenModel):
     detail: str
 
 
 def ask_quote(
     office: Office, notice: str, to: str, sender: str, options: Mapping[str, str], pdf: bytes
-) -> Quote:
+) -> PriceQuote:
     body = _describe(office, notice, to, sender, options, pdf)
     try:
         reply = _post(office, "quotes", body, _QUOTE_SECONDS)
         if reply.status_code in _REFUSALS:
             why = _refusal(reply)
             raise Refused("no-quote", f"{_(CAUSES[why.cause])} {why.detail}".strip())
-        return Quote.model_validate_json(reply.raise_for_status().content)
+        return PriceQuote.model_validate_json(reply.raise_for_status().content)
     except (httpx.HTTPError, OSError, ValidationError):
         message = _("The fax or letter service gave no quote. Try again later, or tell IT.")
         raise Refused("no-quote", message) from None
 
 
-def submit(office: Office, notice: Notice, pdf: bytes) -> Answer:
+def submit(office: Office, notice: Notice, pdf: bytes) -> ProviderResult:
     prepared = notice.preparation
     body = _describe(office, notice.id, prepared.to, prepared.sender, prepared.options, pdf)
     body |= {"attempt": notice.attempt, "quote": prepared.quote.id}
@@ -62,7 +62,7 @@ def submit(office: Office, notice: Notice, pdf: bytes) -> Answer:
         return failed("unreachable")
     except (httpx.HTTPError, ValidationError):
         return unanswered()
-    return Answer(Fact.ACCEPTED, reference=taken.reference)
+    return ProviderResult(NoticeEventKind.ACCEPTED, reference=taken.reference)
 
 
 def _describe(
@@ -96,7 +96,7 @@ def _post(office: Office, path: str, body: Mapping[str, Any], seconds: float) ->
     )
 
 
-def _refusal(reply: httpx.Response) -> Answer:
+def _refusal(reply: httpx.Response) -> ProviderResult:
     try:
         detail = _Why.model_validate_json(reply.content).detail
     except ValidationError:

@@ -9,20 +9,20 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
 
-from holdfast.domain.notices import Fact, Notice, one_line
+from holdfast.domain.notices import Notice, NoticeEventKind, one_line
 from holdfast.domain.values import clean_text
-from holdfast.server.notices.config import Mail
+from holdfast.server.notices.config import MailConfig
 from holdfast.server.notices.mail_tokens import access_token, forget_token
-from holdfast.server.notices.provider import Answer, deferred, failed, trust, unanswered
+from holdfast.server.notices.provider import ProviderResult, deferred, failed, trust, unanswered
 from holdfast.server.office import Office
 
 
-def submit(office: Office, mail: Mail, notice: Notice, pdf: bytes) -> Answer:
+def submit(office: Office, mail: MailConfig, notice: Notice, pdf: bytes) -> ProviderResult:
     prepared = notice.preparation
     reference = f"<{notice.attempt}@{_domain(mail)}>"
     message = _compose(office, notice, pdf, reference)
     token = access_token(office.folder, mail.oauth) if mail.oauth else ""
-    if isinstance(token, Answer):
+    if isinstance(token, ProviderResult):
         return token
     handing_over = False
     try:
@@ -49,11 +49,13 @@ def submit(office: Office, mail: Mail, notice: Notice, pdf: bytes) -> Answer:
         insecure = isinstance(error, ssl.SSLError | smtplib.SMTPNotSupportedError)
         return failed("insecure" if insecure else "unreachable")
     if code == 250:
-        return Answer(Fact.ACCEPTED, detail=_said(code, words), reference=reference)
+        return ProviderResult(
+            NoticeEventKind.ACCEPTED, detail=_said(code, words), reference=reference
+        )
     return failed("refused", _said(code, words)) if 400 <= code < 600 else unanswered()
 
 
-def _sign_in(server: smtplib.SMTP, office: Office, mail: Mail, token: str) -> None:
+def _sign_in(server: smtplib.SMTP, office: Office, mail: MailConfig, token: str) -> None:
     if mail.tls and not mail.tls_first:
         server.starttls(context=trust(office.folder, mail.authority))
     server.ehlo_or_helo_if_needed()
@@ -65,7 +67,7 @@ def _sign_in(server: smtplib.SMTP, office: Office, mail: Mail, token: str) -> No
         server.login(mail.user, mail.password)
 
 
-def _address(server: smtplib.SMTP, sender: str, to: str, size: int) -> Answer | None:
+def _address(server: smtplib.SMTP, sender: str, to: str, size: int) -> ProviderResult | None:
     """Give the envelope. Returns the refusal, if there is one."""
     code, words = server.mail(sender, [f"SIZE={size}"] if server.has_extn("size") else [])
     if code != 250:
@@ -76,11 +78,11 @@ def _address(server: smtplib.SMTP, sender: str, to: str, size: int) -> Answer | 
     return None if code in (250, 251) else _before_data("address-refused", code, words)
 
 
-def _domain(mail: Mail) -> str:
+def _domain(mail: MailConfig) -> str:
     return mail.sender.rpartition("@")[2]
 
 
-def _connect(office: Office, mail: Mail) -> smtplib.SMTP:
+def _connect(office: Office, mail: MailConfig) -> smtplib.SMTP:
     seconds = office.config.notices.answer_seconds
     if mail.tls_first:
         context = trust(office.folder, mail.authority)
@@ -109,7 +111,7 @@ def _literal(text: str) -> str:
     return one_line(text).replace("=?", "= ?")
 
 
-def _before_data(cause: str, code: int, words: bytes | str) -> Answer:
+def _before_data(cause: str, code: int, words: bytes | str) -> ProviderResult:
     """None of the message has left, so a refusal that is temporary is safe to try again."""
     said = _said(code, words)
     return deferred("busy", said) if 400 <= code < 500 else failed(cause, said)

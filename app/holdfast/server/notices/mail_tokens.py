@@ -8,28 +8,28 @@ import httpx
 from pydantic import Field, ValidationError
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import Record
+from holdfast.domain.values import FrozenModel
 from holdfast.proxies import proxy_for
-from holdfast.server.notices.config import MailOAuth
-from holdfast.server.notices.provider import Answer, deferred, failed, trust
+from holdfast.server.notices.config import MailOAuthConfig
+from holdfast.server.notices.provider import ProviderResult, deferred, failed, trust
 
 _SECONDS: Final = 15
 #: A token is not used in the last of its life.
 _MARGIN_SECONDS: Final = 120
-_tokens: dict[MailOAuth, tuple[str, float]] = {}
+_tokens: dict[MailOAuthConfig, tuple[str, float]] = {}
 
 
-class _Grant(Record):
+class _Grant(FrozenModel):
     access_token: str = Field(pattern=r"^[!-~]+$")
     expires_in: int = 0
 
 
-class _Error(Record):
+class _Error(FrozenModel):
     error: str
     error_description: str = ""
 
 
-def access_token(folder: Path, oauth: MailOAuth) -> str | Answer:
+def access_token(folder: Path, oauth: MailOAuthConfig) -> str | ProviderResult:
     """A token, or else why the mail cannot go now."""
     token, good_until = _tokens.get(oauth, ("", 0.0))
     if token and time.monotonic() < good_until:
@@ -56,5 +56,5 @@ def access_token(folder: Path, oauth: MailOAuth) -> str | Answer:
     return grant.access_token
 
 
-def forget_token(oauth: MailOAuth) -> None:
+def forget_token(oauth: MailOAuthConfig) -> None:
     _tokens.pop(oauth, None)

@@ -6,31 +6,31 @@ from pathlib import Path
 
 import truststore
 
-from holdfast.domain.notices import Fact, one_line
+from holdfast.domain.notices import NoticeEventKind, one_line
 from holdfast.domain.values import clean_text
 
 
 @dataclass(frozen=True)
-class Answer:
+class ProviderResult:
     """``FAILED`` only where it is certain that nothing left; ``UNKNOWN`` wherever it is not."""
 
-    fact: Fact
+    fact: NoticeEventKind
     cause: str = ""
     detail: str = ""
     reference: str = ""
 
 
-def failed(cause: str, detail: str = "") -> Answer:
-    return Answer(Fact.FAILED, cause, one_line(clean_text(detail)))
+def failed(cause: str, detail: str = "") -> ProviderResult:
+    return ProviderResult(NoticeEventKind.FAILED, cause, one_line(clean_text(detail)))
 
 
-def deferred(cause: str, detail: str = "") -> Answer:
+def deferred(cause: str, detail: str = "") -> ProviderResult:
     """Nothing left, and the provider asks to be tried again."""
-    return Answer(Fact.DEFERRED, cause, one_line(clean_text(detail)))
+    return ProviderResult(NoticeEventKind.DEFERRED, cause, one_line(clean_text(detail)))
 
 
-def unanswered() -> Answer:
-    return Answer(Fact.UNKNOWN, "no-answer")
+def unanswered() -> ProviderResult:
+    return ProviderResult(NoticeEventKind.UNKNOWN, "no-answer")
 
 
 def trust(folder: Path, authority: Path | None) -> ssl.SSLContext:

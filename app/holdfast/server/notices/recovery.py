@@ -8,8 +8,8 @@ from typing import Final
 from platformdirs import user_state_path
 from sqlalchemy import select
 
-from holdfast.domain.notices import UNSENT, Document, Fact, Notice, NoticeState
-from holdfast.server.notices import authority, store
+from holdfast.domain.notices import UNSENT, Notice, NoticeDocument, NoticeEventKind, NoticeState
+from holdfast.server.notices import approval, store
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
 from holdfast.server.storage.file_store import FolderStore
@@ -23,11 +23,13 @@ def after_restore(office: Office) -> int:
     with store.changing(office) as (connection, ledger):
         doubted = 0
         for notice in store.read_notices(connection, tables.notices.c.state, unfinished):
-            needs_a_person = notice.allows(Fact.RESTORED) and not store.awaits_its_report(notice)
+            needs_a_person = notice.allows(
+                NoticeEventKind.RESTORED
+            ) and not store.awaits_its_report(notice)
             if needs_a_person:
-                ledger.book.put(notice.after(Fact.RESTORED, ledger.now))
+                ledger.book.put(notice.after(NoticeEventKind.RESTORED, ledger.now))
             else:
-                ledger.book.put(notice.after(Fact.UNKNOWN, ledger.now, cause="restored"))
+                ledger.book.put(notice.after(NoticeEventKind.UNKNOWN, ledger.now, cause="restored"))
                 doubted += 1
     return doubted
 
@@ -39,7 +41,7 @@ def on_start(office: Office) -> None:
         old = table.since < int((ledger.now - LONGEST_QUEUED).timestamp())
         query = select(table.record).where(table.state == NoticeState.QUEUED.value, old)
         for notice in map(Notice.model_validate_json, connection.scalars(query)):
-            ledger.book.put(notice.after(Fact.UNKNOWN, ledger.now, cause="old-at-start"))
+            ledger.book.put(notice.after(NoticeEventKind.UNKNOWN, ledger.now, cause="old-at-start"))
     _end_groundless(office)
 
 
@@ -56,12 +58,14 @@ def _end_groundless(office: Office) -> None:
         for notice in list(ledger.book.notices.values()):
             prepared = notice.preparation
             unsent = notice.state in UNSENT or notice.awaits_printing
-            if not (unsent and prepared.document is Document.NOTICE):
+            if not (unsent and prepared.document is NoticeDocument.NOTICE):
                 continue
-            if authority.has_nothing_to_correct(ledger, prepared.inspection):
+            if approval.has_nothing_to_correct(ledger, prepared.inspection):
                 # One in the print queue has not left either.
-                queued = notice.but(state=NoticeState.QUEUED)
-                ledger.book.put(queued.after(Fact.ENDED, ledger.now, cause="nothing-to-correct"))
+                queued = notice.replace(state=NoticeState.QUEUED)
+                ledger.book.put(
+                    queued.after(NoticeEventKind.ENDED, ledger.now, cause="nothing-to-correct")
+                )
 
 
 def witness_attempt(office: Office, notice: Notice) -> bool:

@@ -9,47 +9,47 @@ from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from holdfast.domain.notices import (
     UNSENT,
-    Approval,
-    Budget,
-    Channel,
-    Document,
-    Fact,
     Mandate,
     Notice,
+    NoticeApproval,
+    NoticeBudget,
+    NoticeChannel,
+    NoticeDocument,
+    NoticeEventKind,
+    NoticeSettings,
     NoticeState,
-    Terms,
 )
 from holdfast.domain.records import Inspection, Person, Site
 from holdfast.protocol.messages import position_of
+from holdfast.server.batch.state import BatchState
 from holdfast.server.office import Office
-from holdfast.server.operations.ledger import Ledger
 from holdfast.server.records.follow_ups import chained_ids
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among, write_rows
 from holdfast.server.storage.history import lock_history, record_event, store_mark
 
 
-def senders_of(office: Office) -> Mapping[Channel, str]:
+def senders_of(office: Office) -> Mapping[NoticeChannel, str]:
     config = office.config
-    senders = {Channel.EMAIL: config.smtp.sender} if config.smtp else {}
-    senders[Channel.PRINT] = config.name
+    senders = {NoticeChannel.EMAIL: config.smtp.sender} if config.smtp else {}
+    senders[NoticeChannel.PRINT] = config.name
     if config.gateway:
-        senders[Channel.GATEWAY] = config.gateway.sender or config.name
+        senders[NoticeChannel.GATEWAY] = config.gateway.sender or config.name
     return senders
 
 
-def read_terms(connection: Connection) -> Terms:
-    return Terms.model_validate_json(
+def read_terms(connection: Connection) -> NoticeSettings:
+    return NoticeSettings.model_validate_json(
         connection.scalar(select(tables.office.c.notice_terms)) or "{}"
     )
 
 
-def read_budget(connection: Connection, terms: Terms) -> Budget:
+def read_budget(connection: Connection, terms: NoticeSettings) -> NoticeBudget:
     """Summed from the notices themselves, so there is no counter to drift from them."""
     parts = ("reserved", "spent", "released")
     sums = connection.execute(select(*(func.sum(tables.notices.c[each]) for each in parts))).one()
     reserved, spent, released = (int(each or 0) for each in sums)
-    return Budget(limit=terms.budget, reserved=reserved, spent=spent, released=released)
+    return NoticeBudget(limit=terms.budget, reserved=reserved, spent=spent, released=released)
 
 
 def read_mandates(connection: Connection) -> list[Mandate]:
@@ -73,7 +73,7 @@ def read_document(office: Office, sha256: str) -> bytes | None:
 def may_show(connection: Connection, notice: Notice) -> bool:
     """A copy's hash is its author's word, and naming a file gives no right to its bytes."""
     prepared = notice.preparation
-    if prepared.document is not Document.COPY:
+    if prepared.document is not NoticeDocument.COPY:
         return True
     shown = select(tables.mentions.c.sha256).filter_by(
         sha256=prepared.sha256, inspection=prepared.inspection, counts=True, withdrawn=False
@@ -81,7 +81,9 @@ def may_show(connection: Connection, notice: Notice) -> bool:
     return connection.scalar(shown.limit(1)) is not None
 
 
-def open_book(connection: Connection, office: Office, ledger: Ledger, ids: Collection[str]) -> None:
+def open_book(
+    connection: Connection, office: Office, ledger: BatchState, ids: Collection[str]
+) -> None:
     """These notices, and all that the rules consult about them."""
     book = ledger.book
     book.senders, book.terms = senders_of(office), read_terms(connection)
@@ -89,7 +91,7 @@ def open_book(connection: Connection, office: Office, ledger: Ledger, ids: Colle
     notices = read_notices(connection, tables.notices.c.id, ids)
     book.notices.update({each.id: each for each in notices})
     for record in _records(connection, tables.approvals, ids, "notice"):
-        approval = Approval.model_validate_json(record)
+        approval = NoticeApproval.model_validate_json(record)
         book.approvals[approval.notice].append(approval)
     approvers = {each.by for given in book.approvals.values() for each in given}
     preparers = {each.timeline[0].by or "" for each in notices}
@@ -98,7 +100,7 @@ def open_book(connection: Connection, office: Office, ledger: Ledger, ids: Colle
         ledger.people[person.id] = person
 
 
-def load_subjects(connection: Connection, ledger: Ledger) -> None:
+def load_subjects(connection: Connection, ledger: BatchState) -> None:
     """The inspections, re-inspections and sites of the book's notices, only to be read."""
     notices = ledger.book.notices.values()
     wanted = {each.preparation.inspection for each in notices}
@@ -114,7 +116,7 @@ def load_subjects(connection: Connection, ledger: Ledger) -> None:
         ledger.sites[site.id] = site
 
 
-def load_committed(connection: Connection, ledger: Ledger) -> None:
+def load_committed(connection: Connection, ledger: BatchState) -> None:
     budget = read_budget(connection, ledger.book.terms)
     ledger.book.committed = budget.reserved + budget.spent
 
@@ -126,7 +128,7 @@ def _records(
     return [row.record for row in rows]
 
 
-def save_book(connection: Connection, ledger: Ledger) -> None:
+def save_book(connection: Connection, ledger: BatchState) -> None:
     book = ledger.book
     mandates = [(key, book.mandates[key].to_json()) for key in book.changed_mandates]
     write_rows(connection, tables.mandates, mandates, "replace")
@@ -141,12 +143,16 @@ def save_book(connection: Connection, ledger: Ledger) -> None:
 def awaits_its_report(notice: Notice) -> bool:
     """A copy that the worker has yet to offer to the standing mandate."""
     untouched = notice.state is NoticeState.PREPARED and len(notice.timeline) == 1
-    return notice.preparation.document is Document.COPY and untouched
+    return notice.preparation.document is NoticeDocument.COPY and untouched
 
 
 def _row(notice: Notice, position: int) -> tuple[Any, ...]:
     preparation, record = notice.preparation, notice.to_json()
-    began = notice.last(Fact.SUBMITTING) or notice.last(Fact.QUEUED) or notice.timeline[0]
+    began = (
+        notice.last(NoticeEventKind.SUBMITTING)
+        or notice.last(NoticeEventKind.QUEUED)
+        or notice.timeline[0]
+    )
     return (
         *(notice.id, notice.team, preparation.inspection, notice.state.value, notice.attempt),
         awaits_its_report(notice),
@@ -158,10 +164,10 @@ def _row(notice: Notice, position: int) -> tuple[Any, ...]:
 
 
 @contextmanager
-def changing(office: Office) -> Iterator[tuple[Connection, Ledger]]:
+def changing(office: Office) -> Iterator[tuple[Connection, BatchState]]:
     """A write that is no operation. It takes the same lock, and is audited and fed to laptops."""
     with office.database.writing() as connection:
-        ledger = Ledger("", "", office.now(), position_of(lock_history(connection)))
+        ledger = BatchState("", "", office.now(), position_of(lock_history(connection)))
         yield connection, ledger
         if ledger.book.changed:
             for notice in map(ledger.book.notices.__getitem__, ledger.book.changed):

@@ -8,19 +8,19 @@ from typing import Final
 
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
-from holdfast.domain.kinds import Kind, authority_lacking
-from holdfast.domain.notices import Channel, Fact, Notice, NoticeState
-from holdfast.server.faults import log_fault
-from holdfast.server.notices import authority, gateway, mail, store
+from holdfast.domain.notices import Notice, NoticeChannel, NoticeEventKind, NoticeState
+from holdfast.domain.operations import OperationKind, authority_lacking
+from holdfast.server.batch.denial import OperationDenied
+from holdfast.server.batch.state import BatchState
+from holdfast.server.error_log import log_fault
+from holdfast.server.notices import approval, gateway, mail, store
 from holdfast.server.notices.callbacks import with_callbacks
-from holdfast.server.notices.provider import Answer, failed
+from holdfast.server.notices.provider import ProviderResult, failed
 from holdfast.server.notices.recovery import on_start, witness_attempt
 from holdfast.server.office import Office
-from holdfast.server.operations.denial import Denial
-from holdfast.server.operations.ledger import Ledger
 from holdfast.server.records.file_access import readable_by
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import Busy
+from holdfast.server.storage.database import StorageBusy
 
 _NOTICES: Final = tables.notices.c
 _IDLE_SECONDS: Final = 0.5
@@ -52,7 +52,7 @@ def _keep_working(office: Office, stop: threading.Event) -> None:
     while not stop.wait(pause):
         try:
             pause = 0 if work_once(office) else _IDLE_SECONDS
-        except Busy:
+        except StorageBusy:
             pause = _IDLE_SECONDS
         except Exception as error:
             log_fault("sending notices", error)
@@ -117,41 +117,43 @@ def claim(office: Office, notice_id: str) -> Notice | None:
         store.open_book(connection, office, ledger, [notice_id])
         store.load_subjects(connection, ledger)
         notice = ledger.book.notices[notice_id]
-        void = None if authority.standing_approvals(ledger, notice) else "approval-void"
-        if cause := authority.outdated(ledger, notice) or void:
-            ledger.book.put(notice.after(Fact.ENDED, ledger.now, cause=cause))
+        void = None if approval.standing_approvals(ledger, notice) else "approval-void"
+        if cause := approval.outdated(ledger, notice) or void:
+            ledger.book.put(notice.after(NoticeEventKind.ENDED, ledger.now, cause=cause))
             return None
-        notice = notice.after(Fact.SUBMITTING, ledger.now).but(attempt=uuid.uuid4().hex)
+        notice = notice.after(NoticeEventKind.SUBMITTING, ledger.now).replace(
+            attempt=uuid.uuid4().hex
+        )
         ledger.book.put(notice)
     return notice
 
 
-def _submit(office: Office, notice: Notice, pdf: bytes | None) -> Answer:
+def _submit(office: Office, notice: Notice, pdf: bytes | None) -> ProviderResult:
     try:
         if not witness_attempt(office, notice):
-            return Answer(Fact.UNKNOWN, "restored")
+            return ProviderResult(NoticeEventKind.UNKNOWN, "restored")
     except OSError:
         return failed("no-witness")
     if pdf is None:
         return failed("document-damaged")
-    if notice.preparation.channel is Channel.GATEWAY:
+    if notice.preparation.channel is NoticeChannel.GATEWAY:
         return gateway.submit(office, notice, pdf)
-    if notice.preparation.channel is Channel.EMAIL:
+    if notice.preparation.channel is NoticeChannel.EMAIL:
         assert office.config.smtp
         answer = mail.submit(office, office.config.smtp, notice, pdf)
-        gives_up = answer.fact is Fact.DEFERRED and notice.deferrals >= _MOST_DEFERRALS
+        gives_up = answer.fact is NoticeEventKind.DEFERRED and notice.deferrals >= _MOST_DEFERRALS
         return failed(answer.cause, answer.detail) if gives_up else answer
-    return Answer(Fact.ACCEPTED)
+    return ProviderResult(NoticeEventKind.ACCEPTED)
 
 
-def finish(office: Office, attempted: Notice, answer: Answer) -> None:
+def finish(office: Office, attempted: Notice, answer: ProviderResult) -> None:
     """If this cannot be written either, the lease lapses and the outcome is unknown."""
     for _try in range(_TRIES_TO_RECORD):
-        with suppress(Busy), store.changing(office) as (connection, ledger):
+        with suppress(StorageBusy), store.changing(office) as (connection, ledger):
             (notice,) = store.read_notices(connection, _NOTICES.id, [attempted.id])
-            notice = notice.but(reference=answer.reference or notice.reference)
+            notice = notice.replace(reference=answer.reference or notice.reference)
             notice = notice.after(answer.fact, ledger.now, cause=answer.cause, detail=answer.detail)
-            if notice.preparation.channel is Channel.EMAIL:
+            if notice.preparation.channel is NoticeChannel.EMAIL:
                 notice = notice.settled(notice.preparation.quote.amount, ledger.now)
             ledger.book.put(with_callbacks(connection, office, notice, ledger.now))
             return
@@ -170,9 +172,9 @@ def _give_up_on_lapsed(office: Office) -> None:
         for record in connection.scalars(select(_NOTICES.record).where(lapsed)).all():
             notice = Notice.model_validate_json(record)
             if notice.state is NoticeState.SUBMITTING:
-                notice = notice.after(Fact.UNKNOWN, ledger.now, cause="interrupted")
+                notice = notice.after(NoticeEventKind.UNKNOWN, ledger.now, cause="interrupted")
                 notice = with_callbacks(connection, office, notice, ledger.now)
-            ledger.book.put(notice.after(Fact.ENDED, ledger.now, cause="quote-lapsed"))
+            ledger.book.put(notice.after(NoticeEventKind.ENDED, ledger.now, cause="quote-lapsed"))
 
 
 def _queue_copies(office: Office) -> None:
@@ -180,14 +182,16 @@ def _queue_copies(office: Office) -> None:
     if not (waiting := _ids(office, _NOTICES.waiting.is_(True))):
         return
     with office.database.reading() as connection:
-        trial = Ledger("", "", office.now(), 0)
+        trial = BatchState("", "", office.now(), 0)
         _offer_copies(connection, office, trial, waiting)
     if trial.book.changed:
         with store.changing(office) as (connection, ledger):
             _offer_copies(connection, office, ledger, list(trial.book.changed))
 
 
-def _offer_copies(connection: Connection, office: Office, ledger: Ledger, ids: list[str]) -> None:
+def _offer_copies(
+    connection: Connection, office: Office, ledger: BatchState, ids: list[str]
+) -> None:
     book = ledger.book
     store.open_book(connection, office, ledger, ids)
     if not any(m.bounds.holder is None for m in book.mandates.values()):
@@ -200,13 +204,13 @@ def _offer_copies(connection: Connection, office: Office, ledger: Ledger, ids: l
         author = notice.timeline[0].by or ""
         if store.awaits_its_report(notice) and _may_go(connection, ledger, notice, author):
             # Past the mandate's or the budget's bounds, it waits for a supervisor like any other.
-            with suppress(Denial):
-                authority.require_room(ledger, notice)
-                approved = authority.approve_copy(ledger, notice, author)
-                book.put(approved.after(Fact.QUEUED, ledger.now, by=author))
+            with suppress(OperationDenied):
+                approval.require_room(ledger, notice)
+                approved = approval.approve_copy(ledger, notice, author)
+                book.put(approved.after(NoticeEventKind.QUEUED, ledger.now, by=author))
 
 
-def _may_go(connection: Connection, ledger: Ledger, notice: Notice, author: str) -> bool:
+def _may_go(connection: Connection, ledger: BatchState, notice: Notice, author: str) -> bool:
     """The very version that the report shows is delivered, and so is the report."""
     prepared, person = notice.preparation, ledger.people[author]
     inspection = ledger.inspections[prepared.inspection]
@@ -214,7 +218,7 @@ def _may_go(connection: Connection, ledger: Ledger, notice: Notice, author: str)
     delivered = any(s.content and s.content.fingerprint() in shown for s in inspection.revisions)
     return (
         delivered
-        and not (prepared.repeats or authority.outdated(ledger, notice))
-        and not authority_lacking(Kind.SEND_COPY, person, notice.team)
+        and not (prepared.repeats or approval.outdated(ledger, notice))
+        and not authority_lacking(OperationKind.SEND_COPY, person, notice.team)
         and bool(readable_by(connection, person, [prepared.sha256]))
     )

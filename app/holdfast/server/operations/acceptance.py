@@ -3,55 +3,59 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from holdfast.domain.kinds import Kind
-from holdfast.domain.notices import Preparation
+from holdfast.domain.notices import PreparedNotice
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Role
 from holdfast.protocol.messages import (
     Cancellation,
-    Check,
-    Checked,
-    Decision,
-    Decisions,
+    CheckReply,
+    CheckRequest,
+    OperationDecision,
+    PushReply,
     position_of,
 )
 from holdfast.protocol.refusals import refusal
-from holdfast.server.access.accounts import Caller, current_person, is_password_given
+from holdfast.server.access.accounts import ApiCaller, current_person, is_password_given
 from holdfast.server.access.devices import is_enrolled
-from holdfast.server.faults import log_fault
+from holdfast.server.batch.denial import OperationDenied
+from holdfast.server.batch.state import BatchState
+from holdfast.server.error_log import log_fault
 from holdfast.server.notices.batch import undecided_acts, with_whole_documents
-from holdfast.server.notices.drawing_up import draw_up, read_letterhead
+from holdfast.server.notices.preparation import draw_up, read_letterhead
 from holdfast.server.office import Office
-from holdfast.server.operations.deciding import decide
-from holdfast.server.operations.denial import Denial
-from holdfast.server.operations.ledger import Ledger
+from holdfast.server.operations.dispatch import decide
 from holdfast.server.operations.loading import load, read_offered
-from holdfast.server.operations.parsing import Arrival, Sent, parse, unreadable
+from holdfast.server.operations.parsing import BatchItem, RawOperation, parse, unreadable
 from holdfast.server.operations.saving import save
 from holdfast.server.records.file_access import missing_files
-from holdfast.server.storage.database import Busy
+from holdfast.server.storage.database import StorageBusy
 from holdfast.server.storage.history import find_decisions, latest_mark, lock_history, not_applied
 
 
 def accept(
-    office: Office, caller: Caller, items: Sequence[Sent | Cancellation], *, restoring: bool = False
-) -> Decisions:
+    office: Office,
+    caller: ApiCaller,
+    items: Sequence[RawOperation | Cancellation],
+    *,
+    restoring: bool = False,
+) -> PushReply:
     """One decision for each item, in order, given only once they are committed."""
     replay_limit = None if restoring else timedelta(days=office.config.replay_days)
     try:
         return _decide_together(office, caller, items, replay_limit)
-    except Busy:
+    except StorageBusy:
         raise
     except Exception as error:
         log_fault("a batch", error)
     return _decide_singly(office, caller, items, replay_limit)
 
 
-def check(office: Office, caller: Caller, request: Check) -> Checked:
+def check(office: Office, caller: ApiCaller, request: CheckRequest) -> CheckReply:
     with office.database.reading() as connection:
         me = current_person(connection, caller)
         found = find_decisions(connection, {asked.id for asked in request.operations})
         info = office.current_info(connection)
-        return Checked(
+        return CheckReply(
             mark=latest_mark(connection),
             decisions=tuple(
                 found[asked.id].answer_to(me.id, asked.fingerprint)
@@ -67,7 +71,7 @@ def check(office: Office, caller: Caller, request: Check) -> Checked:
         )
 
 
-def read_decision(office: Office, caller: Caller, operation: str) -> Decision:
+def read_decision(office: Office, caller: ApiCaller, operation: str) -> OperationDecision:
     with office.database.reading() as connection:
         me = current_person(connection, caller)
         decided = find_decisions(connection, [operation]).get(operation)
@@ -78,10 +82,10 @@ def read_decision(office: Office, caller: Caller, operation: str) -> Decision:
 
 def _decide_together(
     office: Office,
-    caller: Caller,
-    items: Sequence[Sent | Cancellation],
+    caller: ApiCaller,
+    items: Sequence[RawOperation | Cancellation],
     replay_limit: timedelta | None,
-) -> Decisions:
+) -> PushReply:
     arrivals = [parse(item, caller.person.id) for item in items]
     acts = [arrival.act for arrival in arrivals if arrival.act]
     # Typesetting, quotes and a distant file store are slow, and every writer waits for the lock.
@@ -103,20 +107,22 @@ def _decide_together(
             for sha256 in arrival.act.files
         }
         missing = missing_files(connection, ledger.me, named)
-    return Decisions(mark=mark, decisions=decisions, missing_files=missing)
+    return PushReply(mark=mark, decisions=decisions, missing_files=missing)
 
 
-def _new_ledger(office: Office, caller: Caller, position: int) -> Ledger:
-    ledger = Ledger(caller.person.id, caller.device, office.now(), position, caller.is_program)
+def _new_ledger(office: Office, caller: ApiCaller, position: int) -> BatchState:
+    ledger = BatchState(caller.person.id, caller.device, office.now(), position, caller.is_program)
     if caller.is_program:
         ledger.people[caller.person.id] = caller.person
     return ledger
 
 
 def _draw_up_notices(
-    office: Office, caller: Caller, arrivals: Sequence[Arrival]
-) -> dict[str, Preparation | Denial]:
-    preparing = [each for each in arrivals if each.act and each.act.kind is Kind.PREPARE_NOTICE]
+    office: Office, caller: ApiCaller, arrivals: Sequence[BatchItem]
+) -> dict[str, PreparedNotice | OperationDenied]:
+    preparing = [
+        each for each in arrivals if each.act and each.act.kind is OperationKind.PREPARE_NOTICE
+    ]
     if not preparing:
         return {}
     snapshot = _new_ledger(office, caller, 0)
@@ -128,19 +134,19 @@ def _draw_up_notices(
 
 def _decide_singly(
     office: Office,
-    caller: Caller,
-    items: Sequence[Sent | Cancellation],
+    caller: ApiCaller,
+    items: Sequence[RawOperation | Cancellation],
     replay_limit: timedelta | None,
-) -> Decisions:
+) -> PushReply:
     """Keeps the operation that makes the server throw from holding up the others."""
     with office.database.reading() as connection:
         mark = latest_mark(connection)
-    decisions: list[Decision] = []
+    decisions: list[OperationDecision] = []
     missing: set[str] = set()
     for item in items:
         try:
             reply = _decide_together(office, caller, [item], replay_limit)
-        except Busy:
+        except StorageBusy:
             decisions += [_put_off(each, "busy") for each in items[len(decisions) :]]
             break
         except Exception as error:
@@ -150,9 +156,11 @@ def _decide_singly(
             mark = reply.mark
             decisions += reply.decisions
             missing.update(reply.missing_files)
-    return Decisions(mark=mark, decisions=tuple(decisions), missing_files=tuple(sorted(missing)))
+    return PushReply(mark=mark, decisions=tuple(decisions), missing_files=tuple(sorted(missing)))
 
 
-def _put_off(item: Sent | Cancellation, code: str) -> Decision:
-    operation = item.id if isinstance(item, Cancellation) else unreadable(item, Denial(code)).id
+def _put_off(item: RawOperation | Cancellation, code: str) -> OperationDecision:
+    operation = (
+        item.id if isinstance(item, Cancellation) else unreadable(item, OperationDenied(code)).id
+    )
     return not_applied(operation, item.fingerprint, code)

@@ -8,15 +8,15 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from holdfast.checklists.model import Checklist, load_checklist
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Inspection, Person, Role, Site, Team
 from holdfast.domain.visits import identity_differs
 from holdfast.protocol import operations as payloads
+from holdfast.server.batch.state import BatchState, ChecklistVersionRow, place_key, reference_key
 from holdfast.server.notices.batch import load_notices, undecided_acts
 from holdfast.server.office import Office
-from holdfast.server.operations.ledger import Ledger, Version, place_key, reference_key
-from holdfast.server.operations.parsing import Act, Arrival
-from holdfast.server.records.file_access import backed_for
+from holdfast.server.operations.parsing import BatchItem, ParsedOperation
+from holdfast.server.records.file_access import available_files
 from holdfast.server.records.follow_ups import chained_ids, parsed_checklists
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
@@ -24,8 +24,10 @@ from holdfast.server.storage.history import find_decisions, read_settings
 from holdfast.server.storage.inspection_json import step_devices_in
 
 #: These read, or change, what became of the findings along a chain of re-inspections.
-_ABOUT_CHAINS: Final = frozenset({Kind.APPROVE, Kind.CANCEL, Kind.CLOSE, Kind.PREPARE_NOTICE})
-_ABOUT_PEOPLE: Final = frozenset({Kind.ADD_PERSON, Kind.CHANGE_PERSON})
+_ABOUT_CHAINS: Final = frozenset(
+    {OperationKind.APPROVE, OperationKind.CANCEL, OperationKind.CLOSE, OperationKind.PREPARE_NOTICE}
+)
+_ABOUT_PEOPLE: Final = frozenset({OperationKind.ADD_PERSON, OperationKind.CHANGE_PERSON})
 
 
 @dataclass
@@ -41,14 +43,14 @@ class _Needs:
     reference_keys: set[str] = field(default_factory=set)
     place_keys: set[str] = field(default_factory=set)
     #: A site with what it is to become, or with None if it is to be merged away.
-    site_changes: list[tuple[str, payloads.SiteInTeam | None]] = field(default_factory=list)
+    site_changes: list[tuple[str, payloads.SitePayload | None]] = field(default_factory=list)
     #: The inspections whose answers will be checked, and the checklists of new ones.
     revised: set[str] = field(default_factory=set)
     checklists: set[str] = field(default_factory=set)
     logos: set[str] = field(default_factory=set)
     settings: bool = False
 
-    def add(self, act: Act) -> None:
+    def add(self, act: ParsedOperation) -> None:
         self.decisions.update(act.operation.depends)
         if act.operation.base:
             self.decisions.add(act.operation.base)
@@ -58,24 +60,24 @@ class _Needs:
             self.sites.add(act.site)
         if act.content is not None:
             self.revised.add(act.inspection)
-        if type(act.payload) is not payloads.Revision:
+        if type(act.payload) is not payloads.RevisionPayload:
             self._add_payload(act)
 
-    def _add_payload(self, act: Act) -> None:
-        self.settings |= act.kind in (Kind.CONFIGURE, Kind.MARK_PUBLIC)
-        self.everyone |= act.kind in _ABOUT_PEOPLE or act.kind is Kind.APPROVE
+    def _add_payload(self, act: ParsedOperation) -> None:
+        self.settings |= act.kind in (OperationKind.CONFIGURE, OperationKind.MARK_PUBLIC)
+        self.everyone |= act.kind in _ABOUT_PEOPLE or act.kind is OperationKind.APPROVE
         if act.kind in _ABOUT_CHAINS:
             self.chained.add(act.inspection)
-        self.lists_findings |= act.kind is Kind.PREPARE_NOTICE
+        self.lists_findings |= act.kind is OperationKind.PREPARE_NOTICE
         match act.payload:
-            case payloads.Opening() as opening:
+            case payloads.OpenPayload() as opening:
                 self.checklists.add(opening.checklist)
                 self.inspections.update(filter(None, (opening.follows, opening.instead_of)))
-                if isinstance(opening, payloads.Assignment):
+                if isinstance(opening, payloads.AssignPayload):
                     self.people.add(opening.assignee)
-            case payloads.Reassignment(assignee=assignee):
+            case payloads.ReassignPayload(assignee=assignee):
                 self.people.add(assignee)
-            case payloads.Settlement(conflict=conflict):
+            case payloads.SettlementPayload(conflict=conflict):
                 self.decisions.add(conflict)
             case payloads.SiteChange() as change:
                 self.site_changes.append((act.site, change))
@@ -86,20 +88,20 @@ class _Needs:
             case payloads.SiteMerge(into=into):
                 self.sites.add(into)
                 self.site_changes.append((act.site, None))
-            case payloads.SitesImport(sites=sites):
+            case payloads.SiteImportPayload(sites=sites):
                 self.sites.update(each.id for each in sites)
                 self.site_changes += [(each.id, each) for each in sites]
-            case payloads.HistoryImport(inspections=inspections):
+            case payloads.HistoryImportPayload(inspections=inspections):
                 self.inspections.update(each.id for each in inspections)
                 self.sites.update(each.site for each in inspections)
-            case payloads.HistoryMark(inspections=ids):
+            case payloads.HistoryMarkPayload(inspections=ids):
                 self.inspections.update(ids)
-            case payloads.Configuration(settings=settings) if settings.logo:
+            case payloads.SettingsPayload(settings=settings) if settings.logo:
                 self.logos.add(settings.logo)
 
 
 def load(
-    connection: Connection, office: Office, ledger: Ledger, arrivals: Sequence[Arrival]
+    connection: Connection, office: Office, ledger: BatchState, arrivals: Sequence[BatchItem]
 ) -> None:
     ids = {arrival.id for arrival in arrivals}
     ledger.decisions.update(find_decisions(connection, ids))
@@ -121,11 +123,11 @@ def load(
     if needs.settings:
         ledger.stored_settings = read_settings(connection)
     if needs.logos and Role.ADMIN in ledger.me.roles:
-        ledger.usable_logos = backed_for(connection, ledger.me, needs.logos)
+        ledger.usable_logos = available_files(connection, ledger.me, needs.logos)
 
 
 def _load_lineage(
-    connection: Connection, ledger: Ledger, wanted: set[str], sought: set[str]
+    connection: Connection, ledger: BatchState, wanted: set[str], sought: set[str]
 ) -> None:
     """These decisions, and behind each that made no step, its base."""
     seen: set[str] = set()
@@ -136,7 +138,7 @@ def _load_lineage(
         wanted = {each.base for each in found if each.base and not each.made_step}
 
 
-def _load_people(connection: Connection, ledger: Ledger, needs: _Needs) -> None:
+def _load_people(connection: Connection, ledger: BatchState, needs: _Needs) -> None:
     query = select(tables.people.c.id, tables.people.c.record)
     if not needs.everyone:
         query = query.where(tables.people.c.id.in_(needs.people))
@@ -146,7 +148,7 @@ def _load_people(connection: Connection, ledger: Ledger, needs: _Needs) -> None:
         ledger.teams[key] = Team.model_validate_json(record)
 
 
-def _load_records(connection: Connection, ledger: Ledger, needs: _Needs) -> None:
+def _load_records(connection: Connection, ledger: BatchState, needs: _Needs) -> None:
     inspections, sites = tables.inspections.c, tables.sites.c
     _load_inspections(connection, ledger, inspections.id, needs.inspections)
     chained = (each for each in ledger.inspections.values() if each.id in needs.chained)
@@ -171,12 +173,12 @@ def _load_records(connection: Connection, ledger: Ledger, needs: _Needs) -> None
     _load_inspections(connection, ledger, inspections.site, changing)
 
 
-def _reaches_inspections(site: Site, change: payloads.SiteInTeam | None) -> bool:
+def _reaches_inspections(site: Site, change: payloads.SitePayload | None) -> bool:
     return change is None or change.team != site.team or identity_differs(site, change.facts)
 
 
 def _load_inspections(
-    connection: Connection, ledger: Ledger, column: ColumnElement[Any], values: Collection[str]
+    connection: Connection, ledger: BatchState, column: ColumnElement[Any], values: Collection[str]
 ) -> None:
     table = tables.inspections.c
     query = select(table.id, table.origin, table.spans, table.record)
@@ -187,7 +189,7 @@ def _load_inspections(
 
 
 def _load_sites(
-    connection: Connection, ledger: Ledger, column: ColumnElement[Any], values: Collection[str]
+    connection: Connection, ledger: BatchState, column: ColumnElement[Any], values: Collection[str]
 ) -> None:
     table = tables.sites.c
     query = select(table.id, table.origin, table.record)
@@ -196,10 +198,12 @@ def _load_sites(
         ledger.site_origins[key] = origin
 
 
-def _load_checklists(connection: Connection, office: Office, ledger: Ledger, needs: _Needs) -> None:
+def _load_checklists(
+    connection: Connection, office: Office, ledger: BatchState, needs: _Needs
+) -> None:
     table = tables.checklists.c
-    for row in connection.execute(select(*(table[name] for name in Version._fields))):
-        ledger.versions[row.id] = Version(*row)
+    for row in connection.execute(select(*(table[name] for name in ChecklistVersionRow._fields))):
+        ledger.versions[row.id] = ChecklistVersionRow(*row)
     revised = (ledger.inspections.get(each) for each in needs.revised)
     keys = (needs.checklists & ledger.versions.keys()) | {
         each.checklist for each in revised if each
@@ -210,18 +214,19 @@ def _load_checklists(connection: Connection, office: Office, ledger: Ledger, nee
 
 
 def read_offered(
-    office: Office, sender: Person, acts: Sequence[Act]
+    office: Office, sender: Person, acts: Sequence[ParsedOperation]
 ) -> dict[str, tuple[str, Checklist] | Refused]:
     """The definitions that these would publish. Read with no transaction open."""
     keys = {
         act.payload.checklist
         for act in acts
-        if act.kind is Kind.PUBLISH_CHECKLIST and isinstance(act.payload, payloads.ChecklistVersion)
+        if act.kind is OperationKind.PUBLISH_CHECKLIST
+        and isinstance(act.payload, payloads.ChecklistVersionPayload)
     }
     if not keys or Role.ADMIN not in sender.roles:
         return {}
     with office.database.reading() as connection:
-        uploaded = backed_for(connection, sender, keys)
+        uploaded = available_files(connection, sender, keys)
     offered: dict[str, tuple[str, Checklist] | Refused] = {}
     for key in uploaded:
         if office.files.size(key) is None:

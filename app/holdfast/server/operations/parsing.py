@@ -8,53 +8,63 @@ from typing import Any, Final
 from pydantic import Field, ValidationError
 
 from holdfast.domain import limits
-from holdfast.domain.content import Content, signature_problems
-from holdfast.domain.kinds import RULES, Kind, OnChange, Policy, Rule
-from holdfast.domain.language import _
-from holdfast.domain.records import Phase, Settled
-from holdfast.domain.values import Id, Record, Strict, problems_in
+from holdfast.domain.content import InspectionContent, signature_problems
+from holdfast.domain.operations import (
+    RULES,
+    BaseChangePolicy,
+    DeliveryPolicy,
+    OperationKind,
+    OperationRule,
+)
+from holdfast.domain.records import ConflictResolution, InspectionPhase
+from holdfast.domain.values import FrozenModel, Id, StrictModel, problems_in
+from holdfast.i18n import _
 from holdfast.protocol.messages import Cancellation
 from holdfast.protocol.operations import (
     PAYLOAD_VERSION,
     PAYLOADS,
-    HistoryImport,
+    HistoryImportPayload,
     Operation,
-    Reason,
-    Revision,
-    Settlement,
+    RevisionPayload,
+    SendReason,
+    SettlementPayload,
     content_in,
     files_in,
     fingerprint,
 )
-from holdfast.server.operations.denial import Denial, invalid
+from holdfast.server.batch.denial import OperationDenied, invalid
 
-OPENINGS: Final = frozenset({Kind.OPEN, Kind.ASSIGN})
-_NAMING_A_SITE: Final = OPENINGS | {Kind.ADD_SITE, Kind.UPDATE_SITE, Kind.MERGE_SITES}
-_KINDS: Final[Mapping[str, Kind]] = {kind.value: kind for kind in Kind}
+OPENINGS: Final = frozenset({OperationKind.OPEN, OperationKind.ASSIGN})
+_NAMING_A_SITE: Final = OPENINGS | {
+    OperationKind.ADD_SITE,
+    OperationKind.UPDATE_SITE,
+    OperationKind.MERGE_SITES,
+}
+_KINDS: Final[Mapping[str, OperationKind]] = {kind.value: kind for kind in OperationKind}
 
 
 @dataclass(frozen=True, slots=True)
-class Sent:
+class RawOperation:
     """An operation's bytes, and the fingerprint that they are decided under."""
 
     body: bytes
     fingerprint: str
 
     @classmethod
-    def line(cls, body: bytes) -> "Sent":
+    def line(cls, body: bytes) -> "RawOperation":
         return cls(body, fingerprint(body))
 
 
 @dataclass(slots=True)
-class Act:
+class ParsedOperation:
     """A well-formed operation."""
 
     operation: Operation
     fingerprint: str
-    kind: Kind
-    rule: Rule
-    payload: Strict
-    content: Content | None
+    kind: OperationKind
+    rule: OperationRule
+    payload: StrictModel
+    content: InspectionContent | None
     #: The ids that its envelope names; empty where it names none.
     inspection: str
     site: str
@@ -62,37 +72,37 @@ class Act:
 
     @property
     def checks_base(self) -> bool:
-        return self.rule.on_change is not OnChange.APPLY
+        return self.rule.on_change is not BaseChangePolicy.APPLY
 
     @property
     def keeps_office_version(self) -> bool:
-        return self.content is None and isinstance(self.payload, Settlement)
+        return self.content is None and isinstance(self.payload, SettlementPayload)
 
 
 @dataclass(slots=True)
-class Arrival:
+class BatchItem:
     """One thing to decide. Without an act, the denial says why."""
 
     id: str
     fingerprint: str
     author: str
     operation: Operation | None = None
-    act: Act | None = None
-    denial: Denial | None = None
+    act: ParsedOperation | None = None
+    denial: OperationDenied | None = None
     cancellation: Cancellation | None = None
 
 
-class _Identified(Record):
+class _Identified(FrozenModel):
     id: Id
 
 
 class _Envelope(Operation):
     """Most of what arrives is revisions, which this reads in one pass instead of two."""
 
-    payload: Revision | Any = Field(union_mode="left_to_right")  # type: ignore[assignment]
+    payload: RevisionPayload | Any = Field(union_mode="left_to_right")  # type: ignore[assignment]
 
 
-def parse(item: Sent | Cancellation, sender: str) -> Arrival:
+def parse(item: RawOperation | Cancellation, sender: str) -> BatchItem:
     if isinstance(item, Cancellation):
         return _parse_cancellation(item, sender)
     if len(item.body) > limits.OPERATION_BYTES:
@@ -102,89 +112,91 @@ def parse(item: Sent | Cancellation, sender: str) -> Arrival:
     try:
         operation = _Envelope.model_validate_json(item.body)
     except ValidationError as error:
-        return unreadable(item, Denial("invalid", problems_in(error)))
-    arrival = Arrival(operation.id, item.fingerprint, operation.author, operation)
+        return unreadable(item, OperationDenied("invalid", problems_in(error)))
+    arrival = BatchItem(operation.id, item.fingerprint, operation.author, operation)
     try:
         arrival.act = _read_act(operation, item.fingerprint, sender)
-    except Denial as denial:
+    except OperationDenied as denial:
         arrival.denial = denial
     return arrival
 
 
-def unreadable(item: Sent, denial: Denial) -> Arrival:
+def unreadable(item: RawOperation, denial: OperationDenied) -> BatchItem:
     """Finds the id and author if it can, so that the sender knows which operation is meant."""
     try:
         fields: dict[str, Any] = json.loads(item.body)
         identified = _Identified.model_validate(fields)
     except (ValueError, RecursionError):
-        return Arrival("", item.fingerprint, "", denial=denial)
+        return BatchItem("", item.fingerprint, "", denial=denial)
     version = fields.get("version")
     if isinstance(version, int) and version > PAYLOAD_VERSION:
-        denial = Denial("unsupported-version")
+        denial = OperationDenied("unsupported-version")
     author = fields.get("author")
     named = author if isinstance(author, str) else ""
-    return Arrival(identified.id, item.fingerprint, named, denial=denial)
+    return BatchItem(identified.id, item.fingerprint, named, denial=denial)
 
 
-def _parse_cancellation(cancellation: Cancellation, sender: str) -> Arrival:
-    arrival = Arrival(cancellation.id, cancellation.fingerprint, sender, cancellation=cancellation)
+def _parse_cancellation(cancellation: Cancellation, sender: str) -> BatchItem:
+    arrival = BatchItem(
+        cancellation.id, cancellation.fingerprint, sender, cancellation=cancellation
+    )
     if cancellation.hold is not None:
-        held = parse(Sent.line(cancellation.hold.encode()), sender)
+        held = parse(RawOperation.line(cancellation.hold.encode()), sender)
         if (held.id, held.fingerprint) == (arrival.id, arrival.fingerprint):
             arrival.operation, arrival.act = held.operation, held.act
     return arrival
 
 
-def _read_act(operation: _Envelope, digest: str, sender: str) -> Act:
+def _read_act(operation: _Envelope, digest: str, sender: str) -> ParsedOperation:
     kind = _KINDS.get(operation.kind)
     if kind is None or not 1 <= operation.version <= PAYLOAD_VERSION:
-        raise Denial("unsupported-version")
+        raise OperationDenied("unsupported-version")
     if operation.author != sender:
-        raise Denial("not-yours")
+        raise OperationDenied("not-yours")
     rule = RULES[kind]
-    if operation.reason is Reason.OFFLINE_REPLAY:
+    if operation.reason is SendReason.OFFLINE_REPLAY:
         if operation.captured_at is None:
             raise invalid("captured_at", _("Work sent later must say when it was made."))
-        if rule.policy is Policy.ONLINE_ONLY:
+        if rule.policy is DeliveryPolicy.ONLINE_ONLY:
             raise invalid("reason", _("This can only be done with a live link to the office."))
     payload = _read_payload(PAYLOADS[kind], operation.payload)
     inspection, site = operation.inspection or "", operation.site or ""
     content, files = content_in(payload), files_in(payload)
-    act = Act(operation, digest, kind, rule, payload, content, inspection, site, files)
+    act = ParsedOperation(operation, digest, kind, rule, payload, content, inspection, site, files)
     _check_payload(act)
     _check_subject(act)
     return act
 
 
-def _read_payload(model: type[Strict], given: object) -> Strict:
-    if model is Revision and isinstance(given, Revision):
+def _read_payload(model: type[StrictModel], given: object) -> StrictModel:
+    if model is RevisionPayload and isinstance(given, RevisionPayload):
         return given
-    if not isinstance(given, Revision | dict):
+    if not isinstance(given, RevisionPayload | dict):
         raise invalid("payload", _("The payload must be a JSON object."))
     try:
         return model.model_validate(dict(given))
     except ValidationError as error:
-        raise Denial("invalid", problems_in(error)) from None
+        raise OperationDenied("invalid", problems_in(error)) from None
 
 
-def _check_payload(act: Act) -> None:
+def _check_payload(act: ParsedOperation) -> None:
     payload = act.payload
-    if isinstance(payload, Settlement):
-        if payload.kept is Settled.SUPERSEDED:
+    if isinstance(payload, SettlementPayload):
+        if payload.kept is ConflictResolution.SUPERSEDED:
             raise invalid("kept", _("Keep the held, the merged or the office's version."))
-        if (payload.kept is Settled.OFFICE) != (payload.content is None):
+        if (payload.kept is ConflictResolution.OFFICE) != (payload.content is None):
             raise invalid("content", _("Send content unless the office's version is kept."))
-    if isinstance(payload, HistoryImport) and any(
+    if isinstance(payload, HistoryImportPayload) and any(
         each.content.signatures for each in payload.inspections
     ):
         raise invalid("signature", _("Imported inspections cannot carry signatures."))
     if act.content is not None:
-        submits = act.rule.leads_to is Phase.SUBMITTED
+        submits = act.rule.leads_to is InspectionPhase.SUBMITTED
         if problems := signature_problems(act.content, required=submits):
-            raise Denial("invalid", problems)
+            raise OperationDenied("invalid", problems)
 
 
-def _check_subject(act: Act) -> None:
+def _check_subject(act: ParsedOperation) -> None:
     if not act.inspection and (act.rule.phases or act.kind in OPENINGS):
         raise invalid("inspection", _("Say which inspection this is about."))
     if not act.site and act.kind in _NAMING_A_SITE:

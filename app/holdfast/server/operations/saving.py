@@ -3,16 +3,16 @@
 from sqlalchemy import Connection, update
 
 from holdfast.server.access.accounts import revoke_tokens
+from holdfast.server.batch.state import BatchState, place_key, reference_key
 from holdfast.server.notices.batch import save_notices
-from holdfast.server.operations.ledger import Ledger, place_key, reference_key
-from holdfast.server.records.file_access import backed_for
+from holdfast.server.records.file_access import available_files
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import write_rows
 from holdfast.server.storage.history import store_mark
 from holdfast.server.storage.inspection_json import write_inspection
 
 
-def save(connection: Connection, ledger: Ledger) -> str:
+def save(connection: Connection, ledger: BatchState) -> str:
     """Returns the new mark."""
     write_rows(connection, tables.decisions, ledger.new_decisions)
     _save_people(connection, ledger)
@@ -27,11 +27,11 @@ def save(connection: Connection, ledger: Ledger) -> str:
     return store_mark(connection, ledger.position)
 
 
-def _entry(ledger: Ledger, record: str) -> tuple[int, int, str]:
+def _entry(ledger: BatchState, record: str) -> tuple[int, int, str]:
     return ledger.take_position(), len(record.encode()), record
 
 
-def _save_people(connection: Connection, ledger: Ledger) -> None:
+def _save_people(connection: Connection, ledger: BatchState) -> None:
     teams = [(key, *_entry(ledger, ledger.teams[key].to_json())) for key in ledger.changed_teams]
     write_rows(connection, tables.teams, teams, "replace")
     people = [
@@ -43,7 +43,7 @@ def _save_people(connection: Connection, ledger: Ledger) -> None:
         revoke_tokens(connection, *ledger.signed_out)
 
 
-def _save_checklists(connection: Connection, ledger: Ledger) -> None:
+def _save_checklists(connection: Connection, ledger: BatchState) -> None:
     for key in ledger.changed_versions:
         version = ledger.versions[key]
         if definition := ledger.new_definitions.get(key):
@@ -55,7 +55,7 @@ def _save_checklists(connection: Connection, ledger: Ledger) -> None:
             )
 
 
-def _save_settings(connection: Connection, ledger: Ledger) -> None:
+def _save_settings(connection: Connection, ledger: BatchState) -> None:
     if ledger.device_policy is not None:
         policy = ledger.device_policy.to_json()
         connection.execute(update(tables.office).values(device_policy=policy))
@@ -69,7 +69,7 @@ def _save_settings(connection: Connection, ledger: Ledger) -> None:
         )
 
 
-def _save_sites(connection: Connection, ledger: Ledger) -> None:
+def _save_sites(connection: Connection, ledger: BatchState) -> None:
     rows = []
     for key in ledger.changed_sites:
         site = ledger.sites[key]
@@ -79,7 +79,7 @@ def _save_sites(connection: Connection, ledger: Ledger) -> None:
     write_rows(connection, tables.sites, rows, "replace")
 
 
-def _save_inspections(connection: Connection, ledger: Ledger) -> None:
+def _save_inspections(connection: Connection, ledger: BatchState) -> None:
     rows = []
     for key in ledger.changed_inspections:
         inspection = ledger.inspections[key]
@@ -90,9 +90,9 @@ def _save_inspections(connection: Connection, ledger: Ledger) -> None:
     write_rows(connection, tables.inspections, rows, "replace")
 
 
-def _save_files(connection: Connection, ledger: Ledger) -> None:
+def _save_files(connection: Connection, ledger: BatchState) -> None:
     if ledger.mentions:
-        backed = backed_for(connection, ledger.me, {each.sha256 for each in ledger.mentions})
+        backed = available_files(connection, ledger.me, {each.sha256 for each in ledger.mentions})
         # A photo that was handed over arrives twice, perhaps after it was withdrawn.
         gone = {
             (inspection, each.id)

@@ -11,7 +11,7 @@ from typing import Any, Final, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Select, select
 
 from holdfast.protocol.office import AuditLine, AuditPage
-from holdfast.server.access.accounts import Caller, require_admin
+from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
@@ -23,7 +23,7 @@ _NEWEST: Final = 10**18 - 1
 
 
 @dataclass(frozen=True)
-class Wanted:
+class AuditFilter:
     person: str | None = None
     subject: str | None = None
     since: datetime | None = None
@@ -37,7 +37,7 @@ class _Found(NamedTuple):
 
 
 def read_audit(
-    office: Office, caller: Caller, wanted: Wanted, before: str, limit: int
+    office: Office, caller: ApiCaller, wanted: AuditFilter, before: str, limit: int
 ) -> AuditPage:
     cursor = [int(part) for part in before.split("-")] if before else [_NEWEST, _NEWEST]
     with office.database.reading() as connection:
@@ -50,12 +50,14 @@ def read_audit(
     for found in page:
         cursor[found.source] = found.place
     return AuditPage(
-        lines=tuple(f.line.but(subject_name=names.get(f.line.subject or "", "")) for f in page),
+        lines=tuple(f.line.replace(subject_name=names.get(f.line.subject or "", "")) for f in page),
         next="{}-{}".format(*cursor) if len(decisions) + len(events) > limit else None,
     )
 
 
-def _decisions(connection: Connection, wanted: Wanted, before: int, limit: int) -> list[_Found]:
+def _decisions(
+    connection: Connection, wanted: AuditFilter, before: int, limit: int
+) -> list[_Found]:
     table = tables.decisions.c
     query = select(tables.decisions).where(table.position < before).order_by(table.position.desc())
     query = _narrowed(query, wanted, table.author, table.subject, table.received_at)
@@ -66,7 +68,7 @@ def _decisions(connection: Connection, wanted: Wanted, before: int, limit: int) 
     ]
 
 
-def _events(connection: Connection, wanted: Wanted, before: int, limit: int) -> list[_Found]:
+def _events(connection: Connection, wanted: AuditFilter, before: int, limit: int) -> list[_Found]:
     table = tables.events.c
     query = select(tables.events).where(table.id < before).order_by(table.id.desc())
     query = _narrowed(query, wanted, table.person, table.subject, table.at)
@@ -81,7 +83,7 @@ def _events(connection: Connection, wanted: Wanted, before: int, limit: int) -> 
 
 def _narrowed(
     query: Select[Any],
-    wanted: Wanted,
+    wanted: AuditFilter,
     person: ColumnElement[Any],
     subject: ColumnElement[Any],
     at: ColumnElement[Any],

@@ -11,7 +11,7 @@ from holdfast.domain import limits
 from holdfast.domain.records import Person, Role
 from holdfast.protocol.messages import PublishedChecklist, position_of
 from holdfast.protocol.refusals import refusal
-from holdfast.server.access.accounts import Caller, current_person
+from holdfast.server.access.accounts import ApiCaller, current_person
 from holdfast.server.office import Office
 from holdfast.server.records.file_access import awaited_files, inspection_teams
 from holdfast.server.storage import tables
@@ -35,8 +35,8 @@ class _Source:
         return span if self.team is None else [self.table.c.team == self.team, *span]
 
 
-def read_changes(office: Office, caller: Caller, after: int, limit: int, *, full: bool) -> str:
-    """A ``Changes`` document, from one snapshot."""
+def read_changes(office: Office, caller: ApiCaller, after: int, limit: int, *, full: bool) -> str:
+    """A ``ChangeFeedPage`` document, from one snapshot."""
     with office.database.reading() as connection:
         me = current_person(connection, caller)
         mark = latest_mark(connection)
@@ -171,7 +171,7 @@ class _Page:
         return rows
 
 
-def read_sites(office: Office, caller: Caller, after: str, limit: int, team: str | None) -> str:
+def read_sites(office: Office, caller: ApiCaller, after: str, limit: int, team: str | None) -> str:
     """A ``SitesPage`` document, in order of id."""
     sites = tables.sites.c
     with office.database.reading() as connection:

@@ -44,7 +44,7 @@ def uploaded_by(connection: Connection, person: str, hashes: Collection[str]) ->
     return {row.sha256 for row in rows_among(connection, query, uploads.c.sha256, hashes)}
 
 
-def backed_for(connection: Connection, person: Person, hashes: Collection[str]) -> set[str]:
+def available_files(connection: Connection, person: Person, hashes: Collection[str]) -> set[str]:
     """Those of the files that this person need not upload."""
     return uploaded_by(connection, person.id, hashes) | readable_by(connection, person, hashes)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import Connection, select
 
-from holdfast.checklists.locations import located
+from holdfast.checklists.finding_locations import located
 from holdfast.checklists.model import Checklist, load_checklist
 from holdfast.domain.findings import FindingHistory
 from holdfast.domain.records import Inspection

@@ -2,28 +2,32 @@
 
 from sqlalchemy import select
 
-from holdfast.domain.kinds import Kind, authority_lacking
-from holdfast.protocol.office import Ids
+from holdfast.domain.operations import OperationKind, authority_lacking
+from holdfast.protocol.office import IdList
 from holdfast.protocol.refusals import refusal
-from holdfast.server.access.accounts import Caller, current_person, require_admin
+from holdfast.server.access.accounts import ApiCaller, current_person, require_admin
 from holdfast.server.office import Office
 from holdfast.server.storage.database import rows_among
 from holdfast.server.storage.tables import inspections, passwords, people
 
 
-def imported_among(office: Office, caller: Caller, asked: Ids) -> Ids:
+def imported_among(office: Office, caller: ApiCaller, asked: IdList) -> IdList:
     with office.database.reading() as connection:
         me = current_person(connection, caller)
-        if code := authority_lacking(Kind.IMPORT_HISTORY, me):
+        if code := authority_lacking(OperationKind.IMPORT_HISTORY, me):
             raise refusal(code)
         query = select(inspections.c.id, inspections.c.team)
         rows = rows_among(connection, query, inspections.c.id, asked.ids)
-    teams = {t for t in {r.team for r in rows} if not authority_lacking(Kind.IMPORT_HISTORY, me, t)}
-    return Ids(ids=tuple(row.id for row in rows if row.team in teams))
+    teams = {
+        t
+        for t in {r.team for r in rows}
+        if not authority_lacking(OperationKind.IMPORT_HISTORY, me, t)
+    }
+    return IdList(ids=tuple(row.id for row in rows if row.team in teams))
 
 
-def without_password(office: Office, caller: Caller) -> Ids:
+def without_password(office: Office, caller: ApiCaller) -> IdList:
     query = select(people.c.id).where(people.c.id.not_in(select(passwords.c.person)))
     with office.database.reading() as connection:
         require_admin(connection, caller)
-        return Ids(ids=tuple(connection.scalars(query)))
+        return IdList(ids=tuple(connection.scalars(query)))

@@ -10,9 +10,9 @@ from sqlalchemy import Connection, select
 from holdfast.domain import limits
 from holdfast.domain.records import Inspection, Site
 from holdfast.domain.visits import inspection_number
-from holdfast.protocol.office import PastImport, PastImports
-from holdfast.protocol.operations import IMPORT_RECORDS, PastInspection
-from holdfast.server.access.accounts import Caller, require_admin
+from holdfast.protocol.office import PastImport, PastImportList
+from holdfast.protocol.operations import IMPORT_RECORDS, PastInspectionPayload
+from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
@@ -35,7 +35,7 @@ class _Imported(NamedTuple):
     size: int
 
 
-def list_imports(office: Office, caller: Caller) -> PastImports:
+def list_imports(office: Office, caller: ApiCaller) -> PastImportList:
     record = tables.inspections.c.record
     with office.database.reading() as connection:
         require_admin(connection, caller)
@@ -43,13 +43,13 @@ def list_imports(office: Office, caller: Caller) -> PastImports:
         stored = connection.scalars(select(record).where(record.contains('"imported":true')))
         inspections = map(Inspection.model_validate_json, stored)
         imported = sorted(_noted(each) for each in inspections if each.imported)
-        return PastImports(imports=tuple(_described(connection, run) for run in _runs(imported)))
+        return PastImportList(imports=tuple(_described(connection, run) for run in _runs(imported)))
 
 
 def _noted(inspection: Inspection) -> _Imported:
     step, key, site = inspection.steps[0], inspection.id, inspection.site
     content = inspection.content_at(step.id)
-    sent = PastInspection(id=key, site=site, content=content, purpose=inspection.purpose)
+    sent = PastInspectionPayload(id=key, site=site, content=content, purpose=inspection.purpose)
     arrival = (inspection.source, step.author, step.received_at)
     size = 0 if inspection.source else len(sent.to_json())
     return _Imported(step.position, step.captured_at, key, site, *arrival, inspection.public, size)

@@ -10,13 +10,13 @@ from typing import Any, Final, Literal
 
 from sqlalchemy import Connection, func, select, update
 
-from holdfast.domain.public import LIST_VERSION
-from holdfast.domain.records import Inspection, Settings, Site
+from holdfast.domain.public_fields import LIST_VERSION
+from holdfast.domain.records import Inspection, OfficeSettings, Site
 from holdfast.protocol.messages import position_of
 from holdfast.server.office import Office
+from holdfast.server.records.api_shapes import shared_inspection, start_again
 from holdfast.server.records.feed import PAGE_BYTES, PAGE_INSPECTIONS, PAGE_RECORDS
 from holdfast.server.records.follow_ups import parsed_checklists
-from holdfast.server.records.shared_shapes import shared_inspection, start_again
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among, write_rows
 from holdfast.server.storage.history import latest_mark, lock_history, read_settings
@@ -123,7 +123,7 @@ def _public_rows(
     office: Office,
     sites: list[Site],
     inspections: list[Inspection],
-    settings: Settings,
+    settings: OfficeSettings,
 ) -> Iterator[tuple[tuple[str, str, str], str]]:
     checklists = parsed_checklists(connection, office, {each.checklist for each in inspections})
     public = PublicRecords(sites, inspections, checklists, settings)

@@ -7,11 +7,11 @@ from sqlalchemy import Connection, delete, func, select, tuple_
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import Role
-from holdfast.protocol.messages import Upload
+from holdfast.i18n import _
+from holdfast.protocol.messages import UploadStatus
 from holdfast.protocol.refusals import refusal
-from holdfast.server.access.accounts import Caller, current_person
+from holdfast.server.access.accounts import ApiCaller, current_person
 from holdfast.server.office import Office
 from holdfast.server.records import file_access
 from holdfast.server.storage.database import write_rows
@@ -21,28 +21,28 @@ from holdfast.server.storage.tables import chunks, uploads
 _ABANDONED_SECONDS: Final = 30 * 24 * 60 * 60
 
 
-def upload_state(office: Office, caller: Caller, sha256: str) -> Upload:
+def upload_state(office: Office, caller: ApiCaller, sha256: str) -> UploadStatus:
     with office.database.reading() as connection:
         me = current_person(connection, caller)
         named = file_access.is_mentioned_by(connection, me.id, sha256)
         if not (named or Role.ADMIN in me.roles):
             raise refusal("not-found")
-        backed = file_access.backed_for(connection, me, [sha256])
+        backed = file_access.available_files(connection, me, [sha256])
         received = _received(connection, me.id, sha256)
         owed = bool(backed) and file_access.is_mentioned_by(connection, me.id, sha256, owed=True)
     size = office.files.size(sha256) if backed else None
     if size is None:
-        return Upload(offset=received, complete=False)
+        return UploadStatus(offset=received, complete=False)
     if owed:
         with office.database.writing() as connection:
             lock_history(connection)
             file_access.count_mentions(connection, me.id, sha256)
-    return Upload(offset=size, complete=True)
+    return UploadStatus(offset=size, complete=True)
 
 
 def receive_chunk(
-    office: Office, caller: Caller, sha256: str, offset: int, size: int, chunk: bytes
-) -> Upload:
+    office: Office, caller: ApiCaller, sha256: str, offset: int, size: int, chunk: bytes
+) -> UploadStatus:
     if size > limits.FILE_BYTES:
         message = _("The file is larger than the limit of {limit} MB.")
         raise Refused("too-large", message.format(limit=limits.FILE_BYTES // limits.MB))
@@ -58,10 +58,10 @@ def receive_chunk(
         if chunk and _received(connection, me, sha256) == offset:
             row = (me, sha256, offset, stop, int(office.now().timestamp()), chunk)
             write_rows(connection, chunks, [row], "keep")
-        return Upload(offset=_received(connection, me, sha256), complete=False)
+        return UploadStatus(offset=_received(connection, me, sha256), complete=False)
 
 
-def read_file(office: Office, caller: Caller, sha256: str) -> bytes:
+def read_file(office: Office, caller: ApiCaller, sha256: str) -> bytes:
     with office.database.reading() as connection:
         readable = file_access.readable_by(connection, current_person(connection, caller), [sha256])
     if not readable or office.files.size(sha256) is None:
@@ -74,7 +74,9 @@ def _received(connection: Connection, person: str, sha256: str) -> int:
     return connection.scalar(query) or 0
 
 
-def _finish(office: Office, caller: Caller, sha256: str, offset: int, last: bytes) -> Upload:
+def _finish(
+    office: Office, caller: ApiCaller, sha256: str, offset: int, last: bytes
+) -> UploadStatus:
     me = caller.person.id
     with office.database.reading() as connection:
         query = select(chunks.c.bytes).filter_by(person=me, sha256=sha256).order_by(chunks.c.start)
@@ -99,7 +101,7 @@ def _finish(office: Office, caller: Caller, sha256: str, offset: int, last: byte
             file_access.count_mentions(connection, me, sha256)
     if not whole:
         raise refusal("hash-mismatch")
-    return Upload(offset=len(data), complete=True)
+    return UploadStatus(offset=len(data), complete=True)
 
 
 def _drop_abandoned(connection: Connection, now: int) -> None:

@@ -25,16 +25,22 @@ from pydantic import AwareDatetime, Field
 from sqlalchemy import Connection, exc, select
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import Record, Sha256
-from holdfast.protocol.office_key import Encryption, read_encryption
-from holdfast.server.config import CERTIFICATE_FILE, CONFIG_FILE, DATABASE_FILE, Config, read_config
+from holdfast.domain.values import FrozenModel, Sha256
+from holdfast.i18n import _
+from holdfast.protocol.office_key import OfficeEncryptionInfo, read_encryption
+from holdfast.server.config import (
+    CERTIFICATE_FILE,
+    CONFIG_FILE,
+    DATABASE_FILE,
+    OfficeConfig,
+    read_config,
+)
 from holdfast.server.office import FILES_FOLDER, Office, system_clock
-from holdfast.server.running.backup_file import FORMAT, Heading, is_sealed, write_sealed
+from holdfast.server.running.backup_file import FORMAT, BackupHeader, is_sealed, write_sealed
 from holdfast.server.secret_settings import decrypt_config, encrypt_config, rekey_certificate
 from holdfast.server.storage import tables
 from holdfast.server.storage.copying import copy_tables
-from holdfast.server.storage.database import Busy, Database, database_url
+from holdfast.server.storage.database import Database, StorageBusy, database_url
 from holdfast.server.storage.file_store import sync_folder
 from holdfast.server.storage.history import record_event
 
@@ -56,7 +62,7 @@ _TRIES_AT_A_COPY: Final = 5
 Report = Callable[[int, int, str], object]
 
 
-class Manifest(Record):
+class BackupManifest(FrozenModel):
     format: Literal[1, 2]
     made_at: AwareDatetime
     #: Only in format 1, which is not sealed: the hash of the database and each file of settings.
@@ -87,7 +93,7 @@ def explaining_faults() -> Iterator[None]:
         message = _("{file} cannot be used: {cause}. Correct that and try again.")
         where = error.filename or _("The disk")
         raise Refused("unwritable", message.format(file=where, cause=error.strerror)) from error
-    except (Busy, exc.SQLAlchemyError) as error:
+    except (StorageBusy, exc.SQLAlchemyError) as error:
         message = _(
             "The database or the file store is full, locked or out of reach. "
             "Check their addresses and rights, and try again."
@@ -105,7 +111,7 @@ def needs_key(folder: Path) -> bool:
 
 def back_up(
     folder: Path | str, file: Path, report: Report = silent, key: bytes | None = None
-) -> Manifest:
+) -> BackupManifest:
     """Safe while the office is served. The file appears whole or not at all."""
     folder = Path(folder)
     if key is None and (encryption := read_encryption(folder)) and not needs_key(folder):
@@ -145,7 +151,7 @@ def _is_backup(file: Path) -> bool:
         return MANIFEST in archive.namelist()
 
 
-def _write_opened(office: Office, staging: Path, file: Path, report: Report) -> Manifest:
+def _write_opened(office: Office, staging: Path, file: Path, report: Report) -> BackupManifest:
     made_at, key = office.now(), secrets.token_bytes(32)
     report(0, 0, _("Copying the database…"))
     with (
@@ -157,7 +163,7 @@ def _write_opened(office: Office, staging: Path, file: Path, report: Report) -> 
         public_key = office.current_info(source).recovery_public_key
         copy_tables(source, target)
 
-    def add_files(archive: tarfile.TarFile) -> Manifest:
+    def add_files(archive: tarfile.TarFile) -> BackupManifest:
         # A file is stored before any row names it and is never deleted, so this has all of theirs.
         stored, whole = list(office.files.hashes()), []
         for done, sha256 in enumerate(stored):
@@ -167,8 +173,8 @@ def _write_opened(office: Office, staging: Path, file: Path, report: Report) -> 
                 _add(archive, FILE_PREFIX + sha256, data)
                 whole.append(sha256)
         lacking = tuple(sorted(received.union(stored).difference(whole)))
-        manifest = Manifest(format=2, made_at=made_at, files=tuple(whole), lacking=lacking)
-        return manifest.but(encrypted=office.key is not None)
+        manifest = BackupManifest(format=2, made_at=made_at, files=tuple(whole), lacking=lacking)
+        return manifest.replace(encrypted=office.key is not None)
 
     first = {KEY_MEMBER: pyrage.encrypt(key, [pyrage.x25519.Recipient.from_str(public_key)])}
     first |= rekey_settings(_settings(office.folder, office.config), office.key, None)
@@ -176,19 +182,19 @@ def _write_opened(office: Office, staging: Path, file: Path, report: Report) -> 
 
 
 def _write_unopened(
-    folder: Path, encryption: Encryption, staging: Path, file: Path, report: Report
-) -> Manifest:
+    folder: Path, encryption: OfficeEncryptionInfo, staging: Path, file: Path, report: Report
+) -> BackupManifest:
     made_at = system_clock()
     report(0, 0, _("Copying the database…"))
     _copy_unopened_database(folder, staging)
 
-    def add_files(archive: tarfile.TarFile) -> Manifest:
+    def add_files(archive: tarfile.TarFile) -> BackupManifest:
         store = folder / FILES_FOLDER
         stored = [path for path in store.glob("??/*") if not path.suffix]
         for done, path in enumerate(stored):
             report(done, len(stored), _("Copying files…"))
             _add(archive, ENCRYPTED_FILE_PREFIX + path.name, path.read_bytes())
-        return Manifest(format=2, made_at=made_at, unopened_files=len(stored), encrypted=True)
+        return BackupManifest(format=2, made_at=made_at, unopened_files=len(stored), encrypted=True)
 
     first = {KEY_MEMBER: b64decode(encryption.sealed_key)} | _settings(folder, read_config(folder))
     return _seal(staging, file, made_at, encryption.recovery_public_key, first, add_files)
@@ -222,8 +228,8 @@ def _seal(
     made_at: datetime,
     public_key: str,
     first: dict[str, bytes],
-    add_files: Callable[[tarfile.TarFile], Manifest],
-) -> Manifest:
+    add_files: Callable[[tarfile.TarFile], BackupManifest],
+) -> BackupManifest:
     made = []
 
     def fill(archive: tarfile.TarFile) -> int:
@@ -236,7 +242,7 @@ def _seal(
         _add(archive, MANIFEST, manifest.to_json().encode())
         return len(manifest.files) + manifest.unopened_files
 
-    heading = Heading(holdfast_backup=FORMAT, made_at=made_at, recovery_public_key=public_key)
+    heading = BackupHeader(holdfast_backup=FORMAT, made_at=made_at, recovery_public_key=public_key)
     write_sealed(staging / "backup", heading, fill)
     (staging / "backup").replace(file)
     sync_folder(file.parent)
@@ -254,7 +260,7 @@ def _received_files(connection: Connection) -> set[str]:
     return set(connection.scalars(select(tables.uploads.c.sha256).union(pieces)))
 
 
-def _settings(folder: Path, config: Config) -> dict[str, bytes]:
+def _settings(folder: Path, config: OfficeConfig) -> dict[str, bytes]:
     """Laptops may have pinned the certificate, so it is as much the office as its records are."""
     tls, providers = config.tls, (config.smtp, config.gateway)
     named = [

@@ -18,8 +18,8 @@ from pydantic import AwareDatetime, ValidationError
 from pyrage import x25519
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import Record
+from holdfast.domain.values import FrozenModel
+from holdfast.i18n import _
 
 FORMAT: Final = 2
 _START: Final = b'{"holdfast_backup":'
@@ -27,7 +27,7 @@ _HEADING_BYTES: Final = 512
 _CHUNK: Final = 256 * 1024
 
 
-class Heading(Record):
+class BackupHeader(FrozenModel):
     """None of it is secret."""
 
     holdfast_backup: int
@@ -56,7 +56,9 @@ def is_sealed(file: Path) -> bool:
         return stream.read(len(_START)) == _START
 
 
-def write_sealed(file: Path, heading: Heading, fill: Callable[[tarfile.TarFile], int]) -> Heading:
+def write_sealed(
+    file: Path, heading: BackupHeader, fill: Callable[[tarfile.TarFile], int]
+) -> BackupHeader:
     """``fill`` adds the members, and returns how many of them are the office's files."""
     recipient = x25519.Recipient.from_str(heading.recovery_public_key)
 
@@ -74,9 +76,9 @@ def write_sealed(file: Path, heading: Heading, fill: Callable[[tarfile.TarFile],
                 pyrage.encrypt_io(reader, target, [recipient])
             finally:
                 target.raise_fault()
-        heading = heading.but(files=producing.result(), size=stream.tell() - _HEADING_BYTES)
+        heading = heading.replace(files=producing.result(), size=stream.tell() - _HEADING_BYTES)
         target.digest.update(heading.to_line())
-        heading = heading.but(sha256=target.digest.hexdigest())
+        heading = heading.replace(sha256=target.digest.hexdigest())
         stream.seek(0)
         stream.write(heading.to_line())
         stream.flush()
@@ -84,11 +86,11 @@ def write_sealed(file: Path, heading: Heading, fill: Callable[[tarfile.TarFile],
     return heading
 
 
-def read_heading(file: Path) -> Heading:
+def read_heading(file: Path) -> BackupHeader:
     with file.open("rb") as stream:
         line = stream.read(_HEADING_BYTES)
     try:
-        heading = Heading.model_validate_json(line)
+        heading = BackupHeader.model_validate_json(line)
     except ValidationError:
         raise bad_backup(file) from None
     if heading.holdfast_backup > FORMAT:
@@ -105,16 +107,16 @@ def read_heading(file: Path) -> Heading:
     return heading
 
 
-def require_unaltered(file: Path, heading: Heading) -> None:
+def require_unaltered(file: Path, heading: BackupHeader) -> None:
     with file.open("rb") as stream:
         stream.seek(_HEADING_BYTES)
         digest = hashlib.file_digest(stream, "sha256")
-    digest.update(heading.but(sha256="").to_line())
+    digest.update(heading.replace(sha256="").to_line())
     if digest.hexdigest() != heading.sha256:
         raise _altered(file)
 
 
-def identity_for(file: Path, heading: Heading, keys: str) -> x25519.Identity:
+def identity_for(file: Path, heading: BackupHeader, keys: str) -> x25519.Identity:
     """Among the text of one or more recovery key files."""
     offered = _identities(keys)
     for identity in offered:

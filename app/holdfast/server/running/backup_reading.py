@@ -14,7 +14,7 @@ from typing import IO, Final, NamedTuple, Protocol
 import pyrage
 from pydantic import ValidationError
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.server.config import CONFIG_FILE, DATABASE_FILE
 from holdfast.server.running import backup_file
 from holdfast.server.running.backup import (
@@ -23,11 +23,11 @@ from holdfast.server.running.backup import (
     FILE_PREFIX,
     KEY_MEMBER,
     MANIFEST,
-    Manifest,
+    BackupManifest,
     Report,
     explaining_faults,
 )
-from holdfast.server.running.backup_file import Heading, bad_backup
+from holdfast.server.running.backup_file import BackupHeader, bad_backup
 from holdfast.server.storage.database import Database, database_url
 from holdfast.server.storage.file_store import EncryptedStore
 
@@ -37,8 +37,8 @@ _UNREADABLE: Final = (
 )
 
 
-class Contents(NamedTuple):
-    manifest: Manifest
+class BackupContents(NamedTuple):
+    manifest: BackupManifest
     #: By their names in the office's folder.
     settings: dict[str, bytes]
     #: Of the database that was unpacked, and of any secret in the settings that is encrypted.
@@ -46,20 +46,22 @@ class Contents(NamedTuple):
     recovery_public_key: str
 
 
-class Backup(Protocol):
-    def read(self, staging: Path | None, report: Report, *, encrypted: bool = False) -> Contents:
+class BackupReader(Protocol):
+    def read(
+        self, staging: Path | None, report: Report, *, encrypted: bool = False
+    ) -> BackupContents:
         """Verify all of it, and unpack its database. If ``encrypted``, never in the clear."""
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Each file that is whole, after its hash."""
 
 
-def open_backup(file: Path, recovery_keys: str) -> Backup:
+def open_backup(file: Path, recovery_keys: str) -> BackupReader:
     """``recovery_keys`` is the text of one or more key files."""
     return _Sealed(file, recovery_keys) if _is_sealed(file) else _Zip(file)
 
 
-def check_unopened(file: Path) -> Heading | None:
+def check_unopened(file: Path) -> BackupHeader | None:
     """Check a sealed backup for damage, with no key. None if it is not sealed."""
     with explaining_faults():
         if not _is_sealed(file):
@@ -82,7 +84,9 @@ class _Sealed:
         self._identity = backup_file.identity_for(file, self._heading, recovery_keys)
         self._key = b""
 
-    def read(self, staging: Path | None, report: Report, *, encrypted: bool = False) -> Contents:
+    def read(
+        self, staging: Path | None, report: Report, *, encrypted: bool = False
+    ) -> BackupContents:
         report(0, 0, _("Verifying the backup…"))
         backup_file.require_unaltered(self._file, self._heading)
         settings, whole, damaged, names = {}, list[str](), list[str](), set()
@@ -98,11 +102,11 @@ class _Sealed:
                     settings[name] = stream.read()
                 elif staging:
                     _unpack(stream, staging / name)
-            manifest = Manifest.model_validate_json(settings.pop(MANIFEST))
+            manifest = BackupManifest.model_validate_json(settings.pop(MANIFEST))
         _require_parts(self._file, names)
         lacking = tuple(sorted({*manifest.lacking, *filter(None, damaged)}))
-        manifest = manifest.but(files=tuple(whole), lacking=lacking, unopened_files=0)
-        return Contents(manifest, settings, self._key, self._heading.recovery_public_key)
+        manifest = manifest.replace(files=tuple(whole), lacking=lacking, unopened_files=0)
+        return BackupContents(manifest, settings, self._key, self._heading.recovery_public_key)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         with _refusing_damage(self._file), self._members() as members:
@@ -136,10 +140,12 @@ class _Zip:
     def __init__(self, file: Path) -> None:
         self._file = file
         with self._opened() as archive:
-            self._manifest = Manifest.model_validate_json(archive.read(MANIFEST))
+            self._manifest = BackupManifest.model_validate_json(archive.read(MANIFEST))
         _require_parts(file, set(self._manifest.parts))
 
-    def read(self, staging: Path | None, report: Report, *, encrypted: bool = False) -> Contents:
+    def read(
+        self, staging: Path | None, report: Report, *, encrypted: bool = False
+    ) -> BackupContents:
         manifest, key, public_key = self._manifest, None, ""
         members = manifest.parts | {FILE_PREFIX + sha256: sha256 for sha256 in manifest.files}
         with self._opened() as archive:
@@ -156,7 +162,7 @@ class _Zip:
             elif staging:
                 with archive.open(DATABASE_FILE) as member:
                     _unpack(member, staging / DATABASE_FILE)
-        return Contents(manifest, settings, key, public_key)
+        return BackupContents(manifest, settings, key, public_key)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         with self._opened() as archive:

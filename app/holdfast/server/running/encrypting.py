@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, encrypt, read_encryption
 from holdfast.server.config import (
     CERTIFICATE_FILE,

@@ -12,24 +12,30 @@ from typing import Final, NamedTuple
 from sqlalchemy import Connection, delete, exc, select, update
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import Person
+from holdfast.i18n import _
 from holdfast.protocol.devices import WipeState
 from holdfast.protocol.office_key import ENCRYPTION_FILE, read_encryption
 from holdfast.server.access import restored_people
-from holdfast.server.access.programs import revoke_every_token
-from holdfast.server.config import CONFIG_FILE, DATABASE_FILE, Config, change_config, read_config
+from holdfast.server.access.api_tokens import revoke_every_token
+from holdfast.server.config import (
+    CONFIG_FILE,
+    DATABASE_FILE,
+    OfficeConfig,
+    change_config,
+    read_config,
+)
 from holdfast.server.notices.recovery import after_restore
 from holdfast.server.office import Office, open_store, system_clock
-from holdfast.server.records.restored_marks import Marks, keep_only, read_marks
+from holdfast.server.records.public_after_restore import PublicMarks, keep_only, read_marks
 from holdfast.server.running.backup import (
-    Manifest,
+    BackupManifest,
     Report,
     explaining_faults,
     rekey_settings,
     silent,
 )
-from holdfast.server.running.backup_reading import Backup, Contents, open_backup
+from holdfast.server.running.backup_reading import BackupContents, BackupReader, open_backup
 from holdfast.server.running.encrypting import ENCRYPTED_COPY
 from holdfast.server.storage import tables
 from holdfast.server.storage.copying import copy_tables, office_tables_in
@@ -41,8 +47,8 @@ from holdfast.server.storage.history import record_event
 _STAGING: Final = ".restoring-"
 
 
-class Restored(NamedTuple):
-    manifest: Manifest
+class RestoreResult(NamedTuple):
+    manifest: BackupManifest
     notices_in_doubt: int
     #: The file or PostgreSQL schema that now holds the records that were replaced.
     set_aside: str | None
@@ -51,7 +57,7 @@ class Restored(NamedTuple):
     has_an_admin: bool
     encrypted: bool
     #: Public in the backup, and not known to have stayed so.
-    made_private: Marks
+    made_private: PublicMarks
 
 
 class _Replaced(NamedTuple):
@@ -60,10 +66,10 @@ class _Replaced(NamedTuple):
     id: str
     recovery_public_key: str
     people: list[Person]
-    public: Marks = Marks()
+    public: PublicMarks = PublicMarks()
 
 
-def verify_backup(file: Path, report: Report = silent, recovery_keys: str = "") -> Manifest:
+def verify_backup(file: Path, report: Report = silent, recovery_keys: str = "") -> BackupManifest:
     with explaining_faults():
         return open_backup(file, recovery_keys).read(None, report).manifest
 
@@ -76,7 +82,7 @@ def restore(
     key: bytes | None = None,
     *,
     unencrypted: bool = False,
-) -> Restored:
+) -> RestoreResult:
     """The folder's own settings stay. With none, it gets the backup's, and holds all the data.
 
     ``key`` is the folder's if it is encrypted, and otherwise encrypts a new one. An office that was
@@ -106,7 +112,7 @@ def restore(
                 )
                 in_doubt = after_restore(staged)
                 with staged.database.writing() as connection:
-                    standing = replaced.public if replaced else Marks()
+                    standing = replaced.public if replaced else PublicMarks()
                     private = keep_only(connection, standing, staged.now())
                     public_key = staged.current_info(connection).recovery_public_key
                     has_an_admin = restored_people.has_an_admin(connection)
@@ -121,7 +127,9 @@ def restore(
             own = {CONFIG_FILE: (staging / CONFIG_FILE).read_bytes()}
             _put_settings(folder, rekey_settings(contents.settings | own, contents.key, key))
     encrypted = key is not None
-    return Restored(contents.manifest, in_doubt, set_aside, kept, has_an_admin, encrypted, private)
+    return RestoreResult(
+        contents.manifest, in_doubt, set_aside, kept, has_an_admin, encrypted, private
+    )
 
 
 @contextmanager
@@ -136,7 +144,7 @@ def _staging_in(folder: Path) -> Iterator[Path]:
             folder.rmdir()
 
 
-def _staged_office(staging: Path, contents: Contents) -> Office:
+def _staged_office(staging: Path, contents: BackupContents) -> Office:
     """The backup's records as an office of their own, brought up to date."""
     settings = rekey_settings(contents.settings, contents.key, contents.key)
     write_durably(staging / CONFIG_FILE, settings[CONFIG_FILE])
@@ -146,7 +154,7 @@ def _staged_office(staging: Path, contents: Contents) -> Office:
     return Office.open(staging, key=contents.key)
 
 
-def _read_replaced(folder: Path, config: Config, key: bytes | None) -> _Replaced | None:
+def _read_replaced(folder: Path, config: OfficeConfig, key: bytes | None) -> _Replaced | None:
     """Refused while the office is served."""
     url = database_url(folder, config.database)
     if url.drivername == "sqlite" and not Path(str(url.database)).exists():
@@ -173,7 +181,10 @@ def _newest_key(folder: Path, replaced: _Replaced | None) -> str | None:
 
 
 def _make_safe(
-    office: Office, manifest: Manifest, replaced: _Replaced | None, recovery_public_key: str | None
+    office: Office,
+    manifest: BackupManifest,
+    replaced: _Replaced | None,
+    recovery_public_key: str | None,
 ) -> list[Person] | None:
     with office.database.writing() as connection:
         # Whoever lost their access after the backup was made has it again in these records.
@@ -193,14 +204,18 @@ def _make_safe(
         return restored_people.keep_restrictions(connection, replaced.people, office.now())
 
 
-def _put_files(backup: Backup, manifest: Manifest, store: FileStore, report: Report) -> None:
+def _put_files(
+    backup: BackupReader, manifest: BackupManifest, store: FileStore, report: Report
+) -> None:
     for done, (sha256, data) in enumerate(backup.files()):
         report(done, len(manifest.files), _("Restoring files…"))
         if store.size(sha256) is None or store.read(sha256) != data:
             store.put(sha256, data)
 
 
-def _put_database(staged: Office, folder: Path, config: Config, key: bytes | None) -> str | None:
+def _put_database(
+    staged: Office, folder: Path, config: OfficeConfig, key: bytes | None
+) -> str | None:
     url = database_url(folder, config.database)
     ending = f"before_restore_{system_clock():%Y%m%d_%H%M%S_%f}"
     if url.drivername == "sqlite":

@@ -7,27 +7,27 @@ from pathlib import Path
 from pyrage import x25519
 from sqlalchemy import Connection, delete, exc, insert, select
 
-from holdfast.checklists.starters import PUBLIC_STARTERS, starter_checklists
+from holdfast.checklists.starter_checklists import PUBLIC_STARTERS, starter_checklists
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.records import Person, PublicChoices, Role, Settings, Team
+from holdfast.domain.records import OfficeSettings, Person, PublicChoices, Role, Team
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _
 from holdfast.protocol.messages import position_of
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, encrypt
 from holdfast.server.access.accounts import hash_password, revoke_tokens, store_password
+from holdfast.server.batch.state import BatchState
 from holdfast.server.config import (
     CONFIG_FILE,
     DATABASE_FILE,
     RECOVERY_KEY_FILE,
-    Config,
+    OfficeConfig,
     first_config,
 )
 from holdfast.server.office import Office, system_clock
-from holdfast.server.operations.ledger import Ledger
 from holdfast.server.operations.saving import save
 from holdfast.server.storage import tables
 from holdfast.server.storage.copying import require_empty
-from holdfast.server.storage.database import Busy, Database
+from holdfast.server.storage.database import Database, StorageBusy
 from holdfast.server.storage.database import database_url as url_for
 from holdfast.server.storage.encryption import seal_key
 from holdfast.server.storage.file_store import write_durably
@@ -53,10 +53,10 @@ def init_office(
     if not clean_text(admin).strip():
         raise Refused("invalid", _("Give the administrator a name."))
     team = Team(id=uuid.uuid4().hex, name=_("Inspections"))
-    first = Person.checked(
+    first = Person.from_input(
         id=uuid.uuid4().hex, name=clean_text(admin).strip(), roles=tuple(Role), teams=(team.id,)
     )
-    config = Config.checked(
+    config = OfficeConfig.from_input(
         name=clean_text(name or folder.name), database=database_url or DATABASE_FILE, replay_days=30
     )
     hashed = hash_password(password, first.name)
@@ -75,7 +75,7 @@ def init_office(
     except OSError as error:
         message = _("The office cannot be made in {folder}: {cause}.")
         raise Refused("no-office", message.format(folder=folder, cause=error.strerror)) from error
-    except (Busy, exc.SQLAlchemyError) as error:
+    except (StorageBusy, exc.SQLAlchemyError) as error:
         message = _("The database cannot be set up. Check its address, and that it is running.")
         raise Refused("no-database", message) from error
     return folder / (UNSAVED_RECOVERY_KEY if key else RECOVERY_KEY_FILE)
@@ -94,8 +94,10 @@ def reset_admin(folder: Path | str, name: str, password: str, key: bytes | None 
             raise Refused("not-found", message.format(name=name))
         person = Person.model_validate_json(record)
         roles = tuple(dict.fromkeys((*person.roles, Role.ADMIN)))
-        ledger = Ledger(person.id, "", office.now(), position)
-        ledger.put_person(person.but(roles=roles, disabled=False, authority=person.authority + 1))
+        ledger = BatchState(person.id, "", office.now(), position)
+        ledger.put_person(
+            person.replace(roles=roles, disabled=False, authority=person.authority + 1)
+        )
         save(connection, ledger)
         store_password(connection, person.id, hashed)
         revoke_tokens(connection, person.id)
@@ -104,7 +106,7 @@ def reset_admin(folder: Path | str, name: str, password: str, key: bytes | None 
 
 
 def _make_office(
-    folder: Path, config: Config, team: Team, admin: Person, hashed: str, key: bytes | None
+    folder: Path, config: OfficeConfig, team: Team, admin: Person, hashed: str, key: bytes | None
 ) -> None:
     identity = x25519.Identity.generate()
     public_key = str(identity.to_public())
@@ -139,8 +141,8 @@ def _first_records(connection: Connection, public_key: str, team: Team, admin: P
             settings_position=0,
         )
     )
-    settings = Settings(public=PublicChoices(checklists=PUBLIC_STARTERS))
-    ledger = Ledger(admin.id, "", system_clock(), position=0, settings=settings)
+    settings = OfficeSettings(public=PublicChoices(checklists=PUBLIC_STARTERS))
+    ledger = BatchState(admin.id, "", system_clock(), position=0, settings=settings)
     ledger.put_team(team)
     ledger.put_person(admin)
     for checklist in starter_checklists():

@@ -10,8 +10,8 @@ from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from holdfast.proxies import is_loopback
-from holdfast.server.config import Bucket
-from holdfast.server.storage.database import Busy, Full
+from holdfast.server.config import BucketConfig
+from holdfast.server.storage.database import StorageBusy, StorageFull
 from holdfast.server.storage.file_store import is_hash
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class BucketStore:
-    def __init__(self, bucket: Bucket) -> None:
+    def __init__(self, bucket: BucketConfig) -> None:
         options: ClientConfig = {
             "allow_http": bucket.endpoint.startswith("http:"),
             "connect_timeout": "2s",
@@ -67,4 +67,4 @@ def _reaching() -> Iterator[None]:
         yield
     except (BaseError, OSError) as error:
         # The library gives the status only within its message.
-        raise (Full if "507 Insufficient Storage" in str(error) else Busy) from error
+        raise (StorageFull if "507 Insufficient Storage" in str(error) else StorageBusy) from error

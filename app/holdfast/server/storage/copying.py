@@ -7,7 +7,7 @@ from typing import Any, Final
 from sqlalchemy import Connection, Table, func, inspect, select
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import write_rows
 

@@ -27,11 +27,11 @@ from sqlalchemy import (
 )
 from sqlcipher3 import dbapi2 as sqlite3
 
-from holdfast.disk_space import is_full
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.files.disk_space import is_full
+from holdfast.i18n import _
 from holdfast.protocol.office_key import derive
-from holdfast.server.meters import WRITE_SECONDS
+from holdfast.server.metrics import WRITE_SECONDS
 
 _SQLITE_UNAVAILABLE: Final = frozenset(
     {
@@ -51,11 +51,11 @@ _POSTGRES_DISK_FULL: Final = "53100"
 _OPEN_OFFICE: Final = int.from_bytes(b"holdfast")
 
 
-class Busy(Exception):
+class StorageBusy(Exception):
     """The database or file store is locked, full or out of reach: no fault of the request."""
 
 
-class Full(Busy):
+class StorageFull(StorageBusy):
     """The database or file store has no room."""
 
 
@@ -102,7 +102,7 @@ class Database:
     def writing(self) -> Iterator[Connection]:
         """Commits durably at the end of the block, and rolls back if it raises."""
         if not self._turn.acquire(timeout=self._lock_seconds):
-            raise Busy
+            raise StorageBusy
         try:
             with WRITE_SECONDS.time(), self._connection() as connection:
                 if self._sqlite:
@@ -132,10 +132,10 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except exc.TimeoutError as error:
-            raise Busy from error
+            raise StorageBusy from error
         except exc.DBAPIError as error:
             if error.connection_invalidated or _unavailable(error):
-                raise (Full if self._is_out_of_room(error) else Busy) from error
+                raise (StorageFull if self._is_out_of_room(error) else StorageBusy) from error
             raise
 
     def _is_out_of_room(self, error: exc.DBAPIError) -> bool:

@@ -8,11 +8,11 @@ from pathlib import Path
 import pyrage
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.protocol.office_key import (
     ENCRYPTION_FILE,
     UNSAVED_RECOVERY_KEY,
-    Encryption,
+    OfficeEncryptionInfo,
     id_of,
     read_encryption,
 )
@@ -36,7 +36,9 @@ def key_for(folder: Path, offered: bytes | None) -> bytes | None:
 def seal_key(folder: Path, key: bytes, recovery_public_key: str, *, finished: bool = True) -> None:
     """Mark the folder as encrypted under this key, which the recovery key then opens."""
     sealed = pyrage.encrypt(key, [pyrage.x25519.Recipient.from_str(recovery_public_key)])
-    encryption = Encryption(id_of(key), recovery_public_key, b64encode(sealed).decode(), finished)
+    encryption = OfficeEncryptionInfo(
+        id_of(key), recovery_public_key, b64encode(sealed).decode(), finished
+    )
     write_durably(folder / ENCRYPTION_FILE, json.dumps(asdict(encryption), indent=2).encode())
 
 

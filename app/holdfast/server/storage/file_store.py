@@ -13,10 +13,10 @@ from typing import Final, Protocol
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from holdfast.disk_space import NO_ROOM
 from holdfast.domain import limits
+from holdfast.files.disk_space import NO_ROOM
 from holdfast.protocol.office_key import OVERHEAD, decrypt, derive, encrypt
-from holdfast.server.storage.database import Full
+from holdfast.server.storage.database import StorageFull
 
 #: The hash of an empty file, with which a store can be tried.
 NO_BYTES: Final = hashlib.sha256().hexdigest()
@@ -59,7 +59,7 @@ class FolderStore:
             sync_folder(self._folder.parent)
         except OSError as error:
             if error.errno in NO_ROOM:
-                raise Full from error
+                raise StorageFull from error
             raise
 
     def hashes(self) -> Iterator[str]:

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
-from holdfast.domain.errors import Problem
-from holdfast.domain.outcomes import Outcome
-from holdfast.domain.records import Settings
-from holdfast.protocol.messages import Decision, Receipt, position_of
+from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.outcomes import OperationOutcome
+from holdfast.domain.records import OfficeSettings
+from holdfast.protocol.messages import OperationDecision, Receipt, position_of
 from holdfast.protocol.refusals import REFUSALS
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
 
 
-class Decided(NamedTuple):
+class DecisionRow(NamedTuple):
     """A row of the decisions table: an operation's final outcome, and its line in the audit."""
 
     id: str
@@ -37,7 +37,9 @@ class Decided(NamedTuple):
     about: str | None = None
     problems: str = ""
 
-    def answer(self, accepted_as: Outcome = Outcome.ALREADY_ACCEPTED) -> Decision:
+    def answer(
+        self, accepted_as: OperationOutcome = OperationOutcome.ALREADY_ACCEPTED
+    ) -> OperationDecision:
         if not self.code:
             receipt = Receipt(
                 operation=self.id,
@@ -45,14 +47,14 @@ class Decided(NamedTuple):
                 position=self.position,
                 received_at=datetime.fromisoformat(self.received_at),
             )
-            return Decision(
+            return OperationDecision(
                 id=self.id, fingerprint=self.fingerprint, outcome=accepted_as, receipt=receipt
             )
-        problems = tuple(Problem(*each) for each in json.loads(self.problems or "[]"))
+        problems = tuple(ValidationProblem(*each) for each in json.loads(self.problems or "[]"))
         refused = not_applied(self.id, self.fingerprint, self.code, problems, self.about)
-        return refused.but(held=self.held)
+        return refused.replace(held=self.held)
 
-    def answer_to(self, person: str, fingerprint: str) -> Decision:
+    def answer_to(self, person: str, fingerprint: str) -> OperationDecision:
         if (person, fingerprint) == (self.author, self.fingerprint):
             return self.answer()
         return not_applied(self.id, fingerprint, "key-reused")
@@ -62,10 +64,10 @@ def not_applied(
     operation: str,
     fingerprint: str,
     code: str,
-    problems: tuple[Problem, ...] = (),
+    problems: tuple[ValidationProblem, ...] = (),
     about: str | None = None,
-) -> Decision:
-    return Decision(
+) -> OperationDecision:
+    return OperationDecision(
         id=operation,
         fingerprint=fingerprint,
         outcome=str(REFUSALS[code].outcome),
@@ -75,13 +77,15 @@ def not_applied(
     )
 
 
-def find_decisions(connection: Connection, ids: Collection[str]) -> dict[str, Decided]:
+def find_decisions(connection: Connection, ids: Collection[str]) -> dict[str, DecisionRow]:
     rows = rows_among(connection, select(tables.decisions), tables.decisions.c.id, ids)
-    return {row.id: Decided(*row) for row in rows}
+    return {row.id: DecisionRow(*row) for row in rows}
 
 
-def read_settings(connection: Connection) -> Settings:
-    return Settings.model_validate_json(connection.scalar(select(tables.office.c.settings)) or "{}")
+def read_settings(connection: Connection) -> OfficeSettings:
+    return OfficeSettings.model_validate_json(
+        connection.scalar(select(tables.office.c.settings)) or "{}"
+    )
 
 
 def latest_mark(connection: Connection) -> str:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, select, update
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.server.faults import log_fault
+from holdfast.i18n import _
+from holdfast.server.error_log import log_fault
 from holdfast.server.storage import tables, upgrades
 from holdfast.server.storage.database import Database
 from holdfast.server.storage.file_store import shred, sync_folder

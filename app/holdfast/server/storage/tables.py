@@ -21,14 +21,14 @@ from sqlalchemy import (
     false,
 )
 
-from holdfast.domain.values import folded
+from holdfast.domain.values import normalized
 
 metadata: Final = MetaData()
 
 
 def match_key(*texts: str) -> str:
     """Equal for texts that differ only in case and spacing, and short enough for any index."""
-    joined = "\x00".join(map(folded, texts))
+    joined = "\x00".join(map(normalized, texts))
     return hashlib.blake2b(joined.encode(), digest_size=16).hexdigest()
 
 

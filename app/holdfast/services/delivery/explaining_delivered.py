@@ -1,28 +1,31 @@
 """Explains an outbox item that the office has, and what became of it since."""
 
-from holdfast.domain.drafts import Basis
-from holdfast.domain.kinds import RULES, Kind
-from holdfast.domain.language import N_, _, local_date
-from holdfast.domain.outbox import Entry, Note
-from holdfast.domain.records import Inspection, Phase, Settled
-from holdfast.services.delivery.explanations import Action, Explanation, say
-from holdfast.services.directory import Directory
+from holdfast.domain.drafts import BaseSnapshot
+from holdfast.domain.operations import RULES, OperationKind
+from holdfast.domain.outbox import OutboxEntry, OutboxNote
+from holdfast.domain.records import ConflictResolution, Inspection, InspectionPhase
+from holdfast.i18n import N_, _, local_date
+from holdfast.services.delivery.explanations import OutboxAction, OutboxExplanation, say
+from holdfast.services.directory import OfficeDirectory
 
-_A = Action
+_A = OutboxAction
 
 
 def explain_delivered(
-    directory: Directory, lead: Entry, record: Inspection | None, basis: Basis | None
-) -> Explanation:
+    directory: OfficeDirectory,
+    lead: OutboxEntry,
+    record: Inspection | None,
+    basis: BaseSnapshot | None,
+) -> OutboxExplanation:
     """``record`` is None unless the cache already shows what was delivered."""
-    if lead.kind is Kind.ADD_SITE:
-        return Explanation(_("The office has added this site."))
+    if lead.kind is OperationKind.ADD_SITE:
+        return OutboxExplanation(_("The office has added this site."))
     sentences = [_("Delivered.")]
-    if lead.note is Note.CANCEL_TOO_LATE:
+    if lead.note is OutboxNote.CANCEL_TOO_LATE:
         sentences = [_("It had arrived before your cancellation, so it is delivered.")]
-    elif lead.note is Note.SETTLED:
+    elif lead.note is OutboxNote.SETTLED:
         conflict = next((c for c in (record.conflicts if record else ()) if c.id == lead.id), None)
-        merged = conflict and conflict.settled is Settled.MERGED
+        merged = conflict and conflict.settled is ConflictResolution.MERGED
         text = (
             _("{name} merged your version with the office's.")
             if merged
@@ -30,7 +33,7 @@ def explain_delivered(
         )
         sentences = [text.format(name=directory.name_of(conflict.settled_by if conflict else None))]
     phase = delivered_phase(lead, record)
-    if record and record.head.kind == Kind.RETURN:
+    if record and record.head.kind == OperationKind.RETURN:
         text = _("{name} returned it: “{reason}”")
         sentences.append(
             text.format(name=directory.name_of(record.head.author), reason=record.head.reason)
@@ -40,18 +43,18 @@ def explain_delivered(
     if record and basis and record.due and record.due != basis.due:
         sentences.append(_("The due date is now {date}.").format(date=local_date(record.due)))
     mine = (record.assignee if record else basis and basis.assignee) == directory.me.id
-    recall = (_A.RECALL,) if phase is Phase.SUBMITTED and mine else ()
-    return Explanation(say(*sentences), (_A.OPEN, *recall))
+    recall = (_A.RECALL,) if phase is InspectionPhase.SUBMITTED and mine else ()
+    return OutboxExplanation(say(*sentences), (_A.OPEN, *recall))
 
 
-def delivered_phase(lead: Entry, record: Inspection | None) -> Phase | None:
+def delivered_phase(lead: OutboxEntry, record: Inspection | None) -> InspectionPhase | None:
     return record.phase if record else RULES[lead.kind].leads_to
 
 
 _PHASE_SENTENCES = {
-    Phase.OPEN: N_("The inspection is still open."),
-    Phase.SUBMITTED: N_("It awaits approval."),
-    Phase.APPROVED: N_("It was approved."),
-    Phase.CLOSED: N_("It was approved and closed."),
-    Phase.CANCELLED: N_("The inspection was cancelled afterwards."),
+    InspectionPhase.OPEN: N_("The inspection is still open."),
+    InspectionPhase.SUBMITTED: N_("It awaits approval."),
+    InspectionPhase.APPROVED: N_("It was approved."),
+    InspectionPhase.CLOSED: N_("It was approved and closed."),
+    InspectionPhase.CANCELLED: N_("The inspection was cancelled afterwards."),
 }

@@ -1,35 +1,42 @@
 """Explains an outbox item that needs a person: what happened, and the ways forward."""
 
-from holdfast.domain.content import Content
+from holdfast.domain.content import InspectionContent
 from holdfast.domain.dependencies import FOUNDATIONS
-from holdfast.domain.kinds import RULES, Kind, authority_lacking
-from holdfast.domain.language import N_, _
-from holdfast.domain.outbox import Entry
-from holdfast.domain.outcomes import Outcome
-from holdfast.domain.records import PHASE_NAMES, Inspection, Phase, Settled
-from holdfast.protocol.messages import Decision
+from holdfast.domain.operations import RULES, OperationKind, authority_lacking
+from holdfast.domain.outbox import OutboxEntry
+from holdfast.domain.outcomes import OperationOutcome
+from holdfast.domain.records import PHASE_NAMES, ConflictResolution, Inspection, InspectionPhase
+from holdfast.i18n import N_, _
+from holdfast.protocol.messages import OperationDecision
 from holdfast.protocol.refusals import REFUSALS, refusal
-from holdfast.services.delivery.explanations import LAST_RESORTS, Action, Explanation, say
-from holdfast.services.delivery.losses import Loss, loss_of
-from holdfast.services.delivery.situations import (
-    Situation,
-    Unsent,
+from holdfast.services.delivery.explanations import (
+    LAST_RESORTS,
+    OutboxAction,
+    OutboxExplanation,
+    say,
+)
+from holdfast.services.delivery.handed_over_visits import hand_over_in_words
+from holdfast.services.delivery.missing_records import MissingRecord, loss_of
+from holdfast.services.directory import OfficeDirectory
+from holdfast.services.unsent import (
+    ReviewReason,
+    UnsentItem,
     held_conflict,
     is_left_for_supervisor,
     obstacle_to_merging,
     situation_of,
 )
-from holdfast.services.delivery.taken_over import hand_over_in_words
-from holdfast.services.directory import Directory
 from holdfast.sync.decisions import TOO_LARGE, TOO_LARGE_FOR_OFFICE
-from holdfast.sync.lineage import rewound
-from holdfast.vault.vault import Work
+from holdfast.sync.own_operations import without_dropped_steps
+from holdfast.vault.vault import UnitOfWork
 
-_A = Action
-_NOT_THEIRS = (Situation.AUTHORITY, Situation.PHASE)
+_A = OutboxAction
+_NOT_THEIRS = (ReviewReason.AUTHORITY, ReviewReason.PHASE)
 
 
-def explain_stuck(work: Work, directory: Directory, unsent: Unsent) -> Explanation:
+def explain_stuck(
+    work: UnitOfWork, directory: OfficeDirectory, unsent: UnsentItem
+) -> OutboxExplanation:
     situation, stuck = situation_of(work, unsent), _Stuck(work, directory, unsent)
     if situation in _NOT_THEIRS and (taken := hand_over_in_words(work, directory, unsent)):
         give_up = _A.KEEP_OFFICE_VERSION if stuck.held else _A.DISCARD
@@ -40,13 +47,13 @@ def explain_stuck(work: Work, directory: Directory, unsent: Unsent) -> Explanati
 class _Stuck:
     """An item in review, with a method to explain each situation that it can be in."""
 
-    def __init__(self, work: Work, directory: Directory, unsent: Unsent) -> None:
+    def __init__(self, work: UnitOfWork, directory: OfficeDirectory, unsent: UnsentItem) -> None:
         self.work, self.directory, self.unsent, self.cause = work, directory, unsent, unsent.cause
         self.record = work.inspections.get(unsent.item)
         self.held = any(entry.held for entry in unsent.chain)
         known = REFUSALS.get(self.cause.code)
         self.why = _(known.cause) if known else ""
-        self.leave: tuple[Action, ...] = ()
+        self.leave: tuple[OutboxAction, ...] = ()
         if is_left_for_supervisor(unsent):
             self.safe = _("You left your version with the office for a supervisor to settle.")
         elif self.held:
@@ -55,10 +62,10 @@ class _Stuck:
         else:
             self.safe = _("Your work is safe.")
 
-    def safely(self, text: str, *actions: Action) -> Explanation:
-        return Explanation(say(text, self.safe), actions)
+    def safely(self, text: str, *actions: OutboxAction) -> OutboxExplanation:
+        return OutboxExplanation(say(text, self.safe), actions)
 
-    def merge(self) -> Explanation:
+    def merge(self) -> OutboxExplanation:
         if self.cause.is_turned_back:
             text = _(
                 "The office was restored from a backup and lost a step that this builds on. "
@@ -69,96 +76,102 @@ class _Stuck:
             text = text or _what_changed(self.work, self.directory, self.unsent, self.record)
         return self.safely(text, _A.REVIEW, *self.leave, _A.KEEP_OFFICE_VERSION, _A.EXPORT)
 
-    def fetching(self) -> Explanation:
+    def fetching(self) -> OutboxExplanation:
         text = _("The next sync fetches the office's version for you to compare.")
-        return Explanation(say(self.why, self.safe, text), (_A.EXPORT,))
+        return OutboxExplanation(say(self.why, self.safe, text), (_A.EXPORT,))
 
-    def settled_without(self) -> Explanation:
+    def settled_without(self) -> OutboxExplanation:
         again = () if obstacle_to_merging(self.work, self.unsent.item) else (_A.REVIEW,)
         text = _settled_without(self.work, self.directory, self.unsent, self.record)
-        return Explanation(text, (_A.KEEP_OFFICE_VERSION, *again, _A.EXPORT))
+        return OutboxExplanation(text, (_A.KEEP_OFFICE_VERSION, *again, _A.EXPORT))
 
-    def phase(self) -> Explanation:
+    def phase(self) -> OutboxExplanation:
         text = _("This inspection was {phase} at the office before your work arrived.")
-        phase = _(PHASE_NAMES[self.record.phase if self.record else Phase.CLOSED]).lower()
+        phase = _(PHASE_NAMES[self.record.phase if self.record else InspectionPhase.CLOSED]).lower()
         actions = (*self.leave, _A.MOVE_TO_NEW_INSPECTION, *LAST_RESORTS)
         return self.safely(text.format(phase=phase), *actions)
 
-    def site_gone(self) -> Explanation:
+    def site_gone(self) -> OutboxExplanation:
         onward = _A.REATTACH if self.cause.kind in FOUNDATIONS else _A.MOVE_TO_NEW_INSPECTION
         return self.safely(_(REFUSALS["site-gone"].cause), *self.leave, onward, *LAST_RESORTS)
 
-    def authority(self) -> Explanation:
+    def authority(self) -> OutboxExplanation:
         why = _what_is_not_allowed(self.work, self.directory, self.cause, self.record) or self.why
         ask = "" if self.held else _("Export it, or ask for access and then send it again.")
         actions = (*self.leave, _A.EXPORT, _A.SEND_ANEW, _A.DISCARD)
-        return Explanation(say(why, self.safe, ask), actions)
+        return OutboxExplanation(say(why, self.safe, ask), actions)
 
-    def overtaken(self) -> Explanation:
+    def overtaken(self) -> OutboxExplanation:
         text = _("“{action}” was not done.").format(action=_(RULES[self.cause.kind].title))
-        return Explanation(say(text, self.why), (_A.DISCARD, _A.OPEN)[: 2 if self.record else 1])
+        return OutboxExplanation(
+            say(text, self.why), (_A.DISCARD, _A.OPEN)[: 2 if self.record else 1]
+        )
 
-    def invalid(self) -> Explanation:
+    def invalid(self) -> OutboxExplanation:
         cause = self.cause
-        problems = Decision.model_validate_json(cause.answer or "").problems
+        problems = OperationDecision.model_validate_json(cause.answer or "").problems
         text = say(_("The office did not accept this:"), refusal(cause.code, problems).message)
-        has_content = cause in self.unsent.chain and cause.kind is not Kind.RECALL
+        has_content = cause in self.unsent.chain and cause.kind is not OperationKind.RECALL
         mend = (_A.REOPEN_DRAFT,) if has_content else ()
         move = (_A.REATTACH,) if cause.kind in FOUNDATIONS else ()
         return self.safely(text, *mend, *move, *LAST_RESORTS)
 
-    def duplicate_site(self) -> Explanation:
+    def duplicate_site(self) -> OutboxExplanation:
         text = _("Choose the existing site, and the work that you did there goes to it.")
-        return Explanation(say(self.why, text), (_A.REATTACH, *LAST_RESORTS))
+        return OutboxExplanation(say(self.why, text), (_A.REATTACH, *LAST_RESORTS))
 
-    def send_anew(self) -> Explanation:
+    def send_anew(self) -> OutboxExplanation:
         text = refusal(self.cause.code or self.cause.outcome or "").message
         return self.safely(text, _A.SEND_ANEW, *LAST_RESORTS)
 
-    def cleared(self) -> Explanation:
+    def cleared(self) -> OutboxExplanation:
         advice = _("Nothing else stands in the way: send it again.")
         text = say(_(_UNDONE[self.cause.code]), advice)
         return self.safely(text, _A.SEND_ANEW, *self.leave, *LAST_RESORTS)
 
-    def lost_base(self) -> Explanation:
+    def lost_base(self) -> OutboxExplanation:
         return _lost_base(self.work, self.cause)
 
-    def unclear(self) -> Explanation:
+    def unclear(self) -> OutboxExplanation:
         return self.safely(_unclear(self.cause), _A.TRY_AGAIN, _A.EXPORT, _A.WAIVE)
 
-    def lost_in_restore(self) -> Explanation:
+    def lost_in_restore(self) -> OutboxExplanation:
         text = _("The office was restored from a backup and lost your “{action}”. Do it again?")
         text = text.format(action=_(RULES[self.cause.kind].title))
-        return Explanation(text, (_A.TRY_AGAIN, _A.DISCARD))
+        return OutboxExplanation(text, (_A.TRY_AGAIN, _A.DISCARD))
 
-    def waits_for_parent(self) -> Explanation:
+    def waits_for_parent(self) -> OutboxExplanation:
         text = _("This waits for the review of “{title}”.").format(title=self.cause.title)
-        move = (_A.REATTACH,) if self.cause.kind is Kind.ADD_SITE and self.cause.is_refused else ()
+        move = (
+            (_A.REATTACH,)
+            if self.cause.kind is OperationKind.ADD_SITE and self.cause.is_refused
+            else ()
+        )
         return self.safely(text, *move, _A.OPEN, _A.EXPORT)
 
-    def orphaned(self) -> Explanation:
+    def orphaned(self) -> OutboxExplanation:
         text = _("This was waiting for “{title}”, which was not sent.")
         onward = _A.REATTACH if self.cause.kind in FOUNDATIONS else _A.SEND_ANEW
         return self.safely(text.format(title=self.cause.title), onward, *LAST_RESORTS)
 
 
 _EXPLAINERS = {
-    Situation.MERGE: _Stuck.merge,
-    Situation.FETCHING: _Stuck.fetching,
-    Situation.SETTLED_WITHOUT: _Stuck.settled_without,
-    Situation.PHASE: _Stuck.phase,
-    Situation.SITE_GONE: _Stuck.site_gone,
-    Situation.AUTHORITY: _Stuck.authority,
-    Situation.OVERTAKEN: _Stuck.overtaken,
-    Situation.INVALID: _Stuck.invalid,
-    Situation.DUPLICATE_SITE: _Stuck.duplicate_site,
-    Situation.SEND_ANEW: _Stuck.send_anew,
-    Situation.CLEARED: _Stuck.cleared,
-    Situation.LOST_BASE: _Stuck.lost_base,
-    Situation.UNCLEAR: _Stuck.unclear,
-    Situation.LOST_IN_RESTORE: _Stuck.lost_in_restore,
-    Situation.WAITS_FOR_PARENT: _Stuck.waits_for_parent,
-    Situation.ORPHANED: _Stuck.orphaned,
+    ReviewReason.MERGE: _Stuck.merge,
+    ReviewReason.FETCHING: _Stuck.fetching,
+    ReviewReason.SETTLED_WITHOUT: _Stuck.settled_without,
+    ReviewReason.PHASE: _Stuck.phase,
+    ReviewReason.SITE_GONE: _Stuck.site_gone,
+    ReviewReason.AUTHORITY: _Stuck.authority,
+    ReviewReason.OVERTAKEN: _Stuck.overtaken,
+    ReviewReason.INVALID: _Stuck.invalid,
+    ReviewReason.DUPLICATE_SITE: _Stuck.duplicate_site,
+    ReviewReason.SEND_ANEW: _Stuck.send_anew,
+    ReviewReason.CLEARED: _Stuck.cleared,
+    ReviewReason.LOST_BASE: _Stuck.lost_base,
+    ReviewReason.UNCLEAR: _Stuck.unclear,
+    ReviewReason.LOST_IN_RESTORE: _Stuck.lost_in_restore,
+    ReviewReason.WAITS_FOR_PARENT: _Stuck.waits_for_parent,
+    ReviewReason.ORPHANED: _Stuck.orphaned,
 }
 _UNDONE = {
     "role-needed": N_("Your role did not allow this when it arrived, and now it does."),
@@ -168,17 +181,21 @@ _UNDONE = {
     "site-changed": N_("The site's name or address changed, and is now as you saw it again."),
 }
 _LOST = {
-    Loss.TEAM: N_("The office was restored from a backup and does not have this site or its team."),
-    Loss.SITE: N_("The office was restored from a backup and does not have this site."),
-    Loss.EARLIER_VISIT: N_(
+    MissingRecord.TEAM: N_(
+        "The office was restored from a backup and does not have this site or its team."
+    ),
+    MissingRecord.SITE: N_("The office was restored from a backup and does not have this site."),
+    MissingRecord.EARLIER_VISIT: N_(
         "The office was restored from a backup and does not have the inspection that this follows."
     ),
-    Loss.INSPECTION: N_("The office was restored from a backup and does not have this inspection."),
+    MissingRecord.INSPECTION: N_(
+        "The office was restored from a backup and does not have this inspection."
+    ),
 }
 
 
 def _what_is_not_allowed(
-    work: Work, directory: Directory, cause: Entry, record: Inspection | None
+    work: UnitOfWork, directory: OfficeDirectory, cause: OutboxEntry, record: Inspection | None
 ) -> str:
     """As things stand now, which may not be why it was refused."""
     known = record or work.outbox.basis(cause)
@@ -188,33 +205,35 @@ def _what_is_not_allowed(
         return text.format(name=directory.name_of(known.assignee))
     if code:
         return _(REFUSALS[code].cause)
-    refused_for_it = cause.outcome == Outcome.AUTHORITY_CHANGED
+    refused_for_it = cause.outcome == OperationOutcome.AUTHORITY_CHANGED
     return "" if refused_for_it else _("You no longer have access to this inspection.")
 
 
-def _lost_base(work: Work, cause: Entry) -> Explanation:
+def _lost_base(work: UnitOfWork, cause: OutboxEntry) -> OutboxExplanation:
     loss, safe = loss_of(work, cause), _("Your work is safe.")
-    if loss is Loss.STEP:
+    if loss is MissingRecord.STEP:
         text = _("“{action}” is about something that the office lost and nobody has sent again.")
-        return Explanation(text.format(action=_(RULES[cause.kind].title)), (_A.CANCEL, _A.EXPORT))
-    if loss is Loss.ACCESS:
+        return OutboxExplanation(
+            text.format(action=_(RULES[cause.kind].title)), (_A.CANCEL, _A.EXPORT)
+        )
+    if loss is MissingRecord.ACCESS:
         text = _(
             "The office lacks something that this builds on, and you no longer have access to "
             "this team's inspections. Ask your administrator for access."
         )
-        return Explanation(say(text, safe), LAST_RESORTS)
-    if loss is Loss.CHECKLIST:
+        return OutboxExplanation(say(text, safe), LAST_RESORTS)
+    if loss is MissingRecord.CHECKLIST:
         text = _(
             "The office was restored from a backup and does not have this version of the "
             "checklist. Move your work to one that it has, and sign it again. Answers that have "
             "no place there are kept in the office-only notes."
         )
-        return Explanation(say(text, safe), (_A.MOVE_TO_NEW_INSPECTION, *LAST_RESORTS))
+        return OutboxExplanation(say(text, safe), (_A.MOVE_TO_NEW_INSPECTION, *LAST_RESORTS))
     text = _("Send it again, and the office gets your work just as you wrote it, and only once.")
-    return Explanation(say(_(_LOST[loss]), safe, text), (_A.SEND_ANEW, *LAST_RESORTS))
+    return OutboxExplanation(say(_(_LOST[loss]), safe, text), (_A.SEND_ANEW, *LAST_RESORTS))
 
 
-def _unclear(cause: Entry) -> str:
+def _unclear(cause: OutboxEntry) -> str:
     if cause.code == TOO_LARGE:
         return _("This network keeps turning it away as too large. Try again on another.")
     if cause.code == TOO_LARGE_FOR_OFFICE:
@@ -243,7 +262,7 @@ _PARTS = {
 }
 
 
-def _changed_parts(before: Content, after: Content) -> str:
+def _changed_parts(before: InspectionContent, after: InspectionContent) -> str:
     parts = [
         _(word) for name, word in _PARTS.items() if getattr(before, name) != getattr(after, name)
     ]
@@ -253,14 +272,14 @@ def _changed_parts(before: Content, after: Content) -> str:
 
 
 def _what_changed(
-    work: Work, directory: Directory, unsent: Unsent, record: Inspection | None
+    work: UnitOfWork, directory: OfficeDirectory, unsent: UnsentItem, record: Inspection | None
 ) -> str:
     stored = work.outbox.basis(unsent.chain[0])
     site = record and work.sites.get(record.site)
     assert stored and record and site
-    basis, sentences = rewound(work, stored), []
+    basis, sentences = without_dropped_steps(work, stored), []
     unseen = record.steps_after(basis.step) if record.has_step(basis.step) else ()
-    for step in (each for each in unseen if each.kind == Kind.RETURN):
+    for step in (each for each in unseen if each.kind == OperationKind.RETURN):
         text = _("{name} returned it: “{reason}”")
         sentences.append(text.format(name=directory.name_of(step.author), reason=step.reason))
     if authors := [directory.name_of(step.author) for step in unseen if step.content]:
@@ -274,12 +293,12 @@ def _what_changed(
 
 
 def _settled_without(
-    work: Work, directory: Directory, unsent: Unsent, record: Inspection | None
+    work: UnitOfWork, directory: OfficeDirectory, unsent: UnsentItem, record: Inspection | None
 ) -> str:
     closed = [c for c in (record.conflicts if record else ()) if c.author == directory.me.id]
     conflict = held_conflict(work, unsent) or (closed[-1] if closed else None)
     name = directory.name_of(conflict.settled_by if conflict else None)
-    if conflict and conflict.settled is Settled.OFFICE:
+    if conflict and conflict.settled is ConflictResolution.OFFICE:
         text = _(
             "{name} settled this first and kept the office's version, so yours was not applied."
         )

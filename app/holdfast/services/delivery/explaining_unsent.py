@@ -1,29 +1,35 @@
 """Explains an outbox item that is not delivered: a draft, or work on its way."""
 
-from holdfast.domain.kinds import RULES
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.outbox import Entry, Note, State
-from holdfast.domain.outcomes import Outcome
-from holdfast.domain.views import View
+from holdfast.domain.operations import RULES
+from holdfast.domain.outbox import OutboxEntry, OutboxNote, OutboxState
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.domain.outcomes import OperationOutcome
+from holdfast.i18n import _, ngettext
 from holdfast.services.delivery.explaining_stuck import explain_stuck
-from holdfast.services.delivery.explanations import LAST_RESORTS, Action, Explanation, say
-from holdfast.services.delivery.overtaken_drafts import own_steps_since
-from holdfast.services.delivery.situations import (
-    Unsent,
-    is_stranded_draft,
+from holdfast.services.delivery.explanations import (
+    LAST_RESORTS,
+    OutboxAction,
+    OutboxExplanation,
+    say,
 )
-from holdfast.services.delivery.taken_over import hand_over_in_words
-from holdfast.services.directory import Directory
+from holdfast.services.delivery.handed_over_visits import hand_over_in_words
+from holdfast.services.delivery.outdated_drafts import own_steps_since
+from holdfast.services.directory import OfficeDirectory
+from holdfast.services.unsent import UnsentItem, is_stranded_draft
 from holdfast.sync.decisions import TOO_LARGE, TOO_LARGE_FOR_OFFICE
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
-_A = Action
+_A = OutboxAction
 
 
 def explain_unsent(
-    work: Work, directory: Directory, unsent: Unsent, view: View, lead: Entry | None
-) -> Explanation:
-    if view is View.REVIEW:
+    work: UnitOfWork,
+    directory: OfficeDirectory,
+    unsent: UnsentItem,
+    view: OutboxView,
+    lead: OutboxEntry | None,
+) -> OutboxExplanation:
+    if view is OutboxView.REVIEW:
         return explain_stuck(work, directory, unsent)
     # What was attempted is known to be in doubt, and has its own words and ways forward.
     if unsent.in_a_copy and not any(entry.attempted for entry in unsent.shown):
@@ -33,39 +39,41 @@ def explain_unsent(
             "The office does not have this inspection, or you no longer have access to it. "
             "Your draft is safe, and you can move it to a new inspection."
         )
-        return Explanation(text, (_A.OPEN, _A.MOVE_TO_NEW_INSPECTION, *LAST_RESORTS))
-    if view is View.SAVED or lead is None:
-        return Explanation(_draft_alone(work, directory, unsent), (_A.OPEN, *LAST_RESORTS))
+        return OutboxExplanation(text, (_A.OPEN, _A.MOVE_TO_NEW_INSPECTION, *LAST_RESORTS))
+    if view is OutboxView.SAVED or lead is None:
+        return OutboxExplanation(_draft_alone(work, directory, unsent), (_A.OPEN, *LAST_RESORTS))
     opens = (_A.OPEN,) if lead.inspection else ()
     can_cancel = lead in unsent.live and not lead.may_still_be_delivered
-    cancels = (_A.CANCEL,) if can_cancel and lead.state is not State.CANCEL_REQUESTED else ()
+    cancels = (_A.CANCEL,) if can_cancel and lead.state is not OutboxState.CANCEL_REQUESTED else ()
     drafted = _("Your later changes are saved as a draft.") if unsent.draft else ""
-    if view is View.SIGN_IN:
-        doubt = _("It may already have arrived.") if lead.state is State.UNKNOWN else ""
+    if view is OutboxView.SIGN_IN:
+        doubt = _("It may already have arrived.") if lead.state is OutboxState.UNKNOWN else ""
         text = _("Your sign-in has lapsed. This is safe here, and goes on once you sign in.")
-        return Explanation(say(text, doubt, drafted), (_A.SIGN_IN, *opens, *cancels, _A.EXPORT))
-    if view is View.CHECKING:
+        return OutboxExplanation(
+            say(text, doubt, drafted), (_A.SIGN_IN, *opens, *cancels, _A.EXPORT)
+        )
+    if view is OutboxView.CHECKING:
         text = _checking(unsent, lead)
-        return Explanation(say(text, drafted), (*opens, *cancels, _A.EXPORT, _A.WAIVE))
-    return Explanation(say(_waiting(unsent, lead), drafted), (*opens, *cancels, _A.EXPORT))
+        return OutboxExplanation(say(text, drafted), (*opens, *cancels, _A.EXPORT, _A.WAIVE))
+    return OutboxExplanation(say(_waiting(unsent, lead), drafted), (*opens, *cancels, _A.EXPORT))
 
 
-def _in_a_copy(unsent: Unsent, view: View, lead: Entry | None) -> Explanation:
+def _in_a_copy(unsent: UnsentItem, view: OutboxView, lead: OutboxEntry | None) -> OutboxExplanation:
     text = _(
         "This laptop's folder was put back from a copy, so the office may already have this. "
         "The next sync finds out. Your work is safe here, and you can go on with it."
     )
     offered = {
-        _A.SIGN_IN: view is View.SIGN_IN,
+        _A.SIGN_IN: view is OutboxView.SIGN_IN,
         _A.OPEN: unsent.draft or (lead and lead.inspection),
         _A.CANCEL: lead in unsent.live,
         _A.EXPORT: True,
         _A.DISCARD: lead is None,
     }
-    return Explanation(text, tuple(action for action, applies in offered.items() if applies))
+    return OutboxExplanation(text, tuple(action for action, applies in offered.items() if applies))
 
 
-def _draft_alone(work: Work, directory: Directory, unsent: Unsent) -> str:
+def _draft_alone(work: UnitOfWork, directory: OfficeDirectory, unsent: UnsentItem) -> str:
     if taken := hand_over_in_words(work, directory, unsent):
         return say(taken, _("This draft is not sent. Discard it, unless it says more."))
     draft, record = work.drafts.get(unsent.item), work.inspections.get(unsent.item)
@@ -79,14 +87,14 @@ def _draft_alone(work: Work, directory: Directory, unsent: Unsent) -> str:
     return _("Saved on this device only. It is sent once you finish and submit it.")
 
 
-def _checking(unsent: Unsent, lead: Entry) -> str:
-    if lead.note in (Note.RESTORING, Note.CONFIRMED):
+def _checking(unsent: UnsentItem, lead: OutboxEntry) -> str:
+    if lead.note in (OutboxNote.RESTORING, OutboxNote.CONFIRMED):
         return _("The office was restored from a backup. Holdfast sends this again if it was lost.")
     if lead.online_only:
         return _(
             "“{action}” may already have arrived. Holdfast asks the office, and cancels it if not."
         ).format(action=_(RULES[lead.kind].title))
-    if any(entry.state is State.CANCEL_REQUESTED for entry in unsent.live):
+    if any(entry.state is OutboxState.CANCEL_REQUESTED for entry in unsent.live):
         return _(
             "You asked to cancel this, but it may already have arrived. "
             "If it has, it stays delivered and you can recall it."
@@ -97,20 +105,20 @@ def _checking(unsent: Unsent, lead: Entry) -> str:
     )
 
 
-def _waiting(unsent: Unsent, lead: Entry) -> str:
+def _waiting(unsent: UnsentItem, lead: OutboxEntry) -> str:
     if not unsent.live:
         return ngettext(
             "The office has your words. {count} photo or file is still on its way.",
             "The office has your words. {count} photos or files are still on their way.",
             unsent.files_owed,
         ).format(count=unsent.files_owed)
-    if any(entry.outcome == Outcome.DEPENDENCY_MISSING for entry in unsent.live):
+    if any(entry.outcome == OperationOutcome.DEPENDENCY_MISSING for entry in unsent.live):
         return _(
             "This builds on an earlier step that the office does not have, "
             "so it waits until the laptop that made that step has synced. "
             "If that takes more than a day, it comes up for you to review."
         )
-    if lead.state is State.ATTEMPTING:
+    if lead.state is OutboxState.ATTEMPTING:
         return _("Being sent now.")
     if lead.code == TOO_LARGE:
         return _("This network will not carry something of this size. Holdfast will try again.")

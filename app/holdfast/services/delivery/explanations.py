@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Final
 
 
-class Action(Enum):
+class OutboxAction(Enum):
     """Each is the function of the same name in ``remedies``, unless it says otherwise."""
 
     #: Go to the inspection's form, or its record.
@@ -31,13 +31,13 @@ class Action(Enum):
 
 
 @dataclass(frozen=True)
-class Explanation:
+class OutboxExplanation:
     text: str
     #: The likeliest next step first.
-    actions: tuple[Action, ...] = ()
+    actions: tuple[OutboxAction, ...] = ()
 
 
-LAST_RESORTS: Final = (Action.EXPORT, Action.DISCARD)
+LAST_RESORTS: Final = (OutboxAction.EXPORT, OutboxAction.DISCARD)
 
 
 def say(*sentences: str) -> str:

@@ -5,43 +5,49 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from holdfast.domain.kinds import RULES, Kind
-from holdfast.domain.language import _
-from holdfast.domain.outbox import Entry, Event, Note, State
-from holdfast.domain.views import Certainty, Disposition, View, certainty_of, disposition_of
-from holdfast.protocol.messages import Decision, Receipt
+from holdfast.domain.operations import RULES, OperationKind
+from holdfast.domain.outbox import OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.domain.outbox_views import (
+    FailureCertainty,
+    OutboxDisposition,
+    OutboxView,
+    certainty_of,
+    disposition_of,
+)
+from holdfast.i18n import _
+from holdfast.protocol.messages import OperationDecision, Receipt
 from holdfast.protocol.operations import NewEvidence
 from holdfast.services.delivery.explaining_delivered import delivered_phase, explain_delivered
 from holdfast.services.delivery.explaining_unsent import explain_unsent
-from holdfast.services.delivery.explanations import Action
-from holdfast.services.delivery.situations import Unsent, item_of, unsent_work
-from holdfast.services.directory import Directory, directory_of
+from holdfast.services.delivery.explanations import OutboxAction
+from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.laptop import Laptop
-from holdfast.sync.lineage import payload_of
+from holdfast.services.unsent import UnsentItem, item_of, unsent_work
+from holdfast.sync.own_operations import payload_of
 from holdfast.vault.outbox import DELIVERABLE
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 DRAFT = "draft"
 
 
 @dataclass(frozen=True)
-class Item:
+class OutboxItem:
     #: The newest revision's operation, or for a draft alone the inspection.
     id: str
     inspection: str | None
     title: str
     subtitle: str
-    view: View
+    view: OutboxView
     at: datetime
     explanation: str
-    actions: tuple[Action, ...]
+    actions: tuple[OutboxAction, ...]
     #: None for a draft alone.
-    kind: Kind | None = None
+    kind: OperationKind | None = None
     #: A stored state of the outbox, or ``DRAFT``.
     state: str = DRAFT
     outcome: str | None = None
-    disposition: Disposition | None = None
-    certainty: Certainty | None = None
+    disposition: OutboxDisposition | None = None
+    certainty: FailureCertainty | None = None
     #: What waits for this review, a line each.
     dependants: tuple[str, ...] = ()
     #: Bytes of its photos at the office and in all, while some are on their way.
@@ -60,36 +66,36 @@ class Item:
 class OperationDetails:
     id: str
     title: str
-    state: State
+    state: OutboxState
     outcome: str | None
     code: str
-    note: Note | None
+    note: OutboxNote | None
     captured_at: datetime
     attempts: int
     fingerprint: str
-    timeline: tuple[tuple[datetime, Event], ...]
+    timeline: tuple[tuple[datetime, OutboxEvent], ...]
     receipt: Receipt | None
 
 
-def count_views(laptop: Laptop) -> dict[View, int]:
+def count_views(laptop: Laptop) -> dict[OutboxView, int]:
     with laptop.read() as work:
         return views_in(work, unsent_work(work))
 
 
-def views_in(work: Work, unsent: dict[str, Unsent]) -> dict[View, int]:
+def views_in(work: UnitOfWork, unsent: dict[str, UnsentItem]) -> dict[OutboxView, int]:
     lapsed = work.facts.account().token is None
     counts = Counter(each.view(lapsed) for each in unsent.values())
-    counts[View.DELIVERED] = work.outbox.count_delivered(unsent)
-    return {view: counts[view] for view in View}
+    counts[OutboxView.DELIVERED] = work.outbox.count_delivered(unsent)
+    return {view: counts[view] for view in OutboxView}
 
 
 def list_items(
-    laptop: Laptop, view: View | None = None, limit: int | None = None, offset: int = 0
-) -> list[Item]:
+    laptop: Laptop, view: OutboxView | None = None, limit: int | None = None, offset: int = 0
+) -> list[OutboxItem]:
     """Of one view, or of all. The latest come first."""
     with laptop.read() as work:
         directory = directory_of(work)
-        if view is View.DELIVERED:
+        if view is OutboxView.DELIVERED:
             keys = work.outbox.delivered_items(work.outbox.unsent_items(), limit, offset)
             return _delivered_items(work, directory, keys)
         unsent, lapsed = unsent_work(work), work.facts.account().token is None
@@ -104,7 +110,7 @@ def list_items(
         return items
 
 
-def find_item(laptop: Laptop, item_or_operation: str) -> Item | None:
+def find_item(laptop: Laptop, item_or_operation: str) -> OutboxItem | None:
     with laptop.read() as work:
         directory, unsent, key = (
             directory_of(work),
@@ -135,47 +141,47 @@ def item_details(laptop: Laptop, item_or_operation: str) -> list[OperationDetail
             entry.attempts,
             entry.fingerprint,
             tuple(
-                (datetime.fromisoformat(at), Event(event))
+                (datetime.fromisoformat(at), OutboxEvent(event))
                 for at, event in map(str.split, entry.timeline.splitlines())
             ),
-            _answer(entry).receipt if entry.state is State.ACCEPTED else None,
+            _answer(entry).receipt if entry.state is OutboxState.ACCEPTED else None,
         )
         for entry in entries
     ]
 
 
-def _answer(entry: Entry) -> Decision:
-    return Decision.model_validate_json(entry.answer or "")
+def _answer(entry: OutboxEntry) -> OperationDecision:
+    return OperationDecision.model_validate_json(entry.answer or "")
 
 
-def _recency(unsent: Unsent) -> tuple[int, str]:
+def _recency(unsent: UnsentItem) -> tuple[int, str]:
     shown = unsent.shown
     return shown[-1].seq if shown else 0, unsent.draft.saved_at if unsent.draft else ""
 
 
-def _lead(entries: Sequence[Entry]) -> Entry | None:
+def _lead(entries: Sequence[OutboxEntry]) -> OutboxEntry | None:
     """The newest revision speaks for an item; failing that, the newest of anything."""
-    steps = (e for e in reversed(entries) if e.makes_step and e.kind is not Kind.OPEN)
+    steps = (e for e in reversed(entries) if e.makes_step and e.kind is not OperationKind.OPEN)
     return next(steps, entries[-1] if entries else None)
 
 
-def _confirmed(entries: Sequence[Entry]) -> list[Entry]:
+def _confirmed(entries: Sequence[OutboxEntry]) -> list[OutboxEntry]:
     return [
         entry
         for entry in entries
-        if (entry.state is State.ACCEPTED and entry.kind in DELIVERABLE)
-        or entry.note is Note.SETTLED
+        if (entry.state is OutboxState.ACCEPTED and entry.kind in DELIVERABLE)
+        or entry.note is OutboxNote.SETTLED
     ]
 
 
 def _unsent_item(
-    work: Work,
-    directory: Directory,
-    unsent: Unsent,
-    everything: dict[str, Unsent],
+    work: UnitOfWork,
+    directory: OfficeDirectory,
+    unsent: UnsentItem,
+    everything: dict[str, UnsentItem],
     lapsed: bool,
     progress: dict[str, tuple[int, int]],
-) -> Item:
+) -> OutboxItem:
     view = unsent.view(lapsed)
     lead = _lead(unsent.stuck or unsent.shown)
     if lead is None and unsent.files_owed:
@@ -185,12 +191,12 @@ def _unsent_item(
     if lead is None:
         assert unsent.draft
         draft, at = unsent.draft, datetime.fromisoformat(unsent.draft.saved_at)
-        return Item(
+        return OutboxItem(
             unsent.item, unsent.item, draft.title, draft.subtitle, view, at, said.text, said.actions
         )
-    cause = unsent.cause if view is View.REVIEW else lead
+    cause = unsent.cause if view is OutboxView.REVIEW else lead
     done, total = progress.get(unsent.item, (0, 0))
-    return Item(
+    return OutboxItem(
         lead.id,
         lead.inspection,
         lead.title,
@@ -204,17 +210,19 @@ def _unsent_item(
         outcome=cause.outcome,
         disposition=disposition_of(view, cause, None),
         certainty=certainty_of(cause),
-        dependants=_dependants(work, unsent, everything) if view is View.REVIEW else (),
+        dependants=_dependants(work, unsent, everything) if view is OutboxView.REVIEW else (),
         progress=(done, total) if done < total else None,
         duplicate_of=_answer(cause).about if cause.code == "duplicate-site" else None,
         urgent=lead.urgent,
     )
 
 
-def _dependants(work: Work, unsent: Unsent, everything: dict[str, Unsent]) -> tuple[str, ...]:
+def _dependants(
+    work: UnitOfWork, unsent: UnsentItem, everything: dict[str, UnsentItem]
+) -> tuple[str, ...]:
     beside = (e for e in unsent.live if e.id in unsent.blocked and not e.makes_step)
     names = [_name_of(work, entry) for entry in beside]
-    if unsent.cause.kind in (Kind.ADD_SITE, Kind.OPEN):
+    if unsent.cause.kind in (OperationKind.ADD_SITE, OperationKind.OPEN):
         names += [
             other.stuck[0].title
             for other in everything.values()
@@ -223,7 +231,7 @@ def _dependants(work: Work, unsent: Unsent, everything: dict[str, Unsent]) -> tu
     return tuple(_("{what} waits for this review").format(what=name) for name in names)
 
 
-def _name_of(work: Work, entry: Entry) -> str:
+def _name_of(work: UnitOfWork, entry: OutboxEntry) -> str:
     payload = payload_of(work, entry)
     if not isinstance(payload, NewEvidence):
         return f"“{_(RULES[entry.kind].title)}”"
@@ -234,8 +242,10 @@ def _name_of(work: Work, entry: Entry) -> str:
     return _("Comment “{text}”").format(text=short)
 
 
-def _delivered_items(work: Work, directory: Directory, keys: Sequence[str]) -> list[Item]:
-    by_item: dict[str, list[Entry]] = {key: [] for key in keys}
+def _delivered_items(
+    work: UnitOfWork, directory: OfficeDirectory, keys: Sequence[str]
+) -> list[OutboxItem]:
+    by_item: dict[str, list[OutboxEntry]] = {key: [] for key in keys}
     for entry in _confirmed(work.outbox.of_items(keys)):
         by_item[entry.item].append(entry)
     records, cursor = work.inspections.by_ids(keys), work.facts.sync_state().cursor
@@ -243,21 +253,23 @@ def _delivered_items(work: Work, directory: Directory, keys: Sequence[str]) -> l
     for lead in filter(None, map(_lead, by_item.values())):
         record = records.get(lead.item) if lead.position <= cursor else None
         said = explain_delivered(directory, lead, record, work.outbox.basis(lead))
-        settled = lead.note is Note.SETTLED
+        settled = lead.note is OutboxNote.SETTLED
         items.append(
-            Item(
+            OutboxItem(
                 lead.id,
                 lead.inspection,
                 lead.title,
                 lead.subtitle,
-                View.DELIVERED,
+                OutboxView.DELIVERED,
                 datetime.fromisoformat(lead.decided_at or lead.captured_at),
                 said.text,
                 said.actions,
                 kind=lead.kind,
                 state=lead.state,
                 outcome=None if settled else lead.outcome,
-                disposition=disposition_of(View.DELIVERED, lead, delivered_phase(lead, record)),
+                disposition=disposition_of(
+                    OutboxView.DELIVERED, lead, delivered_phase(lead, record)
+                ),
             )
         )
     return items

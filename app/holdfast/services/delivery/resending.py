@@ -8,45 +8,56 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from holdfast.checklists.versions import move_to_version
-from holdfast.domain.content import Content
+from holdfast.checklists.draft_upgrade import move_to_version
+from holdfast.domain.content import InspectionContent
 from holdfast.domain.dependencies import with_descendants
-from holdfast.domain.drafts import Basis, Draft
-from holdfast.domain.kinds import RULES, Kind, phase_after
-from holdfast.domain.language import _
-from holdfast.domain.outbox import LIVE, Entry, Event, State
-from holdfast.domain.records import Phase, Site, SiteFacts
-from holdfast.domain.values import Strict
+from holdfast.domain.drafts import BaseSnapshot, Draft
+from holdfast.domain.operations import RULES, OperationKind, phase_after
+from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxEvent, OutboxState
+from holdfast.domain.records import InspectionPhase, Site, SiteDetails
+from holdfast.domain.values import StrictModel
+from holdfast.i18n import _
 from holdfast.protocol.operations import (
     NewEvidence,
     NewSite,
-    Opening,
-    Revision,
-    Settlement,
-    Withdrawal,
+    OpenPayload,
+    RevisionPayload,
+    SettlementPayload,
+    WithdrawalPayload,
     content_in,
 )
 from holdfast.protocol.refusals import refusal
-from holdfast.services.capture import Act, capture, keep_restoring, reissue, require_allowed
-from holdfast.services.delivery.losses import Loss, loss_of
-from holdfast.services.delivery.situations import Situation, Unsent, situation_of, unsent_item
-from holdfast.services.directory import ChecklistHeading, directory_of, find_checklist
+from holdfast.services.delivery.missing_records import MissingRecord, loss_of
+from holdfast.services.directory import ChecklistSummary, directory_of, find_checklist
+from holdfast.services.enqueue import (
+    NewOperation,
+    enqueue,
+    keep_restoring,
+    reissue,
+    require_allowed,
+)
 from holdfast.services.laptop import Laptop
-from holdfast.services.sites import twin_of, undelivered_addition
-from holdfast.sync.lineage import content_of, payload_of
-from holdfast.vault.vault import Work
+from holdfast.services.sites import find_duplicate, undelivered_addition
+from holdfast.services.unsent import ReviewReason, UnsentItem, situation_of, unsent_item
+from holdfast.sync.own_operations import content_of, payload_of
+from holdfast.vault.vault import UnitOfWork
 
-_RESENT_AS_SIGNED = (Loss.TEAM, Loss.SITE, Loss.EARLIER_VISIT, Loss.INSPECTION)
+_RESENT_AS_SIGNED = (
+    MissingRecord.TEAM,
+    MissingRecord.SITE,
+    MissingRecord.EARLIER_VISIT,
+    MissingRecord.INSPECTION,
+)
 
 
-def can_resend(work: Work, unsent: Unsent) -> bool:
-    lost = bool(unsent.stuck) and situation_of(work, unsent) is Situation.LOST_BASE
+def can_resend(work: UnitOfWork, unsent: UnsentItem) -> bool:
+    lost = bool(unsent.stuck) and situation_of(work, unsent) is ReviewReason.LOST_BASE
     return lost and loss_of(work, unsent.cause) in _RESENT_AS_SIGNED
 
 
-def resend(laptop: Laptop, work: Work, unsent: Unsent) -> None:
+def resend(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> None:
     """Queue what was lost beneath it, then the work itself with its signatures."""
-    if unsent.cause.kind is Kind.ADD_SITE:
+    if unsent.cause.kind is OperationKind.ADD_SITE:
         return _resend_site(laptop, work, unsent.cause)
     entries = _own_entries(unsent)
     basis = _queue_on(laptop, work, _open_again(laptop, work, unsent), entries)
@@ -55,7 +66,7 @@ def resend(laptop: Laptop, work: Work, unsent: Unsent) -> None:
     return _replace(laptop, work, unsent.item, entries)
 
 
-def redraft(laptop: Laptop, work: Work, unsent: Unsent) -> None:
+def redraft(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> None:
     """Make work on a lost checklist a draft on one that the office has, to be signed again."""
     entries, draft = _own_entries(unsent), work.drafts.get(unsent.item)
     written = [(e.id, content) for e in entries if (content := content_of(work, e))]
@@ -64,33 +75,35 @@ def redraft(laptop: Laptop, work: Work, unsent: Unsent) -> None:
     basis = _open_again(laptop, work, unsent, version)
     _queue_on(laptop, work, basis, [entry for entry in entries if not entry.makes_step])
     _replace(laptop, work, unsent.item, entries)
-    replaces, content = written[-1] if written else (None, Content())
+    replaces, content = written[-1] if written else (None, InspectionContent())
     old, new = laptop.checklist(work, lost), laptop.checklist(work, version.id)
     moved = move_to_version(old, new, draft.content if draft else content)
     lines = [f"{each.label}: {each.answer}" for each in moved.left_behind]
     heading = _("Answers to “{title}” that this checklist has no place for:")
     kept = [moved.content.office_notes, *([heading.format(title=old.title)] if lines else [])]
     notes = "\n".join(filter(None, [*kept, *lines]))
-    content = Content.checked(**dict(moved.content.but(office_notes=notes)))
-    work.drafts.put(Draft(basis.but(replaces=replaces), content, laptop.clock.now()))
+    content = InspectionContent.from_input(**dict(moved.content.replace(office_notes=notes)))
+    work.drafts.put(Draft(basis.replace(replaces=replaces), content, laptop.clock.now()))
 
 
-def _own_entries(unsent: Unsent) -> list[Entry]:
-    return [e for e in unsent.live if not e.online_only and e.state is not State.CANCEL_REQUESTED]
+def _own_entries(unsent: UnsentItem) -> list[OutboxEntry]:
+    return [
+        e for e in unsent.live if not e.online_only and e.state is not OutboxState.CANCEL_REQUESTED
+    ]
 
 
-def _basis_of(work: Work, entry: Entry) -> Basis:
+def _basis_of(work: UnitOfWork, entry: OutboxEntry) -> BaseSnapshot:
     basis = work.outbox.basis(entry)
     assert basis
     return basis
 
 
-def _as_seen_in(old: Basis, new: Basis) -> Basis:
+def _as_seen_in(old: BaseSnapshot, new: BaseSnapshot) -> BaseSnapshot:
     """The site keeps the name and address that were seen, so that a difference is reviewed."""
-    return new.but(site_name=old.site_name, site_address=old.site_address)
+    return new.replace(site_name=old.site_name, site_address=old.site_address)
 
 
-def _team_for(work: Work, team: str) -> str:
+def _team_for(work: UnitOfWork, team: str) -> str:
     """The same team, or if the office lost that too, the person's first."""
     mine = [each for each in work.directory.teams() if each in work.facts.account().me.teams]
     if not mine:
@@ -98,69 +111,77 @@ def _team_for(work: Work, team: str) -> str:
     return team if team in mine else mine[0]
 
 
-def _resend_site(laptop: Laptop, work: Work, addition: Entry) -> None:
+def _resend_site(laptop: Laptop, work: UnitOfWork, addition: OutboxEntry) -> None:
     new = payload_of(work, addition)
     assert isinstance(new, NewSite) and addition.site
     site = Site(id=addition.site, team=_team_for(work, new.team), **dict(new.facts))
 
-    def in_the_team(act: Act) -> Act:
+    def in_the_team(act: NewOperation) -> NewOperation:
         moved = act.replaces == addition.id
-        return replace(act, payload=new.but(team=site.team)) if moved else act
+        return replace(act, payload=new.replace(team=site.team)) if moved else act
 
     entries = with_descendants(work.outbox.live(), [addition.id])
     reissue(laptop, work, entries, site, adapt=in_the_team, keep_times=True)
 
 
-def _site_again(laptop: Laptop, work: Work, basis: Basis) -> tuple[Site, tuple[str, ...]]:
+def _site_again(
+    laptop: Laptop, work: UnitOfWork, basis: BaseSnapshot
+) -> tuple[Site, tuple[str, ...]]:
     """The site, or one that was added in its place, and the addition to wait for."""
     if site := work.sites.get(basis.site):
         return site, ()
     lost = next((each for each in work.cache.lost()[0] if each.id == basis.site), None)
-    facts = lost.facts() if lost else SiteFacts(name=basis.site_name, address=basis.site_address)
+    facts = lost.facts() if lost else SiteDetails(name=basis.site_name, address=basis.site_address)
     team = _team_for(work, basis.team)
-    if (twin := twin_of(work, facts, team)) and not twin.retired:
+    if (twin := find_duplicate(work, facts, team)) and not twin.retired:
         additions = work.outbox.by_ids(undelivered_addition(work, twin.id)).values()
         return twin, tuple(entry.id for entry in additions if not entry.is_turned_back)
     title = _("New site: {name}").format(name=facts.name)
     payload = NewSite(team=team, facts=facts, restores=True)
-    act = Act(Kind.ADD_SITE, payload, None, basis.site, None, title, facts.address)
-    return Site(id=basis.site, team=team, **dict(facts)), (capture(laptop, work, act).id,)
+    act = NewOperation(
+        OperationKind.ADD_SITE, payload, None, basis.site, None, title, facts.address
+    )
+    return Site(id=basis.site, team=team, **dict(facts)), (enqueue(laptop, work, act).id,)
 
 
-def _earlier_visit(laptop: Laptop, work: Work, follows: str) -> tuple[str, ...] | None:
+def _earlier_visit(laptop: Laptop, work: UnitOfWork, follows: str) -> tuple[str, ...] | None:
     """The openings to wait for; None if neither the office nor this laptop can bring it."""
     if work.inspections.get(follows):
         return ()
     if (earlier := unsent_item(work, follows)) and can_resend(work, earlier):
         resend(laptop, work, earlier)
-    openings = (each for each in work.outbox.of_items([follows]) if each.kind is Kind.OPEN)
+    openings = (each for each in work.outbox.of_items([follows]) if each.kind is OperationKind.OPEN)
     return tuple(e.id for e in openings if e.state in LIVE and not e.outcome) or None
 
 
 def _open_again(
-    laptop: Laptop, work: Work, unsent: Unsent, version: ChecklistHeading | None = None
-) -> Basis:
+    laptop: Laptop, work: UnitOfWork, unsent: UnsentItem, version: ChecklistSummary | None = None
+) -> BaseSnapshot:
     old, me = _basis_of(work, unsent.cause), work.facts.account().me
     lost = work.cache.lost_inspection(unsent.item)
-    own = (payload_of(work, entry) for entry in unsent.live if entry.kind is Kind.OPEN)
-    opening = next((each for each in own if isinstance(each, Opening)), None) or Opening(
+    own = (payload_of(work, entry) for entry in unsent.live if entry.kind is OperationKind.OPEN)
+    opening = next((each for each in own if isinstance(each, OpenPayload)), None) or OpenPayload(
         checklist=old.checklist, purpose=old.purpose, follows=lost and lost.follows, due=old.due
     )
     earlier = _earlier_visit(laptop, work, opening.follows) if opening.follows else None
     site, addition = _site_again(laptop, work, old)
-    basis = old.but(site=site.id, team=site.team, assignee=me.id, replaces=None, settles=None)
-    basis = basis.but(step=laptop.clock.new_id(), phase=Phase.OPEN, content=Content())
+    basis = old.replace(site=site.id, team=site.team, assignee=me.id, replaces=None, settles=None)
+    basis = basis.replace(
+        step=laptop.clock.new_id(), phase=InspectionPhase.OPEN, content=InspectionContent()
+    )
     if version:
-        basis = basis.but(checklist=version.id, checklist_title=version.title)
-    require_allowed(Kind.OPEN, me, basis)
+        basis = basis.replace(checklist=version.id, checklist_title=version.title)
+    require_allowed(OperationKind.OPEN, me, basis)
     follows = None if earlier is None else opening.follows
-    opening = opening.but(checklist=basis.checklist, follows=follows, restores=True)
-    act = Act(Kind.OPEN, opening, basis, depends=(*addition, *(earlier or ())))
-    capture(laptop, work, act, new_id=basis.step)
+    opening = opening.replace(checklist=basis.checklist, follows=follows, restores=True)
+    act = NewOperation(OperationKind.OPEN, opening, basis, depends=(*addition, *(earlier or ())))
+    enqueue(laptop, work, act, new_id=basis.step)
     return basis
 
 
-def _queue_on(laptop: Laptop, work: Work, basis: Basis, entries: Sequence[Entry]) -> Basis:
+def _queue_on(
+    laptop: Laptop, work: UnitOfWork, basis: BaseSnapshot, entries: Sequence[OutboxEntry]
+) -> BaseSnapshot:
     """Queue what still has a meaning without other people's steps. Returns the basis after it."""
     evidence: set[str] = set()
     for entry in entries:
@@ -168,30 +189,32 @@ def _queue_on(laptop: Laptop, work: Work, basis: Basis, entries: Sequence[Entry]
         if isinstance(payload, NewEvidence):
             evidence.add(payload.id)
         pointless = (
-            kind in (Kind.OPEN, Kind.ACKNOWLEDGE, Kind.SETTLE_OWN)
+            kind in (OperationKind.OPEN, OperationKind.ACKNOWLEDGE, OperationKind.SETTLE_OWN)
             or basis.phase not in RULES[kind].phases
-            or (isinstance(payload, Withdrawal) and payload.evidence not in evidence)
+            or (isinstance(payload, WithdrawalPayload) and payload.evidence not in evidence)
         )
         if pointless:
             continue
         basis = _as_seen_in(_basis_of(work, entry), basis)
-        act = Act(kind, payload, basis, depends=(basis.step,), replaces=entry.id)
-        made = capture(laptop, work, act, at=datetime.fromisoformat(entry.captured_at))
+        act = NewOperation(kind, payload, basis, depends=(basis.step,), replaces=entry.id)
+        made = enqueue(laptop, work, act, at=datetime.fromisoformat(entry.captured_at))
         keep_restoring(work, entry, made)
         if made.makes_step:
             content = content_in(payload) or basis.content
             phase = phase_after(kind, basis.phase, content)
-            basis = basis.but(step=made.id, phase=phase, content=content)
+            basis = basis.replace(step=made.id, phase=phase, content=content)
     return basis
 
 
-def _without_conflict(kind: Kind, payload: Strict) -> tuple[Kind, Strict]:
-    if isinstance(payload, Settlement) and payload.content:
-        return Kind.SUBMIT, Revision(content=payload.content)
+def _without_conflict(
+    kind: OperationKind, payload: StrictModel
+) -> tuple[OperationKind, StrictModel]:
+    if isinstance(payload, SettlementPayload) and payload.content:
+        return OperationKind.SUBMIT, RevisionPayload(content=payload.content)
     return kind, payload
 
 
-def _replace(laptop: Laptop, work: Work, item: str, entries: Sequence[Entry]) -> None:
+def _replace(laptop: Laptop, work: UnitOfWork, item: str, entries: Sequence[OutboxEntry]) -> None:
     """End the old operations. Other inspections that waited for them go on as new ones."""
     waiting = with_descendants(work.outbox.live(), [entry.id for entry in entries])
     replaced, everything = {entry.id for entry in entries}, work.outbox.of_items([item])
@@ -199,6 +222,6 @@ def _replace(laptop: Laptop, work: Work, item: str, entries: Sequence[Entry]) ->
         # Or the office would hold it again, against the very version that takes its place.
         entry.held = False
         if entry.id in replaced:
-            entry.drop(Event.REPLACED, laptop.clock.now())
+            entry.drop(OutboxEvent.REPLACED, laptop.clock.now())
     work.outbox.update(everything)
     reissue(laptop, work, [entry for entry in waiting if entry.item != item], keep_times=True)

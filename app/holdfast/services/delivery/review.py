@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from holdfast.domain.content import SiteAsSeen
-from holdfast.domain.drafts import Basis
-from holdfast.domain.kinds import RULES, Kind
-from holdfast.domain.language import _
-from holdfast.domain.merge import STAMPED, FieldMerge, Merge
-from holdfast.domain.records import Conflict, Step
-from holdfast.services.directory import Directory
+from holdfast.domain.drafts import BaseSnapshot
+from holdfast.domain.merge import STAMPED, FieldMerge, MergeResult
+from holdfast.domain.operations import RULES, OperationKind
+from holdfast.domain.records import Conflict, InspectionStep
+from holdfast.i18n import _
+from holdfast.services.directory import OfficeDirectory
 
 
-class Whose(Enum):
+class ReviewSource(Enum):
     #: The person's own operations, which the office refused.
     OWN = auto()
     #: The person's draft, before signing.
@@ -22,21 +22,21 @@ class Whose(Enum):
 
 
 @dataclass(frozen=True)
-class Review:
-    whose: Whose
+class MergeReview:
+    whose: ReviewSource
     #: Who wrote "mine".
     author: str
     #: What that person saw, and what the office has now.
-    before: Basis
-    now: Basis
+    before: BaseSnapshot
+    now: BaseSnapshot
     #: The steps that they had not seen: who changed what, when, and why.
-    unseen: tuple[Step, ...]
-    merge: Merge
+    unseen: tuple[InspectionStep, ...]
+    merge: MergeResult
     #: What sending the result is: a submission, a plain revision, or a settlement.
-    sends: Kind
+    sends: OperationKind
     #: The open conflict that sending closes.
     conflict: str | None
-    directory: Directory
+    directory: OfficeDirectory
     #: Changes whenever either side does. Pass it back, so that nothing is sent unseen.
     seen: str
     #: The office's copy of "mine", open or settled.
@@ -85,7 +85,10 @@ class Review:
     @property
     def needs_reason(self) -> bool:
         """Changing content that is approved, closed or cancelled is an amendment."""
-        return self.now.phase not in RULES[Kind.SUBMIT].phases and not self.keeps_office_version
+        return (
+            self.now.phase not in RULES[OperationKind.SUBMIT].phases
+            and not self.keeps_office_version
+        )
 
     @property
     def keeps_office_version(self) -> bool:
@@ -94,7 +97,7 @@ class Review:
         differ = any(field.mine != field.theirs for field in typed)
         chosen = any(field.choice for field in typed)
         all_theirs = all(f.result == f.theirs and not f.undecided for f in typed)
-        return self.whose is Whose.ANOTHERS and differ and chosen and all_theirs
+        return self.whose is ReviewSource.ANOTHERS and differ and chosen and all_theirs
 
 
 def _is_news(stamp: FieldMerge) -> bool:

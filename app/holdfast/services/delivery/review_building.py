@@ -4,70 +4,77 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from holdfast.checklists.merging import merge_inspection
-from holdfast.checklists.rules import describe
-from holdfast.domain.content import Content, Signatory, Visitor
-from holdfast.domain.drafts import Basis
+from holdfast.checklists.validation import describe
+from holdfast.domain.content import InspectionContent, SignerRole, VisitInspector
+from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
-from holdfast.domain.fields import Describe
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
 from holdfast.domain.merge import STAMPED, merge_content
-from holdfast.domain.records import Conflict, Inspection, Role, Step
+from holdfast.domain.merge_fields import Describe
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import Conflict, Inspection, InspectionStep, Role
 from holdfast.domain.visits import site_as_seen, visitor_of
+from holdfast.i18n import _
 from holdfast.protocol.refusals import refusal
-from holdfast.services.delivery.remedies import newest_version
-from holdfast.services.delivery.review import Review, Whose
+from holdfast.services.delivery.actions import newest_version
+from holdfast.services.delivery.review import MergeReview, ReviewSource
 from holdfast.services.delivery.review_choices import stored_choices
 from holdfast.services.delivery.review_rules import signing_problems, with_site_as_seen
-from holdfast.services.delivery.situations import (
-    Situation,
-    Unsent,
+from holdfast.services.directory import OfficeDirectory, directory_of
+from holdfast.services.inspection_state import InspectionState, confirmed_basis, standing_of
+from holdfast.services.laptop import Laptop
+from holdfast.services.unsent import (
+    ReviewReason,
+    UnsentItem,
     held_conflict,
     obstacle_to_merging,
     situation_of,
     unsent_item,
 )
-from holdfast.services.directory import Directory, directory_of
-from holdfast.services.laptop import Laptop
-from holdfast.services.standing import Standing, confirmed_basis, standing_of
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 
-def build_review(laptop: Laptop, work: Work, inspection_id: str, conflict_id: str | None) -> Review:
+def build_review(
+    laptop: Laptop, work: UnitOfWork, inspection_id: str, conflict_id: str | None
+) -> MergeReview:
     standing, directory = standing_of(work, inspection_id), directory_of(work)
     unsent, record = unsent_item(work, inspection_id), standing.record
-    author, sends, held = directory.me.id, Kind.SUBMIT, None
+    author, sends, held = directory.me.id, OperationKind.SUBMIT, None
     if conflict_id is None and unsent and unsent.stuck:
         _require_mergeable(work, unsent)
-        whose, (before, mine) = Whose.OWN, newest_version(work, unsent)
+        whose, (before, mine) = ReviewSource.OWN, newest_version(work, unsent)
         held = held_conflict(work, unsent)
         conflict = _still_open(record, held.id if held else before.settles)
         if not any(entry.is_submission for entry in unsent.chain):
-            sends = Kind.SAVE
+            sends = OperationKind.SAVE
     elif conflict_id is None and standing.base_moved:
         if obstacle_to_merging(work, inspection_id):
             raise Refused("no-review", _("This inspection can no longer be revised from here."))
-        whose, before, mine = Whose.DRAFT, standing.basis, standing.content
+        whose, before, mine = ReviewSource.DRAFT, standing.basis, standing.content
         conflict = _still_open(record, before.settles)
     else:
         theirs = _anothers_conflict(standing, directory, conflict_id)
-        whose, author, sends, mine = Whose.ANOTHERS, theirs.author, Kind.SETTLE, theirs.content
+        whose, author, sends, mine = (
+            ReviewSource.ANOTHERS,
+            theirs.author,
+            OperationKind.SETTLE,
+            theirs.content,
+        )
         conflict, held = theirs.id, theirs
     assert record and standing.site
     now = confirmed_basis(work, record, standing.site)
-    if whose is Whose.ANOTHERS:
-        before = now.but(step=theirs.base or now.step, content=record.content_at(theirs.base))
+    if whose is ReviewSource.ANOTHERS:
+        before = now.replace(step=theirs.base or now.step, content=record.content_at(theirs.base))
     elif not record.has_step(before.step):
         before = _newest_shared_step(work, record, before)
     checklist = laptop.checklist(work, now.checklist)
     choices = stored_choices(
-        work, conflict if conflict and whose is Whose.ANOTHERS else inspection_id
+        work, conflict if conflict and whose is ReviewSource.ANOTHERS else inspection_id
     )
     seen = f"{now.step} {now.site_revision} {mine.fingerprint()}"
     mine = with_site_as_seen(mine, before, now, standing)
     check = partial(signing_problems, checklist, sends, now.phase)
 
-    def visitor(content: Content) -> Visitor | None:
+    def visitor(content: InspectionContent) -> VisitInspector | None:
         fallback = author if content.time_in == mine.time_in else None
         return visitor_in(standing, directory, content, fallback)
 
@@ -76,23 +83,26 @@ def build_review(laptop: Laptop, work: Work, inspection_id: str, conflict_id: st
     )
     unseen = record.steps_after(before.step)
     changed = tuple(_changed_by_step(before.content, unseen, partial(describe, checklist)))
-    site_signed = [each.signature(Signatory.REPRESENTATIVE) for each in (mine, merge.content)]
-    return Review(
+    site_signed = [each.signature(SignerRole.REPRESENTATIVE) for each in (mine, merge.content)]
+    return MergeReview(
         whose, author, before, now, unseen, merge, sends, conflict, directory, seen, held, changed,
         site_seen=site_as_seen(merge.content, record, standing.site),
         loses_site_signature=bool(site_signed[0] and not site_signed[1]),
-        unfinished=frozenset(each.field for each in check(mine) if whose is Whose.DRAFT),
+        unfinished=frozenset(each.field for each in check(mine) if whose is ReviewSource.DRAFT),
     )  # fmt: skip
 
 
 def visitor_in(
-    standing: Standing, directory: Directory, content: Content, fallback: str | None = None
-) -> Visitor | None:
+    standing: InspectionState,
+    directory: OfficeDirectory,
+    content: InspectionContent,
+    fallback: str | None = None,
+) -> VisitInspector | None:
     return visitor_of(content, standing.record, fallback, directory.name_of)
 
 
 def _changed_by_step(
-    content: Content, steps: Sequence[Step], describing: Describe
+    content: InspectionContent, steps: Sequence[InspectionStep], describing: Describe
 ) -> Iterator[tuple[str, ...]]:
     for step in steps:
         old, content = content, step.content or content
@@ -100,12 +110,12 @@ def _changed_by_step(
         yield tuple(f.info.label for f in fields if f.changed and f.field not in STAMPED)
 
 
-def _require_mergeable(work: Work, unsent: Unsent) -> None:
+def _require_mergeable(work: UnitOfWork, unsent: UnsentItem) -> None:
     situation = situation_of(work, unsent)
-    if situation is Situation.FETCHING:
+    if situation is ReviewReason.FETCHING:
         message = _("The office's version has not been fetched yet. Sync, then review.")
         raise Refused("not-fetched", message)
-    possible = situation in (Situation.MERGE, Situation.SETTLED_WITHOUT, Situation.CLEARED)
+    possible = situation in (ReviewReason.MERGE, ReviewReason.SETTLED_WITHOUT, ReviewReason.CLEARED)
     if not possible or obstacle_to_merging(work, unsent.item):
         cause = refusal(unsent.cause.code or "base-refused").message
         message = _("There is nothing to merge here. {cause} The outbox shows the ways forward.")
@@ -118,7 +128,9 @@ def _still_open(record: Inspection | None, conflict_id: str | None) -> str | Non
     )
 
 
-def _anothers_conflict(standing: Standing, directory: Directory, wanted: str | None) -> Conflict:
+def _anothers_conflict(
+    standing: InspectionState, directory: OfficeDirectory, wanted: str | None
+) -> Conflict:
     conflicts = standing.record.open_conflicts if standing.record and standing.site else ()
     conflict = next((each for each in conflicts if wanted in (None, each.id)), None)
     if conflict is None and wanted:
@@ -128,9 +140,9 @@ def _anothers_conflict(standing: Standing, directory: Directory, wanted: str | N
     return conflict
 
 
-def _newest_shared_step(work: Work, record: Inspection, before: Basis) -> Basis:
+def _newest_shared_step(work: UnitOfWork, record: Inspection, before: BaseSnapshot) -> BaseSnapshot:
     """The office lost the step that this work builds on, so compare from one that both hold."""
     lost = work.cache.lost_inspection(record.id)
     ours = lost.steps[: len(lost.steps) - len(lost.steps_after(before.step))] if lost else ()
     shared = next((s.id for s in reversed(ours) if record.has_step(s.id)), record.steps[0].id)
-    return before.but(step=shared, content=record.content_at(shared))
+    return before.replace(step=shared, content=record.content_at(shared))

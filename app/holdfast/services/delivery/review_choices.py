@@ -6,37 +6,37 @@ from typing import Final
 
 from pydantic import TypeAdapter
 
+from holdfast.checklists.evaluation_plan import plan_for
+from holdfast.checklists.input_parsing import LocaleNotation, stored_form
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.plan import plan_for
-from holdfast.checklists.typed import Notation, stored_form
 from holdfast.domain.errors import Refused
-from holdfast.domain.fields import FieldKind
-from holdfast.domain.language import _
-from holdfast.domain.merge import Choice, FieldMerge, Merge, Take
+from holdfast.domain.merge import FieldMerge, MergeChoice, MergeResult, MergeSide
+from holdfast.domain.merge_fields import FieldKind
 from holdfast.domain.values import clean_text
-from holdfast.services.delivery.remedies import REVIEW_CHOICES
-from holdfast.vault.vault import Work
+from holdfast.i18n import _
+from holdfast.services.delivery.actions import REVIEW_CHOICES
+from holdfast.vault.vault import UnitOfWork
 
 #: A side, a value of one's own, or None to go back to the proposal.
-Pick = Take | str | None
+Pick = MergeSide | str | None
 #: Among the choices, and no field's name: what a command last showed of the review.
 SHOWN: Final = "(shown)"
-_CHOICES: Final = TypeAdapter(dict[str, Choice])
+_CHOICES: Final = TypeAdapter(dict[str, MergeChoice])
 
 
-def stored_choices(work: Work, subject: str) -> dict[str, Choice]:
+def stored_choices(work: UnitOfWork, subject: str) -> dict[str, MergeChoice]:
     return _CHOICES.validate_json(work.jottings.get(subject, REVIEW_CHOICES) or "{}")
 
 
-def store_choices(work: Work, subject: str, choices: dict[str, Choice]) -> None:
+def store_choices(work: UnitOfWork, subject: str, choices: dict[str, MergeChoice]) -> None:
     work.jottings.put(subject, REVIEW_CHOICES, _CHOICES.dump_json(choices).decode())
 
 
-def find_field(merge: Merge, name: str) -> FieldMerge | None:
+def find_field(merge: MergeResult, name: str) -> FieldMerge | None:
     return merge.by_name.get(name) or merge.by_name.get(f"answers.{name}")
 
 
-def field_named(merge: Merge, name: str) -> FieldMerge:
+def field_named(merge: MergeResult, name: str) -> FieldMerge:
     if field := find_field(merge, name):
         return field
     message = _("This review has no field called {name}. These changed: {names}.")
@@ -45,13 +45,19 @@ def field_named(merge: Merge, name: str) -> FieldMerge:
 
 
 def apply_pick(
-    choices: dict[str, Choice], merge: Merge, field: FieldMerge, pick: Pick, checklist: Checklist
+    choices: dict[str, MergeChoice],
+    merge: MergeResult,
+    field: FieldMerge,
+    pick: Pick,
+    checklist: Checklist,
 ) -> None:
     """A side that is picked for a field is also picked for the answers that give it a place."""
-    if pick is not None and (pick is Take.BOTH or not isinstance(pick, Take)):
+    if pick is not None and (pick is MergeSide.BOTH or not isinstance(pick, MergeSide)):
         own = _own_choice(field, pick, checklist)
         if field.follows and (field.waiting or not field.result):
-            apply_pick(choices, merge, field, Take.MINE if field.mine else Take.THEIRS, checklist)
+            apply_pick(
+                choices, merge, field, MergeSide.MINE if field.mine else MergeSide.THEIRS, checklist
+            )
         choices[field.field] = own
         return
     leaders = field.follows if field.tied or (pick and field.side(pick)) else ()
@@ -65,42 +71,42 @@ def apply_pick(
     _take(choices, field, None if field.tied else pick)
 
 
-def _take(choices: dict[str, Choice], field: FieldMerge, take: Take | None) -> None:
+def _take(choices: dict[str, MergeChoice], field: FieldMerge, take: MergeSide | None) -> None:
     choices.pop(field.field, None)
     if take:
-        choices[field.field] = Choice(situation=field.situation, take=take)
+        choices[field.field] = MergeChoice(situation=field.situation, take=take)
 
 
-def _own_choice(field: FieldMerge, pick: Take | str, checklist: Checklist) -> Choice:
+def _own_choice(field: FieldMerge, pick: MergeSide | str, checklist: Checklist) -> MergeChoice:
     is_prose = field.info.kind is FieldKind.PROSE
     if field.tied:
         message = _("{label} cannot be given here. {why}")
         raise Refused("invalid", message.format(label=field.info.label, why=field.note).strip())
-    if not (is_prose if pick is Take.BOTH else field.takes_own_value):
+    if not (is_prose if pick is MergeSide.BOTH else field.takes_own_value):
         message = _("{label} is not free text, so choose one of the two versions.")
         raise Refused("invalid", message.format(label=field.info.label))
-    if isinstance(pick, Take):
-        return Choice(situation=field.situation, take=pick)
+    if isinstance(pick, MergeSide):
+        return MergeChoice(situation=field.situation, take=pick)
     text, key = clean_text(pick), field.field.removeprefix("answers.")
     if key != field.field and (place := plan_for(checklist).locate(key)) and not is_prose:
         # What cannot be read stays as typed, and the review then says what the question takes.
         with suppress(Refused):
-            text = stored_form(place.slot, text, Notation())
+            text = stored_form(place.slot, text, LocaleNotation())
     elif field.info.choices and text not in field.info.choices:
         message = _("“{label}” takes only these choices: {choices}.")
         listed = ", ".join(field.info.choices)
         raise Refused("invalid", message.format(label=field.info.label, choices=listed))
-    return Choice(situation=field.situation, text=text)
+    return MergeChoice(situation=field.situation, text=text)
 
 
-def require_honoured(merge: Merge, picks: Mapping[str, Pick]) -> None:
+def require_honoured(merge: MergeResult, picks: Mapping[str, Pick]) -> None:
     """Refuse picks that undo each other, where nobody looks at the result before it is signed."""
     for name, pick in picks.items():
         field = find_field(merge, name)
         if field is None or pick is None or field.undecided:
             continue
-        wanted = field.side(pick) if pick is Take.MINE or pick is Take.THEIRS else pick
-        exact = isinstance(pick, Take) and field.info.kind is FieldKind.SINGLE
+        wanted = field.side(pick) if pick is MergeSide.MINE or pick is MergeSide.THEIRS else pick
+        exact = isinstance(pick, MergeSide) and field.info.kind is FieldKind.SINGLE
         # A finding's location follows its row's label, whichever side that came from.
         exact = exact and not field.field.endswith(".location")
         if (wanted != field.result) if exact else (bool(wanted) != bool(field.result)):

@@ -8,31 +8,31 @@ from dataclasses import dataclass, replace
 
 from holdfast.checklists.merging import with_dormant
 from holdfast.domain.drafts import Draft, Signer
-from holdfast.domain.errors import Problem, Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.merge import Choice, FieldMerge, Take
-from holdfast.domain.outbox import State
-from holdfast.domain.records import Role, Settled
+from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.domain.merge import FieldMerge, MergeChoice, MergeSide
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import OutboxState
+from holdfast.domain.records import ConflictResolution, Role
 from holdfast.domain.values import clean_text
-from holdfast.protocol.operations import Settlement
-from holdfast.services.capture import Act
+from holdfast.i18n import _
+from holdfast.protocol.operations import SettlementPayload
 from holdfast.services.delivery import review_choices
-from holdfast.services.delivery.remedies import REVIEW_CHOICES, end_chain, follow
-from holdfast.services.delivery.review import Review, Whose
+from holdfast.services.delivery.actions import REVIEW_CHOICES, end_chain, requeue_evidence
+from holdfast.services.delivery.review import MergeReview, ReviewSource
 from holdfast.services.delivery.review_building import build_review, visitor_in
 from holdfast.services.delivery.review_choices import SHOWN, Pick, store_choices, stored_choices
-from holdfast.services.delivery.situations import (
+from holdfast.services.directory import directory_of
+from holdfast.services.enqueue import NewOperation
+from holdfast.services.inspecting.submitting import finished, queue_revision
+from holdfast.services.inspecting.visit_stamp import stamp_for
+from holdfast.services.inspection_state import standing_of
+from holdfast.services.laptop import Laptop
+from holdfast.services.online_actions import perform
+from holdfast.services.unsent import (
     unsent_work,
 )
-from holdfast.services.directory import directory_of
-from holdfast.services.inspecting.stamping import stamp_for
-from holdfast.services.inspecting.submitting import finished, queue_revision
-from holdfast.services.laptop import Laptop
-from holdfast.services.online import perform
-from holdfast.services.standing import standing_of
 from holdfast.vault.disk import is_disk_full
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,9 @@ def list_reviews(laptop: Laptop) -> list[ReviewHeading]:
         for record in work.inspections.in_conflict() if Role.SUPERVISOR in me.roles else ():
             site = work.sites.get(record.site)
             own = {
-                e.id for e in work.outbox.of_items([record.id]) if e.state is not State.ABANDONED
+                e.id
+                for e in work.outbox.of_items([record.id])
+                if e.state is not OutboxState.ABANDONED
             }
             headings += [
                 ReviewHeading(
@@ -69,38 +71,40 @@ def list_reviews(laptop: Laptop) -> list[ReviewHeading]:
         return headings
 
 
-def open_review(laptop: Laptop, inspection_id: str, conflict: str | None = None) -> Review:
+def open_review(laptop: Laptop, inspection_id: str, conflict: str | None = None) -> MergeReview:
     with laptop.read() as work:
         return build_review(laptop, work, inspection_id, conflict)
 
 
-def show_review(laptop: Laptop, inspection_id: str, conflict: str | None = None) -> Review:
+def show_review(laptop: Laptop, inspection_id: str, conflict: str | None = None) -> MergeReview:
     """For a command, whose reader signs with a later one: notes what they were shown."""
     review = open_review(laptop, inspection_id, conflict)
     try:
         with laptop.write() as work:
             choices = stored_choices(work, _subject(review))
-            store_choices(work, _subject(review), choices | {SHOWN: Choice(situation=review.seen)})
+            store_choices(
+                work, _subject(review), choices | {SHOWN: MergeChoice(situation=review.seen)}
+            )
     except Refused as refused:
         if not is_disk_full(refused):
             raise
     return review
 
 
-def choose(laptop: Laptop, review: Review, picks: Mapping[str, Pick]) -> Review:
+def choose(laptop: Laptop, review: MergeReview, picks: Mapping[str, Pick]) -> MergeReview:
     """For each field: a side, a value of one's own, or None to go back to the proposal."""
     with laptop.write() as work:
         subject, checklist = _subject(review), laptop.checklist(work, review.now.checklist)
         choices, current = stored_choices(work, subject), review
 
-        def stored() -> Review:
+        def stored() -> MergeReview:
             store_choices(work, subject, choices)
             return build_review(laptop, work, review.now.inspection, _others(review))
 
         # A reason is for the verdict and findings that the other picks make.
         for name, pick in sorted(picks.items(), key=lambda each: each[0] == "verdict_reason"):
             field = review_choices.find_field(current.merge, name)
-            is_own = not (pick is None or isinstance(pick, Take))
+            is_own = not (pick is None or isinstance(pick, MergeSide))
             depends = name == "verdict_reason" and len(picks) > 1
             if field is None or depends or (is_own and not field.takes_own_value):
                 current = latest if (latest := stored()).seen == review.seen else current
@@ -109,7 +113,7 @@ def choose(laptop: Laptop, review: Review, picks: Mapping[str, Pick]) -> Review:
         return stored()
 
 
-def choose_side(laptop: Laptop, review: Review, take: Take) -> Review:
+def choose_side(laptop: Laptop, review: MergeReview, take: MergeSide) -> MergeReview:
     """The whole of one version, with no earlier choice left over."""
     with laptop.write() as work:
         store_choices(work, _subject(review), {})
@@ -120,7 +124,7 @@ def choose_side(laptop: Laptop, review: Review, take: Take) -> Review:
 
 def choose_unseen(
     laptop: Laptop, inspection_id: str, conflict: str | None, picks: Mapping[str, Pick]
-) -> Review:
+) -> MergeReview:
     """For a command that signs at once. Refused if the result holds a surprise for its reader."""
     with laptop.read() as work:
         before = build_review(laptop, work, inspection_id, conflict)
@@ -137,31 +141,33 @@ def choose_unseen(
     return review
 
 
-def resolve(laptop: Laptop, review: Review, signer: Signer | None, reason: str = "") -> str | None:
+def resolve(
+    laptop: Laptop, review: MergeReview, signer: Signer | None, reason: str = ""
+) -> str | None:
     """Send the result: queued if it is one's own, and then the operation's id is returned.
 
     A draft's review with no ``signer`` only moves the draft onto the office's version.
     """
     with laptop.write() as work:
         current = _as_seen(laptop, work, review)
-        if current.whose is not Whose.ANOTHERS:
+        if current.whose is not ReviewSource.ANOTHERS:
             return _resolve_own(laptop, work, current, signer)
         settlement = _settlement(laptop, work, current, signer, reason)
-    perform(laptop, Act(Kind.SETTLE, settlement, current.now))
+    perform(laptop, NewOperation(OperationKind.SETTLE, settlement, current.now))
     with laptop.write() as work:
         work.jottings.remove(_subject(current), REVIEW_CHOICES)
     return None
 
 
-def carry_on_as_draft(laptop: Laptop, review: Review) -> None:
+def carry_on_as_draft(laptop: Laptop, review: MergeReview) -> None:
     """Make the result of one's own review a draft on the office's version. Nothing is sent."""
     with laptop.write() as work:
         current = _as_seen(laptop, work, review)
-        assert current.whose is not Whose.ANOTHERS
+        assert current.whose is not ReviewSource.ANOTHERS
         _resolve_own(laptop, work, current, None, as_draft=True)
 
 
-def _as_seen(laptop: Laptop, work: Work, review: Review) -> Review:
+def _as_seen(laptop: Laptop, work: UnitOfWork, review: MergeReview) -> MergeReview:
     current = build_review(laptop, work, review.now.inspection, _others(review))
     if current.seen != review.seen:
         message = _("It changed again meanwhile. Your choices are kept; look at what is new.")
@@ -173,9 +179,9 @@ def _as_seen(laptop: Laptop, work: Work, review: Review) -> Review:
     return current
 
 
-def _require_all_chosen(review: Review) -> None:
+def _require_all_chosen(review: MergeReview) -> None:
     if open_choices := review.merge.open_choices:
-        problems = [Problem(each.field, _request_for(each)) for each in open_choices]
+        problems = [ValidationProblem(each.field, _request_for(each)) for each in open_choices]
         raise Refused("needs-choice", " ".join(p.message for p in problems), problems)
 
 
@@ -185,50 +191,57 @@ def _request_for(field: FieldMerge) -> str:
 
 
 def _resolve_own(
-    laptop: Laptop, work: Work, review: Review, signer: Signer | None, *, as_draft: bool = False
+    laptop: Laptop,
+    work: UnitOfWork,
+    review: MergeReview,
+    signer: Signer | None,
+    *,
+    as_draft: bool = False,
 ) -> str | None:
-    basis, content, waiting = review.now.but(settles=review.conflict), review.merge.content, []
+    basis, content, waiting = review.now.replace(settles=review.conflict), review.merge.content, []
     standing = standing_of(work, basis.inspection)
     stamp = stamp_for(laptop, work, replace(standing, basis=basis))
     if visitor := content.time_in and visitor_in(standing, review.directory, content):
         stamp = replace(stamp, visitor=visitor)
-    if review.whose is Whose.OWN:
+    if review.whose is ReviewSource.OWN:
         unsent = unsent_work(work)[basis.inspection]
-        basis = basis.but(replaces=unsent.cause.id if review.conflict is None else review.conflict)
+        basis = basis.replace(
+            replaces=unsent.cause.id if review.conflict is None else review.conflict
+        )
         waiting = end_chain(laptop, work, unsent)
     work.jottings.remove(basis.inspection, REVIEW_CHOICES)
-    if as_draft or (review.whose is Whose.DRAFT and signer is None):
+    if as_draft or (review.whose is ReviewSource.DRAFT and signer is None):
         if standing.draft:
             checklist = laptop.checklist(work, basis.checklist)
             content = with_dormant(checklist, content, standing.draft.content)
         work.drafts.put(Draft(basis, content, laptop.clock.now()))
-        follow(laptop, work, waiting)
+        requeue_evidence(laptop, work, waiting)
         return None
-    if review.sends is Kind.SUBMIT and content.time_out is None:
+    if review.sends is OperationKind.SUBMIT and content.time_out is None:
         content = stamp.ended(content)
     # Always signed anew: an earlier signature of one's own was given without this review.
     others = tuple(each for each in content.signatures if each is not content.signature())
     entry = queue_revision(
-        laptop, work, review.sends, basis, content.but(signatures=others), signer
+        laptop, work, review.sends, basis, content.replace(signatures=others), signer
     )
-    follow(laptop, work, waiting)
+    requeue_evidence(laptop, work, waiting)
     return entry.id
 
 
 def _settlement(
-    laptop: Laptop, work: Work, review: Review, signer: Signer | None, reason: str
-) -> Settlement:
+    laptop: Laptop, work: UnitOfWork, review: MergeReview, signer: Signer | None, reason: str
+) -> SettlementPayload:
     assert review.conflict
     if review.keeps_office_version:
-        return Settlement(conflict=review.conflict, kept=Settled.OFFICE)
+        return SettlementPayload(conflict=review.conflict, kept=ConflictResolution.OFFICE)
     if review.needs_reason and not reason.strip():
         message = _("This inspection is no longer open to changes. Give a reason for amending it.")
-        raise Refused.invalid([Problem("reason", message)])
+        raise Refused.invalid([ValidationProblem("reason", message)])
     as_held = all(field.result == field.mine for field in review.merge.fields)
     checklist = laptop.checklist(work, review.now.checklist)
-    return Settlement.checked(
+    return SettlementPayload.from_input(
         conflict=review.conflict,
-        kept=Settled.HELD if as_held else Settled.MERGED,
+        kept=ConflictResolution.HELD if as_held else ConflictResolution.MERGED,
         content=finished(
             checklist, review.merge.content, signer, laptop.true_time(work), complete=True
         ),
@@ -236,9 +249,9 @@ def _settlement(
     )
 
 
-def _others(review: Review) -> str | None:
-    return review.conflict if review.whose is Whose.ANOTHERS else None
+def _others(review: MergeReview) -> str | None:
+    return review.conflict if review.whose is ReviewSource.ANOTHERS else None
 
 
-def _subject(review: Review) -> str:
+def _subject(review: MergeReview) -> str:
     return _others(review) or review.now.inspection

@@ -4,38 +4,38 @@ from pathlib import Path
 from typing import BinaryIO
 
 from holdfast.bundles import envelope, sealed
-from holdfast.bundles.envelope import Heading
+from holdfast.bundles.envelope import BundleHeader
 from holdfast.bundles.output import Progress, no_progress
-from holdfast.bundles.sealed import Imported
+from holdfast.bundles.sealed import BundleImportResult
 from holdfast.domain.errors import Refused, unreadable_file
-from holdfast.domain.language import _
-from holdfast.services.devices.access import WayIn
+from holdfast.i18n import _
 from holdfast.services.devices.exports import note_copy
+from holdfast.services.devices.unlock_methods import WayIn
 from holdfast.services.joining.enrolment import follow_office
 from holdfast.services.laptop import Account, Laptop
-from holdfast.vault.home import Home, VaultFolder
+from holdfast.vault.device_log import DeviceEventKind
+from holdfast.vault.home import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
-from holdfast.vault.keys import Keys
-from holdfast.vault.logbook import Deed
+from holdfast.vault.keys import VaultKeys
 from holdfast.vault.vault import Vault
 
-__all__ = ["Heading", "Imported", "import_bundle", "inspect_bundle"]
+__all__ = ["BundleHeader", "BundleImportResult", "import_bundle", "inspect_bundle"]
 
 
-def inspect_bundle(home: Home, path: Path) -> Heading:
+def inspect_bundle(home: LaptopFolder, path: Path) -> BundleHeader:
     """Whose it is. This needs no key, and refuses another office's."""
     with _open(path) as file:
         return _heading(home, file)
 
 
 def import_bundle(
-    home: Home,
+    home: LaptopFolder,
     path: Path,
     way_in: WayIn,
     *,
     into_vault: WayIn | None = None,
     progress: Progress = no_progress,
-) -> Imported:
+) -> BundleImportResult:
     """``into_vault`` opens the owner's vault here, if what opens the bundle does not."""
     with _open(path) as file:
         heading = _heading(home, file)
@@ -49,7 +49,9 @@ def import_bundle(
                 imported = sealed.absorb(
                     work, file, key, now, lambda done, total: progress(total + done, 2 * total)
                 )
-            note_copy(laptop, Deed.IMPORT, [], way_in.name(""), str(path.absolute().parent))
+            note_copy(
+                laptop, DeviceEventKind.IMPORT, [], way_in.name(""), str(path.absolute().parent)
+            )
     return imported
 
 
@@ -63,7 +65,7 @@ def _open(path: Path) -> BinaryIO:
         raise unreadable_file(path, error) from None
 
 
-def _heading(home: Home, file: BinaryIO) -> Heading:
+def _heading(home: LaptopFolder, file: BinaryIO) -> BundleHeader:
     heading = envelope.read_heading(file)[0]
     offices = {folder.read_label().office for folder in home.folders()} - {""}
     if offices and heading.office not in offices:
@@ -75,7 +77,7 @@ def _heading(home: Home, file: BinaryIO) -> Heading:
     return heading
 
 
-def _key_of(heading: Heading, way_in: WayIn) -> bytes:
+def _key_of(heading: BundleHeader, way_in: WayIn) -> bytes:
     message = _(
         "That password does not open this bundle. Nothing was changed. "
         "Use the one that {user} had when it was made, or the office's recovery key."
@@ -96,10 +98,10 @@ def _key_in(keys: KeyFile, way_in: WayIn, if_wrong_password: str) -> bytes:
 
 
 def _owners_vault(
-    folder: VaultFolder, heading: Heading, key: bytes, account: Account, way_in: WayIn
+    folder: VaultFolder, heading: BundleHeader, key: bytes, account: Account, way_in: WayIn
 ) -> Laptop:
     if not folder.exists():
-        Keys(folder).create_from(heading.keys())
+        VaultKeys(folder).create_from(heading.keys())
     keys = KeyFile.read(folder.keys)
     if keys.key_id != heading.key_id:
         other = _(
@@ -112,7 +114,7 @@ def _owners_vault(
         with laptop.write() as work:
             if not work.facts.has_account():
                 # A device of its own, or signing in here would sign the other laptop out.
-                work.facts.set_account(account.but(device=laptop.clock.new_id()))
+                work.facts.set_account(account.replace(device=laptop.clock.new_id()))
         follow_office(laptop)
     except BaseException:
         laptop.vault.close()

@@ -10,12 +10,12 @@ from pathlib import Path
 from holdfast.bundles.output import verified_file
 from holdfast.domain.errors import Refused
 from holdfast.services.laptop import Laptop
-from holdfast.vault import logbook
-from holdfast.vault.home import Home, VaultFolder
-from holdfast.vault.keys import Keys
+from holdfast.vault import device_log
+from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault.keys import VaultKeys
 
 
-def write_diagnostics(home: Home, path: Path, laptop: Laptop | None = None) -> None:
+def write_diagnostics(home: LaptopFolder, path: Path, laptop: Laptop | None = None) -> None:
     """With ``laptop``, its outbox is counted and its database checked too."""
     document = {
         "holdfast": version("holdfast"),
@@ -23,7 +23,7 @@ def write_diagnostics(home: Home, path: Path, laptop: Laptop | None = None) -> N
         "system": platform.platform(),
         "free_bytes": shutil.disk_usage(home.path).free if home.path.exists() else None,
         "vaults": [_from_outside(folder) for folder in home.folders()],
-        "log": [{"at": line.at, "event": line.event} for line in logbook.read(home)[-100:]],
+        "log": [{"at": line.at, "event": line.event} for line in device_log.read(home)[-100:]],
         "open_vault": _from_inside(laptop) if laptop else None,
     }
     data = json.dumps(document, indent=2, default=str).encode()
@@ -35,7 +35,7 @@ def _from_outside(folder: VaultFolder) -> dict[str, object]:
     label = asdict(folder.read_label())
     facts = {name: label[name] for name in ("device", "unsent", "oldest", "last_sync", "exported")}
     try:
-        facts["ways_in"] = sorted(Keys(folder).ways_in())
+        facts["ways_in"] = sorted(VaultKeys(folder).ways_in())
     except Refused as refused:
         facts["fault"] = refused.code
     return {"folder": folder.path.name, "bytes": folder.size(), **facts}

@@ -8,21 +8,21 @@ from holdfast.bundles import sealed
 from holdfast.bundles.output import Progress, no_progress
 from holdfast.bundles.readable import write_items, write_lost_records
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
 from holdfast.domain.outbox import DROPPED
-from holdfast.services.delivery.situations import item_of, unsent_work
-from holdfast.services.devices.export_trail import audited
-from holdfast.services.devices.own_work import is_unsent
+from holdfast.i18n import _, ngettext
+from holdfast.services.devices.export_audit import audited
+from holdfast.services.devices.unsent_work import is_unsent
 from holdfast.services.laptop import Laptop
-from holdfast.vault import logbook
-from holdfast.vault.custody import Copy
+from holdfast.services.unsent import item_of, unsent_work
+from holdfast.vault import device_log
+from holdfast.vault.device_log import DeviceEventKind
 from holdfast.vault.disk import is_disk_full, unless_disk_is_full
-from holdfast.vault.logbook import Deed
-from holdfast.vault.vault import Work
+from holdfast.vault.unsent_work import CopyKind
+from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
-class Exported:
+class VaultExportResult:
     user: str
     file: Path
     #: How many of its items were not yet delivered.
@@ -39,10 +39,10 @@ class Exported:
 
 def export_sealed(
     laptop: Laptop, path: Path, by: str = "", progress: Progress = no_progress
-) -> Exported:
+) -> VaultExportResult:
     """``by`` is for the log, where it is not the owner."""
 
-    def write(work: Work) -> int:
+    def write(work: UnitOfWork) -> int:
         if work.custody.has_unattempted():
             message = _("More work was queued as the export began. Export again.")
             raise Refused("vault-busy", message)
@@ -65,15 +65,15 @@ def export_sealed(
             "Your work is safe. Free a little space, or make a readable export."
         )
         raise Refused(refused.code, message) from None
-    return _export_all(laptop, path, Deed.SEALED_EXPORT, by, write)
+    return _export_all(laptop, path, DeviceEventKind.SEALED_EXPORT, by, write)
 
 
 def export_readable(
     laptop: Laptop, path: Path, by: str = "", progress: Progress = no_progress
-) -> Exported:
+) -> VaultExportResult:
     """What is unsent, then what was lately delivered, unless a disabled person asks."""
 
-    def write(work: Work) -> int:
+    def write(work: UnitOfWork) -> int:
         me = work.facts.account().me
         entries = () if me.disabled and by in ("", me.name) else work.outbox.everything().values()
         kept = (each.item for each in entries if not (each.online_only or each.state in DROPPED))
@@ -83,7 +83,7 @@ def export_readable(
         return len(items)
 
     _require_outside_vaults(laptop, path)
-    return _export_all(laptop, path, Deed.READABLE_EXPORT, by, write)
+    return _export_all(laptop, path, DeviceEventKind.READABLE_EXPORT, by, write)
 
 
 def export_item(laptop: Laptop, item: str, path: Path) -> None:
@@ -93,7 +93,7 @@ def export_item(laptop: Laptop, item: str, path: Path) -> None:
         key = item_of(work, item)
         waiting = (u.item for u in unsent_work(work).values() if u.blocked and u.cause.item == key)
         items = list(dict.fromkeys([key, *waiting]))
-    deed, own = Deed.READABLE_EXPORT, is_unsent(laptop, key)
+    deed, own = DeviceEventKind.READABLE_EXPORT, is_unsent(laptop, key)
     with audited(laptop, deed, len(items), _folder_of(path), own_work=own), laptop.read() as work:
         write_items(work, items, path)
         parts = [part for part, of in work.custody.undelivered().items() if of in items]
@@ -105,26 +105,31 @@ def export_lost_records(laptop: Laptop, path: Path) -> None:
     _require_outside_vaults(laptop, path)
     with laptop.read() as work:
         count = work.cache.count_lost()
-    with audited(laptop, Deed.READABLE_EXPORT, count, _folder_of(path)), laptop.read() as work:
+    with (
+        audited(laptop, DeviceEventKind.READABLE_EXPORT, count, _folder_of(path)),
+        laptop.read() as work,
+    ):
         write_lost_records(work, path)
 
 
-def note_copy(laptop: Laptop, deed: Deed, parts: list[str], by: str = "", detail: str = "") -> None:
+def note_copy(
+    laptop: Laptop, deed: DeviceEventKind, parts: list[str], by: str = "", detail: str = ""
+) -> None:
     """Log it, and let these parts count as having a copy elsewhere."""
     vault = laptop.vault
     with unless_disk_is_full():
         vault.update_label()
     label = vault.folder.read_label()
-    line = logbook.Line.about(label, deed, laptop.clock.now(), by or label.user, detail)
+    line = device_log.DeviceEvent.about(label, deed, laptop.clock.now(), by or label.user, detail)
     with unless_disk_is_full():
-        vault.reserve.backing(lambda: logbook.append(vault.folder.home, line.to_bytes()))
+        vault.reserve.backing(lambda: device_log.append(vault.folder.home, line.to_bytes()))
     _count_as_copied(laptop, parts)
 
 
 def _count_as_copied(laptop: Laptop, parts: list[str]) -> None:
     def note() -> None:
         with laptop.write() as work:
-            work.custody.note_copies(Copy.EXPORTED, parts)
+            work.custody.note_copies(CopyKind.EXPORTED, parts)
         laptop.vault.update_label()
 
     # The copy is made. With no room even in the reserve, its work goes on counting as unexported.
@@ -133,8 +138,8 @@ def _count_as_copied(laptop: Laptop, parts: list[str]) -> None:
 
 
 def _export_all(
-    laptop: Laptop, path: Path, deed: Deed, by: str, write: Callable[[Work], int]
-) -> Exported:
+    laptop: Laptop, path: Path, deed: DeviceEventKind, by: str, write: Callable[[UnitOfWork], int]
+) -> VaultExportResult:
     """``write`` returns how many items it wrote."""
     with laptop.read() as work:
         count = len(unsent_work(work))
@@ -144,7 +149,7 @@ def _export_all(
         tally.count = write(work)
         parts, user = work.custody.undelivered(), work.facts.account().me.name
     _count_as_copied(laptop, list(parts))
-    return Exported(user, path, len(set(parts.values())), path.stat().st_size)
+    return VaultExportResult(user, path, len(set(parts.values())), path.stat().st_size)
 
 
 def _folder_of(path: Path) -> str:

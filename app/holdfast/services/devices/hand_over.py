@@ -8,50 +8,56 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from holdfast.domain import limits
-from holdfast.domain.content import Content, Signatory
-from holdfast.domain.drafts import Basis, Draft
+from holdfast.domain.content import InspectionContent, SignerRole
+from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.outbox import LIVE, Entry
-from holdfast.domain.records import Inspection, Person, Phase
-from holdfast.domain.values import Strict
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import LIVE, OutboxEntry
+from holdfast.domain.records import Inspection, InspectionPhase, Person
+from holdfast.domain.values import StrictModel
 from holdfast.domain.visits import site_as_seen, visitor_of
-from holdfast.protocol.operations import NewEvidence, NewSite, Opening, Withdrawal, files_in
+from holdfast.i18n import _
+from holdfast.protocol.operations import (
+    NewEvidence,
+    NewSite,
+    OpenPayload,
+    WithdrawalPayload,
+    files_in,
+)
 from holdfast.protocol.refusals import refusal
 from holdfast.services import sites
-from holdfast.services.capture import Act, capture, require_allowed
-from holdfast.services.delivery.situations import Unsent, unsent_work
-from holdfast.services.delivery.taken_over import followed_by_successor, successor_of
+from holdfast.services.delivery.handed_over_visits import followed_by_successor, successor_of
 from holdfast.services.devices.exports import note_copy
 from holdfast.services.directory import directory_of
-from holdfast.services.inspecting.stamping import shown_site
+from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
+from holdfast.services.inspecting.visit_stamp import shown_site
+from holdfast.services.inspection_state import standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.standing import standing_of
 from holdfast.services.syncing import refresh
-from holdfast.sync.lineage import content_of, payload_of, rewound
-from holdfast.vault.custody import Copy, version_of
-from holdfast.vault.logbook import Deed
-from holdfast.vault.vault import Work
+from holdfast.services.unsent import UnsentItem, unsent_work
+from holdfast.sync.own_operations import content_of, payload_of, without_dropped_steps
+from holdfast.vault.device_log import DeviceEventKind
+from holdfast.vault.unsent_work import CopyKind, version_of
+from holdfast.vault.vault import UnitOfWork
 
-_BESIDE = (Kind.ADD_EVIDENCE, Kind.ISSUE_REPORT)
+_BESIDE = (OperationKind.ADD_EVIDENCE, OperationKind.ISSUE_REPORT)
 
 
 @dataclass(frozen=True)
-class Unfinished:
+class UnsentVisit:
     """The newest that someone wrote of one inspection, on the last step that the office had."""
 
-    basis: Basis
+    basis: BaseSnapshot
     #: None if only comments, photos or reports are unsent.
-    content: Content | None
+    content: InspectionContent | None
     written_at: datetime
     #: The operations and the draft that it stands for.
     parts: tuple[str, ...]
     #: The comments, photos and reports that wait beside it.
-    beside: tuple[Entry, ...]
+    beside: tuple[OutboxEntry, ...]
 
 
-def unfinished_work(laptop: Laptop) -> list[Unfinished]:
+def unfinished_work(laptop: Laptop) -> list[UnsentVisit]:
     with laptop.read() as work:
         found = (_newest(work, unsent) for unsent in unsent_work(work).values())
         return sorted(filter(None, found), key=lambda each: each.written_at)
@@ -75,16 +81,16 @@ def hand_over(theirs: Laptop, inspection: str, mine: Laptop) -> str:
         refresh(mine)
     with theirs.read() as source, mine.write() as work:
         destination = _Taking(mine, work, source, owner.me, taken).carry_out()
-    note_copy(theirs, Deed.HAND_OVER, list(taken.parts), me.me.name)
+    note_copy(theirs, DeviceEventKind.HAND_OVER, list(taken.parts), me.me.name)
     return destination
 
 
-def _newest(work: Work, unsent: Unsent) -> Unfinished | None:
+def _newest(work: UnitOfWork, unsent: UnsentItem) -> UnsentVisit | None:
     steps = [entry for entry in unsent.live if entry.makes_step and not entry.online_only]
     beside, draft = _beside(work, unsent), work.drafts.get(unsent.item)
     parts = tuple(entry.id for entry in (*steps, *beside))
     written = [(entry, said) for entry in steps if (said := content_of(work, entry))]
-    content: Content | None
+    content: InspectionContent | None
     if draft:
         content, at = draft.content, draft.saved_at
         parts += (version_of(unsent.item, content),)
@@ -95,14 +101,14 @@ def _newest(work: Work, unsent: Unsent) -> Unfinished | None:
         return None
     basis = draft.basis if draft and not steps else work.outbox.basis((*steps, *beside)[0])
     assert basis
-    basis = rewound(work, basis).but(replaces=None, settles=None)
-    return Unfinished(basis, content, at, parts, beside)
+    basis = without_dropped_steps(work, basis).replace(replaces=None, settles=None)
+    return UnsentVisit(basis, content, at, parts, beside)
 
 
-def _beside(work: Work, unsent: Unsent) -> tuple[Entry, ...]:
+def _beside(work: UnitOfWork, unsent: UnsentItem) -> tuple[OutboxEntry, ...]:
     """Without the comments and photos that their author has since withdrawn."""
     payloads = [(e, payload_of(work, e)) for e in unsent.live if not e.makes_step]
-    withdrawn = {each.evidence for _entry, each in payloads if isinstance(each, Withdrawal)}
+    withdrawn = {each.evidence for _entry, each in payloads if isinstance(each, WithdrawalPayload)}
     return tuple(
         entry
         for entry, payload in payloads
@@ -111,11 +117,13 @@ def _beside(work: Work, unsent: Unsent) -> tuple[Entry, ...]:
     )
 
 
-def _opening_in(work: Work, inspection: str) -> Opening | None:
+def _opening_in(work: UnitOfWork, inspection: str) -> OpenPayload | None:
     """The opening of an inspection that this vault's owner started."""
-    entries = [each for each in work.outbox.of_items([inspection]) if each.kind is Kind.OPEN]
+    entries = [
+        each for each in work.outbox.of_items([inspection]) if each.kind is OperationKind.OPEN
+    ]
     opening = payload_of(work, entries[-1]) if entries else None
-    return opening if isinstance(opening, Opening) else None
+    return opening if isinstance(opening, OpenPayload) else None
 
 
 @dataclass(frozen=True)
@@ -123,17 +131,17 @@ class _Taking:
     """One hand-over, from ``source`` to ``work``, in one transaction."""
 
     mine: Laptop
-    work: Work
-    source: Work
+    work: UnitOfWork
+    source: UnitOfWork
     owner: Person
-    taken: Unfinished
+    taken: UnsentVisit
 
     def carry_out(self) -> str:
         work, inspection = self.work, self.taken.basis.inspection
         record, content = work.inspections.get(inspection), self._content()
-        had = work.custody.copied(Copy.IMPORTED, self.taken.parts)
+        had = work.custody.copied(CopyKind.IMPORTED, self.taken.parts)
         version = version_of(inspection, content) if content else None
-        is_new = version and not work.custody.copied(Copy.IMPORTED, [version])
+        is_new = version and not work.custody.copied(CopyKind.IMPORTED, [version])
         beside = [entry for entry in self.taken.beside if entry.id not in had]
         if content and is_new and not (record and self._is_delivered(record)):
             inspection = self._take_draft(record, content)
@@ -145,10 +153,12 @@ class _Taking:
             inspection = later if work.outbox.of_items([later]) else inspection
         for entry in beside:
             self._take_beside(inspection, entry)
-        work.custody.note_copies(Copy.IMPORTED, filter(None, [version, *(e.id for e in beside)]))
+        work.custody.note_copies(
+            CopyKind.IMPORTED, filter(None, [version, *(e.id for e in beside)])
+        )
         return inspection
 
-    def _content(self) -> Content | None:
+    def _content(self) -> InspectionContent | None:
         """Stamped with who made the visit, where, and its end. Only their signature is left out."""
         content, basis = self.taken.content, self.taken.basis
         if content is None:
@@ -165,29 +175,33 @@ class _Taking:
             ended = content.time_out or max(content.time_in, self.taken.written_at)
             shown = shown_site(self.source, standing_of(self.source, basis.inspection))
             site = content.site or site_as_seen(content, record, shown)
-            content = content.but(inspector=visitor, site=site, time_out=ended)
-        others = (each for each in content.signatures if each.role is not Signatory.INSPECTOR)
-        return content.but(signatures=tuple(others))
+            content = content.replace(inspector=visitor, site=site, time_out=ended)
+        others = (each for each in content.signatures if each.role is not SignerRole.INSPECTOR)
+        return content.replace(signatures=tuple(others))
 
     def _is_delivered(self, record: Inspection) -> bool:
         """The author's laptop has sent this very version since it was exported."""
         written = self.taken.content
         return any(step.content == written for step in record.steps_after(self.taken.basis.step))
 
-    def _take_draft(self, record: Inspection | None, content: Content) -> str:
+    def _take_draft(self, record: Inspection | None, content: InspectionContent) -> str:
         me, basis = self.work.facts.account().me, self._basis(record, content)
         self._copy_files(*(photo.sha256 for photo in content.all_photos()))
         self.work.drafts.put(Draft(basis, content, self.mine.clock.now()))
         origin = _("{me} took over the version that {user} last changed on {date}.")
         text = origin.format(me=me.name, user=self.owner.name, date=self.taken.written_at.date())
         comment = NewEvidence(id=self.mine.clock.new_id(), text=text)
-        self._queue(basis.inspection, Kind.ADD_EVIDENCE, comment)
+        self._queue(basis.inspection, OperationKind.ADD_EVIDENCE, comment)
         return basis.inspection
 
-    def _basis(self, record: Inspection | None, content: Content) -> Basis:
+    def _basis(self, record: Inspection | None, content: InspectionContent) -> BaseSnapshot:
         theirs = self.taken.basis
-        if record is None or record.phase not in (Phase.OPEN, Phase.SUBMITTED):
-            if record and record.phase is not Phase.CANCELLED and _same_visit(record, content):
+        if record is None or record.phase not in (InspectionPhase.OPEN, InspectionPhase.SUBMITTED):
+            if (
+                record
+                and record.phase is not InspectionPhase.CANCELLED
+                and _same_visit(record, content)
+            ):
                 message = _(
                     "The office has already approved this visit. A supervisor can amend it."
                 )
@@ -195,11 +209,11 @@ class _Taking:
             return self._open(record, content)
         self._require_no_own_work(record.id)
         # Their base stays, so that whatever the office changed since comes up for a merge.
-        basis = theirs.but(assignee=record.assignee)
+        basis = theirs.replace(assignee=record.assignee)
         if not record.has_step(basis.step) and _opening_in(self.source, record.id):
-            basis = basis.but(step=record.steps[0].id)
+            basis = basis.replace(step=record.steps[0].id)
         try:
-            require_allowed(Kind.SAVE, self.work.facts.account().me, basis)
+            require_allowed(OperationKind.SAVE, self.work.facts.account().me, basis)
         except Refused as refused:
             if refused.code != "reassigned":
                 raise
@@ -217,7 +231,7 @@ class _Taking:
             )
             raise Refused("own-work", message)
 
-    def _open(self, ended: Inspection | None, content: Content) -> Basis:
+    def _open(self, ended: Inspection | None, content: InspectionContent) -> BaseSnapshot:
         """Queue the opening that the author's own laptop would send."""
         work, theirs, me = self.work, self.taken.basis, self.work.facts.account().me
         if theirs.checklist not in directory_of(work).checklists:
@@ -228,7 +242,9 @@ class _Taking:
         if ended or opening is None:
             inspection = successor_of(self.owner.id, theirs, content, place.id)
             follows = followed_by_successor(work, theirs, place.id)
-            opening = Opening(checklist=theirs.checklist, purpose=theirs.purpose, follows=follows)
+            opening = OpenPayload(
+                checklist=theirs.checklist, purpose=theirs.purpose, follows=follows
+            )
             if work.inspections.get(inspection):
                 message = _("You have already taken this over, or it has reached the office.")
                 raise Refused("already-taken", message)
@@ -238,15 +254,23 @@ class _Taking:
             message = _("This follows up another visit. Take that over first, or sync.")
             raise Refused("not-found", message)
         step = self.mine.clock.new_id()
-        basis = theirs.at(place).but(
-            inspection=inspection, step=step, phase=Phase.OPEN, content=Content(), assignee=me.id
+        basis = theirs.at(place).replace(
+            inspection=inspection,
+            step=step,
+            phase=InspectionPhase.OPEN,
+            content=InspectionContent(),
+            assignee=me.id,
         )
-        require_allowed(Kind.OPEN, me, basis)
+        require_allowed(OperationKind.OPEN, me, basis)
         depends = sites.undelivered_addition(work, place.id) + tuple(
-            entry.id for entry in earlier if entry.kind is Kind.OPEN and entry.state in LIVE
+            entry.id
+            for entry in earlier
+            if entry.kind is OperationKind.OPEN and entry.state in LIVE
         )
-        act = Act(Kind.OPEN, opening, basis, depends=depends, taken_from=self.owner.id)
-        capture(self.mine, work, act, new_id=step)
+        act = NewOperation(
+            OperationKind.OPEN, opening, basis, depends=depends, taken_from=self.owner.id
+        )
+        enqueue(self.mine, work, act, new_id=step)
         return basis
 
     def _site(self) -> str:
@@ -259,37 +283,37 @@ class _Taking:
             assert isinstance(new, NewSite)
             if self.work.sites.get(site):
                 break
-            if twin := sites.twin_of(self.work, new.facts, new.team):
+            if twin := sites.find_duplicate(self.work, new.facts, new.team):
                 return twin.id
-            act = Act(
-                Kind.ADD_SITE,
+            act = NewOperation(
+                OperationKind.ADD_SITE,
                 new,
                 site=site,
                 title=entry.title,
                 subtitle=entry.subtitle,
                 taken_from=self.owner.id,
             )
-            capture(self.mine, self.work, act)
+            enqueue(self.mine, self.work, act)
         return site
 
-    def _take_beside(self, inspection: str, entry: Entry) -> None:
+    def _take_beside(self, inspection: str, entry: OutboxEntry) -> None:
         payload, at = payload_of(self.source, entry), datetime.fromisoformat(entry.captured_at)
         if isinstance(payload, NewEvidence):
             # The office knows the sender alone, so the words say whose they are.
             signed = _("From {user}: {text}") if payload.text else _("From {user}.")
             text = signed.format(user=self.owner.name, text=payload.text)
-            payload = payload.but(text=text) if len(text) <= limits.TEXT_CHARACTERS else payload
+            payload = payload.replace(text=text) if len(text) <= limits.TEXT_CHARACTERS else payload
         self._copy_files(*files_in(payload))
         self._queue(inspection, entry.kind, payload, at)
 
     def _queue(
-        self, inspection: str, kind: Kind, payload: Strict, at: datetime | None = None
+        self, inspection: str, kind: OperationKind, payload: StrictModel, at: datetime | None = None
     ) -> None:
         standing = standing_of(self.work, inspection)
         require_allowed(kind, self.work.facts.account().me, standing.basis)
         depends = standing.parents()
-        act = Act(kind, payload, standing.basis, depends=depends, taken_from=self.owner.id)
-        capture(self.mine, self.work, act, at=at)
+        act = NewOperation(kind, payload, standing.basis, depends=depends, taken_from=self.owner.id)
+        enqueue(self.mine, self.work, act, at=at)
 
     def _copy_files(self, *hashes: str) -> None:
         for sha256 in hashes:
@@ -297,7 +321,7 @@ class _Taking:
                 self.work.files.put(data, self.mine.clock.now())
 
 
-def _same_visit(record: Inspection, content: Content) -> bool:
+def _same_visit(record: Inspection, content: InspectionContent) -> bool:
     theirs = record.content
     same_person = theirs.inspector in (None, content.inspector)
     return content.time_in is not None and theirs.time_in == content.time_in and same_person

@@ -13,34 +13,34 @@ from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.protocol.devices import (
-    HeldVault,
-    Holdings,
-    Manifest,
-    Storage,
+    LaptopVaults,
     VaultFile,
+    VaultIdentity,
+    VaultManifest,
+    VaultUploadStatus,
     WipeOrder,
-    WipeOrders,
+    WipeOrderList,
 )
 from holdfast.services.joining.accounts import reaching
 from holdfast.services.joining.enrolment import as_log
 from holdfast.sync.clock import Clock
-from holdfast.sync.link import Credentials, Link
-from holdfast.sync.parcels import pack
-from holdfast.vault import logbook
+from holdfast.sync.link import LinkCredentials, OfficeConnection
+from holdfast.sync.request_body import pack
+from holdfast.vault import device_log
 from holdfast.vault.disk import disk_errors
-from holdfast.vault.home import Home, VaultFolder
+from holdfast.vault.home import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
-from holdfast.vault.membership import Membership, memberships, place_of
-from holdfast.vault.occupancy import alone
+from holdfast.vault.laptop_credential import LaptopCredential, memberships, place_of
+from holdfast.vault.open_lock import alone
 from holdfast.vault.wipe import destroy
 
 _HANDED_IN: Final = ("keys.json", "vault.db", "vault.db-wal")
 
 
 @dataclass
-class CheckIn:
+class WipeCheckResult:
     #: The owners of the vaults that were handed in and wiped.
     wiped: list[str] = field(default_factory=list)
     #: Ordered, but open somewhere.
@@ -54,9 +54,9 @@ class CheckIn:
         return " ".join(said + [waits.format(user=f.read_label().user) for f in self.in_use])
 
 
-def check_in(home: Home) -> CheckIn:
+def check_in(home: LaptopFolder) -> WipeCheckResult:
     """Fetch and obey each office's orders. What cannot be done now is done by a later call."""
-    result = CheckIn()
+    result = WipeCheckResult()
     for member in memberships(home):
         try:
             _obey_office(home, member, result)
@@ -67,11 +67,11 @@ def check_in(home: Home) -> CheckIn:
     return result
 
 
-def _obey_office(home: Home, member: Membership, result: CheckIn) -> None:
-    credentials = Credentials(member.office, member.secret)
-    with reaching(Link(member.address)) as link:
+def _obey_office(home: LaptopFolder, member: LaptopCredential, result: WipeCheckResult) -> None:
+    credentials = LinkCredentials(member.office, member.secret)
+    with reaching(OfficeConnection(member.address)) as link:
         held = _holdings(home, member.office)
-        for order in link.ask(WipeOrders, "POST", "/laptop/orders", credentials, held).orders:
+        for order in link.ask(WipeOrderList, "POST", "/laptop/orders", credentials, held).orders:
             folder = home.folder_for(member.office, order.person)
             try:
                 if folder in home.folders() and _is_meant(folder, order):
@@ -84,20 +84,22 @@ def _obey_office(home: Home, member: Membership, result: CheckIn) -> None:
                 continue
             # Not having the vault is no news of it: the office looks for a wipe in these lines.
             named = (order.device, order.copy_of)
-            if lines := [line for line in logbook.read(home) if line.device in named]:
+            if lines := [line for line in device_log.read(home) if line.device in named]:
                 path = f"/laptop/orders/{order.device}/gone"
                 link.send("POST", path, credentials, as_log(home, lines[-100:]))
 
 
-def _holdings(home: Home, office: str) -> Holdings:
+def _holdings(home: LaptopFolder, office: str) -> LaptopVaults:
     labels = {folder: folder.read_label() for folder in home.folders()}
     vaults = []
     for folder, label in labels.items():
         if label.office in (office, ""):
             # A label or a key file that was tampered with must not hold up the other vaults' wipes.
             with suppress(Refused):
-                vaults.append(HeldVault.checked(device=label.device or None, vault=_key_id(folder)))
-    return Holdings(place=place_of(home), laptop_name=platform.node(), vaults=tuple(vaults))
+                vaults.append(
+                    VaultIdentity.from_input(device=label.device or None, vault=_key_id(folder))
+                )
+    return LaptopVaults(place=place_of(home), laptop_name=platform.node(), vaults=tuple(vaults))
 
 
 def _key_id(folder: VaultFolder) -> str | None:
@@ -114,29 +116,32 @@ def _is_meant(folder: VaultFolder, order: WipeOrder) -> bool:
 
 
 def _hand_in_and_wipe(
-    folder: VaultFolder, order: WipeOrder, link: Link, credentials: Credentials
+    folder: VaultFolder, order: WipeOrder, link: OfficeConnection, credentials: LinkCredentials
 ) -> str:
     path = f"/laptop/orders/{order.device}/vault"
     with alone(folder), disk_errors():
         names = [name for name in _HANDED_IN if (folder.path / name).exists()]
-        manifest = Manifest(files=tuple(_describe(folder, name) for name in names))
-        missing = set(link.ask(Storage, "PUT", path, credentials, manifest).missing)
+        manifest = VaultManifest(files=tuple(_describe(folder, name) for name in names))
+        missing = set(link.ask(VaultUploadStatus, "PUT", path, credentials, manifest).missing)
         for sha256, piece in (each for name in names for each in _pieces(folder, name)):
             if sha256 in missing:
                 missing.remove(sha256)
                 link.send("PUT", f"{path}/{sha256}", credentials, pack(piece))
-        if not link.ask(Storage, "PUT", path, credentials, manifest).stored:
+        if not link.ask(VaultUploadStatus, "PUT", path, credentials, manifest).stored:
             message = _("The office has not stored the whole vault yet, so nothing was wiped.")
             raise Refused("not-stored", message)
-        label, deed = replace(folder.read_label(), device=order.device), logbook.Deed.ORDERED_WIPE
-        destroy(folder, logbook.Line.about(label, deed, Clock().now(), order.ordered_by))
+        label, deed = (
+            replace(folder.read_label(), device=order.device),
+            device_log.DeviceEventKind.ORDERED_WIPE,
+        )
+        destroy(folder, device_log.DeviceEvent.about(label, deed, Clock().now(), order.ordered_by))
     return label.user
 
 
 def _describe(folder: VaultFolder, name: str) -> VaultFile:
     measured = [(sha256, len(piece)) for sha256, piece in _pieces(folder, name)]
     size, pieces = sum(size for _sha256, size in measured), [sha256 for sha256, _size in measured]
-    return VaultFile.checked(name=name, size=size, pieces=pieces)
+    return VaultFile.from_input(name=name, size=size, pieces=pieces)
 
 
 def _pieces(folder: VaultFolder, name: str) -> Iterator[tuple[str, bytes]]:

@@ -5,13 +5,13 @@ import os
 import httpx
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.proxies import NONE, SYSTEM, VARIABLE, proxy_address
 from holdfast.vault.disk import replace_file
-from holdfast.vault.home import Home
+from holdfast.vault.home import LaptopFolder
 
 
-def choose_proxy(home: Home, choice: str) -> None:
+def choose_proxy(home: LaptopFolder, choice: str) -> None:
     """``choice`` is "system", "none" or a proxy's address."""
     if os.environ.get(VARIABLE):
         message = _("{variable} is set on this computer, and decides. Change or remove that.")
@@ -24,7 +24,7 @@ def choose_proxy(home: Home, choice: str) -> None:
     replace_file(home.proxy_file, kept.encode())
 
 
-def shown_proxy(home: Home) -> str:
+def shown_proxy(home: LaptopFolder) -> str:
     """The choice in force, without any name and password in it."""
     choice = os.environ.get(VARIABLE) or home.proxy() or SYSTEM
     if choice.lower() in (SYSTEM, NONE):

@@ -9,16 +9,16 @@ from pyrage import x25519
 
 from holdfast.bundles import envelope
 from holdfast.bundles.output import verified_file
-from holdfast.domain.errors import NotReached, Refused
-from holdfast.domain.language import _
+from holdfast.domain.errors import OfficeUnreachable, Refused
+from holdfast.i18n import _
 from holdfast.protocol.devices import NewRecoveryKey
 from holdfast.protocol.messages import OfficeInfo
-from holdfast.services.devices.access import RecoveryKey
+from holdfast.services.devices.unlock_methods import RecoveryKey
 from holdfast.services.hosted.daily_backups import DailyBackups
 from holdfast.services.joining.enrolment import follow_office, tell_office
 from holdfast.services.laptop import Laptop
 from holdfast.services.syncing import refresh
-from holdfast.vault.home import Home
+from holdfast.vault.home import LaptopFolder
 from holdfast.vault.keyfile import KeyFile, key_id
 from holdfast.vault.keys import new_key, recovery_slot
 
@@ -28,7 +28,7 @@ def prove(office: OfficeInfo, saved: Path) -> None:
     key, sample = new_key(), new_key()
     keys = KeyFile(key_id(key))
     keys.put("recovery", recovery_slot(key, office.recovery_public_key))
-    heading = envelope.Heading(
+    heading = envelope.BundleHeader(
         version=envelope.VERSION,
         office=office.id,
         office_name=office.name,
@@ -54,18 +54,20 @@ def replace_key(laptop: Laptop, password: str, path: Path) -> str:
     """The private half is on disk and proved before the office hears of it. Returns the public."""
     identity = x25519.Identity.generate()
     public_key = str(identity.to_public())
-    request = NewRecoveryKey.checked(public_key=public_key, password=password)
+    request = NewRecoveryKey.from_input(public_key=public_key, password=password)
     write_key(laptop.vault.folder.home, path, f"# public key: {public_key}\n{identity}\n")
     try:
-        prove(laptop.account().office.but(recovery_public_key=public_key), path)
+        prove(laptop.account().office.replace(recovery_public_key=public_key), path)
         with laptop.office() as (link, credentials):
             link.send("PUT", "/recovery-key", credentials, request)
-    except NotReached as fault:
+    except OfficeUnreachable as fault:
         message = _(
             "{cause} The office may or may not have taken the new key, so keep {file} and the "
             "old one. Check which is current when there is a connection."
         )
-        raise NotReached(fault.code, message.format(cause=fault.message, file=path.name)) from None
+        raise OfficeUnreachable(
+            fault.code, message.format(cause=fault.message, file=path.name)
+        ) from None
     except Refused:
         path.unlink()
         raise
@@ -76,7 +78,7 @@ def replace_key(laptop: Laptop, password: str, path: Path) -> str:
     return public_key
 
 
-def write_key(home: Home, path: Path, text: str) -> None:
+def write_key(home: LaptopFolder, path: Path, text: str) -> None:
     """Refused beside what the key opens."""
     place = path.resolve().parent
     if place.is_relative_to(home.path.resolve()):

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
-from holdfast.vault.custody import KEPT
 from holdfast.vault.database import give_space_back
 from holdfast.vault.disk import unless_disk_is_full
-from holdfast.vault.facts import SyncState
-from holdfast.vault.vault import Work
+from holdfast.vault.metadata import SyncState
+from holdfast.vault.unsent_work import KEPT
+from holdfast.vault.vault import UnitOfWork
 
 #: Long enough to send everything again to an office that was restored from a backup.
 RECEIPTS_KEPT: Final = timedelta(days=30)
@@ -79,7 +79,7 @@ def drop_cache(laptop: Laptop) -> None:
     with laptop.write() as work:
         work.cache.keep_only(site_teams=(), inspection_teams=())
         work.custody.forget_files(None)
-        work.facts.set_sync_state(work.facts.sync_state().but(cursor=0, pulled_at=None))
+        work.facts.set_sync_state(work.facts.sync_state().replace(cursor=0, pulled_at=None))
     give_space_back(laptop.vault.engine)
 
 
@@ -91,12 +91,12 @@ def _tidy(laptop: Laptop, files_before: datetime | None) -> None:
         laptop.vault.reserve.trim()
 
 
-def _forget_receipts(work: Work) -> int:
+def _forget_receipts(work: UnitOfWork) -> int:
     state = work.facts.sync_state()
     now = _office_time_at_last_pull(state)
     if now is None or state.refetching:
         return 0
-    work.facts.set_sync_state(state.but(tidied_at=now))
+    work.facts.set_sync_state(state.replace(tidied_at=now))
     return work.custody.forget_decided(now - RECEIPTS_KEPT, state.cursor)
 
 

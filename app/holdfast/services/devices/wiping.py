@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
 from holdfast.domain.records import Role
-from holdfast.services.devices.access import ItSignIn, WayIn
+from holdfast.i18n import _, ngettext
+from holdfast.services.devices.unlock_methods import ItSignIn, WayIn
 from holdfast.services.joining.accounts import ask_for_token, open_with_key, reaching
 from holdfast.services.joining.enrolment import report_log
 from holdfast.sync.addresses import office_address
 from holdfast.sync.clock import Clock
-from holdfast.sync.link import Credentials, Link
-from holdfast.vault.home import Home, VaultFolder
+from holdfast.sync.link import LinkCredentials, OfficeConnection
+from holdfast.vault.device_log import DeviceEvent, DeviceEventKind
+from holdfast.vault.home import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
-from holdfast.vault.label import Label
-from holdfast.vault.logbook import Deed, Line
-from holdfast.vault.occupancy import alone
+from holdfast.vault.open_lock import alone
+from holdfast.vault.vault_label import VaultLabel
 from holdfast.vault.wipe import destroy
 
 _WILL_NOT_OPEN = ("damaged-vault", "sign-in", "newer-vault", "upgrade-failed")
@@ -24,7 +24,7 @@ _WILL_NOT_OPEN = ("damaged-vault", "sign-in", "newer-vault", "upgrade-failed")
 
 def wipe(
     folder: VaultFolder, authority: WayIn | ItSignIn, *, discard_unsent: bool = False
-) -> Label:
+) -> VaultLabel:
     """Returns the vault's last label. The vault must not be open anywhere."""
     label = folder.read_label()
     if isinstance(authority, ItSignIn):
@@ -41,12 +41,12 @@ def wipe(
     label = _destroy(folder, authority.name(label.user), discard_unsent)
     if account and account.token:
         # With no link, the next sync on this laptop reports it, and the token lapses unused.
-        with suppress(Refused), reaching(Link(account.address)) as link:
-            _report_and_leave(folder.home, link, Credentials(account.office.id, account.token))
+        with suppress(Refused), reaching(OfficeConnection(account.address)) as link:
+            _report_and_leave(folder.home, link, LinkCredentials(account.office.id, account.token))
     return label
 
 
-def _destroy(folder: VaultFolder, by: str, discard_unsent: bool) -> Label:
+def _destroy(folder: VaultFolder, by: str, discard_unsent: bool) -> VaultLabel:
     with alone(folder):
         # Any write since the count has put the label in doubt, so it can be believed.
         label, detail = folder.read_label(), ""
@@ -54,11 +54,11 @@ def _destroy(folder: VaultFolder, by: str, discard_unsent: bool) -> Label:
             if not discard_unsent:
                 raise _unsent_work(label)
             detail = "unsent work discarded"
-        destroy(folder, Line.about(label, Deed.WIPE, Clock().now(), by, detail))
+        destroy(folder, DeviceEvent.about(label, DeviceEventKind.WIPE, Clock().now(), by, detail))
     return label
 
 
-def _unsent_work(label: Label) -> Refused:
+def _unsent_work(label: VaultLabel) -> Refused:
     if label.unsent is None:
         cause = _("{user}'s vault may hold work that is neither delivered nor exported.")
     else:
@@ -72,7 +72,7 @@ def _unsent_work(label: Label) -> Refused:
 
 
 @contextmanager
-def _as_it(home: Home, label: Label, it: ItSignIn) -> Iterator[str]:
+def _as_it(home: LaptopFolder, label: VaultLabel, it: ItSignIn) -> Iterator[str]:
     """A sign-in that lasts for the block and leaves no vault behind. Yields the person's name."""
     known = (
         (label, *(each.read_label() for each in home.folders())) if not label.office else [label]
@@ -82,7 +82,7 @@ def _as_it(home: Home, label: Label, it: ItSignIn) -> Iterator[str]:
         message = _("This vault's label does not name its office. Use the recovery key instead.")
         raise Refused("no-office", message)
     ((office, address),) = places
-    with reaching(Link(office_address(address))) as link:
+    with reaching(OfficeConnection(office_address(address))) as link:
         signed_in = ask_for_token(link, office, it.user, it.password, Clock().new_id())
         try:
             if {Role.IT, Role.ADMIN}.isdisjoint(signed_in.me.roles):
@@ -94,9 +94,11 @@ def _as_it(home: Home, label: Label, it: ItSignIn) -> Iterator[str]:
             yield signed_in.me.name
         finally:
             with suppress(Refused), reaching(link):
-                _report_and_leave(home, link, Credentials(office, signed_in.token))
+                _report_and_leave(home, link, LinkCredentials(office, signed_in.token))
 
 
-def _report_and_leave(home: Home, link: Link, credentials: Credentials) -> None:
+def _report_and_leave(
+    home: LaptopFolder, link: OfficeConnection, credentials: LinkCredentials
+) -> None:
     report_log(home, link, credentials)
     link.send("POST", "/sign-out", credentials)

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.protocol.office_key import read_encryption
 from holdfast.vault.disk import replace_file
-from holdfast.vault.home import Home
+from holdfast.vault.home import LaptopFolder
 from holdfast.vault.office_keys import office_folder
 
 KEPT: Final = 7
@@ -24,7 +24,7 @@ _SUBFOLDER: Final = "Holdfast backups"
 
 
 @dataclass(frozen=True)
-class Schedule:
+class BackupSchedule:
     #: Empty until someone has chosen.
     folder: str = ""
     #: In the name of each file. No other office's backups, nor any from before a restore, have it.
@@ -51,15 +51,15 @@ class Schedule:
 
 
 class DailyBackups:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: LaptopFolder) -> None:
         self._home, self._file = home, home.path / "office-backups.json"
 
-    def schedule(self) -> Schedule:
+    def schedule(self) -> BackupSchedule:
         try:
-            stored = Schedule(**json.loads(self._file.read_bytes()))
+            stored = BackupSchedule(**json.loads(self._file.read_bytes()))
         except (OSError, ValueError, TypeError):
             # An admin is then asked to choose again.
-            return Schedule()
+            return BackupSchedule()
         current = self._recovery_public_key()
         return replace(
             stored, key_replaced=bool(stored.last_worked) and stored.sealed_to != current
@@ -86,15 +86,17 @@ class DailyBackups:
             nearest = next(each for each in (home, *home.parents) if each.exists())
             same_disk = folder.stat().st_dev == nearest.stat().st_dev
             series = was.series or secrets.token_hex(3)
-            self._keep(Schedule(str(folder), series, on_the_offices_disk=same_disk))
+            self._keep(BackupSchedule(str(folder), series, on_the_offices_disk=same_disk))
 
     def start_new_series(self) -> None:
         """For an office that is new or restored. The backups made until now stay for good."""
         if (was := self.schedule()).folder:
             same_disk = was.on_the_offices_disk
-            self._keep(Schedule(was.folder, secrets.token_hex(3), on_the_offices_disk=same_disk))
+            self._keep(
+                BackupSchedule(was.folder, secrets.token_hex(3), on_the_offices_disk=same_disk)
+            )
 
-    def run(self, back_up: Callable[[Path], int], now: datetime) -> Schedule:
+    def run(self, back_up: Callable[[Path], int], now: datetime) -> BackupSchedule:
         """Make today's backup. ``back_up`` writes one, and returns how many files it lacks."""
         was, sealed_to = self.schedule(), self._recovery_public_key()
         if not was.folder:
@@ -127,7 +129,7 @@ class DailyBackups:
                 return encryption.recovery_public_key
         return ""
 
-    def _keep(self, schedule: Schedule) -> None:
+    def _keep(self, schedule: BackupSchedule) -> None:
         replace_file(self._file, json.dumps(asdict(schedule), indent=2).encode())
 
 
@@ -139,7 +141,7 @@ def _require_folder(folder: Path) -> None:
     raise Refused("no-backup-folder", message.format(folder=folder))
 
 
-def _delete_old(schedule: Schedule, newest: Path, now: datetime) -> None:
+def _delete_old(schedule: BackupSchedule, newest: Path, now: datetime) -> None:
     """One backup stays for each of the latest days that have one."""
     with suppress(OSError):
         series = sorted(newest.parent.glob(f"office-*-{schedule.series}.{SUFFIX}"))

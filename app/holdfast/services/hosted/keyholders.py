@@ -4,20 +4,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.protocol.messages import Check, Checked
+from holdfast.i18n import _
+from holdfast.protocol.messages import CheckReply, CheckRequest
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, decrypt, read_encryption
 from holdfast.services.devices import recovery_keys
-from holdfast.services.devices.access import RecoveryKey
+from holdfast.services.devices.unlock_methods import RecoveryKey
 from holdfast.services.joining.accounts import reaching
 from holdfast.services.laptop import Account, Laptop
-from holdfast.sync.link import Credentials, Link
+from holdfast.sync.link import LinkCredentials, OfficeConnection
 from holdfast.vault import office_keys
-from holdfast.vault.home import Home, VaultFolder
+from holdfast.vault.home import LaptopFolder, VaultFolder
 
 
 @dataclass(frozen=True)
-class Unlocked:
+class UnlockedVaultInfo:
     """What is needed of an open vault, which may be closed before the office has opened."""
 
     folder: VaultFolder
@@ -25,7 +25,7 @@ class Unlocked:
     account: Account
 
     @classmethod
-    def of(cls, laptop: Laptop) -> "Unlocked":
+    def of(cls, laptop: Laptop) -> "UnlockedVaultInfo":
         return cls(laptop.vault.folder, laptop.vault.key, laptop.account())
 
     def has_the_role(self) -> bool:
@@ -41,9 +41,9 @@ class Unlocked:
     def keep_if_office_agrees(self, key: bytes) -> None:
         account = self.account
         try:
-            with reaching(Link(account.address)) as link:
-                credentials = Credentials(account.office.id, account.token)
-                me = link.ask(Checked, "POST", "/check", credentials, Check()).me
+            with reaching(OfficeConnection(account.address)) as link:
+                credentials = LinkCredentials(account.office.id, account.token)
+                me = link.ask(CheckReply, "POST", "/check", credentials, CheckRequest()).me
         except Refused:
             # Signing in again, or the next unlocking, asks again.
             return
@@ -77,7 +77,7 @@ def wipe_warning(folder: VaultFolder) -> str:
     )
 
 
-def save_recovery_key(home: Home, key: bytes | None, account: Account, saved: Path) -> None:
+def save_recovery_key(home: LaptopFolder, key: bytes | None, account: Account, saved: Path) -> None:
     """Delete the office's own copy, once the one at ``saved`` is proved."""
     office = office_keys.office_folder(home)
     made = office / UNSAVED_RECOVERY_KEY

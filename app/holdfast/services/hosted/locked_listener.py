@@ -8,7 +8,7 @@ from contextlib import suppress
 from socket import SHUT_WR
 from typing import Final
 
-from holdfast.protocol.locked import LOCKED_ALERT, LOCKED_HEADER
+from holdfast.protocol.locked_office import LOCKED_ALERT, LOCKED_HEADER
 
 _TLS_HANDSHAKE: Final = b"\x16"
 _SECONDS: Final = 5

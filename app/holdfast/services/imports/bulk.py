@@ -6,21 +6,21 @@ from itertools import islice
 from typing import Final, TypeVar
 
 from holdfast.domain import limits
-from holdfast.domain.errors import NotReached
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.values import Record
+from holdfast.domain.errors import OfficeUnreachable
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.values import FrozenModel
+from holdfast.i18n import _
 from holdfast.protocol.operations import IMPORT_RECORDS
-from holdfast.services.capture import Act, require_allowed
+from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import live_link, raise_first, send_acts
+from holdfast.services.online_actions import live_link, raise_first, send_acts
 from holdfast.sync.checker import send_cancellations
 from holdfast.sync.rounds import Syncer
 
 #: Told how much is done, of how much (zero if unknown), and what is going on. It may raise to stop.
 Report = Callable[[int, int, str], object]
 
-_R = TypeVar("_R", bound=Record)
+_R = TypeVar("_R", bound=FrozenModel)
 _OPERATION_BYTES: Final = limits.MB // 4
 _OPERATIONS_A_BATCH: Final = 4
 
@@ -37,7 +37,7 @@ def reading(report: Report) -> Callable[[int, int], None]:
 
 
 @contextmanager
-def importing(laptop: Laptop, kind: Kind) -> Iterator[Syncer]:
+def importing(laptop: Laptop, kind: OperationKind) -> Iterator[Syncer]:
     """A live link on which no part of an earlier, broken-off run can still arrive."""
     try:
         with live_link(laptop) as syncer:
@@ -45,9 +45,9 @@ def importing(laptop: Laptop, kind: Kind) -> Iterator[Syncer]:
             send_cancellations(syncer.session)
             syncer.pull_everything()
             yield syncer
-    except NotReached as fault:
+    except OfficeUnreachable as fault:
         message = _("{cause} Run the import again to finish it: nothing is imported twice.")
-        raise NotReached(fault.code, message.format(cause=fault.message)) from None
+        raise OfficeUnreachable(fault.code, message.format(cause=fault.message)) from None
 
 
 def in_parts(records: Iterable[_R]) -> Iterator[tuple[_R, ...]]:
@@ -68,7 +68,7 @@ def in_parts(records: Iterable[_R]) -> Iterator[tuple[_R, ...]]:
 def send_parts(
     laptop: Laptop,
     syncer: Syncer,
-    parts: Iterable[tuple[Act, int]],
+    parts: Iterable[tuple[NewOperation, int]],
     sent: Callable[[int], object],
 ) -> None:
     """Each part is an act and how many records it carries. Stops at the first refusal."""

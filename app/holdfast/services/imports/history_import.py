@@ -9,24 +9,29 @@ from pathlib import Path
 from holdfast.domain import limits
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _, local_date
-from holdfast.domain.records import Site, SiteFacts
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import Site, SiteDetails
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _, local_date
 from holdfast.protocol import operations as payloads
-from holdfast.protocol.office import IDS_A_REQUEST, Ids
-from holdfast.services.capture import Act
+from holdfast.protocol.office import IDS_A_REQUEST, IdList
 from holdfast.services.directory import read_directory
+from holdfast.services.enqueue import NewOperation
 from holdfast.services.imports.bulk import Report, importing, in_parts, reading, send_parts, silent
-from holdfast.services.imports.import_summary import SAMPLE_ROWS, SkippedRow, Summary, TableRead
+from holdfast.services.imports.import_summary import (
+    SAMPLE_ROWS,
+    ImportSummary,
+    SkippedRowSummary,
+    TableSummary,
+)
 from holdfast.services.imports.site_import import office_sites, place_sites
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import raise_first, send_acts
+from holdfast.services.online_actions import raise_first, send_acts
 from holdfast.spreadsheets.cells import stable_key
 from holdfast.spreadsheets.columns import ColumnMapping
-from holdfast.spreadsheets.folding import ImportedSite
 from holdfast.spreadsheets.history import FIELDS, HistoryImport, PastInspection, read_history
-from holdfast.spreadsheets.matching import match_sites, survivor
+from holdfast.spreadsheets.site_matching import match_sites, survivor
+from holdfast.spreadsheets.site_rows import ImportedSite
 from holdfast.sync.rounds import Syncer
 
 __all__ = ["FIELDS", "import_history", "send_marks"]
@@ -45,14 +50,14 @@ def import_history(
     public: bool | None = None,
     dry_run: bool = False,
     report: Report = silent,
-) -> Summary:
+) -> ImportSummary:
     """Sites that the office has stay as they are: an old inspection is no news about them.
 
     If ``public`` is given, it also marks those that an earlier run imported. Otherwise they stay as
     they are, and new ones are public only if they come from a LIVES feed.
     """
     read = read_history(paths, mapping, results, date_order, reading(report))
-    with importing(laptop, Kind.IMPORT_HISTORY) as syncer:
+    with importing(laptop, OperationKind.IMPORT_HISTORY) as syncer:
         known = office_sites(syncer, report)
         plan = match_sites(read, known.values())
         placed = place_sites(laptop, read_directory(laptop), plan.new, (), team)
@@ -60,11 +65,11 @@ def import_history(
         new, earlier = _new_and_earlier(laptop, syncer, read, site_ids, known)
         marked = read.is_lives if public is None else public
         source = clean_text(", ".join(path.name for path in paths))[:500]
-        history = partial(payloads.HistoryImport, source=source, public=marked)
+        history = partial(payloads.HistoryImportPayload, source=source, public=marked)
         if not dry_run:
             placed.send(laptop, syncer, report)
             parts = (
-                (Act(Kind.IMPORT_HISTORY, history(inspections=part)), len(part))
+                (NewOperation(OperationKind.IMPORT_HISTORY, history(inspections=part)), len(part))
                 for part in in_parts(new)
             )
             sending = _("Sending inspections…")
@@ -73,7 +78,7 @@ def import_history(
                 send_marks(laptop, syncer, earlier, public=public)
             report(0, 0, _("Bringing this laptop up to date…"))
     names = {site.key: site.facts.name for site in read.sites}
-    return Summary(
+    return ImportSummary(
         counts={
             "rows": read.rows,
             "sites": len(read.sites),
@@ -85,8 +90,8 @@ def import_history(
             "imported": read.imported,
             "folded": read.folded,
         },
-        tables=[TableRead(f.file, f.rows, f.columns, f.available_columns) for f in read.files],
-        skipped=[SkippedRow(*row) for row in read.skipped],
+        tables=[TableSummary(f.file, f.rows, f.columns, f.available_columns) for f in read.files],
+        skipped=[SkippedRowSummary(*row) for row in read.skipped],
         warnings=[*read.warnings, *plan.about_new],
         new_teams=placed.new_teams,
         sample=[
@@ -102,8 +107,15 @@ def send_marks(laptop: Laptop, syncer: Syncer, ids: Sequence[str], *, public: bo
     """Mark imported inspections public or private, inside ``live_link``."""
     most = payloads.IMPORT_RECORDS
     lots = (tuple(ids[start : start + most]) for start in range(0, len(ids), most))
-    marks = (payloads.HistoryMark(inspections=lot, public=public) for lot in lots)
-    raise_first(send_acts(laptop, syncer, (Act(Kind.MARK_HISTORY, m) for m in marks), at_a_time=4))
+    marks = (payloads.HistoryMarkPayload(inspections=lot, public=public) for lot in lots)
+    raise_first(
+        send_acts(
+            laptop,
+            syncer,
+            (NewOperation(OperationKind.MARK_HISTORY, m) for m in marks),
+            at_a_time=4,
+        )
+    )
 
 
 def _sampled(past: PastInspection, site: str) -> tuple[str, ...]:
@@ -111,12 +123,14 @@ def _sampled(past: PastInspection, site: str) -> tuple[str, ...]:
     return site, str(past.date), past.result or past.score, verdict, str(len(past.findings))
 
 
-def _as_sent(past: PastInspection, id: str, site: str, facts: SiteFacts) -> payloads.PastInspection:
-    content = past.content.but(site=past.site_if_different(facts))
+def _as_sent(
+    past: PastInspection, id: str, site: str, facts: SiteDetails
+) -> payloads.PastInspectionPayload:
+    content = past.content.replace(site=past.site_if_different(facts))
     if len(content.to_json().encode()) > limits.OPERATION_BYTES - _ROOM_FOR_THE_ENVELOPE:
         message = _("Nothing was imported: an inspection on {date} is over the limit of 2 MB.")
         raise Refused("too-large", message.format(date=local_date(past.date)))
-    return payloads.PastInspection(id=id, site=site, content=content, purpose=past.purpose)
+    return payloads.PastInspectionPayload(id=id, site=site, content=content, purpose=past.purpose)
 
 
 def _new_and_earlier(
@@ -125,7 +139,7 @@ def _new_and_earlier(
     read: HistoryImport,
     site_ids: Mapping[str, str],
     known: Mapping[str, Site],
-) -> tuple[list[payloads.PastInspection], list[str]]:
+) -> tuple[list[payloads.PastInspectionPayload], list[str]]:
     """What the office lacks, and the ids of those that an earlier run imported."""
     homes = _homes(read.sites, site_ids, known)
     ids = [[stable_key(past.key, *home) for home in homes[past.site]] for past in read.inspections]
@@ -179,5 +193,5 @@ def _compared(reference: str) -> str:
 def _held_among(syncer: Syncer, ids: Sequence[str]) -> Iterator[str]:
     session = syncer.session
     for start in range(0, len(ids), IDS_A_REQUEST):
-        asked = Ids(ids=tuple(ids[start : start + IDS_A_REQUEST]))
-        yield from session.link.ask(Ids, "POST", "/imported", session.credentials(), asked).ids
+        asked = IdList(ids=tuple(ids[start : start + IDS_A_REQUEST]))
+        yield from session.link.ask(IdList, "POST", "/imported", session.credentials(), asked).ids

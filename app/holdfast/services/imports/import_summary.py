@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import N_, _, number
+from holdfast.i18n import N_, _, number
 from holdfast.spreadsheets.columns import heading_test
-from holdfast.spreadsheets.results import ResultWord
-from holdfast.spreadsheets.table import Skipped, read_tables
+from holdfast.spreadsheets.result_words import ResultWord
+from holdfast.spreadsheets.table import SkippedTableRow, read_tables
 
 SAMPLE_ROWS: Final = 50
 
@@ -27,7 +27,7 @@ _COUNT_NAMES: Final = {
 }
 
 
-class SkippedRow(NamedTuple):
+class SkippedRowSummary(NamedTuple):
     file: str
     row: int
     reason: str
@@ -38,7 +38,7 @@ class SkippedRow(NamedTuple):
 
 
 @dataclass(frozen=True)
-class TableRead:
+class TableSummary:
     file: str
     rows: int
     #: The column, or columns joined by "+", that each field was read from.
@@ -47,10 +47,10 @@ class TableRead:
 
 
 @dataclass(frozen=True)
-class Summary:
+class ImportSummary:
     counts: dict[str, int]
-    tables: list[TableRead]
-    skipped: list[SkippedRow]
+    tables: list[TableSummary]
+    skipped: list[SkippedRowSummary]
     warnings: list[str]
     new_teams: list[str]
     #: Headings, then the first few records as they were understood.
@@ -78,8 +78,8 @@ class Summary:
         ]
 
 
-def skipped_in(file: str, rows: Iterable[Skipped]) -> list[SkippedRow]:
-    return [SkippedRow(file, *row) for row in sorted(rows)]
+def skipped_in(file: str, rows: Iterable[SkippedTableRow]) -> list[SkippedRowSummary]:
+    return [SkippedRowSummary(file, *row) for row in sorted(rows)]
 
 
 def columns_in(paths: Iterable[Path]) -> list[str]:

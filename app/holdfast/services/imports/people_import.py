@@ -5,24 +5,29 @@ from pathlib import Path
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Person
-from holdfast.domain.values import folded
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
 from holdfast.protocol.messages import PASSWORD_CHARACTERS, NewPassword
-from holdfast.protocol.office import Ids
+from holdfast.protocol.office import IdList
 from holdfast.protocol.operations import NewPerson, PersonChange
 from holdfast.protocol.passwords import require_good_password
-from holdfast.services.capture import Act
 from holdfast.services.directory import read_directory
+from holdfast.services.enqueue import NewOperation
 from holdfast.services.imports.bulk import Report, importing, silent
-from holdfast.services.imports.import_summary import SAMPLE_ROWS, Summary, TableRead, skipped_in
+from holdfast.services.imports.import_summary import (
+    SAMPLE_ROWS,
+    ImportSummary,
+    TableSummary,
+    skipped_in,
+)
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.people import teams_named
-from holdfast.services.online import raise_first, send_acts
+from holdfast.services.online_actions import raise_first, send_acts
 from holdfast.spreadsheets.columns import ColumnMapping
 from holdfast.spreadsheets.people import FIELDS, ImportedPerson, read_people
-from holdfast.spreadsheets.table import Skipped
+from holdfast.spreadsheets.table import SkippedTableRow
 from holdfast.sync.link import LinkFault
 from holdfast.sync.rounds import Syncer
 
@@ -44,27 +49,31 @@ def import_people(
     *,
     dry_run: bool = False,
     report: Report = silent,
-) -> Summary:
+) -> ImportSummary:
     """Someone the office has gets the file's roles and teams, and keeps their password."""
     read = read_people(path, mapping)
     skipped, warnings, passwords = list(read.skipped), list(read.warnings), {}
-    with importing(laptop, Kind.ADD_PERSON) as syncer:
+    with importing(laptop, OperationKind.ADD_PERSON) as syncer:
         directory = read_directory(laptop)
-        known = {folded(person.name): person for person in directory.people.values()}
+        known = {normalized(person.name): person for person in directory.people.values()}
         people = []
         for each in read.people:
-            if reason := _why_skipped(each, directory.me, is_new=folded(each.name) not in known):
-                skipped.append(Skipped(each.row, reason))
+            if reason := _why_skipped(
+                each, directory.me, is_new=normalized(each.name) not in known
+            ):
+                skipped.append(SkippedTableRow(each.row, reason))
             else:
                 people.append(each)
         teams, new_teams = teams_named(laptop, directory, [t for p in people for t in p.teams])
         by_id, added, changed = {}, [], []
         for each in people:
             in_teams = tuple(dict.fromkeys(teams[name] for name in each.teams))
-            if person := known.get(folded(each.name)):
+            if person := known.get(normalized(each.name)):
                 by_id[person.id] = each
                 if change := _change(person, each, in_teams):
-                    changed.append(Act(Kind.CHANGE_PERSON, change, subtitle=person.name))
+                    changed.append(
+                        NewOperation(OperationKind.CHANGE_PERSON, change, subtitle=person.name)
+                    )
                 if person.disabled:
                     warnings.append(_("{name} is disabled, and stays so.").format(name=person.name))
             else:
@@ -73,12 +82,12 @@ def import_people(
                     id=laptop.clock.new_id(), name=each.name, roles=each.roles, teams=in_teams
                 )
                 by_id[new.id] = each
-                added.append(Act(Kind.ADD_PERSON, new, subtitle=new.name))
+                added.append(NewOperation(OperationKind.ADD_PERSON, new, subtitle=new.name))
         if not dry_run:
             report(0, 0, _("Adding people…"))
             raise_first(send_acts(laptop, syncer, [*new_teams, *added, *changed]))
             passwords = _give_passwords(syncer, by_id, warnings)
-    return Summary(
+    return ImportSummary(
         counts={
             "rows": read.rows,
             "people": len(people),
@@ -86,7 +95,7 @@ def import_people(
             "updated": len(changed),
             "unchanged": len(people) - len(added) - len(changed),
         },
-        tables=[TableRead(path.name, read.rows, read.columns, read.available_columns)],
+        tables=[TableSummary(path.name, read.rows, read.columns, read.available_columns)],
         skipped=skipped_in(path.name, skipped),
         warnings=warnings,
         new_teams=[act.subtitle for act in new_teams],
@@ -99,7 +108,7 @@ def import_people(
 
 
 def _why_skipped(each: ImportedPerson, me: Person, *, is_new: bool) -> str:
-    if folded(each.name) == folded(me.name):
+    if normalized(each.name) == normalized(me.name):
         return _("This is you. A file does not change your own access.")
     if each.password and not PASSWORD_CHARACTERS <= len(each.password) <= _LONGEST_PASSWORD:
         return _("Its password needs 8 to 1,000 characters. Leave it blank to have one made.")
@@ -123,7 +132,7 @@ def _give_passwords(
 ) -> dict[str, str]:
     """It neither raises nor can be cancelled half way, or those already made would be lost."""
     link, credentials = syncer.session.link, syncer.session.credentials()
-    waiting = set(link.ask(Ids, "GET", "/people/without-password", credentials).ids)
+    waiting = set(link.ask(IdList, "GET", "/people/without-password", credentials).ids)
     made = {}
     for person_id, each in people.items():
         if person_id not in waiting:

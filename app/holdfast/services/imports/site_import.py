@@ -5,31 +5,36 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind, authority_lacking
-from holdfast.domain.language import _
+from holdfast.domain.operations import OperationKind, authority_lacking
 from holdfast.domain.records import Site
+from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.protocol.messages import SitesPage
-from holdfast.services.capture import Act
-from holdfast.services.directory import Directory, read_directory
+from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.services.enqueue import NewOperation
 from holdfast.services.imports.bulk import Report, importing, in_parts, reading, send_parts, silent
-from holdfast.services.imports.import_summary import SAMPLE_ROWS, Summary, TableRead, skipped_in
+from holdfast.services.imports.import_summary import (
+    SAMPLE_ROWS,
+    ImportSummary,
+    TableSummary,
+    skipped_in,
+)
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.people import teams_named
-from holdfast.services.online import raise_first, send_acts
+from holdfast.services.online_actions import raise_first, send_acts
 from holdfast.spreadsheets.columns import SITE_FIELDS, ColumnMapping
-from holdfast.spreadsheets.sites import ImportedSite, Match, match_sites, read_sites
+from holdfast.spreadsheets.sites import ImportedSite, SiteMatch, match_sites, read_sites
 from holdfast.sync.rounds import Syncer
 
-__all__ = ["SITE_FIELDS", "Placed", "import_sites", "office_sites", "place_sites"]
+__all__ = ["SITE_FIELDS", "ResolvedSites", "import_sites", "office_sites", "place_sites"]
 
 
 @dataclass(frozen=True)
-class Placed:
+class ResolvedSites:
     """Sites with their ids and teams, and the teams that must be made first."""
 
-    sites: list[payloads.ImportedSite]
-    teams: list[Act]
+    sites: list[payloads.ImportedSitePayload]
+    teams: list[NewOperation]
 
     @property
     def new_teams(self) -> list[str]:
@@ -38,7 +43,10 @@ class Placed:
     def send(self, laptop: Laptop, syncer: Syncer, report: Report) -> None:
         raise_first(send_acts(laptop, syncer, self.teams))
         parts = (
-            (Act(Kind.IMPORT_SITES, payloads.SitesImport(sites=part)), len(part))
+            (
+                NewOperation(OperationKind.IMPORT_SITES, payloads.SiteImportPayload(sites=part)),
+                len(part),
+            )
             for part in in_parts(self.sites)
         )
         sending = _("Sending sites…")
@@ -54,10 +62,10 @@ def import_sites(
     team: str = "",
     dry_run: bool = False,
     report: Report = silent,
-) -> Summary:
+) -> ImportSummary:
     """``team`` takes the new sites for which the file names none."""
     read = read_sites(path, mapping, reading(report), date_order)
-    with importing(laptop, Kind.IMPORT_SITES) as syncer:
+    with importing(laptop, OperationKind.IMPORT_SITES) as syncer:
         directory, known = read_directory(laptop), office_sites(syncer, report)
         plan = match_sites(read, known.values(), {t.id: t.name for t in directory.teams.values()})
         changed = [(match, known[match.id]) for match in plan.changed]
@@ -66,7 +74,7 @@ def import_sites(
             placed.send(laptop, syncer, report)
             report(0, 0, _("Bringing this laptop up to date…"))
     facts = (site.facts for site in read.sites[:SAMPLE_ROWS])
-    return Summary(
+    return ImportSummary(
         counts={
             "rows": read.rows,
             "sites": len(read.sites),
@@ -75,7 +83,7 @@ def import_sites(
             "unchanged": len(plan.unchanged),
             "folded": read.folded,
         },
-        tables=[TableRead(path.name, read.rows, read.columns, read.available_columns)],
+        tables=[TableSummary(path.name, read.rows, read.columns, read.available_columns)],
         skipped=skipped_in(path.name, read.skipped),
         warnings=[*read.warnings, *plan.warnings],
         new_teams=placed.new_teams,
@@ -102,17 +110,17 @@ def office_sites(syncer: Syncer, report: Report = silent) -> dict[str, Site]:
 
 def place_sites(
     laptop: Laptop,
-    directory: Directory,
+    directory: OfficeDirectory,
     new: Sequence[ImportedSite],
-    changed: Sequence[tuple[Match, Site]],
+    changed: Sequence[tuple[SiteMatch, Site]],
     default_team: str,
-) -> Placed:
+) -> ResolvedSites:
     named = [site.team or default_team for site in new] + [m.site.team for m, _site in changed]
     ids, acts = teams_named(laptop, directory, list(filter(None, dict.fromkeys(named))))
     _require_teams(directory, ids.items())
     first = _first_team(directory) if "" in named[: len(new)] else ""
     sites = [
-        payloads.ImportedSite(
+        payloads.ImportedSitePayload(
             id=laptop.clock.new_id(),
             team=ids.get(site.team or default_team, first),
             facts=site.facts,
@@ -120,26 +128,26 @@ def place_sites(
         for site in new
     ]
     sites += [
-        payloads.ImportedSite(
+        payloads.ImportedSitePayload(
             id=site.id, team=ids.get(match.site.team, site.team), facts=match.facts
         )
         for match, site in changed
     ]
-    return Placed(sites, acts)
+    return ResolvedSites(sites, acts)
 
 
-def _may_import_to(directory: Directory, team: str) -> bool:
-    return authority_lacking(Kind.IMPORT_SITES, directory.me, team) is None
+def _may_import_to(directory: OfficeDirectory, team: str) -> bool:
+    return authority_lacking(OperationKind.IMPORT_SITES, directory.me, team) is None
 
 
-def _first_team(directory: Directory) -> str:
+def _first_team(directory: OfficeDirectory) -> str:
     for team in directory.teams:
         if _may_import_to(directory, team):
             return team
     raise Refused("not-in-team", _("You are in no team. Ask your administrator for access."))
 
 
-def _require_teams(directory: Directory, teams: Iterable[tuple[str, str]]) -> None:
+def _require_teams(directory: OfficeDirectory, teams: Iterable[tuple[str, str]]) -> None:
     if others := [name for name, team in teams if not _may_import_to(directory, team)]:
         message = _(
             "Nothing was imported, because you are not in these teams: {teams}. "

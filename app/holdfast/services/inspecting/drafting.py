@@ -4,41 +4,41 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
-from holdfast.checklists.form import Form
+from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import Checklist
-from holdfast.domain.content import Content
-from holdfast.domain.drafts import Basis, Draft
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE
-from holdfast.domain.records import ROUTINE, Phase, Site
-from holdfast.protocol.operations import Opening
-from holdfast.services.capture import Act, capture, require_allowed
-from holdfast.services.directory import ChecklistHeading, directory_of, find_checklist
+from holdfast.domain.records import ROUTINE, InspectionPhase, Site
+from holdfast.protocol.operations import OpenPayload
+from holdfast.services.directory import ChecklistSummary, directory_of, find_checklist
+from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
 from holdfast.services.inspecting.last_visit import carried_findings, site_of
-from holdfast.services.inspecting.stamping import Stamp, stamp_for, was_signed
+from holdfast.services.inspecting.visit_stamp import VisitStamp, stamp_for, was_signed
+from holdfast.services.inspection_state import InspectionState, replaced_inspections, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site_in_use, undelivered_addition
-from holdfast.services.standing import Standing, given_way, standing_of
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
-class Sheet:
+class DraftView:
     """What the form shows. It keeps this basis while it is open, whatever a sync brings."""
 
-    standing: Standing
+    standing: InspectionState
     checklist: Checklist
-    content: Content
+    content: InspectionContent
     #: Why this person cannot change it, if they cannot.
     read_only: Refused | None
-    stamp: Stamp
+    stamp: VisitStamp
     #: Nothing of the visit is written yet. Its time in is only the time of reading, and is kept
     #: with the first change.
     planned: bool = False
 
     @property
-    def basis(self) -> Basis:
+    def basis(self) -> BaseSnapshot:
         return self.standing.basis
 
 
@@ -49,12 +49,12 @@ def start_inspection(
     with laptop.write() as work:
         directory = directory_of(work)
         place, version = find_site_in_use(work, site), find_checklist(directory, checklist)
-        moved = given_way(work)
+        moved = replaced_inspections(work)
         for record in (r for r in work.inspections.of_site(place.id) if r.id not in moved):
             form = directory.checklists.get(record.checklist)
-            mine = record.phase is Phase.OPEN and record.assignee == directory.me.id
+            mine = record.phase is InspectionPhase.OPEN and record.assignee == directory.me.id
             alike = form and form.form_id == version.form_id and follows in (None, record.follows)
-            if mine and alike and standing_of(work, record.id).basis.phase is Phase.OPEN:
+            if mine and alike and standing_of(work, record.id).basis.phase is InspectionPhase.OPEN:
                 plan_visit(laptop, work, record.id)
                 return record.id
         basis = open_inspection(laptop, work, place, version, purpose, follows)
@@ -62,54 +62,59 @@ def start_inspection(
         return basis.inspection
 
 
-def plan_visit(laptop: Laptop, work: Work, inspection_id: str) -> None:
+def plan_visit(laptop: Laptop, work: UnitOfWork, inspection_id: str) -> None:
     """Make a draft if there is none. It has no time in, since the visit may be days away."""
     sheet = editable_sheet(laptop, work, inspection_id)
     if sheet.standing.draft is None:
         content = sheet.content
         if sheet.planned:
-            unstamped = sheet.basis.content.unsigned().but(time_in=None, inspector=None)
+            unstamped = sheet.basis.content.unsigned().replace(time_in=None, inspector=None)
             content = _with_carried(laptop, work, sheet.standing, unstamped)
         work.drafts.put(Draft(sheet.basis, content, laptop.clock.now()))
 
 
 def open_inspection(
     laptop: Laptop,
-    work: Work,
+    work: UnitOfWork,
     site: Site,
-    checklist: ChecklistHeading,
+    checklist: ChecklistSummary,
     purpose: str = ROUTINE,
     follows: str | None = None,
     due: date | None = None,
     instead_of: str | None = None,
     new_id: str | None = None,
-) -> Basis:
+) -> BaseSnapshot:
     """Queue the opening of an unassigned inspection, and return what its draft builds on."""
     me = work.facts.account().me
     basis = new_basis(laptop, site, checklist, purpose, me.id, due)
-    basis = basis.but(inspection=new_id or basis.inspection)
-    require_allowed(Kind.OPEN, me, basis)
+    basis = basis.replace(inspection=new_id or basis.inspection)
+    require_allowed(OperationKind.OPEN, me, basis)
     earlier = work.outbox.of_items(filter(None, (follows, instead_of)))
     depends = undelivered_addition(work, site.id) + tuple(
-        entry.id for entry in earlier if entry.kind is Kind.OPEN and entry.state in LIVE
+        entry.id for entry in earlier if entry.kind is OperationKind.OPEN and entry.state in LIVE
     )
-    opening = Opening.checked(
+    opening = OpenPayload.from_input(
         checklist=checklist.id, purpose=purpose, follows=follows, due=due, instead_of=instead_of
     )
-    capture(laptop, work, Act(Kind.OPEN, opening, basis, depends=depends), new_id=basis.step)
+    enqueue(
+        laptop,
+        work,
+        NewOperation(OperationKind.OPEN, opening, basis, depends=depends),
+        new_id=basis.step,
+    )
     return basis
 
 
 def new_basis(
     laptop: Laptop,
     site: Site,
-    checklist: ChecklistHeading,
+    checklist: ChecklistSummary,
     purpose: str,
     assignee: str,
     due: date | None,
-) -> Basis:
+) -> BaseSnapshot:
     """For an inspection that does not exist yet. Its step is the id for the opening to take."""
-    return Basis.checked(
+    return BaseSnapshot.from_input(
         inspection=laptop.clock.new_id(),
         step=laptop.clock.new_id(),
         site=site.id,
@@ -124,13 +129,13 @@ def new_basis(
     )
 
 
-def open_sheet(laptop: Laptop, inspection_id: str) -> Sheet:
+def open_sheet(laptop: Laptop, inspection_id: str) -> DraftView:
     """Looking makes no draft; the first change does."""
     with laptop.read() as work:
         return sheet_of(laptop, work, inspection_id)
 
 
-def sheet_of(laptop: Laptop, work: Work, inspection_id: str) -> Sheet:
+def sheet_of(laptop: Laptop, work: UnitOfWork, inspection_id: str) -> DraftView:
     standing = standing_of(work, inspection_id)
     basis, me = standing.basis, work.facts.account().me
     checklist = laptop.checklist(work, basis.checklist)
@@ -140,37 +145,39 @@ def sheet_of(laptop: Laptop, work: Work, inspection_id: str) -> Sheet:
         content = stamp.on_time(standing.content, basis)
     else:
         try:
-            require_allowed(Kind.SAVE, me, basis)
+            require_allowed(OperationKind.SAVE, me, basis)
         except Refused as reason:
-            return Sheet(standing, checklist, basis.content, reason, stamp)
+            return DraftView(standing, checklist, basis.content, reason, stamp)
         content = basis.content.unsigned()
     # A supervisor's note from a desk is not the start of a visit.
     if content.time_in is None and basis.assignee == me.id:
         content = _with_carried(laptop, work, standing, stamp.begun(content))
         content = _with_defaults(work, standing, checklist, content)
-        return Sheet(standing, checklist, content, None, stamp, planned=True)
+        return DraftView(standing, checklist, content, None, stamp, planned=True)
     reassigned = basis.assignee == me.id != stamp.visitor.id
     if reassigned and not (standing.draft or was_signed(standing)):
         # Someone else opened it before it was reassigned, and vouched for nothing.
-        return Sheet(standing, checklist, stamp.begun(content), None, stamp, planned=True)
-    return Sheet(standing, checklist, content, None, stamp)
+        return DraftView(standing, checklist, stamp.begun(content), None, stamp, planned=True)
+    return DraftView(standing, checklist, content, None, stamp)
 
 
-def _with_carried(laptop: Laptop, work: Work, standing: Standing, content: Content) -> Content:
+def _with_carried(
+    laptop: Laptop, work: UnitOfWork, standing: InspectionState, content: InspectionContent
+) -> InspectionContent:
     """In a re-inspection, with what was left open."""
     had = {each.carried_from for each in content.findings}
     carried = tuple(
         f for f in carried_findings(laptop, work, standing) if f.carried_from not in had
     )
-    return content.but(findings=carried + content.findings)
+    return content.replace(findings=carried + content.findings)
 
 
 def _with_defaults(
-    work: Work, standing: Standing, checklist: Checklist, content: Content
-) -> Content:
+    work: UnitOfWork, standing: InspectionState, checklist: Checklist, content: InspectionContent
+) -> InspectionContent:
     if not checklist.questions:
         return content
-    form = Form(checklist, content, position=position_of(site_of(work, standing)))
+    form = ChecklistForm(checklist, content, position=position_of(site_of(work, standing)))
     account = work.facts.account()
     form.begin({"username": account.me.name, "deviceid": account.device})
     return form.content
@@ -184,13 +191,15 @@ def position_of(site: Site | None) -> tuple[float, float] | None:
 
 
 def edit_draft(
-    laptop: Laptop, inspection_id: str, change: Callable[[Checklist, Content], Content]
-) -> Content:
+    laptop: Laptop,
+    inspection_id: str,
+    change: Callable[[Checklist, InspectionContent], InspectionContent],
+) -> InspectionContent:
     with laptop.write() as work:
         return change_draft(laptop, work, inspection_id, change)
 
 
-def editable_sheet(laptop: Laptop, work: Work, inspection_id: str) -> Sheet:
+def editable_sheet(laptop: Laptop, work: UnitOfWork, inspection_id: str) -> DraftView:
     sheet = sheet_of(laptop, work, inspection_id)
     if sheet.read_only:
         raise sheet.read_only
@@ -198,9 +207,12 @@ def editable_sheet(laptop: Laptop, work: Work, inspection_id: str) -> Sheet:
 
 
 def change_draft(
-    laptop: Laptop, work: Work, inspection_id: str, change: Callable[[Checklist, Content], Content]
-) -> Content:
+    laptop: Laptop,
+    work: UnitOfWork,
+    inspection_id: str,
+    change: Callable[[Checklist, InspectionContent], InspectionContent],
+) -> InspectionContent:
     sheet = editable_sheet(laptop, work, inspection_id)
-    content = Content.checked(**dict(change(sheet.checklist, sheet.content)))
+    content = InspectionContent.from_input(**dict(change(sheet.checklist, sheet.content)))
     work.drafts.put(Draft(sheet.basis, content, laptop.clock.now()))
     return content

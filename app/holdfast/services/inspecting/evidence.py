@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 
 from holdfast.domain import limits
 from holdfast.domain.content import Photo
-from holdfast.domain.errors import Problem, Refused, unreadable_file
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.outbox import Entry
-from holdfast.domain.records import Evidence, Phase
-from holdfast.domain.values import Strict, clean_text
-from holdfast.protocol.operations import NewEvidence, StepSeen, Withdrawal
-from holdfast.reading import read_file
-from holdfast.saving import write_file
-from holdfast.services.capture import Act, capture, require_allowed
-from holdfast.services.devices.export_trail import Deed, audited
+from holdfast.domain.errors import Refused, ValidationProblem, unreadable_file
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import OutboxEntry
+from holdfast.domain.records import Evidence, InspectionPhase
+from holdfast.domain.values import StrictModel, clean_text
+from holdfast.files.atomic import write_file
+from holdfast.files.limited_read import read_file
+from holdfast.i18n import _
+from holdfast.protocol.operations import AcknowledgePayload, NewEvidence, WithdrawalPayload
+from holdfast.services.devices.export_audit import DeviceEventKind, audited
+from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
 from holdfast.services.inspecting.drafting import change_draft
+from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.standing import Standing, standing_of
-from holdfast.sync.lineage import read_operation
+from holdfast.sync.own_operations import read_operation
 from holdfast.vault.disk import unless_disk_is_full
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 if TYPE_CHECKING:
     from holdfast.photos.marks import Mark
@@ -39,7 +39,9 @@ def store_photo(laptop: Laptop, data: bytes, caption: str = "") -> Photo:
     prepared = prepare_photo(data, long_side)
     with laptop.write() as work:
         sha256 = work.files.put(prepared.data, laptop.clock.now())
-    return Photo.checked(sha256=sha256, caption=clean_text(caption), media_type=prepared.media_type)
+    return Photo.from_input(
+        sha256=sha256, caption=clean_text(caption), media_type=prepared.media_type
+    )
 
 
 def store_photo_file(laptop: Laptop, path: Path) -> Photo:
@@ -62,7 +64,7 @@ def store_attachment(laptop: Laptop, path: Path) -> Photo:
     with laptop.write() as work:
         sha256 = work.files.put(data, laptop.clock.now())
     media_type = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
-    return Photo.checked(sha256=sha256, media_type=media_type, name=clean_text(path.name))
+    return Photo.from_input(sha256=sha256, media_type=media_type, name=clean_text(path.name))
 
 
 def mark_photo(laptop: Laptop, photo: Photo, marks: "Sequence[Mark]") -> Photo:
@@ -72,7 +74,7 @@ def mark_photo(laptop: Laptop, photo: Photo, marks: "Sequence[Mark]") -> Photo:
     marked = mark_up(fetch_file(laptop, photo.sha256), marks)
     with laptop.write() as work:
         sha256 = work.files.put(marked.data, laptop.clock.now())
-    return photo.but(sha256=sha256, media_type=marked.media_type)
+    return photo.replace(sha256=sha256, media_type=marked.media_type)
 
 
 def stored_picture(laptop: Laptop, sha256: str, size: int) -> bytes | None:
@@ -86,14 +88,16 @@ def stored_picture(laptop: Laptop, sha256: str, size: int) -> bytes | None:
 def attach_photos(laptop: Laptop, inspection_id: str, photos: Sequence[Photo]) -> None:
     with laptop.write() as work:
         standing = standing_of(work, inspection_id)
-        if standing.draft or standing.basis.phase is Phase.OPEN:
+        if standing.draft or standing.basis.phase is InspectionPhase.OPEN:
             had = {photo.sha256 for photo in standing.content.photos}
             new = tuple({p.sha256: p for p in photos if p.sha256 not in had}.values())
-            change_draft(laptop, work, inspection_id, lambda _, c: c.but(photos=c.photos + new))
+            change_draft(laptop, work, inspection_id, lambda _, c: c.replace(photos=c.photos + new))
             return
         for photo in photos:
             evidence = NewEvidence(id=laptop.clock.new_id(), photo=photo)
-            queue_beside(laptop, work, inspection_id, Kind.ADD_EVIDENCE, evidence)
+            enqueue_for_inspection(
+                laptop, work, inspection_id, OperationKind.ADD_EVIDENCE, evidence
+            )
 
 
 def add_evidence(
@@ -104,12 +108,14 @@ def add_evidence(
     finding: str | None = None,
 ) -> str:
     if not (text.strip() or photo):
-        raise Refused.invalid([Problem("text", _("Write a comment or add a photo."))])
-    evidence = NewEvidence.checked(
+        raise Refused.invalid([ValidationProblem("text", _("Write a comment or add a photo."))])
+    evidence = NewEvidence.from_input(
         id=laptop.clock.new_id(), text=clean_text(text), photo=photo, finding=finding
     )
     with laptop.write() as work:
-        return queue_beside(laptop, work, inspection_id, Kind.ADD_EVIDENCE, evidence).id
+        return enqueue_for_inspection(
+            laptop, work, inspection_id, OperationKind.ADD_EVIDENCE, evidence
+        ).id
 
 
 def withdraw_evidence(laptop: Laptop, inspection_id: str, evidence_id: str) -> str:
@@ -126,40 +132,46 @@ def change_late_photo(
             raise Refused("forbidden", _("Only the person who added this photo can change it."))
         _withdraw(laptop, work, inspection_id, old.id)
         if photo or old.text:
-            new = NewEvidence.checked(
+            new = NewEvidence.from_input(
                 id=laptop.clock.new_id(), text=old.text, photo=photo, finding=old.finding
             )
-            queue_beside(laptop, work, inspection_id, Kind.ADD_EVIDENCE, new)
+            enqueue_for_inspection(laptop, work, inspection_id, OperationKind.ADD_EVIDENCE, new)
 
 
-def _withdraw(laptop: Laptop, work: Work, inspection_id: str, evidence_id: str) -> Entry:
+def _withdraw(
+    laptop: Laptop, work: UnitOfWork, inspection_id: str, evidence_id: str
+) -> OutboxEntry:
     adding = [
         entry.id
         for entry, evidence in _own_evidence(work, standing_of(work, inspection_id))
         if evidence.id == evidence_id
     ]
-    payload = Withdrawal(evidence=evidence_id)
-    return queue_beside(laptop, work, inspection_id, Kind.WITHDRAW_EVIDENCE, payload, adding)
+    payload = WithdrawalPayload(evidence=evidence_id)
+    return enqueue_for_inspection(
+        laptop, work, inspection_id, OperationKind.WITHDRAW_EVIDENCE, payload, adding
+    )
 
 
 def acknowledge(laptop: Laptop, inspection_id: str, step: str) -> str:
     with laptop.write() as work:
-        return queue_beside(laptop, work, inspection_id, Kind.ACKNOWLEDGE, StepSeen(step=step)).id
+        return enqueue_for_inspection(
+            laptop, work, inspection_id, OperationKind.ACKNOWLEDGE, AcknowledgePayload(step=step)
+        ).id
 
 
-def queue_beside(
+def enqueue_for_inspection(
     laptop: Laptop,
-    work: Work,
+    work: UnitOfWork,
     inspection_id: str,
-    kind: Kind,
-    payload: Strict,
+    kind: OperationKind,
+    payload: StrictModel,
     also_after: Sequence[str] = (),
-) -> Entry:
+) -> OutboxEntry:
     """Queue an operation that makes no step."""
     standing = standing_of(work, inspection_id)
     require_allowed(kind, work.facts.account().me, standing.basis)
     depends = (*standing.parents(), *also_after)
-    return capture(laptop, work, Act(kind, payload, standing.basis, depends=depends))
+    return enqueue(laptop, work, NewOperation(kind, payload, standing.basis, depends=depends))
 
 
 def read_evidence(laptop: Laptop, inspection_id: str) -> list[Evidence]:
@@ -167,26 +179,28 @@ def read_evidence(laptop: Laptop, inspection_id: str) -> list[Evidence]:
         return evidence_on(work, standing_of(work, inspection_id))
 
 
-def evidence_on(work: Work, standing: Standing) -> list[Evidence]:
+def evidence_on(work: UnitOfWork, standing: InspectionState) -> list[Evidence]:
     """The office's and the person's own undelivered, without what is withdrawn."""
     confirmed = standing.record.evidence if standing.record else ()
     everything = {each.id: each for each in confirmed}
     for _entry, own in _own_evidence(work, standing):
         everything.setdefault(own.id, own)
     for entry in standing.pending:
-        if entry.kind is Kind.WITHDRAW_EVIDENCE and not entry.is_refused:
+        if entry.kind is OperationKind.WITHDRAW_EVIDENCE and not entry.is_refused:
             payload = read_operation(work.outbox.body(entry))[1]
-            everything.pop(payload.evidence if isinstance(payload, Withdrawal) else "", None)
+            everything.pop(payload.evidence if isinstance(payload, WithdrawalPayload) else "", None)
     return [each for each in everything.values() if not each.withdrawn]
 
 
-def _own_evidence(work: Work, standing: Standing) -> list[tuple[Entry, Evidence]]:
+def _own_evidence(
+    work: UnitOfWork, standing: InspectionState
+) -> list[tuple[OutboxEntry, Evidence]]:
     own = []
     for entry in standing.pending:
-        if entry.kind is Kind.ADD_EVIDENCE:
+        if entry.kind is OperationKind.ADD_EVIDENCE:
             operation, payload = read_operation(work.outbox.body(entry))
             at, author = operation.captured_at, operation.author
-            own.append((entry, Evidence.checked(**dict(payload), author=author, captured_at=at)))
+            own.append((entry, Evidence.from_input(**dict(payload), author=author, captured_at=at)))
     return own
 
 
@@ -199,7 +213,7 @@ def save_file(laptop: Laptop, sha256: str, path: Path) -> None:
     data = fetch_file(laptop, sha256)
     with laptop.read() as work:
         unsent = work.files.present([sha256]).get(sha256) is False
-    with audited(laptop, Deed.FILE_EXPORT, own_work=unsent):
+    with audited(laptop, DeviceEventKind.FILE_EXPORT, own_work=unsent):
         write_file(path, data)
 
 

@@ -4,38 +4,42 @@ import uuid
 from contextlib import suppress
 from functools import partial
 
-from holdfast.checklists.locations import located
-from holdfast.domain.content import Content, Finding, Verdict
+from holdfast.checklists.finding_locations import located
+from holdfast.domain.content import Finding, InspectionContent, Verdict
 from holdfast.domain.errors import Refused
 from holdfast.domain.findings import FindingHistory
-from holdfast.domain.kinds import Kind
-from holdfast.domain.records import Phase, Site
-from holdfast.protocol.operations import Opening
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import InspectionPhase, Site
+from holdfast.protocol.operations import OpenPayload
+from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site, is_stale
-from holdfast.services.standing import Standing, standing_of
-from holdfast.sync.lineage import payload_of
-from holdfast.vault.vault import Work
+from holdfast.sync.own_operations import payload_of
+from holdfast.vault.vault import UnitOfWork
 
-_NOT_VISITS = (Phase.OPEN, Phase.CANCELLED)
+_NOT_VISITS = (InspectionPhase.OPEN, InspectionPhase.CANCELLED)
 
 
-def site_of(work: Work, standing: Standing) -> Site | None:
+def site_of(work: UnitOfWork, standing: InspectionState) -> Site | None:
     """Also one that was added on this laptop and is not delivered yet."""
     with suppress(Refused):
         return standing.site or find_site(work, standing.basis.site)
     return None
 
 
-def followed_by(work: Work, standing: Standing) -> str | None:
+def followed_by(work: UnitOfWork, standing: InspectionState) -> str | None:
     """The inspection that this one follows up."""
     if standing.record:
         return standing.record.follows
-    openings = (payload_of(work, each) for each in standing.pending if each.kind is Kind.OPEN)
-    return next((each.follows for each in openings if isinstance(each, Opening)), None)
+    openings = (
+        payload_of(work, each) for each in standing.pending if each.kind is OperationKind.OPEN
+    )
+    return next((each.follows for each in openings if isinstance(each, OpenPayload)), None)
 
 
-def last_findings(laptop: Laptop, work: Work, standing: Standing) -> tuple[Finding, ...]:
+def last_findings(
+    laptop: Laptop, work: UnitOfWork, standing: InspectionState
+) -> tuple[Finding, ...]:
     """What the visit before this one found, whether or not it was put right on the spot."""
     content = _followed_content(laptop, work, standing)
     if content is None and not is_stale(laptop, work):
@@ -53,7 +57,9 @@ def last_findings(laptop: Laptop, work: Work, standing: Standing) -> tuple[Findi
     return tuple(each for each in content.findings if not each.corrected) if content else ()
 
 
-def carried_findings(laptop: Laptop, work: Work, standing: Standing) -> tuple[Finding, ...]:
+def carried_findings(
+    laptop: Laptop, work: UnitOfWork, standing: InspectionState
+) -> tuple[Finding, ...]:
     """For a re-inspection: each finding left open, to be marked corrected or still open."""
     follows, content = followed_by(work, standing), _followed_content(laptop, work, standing)
     if not (follows and content):
@@ -61,7 +67,7 @@ def carried_findings(laptop: Laptop, work: Work, standing: Standing) -> tuple[Fi
     history = FindingHistory(work.inspections.chains([follows]), partial(_located, laptop, work))
     states = history.states(follows, content)
     return tuple(
-        each.but(
+        each.replace(
             # The same on every laptop, so that two people's copies merge as one finding.
             id=str(uuid.uuid5(uuid.NAMESPACE_OID, f"{standing.basis.inspection} {each.id}")),
             carried_from=each.id,
@@ -72,7 +78,9 @@ def carried_findings(laptop: Laptop, work: Work, standing: Standing) -> tuple[Fi
     )
 
 
-def _followed_content(laptop: Laptop, work: Work, standing: Standing) -> Content | None:
+def _followed_content(
+    laptop: Laptop, work: UnitOfWork, standing: InspectionState
+) -> InspectionContent | None:
     if follows := followed_by(work, standing):
         with suppress(Refused):
             basis = standing_of(work, follows).basis
@@ -80,7 +88,9 @@ def _followed_content(laptop: Laptop, work: Work, standing: Standing) -> Content
     return None
 
 
-def _located(laptop: Laptop, work: Work, checklist: str, content: Content) -> Content:
+def _located(
+    laptop: Laptop, work: UnitOfWork, checklist: str, content: InspectionContent
+) -> InspectionContent:
     """Part-way through a pull, an inspection can be here before its checklist."""
     with suppress(Refused):
         return located(laptop.checklist(work, checklist), content)

@@ -4,30 +4,30 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from holdfast.domain.content import Content, SiteAsSeen, Visitor
-from holdfast.domain.drafts import Basis
+from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
+from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.visits import site_as_seen, visitor_of
-from holdfast.services.delivery.situations import unsent_work
+from holdfast.i18n import _
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.visit_facts import visit_facts
+from holdfast.services.inspection_state import standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
-from holdfast.services.standing import standing_of
+from holdfast.services.unsent import unsent_work
 
 
 @dataclass(frozen=True)
-class Listed:
-    basis: Basis
-    content: Content
-    visitor: Visitor | None
+class InspectionRow:
+    basis: BaseSnapshot
+    content: InspectionContent
+    visitor: VisitInspector | None
     site: SiteAsSeen
     #: Some of it is on this laptop alone.
     undelivered: bool
 
 
-def list_inspections(laptop: Laptop) -> list[Listed]:
+def list_inspections(laptop: Laptop) -> list[InspectionRow]:
     """The oldest first. A copy that is too old gives only the person's own."""
     with laptop.read() as work:
         me, stale = work.facts.account().me.id, is_stale(laptop, work)
@@ -37,8 +37,8 @@ def list_inspections(laptop: Laptop) -> list[Listed]:
         titles = {key: each.title for key, each in work.directory.checklists().items()}
         directory = directory_of(work)
         listed = {
-            r.id: Listed(
-                Basis.of(r, sites[r.site], titles.get(r.checklist, "")),
+            r.id: InspectionRow(
+                BaseSnapshot.of(r, sites[r.site], titles.get(r.checklist, "")),
                 r.content,
                 visitor_of(r.content, r, r.assignee, directory.name_of),
                 site_as_seen(r.content, r, sites[r.site]),
@@ -56,11 +56,13 @@ def list_inspections(laptop: Laptop) -> list[Listed]:
                 if item in listed or standing.draft or standing.pending or item in unsent:
                     content = standing.content
                     visitor, site, _states = visit_facts(laptop, work, directory, standing, content)
-                    listed[item] = Listed(standing.basis, content, visitor, site, item in unsent)
+                    listed[item] = InspectionRow(
+                        standing.basis, content, visitor, site, item in unsent
+                    )
         return list(listed.values())
 
 
-def find_numbered(laptop: Laptop, typed: str) -> list[Listed]:
+def find_numbered(laptop: Laptop, typed: str) -> list[InspectionRow]:
     """Those with this number: none, one, or very rarely more."""
     with laptop.read() as work:
         directory, stale, found = directory_of(work), is_stale(laptop, work), []
@@ -70,7 +72,9 @@ def find_numbered(laptop: Laptop, typed: str) -> list[Listed]:
                 basis, content = standing.basis, standing.content
                 if basis.assignee == directory.me.id or not stale:
                     visitor, site, _states = visit_facts(laptop, work, directory, standing, content)
-                    found.append(Listed(basis, content, visitor, site, standing.record is None))
+                    found.append(
+                        InspectionRow(basis, content, visitor, site, standing.record is None)
+                    )
         return found
 
 

@@ -5,62 +5,62 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from holdfast.checklists.rules import AnswerLine, answer_lines, assess, describe
-from holdfast.domain.approving import own_visit_problem
-from holdfast.domain.content import Content, Signature
-from holdfast.domain.drafts import Basis
-from holdfast.domain.errors import Problem, Refused
-from holdfast.domain.kinds import RULES, Kind, Policy
-from holdfast.domain.language import _
+from holdfast.checklists.validation import ShownAnswer, answer_lines, assess, describe
+from holdfast.domain.approval import own_visit_problem
+from holdfast.domain.content import InspectionContent, Signature
+from holdfast.domain.drafts import BaseSnapshot
+from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.merge import FieldMerge, merge_content
-from holdfast.domain.outbox import LIVE, Entry
+from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
+from holdfast.domain.outbox import LIVE, OutboxEntry
 from holdfast.domain.records import Evidence, Inspection, Role, Site
-from holdfast.services.capture import require_allowed
-from holdfast.services.directory import Directory, directory_of
+from holdfast.i18n import _
+from holdfast.services.directory import OfficeDirectory, directory_of
+from holdfast.services.enqueue import require_allowed
 from holdfast.services.inspecting.evidence import evidence_on
 from holdfast.services.inspecting.report_history import ReportCopy, copies_of
 from holdfast.services.inspecting.visit_facts import VisitFacts, visit_facts
+from holdfast.services.inspection_state import InspectionState, confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
-from holdfast.services.standing import Standing, confirmed_basis, standing_of
 from holdfast.services.supervising.queues import today_of
-from holdfast.sync.lineage import content_of
-from holdfast.vault.vault import Work
+from holdfast.sync.own_operations import content_of
+from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
-class Version:
+class ComparableVersion:
     """Content that can be compared: a revision, a held version, or the reader's undelivered one."""
 
     id: str
     author: str
     at: datetime
-    content: Content
+    content: InspectionContent
     #: Revisions alone are numbered.
     number: int | None = None
     held: bool = False
 
 
 @dataclass(frozen=True)
-class RecordSheet:
-    standing: Standing
-    directory: Directory
+class InspectionView:
+    standing: InspectionState
+    directory: OfficeDirectory
     #: The office's state; the reader's own until the office has one.
-    basis: Basis
+    basis: BaseSnapshot
     #: The office's latest revision, or the reader's own version while it has none.
-    shown: Version | None
+    shown: ComparableVersion | None
     #: Of the version that is shown.
     visit: VisitFacts
-    versions: tuple[Version, ...]
-    answers: tuple[AnswerLine, ...]
+    versions: tuple[ComparableVersion, ...]
+    answers: tuple[ShownAnswer, ...]
     score: int | None
     evidence: tuple[Evidence, ...]
     copies: tuple[ReportCopy, ...]
     #: The reader's own steps that the office refused and keeps no copy of.
-    refused: tuple[Entry, ...]
+    refused: tuple[OutboxEntry, ...]
     #: Its re-inspections.
     followed_by: tuple[Inspection, ...]
-    allowed: frozenset[Kind]
+    allowed: frozenset[OperationKind]
     today: date
     pulled_at: datetime | None
 
@@ -73,8 +73,8 @@ class RecordSheet:
         return self.standing.site
 
     @property
-    def content(self) -> Content:
-        return self.shown.content if self.shown else Content()
+    def content(self) -> InspectionContent:
+        return self.shown.content if self.shown else InspectionContent()
 
     @property
     def signed_at_the_visit(self) -> tuple[Signature, ...]:
@@ -100,19 +100,19 @@ class RecordSheet:
         return bool(self.standing.draft) or any(e.state in LIVE for e in self.standing.pending)
 
     @property
-    def own_visit(self) -> Problem | None:
+    def own_visit(self) -> ValidationProblem | None:
         """Why the reader, who could otherwise approve it, may not."""
-        if self.record is None or Kind.APPROVE not in self.allowed:
+        if self.record is None or OperationKind.APPROVE not in self.allowed:
             return None
         return own_visit_problem(self.record, self.directory.me, self.directory.people.values())
 
     def may_withdraw(self, evidence: Evidence) -> bool:
         me = self.directory.me
         theirs = evidence.author == me.id or Role.SUPERVISOR in me.roles
-        return theirs and Kind.WITHDRAW_EVIDENCE in self.allowed
+        return theirs and OperationKind.WITHDRAW_EVIDENCE in self.allowed
 
 
-def read_record(laptop: Laptop, inspection_id: str) -> RecordSheet:
+def read_record(laptop: Laptop, inspection_id: str) -> InspectionView:
     with laptop.read() as work:
         standing, directory = standing_of(work, inspection_id), directory_of(work)
         record, site = standing.record, standing.site
@@ -125,13 +125,13 @@ def read_record(laptop: Laptop, inspection_id: str) -> RecordSheet:
         revisions = [each for each in versions if each.number]
         shown = next(reversed(revisions or [each for each in versions if not each.held]), None)
         checklist = laptop.checklist(work, basis.checklist)
-        content = shown.content if shown else Content()
+        content = shown.content if shown else InspectionContent()
         lines = answer_lines(checklist, content)
         if record and record.imported:
             # Its answers are the columns of the file that it came from.
-            lines = [AnswerLine(key, "", key, text, text) for key, text in content.answers.items()]
+            lines = [ShownAnswer(key, "", key, text, text) for key, text in content.answers.items()]
         held = {each.id for each in record.conflicts} if record else set()
-        return RecordSheet(
+        return InspectionView(
             standing,
             directory,
             basis,
@@ -152,13 +152,15 @@ def read_record(laptop: Laptop, inspection_id: str) -> RecordSheet:
         )
 
 
-def read_visit(laptop: Laptop, sheet: RecordSheet, content: Content) -> VisitFacts:
+def read_visit(laptop: Laptop, sheet: InspectionView, content: InspectionContent) -> VisitFacts:
     """Of another version than the one that the sheet shows."""
     with laptop.read() as work:
         return visit_facts(laptop, work, sheet.directory, sheet.standing, content)
 
 
-def difference(laptop: Laptop, checklist_id: str, old: Content, new: Content) -> list[FieldMerge]:
+def difference(
+    laptop: Laptop, checklist_id: str, old: InspectionContent, new: InspectionContent
+) -> list[FieldMerge]:
     """The fields that differ, each with ``old`` as its base and ``new`` as its result."""
     with laptop.read() as work:
         checklist = laptop.checklist(work, checklist_id)
@@ -166,25 +168,31 @@ def difference(laptop: Laptop, checklist_id: str, old: Content, new: Content) ->
     return [field for field in merge.fields if field.changed]
 
 
-def _versions(work: Work, standing: Standing, directory: Directory) -> Iterator[Version]:
+def _versions(
+    work: UnitOfWork, standing: InspectionState, directory: OfficeDirectory
+) -> Iterator[ComparableVersion]:
     record, me = standing.record, directory.me.id
     for number, step in enumerate(record.revisions if record else (), start=1):
         assert step.content is not None
-        yield Version(step.id, step.author, step.captured_at, step.content, number)
+        yield ComparableVersion(step.id, step.author, step.captured_at, step.content, number)
     conflicts = record.conflicts if record else ()
     for each in conflicts:
-        yield Version(each.id, each.author, each.captured_at, each.content, held=True)
+        yield ComparableVersion(each.id, each.author, each.captured_at, each.content, held=True)
     for entry in standing.pending:
         content = content_of(work, entry) if entry.makes_step else None
         if content is not None and all(entry.id != each.id for each in conflicts):
-            yield Version(entry.id, me, datetime.fromisoformat(entry.captured_at), content)
+            yield ComparableVersion(
+                entry.id, me, datetime.fromisoformat(entry.captured_at), content
+            )
     if draft := standing.draft:
-        yield Version(draft.basis.inspection, me, draft.saved_at, draft.content)
+        yield ComparableVersion(draft.basis.inspection, me, draft.saved_at, draft.content)
 
 
-def _allowed(standing: Standing, confirmed: Basis, directory: Directory) -> Iterator[Kind]:
+def _allowed(
+    standing: InspectionState, confirmed: BaseSnapshot, directory: OfficeDirectory
+) -> Iterator[OperationKind]:
     for kind, rule in RULES.items():
-        online = rule.policy is Policy.ONLINE_ONLY
+        online = rule.policy is DeliveryPolicy.ONLINE_ONLY
         if online and standing.record is None:
             continue
         basis = confirmed if online else standing.basis

@@ -1,15 +1,15 @@
 """Going back to see whether findings were put right. It needs no link and no approval."""
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.records import RE_INSPECTION, Phase
+from holdfast.domain.records import RE_INSPECTION, InspectionPhase
+from holdfast.i18n import _
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.drafting import open_inspection, plan_visit
 from holdfast.services.inspecting.last_visit import followed_by
+from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site_in_use
-from holdfast.services.standing import Standing, standing_of
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 
 def start_reinspection(laptop: Laptop, inspection_id: str) -> str:
@@ -17,7 +17,7 @@ def start_reinspection(laptop: Laptop, inspection_id: str) -> str:
     with laptop.write() as work:
         earlier = standing_of(work, inspection_id)
         basis = earlier.basis
-        if basis.phase in (Phase.OPEN, Phase.CANCELLED):
+        if basis.phase in (InspectionPhase.OPEN, InspectionPhase.CANCELLED):
             message = _("Only a submitted inspection can be followed up. Submit this one first.")
             raise Refused("not-submitted", message)
         new_id = _under_way(work, earlier)
@@ -33,13 +33,17 @@ def start_reinspection(laptop: Laptop, inspection_id: str) -> str:
         return new_id
 
 
-def _under_way(work: Work, earlier: Standing) -> str | None:
+def _under_way(work: UnitOfWork, earlier: InspectionState) -> str | None:
     """The person's own draft or assignment that follows it up."""
     me = work.facts.account().me.id
-    assigned = (r.id for r in work.inspections.of_site(earlier.basis.site) if r.phase is Phase.OPEN)
+    assigned = (
+        r.id
+        for r in work.inspections.of_site(earlier.basis.site)
+        if r.phase is InspectionPhase.OPEN
+    )
     for candidate in (*work.drafts.headings(), *assigned):
         standing = standing_of(work, candidate)
-        mine = standing.basis.assignee == me and standing.basis.phase is Phase.OPEN
+        mine = standing.basis.assignee == me and standing.basis.phase is InspectionPhase.OPEN
         if mine and followed_by(work, standing) == earlier.basis.inspection:
             return candidate
     return None

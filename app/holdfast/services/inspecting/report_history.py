@@ -6,21 +6,21 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Final
 
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import N_, _
-from holdfast.domain.notice_words import NEEDING_A_PERSON, told
-from holdfast.domain.notices import Document, Fact, Notice, NoticeState
-from holdfast.domain.records import IssuedBy, IssuedReport
-from holdfast.protocol.notices import NewCopy
-from holdfast.services.directory import Directory, directory_of
+from holdfast.domain.notice_text import NEEDING_A_PERSON, describe_event
+from holdfast.domain.notices import Notice, NoticeDocument, NoticeEventKind, NoticeState
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import IssuedReport, ReportMedium
+from holdfast.i18n import N_, _
+from holdfast.protocol.notices import NewReportCopy
+from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.inspecting.reporting import issued_on
+from holdfast.services.inspection_state import InspectionState
 from holdfast.services.laptop import Laptop
-from holdfast.services.standing import Standing
-from holdfast.sync.lineage import payload_of
-from holdfast.vault.vault import Work
+from holdfast.sync.own_operations import payload_of
+from holdfast.vault.vault import UnitOfWork
 
 
-class Outcome(StrEnum):
+class ReportCopyOutcome(StrEnum):
     GIVEN = "given"
     WAITING = "waiting"
     NOT_GIVEN = "not-given"
@@ -35,39 +35,41 @@ class ReportCopy:
     id: str
     author: str
     at: datetime
-    how: IssuedBy | None
-    outcome: Outcome
+    how: ReportMedium | None
+    outcome: ReportCopyOutcome
     words: str
     remark: str = ""
     to: str = ""
 
 
 _MADE: Final = {
-    IssuedBy.PRINTER: N_("{name} printed the site's report"),
-    IssuedBy.PRINT_TO_FILE: N_("{name} printed the site's report to a file"),
-    IssuedBy.SAVING: N_("{name} saved the site's report as a PDF"),
+    ReportMedium.PRINTER: N_("{name} printed the site's report"),
+    ReportMedium.PRINT_TO_FILE: N_("{name} printed the site's report to a file"),
+    ReportMedium.SAVING: N_("{name} saved the site's report as a PDF"),
 }
 _MAILED: Final = {
-    Outcome.GIVEN: N_("The report was e-mailed to {to}"),
-    Outcome.WAITING: N_("The report has not been e-mailed to {to} yet"),
-    Outcome.NOT_GIVEN: N_("The report was not e-mailed to {to}"),
-    Outcome.UNKNOWN: N_("Nobody knows whether the report was e-mailed to {to}"),
+    ReportCopyOutcome.GIVEN: N_("The report was e-mailed to {to}"),
+    ReportCopyOutcome.WAITING: N_("The report has not been e-mailed to {to} yet"),
+    ReportCopyOutcome.NOT_GIVEN: N_("The report was not e-mailed to {to}"),
+    ReportCopyOutcome.UNKNOWN: N_("Nobody knows whether the report was e-mailed to {to}"),
 }
 _OUTCOMES: Final = {
-    NoticeState.PREPARED: Outcome.WAITING,
-    NoticeState.QUEUED: Outcome.WAITING,
-    NoticeState.SUBMITTING: Outcome.WAITING,
-    NoticeState.ACCEPTED: Outcome.GIVEN,
-    NoticeState.UNKNOWN: Outcome.UNKNOWN,
-    NoticeState.FAILED: Outcome.NOT_GIVEN,
-    NoticeState.CANCELLED: Outcome.NOT_GIVEN,
-    NoticeState.ENDED: Outcome.NOT_GIVEN,
+    NoticeState.PREPARED: ReportCopyOutcome.WAITING,
+    NoticeState.QUEUED: ReportCopyOutcome.WAITING,
+    NoticeState.SUBMITTING: ReportCopyOutcome.WAITING,
+    NoticeState.ACCEPTED: ReportCopyOutcome.GIVEN,
+    NoticeState.UNKNOWN: ReportCopyOutcome.UNKNOWN,
+    NoticeState.FAILED: ReportCopyOutcome.NOT_GIVEN,
+    NoticeState.CANCELLED: ReportCopyOutcome.NOT_GIVEN,
+    NoticeState.ENDED: ReportCopyOutcome.NOT_GIVEN,
 }
 
 
-def copies_of(work: Work, standing: Standing, directory: Directory) -> list[ReportCopy]:
+def copies_of(
+    work: UnitOfWork, standing: InspectionState, directory: OfficeDirectory
+) -> list[ReportCopy]:
     """The oldest first, with the person's own that the office does not have yet."""
-    issued = (each for each in issued_on(work, standing) if each.how is not IssuedBy.EMAIL)
+    issued = (each for each in issued_on(work, standing) if each.how is not ReportMedium.EMAIL)
     notices = filter(_is_copy, work.notices.of_inspection(standing.basis.inspection))
     mailed = {each.id: each for each in _requests(work, standing, directory)}
     mailed |= {each.id: _mailed(each, directory) for each in notices}
@@ -85,14 +87,17 @@ def unsent_emails(laptop: Laptop) -> list[tuple[str, ReportCopy]]:
 
 
 def _is_copy(notice: Notice) -> bool:
-    return notice.preparation.document is Document.COPY
+    return notice.preparation.document is NoticeDocument.COPY
 
 
-def _made(report: IssuedReport, directory: Directory) -> ReportCopy:
+def _made(report: IssuedReport, directory: OfficeDirectory) -> ReportCopy:
     if report.how:
-        outcome, words, remark = Outcome.GIVEN, _(_MADE[report.how]), ""
+        outcome, words, remark = ReportCopyOutcome.GIVEN, _(_MADE[report.how]), ""
     else:
-        outcome, words = Outcome.UNKNOWN, _("{name} made a copy of the report for the site")
+        outcome, words = (
+            ReportCopyOutcome.UNKNOWN,
+            _("{name} made a copy of the report for the site"),
+        )
         remark = _("Whether it was printed or saved was not recorded.")
     words = words.format(name=directory.name_of(report.taken_from or report.author))
     return ReportCopy(
@@ -106,33 +111,40 @@ def _made(report: IssuedReport, directory: Directory) -> ReportCopy:
     )
 
 
-def _mailed(notice: Notice, directory: Directory) -> ReportCopy:
-    asides = (Fact.SETTLED, Fact.DEALT_WITH)
+def _mailed(notice: Notice, directory: OfficeDirectory) -> ReportCopy:
+    asides = (NoticeEventKind.SETTLED, NoticeEventKind.DEALT_WITH)
     last = next(each for each in reversed(notice.timeline) if each.fact not in asides)
     if notice.state is NoticeState.PREPARED:
         remark = _("It waits for a supervisor to approve and send it.")
     else:
-        remark = told(notice, last, directory.name_of)
+        remark = describe_event(notice, last, directory.name_of)
     author, outcome = notice.timeline[0].by or "", _OUTCOMES[notice.state]
     return _email(notice.id, author, last.at, outcome, notice.preparation.to, remark)
 
 
-def _requests(work: Work, standing: Standing, directory: Directory) -> Iterator[ReportCopy]:
+def _requests(
+    work: UnitOfWork, standing: InspectionState, directory: OfficeDirectory
+) -> Iterator[ReportCopy]:
     """Those that the office has not answered with a notice."""
     for entry in standing.entries:
-        if entry.kind is Kind.SEND_COPY and (entry.is_refused or entry in standing.pending):
+        if entry.kind is OperationKind.SEND_COPY and (
+            entry.is_refused or entry in standing.pending
+        ):
             asked = payload_of(work, entry)
-            assert isinstance(asked, NewCopy)
+            assert isinstance(asked, NewReportCopy)
             if entry.is_refused:
-                outcome, remark = Outcome.NOT_GIVEN, _("The office refused the request.")
+                outcome, remark = ReportCopyOutcome.NOT_GIVEN, _("The office refused the request.")
             else:
-                outcome, remark = Outcome.WAITING, _("The office has not answered the request.")
+                outcome, remark = (
+                    ReportCopyOutcome.WAITING,
+                    _("The office has not answered the request."),
+                )
             at = datetime.fromisoformat(entry.captured_at)
             yield _email(asked.id, directory.me.id, at, outcome, asked.to, remark)
 
 
 def _email(
-    key: str, author: str, at: datetime, outcome: Outcome, to: str, remark: str
+    key: str, author: str, at: datetime, outcome: ReportCopyOutcome, to: str, remark: str
 ) -> ReportCopy:
     words = _(_MAILED[outcome]).format(to=to)
-    return ReportCopy(key, author, at, IssuedBy.EMAIL, outcome, words, remark, to)
+    return ReportCopy(key, author, at, ReportMedium.EMAIL, outcome, words, remark, to)

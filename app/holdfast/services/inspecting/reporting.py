@@ -3,24 +3,24 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from holdfast.checklists.rules import finalise
-from holdfast.domain.content import Content
+from holdfast.checklists.validation import finalise
+from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import RULES, Kind, authority_lacking
-from holdfast.domain.language import _
-from holdfast.domain.records import IssuedBy, IssuedReport
+from holdfast.domain.operations import RULES, OperationKind, authority_lacking
+from holdfast.domain.records import IssuedReport, ReportMedium
 from holdfast.domain.visits import inspection_number
-from holdfast.protocol.operations import ReportIssue
-from holdfast.reports.assembly import Issuer, Version, assemble, versions_of
+from holdfast.i18n import _
+from holdfast.protocol.operations import IssuedReportPayload
+from holdfast.reports.assembly import ReportIssuer, ReportRevision, assemble, versions_of
 from holdfast.reports.report import Paper, Report
 from holdfast.services.directory import directory_of
-from holdfast.services.inspecting.evidence import evidence_on, fetch_file, queue_beside
+from holdfast.services.inspecting.evidence import enqueue_for_inspection, evidence_on, fetch_file
 from holdfast.services.inspecting.last_visit import site_of
 from holdfast.services.inspecting.visit_facts import visit_facts
+from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.standing import Standing, standing_of
-from holdfast.sync.lineage import content_of, payload_of
-from holdfast.vault.vault import Work
+from holdfast.sync.own_operations import content_of, payload_of
+from holdfast.vault.vault import UnitOfWork
 
 
 def report_pdf(laptop: Laptop, inspection_id: str, paper: Paper = "a4") -> bytes:
@@ -66,12 +66,12 @@ def read_report(laptop: Laptop, inspection_id: str, paper: Paper = "a4") -> Repo
         office, people = work.facts.account().office, work.directory.people()
         versions = _versions(work, standing)
         if standing.draft:
-            versions.append(Version(finalise(checklist, standing.content)))
-        content = versions[-1].content if versions else Content()
+            versions.append(ReportRevision(finalise(checklist, standing.content)))
+        content = versions[-1].content if versions else InspectionContent()
         facts = visit_facts(laptop, work, directory_of(work), standing, content)
         today = site_of(work, standing)
         return assemble(
-            Issuer(office.name, work.facts.settings(), people, work.files.read, paper),
+            ReportIssuer(office.name, work.facts.settings(), people, work.files.read, paper),
             facts.site,
             checklist,
             versions,
@@ -86,7 +86,7 @@ def read_report(laptop: Laptop, inspection_id: str, paper: Paper = "a4") -> Repo
         )
 
 
-def _versions(work: Work, standing: Standing) -> list[Version]:
+def _versions(work: UnitOfWork, standing: InspectionState) -> list[ReportRevision]:
     """The revisions that the person's own version descends from, and no others."""
     own = [entry for entry in standing.pending if entry.makes_step]
     beneath = work.outbox.basis(own[0]) if own else standing.basis
@@ -94,11 +94,11 @@ def _versions(work: Work, standing: Standing) -> list[Version]:
     if standing.record and beneath:
         versions = versions_of(standing.record, beneath.step)
     contents = (content_of(work, entry) for entry in own)
-    return versions + [Version(content) for content in contents if content is not None]
+    return versions + [ReportRevision(content) for content in contents if content is not None]
 
 
 def record_given(
-    laptop: Laptop, inspection_id: str, report: Report, pdf: bytes, how: IssuedBy
+    laptop: Laptop, inspection_id: str, report: Report, pdf: bytes, how: ReportMedium
 ) -> None:
     """Call once the PDF is printed or saved, never before. The office gets it too."""
     try:
@@ -110,33 +110,42 @@ def record_given(
 
 
 def freeze(
-    laptop: Laptop, work: Work, inspection_id: str, report: Report, pdf: bytes, how: IssuedBy
+    laptop: Laptop,
+    work: UnitOfWork,
+    inspection_id: str,
+    report: Report,
+    pdf: bytes,
+    how: ReportMedium,
 ) -> IssuedReport | None:
     """The copy of this signed version issued in this way, which is this PDF if it is the first."""
     standing = standing_of(work, inspection_id)
     if _is_first_copy(work, standing, report, how):
         sha256 = work.files.put(pdf, laptop.clock.now())
-        issue = ReportIssue(sha256=sha256, fingerprint=report.fingerprint, how=how)
-        queue_beside(laptop, work, inspection_id, Kind.ISSUE_REPORT, issue)
+        issue = IssuedReportPayload(sha256=sha256, fingerprint=report.fingerprint, how=how)
+        enqueue_for_inspection(laptop, work, inspection_id, OperationKind.ISSUE_REPORT, issue)
         standing = standing_of(work, inspection_id)
     return _frozen(work, standing, report, how)
 
 
-def would_record(laptop: Laptop, inspection_id: str, report: Report, how: IssuedBy) -> bool:
+def would_record(laptop: Laptop, inspection_id: str, report: Report, how: ReportMedium) -> bool:
     with laptop.read() as work:
         return _is_first_copy(work, standing_of(work, inspection_id), report, how)
 
 
-def _is_first_copy(work: Work, standing: Standing, report: Report, how: IssuedBy) -> bool:
+def _is_first_copy(
+    work: UnitOfWork, standing: InspectionState, report: Report, how: ReportMedium
+) -> bool:
     if report.is_draft or report.imported:
         return False
     basis, me = standing.basis, work.facts.account().me
-    on_site = basis.assignee == me.id and basis.phase in RULES[Kind.SUBMIT].phases
-    allowed = not authority_lacking(Kind.ISSUE_REPORT, me, basis.team)
+    on_site = basis.assignee == me.id and basis.phase in RULES[OperationKind.SUBMIT].phases
+    allowed = not authority_lacking(OperationKind.ISSUE_REPORT, me, basis.team)
     return on_site and allowed and _frozen(work, standing, report, how) is None
 
 
-def _frozen(work: Work, standing: Standing, report: Report, how: IssuedBy) -> IssuedReport | None:
+def _frozen(
+    work: UnitOfWork, standing: InspectionState, report: Report, how: ReportMedium
+) -> IssuedReport | None:
     alike = (each for each in issued_on(work, standing) if each.how is how)
     return next((each for each in alike if each.fingerprint == report.fingerprint), None)
 
@@ -147,12 +156,12 @@ def issued_reports(laptop: Laptop, inspection_id: str) -> list[IssuedReport]:
         return issued_on(work, standing_of(work, inspection_id))
 
 
-def issued_on(work: Work, standing: Standing) -> list[IssuedReport]:
+def issued_on(work: UnitOfWork, standing: InspectionState) -> list[IssuedReport]:
     issued = {each.id: each for each in (standing.record.reports if standing.record else ())}
     author = work.facts.account().me.id
     for entry in standing.pending:
-        if entry.kind is Kind.ISSUE_REPORT and entry.id not in issued:
-            issued[entry.id] = IssuedReport.checked(
+        if entry.kind is OperationKind.ISSUE_REPORT and entry.id not in issued:
+            issued[entry.id] = IssuedReport.from_input(
                 id=entry.id,
                 author=author,
                 captured_at=entry.captured_at,

@@ -6,17 +6,17 @@ from datetime import date, datetime
 
 from holdfast.domain.content import Finding, Verdict
 from holdfast.domain.findings import FindingHistory, FindingState
-from holdfast.domain.records import PURPOSE_NAMES, Inspection, Phase, Site
-from holdfast.domain.values import folded
+from holdfast.domain.records import PURPOSE_NAMES, Inspection, InspectionPhase, Site
+from holdfast.domain.values import normalized
 from holdfast.domain.visits import identity_of, inspection_number, site_as_seen, visitor_of
-from holdfast.services.directory import ChecklistHeading, Directory, read_directory
+from holdfast.services.directory import ChecklistSummary, OfficeDirectory, read_directory
 from holdfast.services.inspecting.visit_facts import finding_history
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site, site_history
 
 
 @dataclass(frozen=True)
-class Visit:
+class SiteVisit:
     inspection: str
     number: str
     #: What the site was called at the time, if that is not its name today.
@@ -25,7 +25,7 @@ class Visit:
     checklist: str
     inspector: str
     purpose: str
-    phase: Phase
+    phase: InspectionPhase
     when: datetime | None
     due: date | None
     verdict: Verdict | None
@@ -45,12 +45,12 @@ class OpenFinding:
 
 
 @dataclass(frozen=True)
-class Overview:
+class SiteOverview:
     site: Site
     permit_holder: str
     team: str
     #: Open inspections first, then the latest.
-    visits: tuple[Visit, ...]
+    visits: tuple[SiteVisit, ...]
     open_findings: tuple[OpenFinding, ...]
     pulled_at: datetime | None
     #: The laptop's copy is too old for its history to be shown.
@@ -58,7 +58,7 @@ class Overview:
     #: The office gives inspections only to inspectors and supervisors.
     may_read: bool
     #: Empty unless this person may start an inspection here.
-    checklists: tuple[ChecklistHeading, ...]
+    checklists: tuple[ChecklistSummary, ...]
     #: The form of the person's own assignment here, or else of the last visit.
     usual_form: str | None
     purposes: tuple[str, ...]
@@ -69,19 +69,23 @@ def read_site(laptop: Laptop, site_id: str) -> Site:
         return find_site(work, site_id)
 
 
-def read_overview(laptop: Laptop, site_id: str) -> Overview:
+def read_overview(laptop: Laptop, site_id: str) -> SiteOverview:
     history, directory = site_history(laptop, site_id), read_directory(laptop)
     site, me = history.site, directory.me
-    records = sorted(history.inspections, key=lambda record: record.phase is not Phase.OPEN)
+    records = sorted(
+        history.inspections, key=lambda record: record.phase is not InspectionPhase.OPEN
+    )
     may_start = me.reads_inspections and not (site.retired or site.merged_into)
     likely = (
-        r for r in records if not r.imported and (r.phase is not Phase.OPEN or r.assignee == me.id)
+        r
+        for r in records
+        if not r.imported and (r.phase is not InspectionPhase.OPEN or r.assignee == me.id)
     )
     forms = (directory.checklists.get(record.checklist) for record in likely)
     team = directory.teams.get(site.team)
     with laptop.read() as work:
         findings = finding_history(laptop, work, records)
-    return Overview(
+    return SiteOverview(
         site,
         identity_of(site).permit_holder,
         team.name if team else "",
@@ -96,14 +100,16 @@ def read_overview(laptop: Laptop, site_id: str) -> Overview:
     )
 
 
-def _visit(record: Inspection, site: Site, history: FindingHistory, directory: Directory) -> Visit:
+def _visit(
+    record: Inspection, site: Site, history: FindingHistory, directory: OfficeDirectory
+) -> SiteVisit:
     checklist, content = directory.checklists.get(record.checklist), record.content
     visitor = visitor_of(content, record, record.assignee, directory.name_of)
     inspector = visitor.name if visitor else ""
-    if record.phase is Phase.OPEN and record.assignee:
+    if record.phase is InspectionPhase.OPEN and record.assignee:
         inspector = directory.name_of(record.assignee)
     carried = sum(each.is_copy for each in history.states(record.id))
-    return Visit(
+    return SiteVisit(
         record.id,
         inspection_number(record.id),
         _former_name(record, site),
@@ -122,11 +128,11 @@ def _visit(record: Inspection, site: Site, history: FindingHistory, directory: D
 
 def _former_name(record: Inspection, site: Site) -> str:
     name = site_as_seen(record.content, record, site).name
-    return "" if folded(name) == folded(site.name) else name
+    return "" if normalized(name) == normalized(site.name) else name
 
 
 def _open_findings(
-    records: list[Inspection], site: Site, history: FindingHistory, directory: Directory
+    records: list[Inspection], site: Site, history: FindingHistory, directory: OfficeDirectory
 ) -> tuple[OpenFinding, ...]:
     """Each open violation once, as it was last written.
 
@@ -136,7 +142,7 @@ def _open_findings(
     visits = [
         record
         for record in records
-        if record.phase not in (Phase.OPEN, Phase.CANCELLED)
+        if record.phase not in (InspectionPhase.OPEN, InspectionPhase.CANCELLED)
         and record.content.verdict is not Verdict.NOT_INSPECTED
     ]
     states = {visit.id: history.states(visit.id) for visit in visits}
@@ -151,7 +157,10 @@ def _open_findings(
         # A register names no checklist, so any later visit answers one of its inspections.
         if not (visit.imported and latest):
             latest.setdefault(form.form_id if form and not visit.imported else "", visit)
-    current = (*latest.values(), *(each for each in visits if each.phase is not Phase.CLOSED))
+    current = (
+        *latest.values(),
+        *(each for each in visits if each.phase is not InspectionPhase.CLOSED),
+    )
     wanted = {each.violation for visit in current for each in states[visit.id]}
     found: dict[tuple[str, str], OpenFinding] = {}
     for visit in visits:
@@ -163,4 +172,4 @@ def _open_findings(
 
 
 def _subject(finding: Finding) -> str:
-    return folded(finding.title or finding.citation or finding.text)
+    return normalized(finding.title or finding.citation or finding.text)

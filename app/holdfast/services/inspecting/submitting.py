@@ -3,30 +3,32 @@
 from datetime import datetime
 
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.rules import answer_problems, finalise
-from holdfast.domain.content import Content, completeness_problems, signature_problems
-from holdfast.domain.drafts import Basis, Draft, Signer, signed
-from holdfast.domain.errors import Problem, Refused
-from holdfast.domain.kinds import Kind, phase_after
-from holdfast.domain.language import _
-from holdfast.domain.outbox import Entry
-from holdfast.domain.records import Phase, Settled
-from holdfast.domain.values import Strict
-from holdfast.protocol.operations import Nothing, Revision, Settlement
-from holdfast.services.capture import Act, capture, require_allowed
-from holdfast.services.inspecting.drafting import Sheet, editable_sheet
+from holdfast.checklists.validation import answer_problems, finalise
+from holdfast.domain.content import InspectionContent, completeness_problems, signature_problems
+from holdfast.domain.drafts import BaseSnapshot, Draft, Signer, signed
+from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.domain.operations import OperationKind, phase_after
+from holdfast.domain.outbox import OutboxEntry
+from holdfast.domain.records import ConflictResolution, InspectionPhase
+from holdfast.domain.values import StrictModel
+from holdfast.i18n import _
+from holdfast.protocol.operations import EmptyPayload, RevisionPayload, SettlementPayload
+from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
+from holdfast.services.inspecting.drafting import DraftView, editable_sheet
+from holdfast.services.inspection_state import standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.standing import standing_of
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 
-def missing_for_submission(checklist: Checklist, content: Content) -> list[Problem]:
+def missing_for_submission(
+    checklist: Checklist, content: InspectionContent
+) -> list[ValidationProblem]:
     """All but the signature."""
     final = finalise(checklist, content)
     return answer_problems(checklist, final, complete=True) + completeness_problems(final)
 
 
-def sign_draft(laptop: Laptop, inspection_id: str, signer: Signer) -> Content:
+def sign_draft(laptop: Laptop, inspection_id: str, signer: Signer) -> InspectionContent:
     """Keep a signature in the draft. It counts until what it covers changes."""
     with laptop.write() as work:
         sheet = editable_sheet(laptop, work, inspection_id)
@@ -35,12 +37,12 @@ def sign_draft(laptop: Laptop, inspection_id: str, signer: Signer) -> Content:
         return content
 
 
-def with_signature(sheet: Sheet, signer: Signer) -> Content:
+def with_signature(sheet: DraftView, signer: Signer) -> InspectionContent:
     """The sheet's content, signed. Nothing is read or written."""
     content = _ended(sheet)
     final = signed(finalise(sheet.checklist, content), signer, sheet.stamp.now())
     # Hidden answers stay in the draft, in case their questions come back.
-    return content.but(signatures=final.signatures)
+    return content.replace(signatures=final.signatures)
 
 
 def save_revision(laptop: Laptop, inspection_id: str, signer: Signer | None = None) -> str:
@@ -52,7 +54,9 @@ def save_revision(laptop: Laptop, inspection_id: str, signer: Signer | None = No
         parents = sheet.standing.parents_of_a_step()
         # Saving a visit that is only planned does not begin it.
         content = sheet.standing.content if sheet.planned else sheet.content
-        return queue_revision(laptop, work, Kind.SAVE, sheet.basis, content, signer, parents).id
+        return queue_revision(
+            laptop, work, OperationKind.SAVE, sheet.basis, content, signer, parents
+        ).id
 
 
 def submit_inspection(laptop: Laptop, inspection_id: str, signer: Signer | None) -> str:
@@ -61,40 +65,49 @@ def submit_inspection(laptop: Laptop, inspection_id: str, signer: Signer | None)
         return submit_in(laptop, work, inspection_id, signer).id
 
 
-def submit_in(laptop: Laptop, work: Work, inspection_id: str, signer: Signer | None) -> Entry:
+def submit_in(
+    laptop: Laptop, work: UnitOfWork, inspection_id: str, signer: Signer | None
+) -> OutboxEntry:
     sheet = editable_sheet(laptop, work, inspection_id)
-    if sheet.standing.draft is None and sheet.basis.phase is Phase.SUBMITTED:
+    if sheet.standing.draft is None and sheet.basis.phase is InspectionPhase.SUBMITTED:
         message = _("This inspection is already submitted, and nothing has changed since.")
         raise Refused("no-draft", message)
     content, parents = _ended(sheet), sheet.standing.parents_of_a_step()
-    return queue_revision(laptop, work, Kind.SUBMIT, sheet.basis, content, signer, parents)
+    return queue_revision(laptop, work, OperationKind.SUBMIT, sheet.basis, content, signer, parents)
 
 
 def queue_revision(
     laptop: Laptop,
-    work: Work,
-    kind: Kind,
-    basis: Basis,
-    content: Content,
+    work: UnitOfWork,
+    kind: OperationKind,
+    basis: BaseSnapshot,
+    content: InspectionContent,
     signer: Signer | None,
     depends: tuple[str, ...] = (),
-) -> Entry:
+) -> OutboxEntry:
     """The draft ends and its operation begins in one commit, so no crash leaves half of either."""
-    submitted = phase_after(kind, basis.phase, content) is Phase.SUBMITTED
+    submitted = phase_after(kind, basis.phase, content) is InspectionPhase.SUBMITTED
     checklist = laptop.checklist(work, basis.checklist)
     content = finished(checklist, content, signer, laptop.true_time(work), complete=submitted)
-    payload: Strict = Revision(content=content)
-    if kind is Kind.SUBMIT and basis.settles:
-        kind = Kind.SETTLE_OWN
-        payload = Settlement(conflict=basis.settles, kept=Settled.MERGED, content=content)
+    payload: StrictModel = RevisionPayload(content=content)
+    if kind is OperationKind.SUBMIT and basis.settles:
+        kind = OperationKind.SETTLE_OWN
+        payload = SettlementPayload(
+            conflict=basis.settles, kept=ConflictResolution.MERGED, content=content
+        )
     work.drafts.remove(basis.inspection)
-    act = Act(kind, payload, basis, depends=depends, replaces=basis.replaces)
-    return capture(laptop, work, act)
+    act = NewOperation(kind, payload, basis, depends=depends, replaces=basis.replaces)
+    return enqueue(laptop, work, act)
 
 
 def finished(
-    checklist: Checklist, content: Content, signer: Signer | None, at: datetime, *, complete: bool
-) -> Content:
+    checklist: Checklist,
+    content: InspectionContent,
+    signer: Signer | None,
+    at: datetime,
+    *,
+    complete: bool,
+) -> InspectionContent:
     """Recalculated, signed, and checked by the rules that the office will check it by."""
     content = signed(finalise(checklist, content), signer, at)
     problems = answer_problems(checklist, content, complete=complete)
@@ -109,16 +122,21 @@ def recall_submission(laptop: Laptop, inspection_id: str) -> str:
     """Undo is a new operation: it asks the office to make the inspection open again."""
     with laptop.write() as work:
         standing = standing_of(work, inspection_id)
-        require_allowed(Kind.RECALL, work.facts.account().me, standing.basis)
-        act = Act(Kind.RECALL, Nothing(), standing.basis, depends=standing.parents_of_a_step())
-        entry = capture(laptop, work, act)
+        require_allowed(OperationKind.RECALL, work.facts.account().me, standing.basis)
+        act = NewOperation(
+            OperationKind.RECALL,
+            EmptyPayload(),
+            standing.basis,
+            depends=standing.parents_of_a_step(),
+        )
+        entry = enqueue(laptop, work, act)
         if draft := standing.draft:
-            on_top = draft.basis.but(step=entry.id, phase=Phase.OPEN)
+            on_top = draft.basis.replace(step=entry.id, phase=InspectionPhase.OPEN)
             work.drafts.put(Draft(on_top, draft.content, draft.saved_at))
         return entry.id
 
 
-def _ended(sheet: Sheet) -> Content:
+def _ended(sheet: DraftView) -> InspectionContent:
     """The visit ends at its first signature that still counts."""
     content, now = sheet.content, sheet.stamp.now()
     still_signed = (

@@ -5,27 +5,27 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind, authority_lacking
-from holdfast.domain.records import RE_INSPECTION, Phase, Role
-from holdfast.domain.views import View
-from holdfast.protocol.operations import Opening
+from holdfast.domain.operations import OperationKind, authority_lacking
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.domain.records import RE_INSPECTION, InspectionPhase, Role
+from holdfast.protocol.operations import OpenPayload
 from holdfast.services.delivery.outbox import views_in
-from holdfast.services.delivery.situations import Unsent, unsent_work
 from holdfast.services.directory import directory_of
+from holdfast.services.inspection_state import replaced_inspections, standing_of
 from holdfast.services.laptop import Account, Laptop
 from holdfast.services.sites import is_stale
-from holdfast.services.standing import given_way, standing_of
-from holdfast.sync.lineage import payload_of
-from holdfast.vault.queues import Queue
-from holdfast.vault.vault import Work
+from holdfast.services.unsent import UnsentItem, unsent_work
+from holdfast.sync.own_operations import payload_of
+from holdfast.vault.queues import DeskQueue
+from holdfast.vault.vault import UnitOfWork
 
-_HANDED_IN = (Kind.SUBMIT, Kind.SETTLE_OWN)
+_HANDED_IN = (OperationKind.SUBMIT, OperationKind.SETTLE_OWN)
 #: Only this many of the latest unsent submissions are read for their follow-up dates.
 _LATEST_UNSENT = 200
 
 
 @dataclass(frozen=True)
-class Task:
+class TodayTask:
     inspection: str
     title: str
     address: str
@@ -39,10 +39,10 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Day:
+class TodayView:
     date: date
     #: Returned work first, then the soonest due.
-    tasks: tuple[Task, ...]
+    tasks: tuple[TodayTask, ...]
     pulled_at: datetime | None
     stale: bool
     #: How many of the tasks lack their site or checklist on this laptop.
@@ -52,35 +52,41 @@ class Day:
 
 
 @dataclass(frozen=True)
-class Summary:
+class WorkspaceSummary:
     account: Account
     #: Tasks that are returned, overdue or due today.
     due: int
-    views: dict[View, int]
+    views: dict[OutboxView, int]
     #: Conflicts and submissions, for a supervisor.
     to_decide: int
 
 
-def read_day(laptop: Laptop) -> Day:
+def read_day(laptop: Laptop) -> TodayView:
     with laptop.read() as work:
         today = laptop.true_time(work).astimezone().date()
         tasks, incomplete = _tasks(work, unsent_work(work), today)
         pulled_at = work.facts.sync_state().pulled_at
-        may_import = not authority_lacking(Kind.IMPORT_SITES, work.facts.account().me)
+        may_import = not authority_lacking(OperationKind.IMPORT_SITES, work.facts.account().me)
         needs_sites = bool(pulled_at and may_import and not tasks and not work.sites.count())
-        return Day(today, tuple(tasks), pulled_at, is_stale(laptop, work), incomplete, needs_sites)
+        return TodayView(
+            today, tuple(tasks), pulled_at, is_stale(laptop, work), incomplete, needs_sites
+        )
 
 
-def summary(laptop: Laptop) -> Summary:
+def summary(laptop: Laptop) -> WorkspaceSummary:
     with laptop.read() as work:
         today = laptop.true_time(work).astimezone().date()
         unsent = unsent_work(work)
         tasks, _incomplete = _tasks(work, unsent, today)
         due = sum(bool(task.returned or (task.due and task.due <= today)) for task in tasks)
         account = work.facts.account()
-        queues = (Queue.CONFLICTS, Queue.SUBMITTED) if Role.SUPERVISOR in account.me.roles else ()
+        queues = (
+            (DeskQueue.CONFLICTS, DeskQueue.SUBMITTED)
+            if Role.SUPERVISOR in account.me.roles
+            else ()
+        )
         to_decide = sum(work.queues.count(queue, today) for queue in queues)
-        return Summary(account, due, views_in(work, unsent), to_decide)
+        return WorkspaceSummary(account, due, views_in(work, unsent), to_decide)
 
 
 def is_being_written(laptop: Laptop, inspection_id: str) -> bool:
@@ -88,7 +94,7 @@ def is_being_written(laptop: Laptop, inspection_id: str) -> bool:
     with laptop.read() as work:
         standing = standing_of(work, inspection_id)
         mine = standing.basis.assignee == work.facts.account().me.id
-        return bool(standing.draft) or (mine and standing.basis.phase is Phase.OPEN)
+        return bool(standing.draft) or (mine and standing.basis.phase is InspectionPhase.OPEN)
 
 
 def site_of(laptop: Laptop, inspection_id: str) -> str:
@@ -96,13 +102,15 @@ def site_of(laptop: Laptop, inspection_id: str) -> str:
         return standing_of(work, inspection_id).basis.site
 
 
-def _tasks(work: Work, unsent: dict[str, Unsent], today: date) -> tuple[list[Task], int]:
+def _tasks(
+    work: UnitOfWork, unsent: dict[str, UnsentItem], today: date
+) -> tuple[list[TodayTask], int]:
     directory = directory_of(work)
     handed_in = {
         item for item, each in unsent.items() if any(e.kind in _HANDED_IN for e in each.live)
     }
     live = (entry for each in unsent.values() for entry in each.live)
-    handed_in |= given_way(work, live) - work.drafts.headings().keys()
+    handed_in |= replaced_inspections(work, live) - work.drafts.headings().keys()
     records = work.inspections.assigned_to(directory.me.id, but=handed_in)
     sites = work.sites.by_ids(record.site for record in records)
     drafts = {item: each.draft for item, each in unsent.items() if each.draft}
@@ -115,25 +123,29 @@ def _tasks(work: Work, unsent: dict[str, Unsent], today: date) -> tuple[list[Tas
         head = record.head
         returned = (directory.name_of(head.author), head.reason)
         tasks.append(
-            Task(
+            TodayTask(
                 record.id,
                 f"{site.name} – {checklist.title}",
                 site.address,
                 record.purpose,
                 record.due,
                 started=drafts.pop(record.id, None) is not None,
-                returned=returned if head.kind == Kind.RETURN else None,
+                returned=returned if head.kind == OperationKind.RETURN else None,
             )
         )
     for item in (each for each in drafts if each not in handed_in):
         basis = standing_of(work, item).basis
-        tasks.append(Task(item, basis.title, basis.site_address, basis.purpose, basis.due, True))
+        tasks.append(
+            TodayTask(item, basis.title, basis.site_address, basis.purpose, basis.due, True)
+        )
     tasks += _follow_ups(work, unsent, directory.me.id, today)
     tasks.sort(key=lambda task: (not task.returned, task.due or date.max, not task.started))
     return tasks, incomplete
 
 
-def _follow_ups(work: Work, unsent: dict[str, Unsent], me: str, today: date) -> list[Task]:
+def _follow_ups(
+    work: UnitOfWork, unsent: dict[str, UnsentItem], me: str, today: date
+) -> list[TodayTask]:
     """Follow-up dates that the person set and that have come, with no re-inspection begun."""
     live = sorted((e for each in unsent.values() for e in each.live), key=lambda e: e.seq)
     submissions = {e.item: e.seq for e in live if e.kind in _HANDED_IN}
@@ -144,15 +156,17 @@ def _follow_ups(work: Work, unsent: dict[str, Unsent], me: str, today: date) -> 
     due |= {latest[seq]: day for seq, day in work.follow_ups.queued(latest, today).items()}
     if not due:
         return []
-    openings = (payload_of(work, each) for each in live if each.kind is Kind.OPEN)
-    begun = {each.follows for each in openings if isinstance(each, Opening)}
+    openings = (payload_of(work, each) for each in live if each.kind is OperationKind.OPEN)
+    begun = {each.follows for each in openings if isinstance(each, OpenPayload)}
     tasks = []
     for item in (each for each in due if each not in begun):
         # Part-way through a pull, an inspection can be here before its site.
         with suppress(Refused):
             standing = standing_of(work, item)
             basis, retired = standing.basis, standing.site and standing.site.retired
-            if basis.phase is not Phase.OPEN and not retired:
+            if basis.phase is not InspectionPhase.OPEN and not retired:
                 title, address = basis.title, basis.site_address
-                tasks.append(Task(item, title, address, RE_INSPECTION, due[item], follow_up=True))
+                tasks.append(
+                    TodayTask(item, title, address, RE_INSPECTION, due[item], follow_up=True)
+                )
     return tasks

@@ -1,10 +1,10 @@
 """The reason for a verdict that is milder than the findings suggest."""
 
-from holdfast.checklists.rules import finalise
-from holdfast.domain.content import Signatory
+from holdfast.checklists.validation import finalise
+from holdfast.domain.content import SignerRole
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _
 from holdfast.services.inspecting.drafting import change_draft, editable_sheet
 from holdfast.services.laptop import Laptop
 
@@ -13,11 +13,11 @@ def give_verdict_reason(laptop: Laptop, inspection_id: str, reason: str) -> None
     """Put it in the draft, if the verdict needs it, just before the draft is submitted."""
     with laptop.write() as work:
         sheet = editable_sheet(laptop, work, inspection_id)
-        content = sheet.content.but(verdict_reason=clean_text(reason))
+        content = sheet.content.replace(verdict_reason=clean_text(reason))
         before, after = (finalise(sheet.checklist, each) for each in (sheet.content, content))
         if after == before:
             return
-        theirs = before.signature(Signatory.REPRESENTATIVE)
+        theirs = before.signature(SignerRole.REPRESENTATIVE)
         if theirs and theirs.fingerprint == before.fingerprint():
             message = _(
                 "The site's representative signed without this reason, and their signature would "

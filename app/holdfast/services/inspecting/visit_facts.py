@@ -3,27 +3,29 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from holdfast.checklists.locations import located
-from holdfast.domain.content import Content, SiteAsSeen, Visitor
+from holdfast.checklists.finding_locations import located
+from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
 from holdfast.domain.findings import FindingHistory, FindingState
-from holdfast.domain.records import Inspection, Phase, SiteFacts
+from holdfast.domain.records import Inspection, InspectionPhase, SiteDetails
 from holdfast.domain.visits import site_as_seen, visitor_of
-from holdfast.services.directory import Directory
+from holdfast.services.directory import OfficeDirectory
 from holdfast.services.inspecting.last_visit import site_of
-from holdfast.services.inspecting.stamping import shown_site
+from holdfast.services.inspecting.visit_stamp import shown_site
+from holdfast.services.inspection_state import InspectionState
 from holdfast.services.laptop import Laptop
-from holdfast.services.standing import Standing
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 
 class VisitFacts(NamedTuple):
     #: None for imported history.
-    visitor: Visitor | None
+    visitor: VisitInspector | None
     site: SiteAsSeen
     findings: tuple[FindingState, ...]
 
 
-def finding_history(laptop: Laptop, work: Work, records: Collection[Inspection]) -> FindingHistory:
+def finding_history(
+    laptop: Laptop, work: UnitOfWork, records: Collection[Inspection]
+) -> FindingHistory:
     used = {each.checklist for each in records if not each.imported}
     # Part-way through a pull, an inspection can be here before its checklist.
     held = used & work.directory.checklists().keys()
@@ -34,12 +36,16 @@ def finding_history(laptop: Laptop, work: Work, records: Collection[Inspection])
 
 
 def visit_facts(
-    laptop: Laptop, work: Work, directory: Directory, standing: Standing, content: Content
+    laptop: Laptop,
+    work: UnitOfWork,
+    directory: OfficeDirectory,
+    standing: InspectionState,
+    content: InspectionContent,
 ) -> VisitFacts:
     """Of one version of an inspection: the office's, or the person's own."""
     basis, record = standing.basis, standing.record
-    site = site_of(work, standing) or SiteFacts(name=basis.site_name)
-    delivered = record is not None and record.phase is not Phase.OPEN
+    site = site_of(work, standing) or SiteDetails(name=basis.site_name)
+    delivered = record is not None and record.phase is not InspectionPhase.OPEN
     if not delivered and (standing.draft or standing.pending):
         site = shown_site(work, standing)
     assignee = record.assignee if record and not standing.draft else basis.assignee

@@ -7,32 +7,27 @@ from functools import partial
 import httpx
 from pydantic import ValidationError
 
-from holdfast.domain.errors import NotReached, Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import as_typed_anywhere, clean_text
-from holdfast.protocol.messages import (
-    NewPassword,
-    OfficeInfo,
-    SignedIn,
-    SignIn,
-)
+from holdfast.domain.errors import OfficeUnreachable, Refused
+from holdfast.domain.values import clean_text, normalize_password
+from holdfast.i18n import _
+from holdfast.protocol.messages import NewPassword, OfficeInfo, SignInReply, SignInRequest
 from holdfast.protocol.passwords import require_good_password
 from holdfast.services.joining.enrolment import follow_office, tell_office
 from holdfast.services.joining.invitations import address_in, meet
 from holdfast.services.laptop import Laptop
 from holdfast.sync.clock import Clock
-from holdfast.sync.link import Credentials, Link, LinkFault
-from holdfast.vault.facts import Account
-from holdfast.vault.home import Home, VaultFolder
+from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
+from holdfast.vault.home import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
-from holdfast.vault.keys import Keys, new_key
-from holdfast.vault.label import Label
-from holdfast.vault.membership import place_of
+from holdfast.vault.keys import VaultKeys, new_key
+from holdfast.vault.laptop_credential import place_of
+from holdfast.vault.metadata import Account
 from holdfast.vault.vault import Vault
+from holdfast.vault.vault_label import VaultLabel
 
 
 def unlock(folder: VaultFolder, password: str) -> Laptop:
-    laptop = open_with_key(folder, Keys(folder).unlock(password))
+    laptop = open_with_key(folder, VaultKeys(folder).unlock(password))
     if folder.earlier_namesakes() and laptop.account().token:
         _take_in_namesakes(laptop, [password])
     return laptop
@@ -49,7 +44,7 @@ def judge_password(laptop: Laptop, password: str) -> None:
 
 
 def unlock_with_keyring(folder: VaultFolder) -> Laptop | None:
-    key = Keys(folder).from_keyring()
+    key = VaultKeys(folder).from_keyring()
     return open_with_key(folder, key) if key else None
 
 
@@ -66,7 +61,7 @@ def open_with_key(folder: VaultFolder, key: bytes) -> Laptop:
 
 def remember_on_this_laptop(laptop: Laptop, remember: bool) -> None:
     """Let the system's keyring open this vault, or stop it."""
-    keys = Keys(laptop.vault.folder)
+    keys = VaultKeys(laptop.vault.folder)
     if remember and not laptop.account().office.policy.keyring_allowed:
         message = _("Your office does not allow the keyring to open vaults. Use your password.")
         raise Refused("keyring-not-allowed", message)
@@ -77,7 +72,7 @@ def remember_on_this_laptop(laptop: Laptop, remember: bool) -> None:
 
 
 def sign_in(
-    home: Home,
+    home: LaptopFolder,
     typed: str,
     name: str,
     password: str,
@@ -94,7 +89,7 @@ def sign_in(
     """
     address, clock = address_in(home, typed), clock or Clock()
     passwords = list(filter(None, (password, old_password)))
-    with reaching(Link(address, transport)) as link:
+    with reaching(OfficeConnection(address, transport)) as link:
         office = meet(link, typed)
         device = _known_device(home, office, name) or clock.new_id()
         ask = partial(ask_for_token, link, office.id, name, password, device, ticket=ticket)
@@ -108,9 +103,11 @@ def sign_in(
             # The office accepts a password that this vault has not been told of.
             (signed_in, key), opened_by = _key_from_office(folder, ask), ""
         else:
-            Keys(folder).create(key := new_key(), opened_by := password)
-            folder.write_label(Label(signed_in.me.name, signed_in.me.id, office.id, office.name))
-    laptop, keys = Laptop(Vault(folder, key), clock, transport), Keys(folder)
+            VaultKeys(folder).create(key := new_key(), opened_by := password)
+            folder.write_label(
+                VaultLabel(signed_in.me.name, signed_in.me.id, office.id, office.name)
+            )
+    laptop, keys = Laptop(Vault(folder, key), clock, transport), VaultKeys(folder)
     try:
         if opened_by != password or keys.has_offered_password():
             keys.set_password(key, password)
@@ -135,11 +132,11 @@ def renew_sign_in(laptop: Laptop, password: str, *, ticket: str = "") -> None:
         signed_in = ask()
         other = folder.home.folder_for(office, signed_in.me.id)
         if other != folder and other.exists():
-            second = _key_if_it_opens(Keys(other), password)
+            second = _key_if_it_opens(VaultKeys(other), password)
             if second is None:
                 signed_in, second = _key_from_office(other, ask)
     if not ticket:
-        Keys(folder).set_password(laptop.vault.key, password)
+        VaultKeys(folder).set_password(laptop.vault.key, password)
         judge_password(laptop, password)
     _keep_sign_in(laptop, account.address, account.device, signed_in, bool(ticket))
     if second:
@@ -148,9 +145,9 @@ def renew_sign_in(laptop: Laptop, password: str, *, ticket: str = "") -> None:
 
 def change_password(laptop: Laptop, current: str, new: str) -> None:
     """At the office and on this laptop. Until the office has answered, both open the vault."""
-    keys, key, me = Keys(laptop.vault.folder), laptop.vault.key, laptop.account().me
+    keys, key, me = VaultKeys(laptop.vault.folder), laptop.vault.key, laptop.account().me
     require_good_password(new, me.name)
-    request = NewPassword.checked(password=new, current=current)
+    request = NewPassword.from_input(password=new, current=current)
     if laptop.account().single_sign_on:
         keys.set_password(keys.unlock(current), new)
         laptop.has_weak_password = False
@@ -165,7 +162,7 @@ def change_password(laptop: Laptop, current: str, new: str) -> None:
                     "The link failed before the office answered, so either password may be the "
                     "right one there. Both open your vault until you next sign in."
                 )
-                raise NotReached("outcome-unknown", message) from None
+                raise OfficeUnreachable("outcome-unknown", message) from None
             keys.withdraw_password()
             raise
     try:
@@ -176,13 +173,13 @@ def change_password(laptop: Laptop, current: str, new: str) -> None:
         )
         raise Refused(refused.code, f"{refused.message} {message}") from None
     laptop.has_weak_password = False
-    if as_typed_anywhere(new) != as_typed_anywhere(current):
+    if normalize_password(new) != normalize_password(current):
         # On a full disk, a later check brings the same news.
         with suppress(Refused), laptop.write() as work:
-            work.facts.set_account(work.facts.account().but(password_given=False))
+            work.facts.set_account(work.facts.account().replace(password_given=False))
 
 
-def opens_a_vault(home: Home, office: str, name: str, password: str) -> bool:
+def opens_a_vault(home: LaptopFolder, office: str, name: str, password: str) -> bool:
     return any(_opened_by(home.named(office, name), [password]))
 
 
@@ -192,12 +189,12 @@ def sign_out(laptop: Laptop) -> None:
     with suppress(Refused), laptop.office() as (link, credentials):
         link.send("POST", "/sign-out", credentials)
     with laptop.write() as work:
-        work.facts.set_account(work.facts.account().but(token=None))
+        work.facts.set_account(work.facts.account().replace(token=None))
     remember_on_this_laptop(laptop, False)
 
 
 @contextmanager
-def reaching(link: Link) -> Iterator[Link]:
+def reaching(link: OfficeConnection) -> Iterator[OfficeConnection]:
     try:
         with closing(link):
             yield link
@@ -205,7 +202,7 @@ def reaching(link: Link) -> Iterator[Link]:
         raise fault.as_refusal() from None
 
 
-def _known_device(home: Home, office: OfficeInfo, name: str) -> str | None:
+def _known_device(home: LaptopFolder, office: OfficeInfo, name: str) -> str | None:
     return next((folder.read_label().device for folder in home.named(office.id, name)), None)
 
 
@@ -215,14 +212,16 @@ def _opened_by(
     """Each vault that one of the passwords opens, with its key and that password."""
     for folder in folders:
         for password in passwords:
-            if key := _key_if_it_opens(Keys(folder), password):
+            if key := _key_if_it_opens(VaultKeys(folder), password):
                 yield folder, key, password
                 break
 
 
-def _key_from_office(folder: VaultFolder, ask: Callable[..., SignedIn]) -> tuple[SignedIn, bytes]:
+def _key_from_office(
+    folder: VaultFolder, ask: Callable[..., SignInReply]
+) -> tuple[SignInReply, bytes]:
     signed_in = ask(vault=KeyFile.read(folder.keys).key_id)
-    return signed_in, Keys(folder).unlock_with_office_secret(signed_in.vault_secret or "")
+    return signed_in, VaultKeys(folder).unlock_with_office_secret(signed_in.vault_secret or "")
 
 
 def _take_in_namesakes(laptop: Laptop, passwords: list[str]) -> None:
@@ -241,7 +240,7 @@ def _take_in(laptop: Laptop, folder: VaultFolder, key: bytes) -> None:
         take_in(laptop, folder, key)
 
 
-def _key_if_it_opens(keys: Keys, password: str) -> bytes | None:
+def _key_if_it_opens(keys: VaultKeys, password: str) -> bytes | None:
     try:
         return keys.unlock(password)
     except Refused as refused:
@@ -251,7 +250,7 @@ def _key_if_it_opens(keys: Keys, password: str) -> bytes | None:
 
 
 def ask_for_token(
-    link: Link,
+    link: OfficeConnection,
     office: str,
     name: str,
     password: str,
@@ -260,8 +259,8 @@ def ask_for_token(
     *,
     ticket: str = "",
     place: str | None = None,
-) -> SignedIn:
-    request = SignIn.checked(
+) -> SignInReply:
+    request = SignInRequest.from_input(
         name=clean_text(name).strip(),
         password="" if ticket else password,
         ticket=ticket,
@@ -269,18 +268,18 @@ def ask_for_token(
         vault=vault,
         place=place,
     )
-    return link.ask(SignedIn, "POST", "/sign-in", Credentials(office), request)
+    return link.ask(SignInReply, "POST", "/sign-in", LinkCredentials(office), request)
 
 
 def _keep_sign_in(
-    laptop: Laptop, address: str, device: str, signed_in: SignedIn, by_browser: bool
+    laptop: Laptop, address: str, device: str, signed_in: SignInReply, by_browser: bool
 ) -> None:
     office, me, token = signed_in.office, signed_in.me, signed_in.token
     device, given = signed_in.device or device, signed_in.password_given
     with laptop.write() as work:
         former = work.facts.account().me.id if work.facts.has_account() else me.id
         account = Account(address=address, office=office, me=me, device=device, token=token)
-        work.facts.set_account(account.but(single_sign_on=by_browser, password_given=given))
+        work.facts.set_account(account.replace(single_sign_on=by_browser, password_given=given))
         if former != me.id:
             from holdfast.services.joining.earlier_vaults import reissue_as_own
 

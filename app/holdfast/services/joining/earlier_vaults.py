@@ -9,18 +9,18 @@ from tempfile import TemporaryDirectory
 
 from holdfast.bundles import sealed
 from holdfast.bundles.output import no_progress
-from holdfast.domain.drafts import Basis
-from holdfast.domain.kinds import Kind
-from holdfast.domain.outbox import LIVE, Event, State
-from holdfast.services.capture import Act, reissue
+from holdfast.domain.drafts import BaseSnapshot
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import LIVE, OutboxEvent, OutboxState
+from holdfast.services.enqueue import NewOperation, reissue
 from holdfast.services.laptop import Laptop
-from holdfast.sync.lineage import read_operation
+from holdfast.sync.own_operations import read_operation
 from holdfast.sync.restore import doubt
-from holdfast.vault import logbook
+from holdfast.vault import device_log
 from holdfast.vault.disk import disk_errors
 from holdfast.vault.home import VaultFolder
-from holdfast.vault.occupancy import alone
-from holdfast.vault.vault import Vault, Work
+from holdfast.vault.open_lock import alone
+from holdfast.vault.vault import UnitOfWork, Vault
 from holdfast.vault.wipe import destroy
 
 
@@ -45,10 +45,15 @@ def take_in(laptop: Laptop, folder: VaultFolder, key: bytes) -> None:
     if unchanged and not imported.clashes:
         with alone(folder):
             label = folder.read_label()
-            destroy(folder, logbook.Line.about(label, logbook.Deed.IMPORT, now, label.user))
+            destroy(
+                folder,
+                device_log.DeviceEvent.about(
+                    label, device_log.DeviceEventKind.IMPORT, now, label.user
+                ),
+            )
 
 
-def reissue_as_own(laptop: Laptop, work: Work, former: str) -> None:
+def reissue_as_own(laptop: Laptop, work: UnitOfWork, former: str) -> None:
     """Queue under the vault's account all that was made under the ``former`` one.
 
     That includes what was delivered: an office that lost the account lost all that it did.
@@ -57,10 +62,10 @@ def reissue_as_own(laptop: Laptop, work: Work, former: str) -> None:
     if former == me:
         return
 
-    def mine(basis: Basis) -> Basis:
-        return basis.but(assignee=me) if basis.assignee == former else basis
+    def mine(basis: BaseSnapshot) -> BaseSnapshot:
+        return basis.replace(assignee=me) if basis.assignee == former else basis
 
-    def as_mine(act: Act) -> Act:
+    def as_mine(act: NewOperation) -> NewOperation:
         return replace(act, basis=act.basis and mine(act.basis))
 
     everything = work.outbox.everything().values()
@@ -68,15 +73,15 @@ def reissue_as_own(laptop: Laptop, work: Work, former: str) -> None:
     for entry in entries:
         doubt(entry, now)
         entry.held = False
-        if entry.state is State.ATTEMPTING:
-            entry.move(Event.NO_ANSWER, now)
-        if entry.kind is Kind.ACKNOWLEDGE and entry.state in LIVE:
-            entry.drop(Event.ABANDONED, now)
+        if entry.state is OutboxState.ATTEMPTING:
+            entry.move(OutboxEvent.NO_ANSWER, now)
+        if entry.kind is OperationKind.ACKNOWLEDGE and entry.state in LIVE:
+            entry.drop(OutboxEvent.ABANDONED, now)
     work.outbox.update(entries)
-    live = [e for e in entries if e.state in LIVE and e.state is not State.CANCEL_REQUESTED]
+    live = [e for e in entries if e.state in LIVE and e.state is not OutboxState.CANCEL_REQUESTED]
     reissue(laptop, work, live, adapt=as_mine, keep_times=True)
     for draft in filter(None, map(work.drafts.get, work.drafts.headings())):
         content, visitor = draft.content, draft.content.inspector
         if visitor and visitor.id == former and not content.signatures:
-            content = content.but(inspector=visitor.but(id=me))
+            content = content.replace(inspector=visitor.replace(id=me))
         work.drafts.put(replace(draft, basis=mine(draft.basis), content=content))

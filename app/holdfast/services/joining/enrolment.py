@@ -4,21 +4,21 @@ import platform
 from contextlib import suppress
 
 from holdfast.domain.errors import Refused
-from holdfast.protocol.devices import Enrolment, Log, LogLine, laptop_id
+from holdfast.protocol.devices import DeviceEnrolment, DeviceLog, DeviceLogLine, laptop_id
 from holdfast.services.laptop import Laptop
-from holdfast.sync.link import Credentials, Link
-from holdfast.vault import logbook
-from holdfast.vault.home import Home
+from holdfast.sync.link import LinkCredentials, OfficeConnection
+from holdfast.vault import device_log
+from holdfast.vault.home import LaptopFolder
 from holdfast.vault.keyfile import key_id
-from holdfast.vault.keys import Keys, office_secret
-from holdfast.vault.membership import find_membership, join, place_of
+from holdfast.vault.keys import VaultKeys, office_secret
+from holdfast.vault.laptop_credential import find_membership, join, place_of
 
 _LINES_AT_ONCE = 500
 
 
 def follow_office(laptop: Laptop) -> None:
     """Bring the ways in into line with the office's recovery key and policy, as last heard."""
-    office, keys, key = laptop.account().office, Keys(laptop.vault.folder), laptop.vault.key
+    office, keys, key = laptop.account().office, VaultKeys(laptop.vault.folder), laptop.vault.key
     if keys.recovery_public_key != office.recovery_public_key:
         keys.set_recovery(key, office.recovery_public_key)
     ways_in = keys.ways_in()
@@ -30,8 +30,8 @@ def follow_office(laptop: Laptop) -> None:
         for folder in home.folders():
             # One that is damaged or busy refuses the keyring when it is next asked.
             with suppress(Refused):
-                if "keyring" in Keys(folder).ways_in():
-                    Keys(folder).forget()
+                if "keyring" in VaultKeys(folder).ways_in():
+                    VaultKeys(folder).forget()
 
 
 def tell_office(laptop: Laptop) -> None:
@@ -39,24 +39,24 @@ def tell_office(laptop: Laptop) -> None:
     account, home, key = laptop.account(), laptop.vault.folder.home, laptop.vault.key
     member = find_membership(home, account.office.id)
     if not (account.enrolled and member):
-        enrolment = Enrolment(
+        enrolment = DeviceEnrolment(
             laptop=laptop_id(join(home, account.office.id, account.address).secret),
             laptop_name=platform.node(),
             vault=key_id(key),
             vault_secret=office_secret(key),
-            recovery_public_key=Keys(laptop.vault.folder).recovery_public_key or "",
+            recovery_public_key=VaultKeys(laptop.vault.folder).recovery_public_key or "",
             place=place_of(home),
         )
         with laptop.office() as (link, credentials):
             link.send("PUT", "/enrolment", credentials, enrolment)
         with laptop.write() as work:
-            work.facts.set_account(work.facts.account().but(enrolled=True))
+            work.facts.set_account(work.facts.account().replace(enrolled=True))
     if _unreported(home, account.office.id):
         with laptop.office() as (link, credentials):
             report_log(home, link, credentials)
 
 
-def report_log(home: Home, link: Link, credentials: Credentials) -> None:
+def report_log(home: LaptopFolder, link: OfficeConnection, credentials: LinkCredentials) -> None:
     lines = _unreported(home, credentials.office)
     for start in range(0, len(lines), _LINES_AT_ONCE):
         batch = lines[start : start + _LINES_AT_ONCE]
@@ -64,12 +64,12 @@ def report_log(home: Home, link: Link, credentials: Credentials) -> None:
         join(home, credentials.office, link.address, reported=batch[-1].id)
 
 
-def as_log(home: Home, lines: list[logbook.Line]) -> Log:
-    reported = tuple(LogLine.model_validate_json(line.to_bytes()) for line in lines)
-    return Log(lines=reported, place=place_of(home))
+def as_log(home: LaptopFolder, lines: list[device_log.DeviceEvent]) -> DeviceLog:
+    reported = tuple(DeviceLogLine.model_validate_json(line.to_bytes()) for line in lines)
+    return DeviceLog(lines=reported, place=place_of(home))
 
 
-def _unreported(home: Home, office: str) -> list[logbook.Line]:
-    lines = [line for line in logbook.read(home) if line.office == office]
+def _unreported(home: LaptopFolder, office: str) -> list[device_log.DeviceEvent]:
+    lines = [line for line in device_log.read(home) if line.office == office]
     member, ids = find_membership(home, office), [line.id for line in lines]
     return lines[ids.index(member.reported) + 1 :] if member and member.reported in ids else lines

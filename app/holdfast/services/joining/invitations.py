@@ -1,15 +1,15 @@
 """Making invitations, and finding an office from an invitation or its address."""
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.link_state import LinkState
+from holdfast.i18n import _
 from holdfast.protocol.invitations import Invitation, OwnCertificate
 from holdfast.protocol.messages import OfficeInfo
 from holdfast.services.laptop import Laptop
 from holdfast.sync.addresses import office_address, pin, pinned, unpinned
-from holdfast.sync.link import Credentials, Link, LinkFault
-from holdfast.vault.home import Home
-from holdfast.vault.membership import memberships
+from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
+from holdfast.vault.home import LaptopFolder
+from holdfast.vault.laptop_credential import memberships
 
 
 def invite(laptop: Laptop, address: str | None = None) -> str:
@@ -23,7 +23,7 @@ def invite(laptop: Laptop, address: str | None = None) -> str:
     for each in tried:
         link = laptop.new_link(each)
         try:
-            office = link.ask(OfficeInfo, "GET", "/office", Credentials(account.office.id))
+            office = link.ask(OfficeInfo, "GET", "/office", LinkCredentials(account.office.id))
         except LinkFault as fault:
             if fault.state is not LinkState.CERTIFICATE or each == tried[-1]:
                 message = _("No invitation was made for {address}.").format(address=unpinned(each))
@@ -37,7 +37,7 @@ def invite(laptop: Laptop, address: str | None = None) -> str:
 
 
 def invitation_to(office: OfficeInfo, address: str) -> str:
-    return Invitation.checked(
+    return Invitation.from_input(
         address=unpinned(address),
         office=office.id,
         recovery_public_key=office.recovery_public_key,
@@ -45,7 +45,7 @@ def invitation_to(office: OfficeInfo, address: str) -> str:
     ).to_text()
 
 
-def address_in(home: Home, typed: str) -> str:
+def address_in(home: LaptopFolder, typed: str) -> str:
     """A plain address keeps the certificate that an invitation once brought to this laptop."""
     if invitation := Invitation.in_text(typed):
         return pinned(office_address(invitation.address), invitation.certificate)
@@ -54,7 +54,7 @@ def address_in(home: Home, typed: str) -> str:
     return next(known, address)
 
 
-def meet(link: Link, typed: str) -> OfficeInfo:
+def meet(link: OfficeConnection, typed: str) -> OfficeInfo:
     """The office that answers, if it is the one that was meant. No password has left yet."""
     invitation = Invitation.in_text(typed)
     try:

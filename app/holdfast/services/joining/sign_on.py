@@ -19,29 +19,35 @@ from typing import Final
 import httpx
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import folded
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
 from holdfast.protocol.passwords import require_good_password
 from holdfast.protocol.refusals import refusal
-from holdfast.protocol.sign_on import Provider, SignOnCode, Ticket, challenge_for, nonce_for
+from holdfast.protocol.sign_on import (
+    SignOnCode,
+    SignOnProvider,
+    SignOnTicket,
+    challenge_for,
+    nonce_for,
+)
 from holdfast.services.joining import accounts
 from holdfast.services.joining.invitations import address_in, meet
 from holdfast.services.laptop import Laptop
 from holdfast.sync.addresses import office_address
-from holdfast.sync.link import Credentials, Link
-from holdfast.vault.home import Home
+from holdfast.sync.link import LinkCredentials, OfficeConnection
+from holdfast.vault.home import LaptopFolder
 
 #: Told the browser's address a few times a second. It stops the waiting by raising.
 Waiting = Callable[[str], object]
 _PATIENCE_SECONDS: Final = 300
 
 
-def sign_in(home: Home, typed: str, name: str, passphrase: str, waiting: Waiting) -> Laptop:
+def sign_in(home: LaptopFolder, typed: str, name: str, passphrase: str, waiting: Waiting) -> Laptop:
     """``passphrase`` opens their vault here from now on.
 
     It replaces another only if the provider says that they have only just signed in.
     """
-    with accounts.reaching(Link(address_in(home, typed))) as link:
+    with accounts.reaching(OfficeConnection(address_in(home, typed))) as link:
         office = meet(link, typed).id
         is_new = not accounts.opens_a_vault(home, office, name, passphrase)
         if is_new:
@@ -60,17 +66,17 @@ def renew(laptop: Laptop, waiting: Waiting) -> None:
     accounts.renew_sign_in(laptop, "", ticket=ticket.ticket)
 
 
-def _ticket(link: Link, office: str, name: str, waiting: Waiting) -> Ticket:
-    provider = link.ask(Provider, "GET", "/sign-on", Credentials(office))
+def _ticket(link: OfficeConnection, office: str, name: str, waiting: Waiting) -> SignOnTicket:
+    provider = link.ask(SignOnProvider, "GET", "/sign-on", LinkCredentials(office))
     code = _through_browser(provider, waiting)
-    ticket = link.ask(Ticket, "POST", "/sign-on", Credentials(office), code)
-    if folded(ticket.name) != folded(name):
+    ticket = link.ask(SignOnTicket, "POST", "/sign-on", LinkCredentials(office), code)
+    if normalized(ticket.name) != normalized(name):
         message = _("The browser signed in as {other}, not as {name}. Nothing was changed.")
         raise Refused("different-person", message.format(other=ticket.name, name=name))
     return ticket
 
 
-def _through_browser(provider: Provider, waiting: Waiting) -> SignOnCode:
+def _through_browser(provider: SignOnProvider, waiting: Waiting) -> SignOnCode:
     # The system would open any kind of address, and only the web is meant.
     endpoint = httpx.URL(office_address(provider.authorization_endpoint))
     if provider.authorization_endpoint.endswith("/"):
@@ -99,7 +105,7 @@ def _through_browser(provider: Provider, waiting: Waiting) -> SignOnCode:
     if not answer.get("code"):
         message = _("The sign-in was turned down in the browser ({cause}). Nothing was changed.")
         raise Refused("sign-on-failed", message.format(cause=answer.get("error", "")[:80]))
-    return SignOnCode.checked(
+    return SignOnCode.from_input(
         code=answer["code"],
         verifier=verifier,
         redirect_uri=listener.address,

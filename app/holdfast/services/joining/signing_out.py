@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from holdfast.domain.device_policy import Keeps
+from holdfast.domain.device_policy import SignOutRetention
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
+from holdfast.i18n import _, ngettext
 from holdfast.services.devices import retention, wiping
-from holdfast.services.devices.access import key_in_hand
+from holdfast.services.devices.unlock_methods import key_in_hand
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Laptop
 
 
 @dataclass(frozen=True)
-class Leaving:
+class SignOutSummary:
     user: str
     unsent: int
     #: Those of them that are only drafts, which sending leaves behind.
@@ -20,24 +20,24 @@ class Leaving:
     #: The title of each amendment that is half written, by inspection. They are unsent too.
     amendments: dict[str, str]
     exported: bool
-    keeps: Keeps
+    keeps: SignOutRetention
     #: The vault is a copy that has not synced yet, so some of them may be delivered after all.
     in_a_copy: bool = False
 
     @property
     def may_keep(self) -> bool:
-        return self.keeps is not Keeps.NOTHING
+        return self.keeps is not SignOutRetention.NOTHING
 
     @property
     def needs_decision(self) -> bool:
         return bool(self.unsent) and not self.exported
 
 
-def what_is_left(laptop: Laptop) -> Leaving:
+def what_is_left(laptop: Laptop) -> SignOutSummary:
     with laptop.read() as work:
         amendments = work.amendments.everything()
         aside = [each.subject for each in work.other_versions.everything().values()]
-        return Leaving(
+        return SignOutSummary(
             user=work.facts.account().me.name,
             unsent=work.outbox.unsent()[0],
             drafts=len({*work.drafts.headings(), *amendments, *aside}),
@@ -66,13 +66,13 @@ def leave(laptop: Laptop, *, keep: bool = False, delete: bool = False) -> bool:
         wiping.wipe(laptop.vault.folder, key_in_hand(laptop), discard_unsent=delete)
         return False
     accounts.sign_out(laptop)
-    if left.keeps is Keeps.UNSENT:
+    if left.keeps is SignOutRetention.UNSENT:
         retention.drop_cache(laptop)
     laptop.close()
     return True
 
 
-def _undecided(left: Leaving) -> Refused:
+def _undecided(left: SignOutSummary) -> Refused:
     cause = ngettext(
         "You are still signed in: {n} item has not been delivered.",
         "You are still signed in: {n} items have not been delivered.",

@@ -7,21 +7,21 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Final
 
-from holdfast.domain.kinds import RULES
-from holdfast.domain.language import N_, _
+from holdfast.domain.operations import RULES
+from holdfast.files.atomic import write_file
+from holdfast.i18n import N_, _
 from holdfast.protocol.office import AuditLine, AuditPage
 from holdfast.protocol.refusals import REFUSALS
-from holdfast.saving import write_file
-from holdfast.services.devices import export_trail
-from holdfast.services.directory import Directory, read_directory
+from holdfast.services.devices import export_audit
+from holdfast.services.directory import OfficeDirectory, read_directory
 from holdfast.services.imports.bulk import Report, silent
 from holdfast.services.laptop import Laptop
-from holdfast.spreadsheets.writers import Sheet, csv_bytes
+from holdfast.spreadsheets.writers import ExportSheet, csv_bytes
 
 _PAGE: Final = 2000
 _TITLES: Final[dict[str, str]] = {
     **{kind: rule.title for kind, rule in RULES.items()},
-    **export_trail.EXPORT_WORDS,
+    **export_audit.EXPORT_WORDS,
     "token-read": N_("Read records with a token"),
     "disabling-learned": N_("Report unsent items on being disabled"),
     "office-made": N_("Make the office"),
@@ -57,7 +57,7 @@ _TITLES: Final[dict[str, str]] = {
 
 
 @dataclass(frozen=True)
-class Wanted:
+class AuditQuery:
     person: str | None = None
     #: A site, with its inspections, or any other record.
     subject: str | None = None
@@ -67,7 +67,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Deed:
+class AuditEntry:
     line: AuditLine
     who: str
     what: str
@@ -76,8 +76,8 @@ class Deed:
 
 
 def read_page(
-    laptop: Laptop, wanted: Wanted, before: str = "", limit: int = _PAGE
-) -> tuple[list[Deed], str | None]:
+    laptop: Laptop, wanted: AuditQuery, before: str = "", limit: int = _PAGE
+) -> tuple[list[AuditEntry], str | None]:
     """The latest first, and what to pass as ``before`` for older ones, if there are any."""
     params = {
         "person": wanted.person,
@@ -94,7 +94,7 @@ def read_page(
     return [_deed(line, directory) for line in page.lines], page.next
 
 
-def read_trail(laptop: Laptop, wanted: Wanted, report: Report = silent) -> Iterator[Deed]:
+def read_trail(laptop: Laptop, wanted: AuditQuery, report: Report = silent) -> Iterator[AuditEntry]:
     before: str | None = ""
     count = 0
     while before is not None:
@@ -104,13 +104,13 @@ def read_trail(laptop: Laptop, wanted: Wanted, report: Report = silent) -> Itera
         yield from deeds
 
 
-def save_trail(laptop: Laptop, path: Path, deeds: Sequence[Deed]) -> None:
-    with export_trail.audited(laptop, export_trail.Deed.AUDIT_EXPORT, len(deeds)):
+def save_trail(laptop: Laptop, path: Path, deeds: Sequence[AuditEntry]) -> None:
+    with export_audit.audited(laptop, export_audit.DeviceEventKind.AUDIT_EXPORT, len(deeds)):
         write_file(path, trail_csv(deeds))
-    export_trail.report_exports(laptop)
+    export_audit.report_exports(laptop)
 
 
-def trail_csv(deeds: Iterable[Deed]) -> bytes:
+def trail_csv(deeds: Iterable[AuditEntry]) -> bytes:
     header = ["Arrived", "Captured", "Who", "What", "About", "Refusal", "Kind", "Device", "Id"]
     rows = (
         [
@@ -121,7 +121,7 @@ def trail_csv(deeds: Iterable[Deed]) -> bytes:
         ]
         for deed in deeds
     )
-    return codecs.BOM_UTF8 + csv_bytes(Sheet("Audit trail", header, rows))
+    return codecs.BOM_UTF8 + csv_bytes(ExportSheet("Audit trail", header, rows))
 
 
 def _start_of(day: date) -> str:
@@ -130,11 +130,11 @@ def _start_of(day: date) -> str:
     return datetime.combine(day, time()).astimezone().isoformat()
 
 
-def _deed(line: AuditLine, directory: Directory) -> Deed:
+def _deed(line: AuditLine, directory: OfficeDirectory) -> AuditEntry:
     title, refusal = _TITLES.get(line.kind), REFUSALS.get(line.code)
     what = _(title) if title else line.kind.replace("-", " ").capitalize()
     amount = ", ".join(str(each) for each in (line.count, line.detail) if each is not None)
-    return Deed(
+    return AuditEntry(
         line,
         who=directory.name_of(line.person) if line.person else "",
         what=f"{what} ({amount})" if amount else what,

@@ -6,24 +6,30 @@ from datetime import date
 from pathlib import Path
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.records import Phase
+from holdfast.domain.records import InspectionPhase
+from holdfast.files.atomic import write_file
+from holdfast.i18n import _, ngettext
 from holdfast.reports.report import Paper
-from holdfast.saving import write_file
-from holdfast.services.devices.export_trail import Deed, audited, report_exports
-from holdfast.services.directory import Directory, directory_of, find_team
+from holdfast.services.devices.export_audit import DeviceEventKind, audited, report_exports
+from holdfast.services.directory import OfficeDirectory, directory_of, find_team
 from holdfast.services.imports.bulk import Report, silent
 from holdfast.services.inspecting import reporting
 from holdfast.services.inspecting.visit_facts import finding_history
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
-from holdfast.spreadsheets.export import FORMATS, Exported, Names, export, format_of
-from holdfast.spreadsheets.export_rows import Entry, Register
+from holdfast.spreadsheets.export import (
+    FORMATS,
+    ExportNames,
+    RecordsExportResult,
+    export,
+    format_of,
+)
+from holdfast.spreadsheets.export_rows import ExportedInspection, ExportRows
 from holdfast.spreadsheets.public_records import PublicRecords
 
 __all__ = [
     "FORMATS",
-    "Selection",
+    "ExportSelection",
     "described",
     "export_records",
     "gaps",
@@ -33,7 +39,7 @@ __all__ = [
 
 
 @dataclass(frozen=True)
-class Selection:
+class ExportSelection:
     #: By name or id; empty for all of the person's teams.
     team: str = ""
     #: The first and last day of inspection.
@@ -42,12 +48,12 @@ class Selection:
 
 
 @dataclass
-class ReportsSaved:
+class SavedReports:
     files: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def gaps(directory: Directory) -> list[str]:
+def gaps(directory: OfficeDirectory) -> list[str]:
     """What an export by this person leaves out."""
     me, found = directory.me, []
     if not me.reads_inspections:
@@ -61,20 +67,20 @@ def gaps(directory: Directory) -> list[str]:
 def export_records(
     laptop: Laptop,
     path: Path,
-    selection: Selection,
+    selection: ExportSelection,
     format: str | None = None,
     *,
     public: bool = False,
     website: str = "",
     email: str = "",
     report: Report = silent,
-) -> Exported:
+) -> RecordsExportResult:
     format = format_of(path, format)
     register, directory = _selected(laptop, selection, report, public=public or format == "lives")
     with laptop.read() as work:
         used = {entry.inspection.checklist for entry in register.entries}
         checklists = {each: laptop.checklist(work, each) for each in used}
-    names = Names(
+    names = ExportNames(
         people={person.id: person.name for person in directory.people.values()},
         teams={team.id: team.name for team in directory.teams.values()},
         checklists=checklists,
@@ -86,21 +92,21 @@ def export_records(
     inspections = (entry.inspection for entry in register.entries)
     today = laptop.clock.now().astimezone().date()
     count = len(register.sites) + len(register.entries)
-    with audited(laptop, Deed.RECORDS_EXPORT, count, format) as tally:
+    with audited(laptop, DeviceEventKind.RECORDS_EXPORT, count, format) as tally:
         done = export(path, register.sites, inspections, names, format, today, register.history)
         tally.count = done.sites + done.inspections
     report_exports(laptop)
     return done
 
 
-def described(done: Exported, path: Path) -> str:
+def described(done: RecordsExportResult, path: Path) -> str:
     message = _("Wrote {file}. Sites: {sites:,}. Inspections: {visits:,}. Findings: {findings:,}.")
     return message.format(
         file=path.name, sites=done.sites, visits=done.inspections, findings=done.findings
     )
 
 
-def warnings_about(done: Exported) -> list[str]:
+def warnings_about(done: RecordsExportResult) -> list[str]:
     if done.inspections or not done.public:
         return []
     return [
@@ -114,12 +120,12 @@ def warnings_about(done: Exported) -> list[str]:
 def save_reports(
     laptop: Laptop,
     folder: Path,
-    selection: Selection,
+    selection: ExportSelection,
     *,
     imported: bool = False,
     paper: Paper = "a4",
     report: Report = silent,
-) -> ReportsSaved:
+) -> SavedReports:
     """A PDF for each submitted, approved or closed inspection. A second run replaces them."""
     from holdfast.reports.render import render_report
 
@@ -128,7 +134,8 @@ def save_reports(
     entries = [
         entry
         for entry in _selected(laptop, selection, report)[0].entries
-        if entry.inspection.phase in (Phase.SUBMITTED, Phase.APPROVED, Phase.CLOSED)
+        if entry.inspection.phase
+        in (InspectionPhase.SUBMITTED, InspectionPhase.APPROVED, InspectionPhase.CLOSED)
         and (imported or not entry.inspection.imported)
     ]
     if not entries:
@@ -140,8 +147,8 @@ def save_reports(
         message = _("{file} cannot be written ({cause}). Choose another folder.")
         filled = message.format(file=folder.name, cause=error.strerror)
         raise Refused("unwritable", filled) from None
-    saved, lacking = ReportsSaved(), 0
-    with audited(laptop, Deed.REPORT_EXPORT, len(entries)) as tally:
+    saved, lacking = SavedReports(), 0
+    with audited(laptop, DeviceEventKind.REPORT_EXPORT, len(entries)) as tally:
         for done, entry in enumerate(entries):
             report(done, len(entries), _("Writing reports…"))
             made = reporting.complete_report(laptop, entry.inspection.id, paper)
@@ -161,15 +168,15 @@ def save_reports(
     return saved
 
 
-def _file_name(entry: Entry) -> str:
+def _file_name(entry: ExportedInspection) -> str:
     site = " ".join(re.sub(r"[^\w-]", " ", entry.seen.name).split())[:40]
     ending = re.sub(r"\W", "", entry.inspection.id)[-12:]
     return f"{entry.day} {site} {ending}.pdf"
 
 
 def _selected(
-    laptop: Laptop, selection: Selection, report: Report, *, public: bool = False
-) -> tuple[Register, Directory]:
+    laptop: Laptop, selection: ExportSelection, report: Report, *, public: bool = False
+) -> tuple[ExportRows, OfficeDirectory]:
     since, until = selection.since or date.min, selection.until or date.max
     if since > until:
         raise Refused("invalid", _("The first day is after the last. Swap them."))
@@ -192,9 +199,9 @@ def _selected(
             held = [each for each in inspections if each.checklist in directory.checklists]
             checklists = {key: laptop.checklist(work, key) for key in {i.checklist for i in held}}
             records = PublicRecords(sites, held, checklists, directory.settings)
-            register = Register(records.sites, records.inspections, records)
+            register = ExportRows(records.sites, records.inspections, records)
         else:
-            register = Register(sites, inspections, finding_history(laptop, work, inspections))
+            register = ExportRows(sites, inspections, finding_history(laptop, work, inspections))
     if selection.since or selection.until:
         register.entries = [e for e in register.entries if e.day and since <= e.day <= until]
     register.entries.sort(key=lambda e: (e.day or date.max, e.inspection.steps[0].position))

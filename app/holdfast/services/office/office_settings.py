@@ -6,16 +6,16 @@ from typing import Any, Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused, unreadable_file
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.records import Settings
-from holdfast.domain.values import folded
-from holdfast.protocol.operations import Configuration
-from holdfast.reading import read_file
-from holdfast.services.capture import Act, require_allowed
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import OfficeSettings
+from holdfast.domain.values import normalized
+from holdfast.files.limited_read import read_file
+from holdfast.i18n import _
+from holdfast.protocol.operations import SettingsPayload
 from holdfast.services.directory import read_directory
+from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import live_link, raise_first, send_acts
+from holdfast.services.online_actions import live_link, raise_first, send_acts
 
 LONGEST_INTERVAL: Final = 3650
 _LOGO_SIDE: Final = 800
@@ -36,9 +36,9 @@ def risk_categories(laptop: Laptop) -> dict[str, int]:
     with laptop.read() as work:
         found = work.sites.risks()
         named = work.facts.settings().routine_days
-    known = set(map(folded, found))
-    found |= {risk: 0 for risk in named if folded(risk) not in known}
-    return dict(sorted(found.items(), key=lambda each: folded(each[0])))
+    known = set(map(normalized, found))
+    found |= {risk: 0 for risk in named if normalized(risk) not in known}
+    return dict(sorted(found.items(), key=lambda each: normalized(each[0])))
 
 
 def change_settings(
@@ -47,25 +47,25 @@ def change_settings(
     *,
     logo: bytes | None = None,
     intervals: Mapping[str, int] | None = None,
-) -> Settings:
+) -> OfficeSettings:
     """What is not named stays as the office has it. An interval of zero days is none."""
     if not all(0 <= days <= LONGEST_INTERVAL for days in (intervals or {}).values()):
         message = _("An interval is 1 to {most:,} days, or 0 for none.")
         raise Refused("invalid", message.format(most=LONGEST_INTERVAL))
     with live_link(laptop) as syncer:
-        require_allowed(Kind.CONFIGURE, laptop.account().me)
+        require_allowed(OperationKind.CONFIGURE, laptop.account().me)
         syncer.pull_everything()
         before = read_directory(laptop).settings
-        days = {folded(risk): (risk, length) for risk, length in before.routine_days.items()}
-        days |= {folded(risk): (risk, length) for risk, length in (intervals or {}).items()}
+        days = {normalized(risk): (risk, length) for risk, length in before.routine_days.items()}
+        days |= {normalized(risk): (risk, length) for risk, length in (intervals or {}).items()}
         routine = {risk: length for risk, length in days.values() if length}
-        settings = Settings.checked(**{**dict(before), **changes, "routine_days": routine})
+        settings = OfficeSettings.from_input(**{**dict(before), **changes, "routine_days": routine})
         if logo:
             with laptop.write() as work:
                 sha256 = work.files.put(logo, laptop.clock.now(), delivered=True)
             syncer.uploader.upload_bytes(sha256, logo)
-            settings = settings.but(logo=sha256)
+            settings = settings.replace(logo=sha256)
         if settings != before:
-            act = Act(Kind.CONFIGURE, Configuration(settings=settings))
+            act = NewOperation(OperationKind.CONFIGURE, SettingsPayload(settings=settings))
             raise_first(send_acts(laptop, syncer, [act]))
     return settings

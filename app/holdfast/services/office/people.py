@@ -3,32 +3,32 @@
 from collections.abc import Sequence
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Role
-from holdfast.domain.values import clean_text, folded
+from holdfast.domain.values import clean_text, normalized
+from holdfast.i18n import _
 from holdfast.protocol.messages import NewPassword
-from holdfast.protocol.operations import NewPerson, PersonChange, TeamName
+from holdfast.protocol.operations import NewPerson, PersonChange, TeamPayload
 from holdfast.protocol.passwords import require_good_password
-from holdfast.services.capture import Act
-from holdfast.services.directory import Directory, find_person, find_team, read_directory
+from holdfast.services.directory import OfficeDirectory, find_person, find_team, read_directory
+from holdfast.services.enqueue import NewOperation
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import perform
+from holdfast.services.online_actions import perform
 from holdfast.services.syncing import refresh
 
 
 def teams_named(
-    laptop: Laptop, directory: Directory, names: Sequence[str]
-) -> tuple[dict[str, str], list[Act]]:
+    laptop: Laptop, directory: OfficeDirectory, names: Sequence[str]
+) -> tuple[dict[str, str], list[NewOperation]]:
     """The id for each name, and the acts that create the teams that do not exist yet."""
-    known = {folded(team.name): team.id for team in directory.teams.values()}
+    known = {normalized(team.name): team.id for team in directory.teams.values()}
     acts = []
     for name in names:
-        if folded(name) not in known:
-            team = TeamName.checked(id=laptop.clock.new_id(), name=clean_text(name).strip())
-            known[folded(name)] = team.id
-            acts.append(Act(Kind.SAVE_TEAM, team, subtitle=team.name))
-    return {name: known[folded(name)] for name in names}, acts
+        if normalized(name) not in known:
+            team = TeamPayload.from_input(id=laptop.clock.new_id(), name=clean_text(name).strip())
+            known[normalized(name)] = team.id
+            acts.append(NewOperation(OperationKind.SAVE_TEAM, team, subtitle=team.name))
+    return {name: known[normalized(name)] for name in names}, acts
 
 
 def add_person(
@@ -38,19 +38,19 @@ def add_person(
     new_password = _checked(password, name)
     refresh(laptop)
     directory = read_directory(laptop)
-    if any(folded(person.name) == folded(name) for person in directory.people.values()):
+    if any(normalized(person.name) == normalized(name) for person in directory.people.values()):
         message = _(
             "The office already has someone called {name}. Change them, or pick another name."
         )
         raise Refused("name-taken", message.format(name=name))
     ids, acts = teams_named(laptop, directory, teams)
-    person = NewPerson.checked(
+    person = NewPerson.from_input(
         id=laptop.clock.new_id(),
         name=clean_text(name).strip(),
         roles=tuple(dict.fromkeys(roles)),
         teams=tuple(dict.fromkeys(ids.values())) or tuple(directory.teams)[:1],
     )
-    perform(laptop, *acts, Act(Kind.ADD_PERSON, person, subtitle=person.name))
+    perform(laptop, *acts, NewOperation(OperationKind.ADD_PERSON, person, subtitle=person.name))
     _set_password(laptop, person.id, new_password)
     return person.id
 
@@ -81,7 +81,7 @@ def change_person(
         disabled=disabled,
         sign_out=sign_out,
     )
-    perform(laptop, *acts, Act(Kind.CHANGE_PERSON, change, subtitle=person.name))
+    perform(laptop, *acts, NewOperation(OperationKind.CHANGE_PERSON, change, subtitle=person.name))
     if new_password:
         _set_password(laptop, person.id, new_password)
     return person.id
@@ -89,7 +89,7 @@ def change_person(
 
 def _checked(password: str, owner: str) -> NewPassword:
     require_good_password(password, owner)
-    return NewPassword.checked(password=password)
+    return NewPassword.from_input(password=password)
 
 
 def _set_password(laptop: Laptop, person_id: str, password: NewPassword) -> None:
@@ -102,6 +102,6 @@ def save_team(laptop: Laptop, name: str, *, in_place_of: str | None = None) -> s
     refresh(laptop)
     known = find_team(read_directory(laptop), in_place_of) if in_place_of else None
     team_id = known.id if known else laptop.clock.new_id()
-    team = TeamName.checked(id=team_id, name=clean_text(name).strip())
-    perform(laptop, Act(Kind.SAVE_TEAM, team, subtitle=team.name))
+    team = TeamPayload.from_input(id=team_id, name=clean_text(name).strip())
+    perform(laptop, NewOperation(OperationKind.SAVE_TEAM, team, subtitle=team.name))
     return team.id

@@ -4,23 +4,28 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _, local_date
-from holdfast.domain.numbers import read_number
-from holdfast.domain.public import public_version
-from holdfast.domain.values import folded
-from holdfast.protocol.office import PastImport, PastImports
+from holdfast.domain.inspection_numbers import read_number
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.public_fields import public_version
+from holdfast.domain.values import normalized
+from holdfast.i18n import _, local_date
+from holdfast.protocol.office import PastImport, PastImportList
 from holdfast.protocol.operations import PublicChange
-from holdfast.services.capture import Act, require_allowed
-from holdfast.services.directory import ChecklistHeading, Directory, directory_of, read_directory
+from holdfast.services.directory import (
+    ChecklistSummary,
+    OfficeDirectory,
+    directory_of,
+    read_directory,
+)
+from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.imports.history_import import send_marks
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import live_link, raise_first, send_acts
+from holdfast.services.online_actions import live_link, raise_first, send_acts
 
 _EXAMPLES: Final = 20
 
 
-class Example(NamedTuple):
+class FindingTextExample(NamedTuple):
     """What someone wrote in a finding that is otherwise public."""
 
     site: str
@@ -28,14 +33,14 @@ class Example(NamedTuple):
     text: str
 
 
-def checklists_in(directory: Directory) -> list[ChecklistHeading]:
+def checklists_in(directory: OfficeDirectory) -> list[ChecklistSummary]:
     """The latest version of each. A retired one's results can be public too."""
     return list({each.form_id: each for each in directory.checklists.values()}.values())
 
 
 def list_imports(laptop: Laptop) -> list[PastImport]:
     with laptop.office() as (link, credentials):
-        return list(link.ask(PastImports, "GET", "/imports", credentials).imports)
+        return list(link.ask(PastImportList, "GET", "/imports", credentials).imports)
 
 
 def name_of(past: PastImport) -> str:
@@ -48,7 +53,7 @@ def mark_of(past: PastImport) -> str:
     return _("Public") if past.public else _("Private")
 
 
-def text_examples(laptop: Laptop) -> list[Example]:
+def text_examples(laptop: Laptop) -> list[FindingTextExample]:
     """From the latest public inspections on this laptop. Those with a number or @ come first."""
     with laptop.read() as work:
         directory = directory_of(work)
@@ -61,7 +66,7 @@ def text_examples(laptop: Laptop) -> list[Example]:
         visits = sorted(filter(None, versions), key=lambda each: -each.head.position)
         names = {site.id: site.name for site in work.sites.all()}
     examples = [
-        Example(names.get(visit.site, ""), each.headline, each.text)
+        FindingTextExample(names.get(visit.site, ""), each.headline, each.text)
         for visit in visits
         for each in visit.content.findings
         if each.text or not (each.question or visit.imported)
@@ -69,7 +74,7 @@ def text_examples(laptop: Laptop) -> list[Example]:
     return sorted(examples, key=_may_hold_a_contact, reverse=True)[:_EXAMPLES]
 
 
-def _may_hold_a_contact(example: Example) -> bool:
+def _may_hold_a_contact(example: FindingTextExample) -> bool:
     return "@" in example.text or sum(map(str.isdigit, example.text)) >= 7
 
 
@@ -82,7 +87,7 @@ def mark(
     finding_text: bool = False,
 ) -> None:
     """Make all that is named public, or private. An import goes by its id or its file's name."""
-    require_allowed(Kind.MARK_PUBLIC, laptop.account().me)
+    require_allowed(OperationKind.MARK_PUBLIC, laptop.account().me)
     known = list_imports(laptop) if imports else []
     ids = [each for wanted in imports for each in _find_import(known, wanted).inspections]
     with live_link(laptop) as syncer:
@@ -91,14 +96,16 @@ def mark(
         forms = {_find_form(directory, each): public for each in checklists}
         if forms or finding_text:
             change = PublicChange(checklists=forms, finding_text=public if finding_text else None)
-            raise_first(send_acts(laptop, syncer, [Act(Kind.MARK_PUBLIC, change)]))
+            raise_first(
+                send_acts(laptop, syncer, [NewOperation(OperationKind.MARK_PUBLIC, change)])
+            )
         send_marks(laptop, syncer, ids, public=public)
 
 
-def _find_form(directory: Directory, wanted: str) -> str:
+def _find_form(directory: OfficeDirectory, wanted: str) -> str:
     forms = [each.form_id for each in checklists_in(directory)]
     for form_id in sorted(forms, key=lambda each: each != wanted):
-        if folded(form_id) == folded(wanted):
+        if normalized(form_id) == normalized(wanted):
             return form_id
     message = _("The office has no checklist called {name}. It has: {names}.")
     raise Refused("not-found", message.format(name=wanted, names=", ".join(forms)))

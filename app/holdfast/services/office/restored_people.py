@@ -4,22 +4,22 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.lost_access import restricted
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import ROLE_NAMES, Person
-from holdfast.domain.values import folded
+from holdfast.domain.revoked_access import restricted
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
 from holdfast.protocol.office import PeopleList
 from holdfast.protocol.operations import PersonChange
-from holdfast.services.capture import Act
-from holdfast.services.directory import Directory, read_directory
+from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.services.enqueue import NewOperation
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import perform
+from holdfast.services.online_actions import perform
 from holdfast.services.syncing import refresh
 
 
 @dataclass(frozen=True)
-class Regained:
+class RegainedAccess:
     """Someone who has access again that this laptop knows they had lost."""
 
     #: As they are once it has been taken away again.
@@ -28,10 +28,10 @@ class Regained:
 
 
 @dataclass(frozen=True)
-class ListToConfirm:
+class RestoredPeopleList:
     #: When the backup was made, if only admins can sign in until the list is confirmed.
     as_of: datetime | None = None
-    regained: tuple[Regained, ...] = ()
+    regained: tuple[RegainedAccess, ...] = ()
     #: The names of those whom the restore itself kept from regaining access.
     kept_restricted: tuple[str, ...] = ()
     #: The office that was replaced could be read, so the restore missed nobody.
@@ -53,7 +53,7 @@ class ListToConfirm:
         return _("Anyone who was disabled since then is active again. Disable them first.")
 
 
-def list_to_confirm(laptop: Laptop) -> ListToConfirm:
+def list_to_confirm(laptop: Laptop) -> RestoredPeopleList:
     with laptop.office() as (link, credentials):
         told = link.ask(PeopleList, "GET", "/people/confirmation", credentials)
     if told.unconfirmed_as_of:
@@ -62,17 +62,17 @@ def list_to_confirm(laptop: Laptop) -> ListToConfirm:
     with laptop.read() as work:
         before = work.directory.people_before_restore()
     regained = [
-        Regained(person, _lost(directory, now, person))
-        for now in sorted(directory.people.values(), key=lambda each: folded(each.name))
+        RegainedAccess(person, _lost(directory, now, person))
+        for now in sorted(directory.people.values(), key=lambda each: normalized(each.name))
         if now.id in before
         and not now.disabled
         and (person := restricted(now, before[now.id])) != now
     ]
     kept = sorted(directory.people[i].name for i in told.kept_restricted if i in directory.people)
-    return ListToConfirm(told.unconfirmed_as_of, tuple(regained), tuple(kept), told.compared)
+    return RestoredPeopleList(told.unconfirmed_as_of, tuple(regained), tuple(kept), told.compared)
 
 
-def confirm_people(laptop: Laptop, give_back: Collection[str] = ()) -> list[Regained]:
+def confirm_people(laptop: Laptop, give_back: Collection[str] = ()) -> list[RegainedAccess]:
     """First takes away again what was regained, except from those with these ids. Returns that."""
     refresh(laptop)
     taken = [each for each in list_to_confirm(laptop).regained if each.person.id not in give_back]
@@ -88,10 +88,10 @@ def confirm_people(laptop: Laptop, give_back: Collection[str] = ()) -> list[Rega
     return taken
 
 
-def _take_away(laptop: Laptop, regained: list[Regained]) -> None:
+def _take_away(laptop: Laptop, regained: list[RegainedAccess]) -> None:
     acts = [
-        Act(
-            Kind.CHANGE_PERSON,
+        NewOperation(
+            OperationKind.CHANGE_PERSON,
             PersonChange(id=p.id, roles=p.roles, teams=p.teams, disabled=p.disabled),
             subtitle=p.name,
         )
@@ -101,7 +101,7 @@ def _take_away(laptop: Laptop, regained: list[Regained]) -> None:
         perform(laptop, *acts)
 
 
-def _lost(directory: Directory, now: Person, person: Person) -> str:
+def _lost(directory: OfficeDirectory, now: Person, person: Person) -> str:
     if person.disabled:
         return _("{name} was disabled").format(name=now.name)
     roles = [_(ROLE_NAMES[role]) for role in now.roles if role not in person.roles]

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from heapq import merge
 from itertools import islice
 
-from holdfast.domain.addresses import searchable_text
-from holdfast.domain.errors import Problem, Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.records import Role, Site, SiteFacts
-from holdfast.domain.values import clean_text, folded
+from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import Role, Site, SiteDetails
+from holdfast.domain.site_search import searchable_text
+from holdfast.domain.values import clean_text, normalized
+from holdfast.i18n import _
 from holdfast.protocol.messages import SitesPage
 from holdfast.protocol.operations import SiteChange, SiteMerge
-from holdfast.services.capture import Act, require_allowed
 from holdfast.services.directory import read_directory
+from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.people import teams_named
-from holdfast.services.online import live_link, perform, raise_first, send_acts
+from holdfast.services.online_actions import live_link, perform, raise_first, send_acts
 from holdfast.services.sites import find_site
 from holdfast.spreadsheets.cells import position
 
@@ -47,7 +47,7 @@ def sites_of_other_teams(laptop: Laptop) -> list[Site]:
 
 
 def managed_sites(laptop: Laptop, query: SiteQuery, offset: int, limit: int) -> list[Site]:
-    words = folded(query.text).split()
+    words = normalized(query.text).split()
     with laptop.read() as work:
         teams = work.facts.account().me.teams
         own = work.sites.search(query.text, offset + limit, retired=query.retired)
@@ -57,13 +57,13 @@ def managed_sites(laptop: Laptop, query: SiteQuery, offset: int, limit: int) -> 
         for site in query.others
         if site.retired == query.retired
         and not (site.team in teams or site.id in own_ids)
-        and all(word in folded(searchable_text(site)) for word in words)
+        and all(word in normalized(searchable_text(site)) for word in words)
     )
     return list(islice(merge(own, others, key=_by_name), offset, offset + limit))
 
 
 def _by_name(site: Site) -> str:
-    return folded(site.name)
+    return normalized(site.name)
 
 
 def find_managed_site(laptop: Laptop, id_or_reference: str) -> Site:
@@ -76,11 +76,11 @@ def find_managed_site(laptop: Laptop, id_or_reference: str) -> Site:
             raise
         with laptop.read() as work:
             retired = work.sites.search(id_or_reference, None, retired=True)
-        wanted = folded(id_or_reference)
+        wanted = normalized(id_or_reference)
         found = [
             site
             for site in (*retired, *sites_of_other_teams(laptop))
-            if wanted and wanted in (folded(site.id), folded(site.reference))
+            if wanted and wanted in (normalized(site.id), normalized(site.reference))
         ]
         found = [site for site in found if not site.merged_into] or found
         if len(found) > 1:
@@ -104,13 +104,13 @@ def change_site(
     typed = {name: clean_text(text).strip() for name, text in (facts or {}).items()}
     edits = {name: text for name, text in typed.items() if text != getattr(seen, name).strip()}
     with live_link(laptop) as syncer:
-        require_allowed(Kind.UPDATE_SITE, laptop.account().me)
+        require_allowed(OperationKind.UPDATE_SITE, laptop.account().me)
         syncer.pull_everything()
         now = find_managed_site(laptop, seen.id)
         if any(getattr(now, name) not in (getattr(seen, name), edits[name]) for name in edits):
             message = _("Someone changed this site meanwhile. Open it again to see how.")
             raise Refused("site-changed", message)
-        changed = SiteFacts.checked(**(dict(now.facts()) | edits))
+        changed = SiteDetails.from_input(**(dict(now.facts()) | edits))
         if edits.keys() & {"latitude", "longitude"}:
             changed = _placed(changed)
         ids, acts = teams_named(laptop, read_directory(laptop), [team] if team else [])
@@ -119,21 +119,26 @@ def change_site(
             facts=changed,
             retired=now.retired if retired is None else retired,
         )
-        act = Act(Kind.UPDATE_SITE, change, None, now.id, now.revision, subtitle=changed.name)
+        act = NewOperation(
+            OperationKind.UPDATE_SITE, change, None, now.id, now.revision, subtitle=changed.name
+        )
         raise_first(send_acts(laptop, syncer, [*acts, act]))
 
 
-def _placed(facts: SiteFacts) -> SiteFacts:
+def _placed(facts: SiteDetails) -> SiteDetails:
     if not (facts.latitude or facts.longitude):
         return facts
     if place := position(facts.latitude, facts.longitude):
-        return facts.but(latitude=place[0], longitude=place[1])
+        return facts.replace(latitude=place[0], longitude=place[1])
     message = _("Give both latitude and longitude in degrees, as in 41.88 and -87.63, or neither.")
-    raise Refused.invalid([Problem("latitude", message)])
+    raise Refused.invalid([ValidationProblem("latitude", message)])
 
 
 def merge_sites(laptop: Laptop, keep: Site, drop: Site) -> None:
     """The dropped site's inspections go to the kept one. It cannot be undone."""
     perform(
-        laptop, Act(Kind.MERGE_SITES, SiteMerge(into=keep.id), site=drop.id, subtitle=drop.name)
+        laptop,
+        NewOperation(
+            OperationKind.MERGE_SITES, SiteMerge(into=keep.id), site=drop.id, subtitle=drop.name
+        ),
     )

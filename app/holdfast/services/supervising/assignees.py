@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from holdfast.domain.kinds import Kind, authority_lacking
+from holdfast.domain.operations import OperationKind, authority_lacking
 from holdfast.domain.records import Person
-from holdfast.domain.values import folded
+from holdfast.domain.values import normalized
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site
-from holdfast.vault.vault import Work
+from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def for_inspections(laptop: Laptop, inspection_ids: Collection[str]) -> Assignee
         return _among(work, {each.team for each in records}, same_inspector=same)
 
 
-def _among(work: Work, teams: set[str], *, same_inspector: bool = False) -> Assignees:
+def _among(work: UnitOfWork, teams: set[str], *, same_inspector: bool = False) -> Assignees:
     own = work.facts.account().me.teams
     able = (
         person
@@ -49,8 +49,8 @@ def _among(work: Work, teams: set[str], *, same_inspector: bool = False) -> Assi
         if any(_inspects(person, team) for team in own) and teams <= set(person.teams)
     )
     names = sorted(team.name for team in work.directory.teams().values() if team.id in teams)
-    return Assignees(sorted(able, key=lambda each: folded(each.name)), names, same_inspector)
+    return Assignees(sorted(able, key=lambda each: normalized(each.name)), names, same_inspector)
 
 
 def _inspects(person: Person, team: str) -> bool:
-    return not authority_lacking(Kind.SUBMIT, person, team, assignee=person.id)
+    return not authority_lacking(OperationKind.SUBMIT, person, team, assignee=person.id)

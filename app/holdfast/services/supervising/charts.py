@@ -23,7 +23,7 @@ class Workload(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Figures:
+class ChartFigures:
     #: By ``2026-03`` or ``2026``, the oldest first, with empty periods included.
     verdicts: dict[str, dict[Verdict, int]]
     findings: list[tuple[str, int]]
@@ -31,7 +31,7 @@ class Figures:
     workload: list[Workload]
 
 
-def chart_figures(laptop: Laptop, months: int = 12, team: str = "") -> Figures:
+def chart_figures(laptop: Laptop, months: int = 12, team: str = "") -> ChartFigures:
     """Over this month and those before it; a long span is widened to whole years.
 
     Visits count once they are submitted, by the day they were made. Imported history counts too.
@@ -47,7 +47,7 @@ def chart_figures(laptop: Laptop, months: int = 12, team: str = "") -> Figures:
         findings = work.figures.findings(since, team, _FINDINGS_SHOWN)
         workload = work.figures.workload(today, team)
     periods = dict.fromkeys(month.isoformat()[:width] for month in span)
-    return Figures(
+    return ChartFigures(
         {period: {verdict: counts[period, verdict] for verdict in Verdict} for period in periods},
         findings,
         [Workload(directory.name_of(person), *numbers) for person, *numbers in workload],

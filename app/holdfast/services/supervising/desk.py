@@ -4,37 +4,37 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from typing import Final
 
-from holdfast.domain.approving import own_visit_problem
-from holdfast.domain.content import Content
-from holdfast.domain.drafts import Basis, Signer
-from holdfast.domain.errors import Problem, Refused
+from holdfast.domain.approval import own_visit_problem
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.drafts import BaseSnapshot, Signer
+from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.findings import FindingHistory, closing_problems
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE
-from holdfast.domain.records import RE_INSPECTION, ROUTINE, Phase, Settled
-from holdfast.domain.values import Strict, clean_text
+from holdfast.domain.records import RE_INSPECTION, ROUTINE, ConflictResolution, InspectionPhase
+from holdfast.domain.values import StrictModel, clean_text
 from holdfast.domain.visit_times import time_problem
+from holdfast.i18n import _
 from holdfast.protocol.operations import (
-    Amendment,
-    Assignment,
-    Closing,
-    DueDate,
-    Nothing,
-    Reassignment,
-    Settlement,
-    WithReason,
+    AmendmentPayload,
+    AssignPayload,
+    ClosePayload,
+    DueDatePayload,
+    EmptyPayload,
+    ReasonPayload,
+    ReassignPayload,
+    SettlementPayload,
 )
 from holdfast.protocol.refusals import refusal
-from holdfast.services.capture import Act, require_allowed
 from holdfast.services.directory import directory_of, find_checklist, find_person, read_directory
+from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.inspecting.drafting import new_basis
 from holdfast.services.inspecting.submitting import finished
 from holdfast.services.inspecting.visit_facts import visit_facts
+from holdfast.services.inspection_state import confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import live_link, perform, send_acts
+from holdfast.services.online_actions import live_link, perform, send_acts
 from holdfast.services.sites import find_site_in_use
-from holdfast.services.standing import confirmed_basis, standing_of
 from holdfast.services.syncing import refresh
 
 #: Told how many of how many are decided. Once it answers False, no more are sent.
@@ -56,16 +56,20 @@ def assignments(
     due: date | None = None,
     purpose: str = ROUTINE,
     follows: str | None = None,
-) -> list[Act]:
+) -> list[NewOperation]:
     with laptop.read() as work:
         directory = directory_of(work)
         version, person = find_checklist(directory, checklist), find_person(directory, to)
         places = [find_site_in_use(work, site) for site in sites]
-    payload = Assignment.checked(
+    payload = AssignPayload.from_input(
         checklist=version.id, purpose=purpose, follows=follows, due=due, assignee=person.id
     )
     return [
-        Act(Kind.ASSIGN, payload, new_basis(laptop, place, version, purpose, person.id, due))
+        NewOperation(
+            OperationKind.ASSIGN,
+            payload,
+            new_basis(laptop, place, version, purpose, person.id, due),
+        )
         for place in places
     ]
 
@@ -92,7 +96,7 @@ def assign(
     return act.basis.inspection
 
 
-def decision_basis(laptop: Laptop, inspection_id: str, seen: str | None = None) -> Basis:
+def decision_basis(laptop: Laptop, inspection_id: str, seen: str | None = None) -> BaseSnapshot:
     """``seen`` is the last step that was on the screen; without it, the last that was pulled."""
     with laptop.read() as work:
         standing = standing_of(work, inspection_id)
@@ -108,17 +112,21 @@ def decision_basis(laptop: Laptop, inspection_id: str, seen: str | None = None) 
 
 
 def decision(
-    laptop: Laptop, kind: Kind, payload: Strict, inspection_id: str, seen: str | None = None
-) -> Act:
-    return Act(kind, payload, decision_basis(laptop, inspection_id, seen))
+    laptop: Laptop,
+    kind: OperationKind,
+    payload: StrictModel,
+    inspection_id: str,
+    seen: str | None = None,
+) -> NewOperation:
+    return NewOperation(kind, payload, decision_basis(laptop, inspection_id, seen))
 
 
 def approve(laptop: Laptop, inspection_id: str, seen: str | None = None) -> None:
     perform(laptop, _approval(laptop, inspection_id, seen))
 
 
-def _approval(laptop: Laptop, inspection_id: str, seen: str | None) -> Act:
-    act = decision(laptop, Kind.APPROVE, Nothing(), inspection_id, seen)
+def _approval(laptop: Laptop, inspection_id: str, seen: str | None) -> NewOperation:
+    act = decision(laptop, OperationKind.APPROVE, EmptyPayload(), inspection_id, seen)
     assert act.basis
     with laptop.read() as work:
         record = work.inspections.get(act.basis.inspection)
@@ -133,18 +141,18 @@ def close(laptop: Laptop, inspection_id: str, seen: str | None = None, reason: s
     """It takes a reason while an imminent hazard is open."""
     act = _closing(laptop, inspection_id, seen, reason)
     if reason.strip():
-        assert isinstance(act.payload, Closing)
-        _with_reason(laptop, Kind.CLOSE, act.payload, inspection_id, seen)
+        assert isinstance(act.payload, ClosePayload)
+        _with_reason(laptop, OperationKind.CLOSE, act.payload, inspection_id, seen)
     else:
         perform(laptop, act)
 
 
-def _closing(laptop: Laptop, inspection_id: str, seen: str | None, reason: str) -> Act:
-    payload = Closing.checked(reason=clean_text(reason).strip())
-    act = decision(laptop, Kind.CLOSE, payload, inspection_id, seen)
+def _closing(laptop: Laptop, inspection_id: str, seen: str | None, reason: str) -> NewOperation:
+    payload = ClosePayload.from_input(reason=clean_text(reason).strip())
+    act = decision(laptop, OperationKind.CLOSE, payload, inspection_id, seen)
     assert act.basis
     with laptop.read() as work:
-        require_allowed(Kind.CLOSE, work.facts.account().me, act.basis)
+        require_allowed(OperationKind.CLOSE, work.facts.account().me, act.basis)
         states = FindingHistory(work.inspections.chains([inspection_id])).states(inspection_id)
     if problems := closing_problems(states, payload.reason):
         raise Refused.invalid(problems)
@@ -152,30 +160,30 @@ def _closing(laptop: Laptop, inspection_id: str, seen: str | None, reason: str) 
 
 
 def reassign(laptop: Laptop, inspection_id: str, to: str) -> None:
-    payload = Reassignment(assignee=find_person(read_directory(laptop), to).id)
-    perform(laptop, decision(laptop, Kind.REASSIGN, payload, inspection_id))
+    payload = ReassignPayload(assignee=find_person(read_directory(laptop), to).id)
+    perform(laptop, decision(laptop, OperationKind.REASSIGN, payload, inspection_id))
 
 
 def set_due(laptop: Laptop, inspection_id: str, due: date | None) -> None:
-    perform(laptop, decision(laptop, Kind.SET_DUE, DueDate(due=due), inspection_id))
+    perform(laptop, decision(laptop, OperationKind.SET_DUE, DueDatePayload(due=due), inspection_id))
 
 
 def return_to_inspector(
     laptop: Laptop, inspection_id: str, reason: str, seen: str | None = None
 ) -> None:
-    payload = WithReason.checked(reason=clean_text(reason))
-    _with_reason(laptop, Kind.RETURN, payload, inspection_id, seen)
+    payload = ReasonPayload.from_input(reason=clean_text(reason))
+    _with_reason(laptop, OperationKind.RETURN, payload, inspection_id, seen)
 
 
 def cancel(laptop: Laptop, inspection_id: str, reason: str, seen: str | None = None) -> None:
-    payload = WithReason.checked(reason=clean_text(reason))
-    _with_reason(laptop, Kind.CANCEL, payload, inspection_id, seen)
+    payload = ReasonPayload.from_input(reason=clean_text(reason))
+    _with_reason(laptop, OperationKind.CANCEL, payload, inspection_id, seen)
 
 
 def amend(
     laptop: Laptop,
     inspection_id: str,
-    content: Content,
+    content: InspectionContent,
     reason: str,
     signer: Signer,
     seen: str | None = None,
@@ -184,13 +192,20 @@ def amend(
         checklist = laptop.checklist(work, standing_of(work, inspection_id).basis.checklist)
         now = laptop.true_time(work)
     content = finished(checklist, content, signer, now, complete=True)
-    payload = Amendment.checked(content=content, reason=clean_text(reason))
-    _with_reason(laptop, Kind.AMEND, payload, inspection_id, seen)
+    payload = AmendmentPayload.from_input(content=content, reason=clean_text(reason))
+    _with_reason(laptop, OperationKind.AMEND, payload, inspection_id, seen)
 
 
-def keep_office_version(laptop: Laptop, conflict: str, seen: Basis) -> None:
+def keep_office_version(laptop: Laptop, conflict: str, seen: BaseSnapshot) -> None:
     """Close another's conflict and change nothing. The held version stays in the history."""
-    perform(laptop, Act(Kind.SETTLE, Settlement(conflict=conflict, kept=Settled.OFFICE), seen))
+    perform(
+        laptop,
+        NewOperation(
+            OperationKind.SETTLE,
+            SettlementPayload(conflict=conflict, kept=ConflictResolution.OFFICE),
+            seen,
+        ),
+    )
 
 
 def assign_many(
@@ -204,7 +219,7 @@ def assign_many(
 ) -> dict[str, Refused]:
     """Like the other bulk decisions, it does what it can and returns why not for the rest."""
 
-    def act(site: str) -> Act:
+    def act(site: str) -> NewOperation:
         return assignments(laptop, [site], checklist, to, due, purpose)[0]
 
     return _each(laptop, sites, act, go_on)
@@ -234,8 +249,10 @@ def close_many(
 def reassign_many(
     laptop: Laptop, inspections: Sequence[str], to: str, go_on: GoOn = _to_the_end
 ) -> dict[str, Refused]:
-    payload = Reassignment(assignee=find_person(read_directory(laptop), to).id)
-    return _each(laptop, inspections, lambda i: decision(laptop, Kind.REASSIGN, payload, i), go_on)
+    payload = ReassignPayload(assignee=find_person(read_directory(laptop), to).id)
+    return _each(
+        laptop, inspections, lambda i: decision(laptop, OperationKind.REASSIGN, payload, i), go_on
+    )
 
 
 def assign_re_inspections(
@@ -247,15 +264,15 @@ def assign_re_inspections(
 ) -> dict[str, Refused]:
     """Unless told otherwise: for the same inspector, on the follow-up date or first deadline."""
 
-    def act(inspection_id: str) -> Act:
+    def act(inspection_id: str) -> NewOperation:
         with laptop.read() as work:
             standing, directory = standing_of(work, inspection_id), directory_of(work)
             basis = standing.basis
             visitor, _site, states = visit_facts(laptop, work, directory, standing, basis.content)
             following = work.inspections.following(inspection_id)
-        if basis.phase in (Phase.OPEN, Phase.CANCELLED):
+        if basis.phase in (InspectionPhase.OPEN, InspectionPhase.CANCELLED):
             raise Refused("not-submitted", _("Only a submitted inspection can be followed up."))
-        if any(each.phase is Phase.OPEN for each in following):
+        if any(each.phase is InspectionPhase.OPEN for each in following):
             raise Refused("already-assigned", _("Its re-inspection is already assigned."))
         # The account that made the visit may be one that a restore lost.
         same = visitor.id if visitor and visitor.id in directory.people else basis.assignee
@@ -271,11 +288,11 @@ def assign_re_inspections(
 
 
 def _each(
-    laptop: Laptop, keys: Iterable[str], act: Callable[[str], Act], go_on: GoOn
+    laptop: Laptop, keys: Iterable[str], act: Callable[[str], NewOperation], go_on: GoOn
 ) -> dict[str, Refused]:
     wanted = list(dict.fromkeys(keys))
     outcomes: dict[str, Refused | None] = {}
-    acts: dict[str, Act] = {}
+    acts: dict[str, NewOperation] = {}
     for key in wanted:
         if not go_on(0, len(wanted)):
             break
@@ -300,7 +317,7 @@ def _each(
     return {key: why for key in wanted if (why := outcomes.get(key, not_tried))}
 
 
-def kept_reason(laptop: Laptop, inspection_id: str, kind: Kind) -> str:
+def kept_reason(laptop: Laptop, inspection_id: str, kind: OperationKind) -> str:
     """What was typed for this action the last time that it could not be made."""
     with laptop.read() as work:
         return work.jottings.get(inspection_id, kind) or ""
@@ -308,13 +325,13 @@ def kept_reason(laptop: Laptop, inspection_id: str, kind: Kind) -> str:
 
 def _with_reason(
     laptop: Laptop,
-    kind: Kind,
-    payload: WithReason | Amendment | Closing,
+    kind: OperationKind,
+    payload: ReasonPayload | AmendmentPayload | ClosePayload,
     inspection_id: str,
     seen: str | None,
 ) -> None:
     if not payload.reason.strip():
-        raise Refused.invalid([Problem("reason", _("Give a reason."))])
+        raise Refused.invalid([ValidationProblem("reason", _("Give a reason."))])
     with laptop.write() as work:
         standing_of(work, inspection_id)
         work.jottings.put(inspection_id, kind, payload.reason)

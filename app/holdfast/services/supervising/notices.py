@@ -5,28 +5,34 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from holdfast.domain.errors import NotReached, Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.notice_words import Stage, told
-from holdfast.domain.notices import Channel, Fact, Notice, NoticeState, address_mistake
-from holdfast.domain.values import Strict, clean_text
-from holdfast.protocol.notices import AboutNotice, NewNotice, NoticeNews, NoticeSeen
-from holdfast.saving import write_file
-from holdfast.services.capture import Act
-from holdfast.services.devices.export_trail import Deed, audited
-from holdfast.services.directory import Directory
+from holdfast.domain.errors import OfficeUnreachable, Refused
+from holdfast.domain.notice_text import NoticeStage, describe_event
+from holdfast.domain.notices import (
+    Notice,
+    NoticeChannel,
+    NoticeEventKind,
+    NoticeState,
+    address_mistake,
+)
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.values import StrictModel, clean_text
+from holdfast.files.atomic import write_file
+from holdfast.i18n import _
+from holdfast.protocol.notices import NewNotice, NoticeOutcome, NoticeRef, NoticeVersionRef
+from holdfast.services.devices.export_audit import DeviceEventKind, audited
+from holdfast.services.directory import OfficeDirectory
+from holdfast.services.enqueue import NewOperation
 from holdfast.services.inspecting.evidence import fetch_file
 from holdfast.services.laptop import Laptop
-from holdfast.services.online import live_link, perform, raise_first, send_acts
+from holdfast.services.online_actions import live_link, perform, raise_first, send_acts
 from holdfast.services.sites import find_site
 from holdfast.services.supervising.desk import decision
 
 
 @dataclass(frozen=True)
-class Line:
+class NoticeTimelineEntry:
     at: datetime
-    fact: Fact
+    fact: NoticeEventKind
     words: str
 
 
@@ -41,7 +47,7 @@ def find(laptop: Laptop, notice_id: str) -> Notice:
 
 
 def at_stages(
-    laptop: Laptop, stages: Iterable[Stage], offset: int = 0, limit: int = -1
+    laptop: Laptop, stages: Iterable[NoticeStage], offset: int = 0, limit: int = -1
 ) -> list[Notice]:
     with laptop.read() as work:
         return work.notices.at_stages(stages, offset, limit)
@@ -57,13 +63,16 @@ def of_inspection(laptop: Laptop, inspection_id: str) -> list[Notice]:
         return work.notices.of_inspection(inspection_id)
 
 
-def counts(laptop: Laptop) -> dict[Stage, int]:
+def counts(laptop: Laptop) -> dict[NoticeStage, int]:
     with laptop.read() as work:
         return work.notices.counts()
 
 
-def timeline(notice: Notice, directory: Directory) -> list[Line]:
-    return [Line(h.at, h.fact, told(notice, h, directory.name_of)) for h in notice.timeline]
+def timeline(notice: Notice, directory: OfficeDirectory) -> list[NoticeTimelineEntry]:
+    return [
+        NoticeTimelineEntry(h.at, h.fact, describe_event(notice, h, directory.name_of))
+        for h in notice.timeline
+    ]
 
 
 def is_under_way(notice: Notice) -> bool:
@@ -72,7 +81,7 @@ def is_under_way(notice: Notice) -> bool:
 
 def save_document(laptop: Laptop, notice: Notice, path: Path) -> None:
     pdf = document(laptop, notice)
-    with audited(laptop, Deed.NOTICE_EXPORT):
+    with audited(laptop, DeviceEventKind.NOTICE_EXPORT):
         write_file(path, pdf)
 
 
@@ -82,7 +91,7 @@ def document(laptop: Laptop, notice: Notice) -> bytes:
 
 
 def pages(laptop: Laptop, notice: Notice, dpi: int) -> list[bytes]:
-    from holdfast.reports.pages import pdf_pages
+    from holdfast.reports.page_images import pdf_pages
 
     return pdf_pages(document(laptop, notice), dpi)
 
@@ -90,7 +99,7 @@ def pages(laptop: Laptop, notice: Notice, dpi: int) -> list[bytes]:
 def prepare(
     laptop: Laptop,
     inspection_id: str,
-    channel: Channel,
+    channel: NoticeChannel,
     to: str = "",
     options: Mapping[str, str] | None = None,
     *,
@@ -99,53 +108,53 @@ def prepare(
 ) -> Notice:
     """It authorises nothing. Except by e-mail, no ``to`` means the site's own address."""
     to = clean_text(to).replace("\r\n", "\n").strip()
-    if (to or channel is Channel.EMAIL) and (mistake := address_mistake(channel, to)):
+    if (to or channel is NoticeChannel.EMAIL) and (mistake := address_mistake(channel, to)):
         raise Refused("bad-address", mistake)
-    new = NewNotice.checked(
+    new = NewNotice.from_input(
         id=laptop.clock.new_id(), channel=channel, to=to, options=options or {}, replaces=replaces
     )
-    perform(laptop, decision(laptop, Kind.PREPARE_NOTICE, new, inspection_id, seen))
+    perform(laptop, decision(laptop, OperationKind.PREPARE_NOTICE, new, inspection_id, seen))
     try:
         return find(laptop, new.id)
     except Refused:
         message = _("Notice {id} was prepared, but the link then failed. Sync to see it.")
-        raise NotReached("offline", message.format(id=new.id)) from None
+        raise OfficeUnreachable("offline", message.format(id=new.id)) from None
 
 
 def approve(laptop: Laptop, seen: Notice) -> Notice:
-    return _decide(laptop, seen, _as_seen(Kind.APPROVE_NOTICE, seen))
+    return _decide(laptop, seen, _as_seen(OperationKind.APPROVE_NOTICE, seen))
 
 
 def send(laptop: Laptop, seen: Notice) -> Notice:
-    return _decide(laptop, seen, _as_seen(Kind.SEND_NOTICE, seen))
+    return _decide(laptop, seen, _as_seen(OperationKind.SEND_NOTICE, seen))
 
 
 def approve_and_send(laptop: Laptop, seen: Notice) -> Notice:
     """Two operations. If the second is refused, the approval still stands."""
     with live_link(laptop) as syncer:
-        for kind in (Kind.APPROVE_NOTICE, Kind.SEND_NOTICE):
+        for kind in (OperationKind.APPROVE_NOTICE, OperationKind.SEND_NOTICE):
             raise_first(send_acts(laptop, syncer, [_as_seen(kind, seen)]))
     return find(laptop, seen.id)
 
 
 def cancel(laptop: Laptop, seen: Notice) -> Notice:
-    return _decide(laptop, seen, _act(Kind.CANCEL_NOTICE, AboutNotice(notice=seen.id), seen))
+    return _decide(laptop, seen, _act(OperationKind.CANCEL_NOTICE, NoticeRef(notice=seen.id), seen))
 
 
-def record(laptop: Laptop, seen: Notice, fact: Fact, note: str = "") -> Notice:
+def record(laptop: Laptop, seen: Notice, fact: NoticeEventKind, note: str = "") -> Notice:
     """That it was printed or handed to the post, or what was learned or done about it."""
-    news = NoticeNews.checked(notice=seen.id, fact=fact, note=clean_text(note))
-    return _decide(laptop, seen, _act(Kind.RECORD_NOTICE, news, seen))
+    news = NoticeOutcome.from_input(notice=seen.id, fact=fact, note=clean_text(note))
+    return _decide(laptop, seen, _act(OperationKind.RECORD_NOTICE, news, seen))
 
 
-def _as_seen(kind: Kind, seen: Notice) -> Act:
-    return _act(kind, NoticeSeen(notice=seen.id, fingerprint=seen.fingerprint), seen)
+def _as_seen(kind: OperationKind, seen: Notice) -> NewOperation:
+    return _act(kind, NoticeVersionRef(notice=seen.id, fingerprint=seen.fingerprint), seen)
 
 
-def _act(kind: Kind, payload: Strict, notice: Notice) -> Act:
-    return Act(kind, payload, site=notice.site, title=notice.site_name)
+def _act(kind: OperationKind, payload: StrictModel, notice: Notice) -> NewOperation:
+    return NewOperation(kind, payload, site=notice.site, title=notice.site_name)
 
 
-def _decide(laptop: Laptop, notice: Notice, act: Act) -> Notice:
+def _decide(laptop: Laptop, notice: Notice, act: NewOperation) -> Notice:
     perform(laptop, act)
     return find(laptop, notice.id)

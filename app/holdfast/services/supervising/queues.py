@@ -5,22 +5,22 @@ from datetime import date, datetime, timedelta
 from typing import Final, Literal
 
 from holdfast.domain.content import SiteAsSeen, Verdict
-from holdfast.domain.notice_words import NEEDING_A_PERSON
-from holdfast.domain.records import Conflict, Inspection, Phase, Role, Site
-from holdfast.domain.values import folded
+from holdfast.domain.notice_text import NEEDING_A_PERSON
+from holdfast.domain.records import Conflict, Inspection, InspectionPhase, Role, Site
+from holdfast.domain.values import normalized
 from holdfast.domain.visits import identity_of, site_as_seen, visitor_of
 from holdfast.protocol.refusals import refusal
-from holdfast.services.directory import Directory, directory_of
+from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.laptop import Laptop
-from holdfast.vault.queues import Filter, Queue, Queued
-from holdfast.vault.vault import Work
+from holdfast.vault.queues import DeskQueue, QueuedInspection, QueueFilter
+from holdfast.vault.vault import UnitOfWork
 
 __all__ = [
     "EVERYTHING",
-    "DueRow",
-    "Filter",
-    "Overview",
-    "Queue",
+    "DeskOverview",
+    "DeskQueue",
+    "DueSiteRow",
+    "QueueFilter",
     "QueueRow",
     "coming_due",
     "desk_directory",
@@ -30,7 +30,7 @@ __all__ = [
     "today_of",
 ]
 
-EVERYTHING: Final = Filter()
+EVERYTHING: Final = QueueFilter()
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class QueueRow:
 
 
 @dataclass(frozen=True)
-class DueRow:
+class DueSiteRow:
     site: Site
     #: Both are None for a site that has had no routine visit.
     last_visit: date | None
@@ -67,44 +67,44 @@ class DueRow:
 
 
 @dataclass(frozen=True)
-class Overview:
-    directory: Directory
+class DeskOverview:
+    directory: OfficeDirectory
     today: date
     pulled_at: datetime | None
-    counts: dict[Queue, int]
+    counts: dict[DeskQueue, int]
     #: Those that need a person.
     notices: int
 
 
-def today_of(laptop: Laptop, work: Work) -> date:
+def today_of(laptop: Laptop, work: UnitOfWork) -> date:
     return laptop.office_time(work).astimezone().date()
 
 
-def desk_directory(work: Work) -> Directory:
+def desk_directory(work: UnitOfWork) -> OfficeDirectory:
     directory = directory_of(work)
     if Role.SUPERVISOR not in directory.me.roles:
         raise refusal("role-needed")
     return directory
 
 
-def overview(laptop: Laptop) -> Overview:
+def overview(laptop: Laptop) -> DeskOverview:
     with laptop.read() as work:
         directory, today = desk_directory(work), today_of(laptop, work)
-        counts = {queue: work.queues.count(queue, today) for queue in Queue}
+        counts = {queue: work.queues.count(queue, today) for queue in DeskQueue}
         notices = sum(n for stage, n in work.notices.counts().items() if stage in NEEDING_A_PERSON)
-        return Overview(directory, today, work.facts.sync_state().pulled_at, counts, notices)
+        return DeskOverview(directory, today, work.facts.sync_state().pulled_at, counts, notices)
 
 
 def count_conflicts(laptop: Laptop) -> int:
     with laptop.read() as work:
         desk_directory(work)
-        return work.queues.count(Queue.CONFLICTS, today_of(laptop, work))
+        return work.queues.count(DeskQueue.CONFLICTS, today_of(laptop, work))
 
 
 def queue_rows(
     laptop: Laptop,
-    queue: Queue,
-    wanted: Filter = EVERYTHING,
+    queue: DeskQueue,
+    wanted: QueueFilter = EVERYTHING,
     offset: int = 0,
     limit: int | None = None,
 ) -> list[QueueRow]:
@@ -122,10 +122,10 @@ def queue_rows(
     ]
 
 
-def next_submitted(laptop: Laptop, after: str, wanted: Filter = EVERYTHING) -> str | None:
+def next_submitted(laptop: Laptop, after: str, wanted: QueueFilter = EVERYTHING) -> str | None:
     """The one below this in the queue, or the top one if this is the last."""
     with laptop.read() as work:
-        waiting = work.queues.ids(Queue.SUBMITTED, today_of(laptop, work), wanted)
+        waiting = work.queues.ids(DeskQueue.SUBMITTED, today_of(laptop, work), wanted)
     place = waiting.index(after) if after in waiting else -1
     return next(iter(waiting[place + 1 :] + waiting[: max(place, 0)]), None)
 
@@ -133,10 +133,10 @@ def next_submitted(laptop: Laptop, after: str, wanted: Filter = EVERYTHING) -> s
 def coming_due(
     laptop: Laptop,
     within_days: int = 30,
-    wanted: Filter = EVERYTHING,
+    wanted: QueueFilter = EVERYTHING,
     offset: int = 0,
     limit: int | None = None,
-) -> list[DueRow]:
+) -> list[DueSiteRow]:
     """Sites whose routine interval ends by then, and that have no routine visit assigned.
 
     Only a routine visit that was carried out starts the interval again.
@@ -144,12 +144,12 @@ def coming_due(
     with laptop.read() as work:
         directory = desk_directory(work)
         days = directory.settings.routine_days
-        intervals = {folded(risk): length for risk, length in days.items() if length > 0}
+        intervals = {normalized(risk): length for risk, length in days.items() if length > 0}
         teams = [team for team in directory.me.teams if wanted.team in ("", team)]
         until = today_of(laptop, work) + timedelta(days=within_days)
         page = work.queues.coming_due(intervals, teams, wanted.search, until, offset, limit)
         sites = work.sites.by_ids(each.site for each in page)
-    return [DueRow(sites[each.site], _day(each.last_visit), _day(each.due)) for each in page]
+    return [DueSiteRow(sites[each.site], _day(each.last_visit), _day(each.due)) for each in page]
 
 
 def _day(text: str | None) -> date | None:
@@ -157,12 +157,16 @@ def _day(text: str | None) -> date | None:
 
 
 def _row(
-    queued: Queued, site: Site, directory: Directory, record: Inspection, queue: Queue
+    queued: QueuedInspection,
+    site: Site,
+    directory: OfficeDirectory,
+    record: Inspection,
+    queue: DeskQueue,
 ) -> QueueRow:
     checklist = directory.checklists.get(queued.checklist)
-    held = record.open_conflicts[0] if queue is Queue.CONFLICTS else None
+    held = record.open_conflicts[0] if queue is DeskQueue.CONFLICTS else None
     seen, person = identity_of(site), directory.name_of(queued.inspector)
-    if held or record.phase is not Phase.OPEN:
+    if held or record.phase is not InspectionPhase.OPEN:
         content, author = (held.content, held.author) if held else (record.content, record.assignee)
         visitor = visitor_of(content, record, author, directory.name_of)
         seen, person = site_as_seen(content, record, site), visitor.name if visitor else ""

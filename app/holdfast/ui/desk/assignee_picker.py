@@ -6,24 +6,24 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising.assignees import Assignees
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import field
 from holdfast.ui.widgets.layouts import column
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 
 
 class AssigneePicker(QWidget):
     """With ``or_the_same``, each inspection may keep its own inspector, if all of them can."""
 
-    def __init__(self, context: Context, *, or_the_same: bool = False) -> None:
+    def __init__(self, context: ScreenContext, *, or_the_same: bool = False) -> None:
         super().__init__()
         self._context, self._or_the_same = context, or_the_same
         self._same_offered = False
-        self._people = Picker("", [(None, _("Choose…"))])
+        self._people = DropDown("", [(None, _("Choose…"))])
         self._hint = labels.muted(_("Only people in the site's team are listed."))
         column(field(_("Inspector"), self._people), self._hint, gap=6, on=self)
         self.setFocusProxy(self._people)

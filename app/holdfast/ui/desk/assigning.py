@@ -6,25 +6,25 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import RULES, Kind
-from holdfast.domain.language import _, ngettext
+from holdfast.domain.operations import RULES, OperationKind
 from holdfast.domain.records import PURPOSE_NAMES, RE_INSPECTION
-from holdfast.services.directory import Directory
+from holdfast.i18n import _, ngettext
+from holdfast.services.directory import OfficeDirectory
 from holdfast.services.supervising import assignees, desk
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assignee_picker import AssigneePicker
-from holdfast.ui.desk.bulk import Named, about, carry_out
-from holdfast.ui.desk.site_ticks import SiteTicks
-from holdfast.ui.record.looks import purpose_words
+from holdfast.ui.desk.bulk_actions import Named, about, carry_out
+from holdfast.ui.desk.site_selector import SiteSelector
+from holdfast.ui.record.status_style import purpose_words
 from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 
 _WITH_A_LIST = 600
 
 
-class OptionalDay(QWidget):
+class OptionalDateEdit(QWidget):
     def __init__(self, name: str, value: date | None) -> None:
         super().__init__()
         self._wanted = QCheckBox(name)
@@ -39,16 +39,16 @@ class OptionalDay(QWidget):
         return self._day.value() if self._wanted.isChecked() else None
 
 
-def inspectors(directory: Directory) -> list[tuple[str, str]]:
+def inspectors(directory: OfficeDirectory) -> list[tuple[str, str]]:
     """The id and name of whoever may have work in the supervisor's teams, disabled or not."""
-    roles, teams = RULES[Kind.SUBMIT].roles, set(directory.me.teams)
+    roles, teams = RULES[OperationKind.SUBMIT].roles, set(directory.me.teams)
     people = sorted(directory.people.values(), key=lambda each: each.name.casefold())
     able = (p for p in people if roles & set(p.roles) and teams & set(p.teams))
     return [(each.id, each.name) for each in able]
 
 
 def ask_to_assign(
-    context: Context, parent: QWidget, directory: Directory, sites: Named | None = None
+    context: ScreenContext, parent: QWidget, directory: OfficeDirectory, sites: Named | None = None
 ) -> None:
     """Without ``sites``, the dialog has a list to tick them in."""
 
@@ -66,15 +66,15 @@ def ask_to_assign(
     title = _("Assign inspections")
     dialog = FormDialog(parent, title, _("Assign"), text=text, on_submit=send, width=width)
     forms = [(each.form_id, each.title) for each in directory.current_checklists()]
-    checklist = Picker("", [(None, _("Choose…")), *forms])
+    checklist = DropDown("", [(None, _("Choose…")), *forms])
     person = AssigneePicker(context)
     person.load(assignees.for_sites, sites or ())
     purposes = (*PURPOSE_NAMES, *directory.settings.purposes)
-    purpose = Picker("", [(key, purpose_words(key)) for key in purposes if key != RE_INSPECTION])
-    due = OptionalDay(_("Due on"), _in_a_week())
+    purpose = DropDown("", [(key, purpose_words(key)) for key in purposes if key != RE_INSPECTION])
+    due = OptionalDateEdit(_("Due on"), _in_a_week())
     named = field(_("Checklist"), checklist), field(_("Purpose"), purpose)
     fields = column(person, *named, due, None, gap=14)
-    ticks = None if sites else SiteTicks(context)
+    ticks = None if sites else SiteSelector(context)
     sides = row(gap=24)
     if ticks:
         sides.addWidget(ticks, 2)
@@ -87,7 +87,7 @@ def ask_to_assign(
 
 
 def ask_to_reassign(
-    context: Context, parent: QWidget, directory: Directory, inspections: Named
+    context: ScreenContext, parent: QWidget, directory: OfficeDirectory, inspections: Named
 ) -> None:
     def send() -> None:
         job = partial(desk.reassign_many, context.laptop, list(inspections), person.chosen())
@@ -103,7 +103,7 @@ def ask_to_reassign(
 
 
 def ask_to_re_inspect(
-    context: Context, parent: QWidget, directory: Directory, inspections: Named
+    context: ScreenContext, parent: QWidget, directory: OfficeDirectory, inspections: Named
 ) -> None:
     def send() -> None:
         details = list(inspections), person.chosen_or_the_same(), due.value()
@@ -119,7 +119,7 @@ def ask_to_re_inspect(
     person = AssigneePicker(context, or_the_same=True)
     person.load(assignees.for_inspections, inspections)
     dialog.add(person)
-    due = OptionalDay(_("Due instead on"), None)
+    due = OptionalDateEdit(_("Due instead on"), None)
     dialog.add(due)
     dialog.open()
 

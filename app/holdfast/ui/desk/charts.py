@@ -6,44 +6,44 @@ from PySide6.QtCore import QDate, QLocale
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.content import Verdict
-from holdfast.domain.language import _
-from holdfast.services.laptop import Topic
-from holdfast.services.supervising.charts import Figures, chart_figures
-from holdfast.ui.context import Context
-from holdfast.ui.desk.bars import Bar, Bars, Series
+from holdfast.i18n import _
+from holdfast.services.laptop import ChangeTopic
+from holdfast.services.supervising.charts import ChartFigures, chart_figures
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.desk.bar_chart import BarChart, ChartBar, ChartSeries
 from holdfast.ui.desk.worklist import offer_teams
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.jobs import follow_directory
-from holdfast.ui.record.looks import verdict_status
-from holdfast.ui.theme import Tone
+from holdfast.ui.record.status_style import verdict_status
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 
 
 class ChartsTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         spans = [(n, _("Last {n} months").format(n=n)) for n in (3, 6, 12)]
         spans += [(n * 12, _("Last {n} years").format(n=n)) for n in (5, 15)]
-        self._span, self._team = Picker(_("Period"), spans), Picker(_("Team"), [("", "")])
+        self._span, self._team = DropDown(_("Period"), spans), DropDown(_("Team"), [("", "")])
         self._span.pick(12)
         self._widening = True
         looks = map(verdict_status, Verdict)
-        verdicts = [Series(each.text, each.tone) for each in looks]
+        verdicts = [ChartSeries(each.text, each.tone) for each in looks]
         no_visits = _("No visit was submitted or imported for this period.")
-        self._verdicts = Bars(_("Verdicts over time"), verdicts, no_visits, upright=True)
-        found = [Series(_("Found"), Tone.ACCENT)]
-        self._findings = Bars(_("Commonest findings"), found, _("None in this period."))
+        self._verdicts = BarChart(_("Verdicts over time"), verdicts, no_visits, upright=True)
+        found = [ChartSeries(_("Found"), StatusTone.ACCENT)]
+        self._findings = BarChart(_("Commonest findings"), found, _("None in this period."))
         states = (
-            Series(_("Overdue"), Tone.DANGER),
-            Series(_("Open"), Tone.ACCENT),
-            Series(_("Awaiting approval"), Tone.NEUTRAL),
+            ChartSeries(_("Overdue"), StatusTone.DANGER),
+            ChartSeries(_("Open"), StatusTone.ACCENT),
+            ChartSeries(_("Awaiting approval"), StatusTone.NEUTRAL),
         )
-        self._workload = Bars(_("Workload today"), states, _("Nothing is assigned."))
+        self._workload = BarChart(_("Workload today"), states, _("Nothing is assigned."))
         below = row()
         commonest = _card(self._findings)
         commonest.body.insertWidget(1, labels.muted(_("By the rule that was not met.")))
@@ -57,13 +57,13 @@ class ChartsTab(QWidget):
             picker.setMinimumWidth(180)
             picker.currentIndexChanged.connect(self._load)
         follow_directory(self, context, partial(offer_teams, self._team))
-        Watch(self, context.worker, [Topic.INSPECTIONS], self._load)
+        AutoReloader(self, context.worker, [ChangeTopic.INSPECTIONS], self._load)
 
     def _load(self) -> None:
         job = partial(chart_figures, self._context.laptop, self._span.value(), self._team.value())
         self._context.worker.run(job, then=self._show, owner=self)
 
-    def _show(self, figures: Figures) -> None:
+    def _show(self, figures: ChartFigures) -> None:
         periods = figures.verdicts.items()
         # An office that has only imported its history would otherwise meet empty charts.
         empty = not any(sum(counts.values()) for counts in figures.verdicts.values())
@@ -74,13 +74,13 @@ class ChartsTab(QWidget):
             self._span.pick(12)
         self._widening = False
         self._verdicts.show_bars(
-            [Bar(_period(key), (*counts.values(),)) for key, counts in periods]
+            [ChartBar(_period(key), (*counts.values(),)) for key, counts in periods]
         )
-        self._findings.show_bars([Bar(title, (times,)) for title, times in figures.findings])
-        self._workload.show_bars([Bar(each.person, each[1:]) for each in figures.workload])
+        self._findings.show_bars([ChartBar(title, (times,)) for title, times in figures.findings])
+        self._workload.show_bars([ChartBar(each.person, each[1:]) for each in figures.workload])
 
 
-def _card(chart: Bars, *pickers: QWidget) -> Card:
+def _card(chart: BarChart, *pickers: QWidget) -> Card:
     card = Card(chart.accessibleName(), actions=pickers)
     card.add(chart, None)
     return card

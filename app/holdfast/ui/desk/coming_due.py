@@ -3,31 +3,31 @@
 from datetime import date
 from functools import partial
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.supervising import queues
-from holdfast.services.supervising.queues import DueRow, Filter
+from holdfast.services.supervising.queues import DueSiteRow, QueueFilter
 from holdfast.ui import formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_assign
 from holdfast.ui.desk.worklist import Query, Worklist
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.picker import Picker
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.table import Column, Table
+from holdfast.ui.widgets.picker import DropDown
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.table import Table, TableColumn
 
 
-class ComingDueTab(Worklist[DueRow]):
-    def __init__(self, context: Context) -> None:
+class ComingDueTab(Worklist[DueSiteRow]):
+    def __init__(self, context: ScreenContext) -> None:
         spans = [(days, _("Within {n} days").format(n=days)) for days in (7, 30, 90, 365)]
-        within = Picker(_("How far ahead"), spans)
+        within = DropDown(_("How far ahead"), spans)
         within.pick(30)
-        columns: list[Column[DueRow]] = [
-            Column(_("Site"), lambda row: row.site.name),
-            Column(_("Address"), lambda row: row.site.address),
-            Column(_("Risk"), lambda row: row.site.risk),
-            Column(_("Last routine visit"), lambda row: formats.day(row.last_visit)),
-            Column(_("Due"), _due),
+        columns: list[TableColumn[DueSiteRow]] = [
+            TableColumn(_("Site"), lambda row: row.site.name),
+            TableColumn(_("Address"), lambda row: row.site.address),
+            TableColumn(_("Risk"), lambda row: row.site.risk),
+            TableColumn(_("Last routine visit"), lambda row: formats.day(row.last_visit)),
+            TableColumn(_("Due"), _due),
         ]
         empty = EmptyState("calendar-check-outline", "")
         table = Table(
@@ -40,8 +40,8 @@ class ComingDueTab(Worklist[DueRow]):
         self.add_button(_("Assign these…"), self._assign, "primary")
         self.search()
 
-    def query(self) -> Query[DueRow]:
-        wanted = Filter(self.words.text().strip(), self.team.value())
+    def query(self) -> Query[DueSiteRow]:
+        wanted = QueueFilter(self.words.text().strip(), self.team.value())
         return partial(queues.coming_due, self.context.laptop, self._within.value(), wanted)
 
     def explain_empty(self) -> None:
@@ -55,14 +55,14 @@ class ComingDueTab(Worklist[DueRow]):
             hint = _("Look further ahead. Sites that are already assigned are left out.")
             self.table.empty.say(_("Nothing is coming due"), hint)
 
-    def _assign(self, rows: list[DueRow]) -> None:
+    def _assign(self, rows: list[DueSiteRow]) -> None:
         assert self.directory
         ask_to_assign(self.context, self, self.directory, {r.site.id: r.site.name for r in rows})
 
 
-def _due(row: DueRow) -> str | Status:
+def _due(row: DueSiteRow) -> str | PillStatus:
     if row.due is None:
-        return Status(_("No routine visit yet"), Tone.INFO)
+        return PillStatus(_("No routine visit yet"), StatusTone.INFO)
     if row.due < date.today():
-        return Status(_("Since {day}").format(day=formats.day(row.due)), Tone.WARNING)
+        return PillStatus(_("Since {day}").format(day=formats.day(row.due)), StatusTone.WARNING)
     return formats.day(row.due)

@@ -8,51 +8,54 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from holdfast.domain.content import VERDICT_NAMES, Verdict
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import N_, _, ngettext
-from holdfast.services.directory import Directory
+from holdfast.i18n import N_, _, ngettext
+from holdfast.services.directory import OfficeDirectory
 from holdfast.services.supervising import desk, queues
-from holdfast.services.supervising.queues import Filter, Queue, QueueRow
+from holdfast.services.supervising.queues import DeskQueue, QueueFilter, QueueRow
 from holdfast.ui import formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk import assigning
-from holdfast.ui.desk.bulk import Named, about, carry_out
+from holdfast.ui.desk.bulk_actions import Named, about, carry_out
 from holdfast.ui.desk.queue_columns import columns_of
 from holdfast.ui.desk.worklist import Query, Worklist
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.table import Table
 
 _EMPTY: Final = {
-    Queue.CONFLICTS: (
+    DeskQueue.CONFLICTS: (
         N_("No conflicts"),
         N_("Signed work that the office could not apply waits here to be settled."),
     ),
-    Queue.SUBMITTED: (
+    DeskQueue.SUBMITTED: (
         N_("Nothing awaits approval"),
         N_("Submitted inspections appear here, imminent hazards first."),
     ),
-    Queue.OVERDUE: (N_("Nothing is overdue"), N_("Assignments past their due date appear here.")),
-    Queue.FINDINGS: (
+    DeskQueue.OVERDUE: (
+        N_("Nothing is overdue"),
+        N_("Assignments past their due date appear here."),
+    ),
+    DeskQueue.FINDINGS: (
         N_("No finding is overdue"),
         N_("Findings past their deadline appear here until they are re-inspected."),
     ),
-    Queue.APPROVED: (
+    DeskQueue.APPROVED: (
         N_("Nothing to follow up"),
         N_("Approved inspections wait here to be re-inspected and closed."),
     ),
-    Queue.ASSIGNED: (N_("Nothing is assigned"), N_("Press Assign, or look under Coming due.")),
+    DeskQueue.ASSIGNED: (N_("Nothing is assigned"), N_("Press Assign, or look under Coming due.")),
 }
-_NOT_YET_MADE: Final = (Queue.OVERDUE, Queue.ASSIGNED)
+_NOT_YET_MADE: Final = (DeskQueue.OVERDUE, DeskQueue.ASSIGNED)
 
 
 class QueueTab(Worklist[QueueRow]):
-    def __init__(self, context: Context, queue: Queue) -> None:
-        person = Picker(_("Inspector"), [("", _("All inspectors"))])
+    def __init__(self, context: ScreenContext, queue: DeskQueue) -> None:
+        person = DropDown(_("Inspector"), [("", _("All inspectors"))])
         verdicts = [(str(key), _(name)) for key, name in VERDICT_NAMES.items()]
-        verdict = Picker(_("Verdict"), [("", _("All verdicts")), *verdicts])
+        verdict = DropDown(_("Verdict"), [("", _("All verdicts")), *verdicts])
         table = Table(
             context.worker,
             _("Inspections"),
@@ -60,24 +63,24 @@ class QueueTab(Worklist[QueueRow]):
             EmptyState("inbox-outline", ""),
             # A row that changes is no longer selected, so nothing is approved that was not seen.
             key=lambda row: (row.inspection, row.head),
-            multi_select=queue is not Queue.CONFLICTS,
+            multi_select=queue is not DeskQueue.CONFLICTS,
         )
         super().__init__(context, table, [person, verdict])
         self._queue, self._person, self._verdict = queue, person, verdict
-        verdict.setVisible(queue not in (*_NOT_YET_MADE, Queue.CONFLICTS))
+        verdict.setVisible(queue not in (*_NOT_YET_MADE, DeskQueue.CONFLICTS))
         table.opened.connect(self._open)
-        if queue is Queue.CONFLICTS:
+        if queue is DeskQueue.CONFLICTS:
             self.select_all.hide()
             self.add_button(_("Settle"), lambda rows: self._open(rows[0]), "primary", one=True)
         else:
             self.add_button(_("Open"), lambda rows: self._open(rows[0]), one=True)
-        if queue is Queue.SUBMITTED:
+        if queue is DeskQueue.SUBMITTED:
             self.add_button(_("Approve…"), self._ask_to_approve, "primary")
         if queue in _NOT_YET_MADE:
             self.add_button(_("Reassign…"), partial(self._give, assigning.ask_to_reassign))
-        if queue in (Queue.FINDINGS, Queue.APPROVED):
+        if queue in (DeskQueue.FINDINGS, DeskQueue.APPROVED):
             self.add_button(_("Re-inspect…"), partial(self._give, assigning.ask_to_re_inspect))
-        if queue is Queue.APPROVED:
+        if queue is DeskQueue.APPROVED:
             self.add_button(_("Close…"), self._ask_to_close)
         self.search()
 
@@ -85,18 +88,18 @@ class QueueTab(Worklist[QueueRow]):
         return partial(queues.queue_rows, self.context.laptop, self._queue, self._wanted())
 
     def explain_empty(self) -> None:
-        if self._wanted() == Filter():
+        if self._wanted() == QueueFilter():
             self.table.empty.say(*map(_, _EMPTY[self._queue]))
         else:
             self.table.empty.say(_("Nothing here matches"), _("Try fewer words or filters."))
 
-    def show_directory(self, directory: Directory) -> None:
+    def show_directory(self, directory: OfficeDirectory) -> None:
         self._person.offer([("", _("All inspectors")), *assigning.inspectors(directory)])
         super().show_directory(directory)
 
-    def _wanted(self) -> Filter:
+    def _wanted(self) -> QueueFilter:
         chosen = (picker.value() for picker in (self.team, self._person, self._verdict))
-        return Filter(self.words.text().strip(), *chosen)
+        return QueueFilter(self.words.text().strip(), *chosen)
 
     def _open(self, row: QueueRow) -> None:
         if row.conflict:
@@ -105,7 +108,9 @@ class QueueTab(Worklist[QueueRow]):
             self.context.go.record(row.inspection, self._wanted())
 
     def _give(
-        self, ask: Callable[[Context, QWidget, Directory, Named], None], rows: list[QueueRow]
+        self,
+        ask: Callable[[ScreenContext, QWidget, OfficeDirectory, Named], None],
+        rows: list[QueueRow],
     ) -> None:
         assert self.directory
         ask(self.context, self, self.directory, _named(rows))
@@ -166,7 +171,7 @@ class QueueTab(Worklist[QueueRow]):
         dialog = FormDialog(self, title, verb, text=f"{about(_named(rows))}\n\n{text}".strip())
         if hazards := _named([row for row in rows if row.imminent]):
             words = _("An imminent hazard is open at: {sites}").format(sites=about(hazards))
-            dialog.add(Banner(words, Tone.DANGER))
+            dialog.add(Banner(words, StatusTone.DANGER))
         return dialog
 
 

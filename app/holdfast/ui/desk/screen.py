@@ -6,48 +6,48 @@ from typing import Final, NamedTuple
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import N_, _, ngettext
-from holdfast.services.laptop import Topic
+from holdfast.i18n import N_, _, ngettext
+from holdfast.services.laptop import ChangeTopic
 from holdfast.services.supervising import queues
-from holdfast.services.supervising.queues import Overview, Queue
+from holdfast.services.supervising.queues import DeskOverview, DeskQueue
 from holdfast.ui import formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_assign
-from holdfast.ui.frame.pages import Place
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.pages import ScreenRef
 from holdfast.ui.theme import MARGIN
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.layouts import column
 from holdfast.ui.widgets.page import Page
 
 
-class Tab(NamedTuple):
+class DeskTab(NamedTuple):
     name: str
     #: ``MODULE:CLASS`` under ``holdfast.ui``: a widget that takes the context, and any queue.
     widget: str = "desk.queue_tab:QueueTab"
-    queue: Queue | None = None
+    queue: DeskQueue | None = None
 
 
-_NOTICES: Final = Tab(N_("Notices"), "notices.queue:NoticesTab")
+_NOTICES: Final = DeskTab(N_("Notices"), "notices.queue:NoticesTab")
 TABS: Final = (
-    Tab(N_("Conflicts"), queue=Queue.CONFLICTS),
-    Tab(N_("Submitted"), queue=Queue.SUBMITTED),
-    Tab(N_("Overdue"), queue=Queue.OVERDUE),
-    Tab(N_("Late findings"), queue=Queue.FINDINGS),
-    Tab(N_("Follow-up"), queue=Queue.APPROVED),
-    Tab(N_("Assigned"), queue=Queue.ASSIGNED),
+    DeskTab(N_("Conflicts"), queue=DeskQueue.CONFLICTS),
+    DeskTab(N_("Submitted"), queue=DeskQueue.SUBMITTED),
+    DeskTab(N_("Overdue"), queue=DeskQueue.OVERDUE),
+    DeskTab(N_("Late findings"), queue=DeskQueue.FINDINGS),
+    DeskTab(N_("Follow-up"), queue=DeskQueue.APPROVED),
+    DeskTab(N_("Assigned"), queue=DeskQueue.ASSIGNED),
     _NOTICES,
-    Tab(N_("Coming due"), "desk.coming_due:ComingDueTab"),
-    Tab(N_("Charts"), "desk.charts:ChartsTab"),
+    DeskTab(N_("Coming due"), "desk.coming_due:ComingDueTab"),
+    DeskTab(N_("Charts"), "desk.charts:ChartsTab"),
 )
 
 
 class DeskScreen(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         assign = button(_("Assign…"), self._assign, icon="clipboard-account-outline")
         super().__init__(_("Desk"), actions=[assign])
         self._context = context
-        self._overview: Overview | None = None
+        self._overview: DeskOverview | None = None
         self.header.setContentsMargins(MARGIN, 22, MARGIN, 8)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of the desk"))
@@ -57,7 +57,12 @@ class DeskScreen(Page):
         self.tabs.currentChanged.connect(self._build)
         self.add(self.tabs, stretch=1)
         self.setFocusProxy(self.tabs)
-        Watch(self, context.worker, (Topic.INSPECTIONS, Topic.OFFICE, Topic.NOTICES), self._load)
+        AutoReloader(
+            self,
+            context.worker,
+            (ChangeTopic.INSPECTIONS, ChangeTopic.OFFICE, ChangeTopic.NOTICES),
+            self._load,
+        )
 
     def _load(self) -> None:
         laptop, run = self._context.laptop, partial(self._context.worker.run, owner=self)
@@ -68,13 +73,13 @@ class DeskScreen(Page):
 
     def _begin(self, conflicts: int) -> None:
         if self.tabs.currentIndex() == 0 and not conflicts:
-            self.tabs.setCurrentIndex([tab.queue for tab in TABS].index(Queue.SUBMITTED))
+            self.tabs.setCurrentIndex([tab.queue for tab in TABS].index(DeskQueue.SUBMITTED))
         self._build(self.tabs.currentIndex())
 
     def _refused(self, why: Refused) -> None:
         self.set_title(_("Desk"), why.message)
 
-    def _show(self, overview: Overview) -> None:
+    def _show(self, overview: DeskOverview) -> None:
         self._overview, directory = overview, overview.directory
         teams = [team.name for key, team in directory.teams.items() if key in directory.me.teams]
         whose = ngettext("Team: {names}", "Teams: {names}", len(teams))
@@ -90,7 +95,7 @@ class DeskScreen(Page):
     def _build(self, index: int) -> None:
         holder, tab = self.tabs.widget(index), TABS[index]
         if holder and not holder.layout():
-            place = Place(tab.widget, (tab.queue,) if tab.queue else ())
+            place = ScreenRef(tab.widget, (tab.queue,) if tab.queue else ())
             column(place.build(self._context), on=holder)
 
     def _assign(self) -> None:

@@ -6,17 +6,17 @@ from typing import Generic, TypeVar
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from holdfast.domain.language import _
-from holdfast.services.directory import Directory
-from holdfast.services.laptop import Topic
+from holdfast.i18n import _
+from holdfast.services.directory import OfficeDirectory
+from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import Kind, button
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.widgets.table import Table
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 Query = Callable[[int, int | None], Sequence[T]]
 
 
-def offer_teams(picker: Picker, directory: Directory) -> None:
+def offer_teams(picker: DropDown, directory: OfficeDirectory) -> None:
     teams = [(key, team.name) for key, team in directory.teams.items() if key in directory.me.teams]
     picker.offer([("", _("All my teams")), *teams])
     picker.setVisible(len(teams) > 1)
@@ -34,12 +34,14 @@ def offer_teams(picker: Picker, directory: Directory) -> None:
 class Worklist(QWidget, Generic[T]):
     """A subclass gives ``query`` and ``explain_empty``, adds its buttons, and calls ``search``."""
 
-    def __init__(self, context: Context, table: Table[T], filters: Iterable[Picker]) -> None:
+    def __init__(
+        self, context: ScreenContext, table: Table[T], filters: Iterable[DropDown]
+    ) -> None:
         super().__init__()
         self.context, self.table = context, table
-        self.directory: Directory | None = None
+        self.directory: OfficeDirectory | None = None
         self.words = SearchBox(_("Search by site, address or reference"))
-        self.team = Picker(_("Team"), [("", "")])
+        self.team = DropDown(_("Team"), [("", "")])
         above = row(gap=8)
         above.addWidget(self.words, 1)
         for picker in (self.team, *filters):
@@ -59,8 +61,8 @@ class Worklist(QWidget, Generic[T]):
         table.selection_changed.connect(self._show_selection)
         table.loaded.connect(self._loaded)
         follow_directory(self, context, self.show_directory)
-        topics = (Topic.INSPECTIONS, Topic.SITES, Topic.OFFICE)
-        self._watch = Watch(self, context.worker, topics, table.refresh)
+        topics = (ChangeTopic.INSPECTIONS, ChangeTopic.SITES, ChangeTopic.OFFICE)
+        self._watch = AutoReloader(self, context.worker, topics, table.refresh)
 
     def query(self) -> Query[T]:
         raise NotImplementedError
@@ -82,7 +84,7 @@ class Worklist(QWidget, Generic[T]):
         self._buttons[made] = one
         self._below.addWidget(made)
 
-    def show_directory(self, directory: Directory) -> None:
+    def show_directory(self, directory: OfficeDirectory) -> None:
         self.directory = directory
         offer_teams(self.team, directory)
         self.explain_empty()

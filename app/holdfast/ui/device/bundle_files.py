@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import N_, _
+from holdfast.i18n import N_, _
 from holdfast.ui.widgets.file_dialogs import ask_files, ask_where_to_save
 
 _SEALED = N_("Sealed bundles (*.holdfast)")

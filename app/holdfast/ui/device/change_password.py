@@ -5,20 +5,20 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.values import as_typed_anywhere
+from holdfast.domain.values import normalize_password
+from holdfast.i18n import _
 from holdfast.services.joining import accounts
-from holdfast.services.laptop import Account, Topic
-from holdfast.ui.context import Context
-from holdfast.ui.frame.door import password_field, require_filled, require_same
+from holdfast.services.laptop import Account, ChangeTopic
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.office.jobs import submit
 from holdfast.ui.widgets.dialogs import FormDialog
 
 
 class ChangePasswordDialog(FormDialog):
-    def __init__(self, context: Context, parent: QWidget, title: str, text: str = "") -> None:
+    def __init__(self, context: ScreenContext, parent: QWidget, title: str, text: str = "") -> None:
         super().__init__(parent, title, _("Change"), text=text, on_submit=self._change)
         self._context = context
         self._current = self.add_field(_("Current password"), password_field())
@@ -30,7 +30,7 @@ class ChangePasswordDialog(FormDialog):
         require_filled(self._current, self._new)
         require_same(self._new, self._again)
         typed = self._current.text(), self._new.text()
-        if len(set(map(as_typed_anywhere, typed))) == 1:
+        if len(set(map(normalize_password, typed))) == 1:
             raise Refused("invalid", _("The new password is the current one. Choose another."))
         job = partial(accounts.change_password, self._context.laptop, *typed)
         submit(self._context, self, job, _("Your password is changed."))
@@ -42,7 +42,7 @@ class OwnPasswordDialog(ChangePasswordDialog):
     It can be put off while the office cannot make the change, so that it never stops the work.
     """
 
-    def __init__(self, context: Context, window: MainWindow) -> None:
+    def __init__(self, context: ScreenContext, window: MainWindow) -> None:
         text = _(
             "Someone else chose your password, and it opens your work on this laptop. "
             "Replace it with one that only you know."
@@ -75,19 +75,19 @@ class OwnPasswordDialog(ChangePasswordDialog):
         self.cancel_button.setText(name)
         self.cancel_button.setAccessibleName(name)
 
-    def _look_again(self, topics: frozenset[Topic]) -> None:
+    def _look_again(self, topics: frozenset[ChangeTopic]) -> None:
         """A sync may find that it has been changed on another laptop."""
 
         def close_if_changed(account: Account) -> None:
             if not (account.password_given or self._waiting):
                 self.accept()
 
-        if Topic.OFFICE in topics:
+        if ChangeTopic.OFFICE in topics:
             context = self._context
             context.worker.run(context.laptop.account, then=close_if_changed, owner=self)
 
 
-def ask_for_own_password(context: Context, window: MainWindow) -> None:
+def ask_for_own_password(context: ScreenContext, window: MainWindow) -> None:
     """If the one that opens this vault is weak, or someone else chose it."""
 
     def ask(account: Account) -> None:

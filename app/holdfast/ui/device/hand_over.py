@@ -2,27 +2,29 @@
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.devices import hand_over
-from holdfast.services.devices.access import WayIn, checked, opened
-from holdfast.services.devices.hand_over import Unfinished
+from holdfast.services.devices.hand_over import UnsentVisit
+from holdfast.services.devices.unlock_methods import WayIn, checked, opened
 from holdfast.services.vaults import VaultFolder
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.device.way_in import WayInFields
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.device.unlock_fields import UnlockFields
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.row import Action, Row
+from holdfast.ui.widgets.row import ListRow, RowAction
 from holdfast.ui.widgets.row_list import RowList
 
 
-def ask_to_take_over(context: Context, parent: QWidget, folder: VaultFolder, user: str) -> None:
+def ask_to_take_over(
+    context: ScreenContext, parent: QWidget, folder: VaultFolder, user: str
+) -> None:
     def submit() -> None:
-        def read() -> tuple[WayIn, list[Unfinished]]:
+        def read() -> tuple[WayIn, list[UnsentVisit]]:
             way_in = checked(folder, given())
             with opened(folder, way_in) as theirs:
                 return way_in, hand_over.unfinished_work(theirs)
@@ -30,26 +32,26 @@ def ask_to_take_over(context: Context, parent: QWidget, folder: VaultFolder, use
         given = fields.way_in()
         context.worker.run(read, then=show, owner=dialog, failed=dialog.fail)
 
-    def show(found: tuple[WayIn, list[Unfinished]]) -> None:
+    def show(found: tuple[WayIn, list[UnsentVisit]]) -> None:
         dialog.accept()
         _Drafts(context, parent, title, folder, *found).open()
 
     title = _("Take over a draft of {user}'s").format(user=user)
     text = _("Their vault stays locked to you unless they or IT open it.")
     dialog = FormDialog(parent, title, _("Open"), text=text, on_submit=submit, width=560)
-    fields = WayInFields(dialog, user)
+    fields = UnlockFields(dialog, user)
     dialog.open()
 
 
 class _Drafts(Dialog):
     def __init__(
         self,
-        context: Context,
+        context: ScreenContext,
         parent: QWidget,
         title: str,
         folder: VaultFolder,
         way_in: WayIn,
-        found: list[Unfinished],
+        found: list[UnsentVisit],
     ) -> None:
         super().__init__(parent, title, 680)
         self._context, self._folder, self._way_in = context, folder, way_in
@@ -59,7 +61,7 @@ class _Drafts(Dialog):
         drafts.setMinimumHeight(280)
         drafts.set_rows([_as_row(each) for each in found])
         drafts.triggered.connect(lambda _action, chosen: self._take(chosen.key, chosen.data))
-        self._error = Banner(tone=Tone.DANGER)
+        self._error = Banner(tone=StatusTone.DANGER)
         text = _(
             "You check it and sign it. Its comments, photos and reports come too, and the record "
             "still names who made the visit."
@@ -87,13 +89,13 @@ class _Drafts(Dialog):
         )
 
 
-def _as_row(work: Unfinished) -> Row:
+def _as_row(work: UnsentVisit) -> ListRow:
     changed = _("Last changed {when}").format(when=formats.moment(work.written_at))
-    return Row(
+    return ListRow(
         work.basis.inspection,
         work.basis.title,
         f"{work.basis.site_address} · {changed}",
         icon="file-edit-outline",
-        actions=(Action("take", _("Take over")),),
+        actions=(RowAction("take", _("Take over")),),
         data=work.content is not None,
     )

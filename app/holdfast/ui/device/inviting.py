@@ -5,22 +5,22 @@ from functools import partial
 from PySide6.QtCore import QSysInfo
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.hosting import HostedOffice
 from holdfast.services.joining import invitations
 from holdfast.services.laptop import Account
-from holdfast.ui.context import Context
-from holdfast.ui.frame.door import require_filled
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.entry_layout import require_filled
 from holdfast.ui.frame.main_window import window_of
 from holdfast.ui.office.jobs import submit
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog, field
 
 
-def ask_to_invite(context: Context, parent: QWidget) -> None:
+def ask_to_invite(context: ScreenContext, parent: QWidget) -> None:
     def ask(account: Account) -> None:
         hosted = window_of(parent).hosted
         if account.address == hosted.address():
@@ -31,7 +31,7 @@ def ask_to_invite(context: Context, parent: QWidget) -> None:
     context.worker.run(context.laptop.account, then=ask, owner=parent)
 
 
-def _ask_for_address(context: Context, parent: QWidget, own: str) -> None:
+def _ask_for_address(context: ScreenContext, parent: QWidget, own: str) -> None:
     def make() -> None:
         require_filled(address)
         typed, laptop = address.text(), context.laptop
@@ -43,7 +43,7 @@ def _ask_for_address(context: Context, parent: QWidget, own: str) -> None:
     dialog.open()
 
 
-def _ask_to_share(context: Context, parent: QWidget, hosted: HostedOffice) -> None:
+def _ask_to_share(context: ScreenContext, parent: QWidget, hosted: HostedOffice) -> None:
     def make() -> None:
         require_filled(name)
         typed = name.text()
@@ -71,7 +71,7 @@ def _ask_to_share(context: Context, parent: QWidget, hosted: HostedOffice) -> No
 def _show(parent: QWidget, invitation: str) -> None:
     def put_on_clipboard() -> None:
         QApplication.clipboard().setText(invitation)
-        copied.say(_("Copied. Paste it into a message to them."), Tone.SUCCESS)
+        copied.say(_("Copied. Paste it into a message to them."), StatusTone.SUCCESS)
         dialog.fit()
 
     dialog, copied = Dialog(parent, _("Invite a laptop"), 640), Banner()

@@ -4,23 +4,23 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import _
-from holdfast.services.delivery import remedies
+from holdfast.i18n import _
+from holdfast.services.delivery import actions
 from holdfast.services.devices import exports, retention
 from holdfast.services.devices.retention import OldDraft
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.asking import ask_to_export
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.prompts import ask_to_export
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column
-from holdfast.ui.widgets.row import Action, Row
+from holdfast.ui.widgets.row import ListRow, RowAction
 from holdfast.ui.widgets.row_list import RowList
 
 
 class OldDraftsTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         hint = _("A draft that you leave for long comes up here. None is ever deleted for you.")
@@ -37,7 +37,7 @@ class OldDraftsTab(QWidget):
             owner=self,
         )
 
-    def _decide(self, decision: str, draft: Row) -> None:
+    def _decide(self, decision: str, draft: ListRow) -> None:
         context, laptop = self._context, self._context.laptop
         if decision == "keep":
             context.worker.run(partial(retention.keep_draft, laptop, draft.key), owner=self)
@@ -46,23 +46,23 @@ class OldDraftsTab(QWidget):
             ask_to_export(context, self, draft.title, export)
         else:
             text = _("Your draft of “{title}” is deleted. This cannot be undone.")
-            job = partial(remedies.discard, laptop, draft.key)
+            job = partial(actions.discard, laptop, draft.key)
             delete = partial(context.worker.run, job, owner=self)
             title, text = _("Delete this draft?"), text.format(title=draft.title)
             confirm(self, title, text, _("Delete"), delete, danger=True)
 
 
-def _as_row(draft: OldDraft) -> Row:
+def _as_row(draft: OldDraft) -> ListRow:
     changed = _("Last changed {age}").format(age=formats.age(draft.saved_at))
-    return Row(
+    return ListRow(
         draft.inspection,
         draft.title,
         f"{draft.address} · {changed}",
         icon="file-clock-outline",
-        tone=Tone.WARNING,
+        tone=StatusTone.WARNING,
         actions=(
-            Action("keep", _("Keep")),
-            Action("export", _("Export")),
-            Action("delete", _("Delete"), "danger"),
+            RowAction("keep", _("Keep")),
+            RowAction("export", _("Export")),
+            RowAction("delete", _("Delete"), "danger"),
         ),
     )

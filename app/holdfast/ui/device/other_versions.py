@@ -4,21 +4,21 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from holdfast.domain.language import _
-from holdfast.services.devices import versions
-from holdfast.services.devices.versions import SetAside
+from holdfast.i18n import _
+from holdfast.services.devices import other_versions
+from holdfast.services.devices.other_versions import OtherVersionRow
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.dialogs import FormDialog, confirm, field
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.row import Action, Row
+from holdfast.ui.widgets.row import ListRow, RowAction
 from holdfast.ui.widgets.row_list import RowList
 
 
 class OtherVersionsTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         hint = _("When an import brings a draft that differs from this laptop's, it is kept here.")
@@ -30,24 +30,24 @@ class OtherVersionsTab(QWidget):
 
     def load(self) -> None:
         self._context.worker.run(
-            partial(versions.list_versions, self._context.laptop),
+            partial(other_versions.list_versions, self._context.laptop),
             then=lambda found: self.list.set_rows([_as_row(each) for each in found]),
             owner=self,
         )
 
-    def _act(self, action: str, chosen: Row) -> None:
+    def _act(self, action: str, chosen: ListRow) -> None:
         if action == "compare":
             self._compare(chosen.data)
             return
         text = _("This version of “{title}” is deleted. The one in use stays.")
-        job = partial(versions.delete_version, self._context.laptop, chosen.key)
+        job = partial(other_versions.delete_version, self._context.laptop, chosen.key)
         delete = partial(self._context.worker.run, job, owner=self)
         title, text = _("Delete this version?"), text.format(title=chosen.title)
         confirm(self, title, text, _("Delete"), delete, danger=True)
 
-    def _compare(self, version: SetAside) -> None:
+    def _compare(self, version: OtherVersionRow) -> None:
         def use() -> None:
-            job = partial(versions.use_version, self._context.laptop, version.id)
+            job = partial(other_versions.use_version, self._context.laptop, version.id)
             self._context.worker.run(
                 job, then=lambda _none: dialog.accept(), owner=dialog, failed=dialog.fail
             )
@@ -67,13 +67,13 @@ def _reader(words: str) -> QPlainTextEdit:
     return reader
 
 
-def _as_row(version: SetAside) -> Row:
-    return Row(
+def _as_row(version: OtherVersionRow) -> ListRow:
+    return ListRow(
         version.id,
         version.title,
         _("Last changed {when}").format(when=formats.moment(version.saved_at)),
         icon="file-compare",
-        tone=Tone.WARNING,
-        actions=(Action("compare", _("Compare")), Action("delete", _("Delete"), "danger")),
+        tone=StatusTone.WARNING,
+        actions=(RowAction("compare", _("Compare")), RowAction("delete", _("Delete"), "danger")),
         data=version,
     )

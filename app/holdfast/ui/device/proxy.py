@@ -5,16 +5,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.proxies import NONE, SYSTEM
 from holdfast.services.devices.proxy_setting import choose_proxy, shown_proxy
-from holdfast.services.vaults import Home
+from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.widgets.dialogs import FormDialog
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 
 def ask_for_proxy(
-    parent: QWidget, home: Home, worker: Worker, then: Callable[[], object] = lambda: None
+    parent: QWidget,
+    home: LaptopFolder,
+    worker: BackgroundWorker,
+    then: Callable[[], object] = lambda: None,
 ) -> None:
     def ask(current: str) -> None:
         def save() -> None:

@@ -5,22 +5,22 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget
 
-from holdfast.domain.language import _
-from holdfast.services.laptop import Topic
-from holdfast.services.vaults import Home
-from holdfast.ui.context import Context
-from holdfast.ui.device.log import LogTable
+from holdfast.i18n import _
+from holdfast.services.laptop import ChangeTopic
+from holdfast.services.vaults import LaptopFolder
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.device.log import DeviceLogTable
 from holdfast.ui.device.old_drafts import OldDraftsTab
 from holdfast.ui.device.other_versions import OtherVersionsTab
 from holdfast.ui.device.proxy import ask_for_proxy
 from holdfast.ui.device.sign_in import SignInTab
 from holdfast.ui.device.sign_out import ask_to_sign_out
 from holdfast.ui.device.vaults import VaultsTab
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.deferred import Deferred
+from holdfast.ui.widgets.lazy_tab import LazyTab
 from holdfast.ui.widgets.page import Page
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 
 class LaptopPage(Page):
@@ -28,9 +28,9 @@ class LaptopPage(Page):
 
     def __init__(
         self,
-        home: Home,
-        worker: Worker,
-        context: Context | None = None,
+        home: LaptopFolder,
+        worker: BackgroundWorker,
+        context: ScreenContext | None = None,
         back: Callable[[], object] | None = None,
     ) -> None:
         super().__init__(_("This laptop"), back=back)
@@ -41,13 +41,13 @@ class LaptopPage(Page):
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of this laptop"))
         self.tabs.addTab(self.vaults, _("Vaults"))
-        self.tabs.addTab(Deferred(partial(LogTable.of_laptop, home, worker)), _("Log"))
+        self.tabs.addTab(LazyTab(partial(DeviceLogTable.of_laptop, home, worker)), _("Log"))
         self.add(self.tabs, stretch=1)
         self.setFocusProxy(self.tabs)
 
 
 class DeviceScreen(LaptopPage):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(context.laptop.vault.folder.home, context.worker, context)
         sign_out = partial(ask_to_sign_out, context, self)
         self.header.addWidget(button(_("Sign out"), sign_out, icon="logout"))
@@ -57,9 +57,11 @@ class DeviceScreen(LaptopPage):
         self._versions = OtherVersionsTab(context)
         self._versions.list.loaded.connect(self._count_versions)
         self.tabs.insertTab(2, self._versions, _("Other versions"))
-        Watch(self, context.worker, [Topic.OUTBOX], self._versions.load)
-        self.tabs.insertTab(3, Deferred(partial(SignInTab, context)), _("Your vault"))
-        Watch(self, context.worker, [Topic.OUTBOX, Topic.OFFICE], self._drafts.load)
+        AutoReloader(self, context.worker, [ChangeTopic.OUTBOX], self._versions.load)
+        self.tabs.insertTab(3, LazyTab(partial(SignInTab, context)), _("Your vault"))
+        AutoReloader(
+            self, context.worker, [ChangeTopic.OUTBOX, ChangeTopic.OFFICE], self._drafts.load
+        )
 
     def _count_versions(self) -> None:
         count = len(self._versions.list.rows())

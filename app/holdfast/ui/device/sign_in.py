@@ -3,15 +3,15 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
+from holdfast.i18n import _, ngettext
 from holdfast.services.devices import retention
 from holdfast.services.joining import accounts
-from holdfast.services.laptop import Account, Topic
+from holdfast.services.laptop import Account, ChangeTopic
 from holdfast.services.vaults import is_remembered
 from holdfast.ui import errors, formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.change_password import ChangePasswordDialog
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
@@ -20,7 +20,7 @@ from holdfast.ui.widgets.page import scrolling
 
 
 class SignInTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         self._remember = QCheckBox(_("Open without a password when Holdfast starts"))
@@ -39,7 +39,7 @@ class SignInTab(QWidget):
         content = QWidget()
         column(opening, locking, space, None, on=content)
         column(scrolling(content), on=self)
-        self._watch = Watch(self, context.worker, [Topic.OFFICE], self._load)
+        self._watch = AutoReloader(self, context.worker, [ChangeTopic.OFFICE], self._load)
 
     def _load(self) -> None:
         laptop = self._context.laptop

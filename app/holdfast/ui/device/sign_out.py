@@ -6,30 +6,30 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.device_policy import Keeps
-from holdfast.domain.language import _, ngettext
+from holdfast.domain.device_policy import SignOutRetention
 from holdfast.domain.link_state import LINK_WORDS, LinkState
+from holdfast.i18n import _, ngettext
 from holdfast.services import syncing
 from holdfast.services.devices import exports
 from holdfast.services.hosted.keyholders import wipe_warning
 from holdfast.services.joining import signing_out
-from holdfast.services.joining.signing_out import Leaving
-from holdfast.ui.context import Context
+from holdfast.services.joining.signing_out import SignOutSummary
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.frame.main_window import window_of
 from holdfast.ui.frame.pages import AMEND
-from holdfast.ui.frame.unsaved import unsaved_on
-from holdfast.ui.theme import Tone
+from holdfast.ui.frame.save_retry import unsaved_on
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import Kind, button
 from holdfast.ui.widgets.dialogs import Dialog, confirm
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.progress_dialog import Progress
+from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.widgets.toast import Toast
 
 
-def ask_to_sign_out(context: Context, parent: QWidget, news: str = "") -> None:
+def ask_to_sign_out(context: ScreenContext, parent: QWidget, news: str = "") -> None:
     if unsaved_on(context.laptop):
         text = _("The disk refuses what you last typed. Free some space, then sign out.")
         Toast(parent, text, "alert-outline")
@@ -44,13 +44,18 @@ def ask_to_sign_out(context: Context, parent: QWidget, news: str = "") -> None:
 
 class _SignOut(Dialog):
     def __init__(
-        self, context: Context, parent: QWidget, left: Leaving, of_office: str, news: str
+        self,
+        context: ScreenContext,
+        parent: QWidget,
+        left: SignOutSummary,
+        of_office: str,
+        news: str,
     ) -> None:
         super().__init__(parent, _("Sign out"), 620)
         self._context, self._parent, self._left = context, parent, left
         self._of_office = of_office
         self.body.addWidget(Banner(news))
-        self.body.addWidget(Banner("" if left.may_keep else of_office, Tone.WARNING))
+        self.body.addWidget(Banner("" if left.may_keep else of_office, StatusTone.WARNING))
         buttons = row(None, button(_("Stay signed in"), self.reject))
         if left.needs_decision:
             self._offer_choices()
@@ -72,7 +77,7 @@ class _SignOut(Dialog):
                 "This laptop's folder was put back from a copy, so only a sync can tell what the "
                 "office has of your work."
             )
-        self.body.addWidget(Banner(unsent.format(n=left.unsent), Tone.WARNING))
+        self.body.addWidget(Banner(unsent.format(n=left.unsent), StatusTone.WARNING))
         for inspection, title in left.amendments.items():
             about = _("Your amendment is half written. Open it to finish or discard it.")
             self._offer(title, about, _("Open"), partial(self._open_amendment, inspection))
@@ -105,7 +110,7 @@ class _SignOut(Dialog):
         self._context.go.inspection(inspection, AMEND)
 
     def _send(self) -> None:
-        def send(_progress: Progress) -> str:
+        def send(_progress: ProgressReporter) -> str:
             ended = syncing.sync_until_done(laptop)
             if ended.problem:
                 return ended.problem.message
@@ -116,7 +121,7 @@ class _SignOut(Dialog):
         self._then_ask_again(_("Sending"), send, cancellable=False)
 
     def _ask_where(self) -> None:
-        def export(path: Path, progress: Progress) -> str:
+        def export(path: Path, progress: ProgressReporter) -> str:
             return exports.export_sealed(laptop, path, progress=progress).in_words()
 
         def chosen(path: Path) -> None:
@@ -126,7 +131,7 @@ class _SignOut(Dialog):
         ask_where_to_export(self, self._left.user, chosen)
 
     def _then_ask_again(
-        self, title: str, job: Callable[[Progress], str], *, cancellable: bool
+        self, title: str, job: Callable[[ProgressReporter], str], *, cancellable: bool
     ) -> None:
         def done(news: str) -> None:
             self.accept()
@@ -142,7 +147,7 @@ class _SignOut(Dialog):
         confirm(self, _("Delete your unsent work?"), text, _("Delete"), delete, danger=True)
 
     def _leave(self, *, keep: bool = False, delete: bool = False) -> None:
-        def leave(_progress: Progress) -> bool:
+        def leave(_progress: ProgressReporter) -> bool:
             with signing_out.reopened(laptop) as again:
                 return signing_out.leave(again, keep=keep, delete=delete)
 
@@ -162,9 +167,13 @@ class _SignOut(Dialog):
         window.worker.run(lambda: None, then=start, owner=window)
 
 
-def _what_stays(keeps: Keeps) -> str:
+def _what_stays(keeps: SignOutRetention) -> str:
     return {
-        Keeps.EVERYTHING: _("Your vault stays on this laptop, locked."),
-        Keeps.UNSENT: _("Your own work stays here, locked. The office's records are removed."),
-        Keeps.NOTHING: _("Your office lets nothing stay on a laptop, so your vault is wiped."),
+        SignOutRetention.EVERYTHING: _("Your vault stays on this laptop, locked."),
+        SignOutRetention.UNSENT: _(
+            "Your own work stays here, locked. The office's records are removed."
+        ),
+        SignOutRetention.NOTHING: _(
+            "Your office lets nothing stay on a laptop, so your vault is wiped."
+        ),
     }[keeps]

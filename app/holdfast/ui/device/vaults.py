@@ -11,20 +11,20 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.devices import bundle_import, diagnostics, exports, wiping
-from holdfast.services.devices.access import WayIn, checked, key_in_hand, opened
+from holdfast.services.devices.unlock_methods import WayIn, checked, key_in_hand, opened
 from holdfast.services.hosted.keyholders import wipe_warning
-from holdfast.services.laptop import Topic
-from holdfast.services.vaults import Home, Label, VaultFolder, list_vaults
+from holdfast.services.laptop import ChangeTopic
+from holdfast.services.vaults import LaptopFolder, VaultFolder, VaultLabel, list_vaults
 from holdfast.ui import formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.bundle_files import ask_for_bundle, ask_where_to_export
 from holdfast.ui.device.hand_over import ask_to_take_over
-from holdfast.ui.device.way_in import WayInFields
+from holdfast.ui.device.unlock_fields import UnlockFields
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.main_window import window_of
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.unlock.screen import vault_row
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
@@ -33,17 +33,19 @@ from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_where_to_save
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.progress_dialog import Progress
-from holdfast.ui.widgets.row import Action, Row
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.progress_dialog import ProgressReporter
+from holdfast.ui.widgets.row import ListRow, RowAction
 from holdfast.ui.widgets.row_list import RowList
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 _WIDTH = 560
 
 
 class VaultsTab(QWidget):
-    def __init__(self, home: Home, worker: Worker, context: Context | None) -> None:
+    def __init__(
+        self, home: LaptopFolder, worker: BackgroundWorker, context: ScreenContext | None
+    ) -> None:
         super().__init__()
         self._home, self._worker, self._context = home, worker, context
         self._mine = context.laptop.vault.folder if context else None
@@ -51,7 +53,7 @@ class VaultsTab(QWidget):
         empty = EmptyState("laptop", _("Nobody has a vault on this laptop"), hint)
         self.list = RowList(worker, _("Vaults on this laptop"), empty)
         self.list.triggered.connect(self._act)
-        self._news = Banner(tone=Tone.SUCCESS)
+        self._news = Banner(tone=StatusTone.SUCCESS)
         top = row(
             labels.muted(_("Each person's work is encrypted in a vault of their own.")),
             button(_("Diagnostics file"), self._ask_for_diagnostics, kind="quiet"),
@@ -61,44 +63,45 @@ class VaultsTab(QWidget):
         column(top, self._news, self.list, on=self)
         # Other people's vaults change with no word to this window.
         again = QTimer(self)
-        again.timeout.connect(Watch(self, worker, [Topic.OUTBOX], self._load).poke)
+        again.timeout.connect(AutoReloader(self, worker, [ChangeTopic.OUTBOX], self._load).poke)
         again.start(3000)
 
     def _load(self) -> None:
-        def read() -> list[tuple[VaultFolder, Label, int]]:
+        def read() -> list[tuple[VaultFolder, VaultLabel, int]]:
             if context:
                 # With a full disk the label stays in doubt, and the list is needed all the more.
                 with suppress(Refused):
                     context.laptop.vault.update_label()
             return [(folder, label, folder.size()) for folder, label in list_vaults(home)]
 
-        def show(vaults: list[tuple[VaultFolder, Label, int]]) -> None:
+        def show(vaults: list[tuple[VaultFolder, VaultLabel, int]]) -> None:
             self.list.set_rows([self._row(*each) for each in vaults])
 
         home, context = self._home, self._context
         self._worker.run(read, then=show, owner=self, failed=self._warn)
 
-    def _row(self, folder: VaultFolder, label: Label, size: int) -> Row:
+    def _row(self, folder: VaultFolder, label: VaultLabel, size: int) -> ListRow:
         plain, mine = vault_row(folder, label), folder == self._mine
         synced = _("Never synced")
         if label.last_sync:
             when = formats.moment(datetime.fromisoformat(label.last_sync))
             synced = _("Last synced {when}").format(when=when)
-        actions = [Action("export", _("Export"))]
+        actions = [RowAction("export", _("Export"))]
         if self._context and not mine and label.may_hold_unsent_work:
-            actions.insert(0, Action("take", _("Take over a draft")))
+            actions.insert(0, RowAction("take", _("Take over a draft")))
         if not mine:
-            actions.append(Action("wipe", _("Wipe"), "danger"))
+            actions.append(RowAction("wipe", _("Wipe"), "danger"))
         return replace(
             plain,
             title=_("{user} (you)").format(user=label.user) if mine else label.user,
             detail=f"{synced} · {formats.size(size)}",
-            pills=plain.pills + ((Status(_("Exported"), Tone.INFO),) if label.exported else ()),
+            pills=plain.pills
+            + ((PillStatus(_("Exported"), StatusTone.INFO),) if label.exported else ()),
             actions=tuple(actions),
             data=(folder, label),
         )
 
-    def _act(self, action: str, chosen: Row) -> None:
+    def _act(self, action: str, chosen: ListRow) -> None:
         self._news.say("")
         folder, label = chosen.data
         user = label.user
@@ -128,7 +131,7 @@ class VaultsTab(QWidget):
         )
         title = _("Export {user}'s work").format(user=user)
         dialog = FormDialog(self, title, _("Export…"), text=text, on_submit=submit, width=_WIDTH)
-        fields = None if folder == self._mine else WayInFields(dialog, user)
+        fields = None if folder == self._mine else UnlockFields(dialog, user)
         readable = QCheckBox(_("Make a ZIP that anyone can read instead"))
         dialog.add(readable)
         dialog.open()
@@ -136,7 +139,7 @@ class VaultsTab(QWidget):
     def _export(
         self, folder: VaultFolder, user: str, way_in: WayIn, readable: bool, path: Path
     ) -> None:
-        def write(progress: Progress) -> str:
+        def write(progress: ProgressReporter) -> str:
             export = exports.export_readable if readable else exports.export_sealed
             with opened(folder, way_in) as laptop:
                 return export(laptop, path, way_in.name(user), progress).in_words()
@@ -153,7 +156,7 @@ class VaultsTab(QWidget):
         self._news.say("")
         ask_for_bundle(self, inspect)
 
-    def _ask_to_import(self, path: Path, heading: bundle_import.Heading) -> None:
+    def _ask_to_import(self, path: Path, heading: bundle_import.BundleHeader) -> None:
         def submit() -> None:
             way_in, home = fields.way_in(), self._home
             mine = home.folder_for(heading.office, heading.person) == self._mine
@@ -170,26 +173,28 @@ class VaultsTab(QWidget):
             # Cancelling the import gives no answer, and must leave the dialog usable.
             dialog.set_waiting(False)
 
-        def done(imported: bundle_import.Imported) -> None:
+        def done(imported: bundle_import.BundleImportResult) -> None:
             dialog.accept()
-            self._tell(imported.in_words(), Tone.WARNING if imported.clashes else Tone.SUCCESS)
+            self._tell(
+                imported.in_words(), StatusTone.WARNING if imported.clashes else StatusTone.SUCCESS
+            )
 
         text = _("It was exported {when}. Nothing on this laptop is overwritten or sent twice.")
         text = text.format(when=formats.moment(heading.made_at))
         title = _("Import {user}'s work").format(user=heading.user)
         dialog = FormDialog(self, title, _("Import"), text=text, on_submit=submit, width=_WIDTH)
-        fields = WayInFields(dialog, heading.user)
+        fields = UnlockFields(dialog, heading.user)
         dialog.open()
 
-    def _ask_to_wipe(self, folder: VaultFolder, label: Label) -> None:
+    def _ask_to_wipe(self, folder: VaultFolder, label: VaultLabel) -> None:
         def submit() -> None:
             authority, anyway = fields.authority(), discard.isChecked()
             run(lambda _progress: wiping.wipe(folder, authority(), discard_unsent=anyway))
 
-        def run(job: Callable[[Progress], Label]) -> None:
+        def run(job: Callable[[ProgressReporter], VaultLabel]) -> None:
             self._worker.run_long(job, then=done, owner=dialog, failed=partial(refused, job))
 
-        def refused(job: Callable[[Progress], Label], refusal: Refused) -> None:
+        def refused(job: Callable[[ProgressReporter], VaultLabel], refusal: Refused) -> None:
             window = window_of(self)
             if refusal.code == "vault-in-use" and window.is_sending_for(folder):
                 # It is open behind this lock screen, and the right to wipe it has been shown.
@@ -200,7 +205,7 @@ class VaultsTab(QWidget):
                 discard.show()
             dialog.fail(refusal)
 
-        def done(_label: Label) -> None:
+        def done(_label: VaultLabel) -> None:
             dialog.accept()
             self._tell(_("{user}'s vault is wiped.").format(user=label.user))
 
@@ -215,11 +220,11 @@ class VaultsTab(QWidget):
         )
         if label.unsent and not label.exported:
             words = _("It holds work that is neither delivered nor exported. Export it first.")
-            dialog.add(Banner(words, Tone.WARNING))
-        hosted = Banner(tone=Tone.WARNING)
+            dialog.add(Banner(words, StatusTone.WARNING))
+        hosted = Banner(tone=StatusTone.WARNING)
         dialog.add(hosted)
         self._worker.run(partial(wipe_warning, folder), then=warn, owner=dialog)
-        fields = WayInFields(dialog, label.user, it_too=True)
+        fields = UnlockFields(dialog, label.user, it_too=True)
         discard = QCheckBox(_("Discard the unsent work, which has no other copy"))
         dialog.add(discard)
         discard.hide()
@@ -245,12 +250,12 @@ class VaultsTab(QWidget):
         return partial(key_in_hand, self._context.laptop)
 
     def _warn(self, refusal: Refused) -> None:
-        self._news.say(refusal.message, Tone.WARNING)
+        self._news.say(refusal.message, StatusTone.WARNING)
 
-    def _tell(self, news: str, tone: Tone = Tone.SUCCESS) -> None:
+    def _tell(self, news: str, tone: StatusTone = StatusTone.SUCCESS) -> None:
         self._news.say(news, tone)
         self._load()
         if self._context:
             # The job wrote through a connection of its own, which the screens do not watch.
-            self._worker.changed.emit(frozenset(Topic))
+            self._worker.changed.emit(frozenset(ChangeTopic))
             self._context.go.sync_now()

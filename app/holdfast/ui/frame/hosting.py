@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Final
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.services.hosted.daily_backups import Schedule
-from holdfast.services.hosting import Standing, State
+from holdfast.i18n import _
+from holdfast.services.hosted.daily_backups import BackupSchedule
+from holdfast.services.hosting import HostedOfficeState, HostedOfficeStatus
 from holdfast.ui import errors
-from holdfast.ui.frame.daily_backup import DailyBackup
+from holdfast.ui.frame.daily_backup import DailyBackupTimer
 from holdfast.ui.widgets.toast import Toast
 
 if TYPE_CHECKING:
-    from holdfast.services.hosted.keyholders import Unlocked
-    from holdfast.services.laptop import Topic
+    from holdfast.services.hosted.keyholders import UnlockedVaultInfo
+    from holdfast.services.laptop import ChangeTopic
     from holdfast.ui.frame.main_window import MainWindow
 
 _EVERY_MS: Final = 2000
 
 
-class Hosting(QObject):
+class HostedOfficeController(QObject):
     #: ``standing`` has changed.
     changed = Signal()
     _encrypting = Signal()
@@ -30,8 +30,8 @@ class Hosting(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self.hosted = window, window.hosted
-        self.standing = Standing()
-        self._backup = DailyBackup(self, self.hosted, window.worker)
+        self.standing = HostedOfficeStatus()
+        self._backup = DailyBackupTimer(self, self.hosted, window.worker)
         self._looking = False
         self._was_encrypting = False
         self._encrypting.connect(self._say_encrypting)
@@ -45,16 +45,16 @@ class Hosting(QObject):
             self._window.worker.run_long(lambda _progress: self.hosted.start(), then=self.served)
 
     def look(self) -> None:
-        def read(_progress: object) -> tuple[Standing, Schedule]:
+        def read(_progress: object) -> tuple[HostedOfficeStatus, BackupSchedule]:
             self.hosted.lock_if_due()
             return self.hosted.standing(), self.hosted.daily_backups.schedule()
 
         def give_up(_why: Refused) -> None:
             self._looking = False
 
-        def keep(found: tuple[Standing, Schedule]) -> None:
+        def keep(found: tuple[HostedOfficeStatus, BackupSchedule]) -> None:
             self._looking, (standing, schedule) = False, found
-            self._backup.follow(schedule, is_open=standing.state is State.OPEN)
+            self._backup.follow(schedule, is_open=standing.state is HostedOfficeState.OPEN)
             if standing != self.standing:
                 self.standing = standing
                 self.changed.emit()
@@ -72,7 +72,7 @@ class Hosting(QObject):
     def open_for_session(self) -> None:
         """Someone has just unlocked, or signed in."""
 
-        def open_for(person: "Unlocked") -> None:
+        def open_for(person: "UnlockedVaultInfo") -> None:
             def job(_progress: object) -> bool:
                 self.hosted.open_for(person, self._encrypting.emit)
                 return self.hosted.owes_recovery_key(person)
@@ -86,24 +86,26 @@ class Hosting(QObject):
 
         self._with_person(open_for)
 
-    def on_change(self, topics: "frozenset[Topic]") -> None:
+    def on_change(self, topics: "frozenset[ChangeTopic]") -> None:
         """The person may have been given a role, or have signed in again."""
-        from holdfast.services.laptop import Topic
+        from holdfast.services.laptop import ChangeTopic
 
-        def share(person: "Unlocked") -> None:
+        def share(person: "UnlockedVaultInfo") -> None:
             self._window.worker.run_long(lambda _progress: self.hosted.share_key_with(person))
 
-        if Topic.OFFICE in topics and self.hosted.key:
+        if ChangeTopic.OFFICE in topics and self.hosted.key:
             self._with_person(share)
 
-    def _with_person(self, then: Callable[["Unlocked"], object]) -> None:
+    def _with_person(self, then: Callable[["UnlockedVaultInfo"], object]) -> None:
         if (session := self._window.session) and self.hosted.exists():
-            from holdfast.services.hosted.keyholders import Unlocked
+            from holdfast.services.hosted.keyholders import UnlockedVaultInfo
 
-            self._window.worker.run(partial(Unlocked.of, session.laptop), then=then, owner=session)
+            self._window.worker.run(
+                partial(UnlockedVaultInfo.of, session.laptop), then=then, owner=session
+            )
 
-    def _tell_of_backups(self, person: "Unlocked") -> None:
-        from holdfast.ui.office.backing_up import BackupBanner
+    def _tell_of_backups(self, person: "UnlockedVaultInfo") -> None:
+        from holdfast.ui.office.backups import BackupBanner
 
         def show(may_choose: bool) -> None:
             assert workspace
@@ -120,7 +122,7 @@ class Hosting(QObject):
         text = _("Encrypting the office on this computer. You can work meanwhile.")
         Toast(self._window, text, "lock-outline")
 
-    def _opened(self, person: "Unlocked", owes_recovery_key: bool) -> None:
+    def _opened(self, person: "UnlockedVaultInfo", owes_recovery_key: bool) -> None:
         window = self._window
         self.served()
         if self._was_encrypting and self.hosted.key:

@@ -11,51 +11,51 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from holdfast.domain.language import _
 from holdfast.domain.link_state import LinkState
+from holdfast.i18n import _
 from holdfast.services.hosting import HostedOffice
-from holdfast.services.vaults import Home, VaultFolder
-from holdfast.ui.device.idle import Idleness
-from holdfast.ui.device.orders import WipeOrders
-from holdfast.ui.frame.collector import Collector
-from holdfast.ui.frame.hosting import Hosting
+from holdfast.services.vaults import LaptopFolder, VaultFolder
+from holdfast.ui.device.idle_timer import IdleTimer
+from holdfast.ui.device.wipe_watcher import WipeWatcher
+from holdfast.ui.frame.garbage_collector import GarbageCollector
+from holdfast.ui.frame.hosting import HostedOfficeController
 from holdfast.ui.frame.preloading import Preloader
 from holdfast.ui.theme import FRAME
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.tab_order import step_focus
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from holdfast.services.laptop import Account, Laptop
-    from holdfast.ui.device.put_away import PutAway
-    from holdfast.ui.frame.door import Door
-    from holdfast.ui.frame.pages import Place
-    from holdfast.ui.frame.session import Session
+    from holdfast.ui.frame.entry_layout import EntryLayout
+    from holdfast.ui.frame.locked_workspace import LockedWorkspace
+    from holdfast.ui.frame.pages import ScreenRef
+    from holdfast.ui.frame.session import WindowSession
     from holdfast.ui.frame.workspace import Workspace
 
 
 class MainWindow(QMainWindow):
     closing = Signal()
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: LaptopFolder) -> None:
         super().__init__()
         self.home = home
         self.hosted = HostedOffice(home)
         #: For what happens outside a workspace, which has a worker of its own.
-        self.worker = Worker(self)
-        self.session: Session | None = None
+        self.worker = BackgroundWorker(self)
+        self.session: WindowSession | None = None
         #: None while locked.
         self.workspace: Workspace | None = None
-        self._locked: PutAway | None = None
+        self._locked: LockedWorkspace | None = None
         self._link: LinkState | None = None
-        self.hosting = Hosting(self)
-        self._orders = WipeOrders(self)
-        self._idleness = Idleness(self, self._idle_minutes)
+        self.hosting = HostedOfficeController(self)
+        self._orders = WipeWatcher(self)
+        self._idleness = IdleTimer(self, self._idle_minutes)
         self._idleness.too_long.connect(self.lock)
         self._closed = False
-        self._collector = Collector(self, self._is_syncing)
+        self._collector = GarbageCollector(self, self._is_syncing)
         self.setWindowTitle("Holdfast")
         self.take_room(QSize(1366, 768))
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
@@ -160,7 +160,7 @@ class MainWindow(QMainWindow):
         """Text that a full disk refused is only in memory, and goes with the session."""
         if self.session is None:
             return []
-        from holdfast.ui.frame.unsaved import still_refused
+        from holdfast.ui.frame.save_retry import still_refused
 
         if self.workspace:
             self.workspace.flush_screen()
@@ -200,7 +200,7 @@ class MainWindow(QMainWindow):
         self._orders.check_in()
         self.hosting.start()
 
-    def _say_how_office_stands(self, screen: "Door") -> None:
+    def _say_how_office_stands(self, screen: "EntryLayout") -> None:
         from holdfast.ui.unlock.hosted_office import HostedOfficeBanner
 
         banner = HostedOfficeBanner(self.hosting, self.worker)
@@ -211,14 +211,14 @@ class MainWindow(QMainWindow):
         return self.session is not None and self.session.status.working
 
     def _begin(self, laptop: "Laptop", page: str | None, account: "Account") -> None:
-        from holdfast.ui.device.left_typing import offer_left_typing
+        from holdfast.ui.device.unsaved_text import offer_left_typing
         from holdfast.ui.frame.pages import PAGES
-        from holdfast.ui.frame.session import Session
+        from holdfast.ui.frame.session import WindowSession
 
         if self._closed:
             self.worker.run(laptop.close)
             return
-        self.session = Session(laptop, account, self)
+        self.session = WindowSession(laptop, account, self)
         self.session.status_changed.connect(self._look_for_orders)
         self._show_workspace([each.place for each in PAGES if each.key == page])
         assert self.workspace
@@ -226,7 +226,7 @@ class MainWindow(QMainWindow):
         self.session.changed.connect(self.hosting.on_change)
         self.hosting.open_for_session()
 
-    def _show_workspace(self, trail: "Sequence[Place]" = ()) -> None:
+    def _show_workspace(self, trail: "Sequence[ScreenRef]" = ()) -> None:
         from holdfast.ui.device.change_password import ask_for_own_password
         from holdfast.ui.frame.workspace import Workspace
 
@@ -247,9 +247,9 @@ class MainWindow(QMainWindow):
     def _leave_workspace(self) -> None:
         workspace, self.workspace = self.workspace, None
         if workspace:
-            from holdfast.ui.device.put_away import PutAway
+            from holdfast.ui.frame.locked_workspace import LockedWorkspace
 
-            self._locked = PutAway(self, workspace)
+            self._locked = LockedWorkspace(self, workspace)
             self.setWindowTitle("Holdfast")
 
     def _idle_minutes(self) -> int:

@@ -7,20 +7,20 @@ from typing import Final
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import N_
+from holdfast.domain.outbox_views import VIEW_NAMES, OutboxView
 from holdfast.domain.records import Role
-from holdfast.domain.views import VIEW_NAMES, View
-from holdfast.ui.context import Context
+from holdfast.i18n import N_
+from holdfast.ui.context import ScreenContext
 
 
 @dataclass(frozen=True)
-class Place:
+class ScreenRef:
     """A screen, as ``MODULE:CLASS`` under ``holdfast.ui``, and what it takes after the context."""
 
     screen: str
     arguments: tuple[object, ...] = ()
 
-    def build(self, context: Context) -> QWidget:
+    def build(self, context: ScreenContext) -> QWidget:
         made: QWidget = resolve_name(f"holdfast.ui.{self.screen}")(context, *self.arguments)
         return made
 
@@ -30,7 +30,7 @@ class PageEntry:
     key: str
     name: str
     icon: str
-    place: Place
+    place: ScreenRef
     roles: tuple[Role, ...] = tuple(Role)
     #: A new group of the sidebar starts here, under this heading.
     section: str | None = None
@@ -40,12 +40,12 @@ class PageEntry:
 
 
 VIEW_ICONS: Final = {
-    View.SAVED: "content-save-outline",
-    View.WAITING: "cloud-upload-outline",
-    View.SIGN_IN: "key-outline",
-    View.REVIEW: "compare-horizontal",
-    View.CHECKING: "help-circle-outline",
-    View.DELIVERED: "check-circle-outline",
+    OutboxView.SAVED: "content-save-outline",
+    OutboxView.WAITING: "cloud-upload-outline",
+    OutboxView.SIGN_IN: "key-outline",
+    OutboxView.REVIEW: "compare-horizontal",
+    OutboxView.CHECKING: "help-circle-outline",
+    OutboxView.DELIVERED: "check-circle-outline",
 }
 _FIELD: Final = (Role.INSPECTOR, Role.SUPERVISOR)
 _ADDERS: Final = (*_FIELD, Role.ADMIN)
@@ -53,26 +53,35 @@ _ADDERS: Final = (*_FIELD, Role.ADMIN)
 _OFFICE: Final = (Role.ADMIN, Role.SUPERVISOR, Role.IT)
 
 PAGES: Final = (
-    PageEntry("today", N_("Today"), "calendar-today", Place("today.screen:TodayScreen"), _FIELD),
-    PageEntry("sites", N_("Sites"), "store-outline", Place("sites.screen:SitesScreen"), _ADDERS),
+    PageEntry(
+        "today", N_("Today"), "calendar-today", ScreenRef("today.screen:TodayScreen"), _FIELD
+    ),
+    PageEntry(
+        "sites", N_("Sites"), "store-outline", ScreenRef("sites.screen:SitesScreen"), _ADDERS
+    ),
     *(
         PageEntry(
             view,
             VIEW_NAMES[view],
             VIEW_ICONS[view],
-            Place("outbox.screen:OutboxScreen", (view,)),
-            section=N_("Outbox") if view is View.SAVED else None,
+            ScreenRef("outbox.screen:OutboxScreen", (view,)),
+            section=N_("Outbox") if view is OutboxView.SAVED else None,
         )
-        for view in View
+        for view in OutboxView
     ),
     PageEntry(
-        "desk", N_("Desk"), "inbox-outline", Place("desk.screen:DeskScreen"), (Role.SUPERVISOR,), ""
+        "desk",
+        N_("Desk"),
+        "inbox-outline",
+        ScreenRef("desk.screen:DeskScreen"),
+        (Role.SUPERVISOR,),
+        "",
     ),
-    PageEntry("office", N_("Office"), "domain", Place("office.screen:OfficeScreen"), _OFFICE),
-    PageEntry("device", N_("This laptop"), "laptop", Place("device.screen:DeviceScreen")),
+    PageEntry("office", N_("Office"), "domain", ScreenRef("office.screen:OfficeScreen"), _OFFICE),
+    PageEntry("device", N_("This laptop"), "laptop", ScreenRef("device.screen:DeviceScreen")),
 )
 
-DISABLED: Final = Place("frame.disabled:DisabledScreen")
+DISABLED: Final = ScreenRef("frame.disabled_screen:DisabledScreen")
 INSPECTION: Final = "inspection.screen:InspectionScreen"
 #: Given to that screen in place of a field to begin at.
 AMEND: Final = "amend"

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGradient
 from PySide6.QtWidgets import QScrollArea
 
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 #: Between two steps, for keys and clicks to be answered.
 _PAUSE_MS: Final = 30
@@ -65,7 +65,7 @@ class Preloader(QObject):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._step)
 
-    def start(self, worker: Worker) -> None:
+    def start(self, worker: BackgroundWorker) -> None:
         # Unlocking judges the password with zxcvbn.
         modules = [*(f"holdfast.services.{name}" for name in _SERVICES), "zxcvbn"]
         worker.run_long(

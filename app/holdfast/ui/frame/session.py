@@ -6,13 +6,13 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtNetwork import QNetworkInformation
 
-from holdfast.services.laptop import Account, Laptop, Topic
+from holdfast.services.laptop import Account, ChangeTopic, Laptop
 from holdfast.services.syncing import BackgroundSync, SyncStatus
 
 _TICK_SECONDS = 2
 
 
-class Session(QObject):
+class WindowSession(QObject):
     #: The topics of a write to the vault, always on the Qt thread.
     changed = Signal(object)
     status_changed = Signal()
@@ -52,7 +52,7 @@ class Session(QObject):
         self._sender.stop()
         self.laptop.close()
 
-    def _on_write(self, topics: frozenset[Topic]) -> None:
+    def _on_write(self, topics: frozenset[ChangeTopic]) -> None:
         if self._open:
             self._wrote.emit(topics)
 

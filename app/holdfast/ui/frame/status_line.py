@@ -4,26 +4,26 @@ from typing import Final
 
 from PySide6.QtWidgets import QFrame
 
-from holdfast.domain.language import _, ngettext
 from holdfast.domain.link_state import LINK_WORDS, LinkState
+from holdfast.i18n import _, ngettext
 from holdfast.services.syncing import SyncStatus
 from holdfast.ui import formats
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.icon_label import IconLabel
 
 _LOOKS: Final = {
-    None: ("cloud-sync-outline", Tone.NEUTRAL),
-    LinkState.ONLINE: ("cloud-check-outline", Tone.SUCCESS),
-    LinkState.OFFLINE: ("cloud-off-outline", Tone.NEUTRAL),
-    LinkState.PORTAL: ("wifi-alert", Tone.WARNING),
-    LinkState.CERTIFICATE: ("shield-alert-outline", Tone.DANGER),
-    LinkState.PROXY: ("lan-disconnect", Tone.WARNING),
-    LinkState.BUSY: ("timer-sand", Tone.WARNING),
-    LinkState.LOCKED: ("lock-outline", Tone.WARNING),
-    LinkState.SIGN_IN: ("key-outline", Tone.WARNING),
-    LinkState.DIFFERENT_OFFICE: ("alert-octagon-outline", Tone.DANGER),
+    None: ("cloud-sync-outline", StatusTone.NEUTRAL),
+    LinkState.ONLINE: ("cloud-check-outline", StatusTone.SUCCESS),
+    LinkState.OFFLINE: ("cloud-off-outline", StatusTone.NEUTRAL),
+    LinkState.PORTAL: ("wifi-alert", StatusTone.WARNING),
+    LinkState.CERTIFICATE: ("shield-alert-outline", StatusTone.DANGER),
+    LinkState.PROXY: ("lan-disconnect", StatusTone.WARNING),
+    LinkState.BUSY: ("timer-sand", StatusTone.WARNING),
+    LinkState.LOCKED: ("lock-outline", StatusTone.WARNING),
+    LinkState.SIGN_IN: ("key-outline", StatusTone.WARNING),
+    LinkState.DIFFERENT_OFFICE: ("alert-octagon-outline", StatusTone.DANGER),
 }
 
 
@@ -88,7 +88,7 @@ class StatusLine(QFrame):
 
     def show_status(self, status: SyncStatus) -> None:
         self._icon.set_icon(
-            *(("alert-outline", Tone.DANGER) if status.problem else _LOOKS[status.link])
+            *(("alert-outline", StatusTone.DANGER) if status.problem else _LOOKS[status.link])
         )
         self.words.setText(link_sentence(status))
         self._clock.setText(clock_sentence(status.clock_ahead_seconds))

@@ -7,26 +7,26 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from holdfast.domain.language import _
-from holdfast.domain.views import View
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.i18n import _
 from holdfast.services.devices import exports, retention
 from holdfast.services.inspecting import today
-from holdfast.services.laptop import Account, Topic
-from holdfast.services.supervising.queues import EVERYTHING, Filter
-from holdfast.ui.context import Context
-from holdfast.ui.device.left_typing import LeftTyping
+from holdfast.services.laptop import Account, ChangeTopic
+from holdfast.services.supervising.queues import EVERYTHING, QueueFilter
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.device.unsaved_text import UnsavedText
 from holdfast.ui.frame import pages
-from holdfast.ui.frame.asking import ask_to_export, ask_to_sign_in
-from holdfast.ui.frame.pages import PAGES, Place
-from holdfast.ui.frame.session import Session
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.pages import PAGES, ScreenRef
+from holdfast.ui.frame.prompts import ask_to_export, ask_to_sign_in
+from holdfast.ui.frame.session import WindowSession
 from holdfast.ui.frame.status_line import StatusLine
-from holdfast.ui.frame.watch import Watch
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.sidebar import Sidebar
-from holdfast.ui.widgets.stack import Stack
+from holdfast.ui.widgets.stack import PageStack
 from holdfast.ui.widgets.toast import Toast
-from holdfast.ui.widgets.unconfirmed import unconfirmed_text
-from holdfast.ui.worker import Worker
+from holdfast.ui.widgets.unconfirmed_text import unconfirmed_text
+from holdfast.ui.worker import BackgroundWorker
 
 #: With less room than this beside it, the sidebar folds to its icons.
 _SCREENS_WIDTH = 940
@@ -41,14 +41,14 @@ class Workspace(QWidget):
 
     lock_wanted = Signal()
 
-    def __init__(self, session: Session, trail: Sequence[Place] = ()) -> None:
+    def __init__(self, session: WindowSession, trail: Sequence[ScreenRef] = ()) -> None:
         super().__init__()
         self._session = session
-        self.worker = Worker(self)
-        self.context = Context(session.laptop, self.worker, self)
+        self.worker = BackgroundWorker(self)
+        self.context = ScreenContext(session.laptop, self.worker, self)
         #: A page of the sidebar, then each screen that was opened from it.
-        self.trail: list[Place] = []
-        self._kept: dict[Place, QWidget] = {}
+        self.trail: list[ScreenRef] = []
+        self._kept: dict[ScreenRef, QWidget] = {}
         self._disabled = session.account.me.disabled
 
         self.sidebar = Sidebar()
@@ -56,7 +56,7 @@ class Workspace(QWidget):
             if page.section is not None:
                 self.sidebar.add_section(page.section and _(page.section))
             self.sidebar.add(page.key, _(page.name), page.icon)
-        self._stack = Stack()
+        self._stack = PageStack()
         self.status_line = line = StatusLine()
         beside = column(gap=0)
         self._banners = column(gap=0)
@@ -72,8 +72,8 @@ class Workspace(QWidget):
         line.lost_button.clicked.connect(self._export_lost_records)
         session.changed.connect(self.worker.changed)
         session.status_changed.connect(self._show_status)
-        topics = (Topic.OUTBOX, Topic.INSPECTIONS, Topic.OFFICE)
-        Watch(self, self.worker, topics, self._count)
+        topics = (ChangeTopic.OUTBOX, ChangeTopic.INSPECTIONS, ChangeTopic.OFFICE)
+        AutoReloader(self, self.worker, topics, self._count)
         self._add_shortcuts()
 
         self._show_status()
@@ -103,23 +103,23 @@ class Workspace(QWidget):
     def page(self, key: str) -> None:
         self._show([_BY_KEY[key].place])
 
-    def view(self, view: View) -> None:
+    def view(self, view: OutboxView) -> None:
         self.page(view)
 
     def inspection(self, inspection_id: str, field: str | None = None) -> None:
-        self._open(Place(pages.INSPECTION, (inspection_id, field)))
+        self._open(ScreenRef(pages.INSPECTION, (inspection_id, field)))
 
-    def record(self, inspection_id: str, among: Filter = EVERYTHING) -> None:
-        self._open(Place(pages.RECORD, (inspection_id, among)))
+    def record(self, inspection_id: str, among: QueueFilter = EVERYTHING) -> None:
+        self._open(ScreenRef(pages.RECORD, (inspection_id, among)))
 
     def review(self, inspection_id: str, conflict: str | None = None) -> None:
-        self._open(Place(pages.REVIEW, (inspection_id, conflict)))
+        self._open(ScreenRef(pages.REVIEW, (inspection_id, conflict)))
 
     def site(self, site_id: str) -> None:
-        self._open(Place(pages.SITE, (site_id,)))
+        self._open(ScreenRef(pages.SITE, (site_id,)))
 
     def notice(self, notice_id: str) -> None:
-        self._open(Place(pages.NOTICE, (notice_id,)))
+        self._open(ScreenRef(pages.NOTICE, (notice_id,)))
 
     def back(self) -> None:
         if len(self.trail) > 1:
@@ -131,13 +131,13 @@ class Workspace(QWidget):
     def sync_now(self) -> None:
         self._session.sync_now()
 
-    def _open(self, place: Place) -> None:
+    def _open(self, place: ScreenRef) -> None:
         # Coming round to a screen again shortens the trail, so that Back never goes in circles.
         seen = [(each.screen, each.arguments[:1]) for each in self.trail]
         again = (place.screen, place.arguments[:1])
         self._show([*self.trail[: seen.index(again) if again in seen else None], place])
 
-    def _show(self, trail: list[Place]) -> None:
+    def _show(self, trail: list[ScreenRef]) -> None:
         if self._disabled and self.trail == [pages.DISABLED]:
             return
         self.flush_screen()
@@ -165,9 +165,9 @@ class Workspace(QWidget):
         if flush := getattr(self._stack.currentWidget(), "flush", None):
             flush()
 
-    def _first_page(self) -> Place:
+    def _first_page(self) -> ScreenRef:
         theirs = (page for page in PAGES if page.is_for(self._session.account.me.roles))
-        return next(page.place for page in theirs if page.key not in tuple(View))
+        return next(page.place for page in theirs if page.key not in tuple(OutboxView))
 
     def _count(self) -> None:
         self.worker.run(
@@ -179,12 +179,14 @@ class Workspace(QWidget):
             owner=self,
         )
 
-    def _show_summary(self, summary: today.Summary) -> None:
+    def _show_summary(self, summary: today.WorkspaceSummary) -> None:
         self._show_account(summary.account)
         self.sidebar.set_count("today", summary.due)
         self.sidebar.set_count("desk", summary.to_decide)
         for view, count in summary.views.items():
-            self.sidebar.set_count(view, count, urgent=view in (View.REVIEW, View.SIGN_IN))
+            self.sidebar.set_count(
+                view, count, urgent=view in (OutboxView.REVIEW, OutboxView.SIGN_IN)
+            )
         self._disabled = summary.account.me.disabled
         self._follow_access()
         page = _BY_PLACE.get(self.trail[0])
@@ -211,7 +213,7 @@ class Workspace(QWidget):
         """Take everything else off the screen when its person is disabled, and bring it back."""
         if not self.isVisible() or self._disabled == (self.trail == [pages.DISABLED]):
             return
-        LeftTyping(self.context, unconfirmed_text(self.window()))
+        UnsavedText(self.context, unconfirmed_text(self.window()))
         for dialog in self.window().findChildren(QDialog):
             dialog.hide()
             dialog.deleteLater()

@@ -8,20 +8,20 @@ from typing import Final
 from PySide6.QtCore import QObject, QTimer, Signal
 from shiboken6 import isValid
 
-from holdfast.domain.content import Content
+from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
-from holdfast.services.inspecting.writing import Writing, keep_writing, look_again
+from holdfast.services.inspecting.form_session import FormSession, keep_writing, look_again
 from holdfast.services.laptop import Laptop
-from holdfast.ui.context import Context
-from holdfast.ui.frame import unsaved
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame import save_retry
 
 _SOON_MS: Final = 120
 
 
 @dataclass(frozen=True, eq=False)
-class Written:
-    writing: Writing
-    content: Content
+class PendingSave:
+    writing: FormSession
+    content: InspectionContent
 
     @property
     def title(self) -> str:
@@ -31,7 +31,7 @@ class Written:
     def inspection(self) -> str:
         return self.writing.sheet.basis.inspection
 
-    def keep(self, laptop: Laptop) -> Writing | None:
+    def keep(self, laptop: Laptop) -> FormSession | None:
         typed = self.writing
         return keep_writing(laptop, typed, self.content, typed.unread, typed.reason, typed.asides)
 
@@ -42,11 +42,13 @@ class Autosave(QObject):
     #: Everything up to the last change is on disk.
     saved = Signal()
     refused = Signal(object)
-    #: With the content that was taken, and the ``Writing`` that the vault now holds: None if the
+    #: With the content that was taken, and the ``FormSession`` that the vault holds: None if the
     #: draft was discarded.
     read_back = Signal(object, object)
 
-    def __init__(self, context: Context, take: Callable[[], Written], parent: QObject) -> None:
+    def __init__(
+        self, context: ScreenContext, take: Callable[[], PendingSave], parent: QObject
+    ) -> None:
         super().__init__(parent)
         self._context, self._take = context, take
         self._dirty = False
@@ -72,13 +74,13 @@ class Autosave(QObject):
         self._timer.stop()
         self.deleteLater()
 
-    def look(self, writing: Writing) -> None:
+    def look(self, writing: FormSession) -> None:
         """See whether a command has changed the draft. A save does that too, so they take turns."""
         if self._dirty or self._writing:
             return
         shown, self._writing = self._take().content, True
 
-        def looked(latest: Writing | None) -> None:
+        def looked(latest: FormSession | None) -> None:
             self._writing = False
             if latest is not writing:
                 self.read_back.emit(shown, latest)
@@ -108,17 +110,17 @@ class Autosave(QObject):
                 failed=lambda why: self._failed(written, why) if isValid(self) else None,
             )
 
-    def _written(self, written: Written, latest: Writing | None) -> None:
+    def _written(self, written: PendingSave, latest: FormSession | None) -> None:
         self._writing, self.failure = False, None
-        unsaved.unsaved_on(self._context.laptop).pop(written.inspection, None)
+        save_retry.unsaved_on(self._context.laptop).pop(written.inspection, None)
         self.read_back.emit(written.content, latest)
         if self._dirty:
             self._timer.start(_SOON_MS)
         elif not self._stopped:
             self.saved.emit()
 
-    def _failed(self, written: Written, failure: Refused) -> None:
+    def _failed(self, written: PendingSave, failure: Refused) -> None:
         self._writing, self.failure, self._dirty = False, failure, True
-        unsaved.unsaved_on(self._context.laptop)[written.inspection] = written
-        self._timer.start(unsaved.RETRY_MS)
+        save_retry.unsaved_on(self._context.laptop)[written.inspection] = written
+        self._timer.start(save_retry.RETRY_MS)
         self.refused.emit(failure)

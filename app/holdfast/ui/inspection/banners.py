@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from holdfast.domain.language import _
-from holdfast.domain.records import Phase
-from holdfast.services.inspecting.writing import Writing, restore_writing
-from holdfast.ui.context import Context
+from holdfast.domain.records import InspectionPhase
+from holdfast.i18n import _
+from holdfast.services.inspecting.form_session import FormSession, restore_writing
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.pages import AMEND
-from holdfast.ui.inspection.autosave import Written
-from holdfast.ui.theme import Tone
+from holdfast.ui.inspection.autosave import PendingSave
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 
 
 def explanation(
-    writing: Writing, discard_amendment: Callable[[], object], show_signed: Callable[[], object]
+    writing: FormSession, discard_amendment: Callable[[], object], show_signed: Callable[[], object]
 ) -> Banner | None:
     """For a form that is amending, already submitted, or returned."""
     record = writing.sheet.standing.record
@@ -26,18 +26,18 @@ def explanation(
                 "The inspection changed after you began, so this amendment cannot be sent. "
                 "Copy what you need from it, then discard it."
             )
-        tone = Tone.WARNING if writing.is_overtaken else Tone.INFO
+        tone = StatusTone.WARNING if writing.is_overtaken else StatusTone.INFO
         return Banner(words, tone, actions=[button(_("Discard the amendment"), discard_amendment)])
-    if writing.sheet.basis.phase is Phase.SUBMITTED:
+    if writing.sheet.basis.phase is InspectionPhase.SUBMITTED:
         words = _("This is already submitted. A change makes a new revision, signed anew.")
         return Banner(words, actions=[button(_("Report and addendum"), show_signed)])
-    if record and record.head.reason and record.phase is Phase.OPEN:
+    if record and record.head.reason and record.phase is InspectionPhase.OPEN:
         words = _("Returned: {reason}").format(reason=record.head.reason)
-        return Banner(words, Tone.WARNING, icon="undo-variant")
+        return Banner(words, StatusTone.WARNING, icon="undo-variant")
     return None
 
 
-def discarded(context: Context, shown: Written) -> Banner:
+def discarded(context: ScreenContext, shown: PendingSave) -> Banner:
     """For a draft that a command ended. It comes back only if someone typing in it asks."""
     writing = shown.writing
     words = _("This draft was discarded or moved outside this window.")
@@ -52,4 +52,4 @@ def discarded(context: Context, shown: Written) -> Banner:
         )
         restore = partial(context.worker.run, job, then=lambda _nothing: reopen())
         actions.insert(0, button(_("Bring it back as it was shown"), restore))
-    return Banner(words, Tone.WARNING, actions=actions)
+    return Banner(words, StatusTone.WARNING, actions=actions)

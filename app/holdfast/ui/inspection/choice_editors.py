@@ -6,29 +6,29 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
-from holdfast.checklists.model import ACKNOWLEDGED, Compliance, Kind
-from holdfast.checklists.views import Item
-from holdfast.domain.language import _
-from holdfast.ui.theme import TARGET, Tone
+from holdfast.checklists.form_items import FormItem
+from holdfast.checklists.model import ACKNOWLEDGED, Compliance, QuestionKind
+from holdfast.i18n import _
+from holdfast.ui.theme import TARGET, StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import ENTER, button, icon_button
-from holdfast.ui.widgets.choice_bar import Choice
+from holdfast.ui.widgets.choice_bar import ChoiceBarOption
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.wrapping import WrappingBar
 
 _LOOKS: Final = {
-    Compliance.COMPLIANT: (Tone.SUCCESS, "check"),
-    Compliance.NOT_COMPLIANT: (Tone.DANGER, "close"),
-    Compliance.NOT_OBSERVED: (Tone.NEUTRAL, "eye-off-outline"),
-    Compliance.NOT_APPLICABLE: (Tone.NEUTRAL, "minus"),
-    None: (Tone.ACCENT, ""),
+    Compliance.COMPLIANT: (StatusTone.SUCCESS, "check"),
+    Compliance.NOT_COMPLIANT: (StatusTone.DANGER, "close"),
+    Compliance.NOT_OBSERVED: (StatusTone.NEUTRAL, "eye-off-outline"),
+    Compliance.NOT_APPLICABLE: (StatusTone.NEUTRAL, "minus"),
+    None: (StatusTone.ACCENT, ""),
 }
 _STEPS: Final[dict[int, int]] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _LETTERS_ACROSS: Final = 60
 _ROWS_SHOWN: Final = 8
 
 
-class Editor(QWidget):
+class AnswerEditor(QWidget):
     """What every question's editor says, and the one thing that it is told."""
 
     given = Signal(str)
@@ -37,11 +37,11 @@ class Editor(QWidget):
     #: The answer is complete.
     done = Signal()
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         raise NotImplementedError
 
 
-def fits_buttons(item: Item) -> bool:
+def fits_buttons(item: FormItem) -> bool:
     short = all(len(each.label) <= _LETTERS_ACROSS for each in item.options)
     return short and 0 < len(item.options) <= 9
 
@@ -58,12 +58,14 @@ class _Bar(WrappingBar):
         return super().take_key(pressed, event)
 
 
-class ButtonsEditor(Editor):
-    def __init__(self, item: Item) -> None:
+class ButtonsEditor(AnswerEditor):
+    def __init__(self, item: FormItem) -> None:
         super().__init__()
-        choices = [Choice(each.value, each.label, *_LOOKS[each.meaning]) for each in item.options]
-        if item.kind is Kind.ACKNOWLEDGE:
-            choices = [Choice(ACKNOWLEDGED, _("OK"))]
+        choices = [
+            ChoiceBarOption(each.value, each.label, *_LOOKS[each.meaning]) for each in item.options
+        ]
+        if item.kind is QuestionKind.ACKNOWLEDGE:
+            choices = [ChoiceBarOption(ACKNOWLEDGED, _("OK"))]
         longest = max(len(each.label) for each in choices)
         across = min(len(choices), 4, max(1, _LETTERS_ACROSS // max(longest, 1)))
         self.bar = _Bar(item.label, choices, across)
@@ -72,7 +74,7 @@ class ButtonsEditor(Editor):
         column(self.bar, on=self)
         self.setFocusProxy(self.bar)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         if (item.value or None) != self.bar.value():
             self.bar.set_value(item.value)
 
@@ -87,7 +89,7 @@ class _Options(QListWidget):
     picked = Signal()
     entered_on = Signal()
 
-    def __init__(self, item: Item) -> None:
+    def __init__(self, item: FormItem) -> None:
         super().__init__()
         self.setAccessibleName(item.label)
         self.setWordWrap(True)
@@ -117,12 +119,12 @@ class _Options(QListWidget):
             super().keyPressEvent(event)
 
 
-class ListEditor(Editor):
+class ListEditor(AnswerEditor):
     """Several of some options, or one of many."""
 
-    def __init__(self, item: Item) -> None:
+    def __init__(self, item: FormItem) -> None:
         super().__init__()
-        self._several = item.kind is Kind.SELECT_MULTIPLE
+        self._several = item.kind is QuestionKind.SELECT_MULTIPLE
         self._chosen: list[str] = []
         self.options = _Options(item)
         self.options.picked.connect(self._pick)
@@ -133,7 +135,7 @@ class ListEditor(Editor):
         self.options.setVisible(bool(item.options))
         self.setFocusProxy(self.options)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         self._chosen = item.value.split() if self._several else [item.value]
         for value, line in self.options.lines().items():
             ticked = value in self._chosen
@@ -149,8 +151,8 @@ class ListEditor(Editor):
             self.done.emit()
 
 
-class RankEditor(Editor):
-    def __init__(self, item: Item) -> None:
+class RankEditor(AnswerEditor):
+    def __init__(self, item: FormItem) -> None:
         super().__init__()
         self.options = _Options(item)
         self.options.entered_on.connect(self._keep)
@@ -161,7 +163,7 @@ class RankEditor(Editor):
         column(self.options, row(up, down, self._keep_button, None), gap=6, on=self)
         self.setFocusProxy(self.options)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         self._keep_button.setEnabled(not item.value)
         lines = self.options.lines()
         for place, value in enumerate(each for each in item.value.split() if each in lines):

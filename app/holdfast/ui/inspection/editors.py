@@ -8,21 +8,21 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 from PySide6.QtWidgets import QLineEdit
 
-from holdfast.checklists.model import CHOICES, FILES, NUMBERS, Kind
-from holdfast.checklists.views import Item
+from holdfast.checklists.form_items import FormItem
+from holdfast.checklists.model import CHOICES, FILES, NUMBERS, QuestionKind
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import N_, _
+from holdfast.i18n import N_, _
 from holdfast.ui import theme
 from holdfast.ui.inspection.choice_editors import (
+    AnswerEditor,
     ButtonsEditor,
-    Editor,
     ListEditor,
     RankEditor,
     fits_buttons,
 )
-from holdfast.ui.inspection.filling import Filling
-from holdfast.ui.inspection.inputs import Prose, ask_day
+from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.inputs import GrowingTextEdit, ask_day
 from holdfast.ui.photos.strip import PhotoStrip
 from holdfast.ui.widgets import labels, signature_pad
 from holdfast.ui.widgets.buttons import button
@@ -31,54 +31,56 @@ from holdfast.ui.widgets.layouts import add, column, row
 from holdfast.ui.widgets.signature_pad import SignaturePad
 
 _PLACEHOLDERS: Final = {
-    Kind.INTEGER: N_("A whole number"),
-    Kind.DECIMAL: N_("A number"),
-    Kind.DATE: N_("Year-month-day"),
-    Kind.TIME: N_("Hours:minutes"),
-    Kind.DATETIME: N_("Year-month-day hours:minutes"),
-    Kind.BARCODE: N_("Scan or type the code"),
-    Kind.GEOPOINT: N_("Latitude, longitude"),
-    Kind.GEOTRACE: N_("Latitude, longitude; latitude, longitude; …"),
-    Kind.GEOSHAPE: N_("Latitude, longitude; latitude, longitude; … and the first again"),
+    QuestionKind.INTEGER: N_("A whole number"),
+    QuestionKind.DECIMAL: N_("A number"),
+    QuestionKind.DATE: N_("Year-month-day"),
+    QuestionKind.TIME: N_("Hours:minutes"),
+    QuestionKind.DATETIME: N_("Year-month-day hours:minutes"),
+    QuestionKind.BARCODE: N_("Scan or type the code"),
+    QuestionKind.GEOPOINT: N_("Latitude, longitude"),
+    QuestionKind.GEOTRACE: N_("Latitude, longitude; latitude, longitude; …"),
+    QuestionKind.GEOSHAPE: N_("Latitude, longitude; latitude, longitude; … and the first again"),
 }
-_SHORT: Final = NUMBERS | {Kind.DATE, Kind.TIME, Kind.DATETIME}
+_SHORT: Final = NUMBERS | {QuestionKind.DATE, QuestionKind.TIME, QuestionKind.DATETIME}
 
 
-def editor_for(item: Item, filling: Filling) -> Editor | None:
-    if item.kind is Kind.NOTE:
+def editor_for(item: FormItem, filling: FormModel) -> AnswerEditor | None:
+    if item.kind is QuestionKind.NOTE:
         return None
     if item.kind in FILES:
         return FileEditor(item, filling)
-    if item.kind is Kind.RANK:
+    if item.kind is QuestionKind.RANK:
         return RankEditor(item)
-    if item.kind in (Kind.COMPLIANCE, Kind.ACKNOWLEDGE):
+    if item.kind in (QuestionKind.COMPLIANCE, QuestionKind.ACKNOWLEDGE):
         return ButtonsEditor(item)
     if item.kind in CHOICES:
-        is_short = item.kind is Kind.SELECT_ONE and fits_buttons(item)
+        is_short = item.kind is QuestionKind.SELECT_ONE and fits_buttons(item)
         return ButtonsEditor(item) if is_short else ListEditor(item)
-    return TextEditor(item) if item.kind is Kind.TEXT else LineEditor(item, filling)
+    return TextEditor(item) if item.kind is QuestionKind.TEXT else LineEditor(item, filling)
 
 
-class TextEditor(Editor):
-    def __init__(self, item: Item) -> None:
+class TextEditor(AnswerEditor):
+    def __init__(self, item: FormItem) -> None:
         super().__init__()
         long = "multiline" in item.appearance
-        self._box = Prose(item.label or item.hint, 3 if long else 1, enter_moves_on=not long)
+        self._box = GrowingTextEdit(
+            item.label or item.hint, 3 if long else 1, enter_moves_on=not long
+        )
         self._box.edited.connect(self.given)
         self._box.done.connect(self.done)
         column(self._box, on=self)
         self.setFocusProxy(self._box)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         # Spaces alone are no answer, but taking them away would move the cursor.
         if item.value or self._box.toPlainText().strip():
             self._box.set_text(item.value)
 
 
-class LineEditor(Editor):
+class LineEditor(AnswerEditor):
     """A number, date, time, code or place. It is read at every key, and rewritten on leaving."""
 
-    def __init__(self, item: Item, filling: Filling) -> None:
+    def __init__(self, item: FormItem, filling: FormModel) -> None:
         super().__init__()
         self._item, self._filling = item, filling
         self._box = QLineEdit(maxLength=limits.TEXT_CHARACTERS)
@@ -90,11 +92,11 @@ class LineEditor(Editor):
         self._box.returnPressed.connect(self.done)
         line = row(gap=8, on=self)
         line.addWidget(self._box, 3)
-        if item.kind is Kind.DATE:
+        if item.kind is QuestionKind.DATE:
             add(line, button(_("Calendar…"), self._ask_day, icon="calendar-outline", kind="quiet"))
-        elif item.kind in (Kind.TIME, Kind.DATETIME):
+        elif item.kind in (QuestionKind.TIME, QuestionKind.DATETIME):
             add(line, button(_("Now"), self._use_now, icon="clock-outline", kind="quiet"))
-        elif item.kind is Kind.GEOPOINT and (point := filling.form.site_point):
+        elif item.kind is QuestionKind.GEOPOINT and (point := filling.form.site_point):
             use = partial(self._use, point)
             add(line, button(_("The site’s position"), use, icon="map-marker", kind="quiet"))
         if item.kind in _SHORT:
@@ -102,7 +104,7 @@ class LineEditor(Editor):
             line.addStretch(1)
         self.setFocusProxy(self._box)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         changed_elsewhere = item.value != self._item.value and not self._typing
         self._item = item
         if changed_elsewhere or not (self._box.hasFocus() and self._box.isModified()):
@@ -126,7 +128,7 @@ class LineEditor(Editor):
         text = self._item.value
         if self._item.kind in NUMBERS:
             text = self._filling.form.notation.show_number(text)
-        elif self._item.kind is Kind.DATETIME:
+        elif self._item.kind is QuestionKind.DATETIME:
             text = text.replace("T", " ")
         self._box.setText(self._filling.unread.get(self._item.key, text))
 
@@ -136,7 +138,7 @@ class LineEditor(Editor):
         self.done.emit()
 
     def _use_now(self) -> None:
-        pattern = "%H:%M" if self._item.kind is Kind.TIME else "%Y-%m-%d %H:%M"
+        pattern = "%H:%M" if self._item.kind is QuestionKind.TIME else "%Y-%m-%d %H:%M"
         self._use(self._filling.now().strftime(pattern))
 
     def _ask_day(self) -> None:
@@ -145,8 +147,8 @@ class LineEditor(Editor):
         ask_day(self, self._item.label, start, lambda day: self._use(day.isoformat()))
 
 
-class FileEditor(Editor):
-    def __init__(self, item: Item, filling: Filling) -> None:
+class FileEditor(AnswerEditor):
+    def __init__(self, item: FormItem, filling: FormModel) -> None:
         super().__init__()
         self._item, self._filling = item, filling
         self._strip: PhotoStrip | None = None
@@ -158,16 +160,16 @@ class FileEditor(Editor):
             filling.context,
             on_add=partial(filling.attach, item.key),
             on_edit=lambda _old, new: filling.attach(item.key, new),
-            any_file=item.kind not in (Kind.IMAGE, Kind.SIGNATURE),
+            any_file=item.kind not in (QuestionKind.IMAGE, QuestionKind.SIGNATURE),
         )
         self.setFocusProxy(self._strip)
-        if item.kind is Kind.SIGNATURE:
+        if item.kind is QuestionKind.SIGNATURE:
             sign = button(_("Sign…"), self._ask_to_sign, icon="draw")
             self.setFocusProxy(sign)
             add(whole, sign)
         add(whole, self._strip)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         if self._strip:
             photos = self._filling.form.content.photos
             self._strip.set_photos(each for each in photos if each.question == item.key)

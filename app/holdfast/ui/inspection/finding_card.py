@@ -7,27 +7,27 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QSizePolicy
 
-from holdfast.checklists import locations
+from holdfast.checklists import finding_locations
 from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity
-from holdfast.domain.language import _
-from holdfast.ui.inspection.filling import Filling
-from holdfast.ui.inspection.inputs import DayButton, Prose
+from holdfast.i18n import _
+from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.inputs import DatePickerButton, GrowingTextEdit
 from holdfast.ui.photos.strip import PhotoStrip
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button, icon_button
-from holdfast.ui.widgets.choice_bar import Choice, ChoiceBar
+from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.dialogs import confirm, field
 from holdfast.ui.widgets.layouts import add, column, row
-from holdfast.ui.widgets.picker import Picker
-from holdfast.ui.widgets.pill import Pill
-from holdfast.ui.widgets.wrapping import Tall, Wrapping
+from holdfast.ui.widgets.picker import DropDown
+from holdfast.ui.widgets.pill import StatusPill
+from holdfast.ui.widgets.wrapping import WrappedTextWidget, WrappingPair
 
 SEVERITY_TONES: Final = {
-    Severity.IMMINENT: Tone.DANGER,
-    Severity.CRITICAL: Tone.DANGER,
-    Severity.MAJOR: Tone.WARNING,
-    Severity.MINOR: Tone.NEUTRAL,
+    Severity.IMMINENT: StatusTone.DANGER,
+    Severity.CRITICAL: StatusTone.DANGER,
+    Severity.MAJOR: StatusTone.WARNING,
+    Severity.MINOR: StatusTone.NEUTRAL,
 }
 _OUTCOMES: Final = {True: "corrected", False: "open", None: None}
 
@@ -43,13 +43,13 @@ class FindingCard(QFrame):
 
     done = Signal()
 
-    def __init__(self, filling: Filling, finding: Finding, *, alone: bool) -> None:
+    def __init__(self, filling: FormModel, finding: Finding, *, alone: bool) -> None:
         super().__init__()
         self._filling, self._finding = filling, finding
         self.setAccessibleName(_("Finding: {title}").format(title=finding.title))
         self._body = column(gap=10, on=self)
         self._body.setContentsMargins(16, 12, 16, 14)
-        self.comment = Prose(_("What you saw"), 2, enter_moves_on=True)
+        self.comment = GrowingTextEdit(_("What you saw"), 2, enter_moves_on=True)
         self.comment.setPlaceholderText(_("What you saw. Enter moves on; Shift+Enter adds a line."))
         self.comment.edited.connect(lambda text: self._change(text=text))
         self.comment.done.connect(self.done)
@@ -101,13 +101,15 @@ class FindingCard(QFrame):
 
     def _show_location(self) -> None:
         finding, form = self._finding, self._filling.form
-        label = form.row_label(finding.question) if locations.follows_its_row(finding) else ""
+        label = (
+            form.row_label(finding.question) if finding_locations.follows_its_row(finding) else ""
+        )
         self._row_label.setText(label)
         self._row_label.setWordWrap(len(label) > 24)
         self._row_label.setVisible(bool(label))
         # Someone who is typing the row's label again must not have it taken from under them.
-        if locations.location_in(label, self._location.text()) != finding.location:
-            _set_text(self._location, locations.detail_of(finding.location, label))
+        if finding_locations.location_in(label, self._location.text()) != finding.location:
+            _set_text(self._location, finding_locations.detail_of(finding.location, label))
         about = self._about
         if finding.carried_from and finding.location:
             about = f"{finding.location} · {about}"
@@ -121,7 +123,7 @@ class FindingCard(QFrame):
         words = _("Carried over from the last visit") if finding.carried_from else _("Finding")
         if alone and (finding.carried_from or finding.question):
             words = " · ".join(filter(None, (finding.headline, finding.citation))) or words
-        self._pill = Pill("")
+        self._pill = StatusPill("")
         line = row()
         self._about, self._heading = words, labels.strong()
         line.addWidget(self._heading, 1)
@@ -132,8 +134,8 @@ class FindingCard(QFrame):
 
     def _add_outcome(self) -> None:
         choices = [
-            Choice("corrected", _("Corrected"), Tone.SUCCESS, "check"),
-            Choice("open", _("Still open"), Tone.DANGER, "close"),
+            ChoiceBarOption("corrected", _("Corrected"), StatusTone.SUCCESS, "check"),
+            ChoiceBarOption("open", _("Still open"), StatusTone.DANGER, "close"),
         ]
         self._outcome = ChoiceBar(self._finding.title or self._finding.text, choices)
         self._outcome.chosen.connect(self._mark)
@@ -191,13 +193,13 @@ class FindingCard(QFrame):
         add(self._body, line)
 
     def _add_terms(self) -> None:
-        self._severity = Picker(
+        self._severity = DropDown(
             _("Severity"), [(each, _(SEVERITY_NAMES[each])) for each in Severity]
         )
         self._severity.currentIndexChanged.connect(
             lambda place: self._change(severity=list(Severity)[place])
         )
-        self._due = DayButton(_("Correct by"), self._filling.day_of_visit)
+        self._due = DatePickerButton(_("Correct by"), self._filling.day_of_visit)
         self._due.chosen.connect(lambda day: self._change(correct_by=day))
         self._on_site = QCheckBox(_("Corrected on site"))
         self._on_site.clicked.connect(lambda on: self._change(corrected_on_site=on))
@@ -208,7 +210,7 @@ class FindingCard(QFrame):
         for box in (self._on_site, self._repeat):
             ticks.addWidget(box, alignment=Qt.AlignmentFlag.AlignBottom)
         add(ticks, None)
-        add(self._body, Wrapping(line, ticks))
+        add(self._body, WrappingPair(line, ticks))
 
     def _ask_to_remove(self) -> None:
         remove = partial(self._filling.remove_finding, self._finding.id)
@@ -231,13 +233,13 @@ class FindingCard(QFrame):
             self._strip.dropEvent(event)
 
 
-class FindingList(Tall):
+class FindingList(WrappedTextWidget):
     """Keeps a card for each finding, so that one being typed in is never made anew."""
 
     #: Enter was pressed in the last card.
     done = Signal()
 
-    def __init__(self, filling: Filling, *, alone: bool) -> None:
+    def __init__(self, filling: FormModel, *, alone: bool) -> None:
         super().__init__()
         self._filling, self._alone = filling, alone
         self.cards: dict[str, FindingCard] = {}
@@ -270,7 +272,7 @@ class FindingList(Tall):
 
     def _card_for(self, finding: Finding) -> FindingCard:
         spare, self._spare = self._spare, None
-        if spare and spare[0].but(id=finding.id) == finding:
+        if spare and spare[0].replace(id=finding.id) == finding:
             spare[1].show_finding(finding)
             return spare[1]
         if spare:

@@ -8,26 +8,26 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 
-from holdfast.checklists.form import Change
+from holdfast.checklists.form import FormChange
+from holdfast.checklists.form_items import FormSection
 from holdfast.checklists.model import Compliance
-from holdfast.checklists.views import Section
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.ui import theme
-from holdfast.ui.inspection import closing_panes
-from holdfast.ui.inspection.filling import Filling
+from holdfast.ui.inspection import summary_panes
 from holdfast.ui.inspection.finding_card import FindingCard
-from holdfast.ui.inspection.numbering import Numbering
-from holdfast.ui.inspection.question_card import Heading, QuestionCard
-from holdfast.ui.inspection.questions import Pane, Questions
+from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.numbering import QuestionNumbering
+from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
+from holdfast.ui.inspection.questions import FormPane, QuestionsPane
 from holdfast.ui.inspection.sections import SectionList
-from holdfast.ui.inspection.stray_words import StrayWords
+from holdfast.ui.inspection.stray_text import StrayTextBox
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.layouts import add, column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import Picker
-from holdfast.ui.widgets.typing_guard import Answering
-from holdfast.ui.widgets.wrapping import Tall
+from holdfast.ui.widgets.picker import DropDown
+from holdfast.ui.widgets.typing_guard import KeyAnsweredWidget
+from holdfast.ui.widgets.wrapping import WrappedTextWidget
 
 _NARROW_SIDE: Final = 170
 _WIDE_SIDE: Final = 250
@@ -37,10 +37,10 @@ _CARDS_WIDTH: Final = 740
 CARRIED: Final = "carried over"
 OTHER: Final = "other findings"
 VERDICT: Final = "verdict and notes"
-_OWN_PANES: Final[dict[str, Callable[[Filling], Pane]]] = {
-    CARRIED: closing_panes.CarriedOver,
-    OTHER: closing_panes.OtherFindings,
-    VERDICT: closing_panes.VerdictAndNotes,
+_OWN_PANES: Final[dict[str, Callable[[FormModel], FormPane]]] = {
+    CARRIED: summary_panes.CarriedFindingsPane,
+    OTHER: summary_panes.OtherFindingsPane,
+    VERDICT: summary_panes.VerdictAndNotesPane,
 }
 
 
@@ -49,7 +49,7 @@ def add_key(widget: QWidget, keys: str, action: Callable[[], object]) -> None:
     QShortcut(QKeySequence(keys), widget).activated.connect(action)
 
 
-class _Sheet(Tall):
+class _Sheet(WrappedTextWidget):
     """Opaque, so that Qt scrolls it by moving pixels, and paints only what comes into view."""
 
     def __init__(self) -> None:
@@ -61,23 +61,23 @@ class _Sheet(Tall):
             painter.fillRect(event.rect(), theme.colour("window"))
 
 
-class FormView(Answering):
+class FormView(KeyAnsweredWidget):
     #: The person has gone on from the last section.
     ended = Signal()
 
-    def __init__(self, filling: Filling) -> None:
+    def __init__(self, filling: FormModel) -> None:
         super().__init__()
         self._filling, self._form = filling, filling.form
-        self._numbering = Numbering(self._form)
+        self._numbering = QuestionNumbering(self._form)
         self._listed = self._sections()
         self.section = ""
-        self.pane: Pane | None = None
+        self.pane: FormPane | None = None
         #: What is kept in view while the page takes shape, until the person scrolls.
         self._followed: QWidget | None = None
         self._found = ""
         #: The finding that was just marked corrected, until the next move or change.
         self._corrected: str | None = None
-        self._stray = StrayWords(filling)
+        self._stray = StrayTextBox(filling)
 
         self._side = self._make_side()
         whole = row(self._side, gap=16, on=self)
@@ -113,7 +113,7 @@ class FormView(Answering):
         self._not_found.hide()
         self.search.setVisible(bool(self._form.checklist.questions))
         if len(languages := self._form.checklist.languages) > 1:
-            picker = Picker(_("Language"), [(each, each) for each in languages])
+            picker = DropDown(_("Language"), [(each, each) for each in languages])
             picker.currentTextChanged.connect(self._use_language)
             add(parts, picker)
         return side
@@ -140,7 +140,7 @@ class FormView(Answering):
         return column(top, self._area, self._stray, foot, gap=8)
 
     def go_to(self, field: str = "") -> None:
-        """A field as ``Problem.field`` names it; with none, where there is work left."""
+        """A field as ``ValidationProblem.field`` names it; with none, where there is work left."""
         kind, _dot, name = field.partition(".")
         section = VERDICT if field else self._first_unfinished()
         if kind == "findings":
@@ -156,7 +156,7 @@ class FormView(Answering):
     def point_out(self, field: str) -> None:
         """Go to a field, and have it say what is wrong."""
         self.go_to(field)
-        if isinstance(self.pane, Questions):
+        if isinstance(self.pane, QuestionsPane):
             card = self.pane.cards.get(field.removeprefix("answers."))
             if isinstance(card, QuestionCard):
                 card.insist()
@@ -205,8 +205,8 @@ class FormView(Answering):
         focus, section = QApplication.focusWidget(), self.section
         if isinstance(finding := _around(focus, FindingCard), FindingCard):
             return partial(self.go_to, f"findings.{finding.finding_id}")
-        card = _around(focus, QuestionCard) or _around(focus, Heading)
-        if isinstance(card, QuestionCard | Heading):
+        card = _around(focus, QuestionCard) or _around(focus, GroupHeading)
+        if isinstance(card, QuestionCard | GroupHeading):
             return partial(self.go_to, f"answers.{card.item.key}")
         return lambda: self._show(section).go_to() if self._place(section) >= 0 else self.go_to()
 
@@ -216,20 +216,22 @@ class FormView(Answering):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._side.setFixedWidth(max(_NARROW_SIDE, min(_WIDE_SIDE, self.width() - _CARDS_WIDTH)))
 
-    def _sections(self) -> list[Section]:
+    def _sections(self) -> list[FormSection]:
         form = self._form
-        others = len(closing_panes.other_findings(form))
+        others = len(summary_panes.other_findings(form))
         decided = int(form.content.verdict is not None)
         closing = [
-            Section(OTHER, _("Other findings"), 0, 0, 0, others),
-            Section(VERDICT, _("Verdict and notes"), decided, 1, 1 - decided, 0),
+            FormSection(OTHER, _("Other findings"), 0, 0, 0, others),
+            FormSection(VERDICT, _("Verdict and notes"), decided, 1, 1 - decided, 0),
         ]
         listed = [*form.sections(), *closing] if form.checklist.questions else closing[::-1]
-        if carried := closing_panes.carried_over(form):
+        if carried := summary_panes.carried_over(form):
             marks = [each.corrected for each in carried]
             left, title = marks.count(None), _("Carried over")
             done = len(marks) - left
-            listed.insert(0, Section(CARRIED, title, done, len(marks), left, marks.count(False)))
+            listed.insert(
+                0, FormSection(CARRIED, title, done, len(marks), left, marks.count(False))
+            )
         return listed
 
     def _place(self, section: str) -> int:
@@ -240,7 +242,7 @@ class FormView(Answering):
         unfinished = (each for each in self._listed if begun and each.answered < each.total)
         return next(unfinished, self._listed[0]).key
 
-    def _show(self, section: str, *, afresh: bool = False) -> Pane:
+    def _show(self, section: str, *, afresh: bool = False) -> FormPane:
         if self.pane and section == self.section and not afresh:
             return self.pane
         self._followed = None
@@ -253,7 +255,7 @@ class FormView(Answering):
         if section in _OWN_PANES:
             pane = _OWN_PANES[section](self._filling)
         else:
-            pane = questions = Questions(self._filling, section, self._numbering)
+            pane = questions = QuestionsPane(self._filling, section, self._numbering)
             questions.turned.connect(self._start_page)
         self.pane, self.section = pane, section
         pane.passed.connect(self._turn_section)
@@ -270,7 +272,7 @@ class FormView(Answering):
         place, pane = self._place(self.section), self.pane
         title, page, pages = self._listed[place].title, 0, 1
         judged = rest = False
-        if isinstance(pane, Questions):
+        if isinstance(pane, QuestionsPane):
             page, pages = pane.page, pane.pages
             items = [
                 item
@@ -288,7 +290,7 @@ class FormView(Answering):
         self._previous.setEnabled(place > 0 or page > 0)
         self.list.show_sections(self._listed, self.section)
 
-    def _refresh(self, change: Change) -> None:
+    def _refresh(self, change: FormChange) -> None:
         self._corrected = None
         self._listed = self._sections()
         if self.pane and self._place(self.section) < 0:
@@ -302,12 +304,12 @@ class FormView(Answering):
 
     def _choose(self, section: str) -> None:
         pane = self._show(section)
-        if isinstance(pane, Questions):
+        if isinstance(pane, QuestionsPane):
             pane.show_page(0)
 
     def _turn(self, by: int) -> None:
         pane = self.pane
-        if isinstance(pane, Questions) and 0 <= pane.page + by < pane.pages:
+        if isinstance(pane, QuestionsPane) and 0 <= pane.page + by < pane.pages:
             pane.turn_to(pane.page + by)
         else:
             self._turn_section(by, last=False)
@@ -325,14 +327,14 @@ class FormView(Answering):
         section = self._listed[self._place(self.section)]
         if section.answered == section.total:
             self._turn_section(1)
-        elif isinstance(self.pane, Questions):
+        elif isinstance(self.pane, QuestionsPane):
             self.pane.go_to()
 
     def _use_language(self, language: str) -> None:
         self._form.use_language(language)
         self._listed = self._sections()
-        page = self.pane.page if isinstance(self.pane, Questions) else 0
-        if isinstance(pane := self._show(self.section, afresh=True), Questions):
+        page = self.pane.page if isinstance(self.pane, QuestionsPane) else 0
+        if isinstance(pane := self._show(self.section, afresh=True), QuestionsPane):
             pane.show_page(page)
 
     def _begin_search(self) -> None:
@@ -354,7 +356,7 @@ class FormView(Answering):
         left, entered = _around(old, QuestionCard), _around(new, QuestionCard)
         if isinstance(left, QuestionCard) and left is not entered and new:
             left.left()
-        if entered and isinstance(self.pane, Questions):
+        if entered and isinstance(self.pane, QuestionsPane):
             self.pane.prepare_soon()
         # Under a finger nothing may move, or the tap would land on something else.
         if new and self._sheet.isAncestorOf(new) and not QApplication.mouseButtons():

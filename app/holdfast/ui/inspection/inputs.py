@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _, ngettext
 from holdfast.ui import errors, formats, icons
 from holdfast.ui.widgets.buttons import ENTER, Button
 from holdfast.ui.widgets.date_edit import DateEdit
@@ -27,7 +27,7 @@ _MOST_LINES: Final = 14
 _DAYS_AHEAD: Final = (1, 3, 7, 10, 14, 30, 90)
 
 
-class Prose(QPlainTextEdit):
+class GrowingTextEdit(QPlainTextEdit):
     """With ``enter_moves_on``, Enter says ``done`` and Shift+Enter starts a new line."""
 
     #: The text, when a person changes it.
@@ -107,7 +107,7 @@ class Prose(QPlainTextEdit):
             self.edited.emit(text)
 
 
-class DayButton(Button):
+class DatePickerButton(Button):
     """A date or none, chosen from a menu that counts from the day of the visit."""
 
     chosen = Signal(object)

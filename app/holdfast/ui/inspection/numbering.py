@@ -3,17 +3,17 @@
 import re
 
 from holdfast.checklists import answers
-from holdfast.checklists.form import Form
+from holdfast.checklists.evaluation_plan import plan_for
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import CONTAINERS
-from holdfast.checklists.plan import plan_for
-from holdfast.checklists.views import Item
-from holdfast.domain.values import folded
+from holdfast.domain.values import normalized
 
 
-class Numbering:
+class QuestionNumbering:
     """Questions that judge the site keep their numbers whatever is hidden, as on paper."""
 
-    def __init__(self, form: Form) -> None:
+    def __init__(self, form: ChecklistForm) -> None:
         self._form = form
         self._plan = plan_for(form.checklist)
         judged = [slot for slot in self._plan.slots if answers.is_judged(slot)]
@@ -21,13 +21,13 @@ class Numbering:
         has_own = any(re.match(r"\d+[.)]", label) for label in labels)
         self._numbers = {} if has_own else {slot: n for n, slot in enumerate(judged, 1)}
 
-    def number_of(self, item: Item) -> int | None:
+    def number_of(self, item: FormItem) -> int | None:
         place = self._plan.locate(item.key)
         return self._numbers.get(place.slot) if place else None
 
     def matching(self, text: str) -> list[str]:
         """The keys of shown questions with this number, or else with all of these words."""
-        wanted = folded(text)
+        wanted = normalized(text)
         items = [each for each in self._form.items() if each.kind not in CONTAINERS]
         numbered = re.compile(rf"{re.escape(wanted)}(?!\d)")
         if wanted[:1].isdigit() and (
@@ -37,6 +37,10 @@ class Numbering:
         return [
             item.key
             for item in items
-            if (words := folded(f"{item.label} {item.standard.citation if item.standard else ''}"))
+            if (
+                words := normalized(
+                    f"{item.label} {item.standard.citation if item.standard else ''}"
+                )
+            )
             and all(word in words for word in wanted.split())
         ]

@@ -6,15 +6,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from holdfast.checklists.model import Compliance, Kind
-from holdfast.checklists.views import Item
+from holdfast.checklists.form_items import FormItem
+from holdfast.checklists.model import Compliance, QuestionKind
 from holdfast.domain.content import Finding
-from holdfast.domain.language import _
-from holdfast.ui.inspection.choice_editors import Editor
+from holdfast.i18n import _
+from holdfast.ui.inspection.choice_editors import AnswerEditor
 from holdfast.ui.inspection.editors import editor_for
-from holdfast.ui.inspection.filling import Filling
 from holdfast.ui.inspection.finding_card import FindingCard, FindingList
-from holdfast.ui.theme import TARGET, Tone
+from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.theme import TARGET, StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
@@ -36,14 +36,16 @@ class QuestionCard(Card):
     #: Go to the next question (1) or to the one before (-1).
     step = Signal(int)
 
-    def __init__(self, filling: Filling, item: Item, number: int | None, pane: QWidget) -> None:
+    def __init__(
+        self, filling: FormModel, item: FormItem, number: int | None, pane: QWidget
+    ) -> None:
         super().__init__()
         # While it is empty, since Qt styles all that is inside a widget again when it moves.
         self.setParent(pane)
         self._filling, self.item, self._number = filling, item, number
         self.body.setSpacing(8)
         self.body.setContentsMargins(18, 7, 18, 13)
-        self._label = labels.body() if item.kind is Kind.NOTE else labels.strong()
+        self._label = labels.body() if item.kind is QuestionKind.NOTE else labels.strong()
         # As high as the eraser, so that an answer does not move every card below it.
         self._label.setMinimumHeight(TARGET)
         self._top = row()
@@ -61,16 +63,16 @@ class QuestionCard(Card):
         self.findings: FindingList | None = None
         self._shown: list[Finding] = []
         self._insist = bool(item.value or item.key in filling.faults)
-        self.editor: Editor | None = None
+        self.editor: AnswerEditor | None = None
         self._make_editor()
         self.show_item(item)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         before, self.item = self.item, item
         if before.options != item.options:
             self._make_editor()
         words = f"{self._number}.  {item.label}" if self._number else item.label
-        is_marked = item.required and not item.standard and item.kind is not Kind.COMPLIANCE
+        is_marked = item.required and not item.standard and item.kind is not QuestionKind.COMPLIANCE
         self._label.setText(_("{label} (required)").format(label=words) if is_marked else words)
         self.setAccessibleName(item.label)
         if item.hint and self._hint is None:
@@ -91,7 +93,7 @@ class QuestionCard(Card):
         earlier = self._filling.form.found_before(self.item.key)
         words = "\n".join(last_visit_words(each) for each in earlier if not self._is_carried(each))
         if words and self._earlier is None:
-            self._earlier = Banner(words, Tone.WARNING, icon="history")
+            self._earlier = Banner(words, StatusTone.WARNING, icon="history")
             add(self._above, self._earlier)
         elif self._earlier and words != self._earlier.text():
             self._earlier.say(words)
@@ -183,7 +185,7 @@ class QuestionCard(Card):
     def _show_problem(self) -> None:
         words = (self._fault() or self.item.problem) if self._insist else ""
         if words and self._problem is None:
-            self._problem = Banner(tone=Tone.DANGER)
+            self._problem = Banner(tone=StatusTone.DANGER)
             self.body.insertWidget(3, self._problem)
         if self._problem:
             self._problem.say(words)
@@ -205,19 +207,19 @@ class QuestionCard(Card):
         return self._clear
 
 
-class Heading(QWidget):
+class GroupHeading(QWidget):
     """Of a group or of one row. A repeat's own is the button that adds a row."""
 
     row_added = Signal(str)
 
-    def __init__(self, filling: Filling, item: Item) -> None:
+    def __init__(self, filling: FormModel, item: FormItem) -> None:
         super().__init__()
         self._filling, self.item = filling, item
         self._label = labels.heading() if item.depth == 0 or item.row else labels.strong()
         self._hint = labels.muted()
         self._button: QPushButton | None = None
         line = row()
-        if item.kind is Kind.REPEAT and not item.row:
+        if item.kind is QuestionKind.REPEAT and not item.row:
             self._button = button(_("Add a row"), self._add_row, icon="plus")
             self._label = labels.muted()
             self.setFocusProxy(self._button)
@@ -229,7 +231,7 @@ class Heading(QWidget):
         column(line, self._hint, gap=2, on=self).setContentsMargins(2, 6, 0, 0)
         self.show_item(item)
 
-    def show_item(self, item: Item) -> None:
+    def show_item(self, item: FormItem) -> None:
         self.item = item
         self._label.setText(item.label)
         self._hint.setText(item.hint)

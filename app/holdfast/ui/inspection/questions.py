@@ -5,14 +5,14 @@ from typing import Final
 
 from PySide6.QtCore import Qt, QTimer, Signal
 
-from holdfast.checklists.form import Change
-from holdfast.checklists.model import CONTAINERS, Kind
-from holdfast.checklists.views import Item
-from holdfast.ui.inspection.filling import Filling
-from holdfast.ui.inspection.numbering import Numbering
-from holdfast.ui.inspection.question_card import Heading, QuestionCard
+from holdfast.checklists.form import FormChange
+from holdfast.checklists.form_items import FormItem
+from holdfast.checklists.model import CONTAINERS, QuestionKind
+from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.numbering import QuestionNumbering
+from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.widgets.layouts import column, held, make_ready
-from holdfast.ui.widgets.wrapping import Tall
+from holdfast.ui.widgets.wrapping import WrappedTextWidget
 
 PAGE: Final = 20
 #: Enough to fill the window. The rest are made between keys.
@@ -21,58 +21,64 @@ _AT_ONCE: Final = 5
 _PAUSE_MS: Final = 50
 
 
-class Pane(Tall):
+class FormPane(WrappedTextWidget):
     """What stands to the right of the list of sections."""
 
     #: The person has gone past its end (1) or back past its start (-1).
     passed = Signal(int)
 
-    def refresh(self, change: Change) -> None:
+    def refresh(self, change: FormChange) -> None:
         raise NotImplementedError
 
     def go_to(self, field: str = "", *, last: bool = False) -> None:
-        """Focus a field, as ``Problem.field`` names it, or else the first or last one."""
+        """Focus a field, as ``ValidationProblem.field`` names it, or else the first or last one."""
         raise NotImplementedError
 
 
-def _is_stop(item: Item) -> bool:
+def _is_stop(item: FormItem) -> bool:
     if item.kind in CONTAINERS:
-        return item.kind is Kind.REPEAT and not (item.row or item.read_only)
+        return item.kind is QuestionKind.REPEAT and not (item.row or item.read_only)
     return not item.read_only
 
 
-def _as_listed(items: list[Item], section: str) -> list[Item]:
+def _as_listed(items: list[FormItem], section: str) -> list[FormItem]:
     """A repeat's own heading, which adds a row, goes after its rows."""
-    listed: list[Item] = []
-    around: list[Item] = []
+    listed: list[FormItem] = []
+    around: list[FormItem] = []
     for item in items:
         while around and item.depth <= around[-1].depth:
             if item.row and item.key.startswith(f"{around[-1].key}["):
                 break
             listed.append(around.pop())
-        if item.kind is Kind.REPEAT and not item.row:
+        if item.kind is QuestionKind.REPEAT and not item.row:
             around.append(item)
-        elif item.kind is not Kind.GROUP or item.hint or (item.label and item.key != section):
+        elif (
+            item.kind is not QuestionKind.GROUP or item.hint or (item.label and item.key != section)
+        ):
             listed.append(item)
     listed += reversed(around)
-    return [each for each in listed if each.kind is not Kind.REPEAT or each.row or _is_stop(each)]
+    return [
+        each
+        for each in listed
+        if each.kind is not QuestionKind.REPEAT or each.row or _is_stop(each)
+    ]
 
 
-class Questions(Pane):
+class QuestionsPane(FormPane):
     #: Another page of the section is shown.
     turned = Signal()
 
-    def __init__(self, filling: Filling, section: str, numbering: Numbering) -> None:
+    def __init__(self, filling: FormModel, section: str, numbering: QuestionNumbering) -> None:
         super().__init__()
         self._filling, self._section, self._numbering = filling, section, numbering
         self.items = self._list()
         self.page = 0
-        self.cards: dict[str, QuestionCard | Heading] = {}
+        self.cards: dict[str, QuestionCard | GroupHeading] = {}
         self._body = column(gap=10, on=self)
         self._later = QTimer(self, singleShot=True, interval=0)
         self._later.timeout.connect(lambda: self._build(len(self.cards) + 1))
         #: Out of sight: the card that the next answer is likeliest to bring up.
-        self._spare: QuestionCard | Heading | None = None
+        self._spare: QuestionCard | GroupHeading | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._prepare)
 
@@ -80,11 +86,11 @@ class Questions(Pane):
     def pages(self) -> int:
         return max(1, -(-len(self.items) // PAGE))
 
-    def refresh(self, change: Change) -> None:
+    def refresh(self, change: FormChange) -> None:
         with held(self._body):
             self._refresh(change)
 
-    def _refresh(self, change: Change) -> None:
+    def _refresh(self, change: FormChange) -> None:
         if change.layout:
             self._lay_out()
         else:
@@ -131,7 +137,7 @@ class Questions(Pane):
         if stops := [key for key in self._on_page() if _is_stop(self.items[key])]:
             self._focus(stops[-1 if last else 0])
 
-    def _list(self) -> dict[str, Item]:
+    def _list(self) -> dict[str, FormItem]:
         items = _as_listed(self._filling.form.items(self._section), self._section)
         return {item.key: item for item in items}
 
@@ -169,7 +175,7 @@ class Questions(Pane):
         if len(self.cards) < len(wanted):
             self._later.start()
 
-    def _card(self, item: Item) -> QuestionCard | Heading:
+    def _card(self, item: FormItem) -> QuestionCard | GroupHeading:
         if self._spare and self._spare.item == item:
             card, self._spare = self._spare, None
             return card
@@ -177,9 +183,9 @@ class Questions(Pane):
         card.hide()
         return card
 
-    def _new_card(self, item: Item) -> QuestionCard | Heading:
+    def _new_card(self, item: FormItem) -> QuestionCard | GroupHeading:
         if item.kind in CONTAINERS:
-            heading = Heading(self._filling, item)
+            heading = GroupHeading(self._filling, item)
             heading.setParent(self)
             heading.row_added.connect(partial(self._step, by=1))
             return heading
@@ -187,7 +193,7 @@ class Questions(Pane):
         card.step.connect(partial(self._step, item.key))
         return card
 
-    def _focus(self, key: str) -> QuestionCard | Heading:
+    def _focus(self, key: str) -> QuestionCard | GroupHeading:
         page, place = divmod(list(self.items).index(key), PAGE)
         if page != self.page or not self.cards:
             self.show_page(page)

@@ -8,38 +8,38 @@ from typing import Final
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from holdfast.checklists.form import Form
-from holdfast.domain.content import Content
+from holdfast.checklists.form import ChecklistForm
+from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.records import Phase
+from holdfast.domain.records import InspectionPhase
 from holdfast.domain.values import clean_text
 from holdfast.domain.visit_times import redated
-from holdfast.services.inspecting import writing
-from holdfast.services.inspecting.combining import combined
-from holdfast.services.inspecting.writing import Writing
-from holdfast.services.laptop import Topic
-from holdfast.ui.context import Context
+from holdfast.i18n import _
+from holdfast.services.inspecting import form_session
+from holdfast.services.inspecting.draft_merge import combined
+from holdfast.services.inspecting.form_session import FormSession
+from holdfast.services.laptop import ChangeTopic
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.pages import AMEND
-from holdfast.ui.frame.unsaved import keep_trying, unsaved_on
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.frame.save_retry import keep_trying, unsaved_on
 from holdfast.ui.inspection import banners
-from holdfast.ui.inspection.autosave import Autosave, Written
-from holdfast.ui.inspection.filling import Filling, local_notation
-from holdfast.ui.inspection.finish import Finish
+from holdfast.ui.inspection.autosave import Autosave, PendingSave
+from holdfast.ui.inspection.checklist_upgrade import ChecklistUpgradeOffer
+from holdfast.ui.inspection.finish_page import FinishPage
+from holdfast.ui.inspection.form_model import FormModel, local_notation
 from holdfast.ui.inspection.form_view import FormView, add_key
-from holdfast.ui.inspection.moving import MoveOffer
-from holdfast.ui.inspection.sending import Sending
-from holdfast.ui.inspection.signed import Signed
-from holdfast.ui.theme import MARGIN, Tone
+from holdfast.ui.inspection.signed_page import SignedPage
+from holdfast.ui.inspection.submit_bar import SubmitBar
+from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.layouts import column, widgets_in
 from holdfast.ui.widgets.page import Page
-from holdfast.ui.widgets.pill import Pill
-from holdfast.ui.widgets.stack import Stack
+from holdfast.ui.widgets.pill import StatusPill
+from holdfast.ui.widgets.stack import PageStack
 
 _ON_FINISH: Final = ("signature", "signatures", "follow_up")
 #: A command runs in another process, which cannot tell this one that it has written.
@@ -47,19 +47,21 @@ _LOOK_MS: Final = 1000
 
 
 class InspectionScreen(Page):
-    """``field`` is where to begin, as ``Problem.field`` names it, or ``AMEND``."""
+    """``field`` is where to begin, as ``ValidationProblem.field`` names it, or ``AMEND``."""
 
-    def __init__(self, context: Context, inspection_id: str, field: str | None = None) -> None:
+    def __init__(
+        self, context: ScreenContext, inspection_id: str, field: str | None = None
+    ) -> None:
         super().__init__(_("Inspection"), back=self._back)
         self._context, self._inspection, self._field = context, inspection_id, field or ""
         self._autosave: Autosave | None = None
         self.view: FormView | None = None
-        self.finish: Finish | None = None
+        self.finish: FinishPage | None = None
         self._must_merge = False
         #: Set while the form is given content that the person did not type in it.
         self._loading = False
         self._changes_from_outside = 0
-        self.saved = Pill("")
+        self.saved = StatusPill("")
         self._finish_button = button(
             _("Finish"), self._show_finish, icon="flag-checkered", kind="primary"
         )
@@ -67,9 +69,9 @@ class InspectionScreen(Page):
         for each in (self.saved, self._finish_button):
             self.header.addWidget(each)
         self._finish_button.hide()
-        self._trouble = Banner(tone=Tone.DANGER)
-        self._moved = Banner(tone=Tone.WARNING, actions=[button(_("Review"), self._review)])
-        self._offer = MoveOffer(context, inspection_id, self.flush)
+        self._trouble = Banner(tone=StatusTone.DANGER)
+        self._moved = Banner(tone=StatusTone.WARNING, actions=[button(_("Review"), self._review)])
+        self._offer = ChecklistUpgradeOffer(context, inspection_id, self.flush)
         self._offer.moved.connect(self._follow_move)
         self._changed = Banner(
             actions=[button(_("OK"), lambda: self._changed.say(""), kind="quiet")]
@@ -79,7 +81,7 @@ class InspectionScreen(Page):
         self._notices.addLayout(self._explanations)
         self._looking = QTimer(self, interval=_LOOK_MS)
         self._looking.timeout.connect(self._look_at_the_draft)
-        self._stack = Stack()
+        self._stack = PageStack()
         self.body.setSpacing(10)
         self.body.setContentsMargins(MARGIN, 0, MARGIN, 12)
         self.add(self._notices)
@@ -95,18 +97,18 @@ class InspectionScreen(Page):
         keep_trying(self._context, self._inspection)
         return False
 
-    def _load(self, then: Callable[[Writing], None], *, amending: bool = False) -> None:
+    def _load(self, then: Callable[[FormSession], None], *, amending: bool = False) -> None:
         laptop = self._context.laptop
-        job = partial(writing.open_writing, laptop, self._inspection, amending=amending)
+        job = partial(form_session.open_writing, laptop, self._inspection, amending=amending)
         self._context.worker.run(job, then=then, owner=self, failed=self._fail)
 
     def _fail(self, why: Refused) -> None:
         self._trouble.say(why.message)
 
-    def _begin(self, opened: Writing) -> None:
+    def _begin(self, opened: FormSession) -> None:
         held = unsaved_on(self._context.laptop).get(self._inspection)
         content = opened.sheet.content
-        if isinstance(held, Written):
+        if isinstance(held, PendingSave):
             opened, content = held.writing, held.content
         self._writing, sheet = opened, opened.sheet
         self._planned = sheet.planned and not held
@@ -115,16 +117,16 @@ class InspectionScreen(Page):
             basis.site_name, " · ".join(filter(None, (basis.site_address, basis.checklist_title)))
         )
         if sheet.read_only:
-            self._show_signed(sheet.read_only.message, Tone.INFO, opened)
+            self._show_signed(sheet.read_only.message, StatusTone.INFO, opened)
             return
-        form = Form(
+        form = ChecklistForm(
             sheet.checklist,
             content,
             position=opened.position,
             earlier=opened.earlier,
             notation=local_notation(),
         )
-        self.filling = Filling(
+        self.filling = FormModel(
             form,
             self._context,
             now=sheet.stamp.now,
@@ -147,8 +149,8 @@ class InspectionScreen(Page):
             self._touch()
         elif sheet.standing.draft:
             self._show_saved()
-        topics = (Topic.INSPECTIONS, Topic.OUTBOX, Topic.OFFICE)
-        self._watch = Watch(self, self._context.worker, topics, self._look)
+        topics = (ChangeTopic.INSPECTIONS, ChangeTopic.OUTBOX, ChangeTopic.OFFICE)
+        self._watch = AutoReloader(self, self._context.worker, topics, self._look)
         self._look()
         if self._field in _ON_FINISH:
             self._show_finish()
@@ -157,26 +159,26 @@ class InspectionScreen(Page):
         else:
             self.view.go_to()
 
-    def _explain(self, opened: Writing) -> None:
+    def _explain(self, opened: FormSession) -> None:
         layouts.clear(self._explanations)
-        show_signed = partial(self._end, "", Tone.INFO)
+        show_signed = partial(self._end, "", StatusTone.INFO)
         if banner := banners.explanation(opened, self._ask_to_discard, show_signed):
             self._explanations.addWidget(banner)
 
     # Saving
 
-    def _take(self) -> Written:
+    def _take(self) -> PendingSave:
         reason = self.finish.reason.toPlainText() if self.finish else self._writing.reason
         unread, asides = dict(self.filling.unread), dict(self.filling.asides)
         typed = replace(self._writing, unread=unread, asides=asides, reason=clean_text(reason))
-        return Written(typed, self.filling.form.content)
+        return PendingSave(typed, self.filling.form.content)
 
     def _touch(self) -> None:
         if self._autosave and not self._loading:
             self._start_the_clock()
             self._autosave.touch()
             if not self._autosave.failure:
-                self.saved.say(_("Saving…"), Tone.NEUTRAL, "content-save-outline")
+                self.saved.say(_("Saving…"), StatusTone.NEUTRAL, "content-save-outline")
 
     def _start_the_clock(self) -> None:
         """The visit begins with its first change, not when its form is opened."""
@@ -187,12 +189,12 @@ class InspectionScreen(Page):
             form.update(time_in=begun.time_in, findings=begun.findings, follow_up=begun.follow_up)
 
     def _show_saved(self) -> None:
-        self.saved.say(_("Saved on this device"), Tone.SUCCESS)
+        self.saved.say(_("Saved on this device"), StatusTone.SUCCESS)
         if self._trouble.text():
             self._trouble.say("")
 
     def _show_unsaved(self, why: Refused) -> None:
-        self.saved.say(_("Not saved yet"), Tone.DANGER)
+        self.saved.say(_("Not saved yet"), StatusTone.DANGER)
         words = _("What you typed is still here, and is saved as soon as it can be. Do not quit.")
         self._trouble.say(f"{why.message} {words}")
 
@@ -204,19 +206,19 @@ class InspectionScreen(Page):
         if self._autosave:
             self._autosave.look(self._writing)
         else:
-            job = partial(writing.look_again, self._context.laptop, self._writing)
+            job = partial(form_session.look_again, self._context.laptop, self._writing)
             self._context.worker.run(job, then=self._reopen, owner=self, failed=lambda _why: None)
 
-    def _reopen(self, latest: Writing | None) -> None:
+    def _reopen(self, latest: FormSession | None) -> None:
         """After signing: a submission that is cancelled or recalled is to be written again."""
         if latest is None:
             self._looking.stop()
         elif latest is not self._writing:
             self._writing = latest
-            if latest.stored.draft or latest.sheet.basis.phase is Phase.OPEN:
+            if latest.stored.draft or latest.sheet.basis.phase is InspectionPhase.OPEN:
                 self._context.go.inspection(self._inspection)
 
-    def _read_back(self, taken: Content, latest: Writing | None) -> None:
+    def _read_back(self, taken: InspectionContent, latest: FormSession | None) -> None:
         """The vault holds ``latest``. It is ``taken`` unless something else wrote meanwhile."""
         if self._autosave is None:
             return
@@ -232,10 +234,10 @@ class InspectionScreen(Page):
             return
         self._changes_from_outside += 1
         typing = self._autosave.is_dirty
-        submitted = sheet.basis.phase is not Phase.OPEN and not latest.amending
+        submitted = sheet.basis.phase is not InspectionPhase.OPEN and not latest.amending
         if submitted and not (typing or latest.stored.draft):
             self._stop_saving()
-            self._show_signed(_("It was submitted outside this window."), Tone.INFO, latest)
+            self._show_signed(_("It was submitted outside this window."), StatusTone.INFO, latest)
             return
         self._planned = sheet.planned and not typing
         self._show_change(
@@ -250,7 +252,7 @@ class InspectionScreen(Page):
         self._explain(latest)
         self._look()
 
-    def _show_change(self, content: Content) -> None:
+    def _show_change(self, content: InspectionContent) -> None:
         self._loading = True
         try:
             self.filling.asides = {**self._writing.asides, **self.filling.asides}
@@ -279,7 +281,7 @@ class InspectionScreen(Page):
 
     def _look(self) -> None:
         if self._autosave and not self._writing.amending:
-            job = partial(writing.needs_merging, self._context.laptop, self._inspection)
+            job = partial(form_session.needs_merging, self._context.laptop, self._inspection)
             self._context.worker.run(job, then=self._show_moved, owner=self, failed=self._fail)
             self._offer.look()
 
@@ -307,7 +309,7 @@ class InspectionScreen(Page):
         def discard() -> None:
             self.flush()
             self._stop_saving()
-            job = partial(writing.discard_amendment, self._context.laptop, self._inspection)
+            job = partial(form_session.discard_amendment, self._context.laptop, self._inspection)
             self._context.worker.run(job, then=lambda _none: self._context.go.back(), owner=self)
 
         text = _("Your changes are deleted. The approved inspection stays as it is.")
@@ -338,12 +340,12 @@ class InspectionScreen(Page):
 
     def _show_finish(self) -> None:
         if self.finish is None:
-            self.finish = Finish(self._context, self._writing, self.filling)
+            self.finish = FinishPage(self._context, self._writing, self.filling)
             self.finish.field_wanted.connect(self._show_form)
             self.finish.reason.edited.connect(self._touch)
             back = button(_("Back to the form"), self._show_form, icon="chevron-left")
             self.finish.buttons.addWidget(back)
-            self._sending = Sending(
+            self._sending = SubmitBar(
                 self._context, self._writing, self.filling, self.finish, self._flush_as_shown
             )
             self._sending.under_way.connect(self.setDisabled)
@@ -363,17 +365,17 @@ class InspectionScreen(Page):
         self._offer.withdraw()
         unsaved_on(self._context.laptop).pop(self._inspection, None)
 
-    def _end(self, words: str, tone: Tone = Tone.SUCCESS) -> None:
+    def _end(self, words: str, tone: StatusTone = StatusTone.SUCCESS) -> None:
         if not self.flush():
             return
         self._stop_saving()
         self._stack.setEnabled(False)
         self._load(partial(self._show_signed, words, tone))
 
-    def _show_signed(self, words: str, tone: Tone, opened: Writing) -> None:
+    def _show_signed(self, words: str, tone: StatusTone, opened: FormSession) -> None:
         basis = opened.sheet.basis
-        signed = basis.phase not in (Phase.OPEN, Phase.CANCELLED)
-        page = Signed(self._context, self._inspection, basis.content) if signed else QWidget()
+        signed = basis.phase not in (InspectionPhase.OPEN, InspectionPhase.CANCELLED)
+        page = SignedPage(self._context, self._inspection, basis.content) if signed else QWidget()
         self._show_instead(page, Banner(words, tone))
         self._writing = opened
         self._looking.start()

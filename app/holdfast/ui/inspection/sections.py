@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from holdfast.checklists.views import Section
-from holdfast.domain.language import _, ngettext
+from holdfast.checklists.form_items import FormSection
+from holdfast.i18n import _, ngettext
 from holdfast.ui import icons, theme
 from holdfast.ui.widgets.labels import as_tooltip
 
@@ -22,7 +22,7 @@ _HEIGHT: Final = 52
 Index = QModelIndex | QPersistentModelIndex
 
 
-def progress_words(section: Section) -> str:
+def progress_words(section: FormSection) -> str:
     said = []
     if section.total:
         said.append(_("{done} of {total}").format(done=section.answered, total=section.total))
@@ -37,7 +37,7 @@ class SectionList(QListView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sections: list[Section] = []
+        self.sections: list[FormSection] = []
         self._rows = QStandardItemModel(0, 1, self)
         self._quiet = False
         self.setAccessibleName(_("Sections"))
@@ -47,7 +47,7 @@ class SectionList(QListView):
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def show_sections(self, sections: Sequence[Section], current: str) -> None:
+    def show_sections(self, sections: Sequence[FormSection], current: str) -> None:
         before, self.sections = self.sections, list(sections)
         self._quiet = True
         self._rows.setRowCount(len(sections))
@@ -99,7 +99,7 @@ class _Painter(QStyledItemDelegate):
         painter.drawText(words, Qt.AlignmentFlag.AlignBottom, progress)
         painter.restore()
 
-    def _paint_ring(self, painter: QPainter, box: QRect, section: Section) -> None:
+    def _paint_ring(self, painter: QPainter, box: QRect, section: FormSection) -> None:
         if section.answered == section.total and section.not_compliant:
             icons.paint(painter, box, "alert-circle", "danger")
         elif section.answered == section.total > 0:

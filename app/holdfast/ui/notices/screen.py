@@ -10,37 +10,43 @@ from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QFrame, QLayout, QPlainTextEdit, QPushButton, QWidget
 
-from holdfast.domain import notice_words as words
+from holdfast.domain import notice_text
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.notice_words import Stage, stage_of
-from holdfast.domain.notices import Channel, Document, Fact, Notice, NoticeState
+from holdfast.domain.notice_text import NoticeStage, stage_of
+from holdfast.domain.notices import (
+    Notice,
+    NoticeChannel,
+    NoticeDocument,
+    NoticeEventKind,
+    NoticeState,
+)
 from holdfast.domain.records import Role
-from holdfast.services.devices.export_trail import Deed, audited
-from holdfast.services.directory import Directory, read_directory
-from holdfast.services.laptop import Laptop, Topic
+from holdfast.i18n import _
+from holdfast.services.devices.export_audit import DeviceEventKind, audited
+from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.services.supervising import notices
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.notices.looks import addressed, status_of
-from holdfast.ui.notices.preparing import PrepareDialog
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.notices.prepare_dialog import PrepareDialog
+from holdfast.ui.notices.status_style import addressed, status_of
 from holdfast.ui.office.jobs import submit
-from holdfast.ui.reports import printing, sheets
+from holdfast.ui.reports import page_view, printing
 from holdfast.ui.reports.preview import local_paper
-from holdfast.ui.review.fold import Fold
-from holdfast.ui.theme import MARGIN, Tone
+from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import Kind, button
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.choice_bar import Choice, ChoiceBar
+from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
+from holdfast.ui.widgets.collapsible import Collapsible
 from holdfast.ui.widgets.dialogs import FormDialog, confirm
 from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import Page, scrolling
-from holdfast.ui.widgets.pill import Pill
-from holdfast.ui.widgets.wrapping import Wrapping
+from holdfast.ui.widgets.pill import StatusPill
+from holdfast.ui.widgets.wrapping import WrappingPair
 
 T = TypeVar("T")
 Decision = Callable[[Laptop, Notice], Notice]
@@ -49,19 +55,19 @@ _PAGE_WIDTH: Final = 640
 #: While it is on its way, news is asked for this often and this many times.
 _ASK_MS: Final = 1000
 _ASKS: Final = 10
-_WENT_NOWHERE: Final = (Stage.FAILED, Stage.BOUNCED, Stage.ENDED)
-_OVER: Final = (*_WENT_NOWHERE, Stage.UNKNOWN, Stage.CANCELLED, Stage.DEALT_WITH)
+_WENT_NOWHERE: Final = (NoticeStage.FAILED, NoticeStage.BOUNCED, NoticeStage.ENDED)
+_OVER: Final = (*_WENT_NOWHERE, NoticeStage.UNKNOWN, NoticeStage.CANCELLED, NoticeStage.DEALT_WITH)
 
 
 class NoticeScreen(Page):
-    def __init__(self, context: Context, notice_id: str) -> None:
-        self._pill = Pill("")
+    def __init__(self, context: ScreenContext, notice_id: str) -> None:
+        self._pill = StatusPill("")
         super().__init__(_("Notice"), actions=[self._pill], back=context.go.back)
         self._context, self._id = context, notice_id
-        self._shown: tuple[Notice, Directory] | None = None
+        self._shown: tuple[Notice, OfficeDirectory] | None = None
         self._pages_shown = False
         self.header.setContentsMargins(MARGIN, 22, MARGIN, 12)
-        self._trouble, self._standing = Banner(tone=Tone.DANGER), Banner()
+        self._trouble, self._standing = Banner(tone=StatusTone.DANGER), Banner()
         self._again = button(_("Try again"), self._fetch_pages)
         self._fetching = Banner(actions=[self._again])
 
@@ -80,7 +86,7 @@ class NoticeScreen(Page):
 
         self._bar, self._left, self._right = QFrame(), row(gap=8), row(gap=8)
         self._bar.setObjectName("bar")
-        buttons = Wrapping(self._left, self._right, gap=8)
+        buttons = WrappingPair(self._left, self._right, gap=8)
         column(buttons, on=self._bar).setContentsMargins(MARGIN, 10, MARGIN, 10)
         whole = self.layout()
         assert whole
@@ -89,7 +95,7 @@ class NoticeScreen(Page):
         asking = QTimer(self)
         asking.timeout.connect(self._ask_for_news)
         asking.start(_ASK_MS)
-        Watch(self, context.worker, (Topic.NOTICES, Topic.OFFICE), self._load)
+        AutoReloader(self, context.worker, (ChangeTopic.NOTICES, ChangeTopic.OFFICE), self._load)
 
     @property
     def notice(self) -> Notice:
@@ -102,7 +108,7 @@ class NoticeScreen(Page):
     def _fit_pages(self) -> None:
         width = min(_PAGE_WIDTH, self.width() * 62 // 100 - MARGIN)
         self._paper.setFixedWidth(width + 16)
-        for each in self._paper.findChildren(sheets.Sheet):
+        for each in self._paper.findChildren(page_view.PageView):
             each.set_width(width)
 
     def _load(self) -> None:
@@ -119,7 +125,7 @@ class NoticeScreen(Page):
             self._asks_left -= 1
             self._context.go.sync_now()
 
-    def _show(self, shown: tuple[Notice, Directory]) -> None:
+    def _show(self, shown: tuple[Notice, OfficeDirectory]) -> None:
         if shown == self._shown:
             return
         before, self._shown = self._shown, shown
@@ -140,20 +146,22 @@ class NoticeScreen(Page):
             return [QImage.fromData(page) for page in notices.pages(laptop, notice, dpi)]
 
         def failed(why: Refused) -> None:
-            self._fetching.say(_("The PDF cannot be shown.") + f" {why.message}", Tone.WARNING)
+            self._fetching.say(
+                _("The PDF cannot be shown.") + f" {why.message}", StatusTone.WARNING
+            )
             self._again.show()
 
         laptop, notice = self._context.laptop, self.notice
-        dpi = round(sheets.SCREEN_DPI * self.devicePixelRatioF())
+        dpi = round(page_view.SCREEN_DPI * self.devicePixelRatioF())
         self._pages_shown = False
         self._again.hide()
-        self._fetching.say(_("Fetching the PDF…"), Tone.INFO)
+        self._fetching.say(_("Fetching the PDF…"), StatusTone.INFO)
         self._context.worker.run_long(draw, then=self._show_pages, owner=self, failed=failed)
 
     def _show_pages(self, images: list[QImage]) -> None:
         layouts.clear(self._pages)
         for number, image in enumerate(images, start=1):
-            self._pages.addWidget(sheets.Sheet(image, number, _PAGE_WIDTH))
+            self._pages.addWidget(page_view.PageView(image, number, _PAGE_WIDTH))
         self._fit_pages()
         self._fetching.say("")
         self._pages_shown = True
@@ -167,14 +175,14 @@ class NoticeScreen(Page):
         ]
         if self._pages_shown:
             left.append(button(_("Save as PDF…"), self._ask_where, icon="download-outline"))
-        if notice.allows(Fact.CANCELLED):
+        if notice.allows(NoticeEventKind.CANCELLED):
             left.append(button(_("Cancel the notice…"), self._ask_to_cancel))
         for side in (self._left, self._right):
             layouts.clear(side)
         layouts.add(self._left, *left, None)
         layouts.add(self._right, None, *self._next_steps(stage_of(notice)))
 
-    def _next_steps(self, stage: Stage) -> list[QPushButton]:
+    def _next_steps(self, stage: NoticeStage) -> list[QPushButton]:
         def step(text: str, act: Callable[[], object], *, main: bool = False) -> QPushButton:
             made = button(text, act, kind="primary" if main else "normal")
             # Nobody approves, sends or prints what they could not see.
@@ -186,37 +194,41 @@ class NoticeScreen(Page):
 
         assert self._shown
         me = self._shown[1].me
-        is_notice = self.notice.preparation.document is Document.NOTICE
+        is_notice = self.notice.preparation.document is NoticeDocument.NOTICE
         steps = []
-        if is_notice and stage in (Stage.TO_APPROVE, Stage.TO_SEND):
+        if is_notice and stage in (NoticeStage.TO_APPROVE, NoticeStage.TO_SEND):
             steps.append(button(_("Change…"), self._prepare_anew))
         if stage in _WENT_NOWHERE:
-            steps.append(button(_("Mark as dealt with"), deciding(_recording(Fact.DEALT_WITH))))
+            steps.append(
+                button(_("Mark as dealt with"), deciding(_recording(NoticeEventKind.DEALT_WITH)))
+            )
         owed = not any(each.cause == "nothing-to-correct" for each in self.notice.timeline)
         if is_notice and stage in _OVER and owed:
             kind: Kind = "primary" if stage in _WENT_NOWHERE else "normal"
             steps.append(button(_("Prepare a new notice…"), self._prepare_anew, kind=kind))
-        if stage is Stage.TO_APPROVE:
+        if stage is NoticeStage.TO_APPROVE:
             steps.append(step(_("Approve only"), deciding(notices.approve)))
             both = partial(self._ask_to_send, notices.approve_and_send)
             steps.append(step(_("Approve and send…"), both, main=True))
-        if stage is Stage.TO_SEND:
+        if stage is NoticeStage.TO_SEND:
             # Another's approval falls with their authority, and one's own can take its place.
-            if (approval := self.notice.last(Fact.APPROVED)) and approval.by != me.id:
+            if (approval := self.notice.last(NoticeEventKind.APPROVED)) and approval.by != me.id:
                 steps.append(step(_("Approve too"), deciding(notices.approve)))
             steps.append(step(_("Send…"), partial(self._ask_to_send, notices.send), main=True))
-        if stage is Stage.TO_PRINT:
-            steps.append(step(_("It is printed"), deciding(_recording(Fact.PRINTED))))
-        if stage in (Stage.TO_PRINT, Stage.TO_POST):
+        if stage is NoticeStage.TO_PRINT:
+            steps.append(step(_("It is printed"), deciding(_recording(NoticeEventKind.PRINTED))))
+        if stage in (NoticeStage.TO_PRINT, NoticeStage.TO_POST):
             ask = partial(
                 printing.ask_printer, self, local_paper(), self._pages.count(), self._print
             )
-            steps.append(step(_("Print…"), ask, main=stage is Stage.TO_PRINT))
-        if stage is Stage.TO_POST:
+            steps.append(step(_("Print…"), ask, main=stage is NoticeStage.TO_PRINT))
+        if stage is NoticeStage.TO_POST:
             steps.append(
-                step(_("Handed to the post"), deciding(_recording(Fact.POSTED)), main=True)
+                step(
+                    _("Handed to the post"), deciding(_recording(NoticeEventKind.POSTED)), main=True
+                )
             )
-        if stage is Stage.UNKNOWN and Role.SUPERVISOR in me.roles:
+        if stage is NoticeStage.UNKNOWN and Role.SUPERVISOR in me.roles:
             steps.append(button(_("Record what you learned…"), self._ask_outcome, kind="primary"))
         return steps
 
@@ -241,15 +253,17 @@ class NoticeScreen(Page):
 
     def _ask_to_send(self, service: Decision) -> None:
         notice = self.notice
-        by_post = notice.preparation.channel is Channel.PRINT
+        by_post = notice.preparation.channel is NoticeChannel.PRINT
         text = (
             _("It joins the print queue.")
             if by_post
             else _("Once it has left, it cannot be taken back.")
         )
         if amount := (quote := notice.preparation.quote).amount:
-            text += " " + _("{cost} is reserved.").format(cost=words.money(amount, quote.currency))
-        parts = (f"{addressed(notice)}.", words.warning(notice), text)
+            text += " " + _("{cost} is reserved.").format(
+                cost=notice_text.money(amount, quote.currency)
+            )
+        parts = (f"{addressed(notice)}.", notice_text.warning(notice), text)
         title = _("Send it to {site}?").format(site=notice.site_name)
         confirm(
             self,
@@ -276,7 +290,7 @@ class NoticeScreen(Page):
         def record() -> None:
             if (chosen := outcome.value()) is None:
                 raise Refused("invalid", _("Say whether it was sent."))
-            told = (self._context.laptop, notice, Fact(chosen), note.toPlainText())
+            told = (self._context.laptop, notice, NoticeEventKind(chosen), note.toPlainText())
             submit(self._context, dialog, partial(notices.record, *told), _("Recorded."))
 
         notice = self.notice
@@ -287,8 +301,8 @@ class NoticeScreen(Page):
             self, _("What did you learn?"), _("Record"), text=text, on_submit=record
         )
         choices = (
-            Choice(Fact.FOUND_SENT, _("It was sent")),
-            Choice(Fact.FOUND_UNSENT, _("It was not sent")),
+            ChoiceBarOption(NoticeEventKind.FOUND_SENT, _("It was sent")),
+            ChoiceBarOption(NoticeEventKind.FOUND_UNSENT, _("It was not sent")),
         )
         outcome = dialog.add_field(_("Outcome"), ChoiceBar(_("Outcome"), choices))
         note = dialog.add_field(_("How you learned it"), QPlainTextEdit())
@@ -304,54 +318,54 @@ class NoticeScreen(Page):
             )
 
         laptop, notice = self._context.laptop, self.notice
-        what = _(words.DOCUMENT_NAMES[notice.preparation.document])
+        what = _(notice_text.DOCUMENT_NAMES[notice.preparation.document])
         ask_where(self, f"{notice.site_name} {what}", "pdf", save)
 
     def _print(self, printer: QPrinter) -> None:
         def printed(whole: bool) -> None:
             if file := Path(printer.outputFileName()).name:
                 self._context.go.toast(_("Printed to {name}.").format(name=file))
-            elif whole and self.notice.allows(Fact.PRINTED):
+            elif whole and self.notice.allows(NoticeEventKind.PRINTED):
                 text = _("If it came out well, record that, so that nobody prints it again.")
-                then = partial(self._decide, _recording(Fact.PRINTED))
+                then = partial(self._decide, _recording(NoticeEventKind.PRINTED))
                 confirm(self, _("Did it print?"), text, _("It is printed"), then)
             else:
                 self._context.go.toast(_("Sent to the printer."))
 
         def job() -> bool:
             pdf = notices.document(laptop, notice)
-            with audited(laptop, Deed.NOTICE_EXPORT):
+            with audited(laptop, DeviceEventKind.NOTICE_EXPORT):
                 return printing.print_pdf(printer, pdf)
 
         laptop, notice = self._context.laptop, self.notice
         self._run(job, printed)
 
 
-def _recording(fact: Fact) -> Decision:
+def _recording(fact: NoticeEventKind) -> Decision:
     return partial(notices.record, fact=fact)
 
 
-def _standing(notice: Notice, directory: Directory) -> tuple[str, Tone]:
+def _standing(notice: Notice, directory: OfficeDirectory) -> tuple[str, StatusTone]:
     """The one thing that a reader must know first."""
     stage = stage_of(notice)
-    if stage is Stage.UNKNOWN:
+    if stage is NoticeStage.UNKNOWN:
         return _(
             "Nobody knows whether this left. It will not be sent again unless a person prepares "
             "a new notice."
-        ), Tone.WARNING
-    if stage in (Stage.FAILED, Stage.ENDED):
-        return notices.timeline(notice, directory)[-1].words, Tone.WARNING
-    return words.warning(notice), Tone.WARNING
+        ), StatusTone.WARNING
+    if stage in (NoticeStage.FAILED, NoticeStage.ENDED):
+        return notices.timeline(notice, directory)[-1].words, StatusTone.WARNING
+    return notice_text.warning(notice), StatusTone.WARNING
 
 
 def _particulars(notice: Notice) -> Card:
     card = Card()
-    lines = words.particulars(notice)
+    lines = notice_text.particulars(notice)
     if notice.state is NoticeState.PREPARED:
         lines.append((_("Can be sent until"), formats.moment(notice.preparation.quote.expires_at)))
     for name, value in lines:
         card.add(_fact(name, value))
-    details = Fold()
+    details = Collapsible()
     card.add(details)
     details.say(_("Details"))
     details.body.addLayout(_fact(_("Fingerprint"), notice.fingerprint[:16]))
@@ -362,7 +376,7 @@ def _fact(name: str, value: str) -> QLayout:
     return column(labels.muted(name), labels.body(value, selectable=True), gap=0)
 
 
-def _timeline(notice: Notice, directory: Directory) -> Card:
+def _timeline(notice: Notice, directory: OfficeDirectory) -> Card:
     card = Card(_("Timeline"))
     for line in notices.timeline(notice, directory):
         card.add(column(labels.muted(formats.moment(line.at)), labels.body(line.words), gap=0))

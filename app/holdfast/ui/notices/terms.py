@@ -7,22 +7,22 @@ from typing import Any
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
-from holdfast.checklists.typed import read_number
-from holdfast.domain import notice_words as words
-from holdfast.domain.language import _, number
-from holdfast.domain.notices import Channel, Mandate
+from holdfast.checklists.input_parsing import read_number
+from holdfast.domain import notice_text
+from holdfast.domain.notices import Mandate, NoticeChannel
 from holdfast.domain.records import Role
 from holdfast.domain.values import clean_text
-from holdfast.protocol.notices import NoticeOffice
-from holdfast.services.directory import Directory, read_directory
-from holdfast.services.supervising import notice_office
-from holdfast.services.supervising.notice_office import read_amount
+from holdfast.i18n import _, number
+from holdfast.protocol.notices import NoticeSetup
+from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.services.supervising import notice_settings
+from holdfast.services.supervising.notice_settings import read_amount
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.inputs import Number
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.office.inputs import NumberInput
 from holdfast.ui.office.jobs import submit
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -32,19 +32,21 @@ from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import Picker
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.table import Column, Table
+from holdfast.ui.widgets.picker import DropDown
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.table import Table, TableColumn
 
 
-class TermsTab(QWidget):
-    _office: NoticeOffice
-    _directory: Directory
+class NoticeSettingsTab(QWidget):
+    _office: NoticeSetup
+    _directory: OfficeDirectory
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._trouble = Banner(tone=Tone.WARNING, actions=[button(_("Try again"), self._load)])
+        self._trouble = Banner(
+            tone=StatusTone.WARNING, actions=[button(_("Try again"), self._load)]
+        )
         wording = button(_("Wording…"), self._ask_wording)
         card = Card(
             _("Budget"), actions=[wording, button(_("Change the budget…"), self._ask_budget)]
@@ -52,13 +54,17 @@ class TermsTab(QWidget):
         self._sums, self._channels = row(gap=24), labels.muted()
         card.add(self._sums, self._channels)
         columns = [
-            Column[Mandate](_("For"), lambda each: words.holder_of(each, self._directory.name_of)),
-            Column[Mandate](_("By"), lambda each: _(words.CHANNEL_NAMES[each.bounds.channel])),
-            Column[Mandate](
-                _("Used"), lambda each: words.use_of(each, self._office.terms.currency)
+            TableColumn[Mandate](
+                _("For"), lambda each: notice_text.holder_of(each, self._directory.name_of)
             ),
-            Column[Mandate](_("Last day"), lambda each: formats.full_date(each.bounds.until)),
-            Column[Mandate](_("State"), _status),
+            TableColumn[Mandate](
+                _("By"), lambda each: _(notice_text.CHANNEL_NAMES[each.bounds.channel])
+            ),
+            TableColumn[Mandate](
+                _("Used"), lambda each: notice_text.use_of(each, self._office.terms.currency)
+            ),
+            TableColumn[Mandate](_("Last day"), lambda each: formats.full_date(each.bounds.until)),
+            TableColumn[Mandate](_("State"), _status),
         ]
         hint = _("Until you grant one, a supervisor approves each notice and e-mailed report.")
         empty = EmptyState("file-certificate-outline", _("No mandates"), hint)
@@ -77,26 +83,26 @@ class TermsTab(QWidget):
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         column(self._trouble, scrolling(self._content), on=self)
         self._follow_selection()
-        Watch(self, context.worker, [], self._load)
+        AutoReloader(self, context.worker, [], self._load)
 
     def _load(self, _result: object = None) -> None:
         laptop = self._context.laptop
         self._trouble.say("")
         self._context.worker.run_long(
-            lambda _progress: (notice_office.read_office(laptop), read_directory(laptop)),
+            lambda _progress: (notice_settings.read_office(laptop), read_directory(laptop)),
             then=self._show,
             owner=self,
             failed=lambda refused: self._trouble.say(refused.message),
         )
 
-    def _show(self, read: tuple[NoticeOffice, Directory]) -> None:
+    def _show(self, read: tuple[NoticeSetup, OfficeDirectory]) -> None:
         self._office, self._directory = office, _directory = read
         self._content.setEnabled(True)
         layouts.clear(self._sums)
-        for name, amount in words.budget_lines(office.budget, office.terms.currency):
+        for name, amount in notice_text.budget_lines(office.budget, office.terms.currency):
             self._sums.addLayout(column(labels.muted(name), labels.strong(amount), gap=2), 1)
         lacking = [
-            _(name) for key, name in words.CHANNEL_NAMES.items() if key not in office.channels
+            _(name) for key, name in notice_text.CHANNEL_NAMES.items() if key not in office.channels
         ]
         text = _("Not set up on the server: {names}. IT can add that in office.toml.")
         self._channels.setText(text.format(names=", ".join(lacking)))
@@ -107,7 +113,7 @@ class TermsTab(QWidget):
         self._revoke.setEnabled(any(not each.revoked for each in self.table.selected()))
 
     def _change(self, dialog: FormDialog, changes: dict[str, Any]) -> None:
-        job = partial(notice_office.change_terms, self._context.laptop, changes)
+        job = partial(notice_settings.change_terms, self._context.laptop, changes)
         submit(self._context, dialog, job, self._load)
 
     def _ask_budget(self) -> None:
@@ -136,7 +142,7 @@ class TermsTab(QWidget):
             changes = {name: clean_text(text).strip() for name, text in typed.items()}
             self._change(dialog, changes | {"paper": paper.value()})
 
-        terms = words.worded(self._office.terms)
+        terms = notice_text.worded(self._office.terms)
         text = _("{site}, {address}, {date}, {inspector} and {office} are filled in.")
         dialog = FormDialog(self, _("Wording"), _("Save"), text=text, on_submit=save, width=680)
         title = dialog.add_field(_("Title"), QLineEdit(terms.title))
@@ -145,7 +151,7 @@ class TermsTab(QWidget):
         for box in (opening, closing):
             box.setFixedHeight(96)
         signed = QLineEdit(terms.signed, placeholderText=_("The office's name"))
-        paper = Picker(_("Paper"), [("a4", _("A4")), ("letter", _("US Letter"))])
+        paper = DropDown(_("Paper"), [("a4", _("A4")), ("letter", _("US Letter"))])
         paper.pick(terms.paper)
         dialog.add(row(field(_("Signed"), signed), field(_("Paper"), paper)))
         dialog.open()
@@ -154,14 +160,14 @@ class TermsTab(QWidget):
         def grant() -> None:
             bounds = (channel.value(), count.value(), _amount(cost), until.value())
             job = partial(
-                notice_office.grant_mandate, self._context.laptop, holder.value(), *bounds
+                notice_settings.grant_mandate, self._context.laptop, holder.value(), *bounds
             )
             submit(self._context, dialog, job, self._load)
 
         def follow_holder() -> None:
             channel.setEnabled(holder.value() is not None)
             if holder.value() is None:
-                channel.pick(Channel.EMAIL)
+                channel.pick(NoticeChannel.EMAIL)
 
         inspectors = sorted(
             (each.name, each.id)
@@ -174,10 +180,10 @@ class TermsTab(QWidget):
         text = _("Its holder approves without a supervisor, until any of its bounds is reached.")
         dialog = FormDialog(self, _("Grant a mandate"), _("Grant"), text=text, on_submit=grant)
         options = [*holders, *((key, name) for name, key in inspectors)]
-        holder = dialog.add_field(_("For"), Picker(_("For"), options))
-        ways = [(key, _(name)) for key, name in words.CHANNEL_NAMES.items()]
-        channel = dialog.add_field(_("By"), Picker(_("By"), ways))
-        count, cost = Number(1, 1_000_000, _("notices")), QLineEdit(number(0, 2))
+        holder = dialog.add_field(_("For"), DropDown(_("For"), options))
+        ways = [(key, _(name)) for key, name in notice_text.CHANNEL_NAMES.items()]
+        channel = dialog.add_field(_("By"), DropDown(_("By"), ways))
+        count, cost = NumberInput(1, 1_000_000, _("notices")), QLineEdit(number(0, 2))
         count.setValue(100)
         in_all = _("Costing in all ({currency})").format(currency=self._office.terms.currency)
         dialog.add(row(field(_("At most"), count), field(in_all, cost)))
@@ -190,7 +196,7 @@ class TermsTab(QWidget):
         text = _("What was approved under it and has not left will not be sent.")
         dialog = FormDialog(self, _("Revoke this mandate?"), _("Revoke"), text=text, danger=True)
         job = partial(
-            notice_office.revoke_mandate, self._context.laptop, self.table.selected()[0].id
+            notice_settings.revoke_mandate, self._context.laptop, self.table.selected()[0].id
         )
         dialog.on_submit = lambda: submit(self._context, dialog, job, self._load)
         dialog.open()
@@ -200,7 +206,11 @@ def _amount(box: QLineEdit) -> int:
     return read_amount(read_number(box.text(), QLocale().decimalPoint()))
 
 
-def _status(mandate: Mandate) -> Status:
+def _status(mandate: Mandate) -> PillStatus:
     today = datetime.now(UTC).date()
-    said = words.standing_of(mandate, today)
-    return Status(said, icon="cancel") if mandate.hindrance(today) else Status(said, Tone.SUCCESS)
+    said = notice_text.standing_of(mandate, today)
+    return (
+        PillStatus(said, icon="cancel")
+        if mandate.hindrance(today)
+        else PillStatus(said, StatusTone.SUCCESS)
+    )

@@ -4,35 +4,35 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import _, ngettext
-from holdfast.services.inspecting.report_history import Outcome, ReportCopy, unsent_emails
-from holdfast.services.laptop import Topic
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.theme import Tone
+from holdfast.i18n import _, ngettext
+from holdfast.services.inspecting.report_history import ReportCopy, ReportCopyOutcome, unsent_emails
+from holdfast.services.laptop import ChangeTopic
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 
 
-class UnsentEmails(Banner):
+class UnsentEmailsBanner(Banner):
     """It names one at a time, failures first. ``page`` is the screen that it is on."""
 
-    def __init__(self, context: Context, page: QWidget) -> None:
+    def __init__(self, context: ScreenContext, page: QWidget) -> None:
         show = button(_("Show the e-mail"), lambda: context.go.notice(self._notice))
         super().__init__(actions=[show])
         self._notice = ""
         job = partial(unsent_emails, context.laptop)
         load = partial(context.worker.run, job, then=self._show, owner=self)
-        Watch(page, context.worker, (Topic.NOTICES,), load)
+        AutoReloader(page, context.worker, (ChangeTopic.NOTICES,), load)
 
     def _show(self, unsent: list[tuple[str, ReportCopy]]) -> None:
         if not unsent:
             self.say("")
             return
-        site, copy = min(unsent, key=lambda each: each[1].outcome is Outcome.WAITING)
+        site, copy = min(unsent, key=lambda each: each[1].outcome is ReportCopyOutcome.WAITING)
         self._notice, words = copy.id, f"{site}: {copy.words}. {copy.remark}"
         if others := len(unsent) - 1:
             more = ngettext("{n} more is not sent yet.", "{n} more are not sent yet.", others)
             words += " " + more.format(n=others)
-        tone = Tone.INFO if copy.outcome is Outcome.WAITING else Tone.WARNING
+        tone = StatusTone.INFO if copy.outcome is ReportCopyOutcome.WAITING else StatusTone.WARNING
         self.say(words, tone, icon="email-alert-outline")

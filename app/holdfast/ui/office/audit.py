@@ -7,17 +7,17 @@ from typing import Final
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.domain.values import folded
-from holdfast.services.directory import Directory
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
+from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import audit
-from holdfast.services.office.audit import Deed, Wanted
+from holdfast.services.office.audit import AuditEntry, AuditQuery
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.inputs import Span
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.office.inputs import DateRangeInput
 from holdfast.ui.office.jobs import follow_directory
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
@@ -25,29 +25,33 @@ from holdfast.ui.widgets.dialogs import Dialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import Picker
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.table import Column, Table
+from holdfast.ui.widgets.picker import DropDown
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.table import Table, TableColumn
 
 _PAGE: Final = 200
 
 
 class AuditTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._wanted = Wanted()
+        self._wanted = AuditQuery()
         self._older: str | None = None
         self._request = 0
-        self._person, self._span = Picker(_("Person")), Span(self._load)
+        self._person, self._span = DropDown(_("Person")), DateRangeInput(self._load)
         self._person.setMinimumWidth(220)
         self._person.activated.connect(self._load)
         columns = [
-            Column[Deed](_("Arrived"), lambda deed: formats.moment(deed.line.received_at)),
-            Column[Deed](_("Captured"), lambda deed: formats.moment(deed.line.captured_at)),
-            Column[Deed](_("Who"), lambda deed: deed.who),
-            Column[Deed](_("What"), _what),
-            Column[Deed](_("About"), lambda deed: deed.line.subject_name),
+            TableColumn[AuditEntry](
+                _("Arrived"), lambda deed: formats.moment(deed.line.received_at)
+            ),
+            TableColumn[AuditEntry](
+                _("Captured"), lambda deed: formats.moment(deed.line.captured_at)
+            ),
+            TableColumn[AuditEntry](_("Who"), lambda deed: deed.who),
+            TableColumn[AuditEntry](_("What"), _what),
+            TableColumn[AuditEntry](_("About"), lambda deed: deed.line.subject_name),
         ]
         empty = EmptyState("history", _("Nothing fits"), _("Choose other dates, or everyone."))
         self.table = Table(
@@ -59,7 +63,7 @@ class AuditTab(QWidget):
         scroll.valueChanged.connect(
             lambda at: self._load_older() if at == scroll.maximum() else None
         )
-        self._trouble = Banner(tone=Tone.WARNING)
+        self._trouble = Banner(tone=StatusTone.WARNING)
         self._narrowed = Banner(actions=[button(_("Show everything"), lambda: self._narrow(None))])
         self._for_one = (
             button(_("Details"), lambda: self._details(self.table.selected()[0])),
@@ -72,10 +76,10 @@ class AuditTab(QWidget):
         column(top, self._trouble, self._narrowed, self.table, bottom, on=self)
         self._follow_selection()
         follow_directory(self, context, self._show_people)
-        Watch(self, context.worker, [], self._load)
+        AutoReloader(self, context.worker, [], self._load)
 
-    def _show_people(self, directory: Directory) -> None:
-        people = sorted(directory.people.values(), key=lambda person: folded(person.name))
+    def _show_people(self, directory: OfficeDirectory) -> None:
+        people = sorted(directory.people.values(), key=lambda person: normalized(person.name))
         self._person.offer([(None, _("Everyone")), *((p.id, p.name) for p in people)])
 
     def _follow_selection(self) -> None:
@@ -83,22 +87,22 @@ class AuditTab(QWidget):
         details.setEnabled(bool(chosen))
         narrow.setEnabled(any(deed.line.subject for deed in chosen))
 
-    def _narrow(self, deed: Deed | None) -> None:
+    def _narrow(self, deed: AuditEntry | None) -> None:
         self._wanted = replace(self._wanted, subject=deed.line.subject if deed else None)
         text = _("Showing only the history of this record: {name}")
         self._narrowed.say(text.format(name=deed.line.subject_name) if deed else "")
         self._load()
 
     def _load(self) -> None:
-        self._wanted = Wanted(self._person.value(), self._wanted.subject, *self._span.days())
+        self._wanted = AuditQuery(self._person.value(), self._wanted.subject, *self._span.days())
         self._fetch("", [])
 
     def _load_older(self) -> None:
         if self._older:
             self._fetch(self._older, self.table.rows())
 
-    def _fetch(self, before: str, shown: list[Deed]) -> None:
-        def arrived(page: tuple[list[Deed], str | None]) -> None:
+    def _fetch(self, before: str, shown: list[AuditEntry]) -> None:
+        def arrived(page: tuple[list[AuditEntry], str | None]) -> None:
             if request == self._request:
                 self._trouble.say("")
                 self.table.set_rows([*shown, *page[0]])
@@ -119,7 +123,7 @@ class AuditTab(QWidget):
             failed=failed,
         )
 
-    def _details(self, deed: Deed) -> None:
+    def _details(self, deed: AuditEntry) -> None:
         line, dialog = deed.line, Dialog(self, deed.what, 560)
         facts = {
             _("Who"): deed.who,
@@ -154,7 +158,7 @@ class AuditTab(QWidget):
         ask_where(self, _("Audit trail"), "csv", write)
 
 
-def _what(deed: Deed) -> str | Status:
+def _what(deed: AuditEntry) -> str | PillStatus:
     if deed.refusal:
-        return Status(_("Not done: {what}").format(what=deed.what), Tone.WARNING)
+        return PillStatus(_("Not done: {what}").format(what=deed.what), StatusTone.WARNING)
     return deed.what

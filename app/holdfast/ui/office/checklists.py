@@ -6,49 +6,51 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from holdfast.checklists.compiler import Compiled, compile_checklist
+from holdfast.checklists.compiler import CompiledChecklist, compile_checklist
 from holdfast.checklists.model import Checklist
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.values import folded
-from holdfast.services.directory import ChecklistHeading, Directory
+from holdfast.domain.values import normalized
+from holdfast.i18n import _, ngettext
+from holdfast.services.directory import ChecklistSummary, OfficeDirectory
 from holdfast.services.office import publishing
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.office.jobs import follow_directory, submit
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.labels import muted
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.table import Column, Table
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.table import Table, TableColumn
 
 
 class _Version(NamedTuple):
-    heading: ChecklistHeading
+    heading: ChecklistSummary
     current: bool
     public: bool
 
-    def status(self) -> Status:
+    def status(self) -> PillStatus:
         if self.heading.retired:
-            return Status(_("Retired"), Tone.NEUTRAL, "archive-outline")
+            return PillStatus(_("Retired"), StatusTone.NEUTRAL, "archive-outline")
         if self.current:
-            return Status(_("In use"), Tone.SUCCESS)
-        return Status(_("Superseded"), Tone.NEUTRAL, "history")
+            return PillStatus(_("In use"), StatusTone.SUCCESS)
+        return PillStatus(_("Superseded"), StatusTone.NEUTRAL, "history")
 
 
 class ChecklistsTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         self._public: tuple[str, ...] = ()
         columns = [
-            Column[_Version](_("Checklist"), lambda each: each.heading.title),
-            Column[_Version](_("Short name"), lambda each: each.heading.form_id),
-            Column[_Version](_("Version"), lambda each: each.heading.version),
-            Column[_Version](_("Results"), lambda v: _("Public") if v.public else _("Private")),
-            Column[_Version](_("State"), _Version.status),
+            TableColumn[_Version](_("Checklist"), lambda each: each.heading.title),
+            TableColumn[_Version](_("Short name"), lambda each: each.heading.form_id),
+            TableColumn[_Version](_("Version"), lambda each: each.heading.version),
+            TableColumn[_Version](
+                _("Results"), lambda v: _("Public") if v.public else _("Private")
+            ),
+            TableColumn[_Version](_("State"), _Version.status),
         ]
         hint = _("Add one from an XLSForm or a spreadsheet.")
         empty = EmptyState("clipboard-list-outline", _("No checklists yet"), hint)
@@ -69,7 +71,7 @@ class ChecklistsTab(QWidget):
         self._follow_selection()
         follow_directory(self, context, self._show)
 
-    def _show(self, directory: Directory) -> None:
+    def _show(self, directory: OfficeDirectory) -> None:
         current = directory.current_checklists()
         self._public = directory.settings.public.checklists
         versions = [
@@ -77,7 +79,7 @@ class ChecklistsTab(QWidget):
             for each in reversed(directory.checklists.values())
         ]
         self.table.set_rows(
-            sorted(versions, key=lambda v: (not v.current, folded(v.heading.title)))
+            sorted(versions, key=lambda v: (not v.current, normalized(v.heading.title)))
         )
 
     def _follow_selection(self) -> None:
@@ -95,7 +97,9 @@ class ChecklistsTab(QWidget):
 
     def _publish_selected(self) -> None:
         self._context.worker.run(
-            self._read_selected(), then=lambda found: self._offer(Compiled(found)), owner=self
+            self._read_selected(),
+            then=lambda found: self._offer(CompiledChecklist(found)),
+            owner=self,
         )
 
     def _choose(self) -> None:
@@ -110,7 +114,7 @@ class ChecklistsTab(QWidget):
 
         ask_files(self, _("Add a checklist"), _("Workbooks") + " (*.xls* *.ods *.csv)", check)
 
-    def _offer(self, compiled: Compiled) -> None:
+    def _offer(self, compiled: CompiledChecklist) -> None:
         checklist, context = compiled.checklist, self._context
         text = ngettext(
             "Version {version}, with {n} question. Try it out, then publish it to every laptop.",
@@ -157,6 +161,6 @@ class ChecklistsTab(QWidget):
 
 
 def _try_out(parent: QWidget, checklist: Checklist) -> None:
-    from holdfast.ui.inspection.try_out import TryOut
+    from holdfast.ui.inspection.checklist_preview import ChecklistPreview
 
-    TryOut(checklist, parent).open()
+    ChecklistPreview(checklist, parent).open()

@@ -6,45 +6,45 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import _
-from holdfast.services.devices import fleet
-from holdfast.services.devices.access import RecoveryKey
-from holdfast.services.devices.fleet import Device, LogLine, WipeState
+from holdfast.i18n import _
+from holdfast.services.devices import office_devices
+from holdfast.services.devices.office_devices import Device, DeviceLogLine, WipeState
+from holdfast.services.devices.unlock_methods import RecoveryKey
 from holdfast.services.laptop import Laptop
 from holdfast.ui import formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.device.inviting import ask_to_invite
-from holdfast.ui.device.log import LogTable
-from holdfast.ui.device.way_in import KeyFileField
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.device.log import DeviceLogTable
+from holdfast.ui.device.unlock_fields import KeyFileField
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.jobs import submit
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.table import Column, Table
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.table import Table, TableColumn
 
 
 class DevicesTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         columns = [
-            Column[Device](_("Person"), lambda device: device.user),
-            Column[Device](_("Laptop"), fleet.laptop_of),
-            Column[Device](_("Last seen"), lambda device: formats.day(device.last_seen)),
-            Column[Device](_("State"), _state),
-            Column[Device](_("Recovery key"), _recovery_key),
+            TableColumn[Device](_("Person"), lambda device: device.user),
+            TableColumn[Device](_("Laptop"), office_devices.laptop_of),
+            TableColumn[Device](_("Last seen"), lambda device: formats.day(device.last_seen)),
+            TableColumn[Device](_("State"), _state),
+            TableColumn[Device](_("Recovery key"), _recovery_key),
         ]
         empty = EmptyState("laptop", _("No laptop is listed"), _("This list needs a connection."))
         self.table = Table(context.worker, _("Devices"), columns, empty, key=lambda each: each.id)
         self.table.selection_changed.connect(self._follow_selection)
-        self._trouble = Banner(tone=Tone.WARNING)
+        self._trouble = Banner(tone=StatusTone.WARNING)
         self._revoke = button(_("End its sign-in"), self._ask_to_revoke)
         self._wipe = button(_("Order a wipe"), self._ask_to_wipe, kind="danger")
         self._cancel = button(_("Withdraw the order"), self._ask_to_cancel)
@@ -60,7 +60,7 @@ class DevicesTab(QWidget):
         actions = row(self._revoke, self._wipe, self._cancel, self._fetch, None)
         column(top, self._trouble, self.table, actions, on=self)
         self._follow_selection()
-        Watch(self, context.worker, [], self._load)
+        AutoReloader(self, context.worker, [], self._load)
 
     def _load(self) -> None:
         def show(devices: list[Device]) -> None:
@@ -70,7 +70,7 @@ class DevicesTab(QWidget):
         laptop = self._context.laptop
         self._trouble.say("")
         self._context.worker.run_long(
-            lambda _progress: fleet.list_devices(laptop),
+            lambda _progress: office_devices.list_devices(laptop),
             then=show,
             owner=self,
             failed=lambda refused: self._trouble.say(refused.message),
@@ -85,18 +85,18 @@ class DevicesTab(QWidget):
 
     def _ask_to_revoke(self) -> None:
         text = _("{user}'s work stays on {laptop}, and is sent once they sign in there again.")
-        self._ask(_("End this device's sign-in?"), text, _("End it"), fleet.revoke)
+        self._ask(_("End this device's sign-in?"), text, _("End it"), office_devices.revoke)
 
     def _ask_to_wipe(self) -> None:
         text = _(
             "When {laptop} is next online, it hands {user}'s vault in to the office, still "
             "encrypted, and then wipes it. You need the recovery key to get the work out of it."
         )
-        self._ask(_("Order a wipe?"), text, _("Order it"), fleet.order_wipe, danger=True)
+        self._ask(_("Order a wipe?"), text, _("Order it"), office_devices.order_wipe, danger=True)
 
     def _ask_to_cancel(self) -> None:
         text = _("{user}'s vault stays on {laptop}. They will have to sign in again.")
-        self._ask(_("Withdraw the order to wipe?"), text, _("Withdraw"), fleet.cancel_wipe)
+        self._ask(_("Withdraw the order to wipe?"), text, _("Withdraw"), office_devices.cancel_wipe)
 
     def _ask(
         self,
@@ -122,7 +122,7 @@ class DevicesTab(QWidget):
 
         def fetch(key_file: Path, path: Path) -> None:
             context.worker.run_long(
-                lambda progress: fleet.fetch_handed_in(
+                lambda progress: office_devices.fetch_handed_in(
                     context.laptop, device.id, RecoveryKey.read(key_file), path, progress
                 ).in_words(),
                 title=_("Fetching"),
@@ -143,9 +143,9 @@ class DevicesTab(QWidget):
         dialog.open()
 
     def _read_log(self) -> None:
-        def show(lines: list[LogLine]) -> None:
+        def show(lines: list[DeviceLogLine]) -> None:
             dialog = Dialog(self, _("Exports and wipes on every laptop"), 1100)
-            table = LogTable(context.worker, name_laptops=True)
+            table = DeviceLogTable(context.worker, name_laptops=True)
             table.setMinimumHeight(min(420, dialog.room().height() - 150))
             table.set_rows(lines)
             layouts.add(dialog.body, table, row(None, button(_("Close"), dialog.accept)))
@@ -153,22 +153,24 @@ class DevicesTab(QWidget):
 
         context = self._context
         context.worker.run_long(
-            lambda _progress: list(fleet.office_log(context.laptop)), then=show, owner=self
+            lambda _progress: list(office_devices.office_log(context.laptop)), then=show, owner=self
         )
 
 
-def _state(device: Device) -> Status:
-    words = fleet.standing_of(device)
+def _state(device: Device) -> PillStatus:
+    words = office_devices.standing_of(device)
     if device.wipe in (WipeState.ORDERED, WipeState.STORED):
-        return Status(words, Tone.WARNING, "timer-sand")
+        return PillStatus(words, StatusTone.WARNING, "timer-sand")
     if device.wipe:
-        return Status(words, icon="delete-outline")
+        return PillStatus(words, icon="delete-outline")
     in_use = device.signed_in and not device.person_disabled
-    return Status(words, Tone.SUCCESS) if in_use else Status(words, icon="lock-outline")
+    return (
+        PillStatus(words, StatusTone.SUCCESS) if in_use else PillStatus(words, icon="lock-outline")
+    )
 
 
-def _recovery_key(device: Device) -> str | Status:
+def _recovery_key(device: Device) -> str | PillStatus:
     if device.wipe is WipeState.ABSENT:
         return ""
     current = device.has_current_recovery_key
-    return _("Current") if current else Status(_("An earlier one"), Tone.WARNING)
+    return _("Current") if current else PillStatus(_("An earlier one"), StatusTone.WARNING)

@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import _
 from holdfast.domain.records import Person
+from holdfast.i18n import _
 from holdfast.services.office import people
-from holdfast.services.office.leaving import Leaving, read_leaving
+from holdfast.services.office.disabled_users import DisablingSummary, read_leaving
 from holdfast.ui import formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_reassign
 from holdfast.ui.office.jobs import submit
 from holdfast.ui.widgets import labels, layouts
@@ -18,8 +18,8 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog
 
 
-def ask_to_disable(context: Context, parent: QWidget, person: Person) -> None:
-    def ask(leaving: Leaving) -> None:
+def ask_to_disable(context: ScreenContext, parent: QWidget, person: Person) -> None:
+    def ask(leaving: DisablingSummary) -> None:
         def disabled(_id: str) -> None:
             if person.id != leaving.directory.me.id:
                 show_loose_ends(context, parent, person)
@@ -35,8 +35,8 @@ def ask_to_disable(context: Context, parent: QWidget, person: Person) -> None:
     _read(context, parent, person, ask)
 
 
-def show_loose_ends(context: Context, parent: QWidget, person: Person) -> None:
-    def show(leaving: Leaving) -> None:
+def show_loose_ends(context: ScreenContext, parent: QWidget, person: Person) -> None:
+    def show(leaving: DisablingSummary) -> None:
         def reassign() -> None:
             dialog.accept()
             ask_to_reassign(context, parent, leaving.directory, leaving.reassignable)
@@ -53,7 +53,10 @@ def show_loose_ends(context: Context, parent: QWidget, person: Person) -> None:
 
 
 def _read(
-    context: Context, parent: QWidget, person: Person, then: Callable[[Leaving], None]
+    context: ScreenContext,
+    parent: QWidget,
+    person: Person,
+    then: Callable[[DisablingSummary], None],
 ) -> None:
     context.worker.run_long(
         lambda _progress: read_leaving(context.laptop, person.id),

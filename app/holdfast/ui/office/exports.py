@@ -6,16 +6,16 @@ from typing import Final
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
-from holdfast.domain.language import N_, _, ngettext
-from holdfast.services.directory import Directory
+from holdfast.i18n import N_, _, ngettext
+from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import office_exports
-from holdfast.services.office.office_exports import ReportsSaved, Selection
+from holdfast.services.office.office_exports import ExportSelection, SavedReports
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.office.inputs import Span
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.office.inputs import DateRangeInput
 from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.reports.preview import local_paper
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -25,7 +25,7 @@ from holdfast.ui.widgets.file_dialogs import ask_files, ask_where
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import Part, column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 
 #: Each format's name, what it holds and its icon.
 _FORMATS: Final = {
@@ -49,15 +49,15 @@ _FORMATS: Final = {
 
 
 class ExportsTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._team, self._span = Picker(_("Team")), Span()
+        self._team, self._span = DropDown(_("Team")), DateRangeInput()
         self._team.setMinimumWidth(220)
         self._public = QCheckBox(_("Only what is public"))
         self._public.toggled.connect(lambda: self._offer_reports())
         self._reads = False
-        self._gaps, self._outcome = Banner(), Banner(tone=Tone.SUCCESS)
+        self._gaps, self._outcome = Banner(), Banner(tone=StatusTone.SUCCESS)
         card = Card()
         for format, (name, holds, icon) in _FORMATS.items():
             ask = self._ask_about_feed if format == "lives" else partial(self._export, format)
@@ -74,7 +74,7 @@ class ExportsTab(QWidget):
         column(scrolling(content), on=self)
         follow_directory(self, context, self._show)
 
-    def _show(self, directory: Directory) -> None:
+    def _show(self, directory: OfficeDirectory) -> None:
         own = [(t.id, t.name) for t in directory.teams.values() if t.id in directory.me.teams]
         self._team.offer([("", _("All my teams")), *own])
         self._gaps.say(" ".join(office_exports.gaps(directory)))
@@ -86,8 +86,8 @@ class ExportsTab(QWidget):
         for each in (self._imported, self._reports):
             each.setEnabled(self._reads and not self._public.isChecked())
 
-    def _selection(self) -> Selection:
-        return Selection(self._team.value() or "", *self._span.days())
+    def _selection(self) -> ExportSelection:
+        return ExportSelection(self._team.value() or "", *self._span.days())
 
     def _ask_about_feed(self) -> None:
         def go_on() -> None:
@@ -124,7 +124,7 @@ class ExportsTab(QWidget):
         ask_files(self, title, "", self._save_reports, QFileDialog.FileMode.Directory)
 
     def _save_reports(self, folders: list[Path]) -> None:
-        def saved(done: ReportsSaved) -> None:
+        def saved(done: SavedReports) -> None:
             count = len(done.files)
             text = ngettext(
                 "Wrote {n} report to {folder}.", "Wrote {n} reports to {folder}.", count
@@ -145,11 +145,13 @@ class ExportsTab(QWidget):
         )
 
     def _say(self, done: str, *warnings: str) -> None:
-        self._outcome.say(" ".join([done, *warnings]), Tone.WARNING if warnings else Tone.SUCCESS)
+        self._outcome.say(
+            " ".join([done, *warnings]), StatusTone.WARNING if warnings else StatusTone.SUCCESS
+        )
 
 
 def _offer(icon: str, name: str, holds: str, *controls: QWidget) -> Part:
     words = column(labels.strong(name), labels.muted(holds), gap=0)
-    line = row(IconLabel(icon, Tone.ACCENT, 44, disc=True), words, *controls, gap=14)
+    line = row(IconLabel(icon, StatusTone.ACCENT, 44, disc=True), words, *controls, gap=14)
     line.setStretch(1, 1)
     return line

@@ -7,14 +7,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from holdfast.domain.content import VERDICT_NAMES
-from holdfast.domain.language import N_, _
-from holdfast.spreadsheets.results import ResultWord
+from holdfast.i18n import N_, _
+from holdfast.spreadsheets.result_words import ResultWord
 from holdfast.ui import formats
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import icon_button
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 
 _FIELD_NAMES: Final = {
     "reference": N_("Reference"),
@@ -63,10 +63,10 @@ class ImportChoices(QWidget):
         self._columns: list[str] = []
         self._words: list[str] = []
         orders = (None, _("As the file shows")), ("dmy", _("Day first")), ("mdy", _("Month first"))
-        self.date_order = Picker(_("Dates"), orders)
-        self.team = Picker(_("New sites go to"))
+        self.date_order = DropDown(_("Dates"), orders)
+        self.team = DropDown(_("New sites go to"))
         marks = (None, _("Only a LIVES feed")), (True, _("Yes")), (False, _("No"))
-        self.public = Picker(_("Public"), marks)
+        self.public = DropDown(_("Public"), marks)
         general, self._results, columns = _form(), _form(), _form()
         for picker, wanted in ((self.date_order, dates), (self.team, teams), (self.public, dates)):
             if wanted:
@@ -103,20 +103,20 @@ class ImportChoices(QWidget):
             picker = self._verdict_picker(each)
             _add(self._results, picker, f"{each.word} ({formats.number(each.inspections)})")
 
-    def _verdict_picker(self, result: ResultWord) -> Picker:
+    def _verdict_picker(self, result: ResultWord) -> DropDown:
         def chosen() -> None:
             self.verdicts[result.word] = picker.value()
             self.changed.emit()
 
         verdicts = [(None, _("No verdict")), *((v, _(name)) for v, name in VERDICT_NAMES.items())]
-        picker = Picker(_("Verdict for {word}").format(word=result.word), verdicts)
+        picker = DropDown(_("Verdict for {word}").format(word=result.word), verdicts)
         picker.pick(result.verdict)
         picker.activated.connect(chosen)
         return picker
 
-    def _column_picker(self, form: QFormLayout, name: str) -> Picker:
+    def _column_picker(self, form: QFormLayout, name: str) -> DropDown:
         label = _(_FIELD_NAMES[name])
-        picker = Picker(label)
+        picker = DropDown(label)
         picker.activated.connect(lambda: self._map(name, picker.value()))
         words = _("Add a column to {field}").format(field=label)
         more = [icon_button("plus", words, lambda: self._join(name, words))] * (name in _JOINABLE)
@@ -134,7 +134,7 @@ class ImportChoices(QWidget):
 
         text = _("Its text follows that of the column already chosen.")
         dialog = FormDialog(self, title, _("Add"), text=text, on_submit=add)
-        more = dialog.add_field(_("Column"), Picker("", ((each, each) for each in self._columns)))
+        more = dialog.add_field(_("Column"), DropDown("", ((each, each) for each in self._columns)))
         dialog.open()
 
 
@@ -145,7 +145,7 @@ def _form() -> QFormLayout:
     return form
 
 
-def _add(form: QFormLayout, picker: Picker, words: str = "", *beside: QWidget) -> None:
+def _add(form: QFormLayout, picker: DropDown, words: str = "", *beside: QWidget) -> None:
     label = labels.body(words or picker.accessibleName())
     label.setFixedWidth(128)
     label.setMinimumHeight(40)

@@ -8,14 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox, QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.ui.widgets.buttons import literal
 from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.layouts import row
 from holdfast.ui.widgets.page import scrolling
 
 
-class Number(QSpinBox):
+class NumberInput(QSpinBox):
     def __init__(self, least: int, most: int, unit: str) -> None:
         super().__init__(minimum=least, maximum=most, suffix=f" {unit}")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -25,7 +25,7 @@ class Number(QSpinBox):
         event.ignore()
 
 
-class Ticks(QWidget):
+class CheckBoxGroup(QWidget):
     """Any of some values, as check boxes. Many of them scroll."""
 
     def __init__(self, options: Mapping[Any, str], ticked: Collection[Any], columns: int) -> None:
@@ -47,7 +47,7 @@ class Ticks(QWidget):
         return [value for value, box in self._boxes.items() if box.isChecked()]
 
 
-class Span(QWidget):
+class DateRangeInput(QWidget):
     """All dates, or a first and a last day. ``changed`` is called when it is changed."""
 
     def __init__(self, changed: Callable[[], object] = lambda: None) -> None:

@@ -6,24 +6,29 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.services.directory import Directory, read_directory
-from holdfast.services.laptop import Topic
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
+from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.services.laptop import ChangeTopic
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.widgets.dialogs import FormDialog
 
 T = TypeVar("T")
 
 
-def follow_directory(tab: QWidget, context: Context, show: Callable[[Directory], object]) -> None:
+def follow_directory(
+    tab: QWidget, context: ScreenContext, show: Callable[[OfficeDirectory], object]
+) -> None:
     """Call ``show`` when the tab appears, and whenever people, teams or settings change."""
     job = partial(read_directory, context.laptop)
     worker = context.worker
-    Watch(tab, worker, [Topic.OFFICE], lambda: worker.run(job, then=show, owner=tab))
+    AutoReloader(tab, worker, [ChangeTopic.OFFICE], lambda: worker.run(job, then=show, owner=tab))
 
 
 def submit(
-    context: Context, dialog: FormDialog, job: Callable[[], T], done: str | Callable[[T], object]
+    context: ScreenContext,
+    dialog: FormDialog,
+    job: Callable[[], T],
+    done: str | Callable[[T], object],
 ) -> None:
     """Make a change at the office. A refusal stays in the dialog, with what was typed."""
 

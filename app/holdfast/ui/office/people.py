@@ -5,45 +5,45 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import ROLE_NAMES, Person, Role, Team
-from holdfast.domain.values import folded
-from holdfast.services.directory import Directory
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
+from holdfast.services.directory import OfficeDirectory
 from holdfast.services.imports.people_import import first_password
 from holdfast.services.office import people
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office import importing
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.office import import_dialog
 from holdfast.ui.office.disabling import ask_to_disable, show_loose_ends
-from holdfast.ui.office.inputs import Ticks
+from holdfast.ui.office.inputs import CheckBoxGroup
 from holdfast.ui.office.jobs import follow_directory, submit
-from holdfast.ui.office.restored_people import RestoredBanner
-from holdfast.ui.theme import Tone
+from holdfast.ui.office.restored_people import RestoredPeopleBanner
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.labels import heading
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.pill import Status
+from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.search_box import SearchBox
-from holdfast.ui.widgets.table import Column, Table
-from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
+from holdfast.ui.widgets.table import Table, TableColumn
+from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
 
 
 class PeopleTab(QWidget):
-    _directory: Directory
+    _directory: OfficeDirectory
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         self._search = SearchBox(_("Search people"))
         self._search.searched.connect(self._fill)
         columns = [
-            Column[Person](_("Name"), lambda person: person.name),
-            Column[Person](_("Roles"), _roles),
-            Column[Person](_("Teams"), lambda person: ", ".join(self._teams_of(person))),
-            Column[Person](_("Access"), _access),
+            TableColumn[Person](_("Name"), lambda person: person.name),
+            TableColumn[Person](_("Roles"), _roles),
+            TableColumn[Person](_("Teams"), lambda person: ", ".join(self._teams_of(person))),
+            TableColumn[Person](_("Access"), _access),
         ]
         empty = EmptyState("account-search-outline", _("Nobody matches"), _("Try fewer letters."))
         self.people = Table(context.worker, _("People"), columns, empty, key=lambda p: p.id)
@@ -64,8 +64,8 @@ class PeopleTab(QWidget):
             self._switch,
         )
         team_columns = [
-            Column[tuple[Team, int]](_("Team"), lambda each: each[0].name),
-            Column[tuple[Team, int]](
+            TableColumn[tuple[Team, int]](_("Team"), lambda each: each[0].name),
+            TableColumn[tuple[Team, int]](
                 _("People"), lambda each: formats.number(each[1]), numeric=True
             ),
         ]
@@ -76,11 +76,14 @@ class PeopleTab(QWidget):
         self._rename = button(_("Rename…"), lambda: self._name_team(self.teams.selected()[0][0]))
         top = row(
             self._search,
-            button(_("Import people…"), partial(importing.start, importing.PEOPLE, context, self)),
+            button(
+                _("Import people…"),
+                partial(import_dialog.start, import_dialog.PEOPLE, context, self),
+            ),
             button(_("Add a person"), partial(self._edit, None), icon="plus", kind="primary"),
         )
         add_team = button(_("Add a team"), partial(self._name_team, None), icon="plus")
-        self._restored = RestoredBanner(context)
+        self._restored = RestoredPeopleBanner(context)
         whole = row(gap=24)
         column(self._restored, whole, on=self)
         whole.addLayout(column(top, self.people, row(*self._for_one, None)), 3)
@@ -89,9 +92,9 @@ class PeopleTab(QWidget):
         self._follow_selection()
         self.setEnabled(False)
         follow_directory(self, context, self._show)
-        Watch(self, context.worker, [], self._restored.ask_office)
+        AutoReloader(self, context.worker, [], self._restored.ask_office)
 
-    def _show(self, directory: Directory) -> None:
+    def _show(self, directory: OfficeDirectory) -> None:
         self._directory = directory
         self.setEnabled(True)
         self._fill()
@@ -101,13 +104,14 @@ class PeopleTab(QWidget):
         )
 
     def _fill(self) -> None:
-        wanted = folded(self._search.text())
+        wanted = normalized(self._search.text())
         found = [
             person
             for person in self._directory.people.values()
-            if wanted in folded(" ".join([person.name, _roles(person), *self._teams_of(person)]))
+            if wanted
+            in normalized(" ".join([person.name, _roles(person), *self._teams_of(person)]))
         ]
-        self.people.set_rows(sorted(found, key=lambda p: (p.disabled, folded(p.name))))
+        self.people.set_rows(sorted(found, key=lambda p: (p.disabled, normalized(p.name))))
         self.people.view.viewport().update()
 
     def _teams_of(self, person: Person) -> list[str]:
@@ -153,14 +157,16 @@ class PeopleTab(QWidget):
             secret = field(_("First password"), password, _("Note it now and give it to them."))
             dialog.add(row(named, secret))
         role_names = {role: _(words) for role, words in ROLE_NAMES.items()}
-        roles = Ticks(role_names, person.roles if person else [Role.INSPECTOR], 4)
+        roles = CheckBoxGroup(role_names, person.roles if person else [Role.INSPECTOR], 4)
         about = _(
             "Supervisors assign and approve. IT looks after laptops. Admins set up the office. "
             "Only inspectors and supervisors can read inspections."
         )
         dialog.add_field(_("Roles"), roles, about)
         names = [team.name for team in self._directory.teams.values()]
-        teams = Ticks({n: n for n in names}, self._teams_of(person) if person else names[:1], 2)
+        teams = CheckBoxGroup(
+            {n: n for n in names}, self._teams_of(person) if person else names[:1], 2
+        )
         dialog.add_field(_("Teams"), teams, _("They see only these teams' sites and inspections."))
         dialog.open()
 
@@ -227,10 +233,10 @@ def _roles(person: Person) -> str:
     return ", ".join(_(name) for role, name in ROLE_NAMES.items() if role in person.roles)
 
 
-def _access(person: Person) -> Status:
+def _access(person: Person) -> PillStatus:
     if person.disabled:
-        return Status(_("Disabled"), Tone.NEUTRAL, "cancel")
-    return Status(_("Active"), Tone.SUCCESS)
+        return PillStatus(_("Disabled"), StatusTone.NEUTRAL, "cancel")
+    return PillStatus(_("Active"), StatusTone.SUCCESS)
 
 
 def _first_password_field() -> QLineEdit:

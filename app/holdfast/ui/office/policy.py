@@ -5,15 +5,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from holdfast.domain.device_policy import KEEPS_NAMES, DevicePolicy
-from holdfast.domain.language import _
-from holdfast.services.devices import fleet, recovery_keys
-from holdfast.services.laptop import Account, Topic
-from holdfast.ui.context import Context
-from holdfast.ui.frame.door import password_field, require_filled
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.inputs import Number
+from holdfast.i18n import _
+from holdfast.services.devices import office_devices, recovery_keys
+from holdfast.services.laptop import Account, ChangeTopic
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.entry_layout import password_field, require_filled
+from holdfast.ui.office.inputs import NumberInput
 from holdfast.ui.office.jobs import submit
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -22,25 +22,28 @@ from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.file_dialogs import ask_files, ask_where_to_save
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import Picker
-from holdfast.ui.widgets.wrapping import Wrapping
+from holdfast.ui.widgets.picker import DropDown
+from holdfast.ui.widgets.wrapping import WrappingPair
 
 
 class PolicyTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         self._stored: DevicePolicy | None = None
         halves = (column(card, None) for card in (self._rules_card(), self._key_card()))
-        column(scrolling(Wrapping(*halves, gap=16)), on=self)
-        Watch(self, context.worker, [Topic.OFFICE], self._load)
+        column(scrolling(WrappingPair(*halves, gap=16)), on=self)
+        AutoReloader(self, context.worker, [ChangeTopic.OFFICE], self._load)
 
     def _rules_card(self) -> Card:
         self._keyring = QCheckBox(_("The system's keyring may open a vault"))
-        self._idle, self._old = Number(0, 24 * 60, _("minutes")), Number(1, 3650, _("days"))
+        self._idle, self._old = (
+            NumberInput(0, 24 * 60, _("minutes")),
+            NumberInput(1, 3650, _("days")),
+        )
         self._idle.setSpecialValueText(_("Never"))
         label = _("After signing out, a laptop keeps")
-        self._keeps = Picker(label, [(keeps, _(words)) for keeps, words in KEEPS_NAMES.items()])
+        self._keeps = DropDown(label, [(keeps, _(words)) for keeps, words in KEEPS_NAMES.items()])
         self._save = button(_("Save changes"), self._send, kind="primary")
         self._save.setEnabled(False)
         edits = (self._keyring.toggled, self._keeps.currentIndexChanged)
@@ -97,7 +100,7 @@ class PolicyTab(QWidget):
     def _send(self) -> None:
         context, policy = self._context, self._chosen()
         context.worker.run_long(
-            lambda _progress: fleet.set_policy(context.laptop, policy),
+            lambda _progress: office_devices.set_policy(context.laptop, policy),
             title=_("Saving"),
             then=lambda _nothing: context.go.toast(_("The policy is saved.")),
             owner=self,
@@ -109,9 +112,11 @@ class PolicyTab(QWidget):
             text = _("{file} opened a test bundle: it is the office's recovery key.")
             self._context.worker.run(
                 lambda: recovery_keys.prove(laptop.account().office, paths[0]),
-                then=lambda _ok: self._verdict.say(text.format(file=paths[0].name), Tone.SUCCESS),
+                then=lambda _ok: self._verdict.say(
+                    text.format(file=paths[0].name), StatusTone.SUCCESS
+                ),
                 owner=self,
-                failed=lambda refusal: self._verdict.say(refusal.message, Tone.DANGER),
+                failed=lambda refusal: self._verdict.say(refusal.message, StatusTone.DANGER),
             )
 
         laptop = self._context.laptop
@@ -131,7 +136,7 @@ class PolicyTab(QWidget):
                 self._context,
                 dialog,
                 lambda: recovery_keys.replace_key(laptop, typed, path),
-                lambda _public_key: self._verdict.say(done, Tone.SUCCESS),
+                lambda _public_key: self._verdict.say(done, StatusTone.SUCCESS),
             )
 
         text = _(

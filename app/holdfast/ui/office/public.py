@@ -5,24 +5,24 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from holdfast.domain.language import _, ngettext
+from holdfast.i18n import _, ngettext
 from holdfast.protocol.office import PastImport
-from holdfast.services.directory import Directory
+from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import public_choices
-from holdfast.services.office.public_choices import Example
+from holdfast.services.office.public_choices import FindingTextExample
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.jobs import follow_directory, submit
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.table import Column, Table
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.table import Table, TableColumn
 
 
 class _Source(NamedTuple):
@@ -36,27 +36,29 @@ class _Source(NamedTuple):
     any_public: bool
     all_public: bool
 
-    def status(self) -> Status:
+    def status(self) -> PillStatus:
         if self.any_public:
-            return Status(self.mark, Tone.INFO, "earth")
-        return Status(self.mark, Tone.NEUTRAL, "lock-outline")
+            return PillStatus(self.mark, StatusTone.INFO, "earth")
+        return PillStatus(self.mark, StatusTone.NEUTRAL, "lock-outline")
 
 
 class PublicTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         self._checklists: list[_Source] = []
         self._imports: list[_Source] = []
         columns = [
-            Column[_Source](_("Checklist or import"), lambda each: each.name),
-            Column[_Source](_("What it is"), lambda each: each.about),
-            Column[_Source](_("Results"), _Source.status),
+            TableColumn[_Source](_("Checklist or import"), lambda each: each.name),
+            TableColumn[_Source](_("What it is"), lambda each: each.about),
+            TableColumn[_Source](_("Results"), _Source.status),
         ]
         empty = EmptyState("earth", _("Nothing to mark yet"), _("Sync, then look again."))
         self.table = Table(context.worker, _("What is public"), columns, empty, key=lambda s: s[:2])
         self.table.selection_changed.connect(self._follow_selection)
-        self._trouble = Banner(tone=Tone.WARNING, actions=[button(_("Try again"), self._load)])
+        self._trouble = Banner(
+            tone=StatusTone.WARNING, actions=[button(_("Try again"), self._load)]
+        )
         self._open = button(_("Make public…"), partial(self._ask, public=True))
         self._close = button(_("Make private…"), partial(self._ask, public=False))
         self._text = labels.muted("", wrap=False)
@@ -75,9 +77,9 @@ class PublicTab(QWidget):
         self._remove_text.hide()
         self._follow_selection()
         follow_directory(self, context, self._show_checklists)
-        Watch(self, context.worker, [], self._load)
+        AutoReloader(self, context.worker, [], self._load)
 
-    def _show_checklists(self, directory: Directory) -> None:
+    def _show_checklists(self, directory: OfficeDirectory) -> None:
         choices = directory.settings.public
         self._checklists = []
         for each in public_choices.checklists_in(directory):
@@ -141,7 +143,7 @@ class PublicTab(QWidget):
             cancellable=False,
         )
 
-    def _ask_to_add_text(self, examples: list[Example]) -> None:
+    def _ask_to_add_text(self, examples: list[FindingTextExample]) -> None:
         text = _(
             "What inspectors wrote in every public finding, past and future, becomes public too. "
             "It may name people. Read these examples first."

@@ -1,11 +1,15 @@
 """Asks an admin to confirm the list of people after a restore."""
 
-from holdfast.domain.language import _
-from holdfast.services.office.restored_people import ListToConfirm, confirm_people, list_to_confirm
+from holdfast.i18n import _
+from holdfast.services.office.restored_people import (
+    RestoredPeopleList,
+    confirm_people,
+    list_to_confirm,
+)
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.office.inputs import Ticks
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.office.inputs import CheckBoxGroup
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
@@ -13,11 +17,11 @@ from holdfast.ui.widgets.dialogs import FormDialog
 _NAMED_IN_BANNER = 5
 
 
-class RestoredBanner(Banner):
-    def __init__(self, context: Context) -> None:
+class RestoredPeopleBanner(Banner):
+    def __init__(self, context: ScreenContext) -> None:
         confirm = button(_("Confirm the list"), kind="primary")
-        super().__init__(tone=Tone.WARNING, actions=[confirm])
-        self._context, self._list = context, ListToConfirm()
+        super().__init__(tone=StatusTone.WARNING, actions=[confirm])
+        self._context, self._list = context, RestoredPeopleList()
         confirm.clicked.connect(self._confirm)
 
     def ask_office(self) -> None:
@@ -29,7 +33,7 @@ class RestoredBanner(Banner):
             failed=lambda _refused: None,
         )
 
-    def _show(self, waiting: ListToConfirm) -> None:
+    def _show(self, waiting: RestoredPeopleList) -> None:
         self._list, lines = waiting, []
         if waiting.as_of:
             text = _(
@@ -52,7 +56,7 @@ class RestoredBanner(Banner):
             def done(_taken: object) -> None:
                 if dialog:
                     dialog.accept()
-                self._show(ListToConfirm())
+                self._show(RestoredPeopleList())
 
             laptop = self._context.laptop
             self._context.worker.run_long(
@@ -71,6 +75,6 @@ class RestoredBanner(Banner):
             "Those that are ticked are made again."
         )
         dialog = FormDialog(self, _("Confirm the list of people"), _("Confirm"), text=text)
-        ticks = dialog.add_field(_("Make again"), Ticks(regained, regained, 1))
+        ticks = dialog.add_field(_("Make again"), CheckBoxGroup(regained, regained, 1))
         dialog.on_submit = lambda: confirm(dialog, regained.keys() - ticks.values())
         dialog.open()

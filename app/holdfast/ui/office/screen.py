@@ -5,18 +5,18 @@ from typing import Final, NamedTuple
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from holdfast.domain.language import N_, _
 from holdfast.domain.records import Role
-from holdfast.services.directory import Directory, read_directory
-from holdfast.services.laptop import Topic
-from holdfast.ui.context import Context
-from holdfast.ui.frame.pages import Place
-from holdfast.ui.frame.watch import Watch
+from holdfast.i18n import N_, _
+from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.services.laptop import ChangeTopic
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.pages import ScreenRef
 from holdfast.ui.widgets.layouts import column
 from holdfast.ui.widgets.page import Page
 
 
-class Tab(NamedTuple):
+class OfficeTab(NamedTuple):
     name: str
     #: ``MODULE:CLASS`` under ``holdfast.ui``: a widget that takes the context.
     widget: str
@@ -27,37 +27,37 @@ _DESK_TOO: Final = (Role.ADMIN, Role.SUPERVISOR)
 _IT_TOO: Final = (Role.ADMIN, Role.IT)
 
 TABS: Final = (
-    Tab(N_("People"), "office.people:PeopleTab"),
-    Tab(N_("Sites"), "office.sites:SitesTab", _DESK_TOO),
-    Tab(N_("Checklists"), "office.checklists:ChecklistsTab"),
-    Tab(N_("Exports"), "office.exports:ExportsTab", _DESK_TOO),
-    Tab(N_("Public"), "office.public:PublicTab"),
-    Tab(N_("Settings"), "office.settings:SettingsTab"),
-    Tab(N_("Devices"), "office.devices:DevicesTab", _IT_TOO),
-    Tab(N_("Policy"), "office.policy:PolicyTab", _IT_TOO),
-    Tab(N_("Notices"), "notices.terms:TermsTab"),
-    Tab(N_("Programs"), "office.programs:ProgramsTab"),
-    Tab(N_("Audit trail"), "office.audit:AuditTab"),
+    OfficeTab(N_("People"), "office.people:PeopleTab"),
+    OfficeTab(N_("Sites"), "office.sites:SitesTab", _DESK_TOO),
+    OfficeTab(N_("Checklists"), "office.checklists:ChecklistsTab"),
+    OfficeTab(N_("Exports"), "office.exports:ExportsTab", _DESK_TOO),
+    OfficeTab(N_("Public"), "office.public:PublicTab"),
+    OfficeTab(N_("Settings"), "office.settings:SettingsTab"),
+    OfficeTab(N_("Devices"), "office.devices:DevicesTab", _IT_TOO),
+    OfficeTab(N_("Policy"), "office.policy:PolicyTab", _IT_TOO),
+    OfficeTab(N_("Notices"), "notices.terms:NoticeSettingsTab"),
+    OfficeTab(N_("Programs"), "office.api_tokens:ApiTokensTab"),
+    OfficeTab(N_("Audit trail"), "office.audit:AuditTab"),
 )
 
 
 class OfficeScreen(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(_("Office"))
         self._context = context
-        self._shown: list[Tab] = []
+        self._shown: list[OfficeTab] = []
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of the office"))
         self.tabs.currentChanged.connect(self._build)
         self.add(self.tabs, stretch=1)
         self.setFocusProxy(self.tabs)
-        Watch(self, context.worker, [Topic.OFFICE], self._load)
+        AutoReloader(self, context.worker, [ChangeTopic.OFFICE], self._load)
 
     def _load(self) -> None:
         job = partial(read_directory, self._context.laptop)
         self._context.worker.run(job, then=self._show, owner=self)
 
-    def _show(self, directory: Directory) -> None:
+    def _show(self, directory: OfficeDirectory) -> None:
         allowed = [tab for tab in TABS if set(tab.roles) & set(directory.me.roles)]
         if allowed == self._shown:
             return
@@ -74,4 +74,4 @@ class OfficeScreen(Page):
     def _build(self, index: int) -> None:
         holder = self.tabs.widget(index)
         if holder and not holder.layout():
-            column(Place(self._shown[index].widget).build(self._context), on=holder)
+            column(ScreenRef(self._shown[index].widget).build(self._context), on=holder)

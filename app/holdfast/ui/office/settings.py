@@ -7,18 +7,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.records import Settings
-from holdfast.domain.values import clean_text, folded
+from holdfast.domain.records import OfficeSettings
+from holdfast.domain.values import clean_text, normalized
+from holdfast.i18n import _, ngettext
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence
-from holdfast.services.laptop import Topic
+from holdfast.services.laptop import ChangeTopic
 from holdfast.services.office import office_settings
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office.backing_up import BackupCard
-from holdfast.ui.office.inputs import Number
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.office.backups import BackupCard
+from holdfast.ui.office.inputs import NumberInput
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
@@ -26,22 +26,22 @@ from holdfast.ui.widgets.dialogs import ask_text, field
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
+from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
 
 _LOGO_BOX = (150, 56)
 
 
 class SettingsTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._stored = Settings()
+        self._stored = OfficeSettings()
         self._stored_logo: bytes | None = None
         self._logo: bytes | None = None
-        self._intervals: dict[str, Number] = {}
+        self._intervals: dict[str, NumberInput] = {}
         # The sites are counted while the widgets are made.
         self._load()
-        Watch(self, context.worker, [Topic.OFFICE], self._load).note_reading()
+        AutoReloader(self, context.worker, [ChangeTopic.OFFICE], self._load).note_reading()
         self._save = button(_("Save changes"), self._send, kind="primary")
         self._undo = button(_("Discard changes"), self._discard)
         content = QWidget()
@@ -66,7 +66,7 @@ class SettingsTab(QWidget):
     def _inspecting_card(self) -> Card:
         self._mark_rest = QCheckBox(_("Offer “Mark the rest compliant”"))
         self._mark_rest.toggled.connect(self._edited)
-        self._photo = Number(320, 12_000, _("pixels"))
+        self._photo = NumberInput(320, 12_000, _("pixels"))
         self._photo.setSingleStep(256)
         self._photo.valueChanged.connect(self._edited)
         self._purposes = QLineEdit(placeholderText=_("Separate them with commas"))
@@ -86,7 +86,7 @@ class SettingsTab(QWidget):
         return card
 
     def _load(self) -> None:
-        def read() -> tuple[Settings, dict[str, int], bytes | None]:
+        def read() -> tuple[OfficeSettings, dict[str, int], bytes | None]:
             settings = read_directory(laptop).settings
             logo = evidence.stored_file(laptop, settings.logo) if settings.logo else None
             return settings, office_settings.risk_categories(laptop), logo
@@ -94,7 +94,7 @@ class SettingsTab(QWidget):
         laptop = self._context.laptop
         self._context.worker.run(read, then=lambda found: self._show(*found), owner=self)
 
-    def _show(self, settings: Settings, risks: dict[str, int], logo: bytes | None) -> None:
+    def _show(self, settings: OfficeSettings, risks: dict[str, int], logo: bytes | None) -> None:
         # What a sync brings must not replace what is being typed.
         if self._save.isEnabled():
             return
@@ -113,13 +113,13 @@ class SettingsTab(QWidget):
 
     def _stored_days(self, risk: str) -> int:
         stored = self._stored.routine_days.items()
-        return next((days for name, days in stored if folded(name) == folded(risk)), 0)
+        return next((days for name, days in stored if normalized(name) == normalized(risk)), 0)
 
-    def _interval(self, risk: str, sites: int = 0) -> Number:
+    def _interval(self, risk: str, sites: int = 0) -> NumberInput:
         for name, days in self._intervals.items():
-            if folded(name) == folded(risk):
+            if normalized(name) == normalized(risk):
                 return days
-        days = self._intervals[risk] = Number(0, office_settings.LONGEST_INTERVAL, _("days"))
+        days = self._intervals[risk] = NumberInput(0, office_settings.LONGEST_INTERVAL, _("days"))
         days.setSpecialValueText(_("No interval"))
         days.setSingleStep(30)
         days.setAccessibleName(_("Days between visits for {risk}").format(risk=risk))
@@ -185,7 +185,7 @@ class SettingsTab(QWidget):
         self._load()
 
     def _send(self) -> None:
-        def saved(_settings: Settings) -> None:
+        def saved(_settings: OfficeSettings) -> None:
             self._discard()
             self._context.go.toast(_("Saved. Laptops get the settings as they sync."))
 

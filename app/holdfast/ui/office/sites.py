@@ -5,27 +5,27 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QRadioButton, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind, authority_lacking
-from holdfast.domain.language import N_, _
+from holdfast.domain.operations import OperationKind, authority_lacking
 from holdfast.domain.records import Site
-from holdfast.services.directory import Directory
-from holdfast.services.laptop import Topic
+from holdfast.i18n import N_, _
+from holdfast.services.directory import OfficeDirectory
+from holdfast.services.laptop import ChangeTopic
 from holdfast.services.office import site_admin
 from holdfast.services.office.site_admin import SiteQuery
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.office import importing
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.office import import_dialog
 from holdfast.ui.office.jobs import follow_directory, submit
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, literal
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.labels import muted
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.search_box import SearchBox
-from holdfast.ui.widgets.table import Column, Table
+from holdfast.ui.widgets.table import Table, TableColumn
 
 _FACTS = {
     "name": N_("Name"),
@@ -40,7 +40,7 @@ _FACTS = {
 
 
 class SitesTab(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
         self._teams: dict[str, str] = {}
@@ -49,13 +49,13 @@ class SitesTab(QWidget):
         self._search.searched.connect(self._load)
         self._retired = QCheckBox(_("Retired ones"))
         self._retired.toggled.connect(self._load)
-        self._trouble = Banner(tone=Tone.WARNING)
+        self._trouble = Banner(tone=StatusTone.WARNING)
         columns = [
-            Column[Site](_("Name"), lambda site: site.name),
-            Column[Site](_("Address"), lambda site: site.address),
-            Column[Site](_("Reference"), lambda site: site.reference),
-            Column[Site](_("Risk"), lambda site: site.risk),
-            Column[Site](_("Team"), self._team_of),
+            TableColumn[Site](_("Name"), lambda site: site.name),
+            TableColumn[Site](_("Address"), lambda site: site.address),
+            TableColumn[Site](_("Reference"), lambda site: site.reference),
+            TableColumn[Site](_("Risk"), lambda site: site.risk),
+            TableColumn[Site](_("Team"), self._team_of),
         ]
         empty = EmptyState("store-outline", "")
         self.table = Table(
@@ -66,12 +66,12 @@ class SitesTab(QWidget):
         self._edit_one = button(_("Edit or move…"), lambda: self._edit(self.table.selected()[0]))
         self._merge_two = button(_("Merge…"), self._merge)
         self._retire_one = button(_("Retire"), self._retire)
-        start = partial(importing.start, context=context, parent=self, then=self._fetch_others)
+        start = partial(import_dialog.start, context=context, parent=self, then=self._fetch_others)
         top = row(
             self._search,
             self._retired,
-            button(_("Import history…"), partial(start, importing.HISTORY)),
-            button(_("Import sites…"), partial(start, importing.SITES), kind="primary"),
+            button(_("Import history…"), partial(start, import_dialog.HISTORY)),
+            button(_("Import sites…"), partial(start, import_dialog.SITES), kind="primary"),
         )
         hint = muted(_("To merge, select two sites with Ctrl held down."), wrap=False)
         actions = row(self._edit_one, self._retire_one, self._merge_two, hint, None)
@@ -79,14 +79,14 @@ class SitesTab(QWidget):
         self._follow_selection()
         self._load()
         follow_directory(self, context, self._show)
-        Watch(self, context.worker, [Topic.SITES], self.table.refresh)
-        Watch(self, context.worker, [], self._fetch_others)
+        AutoReloader(self, context.worker, [ChangeTopic.SITES], self.table.refresh)
+        AutoReloader(self, context.worker, [], self._fetch_others)
 
-    def _show(self, directory: Directory) -> None:
+    def _show(self, directory: OfficeDirectory) -> None:
         self._teams = {
             team.id: team.name
             for team in directory.teams.values()
-            if not authority_lacking(Kind.UPDATE_SITE, directory.me, team.id)
+            if not authority_lacking(OperationKind.UPDATE_SITE, directory.me, team.id)
         }
         self.table.view.viewport().update()
 
@@ -155,7 +155,7 @@ class SitesTab(QWidget):
             edits[name].setCursorPosition(0)
             grid.addLayout(column(field(_(label), edits[name])), *divmod(place, 2))
         dialog.add(grid)
-        team = Picker(_("Team"), self._teams.items())
+        team = DropDown(_("Team"), self._teams.items())
         team.pick(site.team)
         dialog.add_field(_("Team"), team, _("A site takes its inspections with it when it moves."))
         dialog.open()

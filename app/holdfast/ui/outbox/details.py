@@ -5,55 +5,55 @@ from typing import Final
 
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
-from holdfast.domain.language import N_, _
-from holdfast.domain.outbox import Event, Note, State
+from holdfast.domain.outbox import OutboxEvent, OutboxNote, OutboxState
+from holdfast.i18n import N_, _
 from holdfast.services.delivery import outbox
-from holdfast.services.delivery.outbox import Item, OperationDetails
+from holdfast.services.delivery.outbox import OperationDetails, OutboxItem
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import Dialog
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.pill import Pill
+from holdfast.ui.widgets.pill import StatusPill
 
 STATE_WORDS: Final = {
-    State.QUEUED: (N_("Queued"), Tone.INFO),
-    State.ATTEMPTING: (N_("Being sent"), Tone.INFO),
-    State.UNKNOWN: (N_("May have arrived"), Tone.INFO),
-    State.CANCEL_REQUESTED: (N_("Being cancelled"), Tone.INFO),
-    State.NEEDS_REVIEW: (N_("Needs review"), Tone.WARNING),
-    State.ACCEPTED: (N_("Delivered"), Tone.SUCCESS),
-    State.CANCELLED: (N_("Cancelled"), Tone.NEUTRAL),
-    State.ABANDONED: (N_("Not applied"), Tone.NEUTRAL),
-    State.REPLACED: (N_("Not applied"), Tone.NEUTRAL),
+    OutboxState.QUEUED: (N_("Queued"), StatusTone.INFO),
+    OutboxState.ATTEMPTING: (N_("Being sent"), StatusTone.INFO),
+    OutboxState.UNKNOWN: (N_("May have arrived"), StatusTone.INFO),
+    OutboxState.CANCEL_REQUESTED: (N_("Being cancelled"), StatusTone.INFO),
+    OutboxState.NEEDS_REVIEW: (N_("Needs review"), StatusTone.WARNING),
+    OutboxState.ACCEPTED: (N_("Delivered"), StatusTone.SUCCESS),
+    OutboxState.CANCELLED: (N_("Cancelled"), StatusTone.NEUTRAL),
+    OutboxState.ABANDONED: (N_("Not applied"), StatusTone.NEUTRAL),
+    OutboxState.REPLACED: (N_("Not applied"), StatusTone.NEUTRAL),
 }
 EVENT_WORDS: Final = {
-    Event.SEND_STARTED: N_("Sending began"),
-    Event.NO_ANSWER: N_("No answer came back"),
-    Event.NOT_TAKEN: N_("It did not reach the office"),
-    Event.HELD_BACK: N_("The office lacks an earlier step"),
-    Event.RECEIPT_ARRIVED: N_("The office's receipt arrived"),
-    Event.REFUSED: N_("The office did not apply it"),
-    Event.UNCLEAR: N_("The outcome could not be learned"),
-    Event.RETRIED: N_("You asked to try again"),
-    Event.CANCEL_ASKED: N_("Cancelling was asked for"),
-    Event.CANCELLED: N_("Cancelled"),
-    Event.ABANDONED: N_("Given up"),
-    Event.REPLACED: N_("Replaced by a newer version"),
-    Event.OFFICE_RESTORED: N_("The office was restored from a backup"),
+    OutboxEvent.SEND_STARTED: N_("Sending began"),
+    OutboxEvent.NO_ANSWER: N_("No answer came back"),
+    OutboxEvent.NOT_TAKEN: N_("It did not reach the office"),
+    OutboxEvent.HELD_BACK: N_("The office lacks an earlier step"),
+    OutboxEvent.RECEIPT_ARRIVED: N_("The office's receipt arrived"),
+    OutboxEvent.REFUSED: N_("The office did not apply it"),
+    OutboxEvent.UNCLEAR: N_("The outcome could not be learned"),
+    OutboxEvent.RETRIED: N_("You asked to try again"),
+    OutboxEvent.CANCEL_ASKED: N_("Cancelling was asked for"),
+    OutboxEvent.CANCELLED: N_("Cancelled"),
+    OutboxEvent.ABANDONED: N_("Given up"),
+    OutboxEvent.REPLACED: N_("Replaced by a newer version"),
+    OutboxEvent.OFFICE_RESTORED: N_("The office was restored from a backup"),
 }
 
 
-def show_details(context: Context, parent: QWidget, item: Item) -> None:
+def show_details(context: ScreenContext, parent: QWidget, item: OutboxItem) -> None:
     job = partial(outbox.item_details, context.laptop, item.key)
     context.worker.run(job, then=partial(_show, context, parent, item), owner=parent)
 
 
 def _show(
-    context: Context, parent: QWidget, item: Item, operations: list[OperationDetails]
+    context: ScreenContext, parent: QWidget, item: OutboxItem, operations: list[OperationDetails]
 ) -> None:
     def copy() -> None:
         lines = (f"{name}: {value}" for each in operations for name, value in _facts(each))
@@ -77,9 +77,9 @@ def _show(
 
 def _card(operation: OperationDetails) -> Card:
     words, tone = STATE_WORDS[operation.state]
-    if operation.note is Note.WAIVED:
+    if operation.note is OutboxNote.WAIVED:
         words = N_("Outcome never learned")
-    card = Card(operation.title, actions=[Pill(_(words), tone)])
+    card = Card(operation.title, actions=[StatusPill(_(words), tone)])
     timeline = [(formats.moment(operation.captured_at), _("Saved on this device"))]
     timeline += [(formats.moment(at), _(EVENT_WORDS[event])) for at, event in operation.timeline]
     grid = QGridLayout()

@@ -11,12 +11,12 @@ from shiboken6 import isValid
 
 from holdfast.domain.content import Photo
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.inspecting import evidence
 from holdfast.ui import errors
-from holdfast.ui.context import Context
-from holdfast.ui.photos.tile import WIDTH, Tile
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.photos.tile import WIDTH, PhotoTile
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -40,7 +40,7 @@ class PhotoStrip(QWidget):
 
     def __init__(
         self,
-        context: Context,
+        context: ScreenContext,
         photos: Iterable[Photo] = (),
         *,
         on_add: Callable[[Photo], object] | None = None,
@@ -51,7 +51,7 @@ class PhotoStrip(QWidget):
         super().__init__()
         self._context, self._any_file = context, any_file
         self._on_add, self._on_edit, self._store_edit = on_add, on_edit, store_edit
-        self.tiles: list[Tile] = []
+        self.tiles: list[PhotoTile] = []
         self._across = 4
         self._adding = 0
         self._fetching = False
@@ -84,7 +84,7 @@ class PhotoStrip(QWidget):
         known = {tile.photo.sha256: tile.image for tile in self.tiles if not tile.image.isNull()}
         layouts.clear(self._grid)
         editable = bool(self._on_edit or self._store_edit)
-        self.tiles = [Tile(photo, editable=editable) for photo in photos]
+        self.tiles = [PhotoTile(photo, editable=editable) for photo in photos]
         for tile in self.tiles:
             tile.clicked.connect(partial(self._open, tile))
             if tile.photo.sha256 in known:
@@ -106,7 +106,7 @@ class PhotoStrip(QWidget):
 
     # Showing
 
-    def _load(self, tile: Tile) -> None:
+    def _load(self, tile: PhotoTile) -> None:
         def loaded(data: bytes | None) -> None:
             tile.show_picture(data)
             if data is None:
@@ -158,13 +158,13 @@ class PhotoStrip(QWidget):
 
     def _say(self, words: str) -> None:
         if self.banner is None and words:
-            self.banner = Banner(tone=Tone.WARNING)
+            self.banner = Banner(tone=StatusTone.WARNING)
             # Above the photos, where it cannot fall below the window's edge unseen.
             self._whole.insertWidget(0, self.banner)
         if self.banner:
             self.banner.say(words)
 
-    def _open(self, tile: Tile, _checked: bool = False) -> None:
+    def _open(self, tile: PhotoTile, _checked: bool = False) -> None:
         from holdfast.ui.photos.viewer import PhotoViewer
 
         photo = tile.photo

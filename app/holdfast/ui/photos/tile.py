@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton
 
 from holdfast.domain.content import Photo
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.ui import icons, theme
 from holdfast.ui.widgets.labels import set_tooltip
 
@@ -15,7 +15,7 @@ WIDTH: Final = 148
 _PICTURE_HEIGHT: Final = 104
 
 
-class Tile(QAbstractButton):
+class PhotoTile(QAbstractButton):
     def __init__(self, photo: Photo, *, editable: bool) -> None:
         super().__init__()
         self.photo = photo

@@ -10,18 +10,18 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from holdfast.domain.content import Photo
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.values import clean_text
-from holdfast.photos.marks import Arrow, Mark, Point, Ring
+from holdfast.i18n import _
+from holdfast.photos.marks import ArrowMark, Mark, Point, RingMark
 from holdfast.services.inspecting import evidence
 from holdfast.ui import theme
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import Edit
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.choice_bar import Choice, ChoiceBar
+from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.dialogs import Dialog, confirm
 from holdfast.ui.widgets.layouts import add, row
 
@@ -38,7 +38,7 @@ class PhotoViewer(Dialog):
 
     def __init__(
         self,
-        context: Context,
+        context: ScreenContext,
         photo: Photo,
         parent: QWidget,
         on_edit: Edit | None,
@@ -62,8 +62,8 @@ class PhotoViewer(Dialog):
 
     def _add_tools(self) -> None:
         tools = [
-            Choice("arrow", _("Arrow"), icon="arrow-top-right"),
-            Choice("ring", _("Ring"), icon="circle-outline"),
+            ChoiceBarOption("arrow", _("Arrow"), icon="arrow-top-right"),
+            ChoiceBarOption("ring", _("Ring"), icon="circle-outline"),
         ]
         self.tools = ChoiceBar(_("Mark with"), tools)
         self.tools.set_value("arrow")
@@ -76,7 +76,7 @@ class PhotoViewer(Dialog):
         keep.setDefault(True)
         remove = button(_("Remove photo"), self._ask_to_remove, kind="danger")
         cancel = button(_("Cancel"), self.reject)
-        self._error = Banner(tone=Tone.DANGER)
+        self._error = Banner(tone=StatusTone.DANGER)
         add(self.body, line, self.caption, self._error, row(remove, None, cancel, keep))
         self._off_while_waiting += (self.canvas, self.caption, remove, cancel, keep)
         self.caption.setFocus()
@@ -87,7 +87,7 @@ class PhotoViewer(Dialog):
         confirm(self, _("Remove this photo?"), text, _("Remove"), remove, danger=True)
 
     def _keep(self) -> None:
-        photo = self._photo.but(caption=clean_text(self.caption.text()).strip())
+        photo = self._photo.replace(caption=clean_text(self.caption.text()).strip())
         if marks := list(self.canvas.marks):
             self._change(partial(evidence.mark_photo, self._context.laptop, photo, marks))
         elif photo != self._photo:
@@ -123,7 +123,7 @@ class MarkingCanvas(QWidget):
         super().__init__()
         self.marks: list[Mark] = []
         self._image = QImage()
-        self._shape: type[Mark] = Arrow
+        self._shape: type[Mark] = ArrowMark
         self._editable = editable
         #: Where the mark being drawn began, and where the pointer is.
         self._start: Point | None = None
@@ -138,7 +138,7 @@ class MarkingCanvas(QWidget):
         self.update()
 
     def use(self, tool: str) -> None:
-        self._shape = Ring if tool == "ring" else Arrow
+        self._shape = RingMark if tool == "ring" else ArrowMark
 
     def undo(self) -> None:
         del self.marks[-1:]
@@ -183,7 +183,7 @@ class MarkingCanvas(QWidget):
                     painter.drawPoint(self._place(self._at))
 
     def _draw(self, painter: QPainter, mark: Mark) -> None:
-        if isinstance(mark, Ring):
+        if isinstance(mark, RingMark):
             painter.drawEllipse(QRectF(self._place(mark.corner), self._place(mark.opposite)))
             return
         shaft = QLineF(self._place(mark.tip), self._place(mark.tail))

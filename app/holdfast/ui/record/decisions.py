@@ -6,34 +6,34 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from holdfast.domain.kinds import Kind, phase_after
-from holdfast.domain.language import _
-from holdfast.domain.records import Phase
+from holdfast.domain.operations import OperationKind, phase_after
+from holdfast.domain.records import InspectionPhase
+from holdfast.i18n import _
 from holdfast.services.inspecting import evidence, reinspections, submitting
-from holdfast.services.inspecting.records import RecordSheet
+from holdfast.services.inspecting.records import InspectionView
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising import desk, queues
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk import assigning
 from holdfast.ui.frame.pages import AMEND
-from holdfast.ui.notices.preparing import PrepareDialog
+from holdfast.ui.notices.prepare_dialog import PrepareDialog
 from holdfast.ui.office.jobs import submit
-from holdfast.ui.record.commenting import ask_for_comment
+from holdfast.ui.record.comment_dialog import ask_for_comment
 from holdfast.ui.reports.preview import ReportPreview
 from holdfast.ui.widgets.dialogs import FormDialog, confirm
 
 
 @dataclass(frozen=True)
-class Reader:
+class ActionContext:
     """What an action is given."""
 
-    context: Context
+    context: ScreenContext
     screen: QWidget
-    sheet: RecordSheet
+    sheet: InspectionView
     #: Runs a job that needs the office, then a callback. The screen waits, and shows a refusal.
     decide: Callable[[Callable[[], object], Callable[[], object]], None]
     #: The desk's filters when it was opened.
-    among: queues.Filter
+    among: queues.QueueFilter
 
     @property
     def inspection(self) -> str:
@@ -44,9 +44,11 @@ class Reader:
         return self.context.laptop
 
 
-def approve(reader: Reader, then: Callable[[], object] = lambda: None) -> None:
+def approve(reader: ActionContext, then: Callable[[], object] = lambda: None) -> None:
     basis = reader.sheet.basis
-    closes = phase_after(Kind.APPROVE, basis.phase, basis.content) is Phase.CLOSED
+    closes = (
+        phase_after(OperationKind.APPROVE, basis.phase, basis.content) is InspectionPhase.CLOSED
+    )
     words = _("{site} is approved and closed.") if closes else _("{site} is approved.")
 
     def approved() -> None:
@@ -56,7 +58,7 @@ def approve(reader: Reader, then: Callable[[], object] = lambda: None) -> None:
     reader.decide(partial(desk.approve, reader.laptop, reader.inspection, basis.step), approved)
 
 
-def prepare_notice(reader: Reader) -> None:
+def prepare_notice(reader: ActionContext) -> None:
     site, seen = reader.sheet.site, reader.sheet.basis.step
     channels = reader.sheet.directory.channels
     PrepareDialog(
@@ -64,7 +66,7 @@ def prepare_notice(reader: Reader) -> None:
     ).open()
 
 
-def approve_and_next(reader: Reader) -> None:
+def approve_and_next(reader: ActionContext) -> None:
     go = reader.context.go
 
     def move_on(following: str | None) -> None:
@@ -80,21 +82,21 @@ def approve_and_next(reader: Reader) -> None:
     )
 
 
-def give_back(reader: Reader) -> None:
+def return_inspection(reader: ActionContext) -> None:
     text = _("It opens again, and its inspector sees your reason under Today.")
     words = _("Return to the inspector"), _("Return it"), text, _("Returned to the inspector.")
-    _ask_reason(reader, Kind.RETURN, desk.return_to_inspector, *words)
+    _ask_reason(reader, OperationKind.RETURN, desk.return_to_inspector, *words)
 
 
-def cancel(reader: Reader) -> None:
+def cancel(reader: ActionContext) -> None:
     text = _("Nobody can submit it afterwards. It stays in the site's history with your reason.")
     words = _("Cancel this inspection?"), _("Cancel it"), text, _("Cancelled.")
-    _ask_reason(reader, Kind.CANCEL, desk.cancel, *words)
+    _ask_reason(reader, OperationKind.CANCEL, desk.cancel, *words)
 
 
 def _ask_reason(
-    reader: Reader,
-    kind: Kind,
+    reader: ActionContext,
+    kind: OperationKind,
     decide: Callable[[Laptop, str, str, str], None],
     title: str,
     verb: str,
@@ -107,7 +109,7 @@ def _ask_reason(
             job = partial(decide, reader.laptop, reader.inspection, why, seen)
             submit(reader.context, dialog, job, done)
 
-        danger = kind is Kind.CANCEL
+        danger = kind is OperationKind.CANCEL
         dialog = FormDialog(reader.screen, title, verb, text=text, on_submit=send, danger=danger)
         dialog.cancel_button.setText(_("Go back"))
         dialog.cancel_button.setAccessibleName(_("Go back"))
@@ -119,74 +121,74 @@ def _ask_reason(
     reader.context.worker.run(job, then=ask, owner=reader.screen)
 
 
-def settle(reader: Reader) -> None:
+def settle(reader: ActionContext) -> None:
     assert reader.sheet.record
     reader.context.go.review(reader.inspection, reader.sheet.record.open_conflicts[0].id)
 
 
-def edit(reader: Reader) -> None:
+def edit(reader: ActionContext) -> None:
     reader.context.go.inspection(reader.inspection)
 
 
-def amend(reader: Reader) -> None:
+def amend(reader: ActionContext) -> None:
     reader.context.go.inspection(reader.inspection, AMEND)
 
 
-def report(reader: Reader) -> None:
+def report(reader: ActionContext) -> None:
     ReportPreview(reader.context, reader.inspection, reader.screen).open()
 
 
-def open_site(reader: Reader) -> None:
+def open_site(reader: ActionContext) -> None:
     reader.context.go.site(reader.sheet.basis.site)
 
 
-def comment(reader: Reader) -> None:
+def comment(reader: ActionContext) -> None:
     words = _("Your comment is saved, and is sent as soon as there is a link.")
     then = partial(reader.context.go.toast, words)
     ask_for_comment(reader.context, reader.screen, _("Add a comment"), reader.inspection, then)
 
 
-def acknowledge(reader: Reader) -> None:
+def acknowledge(reader: ActionContext) -> None:
     assert reader.sheet.shown
     job = partial(evidence.acknowledge, reader.laptop, reader.inspection, reader.sheet.shown.id)
     _queue(reader, job, _("The office will be told that you have read this revision."))
 
 
-def recall(reader: Reader) -> None:
+def recall(reader: ActionContext) -> None:
     job = partial(submitting.recall_submission, reader.laptop, reader.inspection)
     then = partial(_queue, reader, job, _("It opens again once the office has your request."))
     text = _("If it has not been approved meanwhile, it opens again for you to change and submit.")
     confirm(reader.screen, _("Recall this submission?"), text, _("Recall it"), then)
 
 
-def _queue(reader: Reader, job: Callable[[], object], words: str) -> None:
+def _queue(reader: ActionContext, job: Callable[[], object], words: str) -> None:
     context = reader.context
     context.worker.run(job, then=lambda _made: context.go.toast(words), owner=reader.screen)
 
 
-def start_re_inspection(reader: Reader) -> None:
+def start_re_inspection(reader: ActionContext) -> None:
     job = partial(reinspections.start_reinspection, reader.laptop, reader.inspection)
     reader.context.worker.run(job, then=reader.context.go.inspection, owner=reader.screen)
 
 
-def assign_re_inspection(reader: Reader) -> None:
+def assign_re_inspection(reader: ActionContext) -> None:
     assigning.ask_to_re_inspect(reader.context, reader.screen, reader.sheet.directory, _it(reader))
 
 
-def reassign(reader: Reader) -> None:
+def reassign(reader: ActionContext) -> None:
     assigning.ask_to_reassign(reader.context, reader.screen, reader.sheet.directory, _it(reader))
 
 
-def change_due(reader: Reader) -> None:
+def change_due(reader: ActionContext) -> None:
     def send() -> None:
         job = partial(desk.set_due, reader.laptop, reader.inspection, due.value())
         submit(reader.context, dialog, job, _("The due date is changed."))
 
     dialog = FormDialog(reader.screen, _("Change the due date"), _("Change"), on_submit=send)
-    due = assigning.OptionalDay(_("Due on"), reader.sheet.basis.due)
+    due = assigning.OptionalDateEdit(_("Due on"), reader.sheet.basis.due)
     dialog.add(due)
     dialog.open()
 
 
-def _it(reader: Reader) -> dict[str, str]:
+def _it(reader: ActionContext) -> dict[str, str]:
     return {reader.inspection: reader.sheet.visit.site.name}

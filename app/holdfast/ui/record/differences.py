@@ -5,29 +5,29 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import _
 from holdfast.domain.merge import FieldMerge
+from holdfast.i18n import _
 from holdfast.services.inspecting import records
-from holdfast.services.inspecting.records import RecordSheet, Version
+from holdfast.services.inspecting.records import ComparableVersion, InspectionView
 from holdfast.ui import formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
-from holdfast.ui.review.values import MarkedText, earlier_value, entry_photos, later_value
+from holdfast.ui.review.values import DiffTextView, earlier_value, entry_photos, later_value
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import field
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import Picker
+from holdfast.ui.widgets.picker import DropDown
 
 
-class Differences(QWidget):
-    def __init__(self, context: Context) -> None:
+class DifferencesView(QWidget):
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._sheet: RecordSheet | None = None
+        self._sheet: InspectionView | None = None
         self._outdated = False
         self._asked = 0
-        self._old, self._new = Picker(""), Picker("")
+        self._old, self._new = DropDown(""), DropDown("")
         sides = row(gap=24)
         layouts.add(sides, field(_("From"), self._old), field(_("To"), self._new), stretch=1)
         self._cards = column()
@@ -35,7 +35,7 @@ class Differences(QWidget):
         for picker in (self._old, self._new):
             picker.currentIndexChanged.connect(self._load)
 
-    def show_sheet(self, sheet: RecordSheet) -> None:
+    def show_sheet(self, sheet: InspectionView) -> None:
         before, self._sheet = self._sheet, sheet
         if before is None or before.versions != sheet.versions:
             for picker in (self._old, self._new):
@@ -83,7 +83,7 @@ class Differences(QWidget):
             old = earlier_value(self._context, each, [each.mine])
             new = later_value(self._context, each, each.mine)
             for side, value in ((_("From"), old), (_("To"), new)):
-                if isinstance(value, MarkedText):
+                if isinstance(value, DiffTextView):
                     value.setAccessibleName(f"{each.info.label}: {side}")
                 sides.addLayout(column(value, None, gap=0), 1)
             card.add(column(labels.strong(each.info.label), sides, gap=4))
@@ -94,7 +94,7 @@ class Differences(QWidget):
         self._cards.addWidget(card)
 
 
-def _name(version: Version, sheet: RecordSheet) -> str:
+def _name(version: ComparableVersion, sheet: InspectionView) -> str:
     kind = _("Held, not applied") if version.held else _("Yours, not delivered")
     if version.number:
         kind = _("Revision {number}").format(number=version.number)

@@ -8,25 +8,25 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from holdfast.domain.language import _
 from holdfast.domain.records import Inspection
-from holdfast.services.inspecting.records import RecordSheet
-from holdfast.services.inspecting.report_history import Outcome
+from holdfast.i18n import _
+from holdfast.services.inspecting.records import InspectionView
+from holdfast.services.inspecting.report_history import ReportCopyOutcome
 from holdfast.ui import formats
-from holdfast.ui.review.fold import Fold
-from holdfast.ui.review.happenings import settlement_words, step_words
-from holdfast.ui.theme import Tone
+from holdfast.ui.review.timeline import settlement_words, step_words
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
+from holdfast.ui.widgets.collapsible import Collapsible
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
 
 _COPY_TONES: Final = {
-    Outcome.GIVEN: Tone.ACCENT,
-    Outcome.WAITING: Tone.INFO,
-    Outcome.NOT_GIVEN: Tone.DANGER,
-    Outcome.UNKNOWN: Tone.WARNING,
+    ReportCopyOutcome.GIVEN: StatusTone.ACCENT,
+    ReportCopyOutcome.WAITING: StatusTone.INFO,
+    ReportCopyOutcome.NOT_GIVEN: StatusTone.DANGER,
+    ReportCopyOutcome.UNKNOWN: StatusTone.WARNING,
 }
 
 
@@ -38,10 +38,10 @@ class _Happening(NamedTuple):
     did: str
     remark: str = ""
     receipt: str = ""
-    tone: Tone = Tone.ACCENT
+    tone: StatusTone = StatusTone.ACCENT
 
 
-class History(QWidget):
+class HistoryView(QWidget):
     #: The id of a version, to be compared with the one before it.
     compare_wanted = Signal(str)
 
@@ -50,10 +50,10 @@ class History(QWidget):
         self._outdated = False
         self._card = Card()
         self._card.body.setSpacing(14)
-        self._details = Fold(self._list_details)
+        self._details = Collapsible(self._list_details)
         column(self._card, self._details, None, on=self)
 
-    def show_sheet(self, sheet: RecordSheet) -> None:
+    def show_sheet(self, sheet: InspectionView) -> None:
         self._sheet, self._outdated = sheet, True
         if self.isVisible():
             self._fill()
@@ -103,7 +103,7 @@ class History(QWidget):
             self._details.body.addWidget(card)
 
 
-def _happenings(sheet: RecordSheet) -> list[_Happening]:
+def _happenings(sheet: InspectionView) -> list[_Happening]:
     """Steps keep the office's order, whatever the laptops' clocks said; the rest fit in by time."""
     ordered = list(_steps(sheet, sheet.record)) if sheet.record else []
     for other in _beside_the_steps(sheet):
@@ -112,7 +112,7 @@ def _happenings(sheet: RecordSheet) -> list[_Happening]:
     return ordered
 
 
-def _steps(sheet: RecordSheet, record: Inspection) -> Iterator[_Happening]:
+def _steps(sheet: InspectionView, record: Inspection) -> Iterator[_Happening]:
     numbers = {each.id: each.number for each in sheet.versions}
     for step in record.steps:
         icon, did = step_words(step, sheet.directory)
@@ -124,16 +124,18 @@ def _steps(sheet: RecordSheet, record: Inspection) -> Iterator[_Happening]:
         yield _Happening(step.id, step.captured_at, icon, did, reason, receipt)
 
 
-def _beside_the_steps(sheet: RecordSheet) -> Iterator[_Happening]:
+def _beside_the_steps(sheet: InspectionView) -> Iterator[_Happening]:
     record, name_of = sheet.record, sheet.directory.name_of
     for held in record.conflicts if record else ():
         did = _("{name} signed a version that was not applied").format(name=name_of(held.author))
         outcome = settlement_words(held, sheet.directory)
-        yield _Happening(held.id, held.captured_at, "call-split", did, outcome, tone=Tone.WARNING)
+        yield _Happening(
+            held.id, held.captured_at, "call-split", did, outcome, tone=StatusTone.WARNING
+        )
     for copy in sheet.copies:
         icon = "email-outline" if copy.to else "file-document-outline"
         tone = _COPY_TONES[copy.outcome]
         yield _Happening(copy.id, copy.at, icon, copy.words, copy.remark, tone=tone)
     for entry in sheet.refused:
         at, did = datetime.fromisoformat(entry.captured_at), _("A change of yours was not applied")
-        yield _Happening(entry.id, at, "call-split", did, tone=Tone.WARNING)
+        yield _Happening(entry.id, at, "call-split", did, tone=StatusTone.WARNING)

@@ -7,51 +7,51 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QTabWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.kinds import Kind
-from holdfast.domain.language import _
-from holdfast.domain.records import Phase
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import InspectionPhase
 from holdfast.domain.visit_times import time_problem
+from holdfast.i18n import _
 from holdfast.reports.wording import full_address
 from holdfast.services.inspecting import records
-from holdfast.services.inspecting.records import RecordSheet
-from holdfast.services.laptop import Topic
-from holdfast.services.supervising.queues import Filter
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.record.actions import ACTIONS, Action
-from holdfast.ui.record.decisions import Reader
-from holdfast.ui.record.differences import Differences
-from holdfast.ui.record.history import History
-from holdfast.ui.record.looks import phase_status, purpose_words, verdict_status
-from holdfast.ui.record.reading import Reading
-from holdfast.ui.review.happenings import step_words
-from holdfast.ui.theme import MARGIN, Tone
+from holdfast.services.inspecting.records import InspectionView
+from holdfast.services.laptop import ChangeTopic
+from holdfast.services.supervising.queues import QueueFilter
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.record.actions import ACTIONS, RecordAction
+from holdfast.ui.record.content_view import ContentView
+from holdfast.ui.record.decisions import ActionContext
+from holdfast.ui.record.differences import DifferencesView
+from holdfast.ui.record.history import HistoryView
+from holdfast.ui.record.status_style import phase_status, purpose_words, verdict_status
+from holdfast.ui.review.timeline import step_words
+from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import Page, scrolling
-from holdfast.ui.widgets.pill import Pill
+from holdfast.ui.widgets.pill import StatusPill
 
 _DIFFERENCES = 2
 
 
 class RecordScreen(Page):
-    def __init__(self, context: Context, inspection_id: str, among: Filter) -> None:
+    def __init__(self, context: ScreenContext, inspection_id: str, among: QueueFilter) -> None:
         super().__init__(_("Inspection"), back=context.go.back)
         self._context, self._inspection, self._among = context, inspection_id, among
-        self.sheet: RecordSheet | None = None
-        self._newer: RecordSheet | None = None
+        self.sheet: InspectionView | None = None
+        self._newer: InspectionView | None = None
         self._pills = row(gap=8)
         self.header.addLayout(self._pills)
         self.header.setContentsMargins(MARGIN, 22, MARGIN, 8)
-        self._trouble = Banner(tone=Tone.DANGER)
+        self._trouble = Banner(tone=StatusTone.DANGER)
         catch_up = button(_("Show the newer version"), self._catch_up)
-        self._moved = Banner(tone=Tone.WARNING, actions=[catch_up])
+        self._moved = Banner(tone=StatusTone.WARNING, actions=[catch_up])
         self._standing = Banner()
 
-        self._reading, self._history = Reading(context), History()
-        self._differences = Differences(context)
+        self._reading, self._history = ContentView(context), HistoryView()
+        self._differences = DifferencesView(context)
         self._history.compare_wanted.connect(self._compare)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of the record"))
@@ -67,7 +67,7 @@ class RecordScreen(Page):
         for key, pages in (("PgDown", 1), ("PgUp", -1)):
             QShortcut(QKeySequence(key), self).activated.connect(partial(self._turn, pages))
 
-        self._offered: list[Action] = []
+        self._offered: list[RecordAction] = []
         self._bar, self._buttons = QFrame(), row(gap=8)
         self._bar.setObjectName("bar")
         column(self._buttons, on=self._bar).setContentsMargins(MARGIN, 10, MARGIN, 10)
@@ -76,8 +76,14 @@ class RecordScreen(Page):
         whole.addWidget(self._bar)
         self._bar.hide()
         self._deciding = False
-        topics = (Topic.INSPECTIONS, Topic.SITES, Topic.OUTBOX, Topic.OFFICE, Topic.NOTICES)
-        Watch(self, context.worker, topics, self._load)
+        topics = (
+            ChangeTopic.INSPECTIONS,
+            ChangeTopic.SITES,
+            ChangeTopic.OUTBOX,
+            ChangeTopic.OFFICE,
+            ChangeTopic.NOTICES,
+        )
+        AutoReloader(self, context.worker, topics, self._load)
 
     def _load(self) -> None:
         job = partial(records.read_record, self._context.laptop, self._inspection)
@@ -90,12 +96,12 @@ class RecordScreen(Page):
         for part in (self.tabs, self._bar, self._moved, self._standing):
             part.hide()
 
-    def _arrived(self, sheet: RecordSheet) -> None:
+    def _arrived(self, sheet: InspectionView) -> None:
         old, record = self.sheet, sheet.record
         if old is None:
             self._trouble.say("")
         # Swapped unasked, a revision could be approved by someone who had read the one before.
-        elif record and old.record and Kind.ASSIGN in old.allowed:
+        elif record and old.record and OperationKind.ASSIGN in old.allowed:
             me = sheet.directory.me.id
             if unseen := [s for s in record.steps_after(old.basis.step) if s.author != me]:
                 self._newer, did = sheet, step_words(unseen[-1], sheet.directory)[1]
@@ -119,7 +125,7 @@ class RecordScreen(Page):
         bar = self.tabs.currentWidget().verticalScrollBar()  # type: ignore[attr-defined]
         bar.setValue(bar.value() + pages * bar.pageStep())
 
-    def _show(self, sheet: RecordSheet) -> None:
+    def _show(self, sheet: InspectionView) -> None:
         self._moved.say("")
         if sheet == self.sheet:
             return
@@ -129,10 +135,12 @@ class RecordScreen(Page):
         self.set_title(sheet.visit.site.name, " · ".join(filter(None, about)))
         layouts.clear(self._pills)
         if any(each.is_open_hazard for each in sheet.visit.findings):
-            self._pills.addWidget(Pill(_("Imminent hazard"), Tone.DANGER, "alarm-light-outline"))
+            self._pills.addWidget(
+                StatusPill(_("Imminent hazard"), StatusTone.DANGER, "alarm-light-outline")
+            )
         verdicts = [verdict_status(verdict)] if verdict else []
         for each in (*verdicts, phase_status(basis.phase)):
-            self._pills.addWidget(Pill(each.text, each.tone, each.icon))
+            self._pills.addWidget(StatusPill(each.text, each.tone, each.icon))
         self._standing.say(*_standing(sheet))
         for part in (self._reading, self._history, self._differences):
             part.show_sheet(sheet)
@@ -141,7 +149,7 @@ class RecordScreen(Page):
         self.tabs.show()
         self._bar.show()
 
-    def _offer(self, offered: list[Action]) -> None:
+    def _offer(self, offered: list[RecordAction]) -> None:
         if offered == self._offered:
             return
         self._offered = offered
@@ -156,7 +164,7 @@ class RecordScreen(Page):
             self._buttons.addWidget(more)
         layouts.add(self._buttons, None, *(self._button(a, main=a is right[-1]) for a in right))
 
-    def _button(self, action: Action, *, main: bool = False) -> QPushButton:
+    def _button(self, action: RecordAction, *, main: bool = False) -> QPushButton:
         name = _(action.name)
         text = _("{action} ({key})").format(action=name, key=action.key) if action.key else name
         made = button(text, partial(self._run, action), kind="primary" if main else "normal")
@@ -168,7 +176,7 @@ class RecordScreen(Page):
             )
         return made
 
-    def _open_menu(self, below: QPushButton, actions: list[Action]) -> None:
+    def _open_menu(self, below: QPushButton, actions: list[RecordAction]) -> None:
         menu = QMenu(self)
         menu.aboutToHide.connect(menu.deleteLater)
         for action in actions:
@@ -177,9 +185,9 @@ class RecordScreen(Page):
         corner.setY(corner.y() - menu.sizeHint().height())
         menu.popup(corner)
 
-    def _run(self, action: Action) -> None:
+    def _run(self, action: RecordAction) -> None:
         if self.sheet and action.offered(self.sheet):
-            action.run(Reader(self._context, self, self.sheet, self._decide, self._among))
+            action.run(ActionContext(self._context, self, self.sheet, self._decide, self._among))
 
     def _decide(self, job: Callable[[], object], then: Callable[[], object]) -> None:
         worker = self._context.worker
@@ -207,25 +215,31 @@ class RecordScreen(Page):
         self._bar.setEnabled(not deciding)
 
 
-def _standing(sheet: RecordSheet) -> tuple[str, Tone]:
+def _standing(sheet: InspectionView) -> tuple[str, StatusTone]:
     """The one thing that a reader must know before the content."""
     record = sheet.record
     if record is None:
-        return _("This is your own version. The outbox shows when the office has it."), Tone.INFO
+        return _(
+            "This is your own version. The outbox shows when the office has it."
+        ), StatusTone.INFO
     if record.open_conflicts:
         name = sheet.directory.name_of(record.open_conflicts[0].author)
         words = _("The office also holds a version signed by {name}, until someone settles it.")
-        return words.format(name=name), Tone.WARNING
+        return words.format(name=name), StatusTone.WARNING
     if sheet.undelivered:
-        return _("You have changes or comments that the office does not have yet."), Tone.INFO
+        return _("You have changes or comments that the office does not have yet."), StatusTone.INFO
     if record.imported:
-        return _("Imported from past records. It claims no signature."), Tone.INFO
+        return _("Imported from past records. It claims no signature."), StatusTone.INFO
     if problem := time_problem(record):
-        return problem.message, Tone.DANGER
+        return problem.message, StatusTone.DANGER
     head = record.head
     own = sheet.own_visit.message if sheet.own_visit else ""
-    if head.reason and record.phase in (Phase.OPEN, Phase.SUBMITTED, Phase.CANCELLED):
+    if head.reason and record.phase in (
+        InspectionPhase.OPEN,
+        InspectionPhase.SUBMITTED,
+        InspectionPhase.CANCELLED,
+    ):
         did = step_words(head, sheet.directory)[1]
         why = _("{did}: “{reason}”").format(did=did, reason=head.reason)
-        return f"{why} {own}".strip(), Tone.WARNING
-    return own, Tone.INFO
+        return f"{why} {own}".strip(), StatusTone.WARNING
+    return own, StatusTone.INFO

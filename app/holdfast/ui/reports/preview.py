@@ -11,24 +11,24 @@ from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.records import IssuedBy, IssuedReport
+from holdfast.domain.records import IssuedReport, ReportMedium
+from holdfast.files.atomic import write_file
+from holdfast.i18n import _, ngettext
 from holdfast.reports.report import Paper, Report
-from holdfast.saving import write_file
-from holdfast.services.devices.own_work import audited_report
+from holdfast.services.devices.unsent_work import audited_report
 from holdfast.services.inspecting import evidence, reporting
 from holdfast.ui import formats
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.reports.page_view import SCREEN_DPI, PageView
 from holdfast.ui.reports.printing import ask_printer, print_pdf
-from holdfast.ui.reports.sheets import SCREEN_DPI, Sheet
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog, confirm
 from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import add, column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.progress_dialog import Progress
+from holdfast.ui.widgets.progress_dialog import ProgressReporter
 
 T = TypeVar("T")
 
@@ -43,7 +43,9 @@ def local_paper() -> Paper:
 class ReportPreview(Dialog):
     """``ReportPreview(context, inspection_id, parent).open()``."""
 
-    def __init__(self, context: Context, inspection_id: str, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, context: ScreenContext, inspection_id: str, parent: QWidget | None = None
+    ) -> None:
         super().__init__(parent, _("Report"), _PAGE_WIDTH + 70)
         self._context, self._inspection = context, inspection_id
         self._paper = local_paper()
@@ -77,7 +79,7 @@ class ReportPreview(Dialog):
     def fit(self) -> None:
         self.resize(self.minimumWidth(), self.room().height())
 
-    def _make(self, dpi: int, progress: Progress) -> tuple[Report, list[QImage]]:
+    def _make(self, dpi: int, progress: ProgressReporter) -> tuple[Report, list[QImage]]:
         laptop = self._context.laptop
         report = reporting.complete_report(laptop, self._inspection, self._paper, progress)
         return report, [QImage.fromData(page) for page in reporting.report_pages(report, dpi)]
@@ -85,7 +87,7 @@ class ReportPreview(Dialog):
     def _show(self, made: tuple[Report, list[QImage]]) -> None:
         self.report, pages = made
         for number, image in enumerate(pages, start=1):
-            self._pages.addLayout(row(None, Sheet(image, number, _PAGE_WIDTH), None, gap=0))
+            self._pages.addLayout(row(None, PageView(image, number, _PAGE_WIDTH), None, gap=0))
         self._set_busy(False)
         if missing := len(reporting.missing_photos(self.report)):
             message = ngettext(
@@ -93,7 +95,7 @@ class ReportPreview(Dialog):
                 "{count} photos could not be fetched from the office, and are left out.",
                 missing,
             )
-            self.banner.say(message.format(count=missing), Tone.WARNING)
+            self.banner.say(message.format(count=missing), StatusTone.WARNING)
         elif self.report.is_draft:
             self.banner.say(_("This is a draft. Sign it before you give the site its copy."))
         else:
@@ -108,7 +110,7 @@ class ReportPreview(Dialog):
 
     def _fail(self, why: Refused) -> None:
         self._set_busy(False)
-        self.banner.say(why.message, Tone.DANGER)
+        self.banner.say(why.message, StatusTone.DANGER)
 
     def _list_given(self) -> None:
         job = partial(reporting.issued_reports, self._context.laptop, self._inspection)
@@ -149,7 +151,7 @@ class ReportPreview(Dialog):
         pdf = self._pdf()
         with audited_report(self._context.laptop, self._inspection):
             write_file(path, pdf)
-        self._record(pdf, IssuedBy.SAVING)
+        self._record(pdf, ReportMedium.SAVING)
         return _("Saved as {name}.").format(name=path.name)
 
     def _print(self, printer: QPrinter) -> tuple[str, bytes | None]:
@@ -162,10 +164,10 @@ class ReportPreview(Dialog):
         if not whole:
             return words + " " + _("Only the whole report counts as the site's copy."), None
         if file:
-            self._record(pdf, IssuedBy.PRINT_TO_FILE)
+            self._record(pdf, ReportMedium.PRINT_TO_FILE)
             return words, None
         laptop = self._context.laptop
-        ask = reporting.would_record(laptop, self._inspection, self.report, IssuedBy.PRINTER)
+        ask = reporting.would_record(laptop, self._inspection, self.report, ReportMedium.PRINTER)
         return words, pdf if ask else None
 
     def _printed(self, outcome: tuple[str, bytes | None]) -> None:
@@ -173,7 +175,7 @@ class ReportPreview(Dialog):
         words, pdf = outcome
         self._done(words)
         if pdf:
-            record = partial(self._record, pdf, IssuedBy.PRINTER)
+            record = partial(self._record, pdf, ReportMedium.PRINTER)
             then = partial(self._run, record, lambda _nothing: self._done(_("It is printed.")))
             text = _("If every page came out, the history will say that you printed the report.")
             confirm(self, _("Did it print?"), text, _("It is printed"), then)
@@ -182,11 +184,11 @@ class ReportPreview(Dialog):
         assert self.report
         return reporting.pdf_of(self.report)
 
-    def _record(self, pdf: bytes, how: IssuedBy) -> None:
+    def _record(self, pdf: bytes, how: ReportMedium) -> None:
         assert self.report
         reporting.record_given(self._context.laptop, self._inspection, self.report, pdf, how)
 
     def _done(self, words: str) -> None:
         self._set_busy(False)
-        self.banner.say(words, Tone.SUCCESS)
+        self.banner.say(words, StatusTone.SUCCESS)
         self._list_given()

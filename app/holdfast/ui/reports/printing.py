@@ -12,9 +12,9 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
+from holdfast.files.atomic import write_file
+from holdfast.i18n import _
 from holdfast.reports.report import Paper
-from holdfast.saving import write_file
 
 _DPI: Final = 300
 _END_OF_PDF: Final = b"%%EOF"
@@ -61,7 +61,7 @@ def print_pdf(printer: QPrinter, pdf: bytes) -> bool:
 
 
 def _paint(printer: QPrinter, pdf: bytes) -> bool:
-    from holdfast.reports.pages import pdf_pages
+    from holdfast.reports.page_images import pdf_pages
 
     pages = pdf_pages(pdf, _DPI)
     numbers = _chosen_pages(printer, len(pages))

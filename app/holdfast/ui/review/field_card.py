@@ -5,67 +5,67 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton
 
-from holdfast.domain.fields import FieldKind
-from holdfast.domain.language import _
-from holdfast.domain.merge import FieldMerge, Take, Value
+from holdfast.domain.merge import FieldMerge, MergeSide, Value
+from holdfast.domain.merge_fields import FieldKind
 from holdfast.domain.values import clean_text
-from holdfast.ui.context import Context
+from holdfast.i18n import _
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
-from holdfast.ui.review.own_value import OwnValue
+from holdfast.ui.review.custom_value import CustomValueInput
 from holdfast.ui.review.values import (
-    GrowingText,
+    GrowingTextView,
     earlier_value,
     entry_photos,
     later_value,
     plain_value,
 )
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, literal
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.pill import Pill
+from holdfast.ui.widgets.pill import StatusPill
 
 
 class FieldCard(Card):
     """``mine`` heads the middle column: "Yours", or the name of whoever wrote that version."""
 
-    #: The field's name, and a ``Take``, a text, or None to go back to the proposal.
+    #: The field's name, and a ``MergeSide``, a text, or None to go back to the proposal.
     picked = Signal(str, object)
 
-    def __init__(self, context: Context, field: FieldMerge, mine: str) -> None:
+    def __init__(self, context: ScreenContext, field: FieldMerge, mine: str) -> None:
         super().__init__()
         self._context, self.field, self._mine = context, field, mine
         self._result_shown: Value | None = None
         label = field.info.label
         self.setAccessibleName(label)
-        self.pill = Pill("")
+        self.pill = StatusPill("")
         self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(self._send_typed)
         header = row()
         header.addWidget(labels.heading(label), 1)
         header.addWidget(self.pill, 0, Qt.AlignmentFlag.AlignTop)
         self.body.setSpacing(6)
-        self._radios: dict[Take, QRadioButton] = {}
+        self._radios: dict[MergeSide, QRadioButton] = {}
         self._group = QButtonGroup(self)
         self.add(header)
         if field.base or field.mine or field.theirs:
             self.add(self._sides())
         self._remark = Banner()
-        self._own: OwnValue | None = None
+        self._own: CustomValueInput | None = None
         self._own_place = column()
 
         self._lapsed = Banner(actions=[button(_("Use it"), self._use_lapsed)])
         self._result = column()
-        self.editor: GrowingText | None = None
+        self.editor: GrowingTextView | None = None
         if field.info.kind is FieldKind.PROSE and field.takes_own_value:
-            self.editor = GrowingText()
+            self.editor = GrowingTextView()
             self.editor.setAccessibleName(self._named(_("Result")))
             self.editor.textChanged.connect(self._pause.start)
             self._result.addWidget(self.editor)
         both, undo = _("Keep both"), _("Undo choice")
-        take_both = partial(self._pick, Take.BOTH)
+        take_both = partial(self._pick, MergeSide.BOTH)
         self._both = button(both, take_both, kind="quiet", name=self._named(both))
         self._undo = button(undo, partial(self._pick, None), kind="quiet", name=self._named(undo))
         caption = labels.strong(_("Result"), wrap=False)
@@ -104,11 +104,11 @@ class FieldCard(Card):
             lapsed.format(text=field.lapsed_text) if self.editor and field.lapsed_text else ""
         )
         urgent = field.problem or field.needs_choice
-        self._remark.say(field.remark, Tone.WARNING if urgent else Tone.INFO)
+        self._remark.say(field.remark, StatusTone.WARNING if urgent else StatusTone.INFO)
         # A text that is too long is shown whole, to be shortened.
         self._show_result(None if field.undecided and not field.too_long else field.result)
         if self._own is None and field.takes_own_value and not self.editor:
-            self._own = OwnValue(field, self._named(_("Your own")))
+            self._own = CustomValueInput(field, self._named(_("Your own")))
             self._own.given.connect(partial(self.picked.emit, field.field))
             self._own_place.addWidget(self._own)
         if self._own:
@@ -133,7 +133,9 @@ class FieldCard(Card):
         grid.setHorizontalSpacing(20)
         grid.setVerticalSpacing(0)
         grid.addWidget(labels.muted(_("Before")), 0, 0)
-        for place, (take, name) in enumerate(((Take.MINE, self._mine), (Take.THEIRS, _("Office")))):
+        for place, (take, name) in enumerate(
+            ((MergeSide.MINE, self._mine), (MergeSide.THEIRS, _("Office")))
+        ):
             radio = self._radios[take] = QRadioButton(literal(name))
             radio.setAccessibleName(self._named(name))
             radio.clicked.connect(partial(self._pick, take))
@@ -147,7 +149,7 @@ class FieldCard(Card):
         for place, (value, name) in enumerate(
             zip(values, (_("Before"), self._mine, _("Office")), strict=True)
         ):
-            if isinstance(value, GrowingText):
+            if isinstance(value, GrowingTextView):
                 value.setAccessibleName(self._named(name))
             cell = column(value, gap=4)
             if (photos := entry_photos(field)) and place == (
@@ -178,32 +180,32 @@ class FieldCard(Card):
             )
             self._result_shown = result
 
-    def _state(self) -> tuple[str, Tone, str]:
+    def _state(self) -> tuple[str, StatusTone, str]:
         field = self.field
         if field.needs_choice:
-            return _("Needs a choice"), Tone.WARNING, "help-circle-outline"
+            return _("Needs a choice"), StatusTone.WARNING, "help-circle-outline"
         if field.problem:
-            return _("Needs mending"), Tone.WARNING, "alert-outline"
+            return _("Needs mending"), StatusTone.WARNING, "alert-outline"
         if field.waiting:
-            return _("Goes with a choice"), Tone.NEUTRAL, "link-variant"
+            return _("Goes with a choice"), StatusTone.NEUTRAL, "link-variant"
         if field.info.kind is FieldKind.DERIVED:
-            return _("Worked out"), Tone.NEUTRAL, "calculator-variant-outline"
+            return _("Worked out"), StatusTone.NEUTRAL, "calculator-variant-outline"
         if field.follows and not field.result and (field.mine or field.theirs):
-            return _("Left out"), Tone.WARNING, "minus-circle-outline"
+            return _("Left out"), StatusTone.WARNING, "minus-circle-outline"
         if field.choice:
-            return _("Chosen"), Tone.SUCCESS, ""
+            return _("Chosen"), StatusTone.SUCCESS, ""
         if field.mine == field.theirs == field.result:
-            return _("The same in both"), Tone.NEUTRAL, "equal"
+            return _("The same in both"), StatusTone.NEUTRAL, "equal"
         if field.mine == field.base:
-            return _("Changed at the office"), Tone.INFO, "domain"
+            return _("Changed at the office"), StatusTone.INFO, "domain"
         if field.theirs == field.base:
-            return _("Not changed at the office"), Tone.NEUTRAL, "pencil-outline"
-        return _("Merged"), Tone.ACCENT, "call-merge"
+            return _("Not changed at the office"), StatusTone.NEUTRAL, "pencil-outline"
+        return _("Merged"), StatusTone.ACCENT, "call-merge"
 
     def _named(self, part: str) -> str:
         return _("{field}: {part}").format(field=self.field.info.label, part=part)
 
-    def _pick(self, take: Take | None, _checked: bool = False) -> None:
+    def _pick(self, take: MergeSide | None, _checked: bool = False) -> None:
         self._pause.stop()
         self.picked.emit(self.field.field, take)
 

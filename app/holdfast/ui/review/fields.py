@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.merge import FieldMerge, Take
-from holdfast.services.delivery.review import Review, Whose
-from holdfast.ui.context import Context
+from holdfast.domain.merge import FieldMerge, MergeSide
+from holdfast.i18n import _, ngettext
+from holdfast.services.delivery.review import MergeReview, ReviewSource
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.review.field_card import FieldCard
-from holdfast.ui.review.fold import Fold
 from holdfast.ui.review.values import in_words
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.card import Card
+from holdfast.ui.widgets.collapsible import Collapsible
 from holdfast.ui.widgets.layouts import column
 
 #: More of one's own changes than this would bury the office's.
@@ -26,10 +26,10 @@ _AT_ONCE = 3
 class ReviewFields(QWidget):
     picked = Signal(str, object)
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._review: Review | None = None
+        self._review: MergeReview | None = None
         self.cards: dict[str, FieldCard] = {}
         #: The fields that have asked something of the person. They stay in view once answered.
         self._asked: set[str] = set()
@@ -38,8 +38,8 @@ class ReviewFields(QWidget):
         self._later = QTimer(self, singleShot=True, interval=0)
         self._later.timeout.connect(partial(self._build, 1))
         self._first = column(gap=16)
-        self._one_sided = Fold(self._arrange)
-        self._unchanged = Fold(self._list_unchanged)
+        self._one_sided = Collapsible(self._arrange)
+        self._unchanged = Collapsible(self._list_unchanged)
         column(self._first, self._one_sided, self._unchanged, gap=8, on=self)
 
     @property
@@ -50,14 +50,14 @@ class ReviewFields(QWidget):
         for card in self.cards.values():
             card.flush()
 
-    def show_typed(self, picks: Mapping[str, Take | str | None]) -> None:
+    def show_typed(self, picks: Mapping[str, MergeSide | str | None]) -> None:
         self._build(len(self._wanted))
         for name, pick in picks.items():
             card = self.cards.get(name)
-            if card and card.editor and not (pick is None or isinstance(pick, Take)):
+            if card and card.editor and not (pick is None or isinstance(pick, MergeSide)):
                 card.show_text(pick)
 
-    def show_review(self, review: Review) -> None:
+    def show_review(self, review: MergeReview) -> None:
         first_time, self._review = self._review is None, review
         self._asked |= {
             each.field
@@ -70,7 +70,7 @@ class ReviewFields(QWidget):
         words = ngettext(
             "{n} field that only you changed", "{n} fields that only you changed", one_sided
         )
-        if review.whose is Whose.ANOTHERS:
+        if review.whose is ReviewSource.ANOTHERS:
             words = ngettext(
                 "{n} field that only {name} changed",
                 "{n} fields that only {name} changed",
@@ -82,7 +82,7 @@ class ReviewFields(QWidget):
         words = ngettext("{n} field unchanged", "{n} fields unchanged", same)
         self._unchanged.say(words.format(n=same) if same else "")
         self._unchanged.set_open(self._unchanged.is_open)
-        if first_time and (one_sided <= _MOST_UNFOLDED or review.whose is Whose.ANOTHERS):
+        if first_time and (one_sided <= _MOST_UNFOLDED or review.whose is ReviewSource.ANOTHERS):
             self._one_sided.set_open(True)
         else:
             self._arrange()
@@ -148,7 +148,7 @@ class ReviewFields(QWidget):
 
     def _new_card(self, field: FieldMerge, home: QVBoxLayout, place: int) -> FieldCard:
         assert self._review
-        anothers = self._review.whose is Whose.ANOTHERS
+        anothers = self._review.whose is ReviewSource.ANOTHERS
         mine = self._review.directory.name_of(self._review.author) if anothers else _("Yours")
         card = FieldCard(self._context, field, mine)
         card.picked.connect(self.picked)

@@ -8,21 +8,21 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.merge import Take
-from holdfast.services.delivery import remedies, reviews
-from holdfast.services.delivery.review import Review, Whose
+from holdfast.domain.merge import MergeSide
+from holdfast.i18n import _, ngettext
+from holdfast.services.delivery import actions, reviews
+from holdfast.services.delivery.review import MergeReview, ReviewSource
 from holdfast.services.devices import exports
-from holdfast.services.laptop import Topic
+from holdfast.services.laptop import ChangeTopic
 from holdfast.services.supervising import desk
-from holdfast.ui.context import Context
-from holdfast.ui.frame.asking import ask_to_export
-from holdfast.ui.frame.unsaved import keep_trying, unsaved_on
-from holdfast.ui.frame.watch import Watch
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.prompts import ask_to_export
+from holdfast.ui.frame.save_retry import keep_trying, unsaved_on
 from holdfast.ui.review.fields import ReviewFields
-from holdfast.ui.review.happenings import unseen_changes
-from holdfast.ui.review.picks import OVER, Picks
-from holdfast.ui.theme import MARGIN, Tone
+from holdfast.ui.review.pending_choices import OVER, PendingChoices
+from holdfast.ui.review.timeline import unseen_changes
+from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -31,23 +31,25 @@ from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import Page
-from holdfast.ui.widgets.pill import Pill
+from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.signature_pad import SignaturePad
-from holdfast.ui.widgets.wrapping import Wrapping
+from holdfast.ui.widgets.wrapping import WrappingPair
 
 
 class ReviewScreen(Page):
-    def __init__(self, context: Context, inspection_id: str, conflict: str | None = None) -> None:
+    def __init__(
+        self, context: ScreenContext, inspection_id: str, conflict: str | None = None
+    ) -> None:
         super().__init__(_("Review what changed"), scroll=True, back=context.go.back)
         self._context, self._inspection, self._conflict = context, inspection_id, conflict
-        self.review: Review | None = None
+        self.review: MergeReview | None = None
         self._asked = 0
-        self._unstored: Picks | None = None
+        self._unstored: PendingChoices | None = None
         self._key = f"review of {conflict or inspection_id}"
-        self.progress = Pill("")
+        self.progress = StatusPill("")
         self.header.addWidget(self.progress)
-        self._news = Banner(tone=Tone.WARNING)
-        self._unplaced = Banner(tone=Tone.WARNING)
+        self._news = Banner(tone=StatusTone.WARNING)
+        self._unplaced = Banner(tone=StatusTone.WARNING)
         self._story = column(gap=6)
         self.fields = ReviewFields(context)
         self.fields.picked.connect(self._pick)
@@ -65,7 +67,7 @@ class ReviewScreen(Page):
         self._bar = QFrame()
         self._bar.setObjectName("bar")
         others = row(self._keep, self._take_held, self._leave, self._export, None, gap=8)
-        buttons = Wrapping(others, row(None, self._edit, self._send, gap=8), gap=8)
+        buttons = WrappingPair(others, row(None, self._edit, self._send, gap=8), gap=8)
         bar = column(self._news, self._unplaced, buttons, gap=8, on=self._bar)
         bar.setContentsMargins(MARGIN, 10, MARGIN, 10)
         whole = self.layout()
@@ -73,11 +75,16 @@ class ReviewScreen(Page):
         whole.addWidget(self._bar)
         self._bar.hide()
         held = unsaved_on(context.laptop).get(self._key)
-        if isinstance(held, Picks):
+        if isinstance(held, PendingChoices):
             self._show(held.review)
             self.fields.show_typed(held.by_field)
             self._unstored = held
-        Watch(self, context.worker, (Topic.INSPECTIONS, Topic.SITES, Topic.OUTBOX), self._load)
+        AutoReloader(
+            self,
+            context.worker,
+            (ChangeTopic.INSPECTIONS, ChangeTopic.SITES, ChangeTopic.OUTBOX),
+            self._load,
+        )
 
     def flush(self) -> None:
         self.fields.flush()
@@ -85,20 +92,20 @@ class ReviewScreen(Page):
             self._context.worker.flush()
             keep_trying(self._context, self._key)
 
-    def _pick(self, field: str, pick: Take | str | None) -> None:
+    def _pick(self, field: str, pick: MergeSide | str | None) -> None:
         earlier = self._unstored.by_field if self._unstored else {}
         # In the order made, since a pick can also decide the fields that it goes with.
         others = {name: each for name, each in earlier.items() if name != field}
-        self._unstored = Picks(self._shown(), {**others, field: pick})
+        self._unstored = PendingChoices(self._shown(), {**others, field: pick})
         self._load()
 
     def _take_all(self) -> None:
-        def taken(review: Review) -> None:
+        def taken(review: MergeReview) -> None:
             self._unstored = None
             self._show(review)
             self._load()
 
-        job = partial(reviews.choose_side, self._context.laptop, self._shown(), Take.MINE)
+        job = partial(reviews.choose_side, self._context.laptop, self._shown(), MergeSide.MINE)
         self._context.worker.run(job, then=taken, owner=self, failed=self._refused)
 
     def _load(self) -> None:
@@ -106,10 +113,10 @@ class ReviewScreen(Page):
         self._asked = asked = self._asked + 1
         laptop, picks = self._context.laptop, self._unstored
 
-        def answered(review: Review) -> None:
+        def answered(review: MergeReview) -> None:
             if picks and picks is self._unstored:
                 self._unstored = None
-                if self._news.tone is Tone.DANGER:
+                if self._news.tone is StatusTone.DANGER:
                     self._news.say("")
             # A later answer is on its way in both cases, and this one would undo what was typed.
             if asked == self._asked and not self.fields.typing:
@@ -129,7 +136,7 @@ class ReviewScreen(Page):
         if why.code not in OVER:
             unstored = _("What you chose or wrote is still here. It cannot be signed until saved.")
             self._news.say(
-                f"{why.message} {unstored}" if self._unstored else why.message, Tone.DANGER
+                f"{why.message} {unstored}" if self._unstored else why.message, StatusTone.DANGER
             )
             if self.review:
                 return
@@ -144,16 +151,16 @@ class ReviewScreen(Page):
         self._bar.setVisible(reviewing)
         self._nothing.setVisible(not reviewing)
 
-    def _show(self, review: Review) -> None:
+    def _show(self, review: MergeReview) -> None:
         earlier, self.review = self.review, review
         if earlier and earlier.seen != review.seen:
             text = _("It changed again at the office. The choices that still apply are kept.")
-            self._news.say(text, Tone.WARNING)
+            self._news.say(text, StatusTone.WARNING)
         self.set_title(review.now.title, review.now.site_address)
         self._show_story(review)
         self.fields.show_review(review)
         self._show_progress(review)
-        own, anothers = review.whose is Whose.OWN, review.whose is Whose.ANOTHERS
+        own, anothers = review.whose is ReviewSource.OWN, review.whose is ReviewSource.ANOTHERS
         self._keep.setVisible(own or anothers)
         self._take_held.setVisible(anothers)
         self._leave.setVisible(own and review.held is not None and review.conflict is not None)
@@ -164,7 +171,7 @@ class ReviewScreen(Page):
         self._show_unplaced(review)
         self._set_reviewing(True)
 
-    def _show_unplaced(self, review: Review) -> None:
+    def _show_unplaced(self, review: MergeReview) -> None:
         """What keeps the result from being signed, and has no card to say so on."""
         cards = {each.field for each in review.shown_fields}
         problems = [each for each in review.merge.problems if each.field not in cards]
@@ -173,15 +180,15 @@ class ReviewScreen(Page):
             said.append(_("Your draft is not finished. Go on with it in the form, then sign."))
         self._unplaced.say("" if review.can_sign else " ".join(said))
 
-    def _show_story(self, review: Review) -> None:
+    def _show_story(self, review: MergeReview) -> None:
         layouts.clear(self._story)
         for icon, sentence in unseen_changes(review):
             line = row(gap=10)
-            line.addWidget(IconLabel(icon, Tone.INFO), 0, Qt.AlignmentFlag.AlignTop)
+            line.addWidget(IconLabel(icon, StatusTone.INFO), 0, Qt.AlignmentFlag.AlignTop)
             line.addWidget(labels.body(sentence), 1)
             self._story.addLayout(line)
 
-    def _show_progress(self, review: Review) -> None:
+    def _show_progress(self, review: MergeReview) -> None:
         left = len(review.merge.open_choices)
         mend = 0 if review.can_sign else len(review.merge.problems)
         merged = sum(
@@ -195,9 +202,11 @@ class ReviewScreen(Page):
             words = [ngettext("{n} thing to mend", "{n} things to mend", mend).format(n=mend)]
         if merged:
             words.append(_("{n} merged for you").format(n=merged))
-        self.progress.say(", ".join(words), Tone.WARNING if left or mend else Tone.SUCCESS)
+        self.progress.say(
+            ", ".join(words), StatusTone.WARNING if left or mend else StatusTone.SUCCESS
+        )
 
-    def _when_current(self, then: Callable[[Review], object]) -> None:
+    def _when_current(self, then: Callable[[MergeReview], object]) -> None:
         """Once every choice so far is stored and on the screen."""
 
         def go_on(_done: None) -> None:
@@ -209,20 +218,20 @@ class ReviewScreen(Page):
             self._load()
         self._context.worker.run(lambda: None, then=go_on, owner=self)
 
-    def _shown(self) -> Review:
+    def _shown(self) -> MergeReview:
         assert self.review
         return self.review
 
     def _ask_to_sign(self) -> None:
         self._when_current(self._sign)
 
-    def _sign(self, review: Review) -> None:
+    def _sign(self, review: MergeReview) -> None:
         if review.keeps_office_version:
             self._ask_to_keep()
             return
         if not review.can_sign:
             return
-        anothers = review.whose is Whose.ANOTHERS
+        anothers = review.whose is ReviewSource.ANOTHERS
 
         def submit() -> None:
             if not pad.name():
@@ -243,9 +252,9 @@ class ReviewScreen(Page):
 
     def _ask_to_keep(self) -> None:
         review, laptop = self._shown(), self._context.laptop
-        job = partial(remedies.keep_office_version, laptop, self._inspection)
+        job = partial(actions.keep_office_version, laptop, self._inspection)
         text = _("Nothing of your version is applied. Export it first if you want a copy.")
-        if review.whose is Whose.ANOTHERS and review.conflict:
+        if review.whose is ReviewSource.ANOTHERS and review.conflict:
             job = partial(desk.keep_office_version, laptop, review.conflict, review.now)
             text = _("Nothing of the held version is applied. It stays in the history.")
         title = _("Keep the office's version?")
@@ -262,7 +271,7 @@ class ReviewScreen(Page):
             if why.code in ("base-changed", "already-settled", "no-review"):
                 dialog.set_waiting(False)
                 dialog.reject()
-                self._news.say(why.message, Tone.WARNING)
+                self._news.say(why.message, StatusTone.WARNING)
                 self._load()
             else:
                 dialog.fail(why)
@@ -278,7 +287,7 @@ class ReviewScreen(Page):
         go.back()
 
     def _leave_for_supervisor(self) -> None:
-        job = partial(remedies.leave_for_supervisor, self._context.laptop, self._inspection)
+        job = partial(actions.leave_for_supervisor, self._context.laptop, self._inspection)
         words = _("Left for a supervisor. The office has your signed version.")
         self._context.worker.run(job, then=lambda _done: self._leave_saying(words), owner=self)
 
@@ -293,7 +302,7 @@ class ReviewScreen(Page):
             go.back()
             go.inspection(self._inspection)
 
-        def make_draft(review: Review) -> None:
+        def make_draft(review: MergeReview) -> None:
             job = partial(reviews.carry_on_as_draft, self._context.laptop, review)
             self._context.worker.run(job, then=open_form, owner=self, failed=self._refused)
 

@@ -9,13 +9,13 @@ from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from holdfast.domain.content import Photo
-from holdfast.domain.field_words import answer_words
-from holdfast.domain.fields import FieldKind
-from holdfast.domain.language import _
+from holdfast.domain.field_labels import answer_words
 from holdfast.domain.merge import FieldMerge, Value
+from holdfast.domain.merge_fields import FieldKind
 from holdfast.domain.text_edits import edits_between
+from holdfast.i18n import _
 from holdfast.ui import formats, theme
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
 from holdfast.ui.widgets import labels
 
@@ -34,23 +34,23 @@ def in_words(field: FieldMerge, value: Value) -> str:
     return answer_words(field.info, value)
 
 
-def earlier_value(context: Context, field: FieldMerge, later: Sequence[Value]) -> QWidget:
+def earlier_value(context: ScreenContext, field: FieldMerge, later: Sequence[Value]) -> QWidget:
     """The base, with the words that a later version took out struck through."""
     text = field.base
     if not (text and isinstance(text, str) and _is_text(field)):
         return plain_value(context, field, text)
     edits = (edit for each in later if isinstance(each, str) for edit in edits_between(text, each))
-    return MarkedText(text, ((edit.start, edit.end) for edit in edits), removed=True)
+    return DiffTextView(text, ((edit.start, edit.end) for edit in edits), removed=True)
 
 
-def later_value(context: Context, field: FieldMerge, value: Value) -> QWidget:
+def later_value(context: ScreenContext, field: FieldMerge, value: Value) -> QWidget:
     """A side, with the words that it added to the base marked."""
     if not (value and isinstance(value, str) and isinstance(field.base, str) and _is_text(field)):
         return plain_value(context, field, value)
-    return MarkedText(value, ((e.new_start, e.new_end) for e in edits_between(field.base, value)))
+    return DiffTextView(value, ((e.new_start, e.new_end) for e in edits_between(field.base, value)))
 
 
-def plain_value(context: Context, field: FieldMerge, value: Value) -> QWidget:
+def plain_value(context: ScreenContext, field: FieldMerge, value: Value) -> QWidget:
     if not value:
         gone = field.info.kind is FieldKind.ENTRY and field.base
         return labels.muted(_("Deleted") if gone else _("Nothing"))
@@ -70,7 +70,7 @@ def _is_text(field: FieldMerge) -> bool:
     return field.info.kind in (FieldKind.PROSE, FieldKind.ENTRY)
 
 
-class GrowingText(QTextEdit):
+class GrowingTextView(QTextEdit):
     """Plain text in a box as tall as its lines, up to a point."""
 
     def __init__(self, padding: int = 16) -> None:
@@ -92,7 +92,7 @@ class GrowingText(QTextEdit):
             )
 
 
-class MarkedText(GrowingText):
+class DiffTextView(GrowingTextView):
     """The marks are lines and weight as well as colour. ``marked`` lists the marked passages."""
 
     def __init__(self, text: str, spans: Iterable[Span], *, removed: bool = False) -> None:

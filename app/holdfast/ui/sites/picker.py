@@ -8,21 +8,21 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
 from holdfast.domain.records import Site
 from holdfast.domain.visits import inspection_number
+from holdfast.i18n import _
 from holdfast.services import sites
-from holdfast.services.inspecting.listing import Listed, find_numbered
+from holdfast.services.inspecting.listing import InspectionRow, find_numbered
 from holdfast.services.inspecting.site_overview import read_site
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.record.looks import phase_status
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.record.status_style import phase_status
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.row import Row
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.row import ListRow
 from holdfast.ui.widgets.row_list import RowList
 from holdfast.ui.widgets.search_box import SearchBox
 
@@ -30,11 +30,11 @@ from holdfast.ui.widgets.search_box import SearchBox
 class SiteFinder(QWidget):
     """Down leads from the search into the list. ``suggested`` is shown until something is typed.
 
-    With ``inspections``, an inspection's number finds it too: its row's ``data`` is a ``Listed``.
+    With ``inspections``, an inspection's number finds it too, as an ``InspectionRow``.
     """
 
     def __init__(
-        self, context: Context, suggested: str | None = None, *, inspections: bool = False
+        self, context: ScreenContext, suggested: str | None = None, *, inspections: bool = False
     ) -> None:
         super().__init__()
         self._inspections = inspections
@@ -63,7 +63,7 @@ class SiteFinder(QWidget):
             hint = _("Add one here, or have an administrator import the register under Office.")
             self.list.empty.say(_("No sites yet"), hint)
 
-        def fetch(offset: int, limit: int) -> list[Row]:
+        def fetch(offset: int, limit: int) -> list[ListRow]:
             if suggested and not text:
                 # The office's site may not have been pulled yet.
                 with suppress(Refused):
@@ -82,7 +82,7 @@ class SiteFinder(QWidget):
 
 
 def pick_site(
-    context: Context,
+    context: ScreenContext,
     parent: QWidget,
     text: str,
     then: Callable[[str], object],
@@ -103,11 +103,11 @@ def pick_site(
     dialog.open()
 
 
-def _inspection_row(found: Listed) -> Row:
+def _inspection_row(found: InspectionRow) -> ListRow:
     key, visitor = found.basis.inspection, found.visitor.name if found.visitor else ""
     title = _("Inspection {number}").format(number=inspection_number(key))
     about = (found.site.name, found.site.address, formats.full_date(found.content.time_in), visitor)
-    return Row(
+    return ListRow(
         key,
         title,
         " · ".join(filter(None, about)),
@@ -117,7 +117,7 @@ def _inspection_row(found: Listed) -> Row:
     )
 
 
-def _as_row(site: Site) -> Row:
+def _as_row(site: Site) -> ListRow:
     subtitle = " · ".join(filter(None, (site.address, site.kind, site.reference)))
-    risk = (Status(site.risk, Tone.NEUTRAL, "gauge"),) if site.risk else ()
-    return Row(site.id, site.name, subtitle, icon="store-outline", pills=risk)
+    risk = (PillStatus(site.risk, StatusTone.NEUTRAL, "gauge"),) if site.risk else ()
+    return ListRow(site.id, site.name, subtitle, icon="store-outline", pills=risk)

@@ -4,24 +4,24 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from holdfast.domain.language import _
-from holdfast.domain.records import SiteFacts
+from holdfast.domain.records import SiteDetails
 from holdfast.domain.values import clean_text
+from holdfast.i18n import _
 from holdfast.services import sites
-from holdfast.services.directory import Directory, read_directory
-from holdfast.services.laptop import Topic
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
+from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.services.laptop import ChangeTopic
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.sites.picker import SiteFinder
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.layouts import row
 from holdfast.ui.widgets.page import Page
-from holdfast.ui.widgets.row import Row
+from holdfast.ui.widgets.row import ListRow
 
 
 class SitesScreen(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         add = button(_("Add a site"), self._add, icon="plus")
         super().__init__(_("Sites"), _("Your teams' sites, all on this laptop."), actions=[add])
         self._context = context
@@ -29,9 +29,11 @@ class SitesScreen(Page):
         self.finder.list.opened.connect(self._open)
         self.add(self.finder, stretch=1)
         self.setFocusProxy(self.finder)
-        Watch(self, context.worker, (Topic.SITES, Topic.OUTBOX), self.finder.list.refresh)
+        AutoReloader(
+            self, context.worker, (ChangeTopic.SITES, ChangeTopic.OUTBOX), self.finder.list.refresh
+        )
 
-    def _open(self, found: Row) -> None:
+    def _open(self, found: ListRow) -> None:
         go = self._context.go
         (go.record if found.data else go.site)(found.key)
 
@@ -39,10 +41,10 @@ class SitesScreen(Page):
         job = partial(read_directory, self._context.laptop)
         self._context.worker.run(job, then=self._ask, owner=self)
 
-    def _ask(self, directory: Directory) -> None:
+    def _ask(self, directory: OfficeDirectory) -> None:
         def submit() -> None:
             typed = {key: clean_text(each.text()).strip() for key, each in fields.items()}
-            facts = SiteFacts.checked(**typed)
+            facts = SiteDetails.from_input(**typed)
             job = partial(sites.add_site, self._context.laptop, facts, team.currentData())
             self._context.worker.run(job, then=added, owner=dialog, failed=dialog.fail)
 

@@ -7,18 +7,23 @@ from typing import Final
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Severity, Verdict
-from holdfast.domain.language import _, ngettext
-from holdfast.domain.records import PHASE_NAMES, Phase
+from holdfast.domain.records import PHASE_NAMES, InspectionPhase
+from holdfast.i18n import _, ngettext
 from holdfast.reports.wording import citation_words, finding_title, joined, severity_is_known
 from holdfast.services.inspecting import drafting
-from holdfast.services.inspecting.site_overview import OpenFinding, Overview, Visit, read_overview
-from holdfast.services.laptop import Topic
+from holdfast.services.inspecting.site_overview import (
+    OpenFinding,
+    SiteOverview,
+    SiteVisit,
+    read_overview,
+)
+from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.notices.at_site import SiteNotices
-from holdfast.ui.record.looks import purpose_words
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.notices.site_notices import SiteNotices
+from holdfast.ui.record.status_style import purpose_words
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -27,32 +32,32 @@ from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import Page
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.row import Row
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.row import ListRow
 from holdfast.ui.widgets.row_list import RowList
 
 _VERDICTS: Final = {
-    Verdict.PASS: (Tone.SUCCESS, "check-circle-outline"),
-    Verdict.CONDITIONAL: (Tone.WARNING, "alert-outline"),
-    Verdict.VIOLATION: (Tone.DANGER, "alert-octagon-outline"),
-    Verdict.NOT_INSPECTED: (Tone.NEUTRAL, "door-closed"),
+    Verdict.PASS: (StatusTone.SUCCESS, "check-circle-outline"),
+    Verdict.CONDITIONAL: (StatusTone.WARNING, "alert-outline"),
+    Verdict.VIOLATION: (StatusTone.DANGER, "alert-octagon-outline"),
+    Verdict.NOT_INSPECTED: (StatusTone.NEUTRAL, "door-closed"),
 }
 _SEVERITIES: Final = {
-    Severity.IMMINENT: Tone.DANGER,
-    Severity.CRITICAL: Tone.DANGER,
-    Severity.MAJOR: Tone.WARNING,
-    Severity.MINOR: Tone.NEUTRAL,
+    Severity.IMMINENT: StatusTone.DANGER,
+    Severity.CRITICAL: StatusTone.DANGER,
+    Severity.MAJOR: StatusTone.WARNING,
+    Severity.MINOR: StatusTone.NEUTRAL,
 }
 
 
 class SiteScreen(Page):
-    def __init__(self, context: Context, site_id: str) -> None:
+    def __init__(self, context: ScreenContext, site_id: str) -> None:
         start = button(_("Start an inspection"), self._start, icon="play-outline", kind="primary")
         super().__init__("", actions=[start], back=context.go.back)
         self._context, self._site_id, self._start_button = context, site_id, start
-        self._overview: Overview | None = None
+        self._overview: SiteOverview | None = None
         start.setEnabled(False)
-        self._notice = Banner(tone=Tone.WARNING)
+        self._notice = Banner(tone=StatusTone.WARNING)
         self._card, self._facts = Card(), row(gap=24)
         self._card.add(self._facts)
         hint = _("Start one, and it appears here once the office has it.")
@@ -67,7 +72,7 @@ class SiteScreen(Page):
             lists.addLayout(column(labels.heading(title), rows), 1)
         self._notices = SiteNotices(context, site_id)
         lists.addWidget(self._notices, 1)
-        Watch(self, context.worker, [Topic.NOTICES], self._notices.load)
+        AutoReloader(self, context.worker, [ChangeTopic.NOTICES], self._notices.load)
         self._age = labels.muted()
         self.add(self._card, self._notice)
         self.add(self._lists, stretch=100)
@@ -75,7 +80,12 @@ class SiteScreen(Page):
         self.history.opened.connect(self._open)
         self.findings.opened.connect(lambda row: context.go.record(row.data))
         self.setFocusProxy(self.history)
-        Watch(self, context.worker, (Topic.SITES, Topic.INSPECTIONS, Topic.OFFICE), self._load)
+        AutoReloader(
+            self,
+            context.worker,
+            (ChangeTopic.SITES, ChangeTopic.INSPECTIONS, ChangeTopic.OFFICE),
+            self._load,
+        )
 
     def _load(self) -> None:
         job = partial(read_overview, self._context.laptop, self._site_id)
@@ -85,7 +95,7 @@ class SiteScreen(Page):
         self._notice.say(_("This site is no longer on this laptop. Go back and search for it."))
         self._start_button.setEnabled(False)
 
-    def _show(self, overview: Overview) -> None:
+    def _show(self, overview: SiteOverview) -> None:
         self._overview, site = overview, overview.site
         self.set_title(site.name, site.address)
         self._start_button.setEnabled(bool(overview.checklists))
@@ -121,10 +131,12 @@ class SiteScreen(Page):
         found = overview.open_findings
         self.findings.set_rows([_finding_row(each, each.inspection in past) for each in found])
 
-    def _open(self, row: Row) -> None:
-        visit: Visit = row.data
+    def _open(self, row: ListRow) -> None:
+        visit: SiteVisit = row.data
         go = self._context.go
-        (go.inspection if visit.mine and visit.phase is Phase.OPEN else go.record)(visit.inspection)
+        (go.inspection if visit.mine and visit.phase is InspectionPhase.OPEN else go.record)(
+            visit.inspection
+        )
 
     def _start(self) -> None:
         def submit() -> None:
@@ -138,7 +150,7 @@ class SiteScreen(Page):
 
         overview = self._overview
         assert overview
-        assigned = any(each.mine and each.phase is Phase.OPEN for each in overview.visits)
+        assigned = any(each.mine and each.phase is InspectionPhase.OPEN for each in overview.visits)
         text = (
             _("You have an open inspection here. Choose its checklist to continue it.")
             if assigned
@@ -155,7 +167,7 @@ class SiteScreen(Page):
         dialog.open()
 
 
-def _visit_row(visit: Visit) -> Row:
+def _visit_row(visit: SiteVisit) -> ListRow:
     parts = [visit.checklist or _("Past record"), visit.inspector]
     if visit.findings:
         parts.append(
@@ -163,18 +175,18 @@ def _visit_row(visit: Visit) -> Row:
         )
     if visit.carried:
         parts.append(_("{n} carried over").format(n=visit.carried))
-    tone, icon, word = Tone.INFO, "clipboard-text-outline", _(PHASE_NAMES[visit.phase])
+    tone, icon, word = StatusTone.INFO, "clipboard-text-outline", _(PHASE_NAMES[visit.phase])
     when = formats.full_date(visit.when)
-    if visit.phase is Phase.OPEN and visit.due:
+    if visit.phase is InspectionPhase.OPEN and visit.due:
         when = _("Due {day}").format(day=formats.day(visit.due))
-    elif visit.verdict and visit.phase not in (Phase.OPEN, Phase.CANCELLED):
+    elif visit.verdict and visit.phase not in (InspectionPhase.OPEN, InspectionPhase.CANCELLED):
         (tone, icon), word = _VERDICTS[visit.verdict], _(VERDICT_NAMES[visit.verdict])
-    return Row(
+    return ListRow(
         visit.inspection,
         " · ".join(filter(None, (when, purpose_words(visit.purpose)))),
         " · ".join(filter(None, parts)),
         joined(_("No. {number}").format(number=visit.number), _under(visit.former_name)),
-        pills=(Status(word, tone, icon),),
+        pills=(PillStatus(word, tone, icon),),
         data=visit,
     )
 
@@ -183,20 +195,22 @@ def _under(former_name: str) -> str:
     return former_name and _("Inspected as {name}").format(name=former_name)
 
 
-def _finding_row(each: OpenFinding, imported: bool) -> Row:
+def _finding_row(each: OpenFinding, imported: bool) -> ListRow:
     finding = each.state.finding
     pills = []
     if severity_is_known(finding, imported=imported):
-        pills.append(Status(_(SEVERITY_NAMES[finding.severity]), _SEVERITIES[finding.severity]))
+        pills.append(PillStatus(_(SEVERITY_NAMES[finding.severity]), _SEVERITIES[finding.severity]))
     if each.state.unapproved:
-        pills.append(Status(_("Correction awaits approval"), Tone.INFO))
+        pills.append(PillStatus(_("Correction awaits approval"), StatusTone.INFO))
     elif each.times > 1:
-        pills.append(Status(_("Found {n} times").format(n=each.times), Tone.WARNING, "repeat"))
+        pills.append(
+            PillStatus(_("Found {n} times").format(n=each.times), StatusTone.WARNING, "repeat")
+        )
     elif finding.repeat:
-        pills.append(Status(_("Repeat"), Tone.WARNING, "repeat"))
+        pills.append(PillStatus(_("Repeat"), StatusTone.WARNING, "repeat"))
     day = formats.day(finding.correct_by)
     due = day and _("Correct by {day}").format(day=day)
-    return Row(
+    return ListRow(
         f"{each.inspection} {finding.id}",
         shorten(finding_title(finding), 300, placeholder="…"),
         joined(_under(each.former_name), due, citation_words(finding.citation)),

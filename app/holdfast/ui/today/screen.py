@@ -5,22 +5,22 @@ from functools import partial
 
 from PySide6.QtCore import QDate, QLocale, QTimer
 
-from holdfast.domain.language import _, ngettext
 from holdfast.domain.records import PURPOSE_NAMES
+from holdfast.i18n import _, ngettext
 from holdfast.services.inspecting import reinspections, today
-from holdfast.services.inspecting.today import Day, Task
-from holdfast.services.laptop import Topic
+from holdfast.services.inspecting.today import TodayTask, TodayView
+from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
-from holdfast.ui.context import Context
-from holdfast.ui.frame.watch import Watch
-from holdfast.ui.notices.unsent_emails import UnsentEmails
-from holdfast.ui.theme import Tone
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.notices.unsent_emails import UnsentEmailsBanner
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.page import Page
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.row import Action, Row
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.row import ListRow, RowAction
 from holdfast.ui.widgets.row_list import RowList
 
 #: Begins the key of a follow-up's row, since its inspection may have a row for a draft too.
@@ -28,10 +28,10 @@ _FOLLOW_UP = "follow-up "
 
 
 class TodayScreen(Page):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(_("Today"))
         self._context = context
-        self._tasks: list[Row] = []
+        self._tasks: list[ListRow] = []
         self._readiness = Banner()
         self._import = button(_("Import sites…"), self._import_sites, kind="primary")
         empty = EmptyState("calendar-check-outline", "", action=self._import)
@@ -40,11 +40,16 @@ class TodayScreen(Page):
         self.list.opened.connect(self._open)
         self.list.triggered.connect(self._act)
         self.list.follow(lambda offset, limit: self._tasks[offset : offset + limit])
-        self.add(self._readiness, UnsentEmails(context, self))
+        self.add(self._readiness, UnsentEmailsBanner(context, self))
         self.add(self.list, stretch=1)
         self.setFocusProxy(self.list)
-        topics = (Topic.OUTBOX, Topic.INSPECTIONS, Topic.SITES, Topic.OFFICE)
-        watch = Watch(self, context.worker, topics, self._load)
+        topics = (
+            ChangeTopic.OUTBOX,
+            ChangeTopic.INSPECTIONS,
+            ChangeTopic.SITES,
+            ChangeTopic.OFFICE,
+        )
+        watch = AutoReloader(self, context.worker, topics, self._load)
         # The age of the last sync and the date move without any write to say so.
         ageing = QTimer(self)
         ageing.timeout.connect(watch.poke)
@@ -54,7 +59,7 @@ class TodayScreen(Page):
         job = partial(today.read_day, self._context.laptop)
         self._context.worker.run(job, then=self._show, owner=self)
 
-    def _show(self, day: Day) -> None:
+    def _show(self, day: TodayView) -> None:
         when = QLocale().toString(QDate(day.date.year, day.date.month, day.date.day))
         self.set_title(_("Today"), when)
         self._readiness.say(*_readiness(day))
@@ -62,7 +67,7 @@ class TodayScreen(Page):
         self._explain_empty(day)
         self.list.refresh()
 
-    def _explain_empty(self, day: Day) -> None:
+    def _explain_empty(self, day: TodayView) -> None:
         self._import.setVisible(day.needs_sites)
         if day.needs_sites:
             self._readiness.say("")
@@ -76,18 +81,18 @@ class TodayScreen(Page):
             self.list.empty.say(_("No visit is assigned to you"), hint)
 
     def _import_sites(self) -> None:
-        from holdfast.ui.office import importing
+        from holdfast.ui.office import import_dialog
 
-        importing.start(importing.SITES, self._context, self)
+        import_dialog.start(import_dialog.SITES, self._context, self)
 
-    def _act(self, action: str, row: Row) -> None:
+    def _act(self, action: str, row: ListRow) -> None:
         if action == "site":
             job = partial(today.site_of, self._context.laptop, row.key.removeprefix(_FOLLOW_UP))
             self._context.worker.run(job, then=self._context.go.site, owner=self)
         else:
             self._open(row)
 
-    def _open(self, row: Row) -> None:
+    def _open(self, row: ListRow) -> None:
         if row.key.startswith(_FOLLOW_UP):
             earlier = row.key.removeprefix(_FOLLOW_UP)
             job = partial(reinspections.start_reinspection, self._context.laptop, earlier)
@@ -96,46 +101,54 @@ class TodayScreen(Page):
             self._context.go.inspection(row.key)
 
 
-def _readiness(day: Day) -> tuple[str, Tone]:
+def _readiness(day: TodayView) -> tuple[str, StatusTone]:
     if day.pulled_at is None:
-        return _("The first sync has not finished. Stay connected until it has."), Tone.WARNING
+        return _(
+            "The first sync has not finished. Stay connected until it has."
+        ), StatusTone.WARNING
     if day.incomplete:
         text = ngettext(
             "{n} inspection is not fully on this laptop yet. Sync before going offline.",
             "{n} inspections are not fully on this laptop yet. Sync before going offline.",
             day.incomplete,
         )
-        return text.format(n=formats.number(day.incomplete)), Tone.WARNING
+        return text.format(n=formats.number(day.incomplete)), StatusTone.WARNING
     age = formats.age(day.pulled_at)
     if day.stale:
         text = _("Last synced {age}. You can go on inspecting, but site history needs a sync.")
-        return text.format(age=age), Tone.WARNING
+        return text.format(age=age), StatusTone.WARNING
     text = _("Ready to go offline: your sites, their history and checklists were synced {age}.")
-    return text.format(age=age), Tone.SUCCESS
+    return text.format(age=age), StatusTone.SUCCESS
 
 
-def _as_row(task: Task, today: date, first: bool) -> Row:
-    pills, detail, icon, tone = [], "", "clipboard-text-outline", Tone.ACCENT
+def _as_row(task: TodayTask, today: date, first: bool) -> ListRow:
+    pills, detail, icon, tone = [], "", "clipboard-text-outline", StatusTone.ACCENT
     if task.started:
-        pills.append(Status(_("Started"), Tone.ACCENT, "pencil-outline"))
+        pills.append(PillStatus(_("Started"), StatusTone.ACCENT, "pencil-outline"))
     if task.due and task.due < today:
         late = (today - task.due).days
         text = ngettext("{n} day overdue", "{n} days overdue", late)
         pills.append(
-            Status(text.format(n=formats.number(late)), Tone.DANGER, "clock-alert-outline")
+            PillStatus(
+                text.format(n=formats.number(late)), StatusTone.DANGER, "clock-alert-outline"
+            )
         )
-        tone = Tone.DANGER
+        tone = StatusTone.DANGER
     elif task.due:
         text = _("Due {day}").format(day=formats.day(task.due))
-        pills.append(Status(text, Tone.INFO if task.due == today else Tone.NEUTRAL, "calendar"))
+        pills.append(
+            PillStatus(
+                text, StatusTone.INFO if task.due == today else StatusTone.NEUTRAL, "calendar"
+            )
+        )
     if task.returned:
-        icon, tone = "undo-variant", Tone.WARNING
-        pills.insert(0, Status(_("Returned"), tone, icon))
+        icon, tone = "undo-variant", StatusTone.WARNING
+        pills.insert(0, PillStatus(_("Returned"), tone, icon))
         name, reason = task.returned
         detail = _("{name} returned it: “{reason}”").format(name=name, reason=reason)
     purpose = _(PURPOSE_NAMES[task.purpose]) if task.purpose in PURPOSE_NAMES else task.purpose
     verb = _("Continue") if task.started or task.returned else _("Start")
-    return Row(
+    return ListRow(
         _FOLLOW_UP + task.inspection if task.follow_up else task.inspection,
         task.title,
         " · ".join(filter(None, (task.address, purpose))),
@@ -144,7 +157,7 @@ def _as_row(task: Task, today: date, first: bool) -> Row:
         tone,
         pills=tuple(pills),
         actions=(
-            Action("open", verb, "primary" if first else "normal"),
-            Action("site", _("Site"), "quiet"),
+            RowAction("open", verb, "primary" if first else "normal"),
+            RowAction("site", _("Site"), "quiet"),
         ),
     )

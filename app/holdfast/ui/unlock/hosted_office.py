@@ -4,24 +4,24 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from holdfast.domain.language import _
-from holdfast.services.hosting import Standing, State
-from holdfast.services.vaults import Label
-from holdfast.ui.frame.door import password_field, require_filled, require_same
-from holdfast.ui.theme import Tone
+from holdfast.i18n import _
+from holdfast.services.hosting import HostedOfficeState, HostedOfficeStatus
+from holdfast.services.vaults import VaultLabel
+from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.toast import Toast
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 if TYPE_CHECKING:
-    from holdfast.ui.frame.hosting import Hosting
+    from holdfast.ui.frame.hosting import HostedOfficeController
 
 
 class HostedOfficeBanner(Banner):
-    def __init__(self, hosting: "Hosting", worker: Worker) -> None:
+    def __init__(self, hosting: "HostedOfficeController", worker: BackgroundWorker) -> None:
         recover = button(_("Recovery key…"), name=_("Open the office with the recovery key"))
         super().__init__(actions=[recover])
         self._hosting, self._worker, self._recover = hosting, worker, recover
@@ -30,21 +30,26 @@ class HostedOfficeBanner(Banner):
 
     def refresh(self) -> None:
         standing = self._hosting.standing
-        self._recover.setVisible(standing.state in (State.LOCKED, State.KEYLESS))
-        usual = standing.state is State.LOCKED and standing.holders
-        icon = "lock-outline" if standing.state is State.LOCKED else ""
-        self.say(_in_words(standing), Tone.INFO if usual else Tone.WARNING, icon=icon)
+        self._recover.setVisible(
+            standing.state in (HostedOfficeState.LOCKED, HostedOfficeState.KEYLESS)
+        )
+        usual = standing.state is HostedOfficeState.LOCKED and standing.holders
+        icon = "lock-outline" if standing.state is HostedOfficeState.LOCKED else ""
+        self.say(_in_words(standing), StatusTone.INFO if usual else StatusTone.WARNING, icon=icon)
 
-    def offer_reset(self, dialog: FormDialog, label: Label) -> None:
+    def offer_reset(self, dialog: FormDialog, label: VaultLabel) -> None:
         """In "Forgot your password?", since the only admin has nobody to ask."""
         here = label.address == self._hosting.hosted.address()
-        if here and self._hosting.standing.state in (State.LOCKED, State.OPEN):
+        if here and self._hosting.standing.state in (
+            HostedOfficeState.LOCKED,
+            HostedOfficeState.OPEN,
+        ):
             words = _("I am the admin, and have the recovery key…")
             reset = button(words, lambda: self._ask_for_key(label.user), kind="quiet")
             dialog.add(row(reset, None))
 
     def _ask_for_key(self, forgetful: str) -> None:
-        from holdfast.ui.device.way_in import KeyFileField
+        from holdfast.ui.device.unlock_fields import KeyFileField
 
         def submit() -> None:
             path, admin = key.path(), ""
@@ -89,24 +94,24 @@ class HostedOfficeBanner(Banner):
         key.setFocus()
 
 
-def _in_words(standing: Standing) -> str:
-    if standing.state is State.LOCKED and standing.holders:
+def _in_words(standing: HostedOfficeStatus) -> str:
+    if standing.state is HostedOfficeState.LOCKED and standing.holders:
         text = _("The office on this computer is locked, so work waits. It opens for {names}.")
         return text.format(names=", ".join(standing.holders))
-    if standing.state is State.OPEN and not standing.holders:
+    if standing.state is HostedOfficeState.OPEN and not standing.holders:
         return _(
             "The office on this computer is open until Holdfast closes. Unless an admin or IT "
             "signs in here before then, it will need the recovery key again."
         )
     return {
-        State.LOCKED: _(
+        HostedOfficeState.LOCKED: _(
             "The office on this computer is locked, so work waits. Only the recovery key opens it."
         ),
-        State.PLAIN: _(
+        HostedOfficeState.PLAIN: _(
             "The office on this computer is not encrypted yet. It will be as soon as an admin "
             "or IT unlocks Holdfast here."
         ),
-        State.KEYLESS: _(
+        HostedOfficeState.KEYLESS: _(
             "No vault here opens the office on this computer, and its recovery key was never "
             "saved. Starting a new office sets it aside."
         ),

@@ -14,11 +14,17 @@ from PySide6.QtWidgets import QCheckBox
 from shiboken6 import isValid
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _, ngettext
-from holdfast.services.vaults import Home, Label, VaultFolder, is_remembered, list_vaults
+from holdfast.i18n import _, ngettext
+from holdfast.services.vaults import (
+    LaptopFolder,
+    VaultFolder,
+    VaultLabel,
+    is_remembered,
+    list_vaults,
+)
 from holdfast.ui import formats
-from holdfast.ui.frame.door import Door, password_field
-from holdfast.ui.theme import Tone
+from holdfast.ui.frame.entry_layout import EntryLayout, password_field
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.unlock.hosted_office import HostedOfficeBanner
 from holdfast.ui.welcome.secret_fields import SecretFields
 from holdfast.ui.widgets import labels, layouts
@@ -27,27 +33,32 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.widgets.row import Row
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.row import ListRow
 from holdfast.ui.widgets.row_list import RowList
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 if TYPE_CHECKING:
     from holdfast.services.laptop import Laptop
-    from holdfast.ui.frame.session import Session
+    from holdfast.ui.frame.session import WindowSession
 
 _ROW_HEIGHT = 76
 _ROWS_SHOWN = 3.5
 
 
-class UnlockScreen(Door):
+class UnlockScreen(EntryLayout):
     #: The open ``Laptop``.
     unlocked = Signal(object)
     someone_else = Signal()
     this_laptop = Signal()
 
     def __init__(
-        self, home: Home, worker: Worker, session: "Session | None", *, try_keyring: bool = False
+        self,
+        home: LaptopFolder,
+        worker: BackgroundWorker,
+        session: "WindowSession | None",
+        *,
+        try_keyring: bool = False,
     ) -> None:
         super().__init__()
         self._home, self._worker, self._session = home, worker, session
@@ -58,7 +69,7 @@ class UnlockScreen(Door):
         self.people = RowList(worker, _("People on this laptop"), empty)
         self._password = password_field()
         self._remember = QCheckBox(_("Open without a password when Holdfast starts"))
-        self._error = Banner(tone=Tone.DANGER)
+        self._error = Banner(tone=StatusTone.DANGER)
         self._sending = Banner()
         self._unlock_button = button(
             _("Unlock"), self._unlock, icon="lock-open-outline", kind="primary"
@@ -105,7 +116,7 @@ class UnlockScreen(Door):
     def refresh(self) -> None:
         self._worker.run(partial(list_vaults, self._home), then=self._show, owner=self)
 
-    def _show(self, vaults: list[tuple[VaultFolder, Label]]) -> None:
+    def _show(self, vaults: list[tuple[VaultFolder, VaultLabel]]) -> None:
         rows = [vault_row(folder, label) for folder, label in vaults]
         self.people.set_rows(rows)
         self._remember.setHidden(self._home.is_shared())
@@ -230,23 +241,23 @@ def _open_remembered(folders: list[VaultFolder], _progress: object) -> "Laptop |
     return None
 
 
-def vault_row(folder: VaultFolder, label: Label) -> Row:
+def vault_row(folder: VaultFolder, label: VaultLabel) -> ListRow:
     subtitle = label.office_name
     if folder.is_of_an_earlier_account():
         subtitle = _("Unlock it and sign in to keep its work")
-        state = Status(_("Earlier account"), Tone.WARNING, "history")
+        state = PillStatus(_("Earlier account"), StatusTone.WARNING, "history")
     elif label.unsent is None:
-        state = Status(_("May hold unsent work"), Tone.WARNING, "help-circle-outline")
+        state = PillStatus(_("May hold unsent work"), StatusTone.WARNING, "help-circle-outline")
     elif label.unsent:
         text = ngettext("{n} not delivered", "{n} not delivered", label.unsent)
-        state = Status(
-            text.format(n=formats.number(label.unsent)), Tone.WARNING, "cloud-upload-outline"
+        state = PillStatus(
+            text.format(n=formats.number(label.unsent)), StatusTone.WARNING, "cloud-upload-outline"
         )
         if label.oldest:
             age = formats.age(datetime.fromisoformat(label.oldest))
             subtitle = _("{office} · oldest saved {age}").format(office=subtitle, age=age)
     else:
-        state = Status(_("All delivered"), Tone.SUCCESS)
-    return Row(
+        state = PillStatus(_("All delivered"), StatusTone.SUCCESS)
+    return ListRow(
         str(folder.path), label.user, subtitle, icon="account-outline", pills=(state,), data=folder
     )

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.hosting import HostedOffice
-from holdfast.ui.context import Context
+from holdfast.ui.context import ScreenContext
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.file_dialogs import ask_where_to_save
@@ -15,7 +15,7 @@ from holdfast.ui.widgets.file_dialogs import ask_where_to_save
 class RecoveryKeyDialog(FormDialog):
     """It comes back at every unlocking until the key has left the office's folder."""
 
-    def __init__(self, context: Context, hosted: HostedOffice, parent: QWidget) -> None:
+    def __init__(self, context: ScreenContext, hosted: HostedOffice, parent: QWidget) -> None:
         text = _(
             "This key opens the office if its admins cannot, and the work on any of its laptops. "
             "Nothing else opens its backups. "

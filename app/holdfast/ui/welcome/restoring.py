@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.hosting import HostedOffice
 from holdfast.ui.welcome.path_field import PathField
 from holdfast.ui.widgets.dialogs import FormDialog
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 
 def ask_to_restore(
-    parent: QWidget, worker: Worker, hosted: HostedOffice, then: Callable[[bool], object]
+    parent: QWidget, worker: BackgroundWorker, hosted: HostedOffice, then: Callable[[bool], object]
 ) -> None:
     """``then`` is told whether the restored office has an admin, and so is being served."""
 

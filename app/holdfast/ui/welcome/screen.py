@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.services.hosted.processes import open_demo
 from holdfast.services.hosting import HostedOffice
-from holdfast.services.vaults import Home, list_vaults
+from holdfast.services.vaults import LaptopFolder, list_vaults
 from holdfast.ui.device.proxy import ask_for_proxy
-from holdfast.ui.frame.door import Door, password_field, require_filled, require_same
+from holdfast.ui.frame.entry_layout import EntryLayout, password_field, require_filled, require_same
 from holdfast.ui.welcome.path_field import PathField
 from holdfast.ui.welcome.restoring import ask_to_restore
 from holdfast.ui.welcome.secret_fields import SecretFields
@@ -22,9 +22,9 @@ from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.progress_dialog import Progress
+from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.widgets.toast import Toast
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QPushButton
@@ -32,12 +32,12 @@ if TYPE_CHECKING:
     from holdfast.services.laptop import Laptop
 
 
-class WelcomeScreen(Door):
+class WelcomeScreen(EntryLayout):
     #: The open ``Laptop``.
     signed_in = Signal(object)
     left = Signal()
 
-    def __init__(self, home: Home, worker: Worker, hosted: HostedOffice) -> None:
+    def __init__(self, home: LaptopFolder, worker: BackgroundWorker, hosted: HostedOffice) -> None:
         super().__init__()
         self._home, self._worker, self._hosted = home, worker, hosted
         self._vaults = list_vaults(home)
@@ -172,15 +172,15 @@ def _way(icon: str, text: str, action: "QPushButton") -> Card:
 
 
 def _make_office(
-    home: Home,
+    home: LaptopFolder,
     hosted: HostedOffice,
     office: str,
     name: str,
     password: str,
     backups: Path,
-    progress: Progress,
+    progress: ProgressReporter,
 ) -> "Laptop":
-    from holdfast.services.hosted.keyholders import Unlocked
+    from holdfast.services.hosted.keyholders import UnlockedVaultInfo
     from holdfast.services.joining import accounts
 
     hosted.daily_backups.choose(backups)
@@ -192,5 +192,5 @@ def _make_office(
     address = hosted.start()
     progress(2, 3, _("Signing you in…"))
     laptop = accounts.sign_in(home, address, name, password)
-    hosted.share_key_with(Unlocked.of(laptop))
+    hosted.share_key_with(UnlockedVaultInfo.of(laptop))
     return laptop

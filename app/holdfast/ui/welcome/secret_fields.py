@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from holdfast.domain.language import _
-from holdfast.services.vaults import Home
-from holdfast.ui.frame.door import password_field, require_filled, require_same
+from holdfast.i18n import _
+from holdfast.services.vaults import LaptopFolder
+from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.progress_dialog import Progress
-from holdfast.ui.worker import Worker
+from holdfast.ui.widgets.progress_dialog import ProgressReporter
+from holdfast.ui.worker import BackgroundWorker
 
 if TYPE_CHECKING:
     from holdfast.services.laptop import Laptop
@@ -35,8 +35,8 @@ class SecretFields:
 
     def sign_in(
         self,
-        worker: Worker,
-        home: Home,
+        worker: BackgroundWorker,
+        home: LaptopFolder,
         address: str,
         name: str,
         then: Callable[["Laptop"], object],
@@ -62,11 +62,13 @@ class SecretFields:
         (self._passphrase if by_browser else self._password).setFocus()
 
 
-def waiting_for_browser(progress: Progress) -> Callable[[str], None]:
+def waiting_for_browser(progress: ProgressReporter) -> Callable[[str], None]:
     return lambda _address: progress(text=_("Finish signing in, in your browser."))
 
 
-def _by_password(home: Home, address: str, name: str, password: str, _p: Progress) -> "Laptop":
+def _by_password(
+    home: LaptopFolder, address: str, name: str, password: str, _p: ProgressReporter
+) -> "Laptop":
     from holdfast.services.joining import accounts
 
     laptop = accounts.sign_in(home, address, name, password)
@@ -74,7 +76,9 @@ def _by_password(home: Home, address: str, name: str, password: str, _p: Progres
     return laptop
 
 
-def _by_browser(home: Home, address: str, name: str, phrase: str, progress: Progress) -> "Laptop":
+def _by_browser(
+    home: LaptopFolder, address: str, name: str, phrase: str, progress: ProgressReporter
+) -> "Laptop":
     from holdfast.services.joining import sign_on
 
     return sign_on.sign_in(home, address, name, phrase, waiting_for_browser(progress))

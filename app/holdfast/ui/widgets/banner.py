@@ -6,7 +6,7 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from holdfast.ui.icons import TONE_ICONS
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.icon_label import IconLabel
 
@@ -17,7 +17,7 @@ class Banner(QFrame):
     def __init__(
         self,
         text: str = "",
-        tone: Tone = Tone.INFO,
+        tone: StatusTone = StatusTone.INFO,
         *,
         icon: str = "",
         actions: Iterable[QWidget] = (),
@@ -36,7 +36,7 @@ class Banner(QFrame):
     def text(self) -> str:
         return self._label.text()
 
-    def say(self, text: str, tone: Tone | None = None, *, icon: str = "") -> None:
+    def say(self, text: str, tone: StatusTone | None = None, *, icon: str = "") -> None:
         """Change the words, and the tone if one is given. No words hide the banner."""
         news = text != self.text()
         self.tone = tone or self.tone

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from holdfast.ui import icons
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.buttons import button
 
 _STEPS: dict[int, int] = {
@@ -21,10 +21,10 @@ _STEPS: dict[int, int] = {
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChoiceBarOption:
     value: str
     label: str
-    tone: Tone = Tone.ACCENT
+    tone: StatusTone = StatusTone.ACCENT
     icon: str = ""
 
 
@@ -47,7 +47,7 @@ class ChoiceBar(QWidget):
     #: The value, when a person chooses; never from ``set_value``.
     chosen = Signal(str)
 
-    def __init__(self, name: str, choices: Iterable[Choice], *, columns: int = 0) -> None:
+    def __init__(self, name: str, choices: Iterable[ChoiceBarOption], *, columns: int = 0) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self._choices = tuple(choices)
@@ -76,7 +76,7 @@ class ChoiceBar(QWidget):
             made = self.buttons[choice.value]
             made.setChecked(choice.value == value)
             if made.isChecked():
-                colour = "ink" if choice.tone is Tone.WARNING else "on_accent"
+                colour = "ink" if choice.tone is StatusTone.WARNING else "on_accent"
                 made.setIcon(icons.icon(choice.icon or "check-circle", colour))
             else:
                 made.setIcon(icons.icon(choice.icon or "circle-outline", "muted"))

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.language import _
-from holdfast.ui.theme import FRAME, Tone
+from holdfast.i18n import _
+from holdfast.ui.theme import FRAME, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -17,7 +17,7 @@ from holdfast.ui.widgets.layouts import Part, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.tab_order import step_focus
 from holdfast.ui.widgets.toast import Toast
-from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
+from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
 
 W = TypeVar("W", bound=QWidget)
 
@@ -156,7 +156,7 @@ class FormDialog(Dialog):
     ) -> None:
         super().__init__(parent, title, width)
         self.on_submit = on_submit
-        self.error = Banner(tone=Tone.DANGER)
+        self.error = Banner(tone=StatusTone.DANGER)
         self.cancel_button = button(_("Cancel"), self.reject)
         self.action_button = button(action, self._submit, kind="danger" if danger else "primary")
         self._off_while_waiting += (self.cancel_button, self.action_button)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
@@ -23,7 +23,7 @@ class EmptyState(QWidget):
         self.hint = labels.muted()
         for label in (self.sentence, self.hint):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._picture = picture = IconLabel(icon, Tone.ACCENT, 72, disc=True)
+        self._picture = picture = IconLabel(icon, StatusTone.ACCENT, 72, disc=True)
         words = column(self.sentence, self.hint, gap=4)
         whole = column(None, row(None, picture, None), words, gap=16, on=self)
         if action:

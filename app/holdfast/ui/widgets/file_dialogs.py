@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 
 
 def ask_files(

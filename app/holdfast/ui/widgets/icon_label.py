@@ -4,7 +4,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from holdfast.ui import icons
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 
 
 class IconLabel(QWidget):
@@ -27,6 +27,6 @@ class IconLabel(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._disc:
-                icons.paint_badge(painter, self.rect(), self._icon, Tone(self._colour))
+                icons.paint_badge(painter, self.rect(), self._icon, StatusTone(self._colour))
             else:
                 icons.paint(painter, self.rect(), self._icon, self._colour)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.ui.theme import MARGIN
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import icon_button

@@ -14,7 +14,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QAbstractItemView, QStackedLayout, QWidget
 
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.worker import Worker
+from holdfast.ui.worker import BackgroundWorker
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
@@ -68,7 +68,7 @@ class PagedView(QWidget, Generic[T]):
 
     def __init__(
         self,
-        worker: Worker,
+        worker: BackgroundWorker,
         name: str,
         empty: EmptyState,
         view: QAbstractItemView,
@@ -103,7 +103,7 @@ class PagedView(QWidget, Generic[T]):
         self._ask(0, PAGE, self._start_again)
 
     def follow(self, fetch: Fetch[T]) -> None:
-        """As ``load``, but nothing is read until ``refresh``, which a ``Watch`` calls anyway."""
+        """As ``load``, but nothing is read until ``refresh``, which ``AutoReloader`` calls."""
         self._fetch = fetch
 
     def refresh(self) -> None:

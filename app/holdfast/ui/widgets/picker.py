@@ -8,7 +8,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
 
-class Picker(QComboBox):
+class DropDown(QComboBox):
     """One of some values, each with its words. Scrolling past it changes nothing."""
 
     def __init__(self, name: str, options: Iterable[tuple[Any, str]] = ()) -> None:

@@ -7,17 +7,17 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from holdfast.ui import icons, theme
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 
 _SCALE = 0.9
 
 
 @dataclass(frozen=True)
-class Status:
-    """What a pill says. A ``Row`` holds these; ``Pill`` is the widget."""
+class PillStatus:
+    """What a pill says. A ``Row`` holds these; ``StatusPill`` is the widget."""
 
     text: str
-    tone: Tone = Tone.NEUTRAL
+    tone: StatusTone = StatusTone.NEUTRAL
     icon: str = ""
 
     def size(self) -> QSize:
@@ -35,19 +35,19 @@ class Status:
         painter.drawText(box.adjusted(29, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self.text)
 
 
-class Pill(QWidget):
-    def __init__(self, text: str, tone: Tone = Tone.NEUTRAL, icon: str = "") -> None:
+class StatusPill(QWidget):
+    def __init__(self, text: str, tone: StatusTone = StatusTone.NEUTRAL, icon: str = "") -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.status = Status(text, tone, icon)
+        self.status = PillStatus(text, tone, icon)
         self.setAccessibleName(text)
 
     def text(self) -> str:
         return self.status.text
 
-    def say(self, text: str, tone: Tone = Tone.NEUTRAL, icon: str = "") -> None:
+    def say(self, text: str, tone: StatusTone = StatusTone.NEUTRAL, icon: str = "") -> None:
         """Change the state. With no words the pill is blank."""
-        if (status := Status(text, tone, icon)) != self.status:
+        if (status := PillStatus(text, tone, icon)) != self.status:
             self.status = status
             self.setAccessibleName(text)
             self.updateGeometry()

@@ -1,9 +1,9 @@
-"""How long work reports its progress and is cancelled. ``Worker.run_long`` makes both."""
+"""How long work reports its progress and is cancelled. ``BackgroundWorker.run_long`` makes both."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
@@ -11,11 +11,11 @@ from holdfast.ui.widgets.dialogs import Dialog
 _STEPS = 1000
 
 
-class Cancelled(Exception):
+class JobCancelled(Exception):
     """Raised inside a long job by its next report, once the person has cancelled."""
 
 
-class Progress:
+class ProgressReporter:
     """Call it from the job as often as you like. A ``total`` of zero means unknown."""
 
     def __init__(self) -> None:
@@ -24,7 +24,7 @@ class Progress:
 
     def __call__(self, done: int = 0, total: int = 0, text: str = "") -> None:
         if self.cancelled:
-            raise Cancelled
+            raise JobCancelled
         self.latest = (done, total, text)
 
     def cancel(self) -> None:
@@ -33,7 +33,7 @@ class Progress:
 
 class ProgressDialog(Dialog):
     def __init__(
-        self, parent: QWidget | None, title: str, progress: Progress, cancellable: bool
+        self, parent: QWidget | None, title: str, progress: ProgressReporter, cancellable: bool
     ) -> None:
         super().__init__(parent, title)
         self._progress = progress

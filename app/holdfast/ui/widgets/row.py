@@ -8,9 +8,9 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
 
 from holdfast.ui import icons, theme
-from holdfast.ui.theme import Tone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.buttons import TEXT_COLOURS, Kind
-from holdfast.ui.widgets.pill import Status
+from holdfast.ui.widgets.pill import PillStatus
 
 _PAD: Final = 16
 _BETWEEN_ROWS: Final = 8
@@ -18,7 +18,7 @@ _WRAP: Final = Qt.TextFlag.TextWordWrap
 
 
 @dataclass(frozen=True)
-class Action:
+class RowAction:
     """A button at the end of a row. ``key`` is what ``RowList.triggered`` reports."""
 
     key: str
@@ -27,7 +27,7 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Row:
+class ListRow:
     #: Tells rows apart across a refresh.
     key: str
     title: str
@@ -35,13 +35,13 @@ class Row:
     #: A sentence or two, wrapped.
     detail: str = ""
     icon: str = ""
-    tone: Tone = Tone.ACCENT
+    tone: StatusTone = StatusTone.ACCENT
     #: Indented under the detail.
     sub_lines: tuple[str, ...] = ()
-    pills: tuple[Status, ...] = ()
+    pills: tuple[PillStatus, ...] = ()
     #: From 0 to 1.
     progress: float | None = None
-    actions: tuple[Action, ...] = ()
+    actions: tuple[RowAction, ...] = ()
     #: For a title that is a sentence, which must be read to its end.
     wrap_title: bool = False
     #: Whatever the screen wants back with the row.
@@ -57,16 +57,16 @@ class Row:
         return ". ".join(part.rstrip(".") for part in parts if part)
 
 
-class RowPicture:
+class RowLayout:
     """A row laid out for one width, with its top left corner at the origin."""
 
-    def __init__(self, row: Row, width: int, tick_box: bool) -> None:
+    def __init__(self, row: ListRow, width: int, tick_box: bool) -> None:
         self.row = row
         self._tick_box = tick_box
         #: Shortened only when painted: most rows are laid out for their height alone.
         self._lines: list[tuple[QRect, str, QFont, str]] = []
         self._paragraphs: list[tuple[QRect, str, QFont, str]] = []
-        self._pills: list[tuple[QRect, Status]] = []
+        self._pills: list[tuple[QRect, PillStatus]] = []
         self._arrows: list[QRect] = []
         self._bar = QRect()
         self.buttons: list[QRect] = []
@@ -182,7 +182,7 @@ _BUTTONS: Final = {
 }
 
 
-def _button(painter: QPainter, box: QRect, action: Action, hovered: bool, focused: bool) -> None:
+def _button(painter: QPainter, box: QRect, action: RowAction, hovered: bool, focused: bool) -> None:
     fill, hover, edge = _BUTTONS[action.kind]
     _box(painter, box, 8, hover if hovered else fill, edge, focused)
     painter.setFont(theme.font(strong=True))

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QListView, QMenu, QStyle, QStyledItemDelegate, QSt
 from holdfast.ui.widgets.buttons import literal
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.paging import ROOT, Index, PagedModel, PagedView
-from holdfast.ui.widgets.row import Row, RowPicture
-from holdfast.ui.worker import Worker
+from holdfast.ui.widgets.row import ListRow, RowLayout
+from holdfast.ui.worker import BackgroundWorker
 
 #: In place of a button's number: the row itself.
 _ROW = -1
 
 
-class RowList(PagedView[Row]):
-    """Shows ``Row`` values. See ``PagedView`` for loading, refreshing and the selection::
+class RowList(PagedView[ListRow]):
+    """Shows ``ListRow`` values. See ``PagedView`` for loading, refreshing and the selection::
 
         sites = RowList(worker, _("Sites"), EmptyState("store-outline", _("No sites yet")))
         sites.load(lambda offset, limit: [as_row(each) for each in search(text, offset, limit)])
@@ -31,7 +31,7 @@ class RowList(PagedView[Row]):
     triggered = Signal(str, object)
 
     def __init__(
-        self, worker: Worker, name: str, empty: EmptyState, *, multi_select: bool = False
+        self, worker: BackgroundWorker, name: str, empty: EmptyState, *, multi_select: bool = False
     ) -> None:
         model = _Rows()
         view = _Cards(model, multi_select)
@@ -39,7 +39,7 @@ class RowList(PagedView[Row]):
         view.opened.connect(self.opened)
         view.triggered.connect(self.triggered)
 
-    def button_box(self, row: Row, key: str) -> QRect:
+    def button_box(self, row: ListRow, key: str) -> QRect:
         """Where one of a loaded row's buttons is, in the viewport."""
         assert isinstance(self.view, _Cards)
         index = self.view.model().index(self.rows().index(row), 0)
@@ -47,7 +47,7 @@ class RowList(PagedView[Row]):
         return box.translated(self.view.visualRect(index).topLeft())
 
 
-class _Rows(PagedModel[Row]):
+class _Rows(PagedModel[ListRow]):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else 1
 
@@ -67,7 +67,7 @@ class _Cards(QListView):
         super().__init__()
         self._rows = model
         self._multi_select = multi_select
-        self._pictures: dict[int, RowPicture] = {}
+        self._pictures: dict[int, RowLayout] = {}
         self._width = 0
         self._pressed: tuple[str, int] | None = None
         self.pointer: tuple[int, int] | None = None
@@ -82,14 +82,14 @@ class _Cards(QListView):
         self.setItemDelegate(_Painter(self))
         model.modelAboutToBeReset.connect(self._forget_pictures)
 
-    def picture(self, index: Index) -> RowPicture:
+    def picture(self, index: Index) -> RowLayout:
         if self._width != self.viewport().width():
             self._width = self.viewport().width()
             self._forget_pictures()
         place = index.row()
         if place not in self._pictures:
             row = self._rows.rows[place]
-            self._pictures[place] = RowPicture(row, self._width, self._multi_select)
+            self._pictures[place] = RowLayout(row, self._width, self._multi_select)
         return self._pictures[place]
 
     def currentChanged(self, current: Index, previous: Index) -> None:
@@ -171,7 +171,7 @@ class _Cards(QListView):
         self.viewport().update()
         return True
 
-    def _press(self, row: Row, part: int) -> None:
+    def _press(self, row: ListRow, part: int) -> None:
         if part == _ROW:
             self.opened.emit(row)
         else:

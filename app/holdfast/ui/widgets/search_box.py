@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit
 
 from holdfast.ui import icons
-from holdfast.ui.widgets.unconfirmed import mark_unconfirmed
+from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
 
 
 class SearchBox(QLineEdit):

@@ -29,7 +29,7 @@ class Sidebar(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, SidebarEntry] = {}
         mark = labels.body(wrap=False)
         mark.setPixmap(icons.application_icon().pixmap(36, 36))
         self._caption = labels.muted()
@@ -62,7 +62,7 @@ class Sidebar(QFrame):
             self._words.append(label)
 
     def add(self, key: str, text: str, icon: str) -> None:
-        entry = self.entries[key] = Entry(text, icon)
+        entry = self.entries[key] = SidebarEntry(text, icon)
         entry.clicked.connect(partial(self._pick, key))
         self._list.addWidget(entry)
         self.set_compact(self._compact)
@@ -97,7 +97,7 @@ class Sidebar(QFrame):
         self.selected.emit(key)
 
 
-class Entry(QAbstractButton):
+class SidebarEntry(QAbstractButton):
     def __init__(self, text: str, icon: str) -> None:
         super().__init__()
         self.setText(text)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QStackedWidget
 
 
-class Stack(QStackedWidget):
+class PageStack(QStackedWidget):
     """Give it a stretch: it takes the room that is left.
 
     Qt's own would measure the text of every page, shown or not, whenever any of them changed.

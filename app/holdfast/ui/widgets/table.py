@@ -12,8 +12,8 @@ from holdfast.ui import icons, theme
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.labels import as_tooltip
 from holdfast.ui.widgets.paging import PAGE, ROOT, Index, PagedModel, PagedView
-from holdfast.ui.widgets.pill import Status
-from holdfast.ui.worker import Worker
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.worker import BackgroundWorker
 
 T = TypeVar("T")
 Role = Qt.ItemDataRole
@@ -22,10 +22,10 @@ _PADDING, _ICON = 30, 24
 
 
 @dataclass(frozen=True)
-class Column(Generic[T]):
+class TableColumn(Generic[T]):
     title: str
-    #: What a row shows here: words, or a ``Status`` for words with an icon.
-    cell: Callable[[T], str | Status]
+    #: What a row shows here: words, or a ``PillStatus`` for words with an icon.
+    cell: Callable[[T], str | PillStatus]
     numeric: bool = False
 
 
@@ -41,9 +41,9 @@ class Table(PagedView[T]):
 
     def __init__(
         self,
-        worker: Worker,
+        worker: BackgroundWorker,
         name: str,
-        columns: Sequence[Column[T]],
+        columns: Sequence[TableColumn[T]],
         empty: EmptyState,
         *,
         key: Callable[[T], Hashable],
@@ -83,7 +83,7 @@ class Table(PagedView[T]):
         )
         for place, column in enumerate(self._columns):
             for cell in map(column.cell, rows):
-                text, icon = (cell.text, _ICON) if isinstance(cell, Status) else (cell, 0)
+                text, icon = (cell.text, _ICON) if isinstance(cell, PillStatus) else (cell, 0)
                 need = metrics.horizontalAdvance(text) + icon + _PADDING
                 self._needs[place] = max(self._needs[place], need)
         self._share_out()
@@ -102,7 +102,7 @@ class Table(PagedView[T]):
 
 
 class _Cells(PagedModel[T]):
-    def __init__(self, columns: Sequence[Column[T]]) -> None:
+    def __init__(self, columns: Sequence[TableColumn[T]]) -> None:
         super().__init__()
         self._columns = columns
 
@@ -125,10 +125,10 @@ class _Cells(PagedModel[T]):
             return None
         cell = self._columns[index.column()].cell(self.rows[index.row()])
         if role == Role.DecorationRole:
-            if isinstance(cell, Status):
+            if isinstance(cell, PillStatus):
                 return icons.icon(cell.icon or icons.TONE_ICONS[cell.tone], cell.tone)
             return None
-        text = cell.text if isinstance(cell, Status) else cell
+        text = cell.text if isinstance(cell, PillStatus) else cell
         return text if role == Role.DisplayRole else as_tooltip(text)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from holdfast.domain.language import _
+from holdfast.i18n import _
 from holdfast.ui.widgets.buttons import ENTER
 from holdfast.ui.widgets.choice_bar import ChoiceBar
 from holdfast.ui.widgets.toast import Toast
@@ -45,7 +45,7 @@ _LONGEST_AFTER: Final = 6
 _TEXT_BOXES: Final = (QLineEdit, QPlainTextEdit)
 
 
-class Answering(QWidget):
+class KeyAnsweredWidget(QWidget):
     """A widget in which a key's choice is kept at once. Its lists are guarded too."""
 
     def undo_point(self) -> Callable[[], object]:
@@ -65,7 +65,7 @@ class Answering(QWidget):
 class _Number:
     """Digits that were taken as answers, and may yet prove to begin a sentence: "3 rats"."""
 
-    form: Answering
+    form: KeyAnsweredWidget
     undo: Callable[[], object]
     last_at: int
     digits: str = ""
@@ -198,7 +198,7 @@ class TypingGuard(QObject):
             Toast(focus, words, "keyboard-outline")
 
 
-def _answering(widget: QWidget | None) -> Answering | None:
-    while widget and not isinstance(widget, Answering):
+def _answering(widget: QWidget | None) -> KeyAnsweredWidget | None:
+    while widget and not isinstance(widget, KeyAnsweredWidget):
         widget = widget.parentWidget()
-    return widget if isinstance(widget, Answering) else None
+    return widget if isinstance(widget, KeyAnsweredWidget) else None

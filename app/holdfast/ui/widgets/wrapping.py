@@ -4,11 +4,11 @@ from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLayout, QWidget
 
-from holdfast.ui.widgets.choice_bar import Choice, ChoiceBar
+from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.layouts import add, row
 
 
-class Tall(QWidget):
+class WrappedTextWidget(QWidget):
     """As wide as it is made, and as tall as its words then need.
 
     To say what size it would like, Qt would lay them all out at a second width, at every change.
@@ -21,7 +21,7 @@ class Tall(QWidget):
 class WrappingBar(ChoiceBar):
     """It has fewer columns where the window is narrow."""
 
-    def __init__(self, name: str, choices: list[Choice], columns: int) -> None:
+    def __init__(self, name: str, choices: list[ChoiceBarOption], columns: int) -> None:
         super().__init__(name, choices, columns=columns)
         self._most = self._across = columns
         self.setMinimumWidth(1)
@@ -49,7 +49,7 @@ class WrappingBar(ChoiceBar):
                 grid.setColumnStretch(place, int(place < across))
 
 
-class Wrapping(QWidget):
+class WrappingPair(QWidget):
     """Two halves side by side, or one above the other where the window is narrow."""
 
     def __init__(

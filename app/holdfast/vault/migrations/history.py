@@ -9,22 +9,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final
 
-from holdfast.vault.migrations import seen_sites, site_search, who_visited
+from holdfast.vault.migrations import seen_sites, site_search, visit_inspector
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
 
 
 @dataclass(frozen=True)
-class Revision:
+class Migration:
     name: str
     #: Leads here from the revision before; the baseline has none.
     upgrade: Callable[["Operations"], None] | None = None
 
 
 REVISIONS: Final = (
-    Revision("0001-baseline"),
-    Revision("0002-who-visited", who_visited.upgrade),
-    Revision("0003-site-search", site_search.upgrade),
-    Revision("0004-seen-sites", seen_sites.upgrade),
+    Migration("0001-baseline"),
+    Migration("0002-who-visited", visit_inspector.upgrade),
+    Migration("0003-site-search", site_search.upgrade),
+    Migration("0004-seen-sites", seen_sites.upgrade),
 )

@@ -1,0 +1,102 @@
+"""Moves a draft to another version of its checklist."""
+
+from dataclasses import dataclass
+
+from holdfast.checklists import answers
+from holdfast.checklists.answer_state import AnswerNode, AnswerState
+from holdfast.checklists.evaluation_plan import plan_for
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.model import CHOICES, FILES, Checklist, QuestionKind
+from holdfast.checklists.validation import finding_stands
+from holdfast.domain.content import InspectionContent
+from holdfast.i18n import _
+
+
+@dataclass(frozen=True)
+class DroppedAnswer:
+    key: str
+    label: str
+    answer: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class UpgradedContent:
+    #: Unsigned, since a signature covered the answers as they were.
+    content: InspectionContent
+    left_behind: tuple[DroppedAnswer, ...]
+
+
+def move_to_version(old: Checklist, new: Checklist, content: InspectionContent) -> UpgradedContent:
+    """No finding or photo is lost: one whose answer does not carry stands by itself."""
+    before = AnswerState(plan_for(old), content)
+    target = AnswerState(plan_for(new), content.replace(answers={}))
+    carried, reasons = {}, {}
+    for key, value in before.answers.items():
+        was, now = before.cell(key), target.cell(key)
+        if was is None or was.slot.derived:
+            continue
+        kept, reasons[key] = _carry(was, now)
+        if kept or not value:
+            carried[key] = kept
+
+    form = ChecklistForm(new, content.replace(answers=carried))
+    form.begin()
+    defaults = {key: each for key, each in form.content.answers.items() if not before.cell(key)}
+    after = AnswerState(target.plan, content.replace(answers=defaults | carried))
+
+    left = []
+    for cell in before.shown(before.plan.root.children):
+        if cell.key not in reasons or cell.slot.kind in (
+            QuestionKind.REPEAT,
+            QuestionKind.METADATA,
+        ):
+            continue
+        reason = reasons[cell.key]
+        if not reason and not _is_shown(after, cell.key):
+            reason = _("The new version does not ask this, given the other answers.")
+        if reason:
+            left.append(
+                DroppedAnswer(cell.key, answers.label_of(cell), answers.in_words(cell), reason)
+            )
+
+    loose = {each.key for each in left}
+    findings = []
+    for finding in content.findings:
+        stood, stands = finding_stands(before, finding), finding_stands(after, finding)
+        if stood and (finding.question in loose or not stands):
+            findings.append(finding.replace(question=""))
+        elif stood or not stands:
+            findings.append(finding)
+    photos = tuple(
+        photo.replace(question="") if photo.question in loose else photo
+        for photo in content.photos
+        if _is_shown(before, photo.question) or photo.question in carried or not photo.question
+    )
+    moved = content.replace(answers=after.answers, findings=tuple(findings), photos=photos)
+    return UpgradedContent(moved.unsigned(), tuple(left))
+
+
+def _is_shown(state: AnswerState, key: str) -> bool:
+    cell = state.cell(key)
+    return cell is not None and state.is_shown(cell)
+
+
+def _carry(was: AnswerNode, now: AnswerNode | None) -> tuple[str, str]:
+    """What the answer becomes, and why if that is less than it was."""
+    value = was.value
+    if now is None:
+        return "", _("The new version does not have this question.")
+    if now.slot.derived:
+        return "", _("The new version works this out by itself.")
+    if was.slot.kind in CHOICES and now.slot.kind is was.slot.kind:
+        chosen = answers.chosen_in(was.slot, value)
+        kept = [each for each in chosen if each in now.slot.choices]
+        return " ".join(kept), "" if kept == chosen else _("The new version drops a chosen option.")
+    kinds = (was.slot.kind, now.slot.kind)
+    is_unlike = any(
+        len({kind in group for kind in kinds}) > 1 for group in (FILES, {QuestionKind.REPEAT})
+    )
+    if is_unlike or answers.misfit(now, value):
+        return "", _("The new version asks for another kind of answer.")
+    return value, ""

@@ -1,0 +1,325 @@
+"""A checklist made ready to run: keys, parsed rules and the order to work them out in."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Final, NamedTuple
+
+from holdfast.checklists.choice_lists import ChoiceListNode, list_tree
+from holdfast.checklists.expressions.evaluate import read
+from holdfast.checklists.expressions.values import ExpressionError
+from holdfast.checklists.model import (
+    CHOICES,
+    CONTAINERS,
+    Checklist,
+    Compliance,
+    Question,
+    QuestionChoice,
+    QuestionKind,
+)
+from holdfast.checklists.question_slots import ALWAYS, QuestionSlot, ReferenceFinder
+from holdfast.domain import limits
+from holdfast.domain.errors import Refused
+from holdfast.i18n import _
+
+GROUP_DEPTH: Final = 20
+#: Characters read and questions passed, over all of a checklist's expressions.
+_READING_LIMIT: Final = 3_000_000
+#: What a label may have filled in: an answer, or a look-up in a list.
+FILLED_IN: Final = re.compile(
+    r"\$\{[^{}\s]+\}|instance\(['\"][^'\"]+['\"]\)/root/item\[[^\[\]]+\]/[\w-]+"
+)
+ROW_ID: Final = re.compile(r"[A-Za-z0-9_:-]{1,80}")
+VISIT_TIMES: Final = frozenset({"start", "end", "today"})
+_ROW: Final = re.compile(r"\[([^\[\]]*)\]\.")
+_RULE_FIELDS: Final = (
+    "relevant",
+    "calculation",
+    "repeat_count",
+    "required",
+    "constraint",
+    "read_only",
+    "default_expression",
+    "choice_filter",
+)
+
+
+class InvalidChecklist(Refused):
+    """A checklist that cannot run, with the question and field at fault."""
+
+    def __init__(self, question: Question, field: str, cause: str) -> None:
+        message = _("Question “{name}”, {field}: {cause}")
+        super().__init__("invalid", message.format(name=question.name, field=field, cause=cause))
+        self.question = question
+        self.field = field
+        self.cause = cause
+
+
+class EvaluationTask(NamedTuple):
+    """One thing to work out: a slot's ``relevant``, ``calculation`` or ``repeat_count``."""
+
+    slot: QuestionSlot
+    field: str
+
+
+@dataclass(frozen=True)
+class AnswerLocation:
+    """What an answer's key names."""
+
+    slot: QuestionSlot
+    rows: tuple[str, ...]
+
+
+class EvaluationPlan:
+    def __init__(self, checklist: Checklist) -> None:
+        self.checklist = checklist
+        self.root = QuestionSlot(Question(name="data", kind=QuestionKind.GROUP))
+        #: Every question, group and repeat, in order.
+        self.slots: list[QuestionSlot] = []
+        self.names: dict[str, list[QuestionSlot]] = {}
+        self._choices: dict[str, dict[str, QuestionChoice]] = {name: {} for name in checklist.lists}
+        self._filled_in: dict[str, dict[str, None]] = {name: {} for name in checklist.lists}
+        for name, choices in checklist.lists.items():
+            for choice in choices:
+                self._choices[name].setdefault(choice.name, choice)
+                labels = "\n".join(choice.label.values())
+                self._filled_in[name].update(dict.fromkeys(FILLED_IN.findall(labels)))
+        self._spaced = {
+            name: next((each for each in names if each.split() != [each]), None)
+            for name, names in self._choices.items()
+        }
+        self._allowance = _READING_LIMIT
+        self._trees: dict[str, ChoiceListNode] = {}
+        _check_size(checklist)
+        self._add(self.root, checklist.questions, 1)
+        self._keys = self._assign_keys()
+        #: The slots outside every repeat, by key.
+        self.top = self._keys[None]
+        #: For each slot, those whose look or validity its answer can change.
+        self.watchers: dict[QuestionSlot, set[QuestionSlot]] = defaultdict(set)
+        self.triggered: dict[QuestionSlot, list[QuestionSlot]] = defaultdict(list)
+        reads = {task: found for slot in self.slots for task, found in self._read_rules(slot)}
+        self.tasks = _in_order(reads)
+        #: For each slot, the positions in ``tasks`` of those that read it.
+        self.readers: dict[QuestionSlot, set[int]] = defaultdict(set)
+        for index, task in enumerate(self.tasks):
+            for source in reads[task]:
+                for each in source.lineage():
+                    self.readers[each].add(index)
+
+    def locate(self, key: str) -> AnswerLocation | None:
+        if slot := self.top.get(key):
+            return AnswerLocation(slot, ())
+        pieces = _ROW.split(key)
+        slot = None
+        for name in pieces[::2]:
+            if (slot := self._keys.get(slot, {}).get(name)) is None:
+                return None
+        return AnswerLocation(slot, tuple(pieces[1::2])) if slot else None
+
+    def list_tree(self, name: str) -> ChoiceListNode:
+        if name not in self._trees:
+            self._trees[name] = list_tree(self.checklist, name)
+        return self._trees[name]
+
+    @cached_property
+    def fixed_choices(self) -> dict[str, frozenset[str]]:
+        """Questions that are always shown and need no more than a look at a list."""
+        fixed = {}
+        names = {name: frozenset(choices) for name, choices in self._choices.items()}
+        for key, slot in self.top.items():
+            if slot.gates or slot.derived or slot.rules.keys() - {"default_expression"}:
+                continue
+            if slot.kind is QuestionKind.COMPLIANCE:
+                fixed[key] = frozenset(each.value for each in Compliance)
+            elif slot.kind is QuestionKind.SELECT_ONE:
+                fixed[key] = names[slot.question.choices]
+        return fixed
+
+    @cached_property
+    def always_required(self) -> frozenset[str]:
+        return frozenset(k for k in self.fixed_choices if self.top[k].question.required == ALWAYS)
+
+    @cached_property
+    def other_demands(self) -> list[QuestionSlot]:
+        """Those that may be required, besides ``always_required``."""
+        return [
+            slot
+            for slot in self.slots
+            if slot.question.required and (slot.repeats or slot.key not in self.always_required)
+        ]
+
+    @cached_property
+    def counted(self) -> list[QuestionSlot]:
+        return [slot for slot in self.slots if slot.question.repeat_count]
+
+    @cached_property
+    def derived(self) -> list[QuestionSlot]:
+        return [slot for slot in self.slots if slot.derived]
+
+    def _add(self, parent: QuestionSlot, questions: tuple[Question, ...], depth: int) -> None:
+        seen = set()
+        for question in questions:
+            if depth > GROUP_DEPTH:
+                cause = _("Groups are nested deeper than the limit of {limit}.")
+                raise InvalidChecklist(question, "type", cause.format(limit=GROUP_DEPTH))
+            if question.name in seen:
+                cause = _("The name “{name}” is used twice in one group. Rename one.")
+                raise InvalidChecklist(question, "name", cause.format(name=question.name))
+            seen.add(question.name)
+            self._check_shape(question)
+            slot = QuestionSlot(question, parent, choices=self._choices.get(question.choices, {}))
+            slot.repeats = parent.repeats + (
+                (parent,) if parent.kind is QuestionKind.REPEAT else ()
+            )
+            slot.gates = parent.gates + ((slot,) if question.relevant else ())
+            slot.derived = bool(question.calculation and not question.triggers) or (
+                question.kind is QuestionKind.METADATA and question.source in VISIT_TIMES
+            )
+            parent.children.append(slot)
+            self.slots.append(slot)
+            self.names.setdefault(question.name, []).append(slot)
+            self._add(slot, question.children, depth + 1)
+
+    def _check_shape(self, question: Question) -> None:
+        kind = question.kind
+        if kind in CHOICES or question.choices or question.choice_filter:
+            names = self._choices.get(question.choices)
+            if not names:
+                cause = _("There is no list of choices named “{name}”.")
+                raise InvalidChecklist(question, "type", cause.format(name=question.choices))
+            spaced = kind is not QuestionKind.SELECT_ONE and self._spaced[question.choices]
+            if spaced:
+                cause = _("The choice “{name}” has a space in its name. Take it out.")
+                raise InvalidChecklist(question, "type", cause.format(name=spaced))
+        if kind is QuestionKind.RANGE and not (question.span and question.span[2]):
+            raise InvalidChecklist(
+                question, "parameters", _("A range needs a start, an end and a step.")
+            )
+        if question.children and kind not in CONTAINERS:
+            raise InvalidChecklist(
+                question, "type", _("Only a group or repeat can hold questions.")
+            )
+        if question.calculation and kind in CONTAINERS:
+            raise InvalidChecklist(
+                question, "calculation", _("A group or repeat cannot be calculated.")
+            )
+        if question.repeat_count and kind is not QuestionKind.REPEAT:
+            raise InvalidChecklist(question, "repeat_count", _("Only a repeat can have a count."))
+        if question.triggers and kind in CONTAINERS:
+            raise InvalidChecklist(
+                question, "trigger", _("A group or repeat cannot have a trigger.")
+            )
+
+    def _assign_keys(self) -> dict[QuestionSlot | None, dict[str, QuestionSlot]]:
+        keys: dict[QuestionSlot | None, dict[str, QuestionSlot]] = {None: {}}
+        uses = Counter(
+            (slot.repeats, slot.question.name)
+            for slot in self.slots
+            if slot.kind is not QuestionKind.GROUP
+        )
+        for slot in self.slots:
+            slot.key = slot.question.name
+            if slot.kind is QuestionKind.GROUP or uses[slot.repeats, slot.key] > 1:
+                around = [each for each in slot.lineage() if each.repeats == slot.repeats]
+                slot.key = "/".join(each.question.name for each in reversed(around))
+            if slot.kind is QuestionKind.GROUP:
+                slot.key += "/"
+            if sum(len(each.key) + 40 for each in slot.repeats) + len(slot.key) > 500:
+                raise InvalidChecklist(
+                    slot.question, "name", _("Shorten this name or those around it.")
+                )
+            keys.setdefault(slot.repeats[-1] if slot.repeats else None, {})[slot.key] = slot
+        return keys
+
+    def _read_rules(self, slot: QuestionSlot) -> list[tuple[EvaluationTask, set[QuestionSlot]]]:
+        question = slot.question
+        tasks = []
+        if slot.derived and not question.calculation:
+            tasks.append((EvaluationTask(slot, "calculation"), set[QuestionSlot]()))
+        for field in _RULE_FIELDS:
+            text = getattr(question, field)
+            if not text or (text == ALWAYS and field in ("required", "read_only")):
+                continue
+            sources = self._sources(slot, field, text)
+            slot.rules[field] = read(text)
+            if field in ("relevant", "repeat_count") or (field == "calculation" and slot.derived):
+                tasks.append((EvaluationTask(slot, field), sources))
+            elif field not in ("calculation", "default_expression"):
+                self._watch(slot, sources)
+        for field in ("label", "hint", "required_message", "constraint_message"):
+            for words in getattr(question, field).values():
+                for text in FILLED_IN.findall(words):
+                    self._watch(slot, self._sources(slot, field, text))
+        for text in self._filled_in.get(question.choices, ()):
+            self._watch(slot, self._sources(slot, "type", text))
+        for name in question.triggers:
+            for source in self._sources(slot, "trigger", f"${{{name}}}"):
+                self.triggered[source].append(slot)
+        return tasks
+
+    def _spend(self, work: int) -> None:
+        self._allowance -= work
+        if self._allowance < 0:
+            raise ExpressionError(_("The checklist's expressions are too long in all. Split it."))
+
+    def _watch(self, slot: QuestionSlot, sources: set[QuestionSlot]) -> None:
+        for source in sources:
+            for each in source.lineage():
+                self.watchers[each].add(slot)
+
+    def _sources(self, slot: QuestionSlot, field: str, text: str) -> set[QuestionSlot]:
+        reading = ReferenceFinder(self.checklist, self.names, self.root, slot, self._spend)
+        try:
+            self._spend(len(text))
+            reading.read(read(text), [] if field == "choice_filter" else [slot])
+        except ExpressionError as error:
+            raise InvalidChecklist(slot.question, field, error.message) from None
+        return reading.slots
+
+
+def _check_size(checklist: Checklist) -> None:
+    limit = limits.CHECKLIST_QUESTIONS
+    if checklist.question_count > limit or sum(1 for _each in checklist.walk()) > 2 * limit:
+        raise too_many_questions()
+
+
+def too_many_questions() -> Refused:
+    message = _("The checklist has more than the limit of {limit:,} questions. Split it.")
+    return Refused("too-large", message.format(limit=limits.CHECKLIST_QUESTIONS))
+
+
+def _in_order(reads: dict[EvaluationTask, set[QuestionSlot]]) -> list[EvaluationTask]:
+    own: dict[QuestionSlot, list[EvaluationTask]] = defaultdict(list)
+    for task in reads:
+        own[task.slot].append(task)
+    positions = {task: position for position, task in enumerate(reads)}
+    sorter: TopologicalSorter[EvaluationTask] = TopologicalSorter()
+    for task, sources in reads.items():
+        before = {each for source in sources for slot in source.lineage() for each in own[slot]}
+        counts = (EvaluationTask(repeat, "repeat_count") for repeat in task.slot.repeats)
+        before.update(count for count in counts if count in reads)
+        sorter.add(task, *sorted(before, key=positions.__getitem__))
+    try:
+        return list(sorter.static_order())
+    except CycleError as error:
+        circle: list[EvaluationTask] = error.args[1][::-1]
+        names = " → ".join(task.slot.question.name for task in circle[:12])
+        cause = _("It is circular: it depends on itself ({names}).").format(names=names)
+        raise InvalidChecklist(circle[0].slot.question, circle[0].field, cause) from None
+
+
+_PLANS_KEPT: Final = 64
+_plans: dict[int, EvaluationPlan] = {}
+
+
+def plan_for(checklist: Checklist) -> EvaluationPlan:
+    # A plan holds its checklist, so that no other can be given the same id meanwhile.
+    plan = _plans.get(id(checklist))
+    if plan is None:
+        if len(_plans) >= _PLANS_KEPT:
+            _plans.clear()
+        plan = _plans[id(checklist)] = EvaluationPlan(checklist)
+    return plan

@@ -1,0 +1,315 @@
+"""Turns the rows of a survey sheet, or of a plain spreadsheet, into the question tree."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Final
+
+from holdfast.checklists import columns, standard_columns
+from holdfast.checklists.input_parsing import plain
+from holdfast.checklists.model import (
+    CONTAINERS,
+    FILES,
+    OTHER,
+    UNSEEN,
+    Compliance,
+    Question,
+    QuestionChoice,
+    QuestionKind,
+)
+from holdfast.checklists.question_slots import ALWAYS
+from holdfast.checklists.question_types import QuestionType, type_in
+from holdfast.checklists.sheets import SheetRow
+from holdfast.domain.errors import Refused
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
+
+_NAME: Final = re.compile(r"[^\W\d][\w.-]{0,113}")
+_YES: Final = ("yes", "true", "true()", "1")
+_NO: Final = ("no", "false", "false()", "0")
+_STRAIGHT_QUOTES: Final = str.maketrans("‘’“”", "''\"\"")
+_EXPRESSIONS: Final = ("calculation", "choice_filter", "repeat_count")
+_TESTS: Final = ("required", "relevant", "constraint", "read_only")
+_CONVERTED: Final = {
+    QuestionKind.INTEGER: "int({})",
+    QuestionKind.DATE: "format-date({}, '%Y-%m-%d')",
+}
+#: The styling that XLSForm allows in a label. Holdfast shows labels as plain text.
+_STYLING: Final = re.compile(r"</?(?:span|font|b|i|u|h[1-6])\b[^<>]*>|\*\*|^#{1,6} ", re.MULTILINE)
+#: Appearances that Holdfast follows, or that only choose among layouts of the same question.
+_APPEARANCES: Final = re.compile(
+    r"multiline|numbers|signature|minimal|field-list|table-list|list-nolabel|list|label|quick"
+    r"|compact(-\d+)?|quickcompact(-\d+)?|columns(-\w+)?|horizontal(-compact)?|autocomplete|likert"
+)
+
+
+@dataclass
+class _Open:
+    """A group or repeat whose end has not been reached."""
+
+    row: SheetRow
+    fields: dict[str, Any]
+    children: list[Question] = field(default_factory=list)
+    is_section: bool = False
+
+
+class SurveySheetReader:
+    def __init__(
+        self,
+        rows: list[SheetRow],
+        lists: dict[str, tuple[QuestionChoice, ...]],
+        load: Callable[[SheetRow, str], str],
+    ) -> None:
+        """``load`` adds the named file to ``lists``, and gives the list's name."""
+        self.warnings: list[str] = []
+        #: Where each question came from, by its ``id()``.
+        self.rows: dict[int, SheetRow] = {}
+        self._lists = lists
+        self._load = load
+        self._names = {row["name"] for row in rows}
+        self._warned: set[str] = set()
+        self._open = [_Open(SheetRow("", 0, {}), {})]
+        for row in rows:
+            if normalized(row["disabled"]) not in _YES:
+                try:
+                    self._add(row)
+                except Refused as error:
+                    placed = error.problems and error.problems[0].field.startswith(f"{row.sheet}.")
+                    raise (error if placed else row.refusal(error.message)) from None
+        self._end_section()
+        if len(self._open) > 1:
+            raise self._open[-1].row.refusal(_("This group or repeat has no end. Add its end row."))
+        self.questions = tuple(self._open[0].children)
+
+    def _add(self, row: SheetRow) -> None:
+        self._enter_section(row)
+        if not (row["type"] or row.words("label")):
+            if row["name"] or standard_columns.has_standard(row):
+                raise row.refusal(_("The question is missing. Write it, or delete the row."))
+            return
+        self._note_unused(row)
+        if row["type"] in ("audit", "csv-external"):
+            if row["type"] == "audit":
+                self._warn(row, _("No audit log is kept of how the form was filled in."), "type")
+            return
+        found = type_in(row)
+        if found.ends:
+            self._end_section()
+            if self._open[-1].fields.get("kind") is not found.kind:
+                raise row.refusal(_("This end matches no begin above it."), "type")
+            self._close()
+        elif found.kind in CONTAINERS:
+            self._open.append(_Open(row, self._fields(row, found)))
+        else:
+            fields = self._fields(row, found)
+            self._append(row, fields)
+            if found.or_other:
+                other = {
+                    "name": f"{fields['name']}_other",
+                    "kind": QuestionKind.TEXT,
+                    "label": {"": _("Specify other.")},
+                    "relevant": f"selected(../{fields['name']}, '{OTHER}')",
+                }
+                self._append(row, other)
+
+    def _append(self, row: SheetRow, fields: dict[str, Any]) -> None:
+        question = Question.from_input(**fields)
+        self.rows[id(question)] = row
+        self._open[-1].children.append(question)
+
+    def _close(self) -> None:
+        group = self._open.pop()
+        self._append(group.row, group.fields | {"children": tuple(group.children)})
+
+    def _enter_section(self, row: SheetRow) -> None:
+        """A section runs on through empty cells, as under a merged cell or a heading."""
+        title = row["section"]
+        current = self._open[-1]
+        if not title or (
+            current.is_section and normalized(current.row["section"]) == normalized(title)
+        ):
+            return
+        self._end_section()
+        fields = {"name": self._new_name(f"section {title}"), "kind": QuestionKind.GROUP}
+        self._open.append(_Open(row, fields | {"label": {"": title}}, is_section=True))
+
+    def _end_section(self) -> None:
+        if self._open[-1].is_section:
+            self._close()
+
+    def _new_name(self, words: str) -> str:
+        """From the wording and not the row, so that answers carry to a version with more rows."""
+        stem = slug(words, "_")
+        stem = stem if _NAME.fullmatch(stem) else f"q_{stem}".rstrip("_")
+        name, number = stem, 1
+        while name in self._names:
+            number += 1
+            name = f"{stem}_{number}"
+        self._names.add(name)
+        return name
+
+    def _fields(self, row: SheetRow, found: QuestionType) -> dict[str, Any]:
+        kind, label = found.kind, _unstyled(row, "label")
+        fields: dict[str, Any] = {"name": self._name(row, kind), "source": found.source}
+        fields |= {name: row[name].translate(_STRAIGHT_QUOTES) for name in _EXPRESSIONS}
+        fields |= {name: _test(name, row[name]) for name in _TESTS}
+        fields |= {name: row.words(name) for name in ("required_message", "constraint_message")}
+        hints = _unstyled(row, "hint")
+        for language, guidance in row.words("guidance_hint").items():
+            hints[language] = f"{hints.get(language, '')}\n{guidance}".strip()
+        appearance = self._appearance(row)
+        if kind is QuestionKind.IMAGE and "signature" in appearance.split():
+            kind = QuestionKind.SIGNATURE
+        if kind is QuestionKind.COMPLIANCE and not row["required"]:
+            fields["required"] = ALWAYS
+        if kind is QuestionKind.CALCULATE and not (row["calculation"] or row["default"]):
+            raise row.refusal(_("The calculation is missing."), "calculation")
+        if (formula := fields["calculation"]) and kind not in UNSEEN | CONTAINERS:
+            is_constant = "$" not in formula and "/" not in formula
+            if not (label or hints):
+                fields["calculation"] = _CONVERTED.get(kind, "{}").format(formula)
+                kind = QuestionKind.CALCULATE
+            elif is_constant and not (
+                fields["read_only"] or row["trigger"] or kind is QuestionKind.NOTE
+            ):
+                # ODK lets such a result be typed over, which makes it a default.
+                fields |= {"calculation": "", "default_expression": formula}
+        if row["trigger"]:
+            fields["triggers"] = tuple(re.findall(r"\$\{([^{}]+)\}", row["trigger"]))
+            if not fields["triggers"]:
+                raise row.refusal(_("Write the question as ${name}."), "trigger")
+        if kind is QuestionKind.RANGE:
+            fields["span"] = _span(row)
+        if found.choices:
+            fields["choices"] = self._list(row, found)
+        for text in row.cells.values():
+            for name in re.findall(r"(?:pulldata|instance)\(\s*['\"‘“]([^'\"’”]+)", text):
+                if name.removesuffix(".csv") not in self._lists:
+                    self._load(row, f"{name.removesuffix('.csv')}.csv")
+        fields |= {"kind": kind, "label": label, "hint": hints, "appearance": appearance}
+        return fields | self._default(row, kind) | self._standard(row, kind, fields.get("choices"))
+
+    def _name(self, row: SheetRow, kind: QuestionKind) -> str:
+        name = row["name"]
+        if not name and kind in (QuestionKind.COMPLIANCE, QuestionKind.NOTE):
+            return self._new_name(next(iter(row.words("label").values()), ""))
+        if not name:
+            raise row.refusal(_("The name is missing."), "name")
+        if not _NAME.fullmatch(name):
+            cause = _("“{name}” cannot be a name. Start with a letter, and use no spaces.")
+            raise row.refusal(cause.format(name=name), "name")
+        return name
+
+    def _list(self, row: SheetRow, found: QuestionType) -> str:
+        name = found.choices
+        if name not in self._lists and "." in name:
+            name = self._load(row, name)
+        choices = self._lists.get(name, ())
+        if found.or_other and choices and all(each.name != OTHER for each in choices):
+            name = f"{name}+{OTHER}"
+            self._lists[name] = (*choices, QuestionChoice(name=OTHER, label={"": _("Other")}))
+        return name
+
+    def _default(self, row: SheetRow, kind: QuestionKind) -> dict[str, str]:
+        text = row["default"]
+        if text and kind in FILES:
+            self._warn(row, _("A default file is not attached."), "default")
+            return {}
+        is_sum = kind in (QuestionKind.INTEGER, QuestionKind.DECIMAL) and re.search(
+            r" ([-+*]|div|mod) ", text
+        )
+        if is_sum or "${" in text or re.match(r"[a-z][a-z:-]*\(.*\)|\.\./", text, re.DOTALL):
+            return {"default_expression": text.translate(_STRAIGHT_QUOTES)}
+        return {"default": text}
+
+    def _standard(self, row: SheetRow, kind: QuestionKind, list_name: str | None) -> dict[str, Any]:
+        choices = self._lists.get(list_name or "", ()) if kind is QuestionKind.SELECT_ONE else ()
+        if kind is QuestionKind.COMPLIANCE:
+            return {"standard": standard_columns.standard_in(row)}
+        meanings = standard_columns.meanings_of(choices)
+        # A plain yes or no judges nothing until its row says what follows from it.
+        is_plain = not any(
+            "complian" in plain(each.name) or "compliance" in each.columns for each in choices
+        )
+        if Compliance.NOT_COMPLIANT in meanings.values():
+            if standard_columns.has_standard(row) or not is_plain:
+                return {"standard": standard_columns.standard_in(row, choices)}
+        elif standard_columns.has_standard(row):
+            cause = _(
+                "This question raises no finding, since none of its answers means “not "
+                "compliant”. Give it the type compliance, or give its choices a compliance column."
+            )
+            self.warnings.append(row.says(cause))
+        return {}
+
+    def _appearance(self, row: SheetRow) -> str:
+        if "search(" in row["appearance"]:
+            cause = _("Choices found with search() are not supported. Use select_one_from_file.")
+            raise row.refusal(cause, "appearance")
+        words = row["appearance"].lower().split()
+        known = [word for word in words if _APPEARANCES.fullmatch(word)]
+        if unknown := " ".join(word for word in words if word not in known):
+            cause = _("The appearance “{name}” is not known, so the usual one is used.")
+            self._warn(row, cause.format(name=unknown), "appearance")
+        return " ".join(known)
+
+    def _note_unused(self, row: SheetRow) -> None:
+        for column in row.cells:
+            name = column.partition("::")[0]
+            if name in ("save_to", "entities"):
+                raise row.refusal(_("Entities are not supported."), column)
+            if name in columns.MEDIA_COLUMNS:
+                self._warn(row, _("Pictures and sounds in labels are not shown."), column)
+            elif name not in columns.SURVEY_COLUMNS:
+                self._warn(row, _("Holdfast does not use this column."), column)
+        unused = parameters_in(row).keys() - {"start", "end", "step", "value", "label"}
+        for name in sorted(unused):
+            self._warn(row, _("“{name}” has no effect.").format(name=name), "parameters")
+
+    def _warn(self, row: SheetRow, cause: str, column: str) -> None:
+        """Each warning is given once, at its first row."""
+        if column + cause not in self._warned:
+            self._warned.add(column + cause)
+            self.warnings.append(row.says(cause, column))
+
+
+def slug(words: str, between: str) -> str:
+    bare = "".join(c for c in unicodedata.normalize("NFKD", words) if not unicodedata.combining(c))
+    return between.join(_within(re.findall(r"[^\W_]+", bare.casefold()), 48))
+
+
+def _within(words: list[str], length: int) -> Iterable[str]:
+    for word in words:
+        yield word[:length]
+        length -= len(word) + 1
+        if length < 12:
+            return
+
+
+def parameters_in(row: SheetRow) -> dict[str, str]:
+    pairs = re.findall(r"([\w-]+)\s*=\s*([^\s;,]+)", row["parameters"])
+    return {name.lower(): value for name, value in pairs}
+
+
+def _unstyled(row: SheetRow, column: str) -> dict[str, str]:
+    words = row.words(column)
+    if not row["type"]:
+        return words
+    return {language: _STYLING.sub("", text).strip() for language, text in words.items()}
+
+
+def _test(column: str, text: str) -> str:
+    if normalized(text) in _YES:
+        return ALWAYS if column in ("required", "read_only") else ""
+    if normalized(text) in _NO:
+        return "" if column in ("required", "read_only") else "false()"
+    return text.translate(_STRAIGHT_QUOTES)
+
+
+def _span(row: SheetRow) -> tuple[float, ...]:
+    given = {"start": "1", "end": "10", "step": "1"} | parameters_in(row)
+    try:
+        return tuple(float(given[name]) for name in ("start", "end", "step"))
+    except ValueError:
+        raise row.refusal(_("Write a range like start=1 end=10 step=1."), "parameters") from None

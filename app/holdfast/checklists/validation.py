@@ -1,0 +1,221 @@
+"""What a checklist makes of an inspection's content. Pure: laptop and server agree."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+from holdfast.checklists import answers
+from holdfast.checklists.answer_state import AnswerNode, AnswerState
+from holdfast.checklists.evaluation_plan import FILLED_IN, plan_for
+from holdfast.checklists.finding_locations import RowLabels
+from holdfast.checklists.model import CONTAINERS, FILES, UNSEEN, Checklist, Compliance, QuestionKind
+from holdfast.domain.content import Finding, InspectionContent, Verdict, verdict_for
+from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.merge_fields import FieldInfo, FieldKind
+from holdfast.i18n import _
+
+_FIELD_KINDS = {
+    QuestionKind.TEXT: FieldKind.PROSE,
+    QuestionKind.SELECT_MULTIPLE: FieldKind.MULTIPLE,
+    QuestionKind.REPEAT: FieldKind.ROWS,
+}
+
+
+@dataclass(frozen=True)
+class ChecklistScore:
+    #: Out of 100; None where no question that counts carries points.
+    score: int | None = None
+    compliant: int = 0
+    not_compliant: int = 0
+    not_observed: int = 0
+    not_applicable: int = 0
+    unanswered: int = 0
+    open_findings: int = 0
+    suggested_verdict: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class ShownAnswer:
+    key: str
+    section: str
+    label: str
+    #: The answer in words.
+    answer: str
+    #: The answer as stored.
+    value: str
+    #: What the answer says of the site, where the question judges it.
+    meaning: Compliance | None = None
+
+
+def finalise(checklist: Checklist, content: InspectionContent) -> InspectionContent:
+    """The content as it is signed and sent: recalculated, and without what is hidden.
+
+    An answer to no question stays, for ``answer_problems`` to name.
+    """
+    state = AnswerState(plan_for(checklist), content)
+    kept = {}
+    for key, value in state.answers.items():
+        cell = state.cell(key)
+        if cell and cell.slot.question.repeat_count:
+            value = " ".join(state.rows(key))
+        if value and (cell is None or state.is_shown(cell)):
+            kept[key] = value
+    findings = tuple(each for each in content.findings if finding_stands(state, each))
+    photos = tuple(
+        photo
+        for photo in content.photos
+        if (cell := state.cell(photo.question)) is None or state.is_shown(cell)
+    )
+    if (kept, findings, photos) != (content.answers, content.findings, content.photos):
+        content = content.replace(answers=kept, findings=findings, photos=photos)
+    if content.verdict_reason and not content.verdict_is_milder:
+        content = content.replace(verdict_reason="")
+    return content
+
+
+def finding_stands(state: AnswerState, finding: Finding) -> bool:
+    """A finding falls away with its question, or when the answer says that nothing is wrong."""
+    cell = state.cell(finding.question)
+    if cell is None or finding.carried_from:
+        return True
+    meaning = answers.meaning_of(cell.slot, cell.value)
+    return state.is_shown(cell) and meaning in (None, Compliance.NOT_COMPLIANT)
+
+
+def answer_problems(
+    checklist: Checklist, content: InspectionContent, *, complete: bool
+) -> list[ValidationProblem]:
+    plan = plan_for(checklist)
+    complete = complete and content.verdict is not Verdict.NOT_INSPECTED
+    fixed = plan.fixed_choices
+    # Most answers are one of a fixed list, and need no expression worked out.
+    to_check = [key for key, value in content.answers.items() if value not in fixed.get(key, ())]
+    missing = plan.always_required.difference(content.answers) if complete else ()
+    if not (to_check or missing or (complete and (plan.other_demands or plan.derived))):
+        return []
+
+    state = AnswerState(plan, content)
+    problems = []
+    cells = {}
+    for key in (*to_check, *missing):
+        if cell := state.cell(key):
+            cells[key] = cell
+        else:
+            message = _("This checklist has no question “{key}”.")
+            problems.append(ValidationProblem(f"answers.{key}", message.format(key=key)))
+    if complete:
+        for slot in (*plan.other_demands, *plan.derived):
+            cells.update((cell.key, cell) for cell in state.cells(slot))
+    faults = {
+        key: message
+        for key, cell in cells.items()
+        if state.is_shown(cell) and (message := problem_with(cell, content, complete=complete))
+    }
+    if faults:
+        in_order = dict.fromkeys(cell.key for cell in state.shown(plan.root.children))
+        problems += [
+            ValidationProblem(f"answers.{key}", faults[key]) for key in in_order if key in faults
+        ]
+    return problems
+
+
+def problem_with(cell: AnswerNode, content: InspectionContent, *, complete: bool) -> str:
+    value = cell.value
+    if complete and cell.slot.derived and (cause := cell.state.failures.get(cell.key)):
+        message = _("“{label}” cannot be worked out. {cause}")
+        return message.format(label=answers.label_of(cell), cause=cause)
+    if value and not cell.slot.derived:
+        if message := answers.misfit(cell, value):
+            return message
+        is_file = complete and cell.slot.kind in FILES
+        if is_file and all(photo.sha256 != value for photo in content.photos):
+            message = _("The file for “{label}” is missing. Attach it again.")
+            return message.format(label=answers.label_of(cell))
+    return answers.broken_rule(cell) if complete else ""
+
+
+def describe(checklist: Checklist, key: str, language: str | None = None) -> FieldInfo:
+    place = plan_for(checklist).locate(key)
+    if place is None:
+        return FieldInfo(key)
+    slot = place.slot
+    labels = (
+        checklist.words(each.question.label, language) or each.question.name
+        for each in (*slot.repeats, slot)
+    )
+    label = FILLED_IN.sub("…", ": ".join(labels))
+    kind = FieldKind.DERIVED if slot.derived else _FIELD_KINDS.get(slot.kind, FieldKind.SINGLE)
+    if kind is FieldKind.PROSE and "numbers" in slot.question.appearance:
+        kind = FieldKind.SINGLE
+    return FieldInfo(label, kind, answers.choice_words(checklist, slot, language))
+
+
+def assess(checklist: Checklist, content: InspectionContent) -> ChecklistScore:
+    return assessment_of(AnswerState(plan_for(checklist), content), content.findings)
+
+
+def score_of(checklist: Checklist, content: InspectionContent) -> int | None:
+    """As reports and exports give it: a site that was not inspected has none."""
+    return None if content.verdict is Verdict.NOT_INSPECTED else assess(checklist, content).score
+
+
+def assessment_of(state: AnswerState, findings: tuple[Finding, ...]) -> ChecklistScore:
+    counts: Counter[Compliance | None] = Counter()
+    earned = possible = 0.0
+    for cell in state.shown(state.plan.root.children):
+        if not answers.is_judged(cell.slot):
+            continue
+        meaning = answers.meaning_of(cell.slot, cell.value)
+        if meaning or not cell.value:
+            counts[meaning] += 1
+        standard = cell.slot.question.standard
+        if standard and meaning in (Compliance.COMPLIANT, Compliance.NOT_COMPLIANT):
+            possible += standard.points
+            earned += standard.points * (meaning is Compliance.COMPLIANT)
+    standing = [each for each in findings if finding_stands(state, each)]
+    verdict = verdict_for(standing) if standing or counts[Compliance.COMPLIANT] else None
+    return ChecklistScore(
+        # Rounded down, so that 100 always means that no point was lost.
+        score=math.floor(round(100 * earned / possible, 6)) if possible else None,
+        compliant=counts[Compliance.COMPLIANT],
+        not_compliant=counts[Compliance.NOT_COMPLIANT],
+        not_observed=counts[Compliance.NOT_OBSERVED],
+        not_applicable=counts[Compliance.NOT_APPLICABLE],
+        unanswered=counts[None],
+        open_findings=sum(each.is_open for each in standing),
+        suggested_verdict=verdict,
+    )
+
+
+def answer_lines(
+    checklist: Checklist, content: InspectionContent, language: str | None = None
+) -> list[ShownAnswer]:
+    """The shown, answered questions in order. A calculation appears only if it has a label."""
+    state = AnswerState(plan_for(checklist), content, language)
+    file_names = {photo.sha256: photo.caption or photo.name for photo in content.photos}
+    lines, rows = [], RowLabels(state)
+    for cell in state.shown(state.plan.root.children):
+        kind, value = cell.slot.kind, cell.value
+        unseen = kind in UNSEEN and not (
+            kind is QuestionKind.CALCULATE and cell.slot.question.label
+        )
+        if value and not unseen and kind not in CONTAINERS and kind is not QuestionKind.NOTE:
+            words = (kind in FILES and file_names.get(value)) or answers.in_words(cell)
+            meaning = answers.meaning_of(cell.slot, value)
+            section, label = _section_of(cell, rows), answers.label_of(cell)
+            lines.append(ShownAnswer(cell.key, section, label, words, value, meaning))
+    return lines
+
+
+def _section_of(cell: AnswerNode, rows: RowLabels) -> str:
+    titles = []
+    around = cell.parent()
+    while around and around.slot.parent:
+        if around.slot.kind is QuestionKind.REPEAT:
+            titles.append(rows.of(around))
+        else:
+            titles.append(cell.state.words(around, around.slot.question.label))
+        around = around.parent()
+    # A row can take its label from the group inside it.
+    return " › ".join(title for title, _same in groupby(filter(None, reversed(titles))))

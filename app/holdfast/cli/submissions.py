@@ -1,0 +1,102 @@
+"""Signing work and putting it in the outbox. It leaves with the next sync."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from holdfast.cli.arguments import InspectionId, Sign, VerdictReason, signer
+from holdfast.cli.dispatch import WrongUsage
+from holdfast.cli.output import CommandResult
+from holdfast.cli.unlocking import unlocked
+from holdfast.domain.content import SignatureStatus, SignerRole
+from holdfast.domain.drafts import Signer
+from holdfast.domain.errors import Refused
+from holdfast.i18n import _
+from holdfast.services.inspecting import evidence, records, submitting
+from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.inspecting.verdicts import give_verdict_reason
+
+
+def queued(inspection: str, operation: str, what: str) -> CommandResult:
+    text = _("{what} It is safe on this device, and leaves with the next sync.").format(what=what)
+    return CommandResult({"operation": operation, "inspection": inspection}, text)
+
+
+def sign(
+    inspection: InspectionId,
+    name: Annotated[str, Argument(metavar="NAME")] = "",
+    representative: Annotated[
+        SignatureStatus | None,
+        Option(case_sensitive=False, help=_("It is for the site's representative, who did this.")),
+    ] = None,
+) -> CommandResult:
+    """A signature counts until the draft changes."""
+    if not name.strip() and representative in (None, SignatureStatus.SIGNED):
+        raise WrongUsage(_("Give the name of whoever signs."))
+    who = (
+        Signer(name, SignerRole.REPRESENTATIVE, representative) if representative else Signer(name)
+    )
+    with unlocked() as laptop:
+        submitting.sign_draft(laptop, inspection, who)
+    return CommandResult(
+        {"id": inspection}, _("Kept in the draft. It counts until the draft changes.")
+    )
+
+
+def save(inspection: InspectionId, sign: Sign = None) -> CommandResult:
+    """A revision of a submitted inspection needs --sign."""
+    with unlocked() as laptop:
+        operation = submitting.save_revision(laptop, inspection, signer(sign))
+    return queued(inspection, operation, _("Saved as a revision."))
+
+
+def submit(
+    inspection: InspectionId,
+    sign: Sign = None,
+    copy_to: Annotated[
+        str | None, Option(metavar="ADDRESS", help=_("E-mail the report there, once delivered."))
+    ] = None,
+    verdict_reason: VerdictReason = None,
+) -> CommandResult:
+    with unlocked() as laptop:
+        if verdict_reason is not None:
+            give_verdict_reason(laptop, inspection, verdict_reason)
+        if copy_to is None:
+            operation = submitting.submit_inspection(laptop, inspection, signer(sign))
+        else:
+            operation = submit_with_copy(laptop, inspection, signer(sign), copy_to)
+    return queued(inspection, operation, _("Submitted."))
+
+
+def recall(inspection: InspectionId) -> CommandResult:
+    with unlocked() as laptop:
+        operation = submitting.recall_submission(laptop, inspection)
+    return queued(inspection, operation, _("The office will be asked to open it again."))
+
+
+def comment(
+    inspection: InspectionId, text: Annotated[str, Argument(metavar="TEXT")]
+) -> CommandResult:
+    with unlocked() as laptop:
+        operation = evidence.add_evidence(laptop, inspection, text)
+    return queued(inspection, operation, _("Comment added."))
+
+
+def withdraw(
+    inspection: InspectionId,
+    which: Annotated[str, Argument(metavar="EVIDENCE", help=_("Its id, from “show”."))],
+) -> CommandResult:
+    with unlocked() as laptop:
+        if all(each.id != which for each in records.read_record(laptop, inspection).evidence):
+            raise Refused("not-found", _("This inspection has no comment or photo with that id."))
+        operation = evidence.withdraw_evidence(laptop, inspection, which)
+    return queued(inspection, operation, _("Withdrawn."))
+
+
+def acknowledge(inspection: InspectionId) -> CommandResult:
+    with unlocked() as laptop:
+        record = records.read_record(laptop, inspection).record
+        if not (record and record.revisions):
+            raise Refused("not-found", _("The office has no revision of this to acknowledge."))
+        operation = evidence.acknowledge(laptop, inspection, record.revisions[-1].id)
+    return queued(inspection, operation, _("Acknowledged."))

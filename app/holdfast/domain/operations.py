@@ -1,0 +1,206 @@
+"""Every kind of operation and its rules. The laptop, the server and the manual read this table."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Final
+
+from holdfast.domain.content import InspectionContent, Verdict
+from holdfast.domain.records import InspectionPhase, Person, Role
+from holdfast.i18n import N_
+
+
+class DeliveryPolicy(StrEnum):
+    AUTO = "auto"
+    REVALIDATE = "revalidate"
+    ONLINE_ONLY = "online-only"
+
+
+class OperationKind(StrEnum):
+    ADD_SITE = "site.add"
+    OPEN = "inspection.open"
+    ADD_EVIDENCE = "evidence.add"
+    ISSUE_REPORT = "report.issue"
+    ACKNOWLEDGE = "inspection.acknowledge"
+
+    SAVE = "inspection.save"
+    SUBMIT = "inspection.submit"
+    RECALL = "inspection.recall"
+    WITHDRAW_EVIDENCE = "evidence.withdraw"
+    SETTLE_OWN = "conflict.settle-own"
+
+    ASSIGN = "inspection.assign"
+    REASSIGN = "inspection.reassign"
+    SET_DUE = "inspection.set-due"
+    APPROVE = "inspection.approve"
+    RETURN = "inspection.return"
+    CLOSE = "inspection.close"
+    CANCEL = "inspection.cancel"
+    AMEND = "inspection.amend"
+    SETTLE = "conflict.settle"
+    UPDATE_SITE = "site.update"
+    MERGE_SITES = "site.merge"
+    IMPORT_SITES = "site.import"
+    IMPORT_HISTORY = "history.import"
+    MARK_HISTORY = "history.mark-public"
+    PUBLISH_CHECKLIST = "checklist.publish"
+    RETIRE_CHECKLIST = "checklist.retire"
+    SAVE_TEAM = "team.save"
+    ADD_PERSON = "person.add"
+    CHANGE_PERSON = "person.change"
+    CONFIGURE = "office.configure"
+    MARK_PUBLIC = "office.mark-public"
+    SET_DEVICE_POLICY = "office.device-policy"
+
+    SEND_COPY = "notice.copy-report"
+    PREPARE_NOTICE = "notice.prepare"
+    APPROVE_NOTICE = "notice.approve"
+    SEND_NOTICE = "notice.send"
+    CANCEL_NOTICE = "notice.cancel"
+    RECORD_NOTICE = "notice.record"
+    GRANT_MANDATE = "notice.grant-mandate"
+    REVOKE_MANDATE = "notice.revoke-mandate"
+    SET_NOTICE_TERMS = "notice.set-terms"
+
+
+NOTICE_KINDS: Final = frozenset(kind for kind in OperationKind if kind.startswith("notice."))
+
+
+class BaseChangePolicy(StrEnum):
+    """What follows when the inspection has a step that the author did not see."""
+
+    APPLY = "applied all the same"
+    MERGE = "three-way review"
+    REFUSE = "refused; the person looks again"
+
+
+@dataclass(frozen=True)
+class OperationRule:
+    title: str
+    policy: DeliveryPolicy
+    roles: frozenset[Role]
+    #: The phases that its inspection may be in; empty when it is not about an existing one.
+    phases: frozenset[InspectionPhase] = frozenset()
+    on_change: BaseChangePolicy = BaseChangePolicy.APPLY
+    makes_step: bool = False
+    leads_to: InspectionPhase | None = None
+    #: An inspector may do this only to their own inspection; a supervisor to any in the team.
+    assignee_only: bool = False
+    #: Its content is a signed submission, which the office holds when it cannot be applied.
+    held_if_refused: bool = False
+
+
+def _rule(
+    title: str,
+    policy: DeliveryPolicy,
+    roles: Iterable[Role],
+    phases: Iterable[InspectionPhase] = (),
+    on_change: BaseChangePolicy = BaseChangePolicy.APPLY,
+    *,
+    step: bool = False,
+    to: InspectionPhase | None = None,
+    own: bool = False,
+    held: bool = False,
+) -> OperationRule:
+    makes_step = step or to is not None
+    return OperationRule(
+        title, policy, frozenset(roles), frozenset(phases), on_change, makes_step, to, own, held
+    )
+
+
+_AUTO, _REVALIDATE, _ONLINE = DeliveryPolicy
+_MERGE, _REFUSE = BaseChangePolicy.MERGE, BaseChangePolicy.REFUSE
+_FIELD = (Role.INSPECTOR, Role.SUPERVISOR)
+_DESK = (Role.SUPERVISOR,)
+_SITES = (Role.SUPERVISOR, Role.ADMIN)
+_ADMIN = (Role.ADMIN,)
+_OPEN, _SUBMITTED, _APPROVED, _CLOSED, _CANCELLED = InspectionPhase
+_REVISABLE = (_OPEN, _SUBMITTED)
+
+# fmt: off
+RULES: Final[Mapping[OperationKind, OperationRule]] = {
+    OperationKind.ADD_SITE: _rule(N_("Add a site"), _AUTO, (*_FIELD, Role.ADMIN)),
+    OperationKind.OPEN: _rule(N_("Open an unassigned inspection"), _AUTO, _FIELD, to=_OPEN),
+    OperationKind.ADD_EVIDENCE: _rule(N_("Add a comment or photo"), _AUTO, _FIELD, InspectionPhase),
+    OperationKind.ISSUE_REPORT: _rule(N_("Keep the site's copy of the report"),
+        _AUTO, _FIELD, InspectionPhase),
+    OperationKind.ACKNOWLEDGE: _rule(N_("Acknowledge a revision"), _AUTO, _FIELD, InspectionPhase),
+
+    OperationKind.SAVE: _rule(N_("Save a revision"),
+        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, step=True, own=True),
+    OperationKind.SUBMIT: _rule(N_("Submit"),
+        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, to=_SUBMITTED, own=True, held=True),
+    OperationKind.RECALL: _rule(N_("Recall a submission"),
+        _REVALIDATE, _FIELD, [_SUBMITTED], _REFUSE, to=_OPEN, own=True),
+    OperationKind.WITHDRAW_EVIDENCE: _rule(N_("Withdraw evidence"),
+        _REVALIDATE, _FIELD, _REVISABLE, _REFUSE),
+    OperationKind.SETTLE_OWN: _rule(N_("Settle one's own conflict"),
+        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, to=_SUBMITTED, own=True, held=True),
+
+    OperationKind.ASSIGN: _rule(N_("Assign"), _ONLINE, _DESK, to=_OPEN),
+    OperationKind.REASSIGN: _rule(N_("Reassign"), _ONLINE, _DESK, _REVISABLE),
+    OperationKind.SET_DUE: _rule(N_("Change the due date"), _ONLINE, _DESK, _REVISABLE),
+    OperationKind.APPROVE: _rule(N_("Approve"),
+        _ONLINE, _DESK, [_SUBMITTED], _REFUSE, to=_APPROVED),
+    OperationKind.RETURN: _rule(N_("Return"), _ONLINE, _DESK, [_SUBMITTED], _REFUSE, to=_OPEN),
+    OperationKind.CLOSE: _rule(N_("Close"), _ONLINE, _DESK, [_APPROVED], _REFUSE, to=_CLOSED),
+    OperationKind.CANCEL: _rule(N_("Cancel"), _ONLINE, _DESK, [_OPEN], _REFUSE, to=_CANCELLED),
+    OperationKind.AMEND: _rule(N_("Amend"),
+        _ONLINE, _DESK, [_APPROVED, _CLOSED], _REFUSE, to=_SUBMITTED),
+    OperationKind.SETTLE: _rule(N_("Settle another's conflict"),
+        _ONLINE, _DESK, InspectionPhase, _REFUSE, to=_SUBMITTED),
+    OperationKind.UPDATE_SITE: _rule(N_("Edit, move or retire a site"), _ONLINE, _SITES),
+    OperationKind.MERGE_SITES: _rule(N_("Merge two sites"), _ONLINE, _SITES),
+    OperationKind.IMPORT_SITES: _rule(N_("Import sites"), _ONLINE, _SITES),
+    OperationKind.IMPORT_HISTORY: _rule(N_("Import past inspections"), _ONLINE, _SITES),
+    OperationKind.MARK_HISTORY: _rule(N_("Mark past inspections public or private"),
+        _ONLINE, _SITES),
+    OperationKind.PUBLISH_CHECKLIST: _rule(N_("Publish a checklist"), _ONLINE, _ADMIN),
+    OperationKind.RETIRE_CHECKLIST: _rule(N_("Retire a checklist"), _ONLINE, _ADMIN),
+    OperationKind.SAVE_TEAM: _rule(N_("Add or rename a team"), _ONLINE, _ADMIN),
+    OperationKind.ADD_PERSON: _rule(N_("Add a person"), _ONLINE, _ADMIN),
+    OperationKind.CHANGE_PERSON: _rule(N_("Change a person"), _ONLINE, _ADMIN),
+    OperationKind.CONFIGURE: _rule(N_("Change the office's settings"), _ONLINE, _ADMIN),
+    OperationKind.MARK_PUBLIC: _rule(N_("Change what is public"), _ONLINE, _ADMIN),
+    OperationKind.SET_DEVICE_POLICY: _rule(N_("Change the device policy"),
+        _ONLINE, (Role.IT, Role.ADMIN)),
+
+    OperationKind.SEND_COPY: _rule(N_("Ask to e-mail the report"), _AUTO, _FIELD, InspectionPhase),
+    OperationKind.PREPARE_NOTICE: _rule(N_("Prepare a notice"),
+        _ONLINE, _FIELD, [_APPROVED, _CLOSED], _REFUSE),
+    OperationKind.APPROVE_NOTICE: _rule(N_("Approve a notice"), _ONLINE, _FIELD),
+    OperationKind.SEND_NOTICE: _rule(N_("Send an approved notice"), _ONLINE, _FIELD),
+    OperationKind.CANCEL_NOTICE: _rule(N_("Cancel a notice"), _ONLINE, _FIELD),
+    OperationKind.RECORD_NOTICE: _rule(N_("Record what became of a notice"), _ONLINE, _FIELD),
+    OperationKind.GRANT_MANDATE: _rule(N_("Grant a mandate"), _ONLINE, _ADMIN),
+    OperationKind.REVOKE_MANDATE: _rule(N_("Revoke a mandate"), _ONLINE, _ADMIN),
+    OperationKind.SET_NOTICE_TERMS: _rule(N_("Change the wording or budget of notices"),
+        _ONLINE, _ADMIN),
+}
+# fmt: on
+
+
+def authority_lacking(
+    kind: OperationKind, person: Person, team: str | None = None, assignee: str | None = None
+) -> str | None:
+    """The code of the refusal, if this person may not do this in that team."""
+    rule = RULES[kind]
+    # An admin looks after every team's sites, but never its inspections.
+    anywhere = Role.ADMIN in rule.roles and Role.ADMIN in person.roles
+    if team is not None and team not in person.teams and not anywhere:
+        return "not-in-team"
+    if person.disabled or rule.roles.isdisjoint(person.roles):
+        return "role-needed"
+    if rule.assignee_only and assignee != person.id and Role.SUPERVISOR not in person.roles:
+        return "reassigned"
+    return None
+
+
+def phase_after(
+    kind: OperationKind, phase: InspectionPhase, content: InspectionContent
+) -> InspectionPhase:
+    """The phase that an accepted operation leaves, given the content that then stands."""
+    nothing_owed = content.verdict is Verdict.PASS and not any(f.is_open for f in content.findings)
+    if kind is OperationKind.APPROVE and nothing_owed:
+        return InspectionPhase.CLOSED
+    return RULES[kind].leads_to or phase

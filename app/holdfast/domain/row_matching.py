@@ -1,0 +1,117 @@
+"""Recognises the rows and findings that two people each added, under ids of their own."""
+
+from collections.abc import Mapping
+
+from holdfast.domain.content import Finding, InspectionContent, Photo
+from holdfast.domain.merge_fields import Describe, FieldKind
+from holdfast.domain.values import normalized
+
+
+def paired(
+    base: InspectionContent, mine: InspectionContent, theirs: InspectionContent, describe: Describe
+) -> tuple[InspectionContent, InspectionContent]:
+    """``base`` and ``theirs``, using my ids for the rows and findings that are also mine."""
+    repeats = [key for key in mine.answers if describe(key).kind is FieldKind.ROWS]
+    for key in sorted(repeats, key=lambda each: each.count("[")):
+        for their_row, my_row in _same_rows(key, base, mine, theirs, describe).items():
+            theirs = _with_row_id(theirs, key, their_row, my_row)
+    ids = _same_findings(base, mine, theirs)
+    return _with_finding_ids(base, ids), _with_finding_ids(theirs, ids)
+
+
+def _same_rows(
+    key: str,
+    base: InspectionContent,
+    mine: InspectionContent,
+    theirs: InspectionContent,
+    describe: Describe,
+) -> dict[str, str]:
+    """New rows that say the same, or where the checklist counts them, that have the same place."""
+    old, my_rows, their_rows = (side.answers.get(key, "").split() for side in (base, mine, theirs))
+    my_new = [row for row in my_rows if row not in old and row not in their_rows]
+    their_new = [row for row in their_rows if row not in old and row not in my_rows]
+    if describe(key).counted or not (my_new and their_new):
+        return dict(zip(their_new, my_new, strict=False))
+    unpaired = {row: _said(mine.answers, f"{key}[{row}].", describe) for row in my_new}
+    pairs = {}
+    for row in their_new:
+        said = _said(theirs.answers, f"{key}[{row}].", describe)
+        if twin := next((each for each, same in unpaired.items() if same == said), None):
+            pairs[row] = twin
+            del unpaired[twin]
+    return pairs
+
+
+def _said(answers: Mapping[str, str], scope: str, describe: Describe) -> list[tuple[str, str]]:
+    """A row's answers, without the ids of any rows inside it."""
+    inside = ((key, describe(key).kind) for key in answers if key.startswith(scope))
+    return sorted(
+        (
+            key.rpartition("].")[2],
+            " ".join(sorted(answers[key].split())) if kind is FieldKind.MULTIPLE else answers[key],
+        )
+        for key, kind in inside
+        if kind not in (FieldKind.ROWS, FieldKind.DERIVED)
+    )
+
+
+def _with_row_id(content: InspectionContent, key: str, old: str, new: str) -> InspectionContent:
+    before, after = f"{key}[{old}].", f"{key}[{new}]."
+
+    def moved(name: str) -> str:
+        return after + name.removeprefix(before) if name.startswith(before) else name
+
+    def moved_photos(photos: tuple[Photo, ...]) -> tuple[Photo, ...]:
+        return tuple(each.replace(question=moved(each.question)) for each in photos)
+
+    answers = {moved(name): text for name, text in content.answers.items()}
+    answers[key] = " ".join(new if row == old else row for row in answers[key].split())
+    findings = tuple(
+        each.replace(question=moved(each.question), photos=moved_photos(each.photos))
+        for each in content.findings
+    )
+    return content.replace(answers=answers, findings=findings, photos=moved_photos(content.photos))
+
+
+def _same_findings(
+    base: InspectionContent, mine: InspectionContent, theirs: InspectionContent
+) -> dict[str, str]:
+    old, my_ids, their_ids = ({each.id for each in side.findings} for side in (base, mine, theirs))
+    unpaired = [each for each in mine.findings if each.id not in their_ids]
+    pairs = {}
+    for finding in (each for each in theirs.findings if each.id not in my_ids):
+        twins = [
+            each
+            for each in unpaired
+            if _is_same_violation(each, finding) and not {each.id, finding.id} <= old
+        ]
+        if twins:
+            twin = min(
+                twins, key=lambda e: (e.location != finding.location, e.text != finding.text)
+            )
+            pairs[finding.id] = twin.id
+            unpaired.remove(twin)
+    return pairs
+
+
+def _is_same_violation(one: Finding, other: Finding) -> bool:
+    if one.carried_from or other.carried_from:
+        return one.carried_from == other.carried_from
+    places = {_place(one), _place(other)} - {""}
+    if one.question != other.question or len(places) > 1:
+        return False
+    return bool(one.question) or normalized(one.title or one.text) == normalized(
+        other.title or other.text
+    )
+
+
+def _place(finding: Finding) -> str:
+    """Its location without the labels of its rows, which either side may have reworded."""
+    return normalized(", ".join(finding.location.split(", ")[finding.question.count("[") :]))
+
+
+def _with_finding_ids(content: InspectionContent, ids: Mapping[str, str]) -> InspectionContent:
+    findings = (
+        each.replace(id=ids[each.id]) if each.id in ids else each for each in content.findings
+    )
+    return content.replace(findings=tuple(findings))

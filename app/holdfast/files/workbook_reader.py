@@ -1,0 +1,176 @@
+"""Opens a workbook with calamine, for checklists and for imports.
+
+Calamine sets memory aside for every cell up to the farthest, and ends the process if it cannot. So
+an .xlsx is measured first, and the other kinds are read in a process of their own.
+"""
+
+import faulthandler
+import io
+import multiprocessing
+import os
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import IO, Final
+
+from holdfast.domain import limits
+from holdfast.domain.errors import Refused
+from holdfast.i18n import _
+
+#: A sheet's title, its rows from the first, and whether it is the only sheet.
+Sheet = tuple[str, Sequence[Sequence[object]], bool]
+
+#: All the ways in which ``zipfile`` says that a file is damaged or has a password.
+ZIP_ERRORS: Final = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
+    *(RuntimeError, ValueError, OverflowError),
+)
+
+_CELL_WITH_A_VALUE: Final = re.compile(rb'[<:]c\s[^<>]*?\br="([A-Z]+)([0-9]{1,20})"[^<>]*(?<!/)>')
+_STRING_COUNT: Final = re.compile(rb'uniqueCount="([0-9]{1,20})"')
+_ENDS_OF_A_FILLED_ROW: Final = (b"</v></c></row>", b"</is></c></row>")
+#: The main part of an .xlsx, an .xlsb and an .ods.
+_MAIN_PARTS: Final = frozenset({"xl/workbook.xml", "xl/workbook.bin", "content.xml"})
+_ALWAYS_ROOM_FOR: Final = 2_000_000
+_CELLS_A_BYTE: Final = 4
+
+
+class DamagedWorkbook(Exception):
+    pass
+
+
+class _StrayValue(Exception):
+    """Its arguments are the sheet's last row and last column, counted from 1."""
+
+
+def sheets_in(name: str, data: bytes) -> Iterator[Sheet]:
+    try:
+        with _faults_as_damage():
+            if not data.startswith(b"PK\3\4"):
+                yield from _read_apart(data, len(data))
+                return
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                size = sum(member.file_size for member in archive.infolist())
+                if _MAIN_PARTS.intersection(archive.namelist()) != {"xl/workbook.xml"}:
+                    yield from _read_apart(data, size)
+                    return
+                if size > len(_ENDS_OF_A_FILLED_ROW[0]) * limits.IMPORT_ROWS:
+                    require_few_rows(name, _rows_at_least(archive))
+                _require_room(archive)
+            yield from _read(data, size)
+    except _StrayValue as stray:
+        from xlsxwriter.utility import xl_col_to_name
+
+        row, column = stray.args[0], xl_col_to_name(stray.args[1] - 1)
+        message = _(
+            "{file} has a value far outside its table: a sheet reaches to row {row} and "
+            "column {column}. Delete what is stray, or save the table as CSV."
+        )
+        raise Refused("too-large", message.format(file=name, row=row, column=column)) from None
+
+
+def require_few_rows(name: str, count: int) -> None:
+    if count > limits.IMPORT_ROWS:
+        message = _("{file} has more than the limit of {limit:,} rows. Split it.")
+        raise Refused("too-large", message.format(file=name, limit=limits.IMPORT_ROWS))
+
+
+@contextmanager
+def _faults_as_damage() -> Iterator[None]:
+    from python_calamine import CalamineError
+
+    try:
+        yield
+    except (CalamineError, MemoryError, *ZIP_ERRORS):
+        raise DamagedWorkbook from None
+    except BaseException as error:
+        # A panic in Rust is no Exception, and its class cannot be imported.
+        if type(error).__name__ == "PanicException":
+            raise DamagedWorkbook from None
+        raise
+
+
+def _room_in(size: int) -> int:
+    """How many cells, filled or not, so many bytes may stand for."""
+    return max(_ALWAYS_ROOM_FOR, _CELLS_A_BYTE * size)
+
+
+def _read(data: bytes, size: int) -> Iterator[Sheet]:
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    room = _room_in(size)
+    for title in book.sheet_names:
+        sheet = book.get_sheet_by_name(title)
+        row, column = (place + 1 for place in sheet.end or (0, 0))
+        if (room := room - row * column) < 0:
+            raise _StrayValue(row, column)
+        yield title, sheet.to_python(skip_empty_area=False), len(book.sheet_names) == 1
+
+
+def _read_apart(data: bytes, size: int) -> list[Sheet]:
+    """Raises RuntimeError if the process is ended for want of memory or time."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
+        return apart.submit(_read_within_bounds, data, size).result()
+
+
+def _read_within_bounds(data: bytes, size: int) -> list[Sheet]:
+    # Rust's last words may quote a cell, and its backtrace can hang when memory has run out.
+    silence = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(silence, 2)
+    os.environ["RUST_BACKTRACE"] = "0"
+    faulthandler.dump_traceback_later(30 + size / limits.MB, exit=True, file=silence)
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        # Refused where a lower cap is in force already.
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (768 * limits.MB + 30 * size,) * 2)
+    with _faults_as_damage():
+        return list(_read(data, size))
+
+
+def _rows_at_least(archive: zipfile.ZipFile) -> int:
+    """Those under the sheets' headers, counted without parsing and no further than the limit."""
+    count = 0
+    for member in archive.namelist():
+        if member.startswith("xl/worksheets/"):
+            count -= 1
+            with archive.open(member) as part:
+                while chunk := part.read(1 << 24):
+                    count += sum(map(chunk.count, _ENDS_OF_A_FILLED_ROW))
+                    if count > limits.IMPORT_ROWS:
+                        return count
+    return count
+
+
+def _require_room(archive: zipfile.ZipFile) -> None:
+    for member in archive.infolist():
+        room = _room_in(member.file_size)
+        with archive.open(member) as part:
+            if any(int(count) > room for count in _STRING_COUNT.findall(part.read(1000))):
+                raise DamagedWorkbook
+            part.seek(0)
+            column, row = _farthest(part)
+        if row * _number_of(column) > room:
+            raise _StrayValue(row, _number_of(column))
+
+
+def _farthest(part: IO[bytes]) -> tuple[str, int]:
+    columns, last_row, tail = {b"A"}, 0, b""
+    while chunk := part.read(1 << 20):
+        if cells := _CELL_WITH_A_VALUE.findall(tail + chunk):
+            letters, rows = zip(*cells, strict=True)
+            columns.update(letters)
+            last_row = max(last_row, *map(int, set(rows)))
+        tail = chunk[-500:]
+    return max(columns, key=lambda column: (len(column), column))[:10].decode(), last_row
+
+
+def _number_of(column: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(column)))

@@ -1,0 +1,31 @@
+"""Pictures of a stored PDF, so that what a person sees is drawn from its very bytes."""
+
+import threading
+from contextlib import closing
+from io import BytesIO
+from typing import Final
+
+import pypdfium2
+
+from holdfast.domain.errors import Refused
+from holdfast.i18n import _
+
+#: PDFium must never be used by two threads at once.
+_TURN: Final = threading.Lock()
+_POINTS_AN_INCH: Final = 72
+
+
+def pdf_pages(pdf: bytes, dpi: int) -> list[bytes]:
+    """As PNG pictures."""
+    try:
+        with _TURN, closing(pypdfium2.PdfDocument(pdf)) as document:
+            return [_picture(page, dpi) for page in document]
+    except pypdfium2.PdfiumError:
+        raise Refused("unreadable-file", _("It is not a readable PDF. Tell IT.")) from None
+
+
+def _picture(page: pypdfium2.PdfPage, dpi: int) -> bytes:
+    picture = BytesIO()
+    with closing(page), closing(page.render(scale=dpi / _POINTS_AN_INCH)) as bitmap:
+        bitmap.to_pil().save(picture, "PNG", compress_level=1)
+    return picture.getvalue()

@@ -1,0 +1,109 @@
+"""The routes about notices that are not a person's operations."""
+
+from collections.abc import Collection
+from typing import Annotated, Final
+
+from fastapi import Depends, Header, Path, Request, Response
+from sqlalchemy import Connection
+
+from holdfast.domain.notices import Notice
+from holdfast.domain.records import Person, Role
+from holdfast.domain.values import Id
+from holdfast.protocol.messages import OperationDecision
+from holdfast.protocol.notices import GatewayCallback, NoticeSetup
+from holdfast.protocol.office import ApiToken, TokenScope
+from holdfast.protocol.refusals import refusal
+from holdfast.server.access.accounts import ApiCaller, current_person
+from holdfast.server.api.dependencies import (
+    BINARY,
+    BYTES,
+    SmallBody,
+    TokenScopeCheck,
+    new_router,
+    takes_json,
+)
+from holdfast.server.api.middleware import SignedInCaller, ThisOffice, reply
+from holdfast.server.api.single_operation import SingleOperation, completed
+from holdfast.server.api.sync_routes import decide_one
+from holdfast.server.notices import callbacks, store
+from holdfast.server.records.file_access import inspection_teams
+from holdfast.server.storage import tables
+
+NOTICE_BODY_MODELS: Final = (GatewayCallback,)
+
+NoticeId = Annotated[Id, Path()]
+Preparer = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PREPARE_NOTICES))]
+
+notice_router: Final = new_router()
+
+
+@notice_router.get("/notices/office")
+def read_notice_office(office: ThisOffice, caller: SignedInCaller) -> NoticeSetup:
+    """The wording, the budget, the channels that are set up, and the mandates one may see."""
+    with office.database.reading() as connection:
+        me, terms = current_person(connection, caller), store.read_terms(connection)
+        return NoticeSetup(
+            terms=terms,
+            budget=store.read_budget(connection, terms),
+            channels=tuple(store.senders_of(office)),
+            mandates=tuple(
+                each
+                for each in store.read_mandates(connection)
+                if Role.ADMIN in me.roles or each.bounds.holder in (None, me.id)
+            ),
+        )
+
+
+@notice_router.get(
+    "/notices/{notice}/document", response_class=Response, responses={200: {"content": BYTES}}
+)
+def read_notice_document(office: ThisOffice, caller: SignedInCaller, notice: NoticeId) -> Response:
+    """The very PDF that an approval covers and that is sent."""
+    with office.database.reading() as connection:
+        found = _notice(connection, notice, inspection_teams(current_person(connection, caller)))
+        shown = store.may_show(connection, found)
+    pdf = store.read_document(office, found.preparation.sha256) if shown else None
+    if pdf is None:
+        raise refusal("not-found")
+    return Response(pdf, media_type=BINARY)
+
+
+@notice_router.post(
+    "/notices/callbacks", status_code=204, openapi_extra=takes_json(GatewayCallback)
+)
+def receive_callback(request: Request, office: ThisOffice, body: SmallBody) -> None:
+    """For a gateway: what became of an attempt, signed as Standard Webhooks prescribes."""
+    callbacks.receive(office, body, request.headers)
+
+
+@notice_router.post(
+    "/data/operations", response_model=OperationDecision, openapi_extra=takes_json(SingleOperation)
+)
+def send_program_operation(
+    request: Request,
+    office: ThisOffice,
+    token: Preparer,
+    body: SmallBody,
+    idempotency_key: Annotated[str | None, Header(description="The operation's id.")] = None,
+    if_match: Annotated[str | None, Header(description="The inspection's `last_step`.")] = None,
+) -> Response:
+    """For a program's token: `notice.prepare`, as a person would send it. All else is refused."""
+    stand_in = Person(id=token.id, name=token.name, roles=(), teams=token.teams)
+    caller = ApiCaller(stand_in, token.id, is_program=True)
+    return decide_one(request, office, caller, completed(body, caller, idempotency_key, if_match))
+
+
+@notice_router.get("/data/notices/{notice}", response_model=Notice)
+def share_notice(
+    request: Request, office: ThisOffice, token: Preparer, notice: NoticeId
+) -> Response:
+    """For a program's token: one of its teams' notices, with its state and timeline."""
+    with office.database.reading() as connection:
+        return reply(request, _notice(connection, notice, token.teams).model_dump_json())
+
+
+def _notice(connection: Connection, notice_id: str, teams: Collection[str]) -> Notice:
+    for notice in store.read_notices(connection, tables.notices.c.id, [notice_id]):
+        if notice.team in teams:
+            return notice
+    raise refusal("not-found")

@@ -1,0 +1,1 @@
+"""What dispatch and the handlers share while one batch is decided."""

@@ -1,0 +1,48 @@
+"""What an operation builds on: its dependencies and its base."""
+
+from holdfast.domain.records import Inspection
+from holdfast.server.batch.denial import missing
+from holdfast.server.batch.state import BatchState
+from holdfast.server.operations.parsing import ParsedOperation
+
+
+def refused_parent(
+    ledger: BatchState, act: ParsedOperation, inspection: Inspection | None
+) -> str | None:
+    """The first of its base and dependencies that was not applied. Raises if one is undecided."""
+    refused = None
+    for parent in (act.operation.base, *act.operation.depends):
+        if parent is None:
+            continue
+        decided = ledger.decisions.get(parent)
+        if decided and not decided.code:
+            continue
+        # An imported inspection's step was made by no operation of its own.
+        if inspection and inspection.has_step(parent):
+            continue
+        if decided is None:
+            raise missing(parent)
+        refused = refused or parent
+    return refused
+
+
+def require_parents(ledger: BatchState, act: ParsedOperation) -> None:
+    if parent := refused_parent(ledger, act, ledger.inspections.get(act.inspection)):
+        raise missing(parent)
+
+
+def applied_base(ledger: BatchState, inspection: Inspection, base: str | None) -> str | None:
+    """The newest step behind ``base``, looking past operations that made none.
+
+    An undecided id is returned as it is: after a restore it is a step that is yet to come back.
+    """
+    seen = set()
+    while base is not None and not inspection.has_step(base):
+        decided = ledger.decisions.get(base)
+        if decided is None:
+            return base
+        if base in seen or decided.made_step or decided.subject not in (None, inspection.id):
+            return None
+        seen.add(base)
+        base = decided.base
+    return base

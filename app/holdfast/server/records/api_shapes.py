@@ -1,0 +1,64 @@
+"""An inspection in the shape that programs read, whatever their token's scope."""
+
+from collections.abc import Sequence
+
+from holdfast.checklists.model import Checklist
+from holdfast.domain.content import Finding
+from holdfast.domain.errors import Refused
+from holdfast.domain.findings import FindingState
+from holdfast.domain.limits import TEXT_CHARACTERS
+from holdfast.domain.records import Inspection, Site
+from holdfast.domain.visits import inspection_number, site_as_seen
+from holdfast.i18n import _
+from holdfast.protocol.office import ApiCorrection, ApiInspection
+
+
+def start_again() -> Refused:
+    """The refusal of a cursor that this feed did not give out."""
+    message = _(
+        "The office was restored from a backup, or this cursor was given for another scope. "
+        "Start again, with no cursor."
+    )
+    return Refused("restored", message)
+
+
+def shared_inspection(
+    inspection: Inspection,
+    site: Site,
+    states: Sequence[FindingState],
+    checklist: Checklist,
+    inspector: str | None,
+) -> ApiInspection:
+    content = inspection.content
+    signatures = tuple(each.replace(drawing="") for each in content.signatures)
+    found = tuple(_shared_finding(each) for each in states if not each.is_copy)
+    return ApiInspection(
+        id=inspection.id,
+        site=inspection.site,
+        team=inspection.team,
+        checklist=checklist.form_id,
+        checklist_version=checklist.version,
+        purpose=inspection.purpose,
+        phase=inspection.phase,
+        inspector=inspector,
+        due=inspection.due,
+        follows=inspection.follows,
+        imported=inspection.imported,
+        last_step=inspection.head.id,
+        changed_at=inspection.head.received_at,
+        content=content.replace(office_notes="", signatures=signatures, findings=found),
+        number=inspection_number(inspection.id),
+        site_as_seen=site_as_seen(content, inspection, site),
+        carried_findings=tuple(_shared_finding(each) for each in states if each.is_copy),
+        corrections=tuple(
+            ApiCorrection(finding=each.finding.id, **each.correction._asdict())
+            for each in states
+            if each.correction
+        ),
+    )
+
+
+def _shared_finding(state: FindingState) -> Finding:
+    # A headline is longer than its rule, which may be as long as any text can be.
+    worded = state.finding.replace(title=state.finding.headline[:TEXT_CHARACTERS])
+    return worded.replace(corrected=True) if state.correction else worded

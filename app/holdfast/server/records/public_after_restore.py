@@ -1,0 +1,80 @@
+"""After a restore, only what is known to have stayed public is public."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Final, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from holdfast.domain.records import Inspection, PublicChoices
+from holdfast.i18n import _, ngettext
+from holdfast.protocol.messages import position_of
+from holdfast.server.batch.state import BatchState
+from holdfast.server.operations.saving import save
+from holdfast.server.storage import tables
+from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.history import lock_history, read_settings, record_event
+from holdfast.server.storage.inspection_json import step_devices_in
+
+_AT_A_TIME: Final = 500
+_VISITS: Final = tables.inspections.c
+
+
+class PublicMarks(NamedTuple):
+    """Some of what an office can mark public."""
+
+    checklists: frozenset[str] = frozenset()
+    #: The ids of imported inspections.
+    imported: frozenset[str] = frozenset()
+    finding_text: bool = False
+
+    def in_words(self) -> str:
+        return ", ".join(self._parts())
+
+    def _parts(self) -> Iterator[str]:
+        yield from sorted(self.checklists)
+        if n := len(self.imported):
+            yield ngettext("{n} imported inspection", "{n} imported inspections", n).format(n=n)
+        if self.finding_text:
+            yield _("findings' text")
+
+
+def read_marks(connection: Connection) -> PublicMarks:
+    choices = read_settings(connection).public
+    # Quotation marks in people's text are escaped, so this matches only the record's own field.
+    marked = select(_VISITS.id).where(_VISITS.record.contains('"public":true'))
+    imported = frozenset(connection.scalars(marked))
+    return PublicMarks(frozenset(choices.checklists), imported, choices.finding_text)
+
+
+def keep_only(connection: Connection, standing: PublicMarks, now: datetime) -> PublicMarks:
+    """Make private whatever is not among the ``standing`` marks. Returns what that was."""
+    was = read_marks(connection)
+    removed = PublicMarks(
+        was.checklists - standing.checklists,
+        was.imported - standing.imported,
+        was.finding_text and not standing.finding_text,
+    )
+    if removed.checklists or removed.finding_text:
+        kept = PublicChoices(
+            checklists=tuple(sorted(was.checklists & standing.checklists)),
+            finding_text=was.finding_text and standing.finding_text,
+        )
+        ledger = _ledger(connection, now)
+        ledger.settings = read_settings(connection).replace(public=kept)
+        save(connection, ledger)
+    ids, query = sorted(removed.imported), select(tables.inspections)
+    for start in range(0, len(ids), _AT_A_TIME):
+        ledger = _ledger(connection, now)
+        for row in rows_among(connection, query, _VISITS.id, ids[start : start + _AT_A_TIME]):
+            ledger.inspection_origins[row.id] = row.origin
+            ledger.step_devices |= step_devices_in(row.spans)
+            ledger.put_inspection(Inspection.model_validate_json(row.record).replace(public=False))
+        save(connection, ledger)
+    if any(removed):
+        record_event(connection, now, "public-marks-removed", None, detail=removed.in_words())
+    return removed
+
+
+def _ledger(connection: Connection, now: datetime) -> BatchState:
+    return BatchState("", "", now, position_of(lock_history(connection)))

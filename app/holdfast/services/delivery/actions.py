@@ -1,0 +1,350 @@
+"""The ways forward from an outbox item, other than the three-way review.
+
+Each takes the item's id: its inspection's, or that of any of its operations.
+"""
+
+from collections.abc import Sequence
+
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.dependencies import FOUNDATIONS, with_descendants
+from holdfast.domain.drafts import BaseSnapshot, Draft
+from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import DROPPED, LIVE, OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.domain.outcomes import OperationOutcome
+from holdfast.domain.records import ConflictResolution
+from holdfast.i18n import _
+from holdfast.protocol.messages import OperationDecision
+from holdfast.protocol.operations import SettlementPayload
+from holdfast.services.delivery import resending
+from holdfast.services.delivery.handed_over_visits import (
+    followed_by_successor,
+    successor_of,
+    taken_over_by,
+)
+from holdfast.services.delivery.missing_records import MissingRecord, loss_of
+from holdfast.services.directory import directory_of
+from holdfast.services.enqueue import NewOperation, enqueue, reissue
+from holdfast.services.inspecting.drafting import open_inspection
+from holdfast.services.inspection_state import standing_of
+from holdfast.services.laptop import Laptop
+from holdfast.services.sites import find_site_in_use, undelivered_addition
+from holdfast.services.unsent import (
+    ReviewReason,
+    UnsentItem,
+    held_conflict,
+    in_review,
+    is_stranded_draft,
+    item_of,
+    situation_of,
+    unsent_work,
+)
+from holdfast.sync.decisions import LOST_IN_RESTORE
+from holdfast.sync.own_operations import content_of, restore_as_draft, without_dropped_steps
+from holdfast.vault.vault import UnitOfWork
+
+REVIEW_CHOICES = "review"
+
+
+def cancel(laptop: Laptop, operation_or_item: str) -> bool:
+    """True if it is cancelled. False if the office has been asked, and may have applied it."""
+    now = laptop.clock.now()
+    with laptop.write() as work:
+        target = _to_cancel(work, operation_or_item)
+        built_on_it = with_descendants(work.outbox.live(), [target.id])
+        # Comments and other inspections are not cancelled with it: they come up for a decision.
+        ending = [
+            entry
+            for entry in built_on_it
+            if entry.id == target.id or (entry.makes_step and entry.item == target.item)
+        ]
+        for entry in ending:
+            if not entry.attempted:
+                entry.drop(OutboxEvent.CANCELLED, now)
+            elif entry.is_refused:
+                entry.move(OutboxEvent.ABANDONED, now)
+            elif entry.state is not OutboxState.CANCEL_REQUESTED:
+                entry.move(OutboxEvent.CANCEL_ASKED, now)
+        work.outbox.update(ending)
+        _give_back_newest(laptop, work, [entry for entry in ending if entry.state not in LIVE])
+        return not work.witness.is_copy() and all(entry.state not in LIVE for entry in ending)
+
+
+def _to_cancel(work: UnitOfWork, operation_or_item: str) -> OutboxEntry:
+    entry = work.outbox.get(operation_or_item)
+    if entry is None and (unsent := unsent_work(work).get(operation_or_item)) and unsent.shown:
+        entry = next((e for e in reversed(unsent.shown) if e.makes_step), unsent.shown[-1])
+    if entry is None:
+        message = _("Nothing with this id is waiting to be sent. To drop a draft, discard it.")
+        raise Refused("not-found", message)
+    if entry.state is OutboxState.ACCEPTED or entry.may_still_be_delivered:
+        message = _("This was already delivered, so it cannot be cancelled. Recall it instead.")
+        raise Refused("already-delivered", message)
+    if entry.state not in LIVE:
+        raise Refused("not-found", _("This was already cancelled or replaced."))
+    # An opening at a site that the office lacks would hold up the next submission just the same.
+    openings = (
+        each for each in work.outbox.of_items([entry.item]) if each.kind is OperationKind.OPEN
+    )
+    stuck = (
+        e for e in openings if e.state in LIVE and e.outcome == OperationOutcome.DEPENDENCY_MISSING
+    )
+    return next(stuck, entry) if entry.makes_step else entry
+
+
+def _give_back_newest(laptop: Laptop, work: UnitOfWork, dropped: Sequence[OutboxEntry]) -> None:
+    for entry in reversed(dropped):
+        restore_as_draft(work, entry, laptop.clock.now())
+    held = [entry for entry in dropped if entry.held]
+    if held and (draft := work.drafts.get(held[-1].item)):
+        basis = without_dropped_steps(work, draft.basis).replace(
+            settles=held[-1].id, replaces=held[-1].id
+        )
+        work.drafts.put(Draft(basis, draft.content, draft.saved_at))
+
+
+def waive(laptop: Laptop, item: str) -> None:
+    """Stop waiting for an outcome that can never be learned. The content is a draft again."""
+    with laptop.write() as work:
+        unsent = unsent_work(work).get(item_of(work, item))
+        doubted = [entry for entry in unsent.live if entry.in_doubt] if unsent else []
+        if not (unsent and doubted):
+            raise Refused("not-found", _("No outcome is being waited for here."))
+        if any(entry.state is OutboxState.ATTEMPTING for entry in doubted):
+            raise Refused("sender-busy", _("It is being sent right now. Try again in a moment."))
+        later = [e for e in unsent.live if e.makes_step and e.seq > doubted[0].seq]
+        ending = sorted({e.id: e for e in doubted + later}.values(), key=lambda entry: entry.seq)
+        for entry in ending:
+            entry.note = OutboxNote.WAIVED if entry.in_doubt else entry.note
+            entry.drop(OutboxEvent.ABANDONED, laptop.clock.now())
+        work.outbox.update(ending)
+        _give_back_newest(laptop, work, ending)
+
+
+def try_again(laptop: Laptop, item: str) -> None:
+    """Send the same bytes again, for an operation whose outcome is unknown."""
+    with laptop.write() as work:
+        stuck = in_review(work, item).stuck
+        unclear = [e for e in stuck if e.state is OutboxState.NEEDS_REVIEW and not e.is_refused]
+        if not unclear:
+            raise Refused(
+                "no-review", _("The office has refused this; the same would be refused again.")
+            )
+        for entry in unclear:
+            entry.note = OutboxNote.CONFIRMED if entry.code == LOST_IN_RESTORE else entry.note
+            entry.faults, entry.outcome, entry.code = 0, None, ""
+            entry.move(OutboxEvent.RETRIED, laptop.clock.now())
+        work.outbox.update(unclear)
+
+
+def send_anew(laptop: Laptop, item: str) -> None:
+    """Confirm that it still stands: it and its dependants go as new operations on the same base."""
+    with laptop.write() as work:
+        unsent = in_review(work, item)
+        if resending.can_resend(work, unsent):
+            resending.resend(laptop, work, unsent)
+            return
+        situation = situation_of(work, unsent)
+        homeless = situation is ReviewReason.ORPHANED and unsent.cause.kind in FOUNDATIONS
+        if homeless or situation not in (
+            ReviewReason.SEND_ANEW,
+            ReviewReason.CLEARED,
+            ReviewReason.AUTHORITY,
+            ReviewReason.ORPHANED,
+        ):
+            raise Refused("no-review", _("Sending this again as it is would not help."))
+        reissue(laptop, work, _with_dependants(work, unsent))
+
+
+def reattach(laptop: Laptop, item: str, site: str) -> None:
+    """Move work from a site that the office refused, or no longer has, to an existing one."""
+    with laptop.write() as work:
+        unsent, place = in_review(work, item), find_site_in_use(work, site)
+        if unsent.cause.kind not in FOUNDATIONS:
+            raise Refused("no-review", _("This inspection is at the office, so its site stays."))
+        if undelivered_addition(work, place.id):
+            message = _("That site is not at the office yet. Choose another, or sync first.")
+            raise Refused("not-found", message)
+        entries = _with_dependants(work, unsent)
+        additions = [entry for entry in entries if entry.kind is OperationKind.ADD_SITE]
+        _abandon(laptop, work, additions)
+        if unsent.cause.kind is OperationKind.OPEN and unsent.cause.state in DROPPED:
+            entries.insert(0, unsent.cause)
+        reissue(laptop, work, [entry for entry in entries if entry not in additions], place)
+
+
+def _with_dependants(work: UnitOfWork, unsent: UnsentItem) -> list[OutboxEntry]:
+    unsent.require_known_outcomes()
+    own = [entry.id for entry in unsent.stuck]
+    cause = unsent.cause
+    parent = [cause.id] if cause.state is OutboxState.NEEDS_REVIEW else []
+    if parent and cause.in_doubt:
+        raise Refused(
+            "checking-outcome", _("What this waits for may have arrived. Settle that first.")
+        )
+    return with_descendants(work.outbox.live(), own + parent)
+
+
+def reopen_draft(laptop: Laptop, item: str) -> tuple[ValidationProblem, ...]:
+    """Make refused content a draft again. Returns the mistakes that the office named."""
+    with laptop.write() as work:
+        unsent = in_review(work, item)
+        answer = unsent.cause.answer
+        basis, content = newest_version(work, unsent)
+        held = [entry.id for entry in unsent.chain if entry.held]
+        basis = basis.replace(
+            replaces=unsent.chain[-1].id, settles=held[-1] if held else basis.settles
+        )
+        if record := work.inspections.get(unsent.item):
+            # The original may have come back first, on another version than it was made again on.
+            basis = basis.replace(checklist=record.checklist)
+        requeue_evidence(laptop, work, end_chain(laptop, work, unsent))
+        work.drafts.put(Draft(basis, content.unsigned(), laptop.clock.now()))
+    return OperationDecision.model_validate_json(answer).problems if answer else ()
+
+
+def move_to_new_inspection(laptop: Laptop, item: str, site: str | None = None) -> str:
+    """The content becomes the draft of a new inspection, to be signed again."""
+    with laptop.write() as work:
+        unsent, draft = unsent_work(work).get(item), work.drafts.get(item)
+        if unsent and draft and is_stranded_draft(work, unsent):
+            old, content = draft.basis, draft.content
+        else:
+            unsent = in_review(work, item)
+            if situation_of(work, unsent) is ReviewReason.LOST_BASE:
+                return _onto_another_checklist(laptop, work, unsent)
+            old, content = newest_version(work, unsent)
+        checklist = directory_of(work).checklists[old.checklist]
+        place = find_site_in_use(work, site or old.site)
+        if taken_over_by(work, old, content):
+            message = _("A colleague took this visit over, so moving it would record it twice.")
+            raise Refused("already-taken", message)
+        # A colleague who takes the visit over opens the same one, so the office gets it once.
+        new_id = successor_of(work.facts.account().me.id, old, content, place.id)
+        used = work.inspections.get(new_id) or work.outbox.of_items([new_id])
+        follows = followed_by_successor(work, old, place.id)
+        basis = open_inspection(
+            laptop, work, place, checklist, old.purpose, follows, new_id=None if used else new_id
+        )
+        requeue_evidence(laptop, work, end_chain(laptop, work, unsent))
+        work.drafts.remove(unsent.item)
+        work.drafts.put(Draft(basis, content.unsigned(), laptop.clock.now()))
+        return basis.inspection
+
+
+def _onto_another_checklist(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> str:
+    """It keeps its id: under another, the lost assignment could come back beside it."""
+    if loss_of(work, unsent.cause) is not MissingRecord.CHECKLIST:
+        raise Refused("no-review", _("Moving this would not help. See its ways forward."))
+    resending.redraft(laptop, work, unsent)
+    return unsent.item
+
+
+def leave_for_supervisor(laptop: Laptop, item: str) -> None:
+    """It stays in review until a supervisor settles the copy that the office holds."""
+    with laptop.write() as work:
+        held = [entry for entry in in_review(work, item).chain if entry.held]
+        if not held:
+            raise Refused(
+                "not-held", _("The office has no copy of this, so it cannot be left there.")
+            )
+        held[-1].note = OutboxNote.LEFT_FOR_SUPERVISOR
+        work.outbox.update(held[-1:])
+
+
+def keep_office_version(laptop: Laptop, item: str) -> None:
+    """Give up one's own version, and close its conflict so that nobody else need look."""
+    with laptop.write() as work:
+        unsent = in_review(work, item)
+        conflict = held_conflict(work, unsent)
+        requeue_evidence(laptop, work, end_chain(laptop, work, unsent, OutboxEvent.ABANDONED))
+        work.drafts.remove(unsent.item)
+        if conflict and conflict.settled is None:
+            current = standing_of(work, unsent.item).basis
+            payload = SettlementPayload(conflict=conflict.id, kept=ConflictResolution.OFFICE)
+            enqueue(
+                laptop,
+                work,
+                NewOperation(OperationKind.SETTLE_OWN, payload, current, replaces=conflict.id),
+            )
+
+
+def discard(laptop: Laptop, item: str) -> None:
+    """Delete the draft and whatever of this item is in review. The caller has asked first."""
+    with laptop.write() as work:
+        unsent = unsent_work(work).get(item_of(work, item))
+        if unsent is None or not (unsent.draft or unsent.stuck):
+            message = _("There is no draft here. Work that is queued can be cancelled instead.")
+            raise Refused("no-draft", message)
+        unsent.require_known_outcomes()
+        work.drafts.remove(unsent.item)
+        work.jottings.remove(unsent.item, REVIEW_CHOICES)
+        _abandon(laptop, work, unsent.stuck)
+        left = [entry for entry in unsent.live if entry.state in LIVE]
+        if len(left) == 1 and left[0].kind is OperationKind.OPEN and not left[0].attempted:
+            left[0].drop(OutboxEvent.CANCELLED, laptop.clock.now())
+            work.outbox.update(left)
+
+
+def _abandon(laptop: Laptop, work: UnitOfWork, entries: Sequence[OutboxEntry]) -> None:
+    for entry in entries:
+        entry.drop(OutboxEvent.ABANDONED, laptop.clock.now())
+    work.outbox.update(entries)
+
+
+def newest_version(work: UnitOfWork, unsent: UnsentItem) -> tuple[BaseSnapshot, InspectionContent]:
+    """The last state that the office and the person agreed on, and the person's newest since."""
+    draft = work.drafts.get(unsent.item)
+    contents = [content_of(work, entry) for entry in unsent.chain]
+    newest = draft.content if draft else next(filter(None, reversed(contents)), None)
+    basis = work.outbox.basis(unsent.chain[0]) if unsent.chain else None
+    if basis is None or newest is None:
+        raise Refused("no-review", _("There is no written version here to work from."))
+    return without_dropped_steps(work, basis), newest
+
+
+def end_chain(
+    laptop: Laptop, work: UnitOfWork, unsent: UnsentItem, event: OutboxEvent = OutboxEvent.REPLACED
+) -> list[OutboxEntry]:
+    """End the refused steps and all steps on top of them. Returns what else waited for them."""
+    unsent.require_known_outcomes()
+    chain = unsent.chain
+    waiting = [e for e in unsent.stuck if e.id in unsent.blocked and not e.makes_step]
+    for entry in chain:
+        entry.drop(event, laptop.clock.now())
+    work.outbox.update(chain)
+    work.jottings.remove(unsent.item, REVIEW_CHOICES)
+    return [entry for entry in waiting if entry.state is not OutboxState.NEEDS_REVIEW]
+
+
+def requeue_evidence(laptop: Laptop, work: UnitOfWork, waiting: Sequence[OutboxEntry]) -> None:
+    """Comments and photos mean the same on any base, so they go on as new operations."""
+    reissue(
+        laptop,
+        work,
+        [entry for entry in waiting if entry.kind is not OperationKind.WITHDRAW_EVIDENCE],
+    )
+
+
+def note_settlements(laptop: Laptop) -> bool:
+    """End the reviews that a supervisor has settled using this person's newest signed version."""
+    with laptop.read() as work:
+        if not any(entry.held for entry in work.outbox.in_state(OutboxState.NEEDS_REVIEW)):
+            return False
+    ended = False
+    with laptop.write() as work:
+        for unsent in unsent_work(work).values():
+            conflict = held_conflict(work, unsent)
+            used = conflict and conflict.settled in (
+                ConflictResolution.HELD,
+                ConflictResolution.MERGED,
+            )
+            if not (conflict and used) or work.facts.sync_state().refetching:
+                continue
+            newest = unsent.chain[-1]
+            in_doubt = unsent.is_unclear or any(entry.in_doubt for entry in unsent.chain)
+            if newest.id == conflict.id and not in_doubt:
+                newest.note = OutboxNote.SETTLED
+                requeue_evidence(laptop, work, end_chain(laptop, work, unsent))
+                ended = True
+    return ended

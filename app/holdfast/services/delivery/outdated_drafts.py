@@ -1,0 +1,77 @@
+"""Drafts whose inspection reached the office without this vault's knowing.
+
+That happens when a laptop's folder is put back from an older copy, or with a second laptop.
+"""
+
+from collections.abc import Iterator
+
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.drafts import Draft
+from holdfast.domain.outbox import LIVE
+from holdfast.domain.records import InspectionStep
+from holdfast.services.laptop import Laptop
+from holdfast.sync.own_operations import without_dropped_steps
+from holdfast.vault.other_versions import OtherVersion, SetAsideDraft
+from holdfast.vault.vault import UnitOfWork
+
+#: Signing sets these, so they tell nothing of what the person wrote.
+_STAMPS = {"signatures", "time_out", "inspector", "site"}
+
+
+def catch_up(laptop: Laptop, *, sent: bool = False) -> None:
+    """Once the cache is complete: end the drafts that are delivered, and trust the vault again."""
+    with laptop.read() as work:
+        renew = sent or work.witness.is_copy() or not work.witness.is_set()
+        if not (renew or any(_ended_drafts(work))):
+            return
+    with laptop.write() as work:
+        for draft, says_more in list(_ended_drafts(work)):
+            subject = draft.basis.inspection
+            work.drafts.remove(subject)
+            if says_more:
+                kept = SetAsideDraft.of(draft)
+                work.other_versions.put(
+                    OtherVersion(subject=subject, saved_at=draft.saved_at, draft=kept)
+                )
+        work.witness.renew()
+    with laptop.write() as work:
+        work.witness.remove_earlier()
+
+
+def own_steps_since(work: UnitOfWork, draft: Draft) -> list[InspectionStep]:
+    """The person's own revisions at the office that this draft does not build on."""
+    record, me = work.inspections.get(draft.basis.inspection), work.facts.account().me.id
+    base = without_dropped_steps(work, draft.basis).step
+    if record is None or not record.has_step(base):
+        return []
+    return [step for step in record.steps_after(base) if step.author == me and step.content]
+
+
+def _ended_drafts(work: UnitOfWork) -> Iterator[tuple[Draft, bool]]:
+    """Each with whether it says something that the office's version does not."""
+    is_copy = work.witness.is_copy()
+    for draft in filter(None, map(work.drafts.get, work.drafts.headings())):
+        steps = own_steps_since(work, draft)
+        entries = work.outbox.of_items([draft.basis.inspection]) if steps else ()
+        if not steps or any(each.makes_step and each.state in LIVE for each in entries):
+            continue
+        mine, delivered = _words(draft.content), [_words(step.content) for step in steps]
+        if mine in delivered:
+            yield draft, False
+        elif is_copy and draft.saved_at <= steps[-1].captured_at:
+            yield draft, not _is_within(mine, delivered[-1])
+
+
+def _words(content: InspectionContent | None) -> dict[str, object]:
+    return (content or InspectionContent()).model_dump(exclude=_STAMPS, exclude_defaults=True)
+
+
+def _is_within(part: object, whole: object) -> bool:
+    """True if ``whole`` only adds to ``part``."""
+    if isinstance(part, dict) and isinstance(whole, dict):
+        return all(_is_within(value, whole.get(key)) for key, value in part.items())
+    if isinstance(part, tuple) and isinstance(whole, tuple):
+        return all(any(_is_within(each, other) for other in whole) for each in part)
+    if isinstance(part, str) and isinstance(whole, str):
+        return whole.startswith(part)
+    return part == whole

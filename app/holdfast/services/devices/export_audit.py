@@ -1,0 +1,116 @@
+"""Every export's line in the office's audit trail: who, what kind and how many, never content."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Final
+
+from holdfast.domain.errors import Refused
+from holdfast.i18n import N_, _
+from holdfast.protocol.refusals import refusal
+from holdfast.services.laptop import Laptop
+from holdfast.sync.vault_report import send_report, unreported
+from holdfast.vault import device_log
+from holdfast.vault.device_log import DeviceEvent, DeviceEventKind
+from holdfast.vault.disk import is_disk_full, unless_disk_is_full
+
+__all__ = ["EXPORT_WORDS", "DeviceEventKind", "audited", "report_exports"]
+
+EXPORT_WORDS: Final[Mapping[str, str]] = {
+    DeviceEventKind.SEALED_EXPORT: N_("Sealed export"),
+    DeviceEventKind.READABLE_EXPORT: N_("Readable export"),
+    DeviceEventKind.RECORDS_EXPORT: N_("Export of records"),
+    DeviceEventKind.REPORT_EXPORT: N_("Report saved or printed"),
+    DeviceEventKind.NOTICE_EXPORT: N_("Notice saved or printed"),
+    DeviceEventKind.FILE_EXPORT: N_("Attachment saved"),
+    DeviceEventKind.AUDIT_EXPORT: N_("Export of the audit trail"),
+}
+#: Seconds that a finished export waits for the office. The next sync tries again.
+_PATIENCE: Final = 3.0
+
+
+@dataclass
+class ExportCounter:
+    count: int
+    #: Some of it is out, so it stays in the trail even if the rest fails.
+    partly_out: bool = False
+
+
+@contextmanager
+def audited(
+    laptop: Laptop,
+    deed: DeviceEventKind,
+    count: int = 1,
+    detail: str = "",
+    *,
+    by: str = "",
+    own_work: bool = False,
+) -> Iterator[ExportCounter]:
+    """Note an export before its first byte is written, and take that back if none gets out.
+
+    ``own_work`` gets out even when the disk is too full to note it, or its owner is disabled.
+    """
+    vault, account, tally = laptop.vault, laptop.account(), ExportCounter(count)
+    if account.me.disabled and not own_work:
+        raise refusal("disabled")
+    whose = (account.me.name, account.office.id, account.device)
+    at = laptop.clock.now().isoformat()
+    line = DeviceEvent(at, deed, *whose, by or account.me.name, detail[-500:], count=count)
+    vault.exporting.add(line.id)
+    try:
+        with unless_disk_is_full() if own_work else nullcontext():
+            _note(laptop, line)
+        try:
+            yield tally
+        except Exception:
+            if tally.partly_out:
+                _finish(laptop, line, tally)
+            else:
+                with suppress(Refused):
+                    vault.reserve.backing(partial(_withdraw, laptop, line))
+            raise
+        _finish(laptop, line, tally)
+    finally:
+        vault.exporting.discard(line.id)
+
+
+def report_exports(laptop: Laptop) -> None:
+    """Tell the office now, if there is something to tell and it can be reached."""
+    with suppress(Refused):
+        if unreported(laptop.vault):
+            with laptop.office() as (link, _credentials):
+                link.patience = _PATIENCE
+                send_report(laptop.vault, link)
+
+
+def _note(laptop: Laptop, line: DeviceEvent) -> None:
+    def put() -> None:
+        with laptop.write() as work:
+            work.exports.put(line)
+
+    try:
+        laptop.vault.reserve.backing(put)
+    except Refused as refused:
+        if not is_disk_full(refused):
+            raise
+        message = _(
+            "This laptop's disk is full, and an export has to be noted on it first. "
+            "Free a little space. Your own unsent work can still be exported."
+        )
+        raise Refused(refused.code, message) from None
+
+
+def _withdraw(laptop: Laptop, line: DeviceEvent) -> None:
+    with laptop.write() as work:
+        work.exports.remove([line.id])
+
+
+def _finish(laptop: Laptop, planned: DeviceEvent, tally: ExportCounter) -> None:
+    """The laptop's log gets it too, since that outlives the vault."""
+    line, vault = replace(planned, count=tally.count), laptop.vault
+    if line != planned:
+        with unless_disk_is_full():
+            _note(laptop, line)
+    with unless_disk_is_full():
+        vault.reserve.backing(partial(device_log.append, vault.folder.home, line.to_bytes()))

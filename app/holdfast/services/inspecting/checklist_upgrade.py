@@ -1,0 +1,92 @@
+"""Moving a draft to the version of its checklist that the office now uses.
+
+An inspection never changes version, so the draft goes to a new inspection whose opening names the
+old one. The office cancels that, unless someone has written in it meanwhile.
+"""
+
+from dataclasses import dataclass
+
+from holdfast.checklists.draft_upgrade import DroppedAnswer, UpgradedContent, move_to_version
+from holdfast.domain.drafts import Draft
+from holdfast.domain.errors import Refused
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import InspectionPhase
+from holdfast.i18n import _
+from holdfast.services.directory import ChecklistSummary, directory_of
+from holdfast.services.inspecting.drafting import DraftView, open_inspection, plan_visit, sheet_of
+from holdfast.services.inspecting.form_session import ASIDES
+from holdfast.services.inspecting.last_visit import followed_by
+from holdfast.services.inspection_state import InspectionState, replaced_inspections, standing_of
+from holdfast.services.laptop import Laptop
+from holdfast.services.sites import find_site_in_use
+from holdfast.vault.vault import UnitOfWork
+
+
+@dataclass(frozen=True)
+class ChecklistUpgrade:
+    version: ChecklistSummary
+    left_behind: tuple[DroppedAnswer, ...]
+
+
+def version_on_offer(laptop: Laptop, inspection_id: str) -> ChecklistSummary | None:
+    with laptop.read() as work:
+        return _on_offer(work, standing_of(work, inspection_id))
+
+
+def plan_move(laptop: Laptop, inspection_id: str) -> ChecklistUpgrade:
+    with laptop.read() as work:
+        version, moved = _moved(laptop, work, sheet_of(laptop, work, inspection_id))
+        return ChecklistUpgrade(version, moved.left_behind)
+
+
+def move_draft(laptop: Laptop, inspection_id: str, agreed: ChecklistUpgrade) -> str:
+    """Returns the id of the inspection that the draft now belongs to."""
+    with laptop.write() as work:
+        sheet = sheet_of(laptop, work, inspection_id)
+        version, moved = _moved(laptop, work, sheet)
+        if ChecklistUpgrade(version, moved.left_behind) != agreed:
+            message = _("The checklist or the draft has just changed. Look at the move again.")
+            raise Refused("changed", message)
+        old, follows = sheet.basis, followed_by(work, sheet.standing)
+        site = find_site_in_use(work, old.site)
+        basis = open_inspection(
+            laptop, work, site, version, old.purpose, follows, old.due, instead_of=inspection_id
+        )
+        work.drafts.remove(inspection_id)
+        if sheet.planned:
+            plan_visit(laptop, work, basis.inspection)
+        else:
+            work.drafts.put(Draft(basis, moved.content, laptop.clock.now()))
+        if asides := work.jottings.get(inspection_id, ASIDES):
+            work.jottings.remove(inspection_id, ASIDES)
+            work.jottings.put(basis.inspection, ASIDES, asides)
+        return basis.inspection
+
+
+def _moved(
+    laptop: Laptop, work: UnitOfWork, sheet: DraftView
+) -> tuple[ChecklistSummary, UpgradedContent]:
+    version = _on_offer(work, sheet.standing)
+    if version is None:
+        message = _(
+            "Only your own inspection, with nothing sent yet, can move, and only when the office "
+            "uses another version. Finish this one as it is."
+        )
+        raise Refused("no-move", message)
+    new = laptop.checklist(work, version.id)
+    return version, move_to_version(sheet.checklist, new, sheet.content)
+
+
+def _on_offer(work: UnitOfWork, standing: InspectionState) -> ChecklistSummary | None:
+    directory, basis, record = directory_of(work), standing.basis, standing.record
+    version = directory.current_version(basis.checklist)
+    if (
+        version is None
+        or version.id == basis.checklist
+        or basis.inspection in replaced_inspections(work)
+    ):
+        return None
+    mine = basis.assignee == directory.me.id and basis.phase is InspectionPhase.OPEN
+    bare = record is None or record.is_blank_for(directory.me.id)
+    sent = any(e.kind is not OperationKind.OPEN or e.is_refused for e in standing.pending)
+    return version if mine and bare and not sent else None

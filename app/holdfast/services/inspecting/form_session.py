@@ -1,0 +1,257 @@
+"""What the form reads when it opens, and what it writes while a person types."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Final
+
+from pydantic import TypeAdapter
+
+from holdfast.domain.content import Finding, InspectionContent
+from holdfast.domain.drafts import Draft, Signer
+from holdfast.domain.errors import Refused
+from holdfast.domain.notices import NoticeChannel
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import DROPPED
+from holdfast.domain.records import Person
+from holdfast.i18n import _
+from holdfast.services.enqueue import require_allowed
+from holdfast.services.inspecting.draft_merge import combined
+from holdfast.services.inspecting.drafting import DraftView, position_of, sheet_of
+from holdfast.services.inspecting.last_visit import last_findings, site_of
+from holdfast.services.inspecting.submitting import queue_revision
+from holdfast.services.inspection_state import standing_of
+from holdfast.services.laptop import Laptop
+from holdfast.services.supervising import desk
+from holdfast.services.unsent import obstacle_to_merging
+from holdfast.vault.amendments import AMENDED, StoredAmendment
+from holdfast.vault.vault import UnitOfWork
+
+_UNREAD: Final = "unread-answers"
+ASIDES: Final = "asides"
+_TEXTS = TypeAdapter(dict[str, str])
+
+
+@dataclass(frozen=True)
+class StoredDraft:
+    """What the vault held when the form last read or wrote it. A command's change alters this."""
+
+    #: The text of the draft or amendment, if there is one.
+    draft: str | None
+    #: The person's own steps; in an amendment, the office's last.
+    steps: frozenset[str]
+
+
+@dataclass(frozen=True)
+class FormSession:
+    #: Its content is what the form last had in common with the vault.
+    sheet: DraftView
+    me: Person
+    #: What the last visit found.
+    earlier: tuple[Finding, ...]
+    position: tuple[float, float] | None
+    may_mark_rest: bool
+    #: The office has a mail server, to send the site a copy of the report.
+    may_email: bool
+    #: By question, what was typed but is no answer yet, such as half a date.
+    unread: Mapping[str, str]
+    #: By name, text that is no part of the content, such as the address for a copy.
+    asides: Mapping[str, str]
+    amending: bool
+    #: Why it is being amended.
+    reason: str
+    stored: StoredDraft
+
+    @property
+    def is_own(self) -> bool:
+        return self.sheet.basis.assignee == self.me.id
+
+    @property
+    def is_overtaken(self) -> bool:
+        """True of an amendment that began from content which has since changed."""
+        record = self.sheet.standing.record
+        return bool(self.amending and record and record.content != self.sheet.basis.content)
+
+
+def open_writing(laptop: Laptop, inspection_id: str, *, amending: bool = False) -> FormSession:
+    with laptop.read() as work:
+        return _read(laptop, work, inspection_id, amending=amending)
+
+
+def _read(laptop: Laptop, work: UnitOfWork, inspection_id: str, *, amending: bool) -> FormSession:
+    sheet, me = sheet_of(laptop, work, inspection_id), work.facts.account().me
+    standing = sheet.standing
+    if amending:
+        sheet = _to_amend(work, sheet, me)
+    begun = standing.draft or amending
+    unread, asides = (
+        _TEXTS.validate_json((begun and work.jottings.get(inspection_id, purpose)) or "{}")
+        for purpose in (_UNREAD, ASIDES)
+    )
+    return FormSession(
+        sheet,
+        me,
+        last_findings(laptop, work, standing),
+        position_of(site_of(work, standing)),
+        work.facts.settings().mark_rest_compliant,
+        NoticeChannel.EMAIL in work.facts.account().office.channels,
+        unread,
+        asides,
+        amending,
+        work.jottings.get(inspection_id, OperationKind.AMEND) or "",
+        _stored(work, inspection_id, amending=amending),
+    )
+
+
+def _to_amend(work: UnitOfWork, sheet: DraftView, me: Person) -> DraftView:
+    basis, content = sheet.basis, sheet.content.unsigned()
+    if kept := work.amendments.get(basis.inspection):
+        content = kept.content
+        # On its old step it is refused, where it would undo a change that its author never saw.
+        basis = basis if kept.basis.content == basis.content else kept.basis
+    require_allowed(OperationKind.AMEND, me, basis)
+    return replace(
+        sheet, standing=replace(sheet.standing, basis=basis), content=content, read_only=None
+    )
+
+
+def keep_writing(
+    laptop: Laptop,
+    writing: FormSession,
+    content: InspectionContent,
+    unread: Mapping[str, str],
+    reason: str,
+    asides: Mapping[str, str] | None = None,
+) -> FormSession | None:
+    """Autosave. When this returns, all of it is on disk, with whatever a command has changed.
+
+    Returns what the next save builds on; or None, saving nothing, if the draft was discarded.
+    """
+    content, asides = InspectionContent.from_input(**dict(content)), asides or {}
+    with laptop.write() as work:
+        latest = _latest(laptop, work, writing)
+        if latest is None:
+            return None
+        if latest is not writing:
+            sheet = latest.sheet
+            content = combined(sheet.checklist, writing.sheet.content, content, sheet.content)
+            if content == sheet.content and latest.stored.draft is None:
+                return latest
+            reason, asides = reason or latest.reason, {**latest.asides, **asides}
+        typed = replace(latest, unread=unread, reason=reason, asides=asides)
+        return _put(laptop, work, typed, content)
+
+
+def look_again(laptop: Laptop, writing: FormSession) -> FormSession | None:
+    """The same object if nothing else has changed the draft; None if it was discarded."""
+    with laptop.read() as work:
+        sheet = writing.sheet
+        began, latest = sheet.content.time_in, _latest(laptop, work, writing)
+        # Defaults and deadlines count from the day of the visit, not from the day of looking.
+        if (
+            latest is writing
+            and sheet.planned
+            and began
+            and began.date() != sheet.stamp.now().date()
+        ):
+            return _read(laptop, work, sheet.basis.inspection, amending=False)
+        return latest
+
+
+def restore_writing(laptop: Laptop, writing: FormSession, content: InspectionContent) -> None:
+    """Bring back a draft that was discarded while the person was typing in it."""
+    with laptop.write() as work:
+        if _stored(work, writing.sheet.basis.inspection, amending=writing.amending).draft:
+            message = _("This inspection has been begun again since, and that draft is kept.")
+            raise Refused("changed", message)
+        _put(laptop, work, writing, content)
+
+
+def _latest(laptop: Laptop, work: UnitOfWork, writing: FormSession) -> FormSession | None:
+    inspection, seen = writing.sheet.basis.inspection, writing.stored
+    stored = _stored(work, inspection, amending=writing.amending)
+    if stored == seen:
+        return writing
+    if seen.draft and not stored.draft and (writing.amending or stored.steps <= seen.steps):
+        return None
+    try:
+        latest = _read(laptop, work, inspection, amending=writing.amending)
+    except Refused:
+        return None
+    return None if latest.sheet.read_only else latest
+
+
+def _stored(work: UnitOfWork, inspection_id: str, *, amending: bool) -> StoredDraft:
+    text = _text_of(work, inspection_id, amending=amending)
+    if amending:
+        record = work.inspections.get(inspection_id)
+        return StoredDraft(text, frozenset([record.head.id] if record else []))
+    entries = work.outbox.of_items([inspection_id])
+    own = (e.id for e in entries if e.makes_step and not e.online_only and e.state not in DROPPED)
+    return StoredDraft(text, frozenset(own))
+
+
+def _text_of(work: UnitOfWork, inspection_id: str, *, amending: bool) -> str | None:
+    if amending:
+        return work.jottings.get(inspection_id, AMENDED)
+    return work.drafts.as_stored(inspection_id)
+
+
+def _put(
+    laptop: Laptop, work: UnitOfWork, writing: FormSession, content: InspectionContent
+) -> FormSession:
+    basis, now = writing.sheet.basis, laptop.clock.now()
+    subject = basis.inspection
+    if writing.amending:
+        work.amendments.put(StoredAmendment(basis=basis, content=content, saved_at=now))
+        work.jottings.put(subject, OperationKind.AMEND, writing.reason)
+    elif not work.drafts.rewrite(subject, content, now):
+        work.drafts.put(Draft(basis, content, now))
+    for purpose, texts in ((_UNREAD, writing.unread), (ASIDES, writing.asides)):
+        if texts:
+            work.jottings.put(subject, purpose, _TEXTS.dump_json(dict(texts)).decode())
+        elif work.jottings.get(subject, purpose):
+            work.jottings.remove(subject, purpose)
+    text = _text_of(work, subject, amending=writing.amending)
+    sheet = replace(writing.sheet, content=content, planned=False)
+    return replace(writing, sheet=sheet, stored=StoredDraft(text, writing.stored.steps))
+
+
+def needs_merging(laptop: Laptop, inspection_id: str) -> bool:
+    """The office has a newer version than the draft began from, and the two can be merged."""
+    with laptop.read() as work:
+        moved = standing_of(work, inspection_id).base_moved
+        return moved and not obstacle_to_merging(work, inspection_id)
+
+
+def save_as_shown(
+    laptop: Laptop, inspection_id: str, shown: InspectionContent, signer: Signer | None
+) -> None:
+    """Queue the draft as a revision, unless a command has changed it since it was shown."""
+    with laptop.write() as work:
+        standing = standing_of(work, inspection_id)
+        if standing.draft is None or standing.content != shown:
+            raise Refused("changed", _("The draft has just changed. Look at it again."))
+        parents = standing.parents_of_a_step()
+        queue_revision(laptop, work, OperationKind.SAVE, standing.basis, shown, signer, parents)
+
+
+def send_amendment(
+    laptop: Laptop, writing: FormSession, content: InspectionContent, reason: str, signer: Signer
+) -> None:
+    basis = writing.sheet.basis
+    desk.amend(laptop, basis.inspection, content, reason, signer, basis.step)
+    with laptop.write() as work:
+        # One that was imported while this was on its way has not been sent.
+        if (kept := work.amendments.get(basis.inspection)) is None or kept.content == content:
+            _remove_amendment(work, basis.inspection)
+
+
+def discard_amendment(laptop: Laptop, inspection_id: str) -> None:
+    with laptop.write() as work:
+        _remove_amendment(work, inspection_id)
+
+
+def _remove_amendment(work: UnitOfWork, inspection_id: str) -> None:
+    work.amendments.remove(inspection_id)
+    for kind in (_UNREAD, ASIDES, OperationKind.AMEND):
+        work.jottings.remove(inspection_id, kind)

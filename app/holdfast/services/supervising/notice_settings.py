@@ -1,0 +1,62 @@
+"""The wording of notices, their budget, and mandates. Each call needs a live link."""
+
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from holdfast.domain.errors import Refused
+from holdfast.domain.notices import MandateLimits, NoticeChannel, NoticeSettings
+from holdfast.domain.operations import OperationKind
+from holdfast.i18n import _
+from holdfast.protocol.notices import MandateRef, NewMandate, NoticeSettingsPayload, NoticeSetup
+from holdfast.services.directory import find_person, read_directory
+from holdfast.services.enqueue import NewOperation
+from holdfast.services.laptop import Laptop
+from holdfast.services.online_actions import perform
+
+
+def read_office(laptop: Laptop) -> NoticeSetup:
+    with laptop.office() as (link, credentials):
+        return link.ask(NoticeSetup, "GET", "/notices/office", credentials)
+
+
+def change_terms(laptop: Laptop, changes: Mapping[str, Any]) -> NoticeSetup:
+    """What is not named stays as the office has it."""
+    terms = NoticeSettings.from_input(**{**dict(read_office(laptop).terms), **changes})
+    perform(
+        laptop, NewOperation(OperationKind.SET_NOTICE_TERMS, NoticeSettingsPayload(terms=terms))
+    )
+    return read_office(laptop)
+
+
+def grant_mandate(
+    laptop: Laptop, holder: str | None, channel: NoticeChannel, count: int, cost: int, until: date
+) -> str:
+    """With no ``holder``, the standing mandate for copies of reports."""
+    person = None if holder is None else find_person(read_directory(laptop), holder).id
+    bounds = MandateLimits.from_input(
+        holder=person, channel=channel, count=count, cost=cost, until=until
+    )
+    new = NewMandate(id=laptop.clock.new_id(), bounds=bounds)
+    perform(laptop, NewOperation(OperationKind.GRANT_MANDATE, new))
+    return new.id
+
+
+def revoke_mandate(laptop: Laptop, mandate_id: str) -> None:
+    if all(each.id != mandate_id for each in read_office(laptop).mandates):
+        message = _("The office has no mandate {id}. See its list of mandates.")
+        raise Refused("not-found", message.format(id=mandate_id))
+    perform(laptop, NewOperation(OperationKind.REVOKE_MANDATE, MandateRef(mandate=mandate_id)))
+
+
+def read_amount(typed: str) -> int:
+    """In hundredths. A comma is refused, since it could mean either thousands or a fraction."""
+    try:
+        hundredths = Decimal(typed) * 100
+        if 0 <= hundredths <= 10**12 and hundredths == int(hundredths):
+            return int(hundredths)
+    except ArithmeticError:
+        pass
+    message = _("“{text}” is not an amount. Write it like 1250 or 0.85.")
+    raise Refused("invalid", message.format(text=typed))

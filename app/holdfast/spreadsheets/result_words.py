@@ -1,0 +1,93 @@
+"""Turns a register's result words into verdicts, which a person may overrule."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Final, NamedTuple
+
+from holdfast.domain.content import Verdict
+from holdfast.domain.errors import Refused
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
+from holdfast.spreadsheets.cells import decimal
+from holdfast.spreadsheets.column_names import squashed
+from holdfast.spreadsheets.table import TextTable
+from holdfast.spreadsheets.visits import ImportedVisit
+from holdfast.spreadsheets.vocabulary import verdict_of
+
+#: What stands for the result word where a register lists violations and gives no result.
+WITH_VIOLATIONS: Final = "Violations listed"
+WITHOUT_VIOLATIONS: Final = "No violations listed"
+
+_LEGEND = ("minimumscore", "maximumscore", "description")
+
+
+class ResultWord(NamedTuple):
+    word: str
+    verdict: Verdict | None
+    inspections: int
+
+
+def is_legend(table: TextTable) -> bool:
+    return set(_LEGEND) <= set(map(squashed, table.columns))
+
+
+def _bands(legend: TextTable) -> Iterator[tuple[float, float, str]]:
+    headings = [squashed(heading) for heading in legend.columns]
+    for row in legend.rows:
+        low, high, word = (row.cells[headings.index(heading)] for heading in _LEGEND)
+        yield float(decimal(low) or "-inf"), float(decimal(high) or "inf"), word
+
+
+def _chosen(name: str | None) -> Verdict | None:
+    try:
+        return Verdict("-".join(name.lower().split())) if name else None
+    except ValueError:
+        message = _("“{name}” is not a verdict. The verdicts are: {verdicts}.")
+        raise Refused("invalid", message.format(name=name, verdicts=", ".join(Verdict))) from None
+
+
+class ResultWordMapper:
+    def __init__(self, chosen: Mapping[str, str | None], legends: Iterable[TextTable]) -> None:
+        self._chosen = {normalized(word): _chosen(name) for word, name in chosen.items()}
+        self._bands = [band for legend in legends for band in _bands(legend)]
+        self._counts: Counter[str] = Counter()
+        self._scores_alone = 0
+
+    def judge(self, visit: ImportedVisit) -> tuple[str, Verdict | None]:
+        """The register's word for how a visit went, if it has one, and the verdict."""
+        result = word = visit.result or self._band(visit.score)
+        if not result and visit.score:
+            self._scores_alone += 1
+        elif not result and visit.lists_violations:
+            word = WITH_VIOLATIONS if visit.violations else WITHOUT_VIOLATIONS
+        if not word:
+            return "", None
+        self._counts[word] += 1
+        return result, self._verdict(word)
+
+    def found(self) -> list[ResultWord]:
+        words = [ResultWord(w, self._verdict(w), count) for w, count in self._counts.items()]
+        return sorted(words, key=lambda each: (-each.inspections, each.word))
+
+    def warnings(self) -> list[str]:
+        warnings = []
+        unknown = [
+            w for w in self._counts if not self._verdict(w) and normalized(w) not in self._chosen
+        ]
+        if unknown:
+            message = _("These results have no verdict until you choose one: {words}.")
+            warnings.append(message.format(words=", ".join(sorted(unknown)[:30])))
+        if unused := self._chosen.keys() - set(map(normalized, self._counts)):
+            message = _("No inspection has these results: {words}.")
+            warnings.append(message.format(words=", ".join(sorted(unused))))
+        if self._scores_alone:
+            warnings.append(_("Some scores have no verdict. Add a legend file that covers them."))
+        return warnings
+
+    def _band(self, score: str) -> str:
+        if not (number := decimal(score)):
+            return ""
+        return next((word for low, high, word in self._bands if low <= float(number) <= high), "")
+
+    def _verdict(self, word: str) -> Verdict | None:
+        return self._chosen.get(normalized(word), verdict_of(word))

@@ -1,0 +1,87 @@
+"""Asks for what opens someone's vault or bundle."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from holdfast.i18n import _
+from holdfast.services.devices.unlock_methods import ItSignIn, OwnersPassword, RecoveryKey, WayIn
+from holdfast.ui.frame.entry_layout import password_field, require_filled
+from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.choice_bar import ChoiceBarOption
+from holdfast.ui.widgets.dialogs import FormDialog, field
+from holdfast.ui.widgets.file_dialogs import ask_files
+from holdfast.ui.widgets.layouts import Part, column, row
+from holdfast.ui.widgets.wrapping import WrappingBar
+
+
+class KeyFileField(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._path = QLineEdit()
+        labelled = column(field(_("Recovery key file"), self._path))
+        choose = column(None, button(_("Choose…"), self._choose))
+        row(labelled, choose, on=self)
+        self.setFocusProxy(self._path)
+
+    def path(self) -> Path:
+        require_filled(self._path)
+        # Windows' "Copy as path" adds the quotes.
+        return Path(self._path.text().strip().strip('"'))
+
+    def _choose(self) -> None:
+        title, kinds = _("Choose the recovery key"), _("Text files (*.txt)")
+        ask_files(self, title, kinds, lambda paths: self._path.setText(str(paths[0])))
+
+
+class UnlockFields:
+    """Adds itself to a dialog. What it gives back is for a job to call, as it may read a file."""
+
+    def __init__(self, dialog: FormDialog, owner: str, *, it_too: bool = False) -> None:
+        self._dialog = dialog
+        self._password, self._key = password_field(), KeyFileField()
+        self._it_name, self._it_password = QLineEdit(), password_field()
+        self._parts = {
+            "password": _group(field(_("{user}'s password").format(user=owner), self._password)),
+            "key": self._key,
+        }
+        choices = [
+            ChoiceBarOption("password", _("Owner's password")),
+            ChoiceBarOption("key", _("Recovery key")),
+        ]
+        if it_too:
+            choices.append(ChoiceBarOption("it", _("IT sign-in")))
+            name = field(_("Your name"), self._it_name)
+            self._parts["it"] = _group(row(name, field(_("Your password"), self._it_password)))
+        bar = WrappingBar(_("What opens it"), choices, len(choices))
+        dialog.add(bar, *self._parts.values())
+        bar.set_value("password")
+        bar.chosen.connect(self._choose)
+        self._choose("password")
+
+    def way_in(self) -> Callable[[], WayIn]:
+        if self._chosen == "key":
+            return partial(RecoveryKey.read, self._key.path())
+        require_filled(self._password)
+        return partial(OwnersPassword, self._password.text())
+
+    def authority(self) -> Callable[[], WayIn | ItSignIn]:
+        if self._chosen != "it":
+            return self.way_in()
+        require_filled(self._it_name, self._it_password)
+        return partial(ItSignIn, self._it_name.text(), self._it_password.text())
+
+    def _choose(self, chosen: str) -> None:
+        self._chosen = chosen
+        for name, part in self._parts.items():
+            part.setVisible(name == chosen)
+        self._dialog.error.say("")
+        {"password": self._password, "key": self._key, "it": self._it_name}[chosen].setFocus()
+
+
+def _group(part: Part) -> QWidget:
+    group = QWidget()
+    column(part, on=group)
+    return group

@@ -1,0 +1,58 @@
+"""Obeys the office's orders to wipe for as long as the window is open, locked or not."""
+
+from typing import TYPE_CHECKING, Final
+
+from PySide6.QtCore import QObject, QTimer
+
+from holdfast.i18n import _
+from holdfast.services.vaults import LaptopFolder
+from holdfast.ui.widgets import labels
+from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.dialogs import Dialog
+from holdfast.ui.widgets.layouts import row
+
+if TYPE_CHECKING:
+    from holdfast.services.devices.ordered_wipes import WipeCheckResult
+    from holdfast.ui.frame.main_window import MainWindow
+
+_EVERY_MS: Final = 5 * 60 * 1000
+
+
+class WipeWatcher(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        self._asking = False
+        timer = QTimer(self)
+        timer.timeout.connect(self.check_in)
+        timer.start(_EVERY_MS)
+
+    def check_in(self) -> None:
+        if not self._asking:
+            self._asking, home = True, self._window.home
+            self._window.worker.run_long(
+                lambda _progress: _check_in(home), then=self._answered, failed=self._failed
+            )
+
+    def _failed(self, _refusal: object) -> None:
+        """Nobody here asked for it, and the next check-in tries again."""
+        self._asking = False
+
+    def _answered(self, done: "WipeCheckResult") -> None:
+        self._asking, window = False, self._window
+        if any(map(window.is_sending_for, done.in_use)):
+            window.end_session()
+            window.show_door()
+            window.worker.run(lambda: None, then=lambda _closed: self.check_in(), owner=self)
+        if done.wiped:
+            notice = Dialog(window, _("A vault was handed in"))
+            notice.body.addWidget(labels.body(done.in_words()))
+            notice.body.addLayout(row(None, button(_("Close"), notice.accept, kind="primary")))
+            notice.open()
+
+
+def _check_in(home: LaptopFolder) -> "WipeCheckResult":
+    # Unlock is on screen before the services are loaded.
+    from holdfast.services.devices.ordered_wipes import check_in
+
+    return check_in(home)

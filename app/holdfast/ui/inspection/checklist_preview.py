@@ -1,0 +1,57 @@
+"""A checklist as inspectors will meet it, with nothing stored."""
+
+from datetime import datetime
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
+
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.model import Checklist
+from holdfast.domain.content import InspectionContent
+from holdfast.i18n import _
+from holdfast.ui.inspection.form_model import FormModel, local_notation
+from holdfast.ui.inspection.form_view import FormView
+from holdfast.ui.theme import StatusTone
+from holdfast.ui.widgets import labels
+from holdfast.ui.widgets.banner import Banner
+from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.dialogs import Dialog
+from holdfast.ui.widgets.layouts import add, row
+from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
+
+
+def _now() -> datetime:
+    return datetime.now().astimezone()
+
+
+class ChecklistPreview(Dialog):
+    """``ChecklistPreview(checklist, parent).open()``."""
+
+    def __init__(self, checklist: Checklist, parent: QWidget | None = None) -> None:
+        super().__init__(parent, _("Try out {title}").format(title=checklist.title), 900)
+        mark_unconfirmed(self, "")
+        self.setProperty("holds_a_form", True)
+        content = InspectionContent(time_in=_now())
+        form = ChecklistForm(checklist, content, notation=local_notation())
+        form.begin()
+        self.filling = FormModel(form, now=_now)
+        self.view = FormView(self.filling)
+        self.view.ended.connect(self._check)
+        self._outcome = Banner()
+        self.filling.changed.connect(lambda: self._outcome.say(""))
+        line = row()
+        line.addWidget(labels.muted(_("Nothing that you enter here is kept.")), 1)
+        add(line, button(_("Check the answers"), self._check), button(_("Close"), self.reject))
+        self.body.addWidget(self.view, 1)
+        add(self.body, self._outcome, line)
+        self.view.go_to()
+
+    def fit(self) -> None:
+        self.resize(QSize(1100, 700).boundedTo(self.room()))
+
+    def _check(self) -> None:
+        if problems := self.filling.unread_problems() + self.filling.form.problems():
+            self._outcome.say(problems[0].message, StatusTone.WARNING)
+            self.view.point_out(problems[0].field)
+        else:
+            self._outcome.say(_("These answers could be submitted."), StatusTone.SUCCESS)

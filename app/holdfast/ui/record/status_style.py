@@ -1,0 +1,30 @@
+"""An inspection's states in words, icons and tones, as the record and the desk show them."""
+
+from typing import Final
+
+from holdfast.domain.content import VERDICT_NAMES, Verdict
+from holdfast.domain.records import PHASE_NAMES, PURPOSE_NAMES, InspectionPhase
+from holdfast.i18n import _
+from holdfast.ui.inspection.summary_panes import VERDICT_LOOKS
+from holdfast.ui.theme import StatusTone
+from holdfast.ui.widgets.pill import PillStatus
+
+_PHASES: Final = {
+    InspectionPhase.OPEN: (StatusTone.NEUTRAL, "clipboard-text-outline"),
+    InspectionPhase.SUBMITTED: (StatusTone.INFO, "send-outline"),
+    InspectionPhase.APPROVED: (StatusTone.ACCENT, "check-decagram-outline"),
+    InspectionPhase.CLOSED: (StatusTone.NEUTRAL, "lock-outline"),
+    InspectionPhase.CANCELLED: (StatusTone.NEUTRAL, "cancel"),
+}
+
+
+def phase_status(phase: InspectionPhase) -> PillStatus:
+    return PillStatus(_(PHASE_NAMES[phase]), *_PHASES[phase])
+
+
+def verdict_status(verdict: Verdict) -> PillStatus:
+    return PillStatus(_(VERDICT_NAMES[verdict]), *VERDICT_LOOKS[verdict])
+
+
+def purpose_words(purpose: str) -> str:
+    return _(PURPOSE_NAMES[purpose]) if purpose in PURPOSE_NAMES else purpose

@@ -1,0 +1,57 @@
+"""Notices that a vault's folder is a copy, such as one put back from a backup.
+
+The vault remembers an empty file beside it, and the moment at which the file system made that
+file. Copying cannot keep that moment. A whole disk's image does, and goes unnoticed.
+"""
+
+import json
+import secrets
+from pathlib import Path
+from typing import Final
+
+from sqlalchemy import Connection
+
+from holdfast.vault.disk import create_private, disk_errors
+from holdfast.vault.store import ChangeTopic, VaultStore
+
+_PREFIX: Final = "witness-"
+
+
+class CopyDetector(VaultStore):
+    def __init__(self, connection: Connection, touched: set[ChangeTopic], folder: Path) -> None:
+        super().__init__(connection, touched)
+        self._folder = folder
+
+    def is_set(self) -> bool:
+        return self._remembered() is not None
+
+    def is_copy(self) -> bool:
+        """If so, more may have been written and sent than this vault knows."""
+        if (remembered := self._remembered()) is None:
+            return False
+        name, made = remembered
+        try:
+            return (self._folder / name).stat().st_ctime_ns != made
+        except OSError:
+            return True
+
+    def renew(self) -> None:
+        """Vouch for the vault as it is now. No copy that was made before has the new file."""
+        path = self._folder / f"{_PREFIX}{secrets.token_hex(8)}"
+        topic = ChangeTopic.OUTBOX if self.is_copy() else None
+        with disk_errors():
+            create_private(path)
+            value = json.dumps([path.name, path.stat().st_ctime_ns])
+        self._write(topic, "INSERT OR REPLACE INTO facts VALUES ('witness', ?)", value)
+
+    def remove_earlier(self) -> None:
+        """Only after a renewal's commit, or a crash would make the vault pass for a copy."""
+        remembered = self._remembered()
+        with disk_errors():
+            for path in self._folder.glob(f"{_PREFIX}*"):
+                if remembered and path.name != remembered[0]:
+                    path.unlink()
+
+    def _remembered(self) -> tuple[str, int] | None:
+        stored = self._value("SELECT value FROM facts WHERE name = 'witness'")
+        return tuple(json.loads(stored)) if stored else None

@@ -1,0 +1,111 @@
+"""The few single facts that a vault holds: whose it is, and how far it has synced."""
+
+from datetime import datetime
+from typing import TypeVar
+
+from pydantic import Field
+
+from holdfast.domain.records import OfficeSettings, Person
+from holdfast.domain.values import FrozenModel
+from holdfast.protocol.messages import OfficeInfo
+from holdfast.vault.store import ChangeTopic, VaultStore
+
+_Fact = TypeVar("_Fact", bound=FrozenModel)
+
+
+class Account(FrozenModel):
+    address: str
+    office: OfficeInfo
+    me: Person
+    #: Names this vault to the office.
+    device: str
+    #: None while the sign-in has lapsed.
+    token: str | None = Field(default=None, repr=False)
+    #: The office has this vault's secret, as far as the last check could tell.
+    enrolled: bool = False
+    #: They sign in through the browser, and the vault's passphrase is only this laptop's.
+    single_sign_on: bool = False
+    #: Someone else chose their password, as far as the last check could tell.
+    password_given: bool = False
+
+
+class SyncState(FrozenModel):
+    cursor: int = 0
+    #: The teams whose records the cache holds up to the cursor.
+    scope: tuple[str, ...] = ()
+    mark: str | None = None
+    #: The marks of the vaults that imported work came from, until the office is shown to have them.
+    imported_marks: tuple[str, ...] = ()
+    #: The cache is being fetched afresh from a restored office.
+    refetching: bool = False
+    #: When the cache was last complete, by this laptop's clock.
+    pulled_at: datetime | None = None
+    #: What to add to this laptop's clock to get the office's.
+    skew_seconds: float = 0
+    #: When old receipts were last let go, by the office's clock.
+    tidied_at: datetime | None = None
+
+
+class AwaitedFiles(FrozenModel):
+    """The files that cached inspections name and the office lacks. None until a pull has ended."""
+
+    hashes: tuple[str, ...] | None = None
+
+
+class VaultMetadata(VaultStore):
+    def account(self) -> Account:
+        return self._read("account", Account)
+
+    def has_account(self) -> bool:
+        return bool(self._value("SELECT 1 FROM facts WHERE name = 'account'"))
+
+    def sync_state(self) -> SyncState:
+        return self._read("sync", SyncState)
+
+    def settings(self) -> OfficeSettings:
+        return self._read("settings", OfficeSettings)
+
+    def awaited_files(self) -> tuple[str, ...] | None:
+        return self._read("awaited", AwaitedFiles).hashes
+
+    def set_awaited_files(self, hashes: tuple[str, ...] | None) -> None:
+        self._put("awaited", AwaitedFiles(hashes=hashes), None)
+
+    def set_account(self, account: Account) -> None:
+        self._put("account", account, ChangeTopic.OFFICE)
+
+    def set_sync_state(self, state: SyncState) -> None:
+        self._put("sync", state, None)
+
+    def set_settings(self, settings: OfficeSettings) -> None:
+        self._put("settings", settings, ChangeTopic.OFFICE)
+
+    def _read(self, name: str, model: type[_Fact]) -> _Fact:
+        stored = self._value("SELECT value FROM facts WHERE name = ?", name)
+        return model.model_validate_json(stored or "{}")
+
+    def _put(self, name: str, fact: FrozenModel, topic: ChangeTopic | None) -> None:
+        self._write(
+            topic,
+            """INSERT INTO facts VALUES (?, ?) ON CONFLICT (name)
+               DO UPDATE SET value = excluded.value WHERE value != excluded.value""",
+            name,
+            fact.to_json(),
+        )
+
+
+class ScratchText(VaultStore):
+    """Typed text and choices that are part of no draft yet, by what they are about."""
+
+    def get(self, subject: str, purpose: str) -> str | None:
+        sql = "SELECT value FROM jottings WHERE subject = ? AND purpose = ?"
+        value: str | None = self._value(sql, subject, purpose)
+        return value
+
+    def put(self, subject: str, purpose: str, value: str) -> None:
+        sql = "INSERT OR REPLACE INTO jottings VALUES (?, ?, ?)"
+        self._write(None, sql, subject, purpose, value)
+
+    def remove(self, subject: str, purpose: str) -> None:
+        sql = "DELETE FROM jottings WHERE subject = ? AND purpose = ?"
+        self._write(None, sql, subject, purpose)

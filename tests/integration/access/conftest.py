@@ -1,0 +1,14 @@
+import pytest
+
+from holdfast.server.running.setup import init_office
+from tests.integration.access.world import World
+from tests.integration.server.api import PASSWORD
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("access") / "office"
+    init_office(folder, "Ada", PASSWORD)
+    made = World(folder)
+    yield made
+    made.close()

@@ -1,0 +1,212 @@
+"""For each kind of operation: who may, and how to make one that is in order but for its author.
+
+Who may is written out here, and not read from the rules that are being tested. A case sets the
+scene and returns a function from a user to their operation.
+"""
+
+from holdfast.checklists.compiler import compile_checklist
+from holdfast.domain.operations import OperationKind
+from holdfast.server.notices.worker import work_once
+from tests.integration.access.world import ADMINS, DESK, FIELD, IT, NOTES
+from tests.integration.server.api import DEPOT, new_id, sha, signed, unsigned
+
+CASES = {}
+OWN = DESK | {"assignee"}
+SITE_KEEPERS = DESK | ADMINS
+REASON = {"reason": "Because"}
+
+
+def case(kind, allowed):
+    def register(stage):
+        CASES[kind] = (frozenset(allowed), stage)
+        return stage
+
+    return register
+
+
+def on_inspection(kind, allowed, phases, payload=lambda _world, _head: {}):
+    @case(kind, allowed)
+    def stage(world):
+        visit, head = world.at(*phases)
+        return lambda user: user.on(visit, kind, payload(world, head), base=head)
+
+
+def in_office(kind, allowed, payload):
+    @case(kind, allowed)
+    def stage(world):
+        made = payload(world)
+        return lambda user: user.op(kind, made)
+
+
+OPEN, SUBMITTED, APPROVED = (), ("submitted",), ("submitted", "approved")
+REPORT = {"sha256": sha(b"report"), "fingerprint": sha(b"content")}
+
+on_inspection(OperationKind.ADD_EVIDENCE, FIELD, OPEN, lambda *_: {"id": new_id(), "text": "Seen"})
+on_inspection(OperationKind.ISSUE_REPORT, FIELD, SUBMITTED, lambda *_: REPORT)
+on_inspection(OperationKind.ACKNOWLEDGE, FIELD, SUBMITTED, lambda _, head: {"step": head})
+on_inspection(OperationKind.SAVE, OWN, OPEN, lambda *_: {"content": unsigned()})
+on_inspection(OperationKind.SUBMIT, OWN, OPEN, lambda *_: {"content": signed()})
+on_inspection(OperationKind.RECALL, OWN, SUBMITTED)
+on_inspection(OperationKind.REASSIGN, DESK, OPEN, lambda world, _: {"assignee": world.sam.id})
+on_inspection(OperationKind.SET_DUE, DESK, OPEN, lambda *_: {"due": "2027-06-01"})
+on_inspection(OperationKind.APPROVE, DESK, SUBMITTED)
+on_inspection(OperationKind.RETURN, DESK, SUBMITTED, lambda *_: REASON)
+on_inspection(OperationKind.CLOSE, DESK, APPROVED)
+on_inspection(OperationKind.CANCEL, DESK, OPEN, lambda *_: REASON)
+on_inspection(OperationKind.AMEND, DESK, APPROVED, lambda *_: {"content": signed(), **REASON})
+
+
+@case(OperationKind.OPEN, FIELD)
+def opening(_world):
+    return lambda user: user.opening()
+
+
+@case(OperationKind.ASSIGN, DESK)
+def assigning(world):
+    payload = {"checklist": world.general, "assignee": world.ines.id}
+    return lambda user: user.op(
+        OperationKind.ASSIGN, payload, inspection=new_id(), site=world.depot
+    )
+
+
+@case(OperationKind.WITHDRAW_EVIDENCE, OWN)
+def withdrawing(world):
+    (visit, head), evidence = world.at(), new_id()
+    comment = {"id": evidence, "text": NOTES}
+    world.ines.does(world.ines.on(visit, OperationKind.ADD_EVIDENCE, comment, base=head))
+    return lambda user: user.on(
+        visit, OperationKind.WITHDRAW_EVIDENCE, {"evidence": evidence}, base=head
+    )
+
+
+def settling(kind, allowed):
+    @case(kind, allowed)
+    def stage(world):
+        visit, opened = world.at()
+        head = world.sam.does(world.sam.saving(visit, base=opened))
+        held = world.ines.send(world.ines.submitting(visit, signed(notes=NOTES), base=opened))
+        payload = {"conflict": held.id, "kept": "merged", "content": signed()}
+        return lambda user: user.on(visit, kind, payload, base=head)
+
+
+settling(OperationKind.SETTLE_OWN, {"assignee"})
+settling(OperationKind.SETTLE, DESK)
+
+
+def _facts():
+    return {"name": new_id(), "address": DEPOT["address"]}
+
+
+@case(OperationKind.ADD_SITE, FIELD | ADMINS)
+def adding_a_site(world):
+    payload = {"team": world.team, "facts": _facts()}
+    return lambda user: user.op(OperationKind.ADD_SITE, payload, site=new_id())
+
+
+@case(OperationKind.UPDATE_SITE, SITE_KEEPERS)
+def taking_a_site_into_ones_own_team(world):
+    site = world.add_site(**_facts())
+    return lambda user: user.op(
+        OperationKind.UPDATE_SITE, {"team": user.teams[0], "facts": _facts()}, site=site
+    )
+
+
+@case(OperationKind.MERGE_SITES, SITE_KEEPERS)
+def merging_a_site_into_ones_own(world):
+    site = world.add_site(**_facts())
+    own = {team: world.add_site(team, name=new_id()) for team in (world.team, world.south)}
+    return lambda user: user.op(OperationKind.MERGE_SITES, {"into": own[user.teams[0]]}, site=site)
+
+
+@case(OperationKind.IMPORT_SITES, SITE_KEEPERS)
+def importing_over_a_site(world):
+    site = world.add_site(**_facts())
+    return lambda user: user.op(
+        OperationKind.IMPORT_SITES,
+        {"sites": [{"id": site, "team": user.teams[0], "facts": _facts()}]},
+    )
+
+
+def _history(world):
+    return {"inspections": [{"id": new_id(), "site": world.depot, "content": unsigned()}]}
+
+
+def _imported(world):
+    history = _history(world)
+    world.ada.does(world.ada.op(OperationKind.IMPORT_HISTORY, history))
+    return {"inspections": [each["id"] for each in history["inspections"]], "public": True}
+
+
+def _uploaded_checklist(world):
+    sheet = world.folder.parent / f"c{new_id()}.csv"
+    sheet.write_text("type,name,label\ntext,clean,Is it clean?\n")
+    definition = compile_checklist(sheet).checklist.to_json().encode()
+    for admin in (world.ada, *(world.people[who] for who in ADMINS)):
+        admin.upload(definition)
+    return {"checklist": sha(definition)}
+
+
+def _published_checklist(world):
+    version = _uploaded_checklist(world)
+    world.ada.does(world.ada.op(OperationKind.PUBLISH_CHECKLIST, version))
+    return version
+
+
+def _person(_world):
+    return {"id": new_id(), "name": new_id(), "roles": ["admin"]}
+
+
+def _promotion(world):
+    person = _person(world) | {"roles": ["inspector"]}
+    world.ada.does(world.ada.op(OperationKind.ADD_PERSON, person))
+    return {"id": person["id"], "roles": ["admin"]}
+
+
+in_office(OperationKind.IMPORT_HISTORY, SITE_KEEPERS, _history)
+in_office(OperationKind.MARK_HISTORY, SITE_KEEPERS, _imported)
+in_office(OperationKind.MARK_PUBLIC, ADMINS, lambda _: {"checklists": {"fire": True}})
+in_office(OperationKind.PUBLISH_CHECKLIST, ADMINS, _uploaded_checklist)
+in_office(OperationKind.RETIRE_CHECKLIST, ADMINS, _published_checklist)
+in_office(OperationKind.SAVE_TEAM, ADMINS, lambda world: {"id": world.team, "name": new_id()})
+in_office(OperationKind.ADD_PERSON, ADMINS, _person)
+in_office(OperationKind.CHANGE_PERSON, ADMINS, _promotion)
+in_office(OperationKind.CONFIGURE, ADMINS, lambda _: {"settings": {"letterhead": new_id()}})
+in_office(OperationKind.SET_DEVICE_POLICY, ADMINS | IT, lambda _: {"policy": {}})
+
+
+@case(OperationKind.SEND_COPY, {"assignee"})
+def sending_a_copy(world):
+    visit, head = world.at(*SUBMITTED)
+    world.ines.does(world.ines.on(visit, OperationKind.ISSUE_REPORT, REPORT, base=head))
+    copy = {"id": new_id(), "to": "owner@example.org", "sha256": REPORT["sha256"]}
+    return lambda user: user.on(visit, OperationKind.SEND_COPY, copy, base=head)
+
+
+def _mandate(world):
+    bounds = {"holder": world.ada.id, "channel": "print", "count": 1, "until": "2030-01-01"}
+    return {"id": new_id(), "bounds": bounds}
+
+
+def _granted(world):
+    new = _mandate(world)
+    world.ada.does(world.ada.op(OperationKind.GRANT_MANDATE, new))
+    return {"mandate": new["id"]}
+
+
+def _printed(world):
+    queued = world.notice(OperationKind.APPROVE_NOTICE, OperationKind.SEND_NOTICE)
+    while work_once(world.office):
+        pass
+    return {"notice": queued["notice"], "fact": "printed"}
+
+
+on_inspection(
+    OperationKind.PREPARE_NOTICE, FIELD, APPROVED, lambda *_: {"id": new_id(), "channel": "print"}
+)
+in_office(OperationKind.APPROVE_NOTICE, DESK, lambda world: world.notice())
+in_office(OperationKind.SEND_NOTICE, DESK, lambda world: world.notice(OperationKind.APPROVE_NOTICE))
+in_office(OperationKind.CANCEL_NOTICE, DESK, lambda world: {"notice": world.notice()["notice"]})
+in_office(OperationKind.RECORD_NOTICE, FIELD, _printed)
+in_office(OperationKind.GRANT_MANDATE, ADMINS, _mandate)
+in_office(OperationKind.REVOKE_MANDATE, ADMINS, _granted)
+in_office(OperationKind.SET_NOTICE_TERMS, ADMINS, lambda _: {"terms": {"title": new_id()}})

@@ -1,0 +1,78 @@
+"""Every kind of operation, by every role in and out of the team, through every way in."""
+
+import pytest
+
+from holdfast.domain.operations import OperationKind
+from tests.integration.access.kind_cases import CASES
+from tests.integration.access.world import PEOPLE, assert_nothing_leaks
+from tests.integration.server.api import asked, line, new_id
+
+NOT_ALLOWED = {"not-in-team", "role-needed", "reassigned", "not-yours", "no-mandate"}
+#: A colleague is told that they issued no such report.
+ALSO = {OperationKind.SEND_COPY: {"dependency-missing"}}
+#: A colleague's signed work is refused, but kept beside the inspection for a supervisor.
+HELD = {(OperationKind.SUBMIT, "inspector"), (OperationKind.SETTLE_OWN, "inspector")}
+
+
+def pushed(user, operation, **params):
+    reply = user.request("POST", "push", content=line(operation), params=params)
+    return reply, reply.json()["decisions"][0]
+
+
+def restored(user, operation):
+    return pushed(user, operation, restoring=True)
+
+
+def sent_singly(user, operation):
+    reply = user.request("POST", "operations", content=line(operation))
+    return reply, reply.json().get("decision") or reply.json()
+
+
+@pytest.mark.parametrize("kind", OperationKind)
+def test_only_those_who_may_can_do_it(world, kind):
+    assert kind in CASES, "Add a case for this kind to kind_cases.py"
+    allowed, stage = CASES[kind]
+    operation_of = stage(world)
+    before = world.holdings()
+    for who in sorted(PEOPLE - allowed):
+        if (kind, who) in HELD:
+            continue
+        user = world.people[who]
+        for send in (pushed, restored, sent_singly):
+            reply, decision = send(user, operation_of(user))
+            assert decision.get("code") in NOT_ALLOWED | ALSO.get(kind, set()), (who, decision)
+            assert_nothing_leaks(who, reply)
+        in_anothers_name = operation_of(world.people[min(allowed)])
+        assert not pushed(user, in_anothers_name)[1].get("receipt"), who
+    assert world.holdings() == before
+
+    for number, who in enumerate(sorted(allowed)):
+        user = world.people[who]
+        user.does((stage(world) if number else operation_of)(user))
+
+
+def test_a_colleagues_submission_is_held_and_not_applied(world):
+    (visit, head), colleague = world.at(), world.people["inspector"]
+    decision = colleague.send(colleague.submitting(visit, base=head))
+    assert (decision.code, decision.held) == ("reassigned", True)
+    assert world.inspection(visit).head.id == head
+
+
+def test_a_cancellation_is_no_way_to_leave_work_in_another_team(world):
+    visit, head = world.at()
+    before = world.holdings()
+    for who in ("it", "admin", "outside inspector", "outside supervisor"):
+        user = world.people[who]
+        operation = user.submitting(visit, base=head)
+        (decision,) = user.cancel(
+            asked(operation, hold=line(operation).decode(), code="base-changed")
+        )
+        assert not decision.held
+    assert world.holdings() == before
+
+
+def test_a_follow_up_of_another_teams_inspection_is_refused(world):
+    outsider, site = world.people["outside inspector"], world.add_site(world.south, name=new_id())
+    opening = outsider.opening(site)
+    opening["payload"]["follows"] = world.visit
+    assert outsider.send(opening).code in NOT_ALLOWED

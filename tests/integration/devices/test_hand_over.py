@@ -1,0 +1,183 @@
+"""A visit that a colleague takes over reaches the office once, whoever syncs first."""
+
+import pytest
+
+from holdfast.domain.content import SignerRole
+from holdfast.domain.drafts import Signer
+from holdfast.domain.errors import Refused
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.domain.records import ReportMedium, Role, SiteDetails
+from holdfast.protocol.messages import ChangeFeedPage
+from holdfast.services import sites
+from holdfast.services.delivery import actions, reviews
+from holdfast.services.delivery.explanations import OutboxAction
+from holdfast.services.devices.hand_over import hand_over
+from holdfast.services.inspecting import drafting, evidence, reporting, submitting
+from holdfast.services.supervising import desk
+from tests.integration.devices.laptops import picture
+
+
+def office(town):
+    with town.admin.laptop.office() as (link, credentials):
+        return link.ask(
+            ChangeFeedPage, "GET", "/changes", credentials, params={"after": 0, "full": True}
+        )
+
+
+def visit_a_new_site(ines):
+    site = sites.add_site(ines.laptop, SiteDetails(name="Night Market", address="2 Quay Street"))
+    visit = drafting.start_inspection(ines.laptop, site, "general")
+    ines.edit(visit, notes="Loose rail", verdict="pass")
+    return visit
+
+
+def take_and_sign(ines, visit, joe):
+    taken = hand_over(ines.laptop, visit, joe.laptop)
+    submitting.submit_inspection(joe.laptop, taken, joe.signer)
+    return taken
+
+
+@pytest.mark.parametrize("author_first", [False, True])
+@pytest.mark.parametrize("signed", [False, True])
+def test_the_office_gets_the_site_the_visit_and_all_beside_it_once(town, signed, author_first):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    visit = visit_a_new_site(ines)
+    left_at = town.time.now
+    if signed:
+        ines.submit(visit)
+        report = reporting.read_report(ines.laptop, visit)
+        pdf = reporting.pdf_of(report)
+        reporting.record_given(ines.laptop, visit, report, pdf, ReportMedium.PRINTER)
+    photo = evidence.store_photo(ines.laptop, picture())
+    evidence.add_evidence(ines.laptop, visit, "The owner rang", photo)
+    town.time.advance(minutes=5)
+
+    assert take_and_sign(ines, visit, joe) == visit
+    first, later = (ines, joe) if author_first else (joe, ines)
+    first.sync()
+    town.admin.sync()
+    assert evidence.fetch_file(town.admin.laptop, photo.sha256)
+    assert len(town.record(visit).reports) == signed
+    later.sync()
+
+    (record,), (site,) = office(town).inspections, office(town).sites
+    assert (record.id, site.name) == (visit, "Night Market")
+    versions = [each.content for each in (*record.revisions, *record.open_conflicts)]
+    assert sorted(each.signature().name for each in versions) == ["Ines", "Joe"][not signed :]
+    assert {(v.inspector.name, v.notes, v.time_out) for v in versions} == {
+        ("Ines", "Loose rail", left_at)
+    }
+    assert len(record.revisions) == (signed or not author_first)
+    told = later.item(visit)
+    assert ("Ines's own laptop" if author_first else "Joe took this visit over") in told.explanation
+    assert OutboxAction.MOVE_TO_NEW_INSPECTION not in told.actions
+
+    if not record.revisions:
+        town.admin.sync()
+        review = reviews.open_review(town.admin.laptop, visit)
+        reviews.resolve(town.admin.laptop, review, town.admin.signer)
+    elif record.open_conflicts:
+        actions.keep_office_version(later.laptop, visit)
+    else:
+        actions.discard(ines.laptop, visit)
+    later.sync()
+
+    record = town.record(visit)
+    assert (record.phase, len(record.revisions), record.open_conflicts) == ("submitted", 1, ())
+    comments = [(e.author, e.text, e.photo) for e in record.evidence if "rang" in e.text]
+    assert comments == [(ines.laptop.account().me.id, "The owner rang", photo)]
+    assert [r.taken_from or r.author for r in record.reports] == [comments[0][0]] * signed
+    assert set(later.views()) == {OutboxView.DELIVERED}
+
+
+def test_the_author_cannot_move_a_visit_that_was_taken_over_and_approved(town):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    visit = visit_a_new_site(ines)
+    submitting.sign_draft(ines.laptop, visit, Signer("Pat", SignerRole.REPRESENTATIVE))
+    ines.submit(visit)
+    take_and_sign(ines, visit, joe)
+    joe.sync()
+    town.admin.sync()
+    desk.approve(town.admin.laptop, visit)
+    ines.sync()
+
+    assert "Joe took this visit over" in ines.item(visit).explanation
+    with pytest.raises(Refused, match="twice"):
+        actions.move_to_new_inspection(ines.laptop, visit)
+    assert {each.name for each in town.record(visit).content.signatures} == {"Pat", "Joe"}
+
+
+def test_a_cancelled_visit_that_both_move_to_a_new_inspection_is_still_one(town):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    visit = town.assign("Mill")
+    ines.submit(visit, notes="Loose rail")
+    desk.cancel(town.admin.laptop, visit, "Assigned in error")
+    joe.sync()
+    taken = take_and_sign(ines, visit, joe)
+    ines.sync()
+    assert actions.move_to_new_inspection(ines.laptop, visit) == taken
+    joe.sync()
+    ines.sync()
+
+    assert {each.id for each in office(town).inspections} == {visit, taken}
+    assert town.record(taken).content.notes == "Loose rail"
+
+
+def test_an_assignment_that_the_colleague_has_not_fetched_is_not_opened_anew(town):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    site = town.add_site("Mill")
+    joe.sync()
+    visit = desk.assign(town.admin.laptop, site, "general", "Ines")
+    ines.sync()
+    ines.edit(visit, notes="Loose rail")
+
+    with pytest.raises(Refused, match="reassign"):
+        hand_over(ines.laptop, visit, joe.laptop)
+    assert joe.views() == {}
+
+
+def test_comments_on_a_delivered_visit_are_handed_over_alone_without_the_withdrawn(town):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    visit = town.assign("Mill")
+    ines.submit(visit)
+    ines.sync()
+    joe.sync()
+    evidence.add_evidence(ines.laptop, visit, "Wrong site")
+    evidence.withdraw_evidence(ines.laptop, visit, evidence.read_evidence(ines.laptop, visit)[0].id)
+    evidence.add_evidence(ines.laptop, visit, "The owner rang")
+
+    hand_over(ines.laptop, visit, joe.laptop)
+    with pytest.raises(Refused, match="already"):
+        hand_over(ines.laptop, visit, joe.laptop)
+    joe.sync()
+
+    assert [each.text for each in town.record(visit).evidence] == ["From Ines: The owner rang"]
+
+
+def test_a_draft_with_no_stamp_still_names_its_author(town):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    visit = visit_a_new_site(ines)
+    ines.edit(visit, inspector=None)
+    take_and_sign(ines, visit, joe)
+    joe.sync()
+
+    content = town.record(visit).content
+    assert (content.inspector.name, content.signature().name) == ("Ines", "Joe")
+
+
+def test_moving_a_taken_draft_to_a_new_checklist_version_opens_no_second_visit(town):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    visit = visit_a_new_site(ines)
+    take_and_sign(ines, visit, joe)
+    joe.sync()
+    with ines.laptop.write() as work:
+        basis = work.drafts.get(visit).basis
+        site, version = (
+            sites.find_site(work, basis.site),
+            work.directory.checklists()[basis.checklist],
+        )
+        moved = drafting.open_inspection(ines.laptop, work, site, version, instead_of=visit)
+    ines.sync()
+
+    assert [each.id for each in office(town).inspections] == [visit]
+    assert "colleague took this visit over" in ines.item(moved.inspection).explanation

@@ -1,0 +1,118 @@
+"""An import keeps both versions where the bundle and the laptop differ."""
+
+import zipfile
+
+from PySide6.QtWidgets import QPlainTextEdit
+
+from holdfast.services.devices import (
+    bundle_import,
+    exports,
+    other_versions,
+    retention,
+    unsaved_text,
+)
+from holdfast.services.devices.unlock_methods import OwnersPassword
+from holdfast.services.inspecting import evidence, form_session
+from holdfast.services.supervising import desk
+from tests.integration.devices.laptops import open_tab, picture, shell
+from tests.support.commands import PASSWORD
+
+
+def carry(town, source, to):
+    bundle = town.folder / "work.holdfast"
+    exports.export_sealed(source.laptop, bundle)
+    return bundle_import.import_bundle(to.home, bundle, OwnersPassword(PASSWORD))
+
+
+def two_drafts(town):
+    visit = town.assign("Mill")
+    ines, spare = town.inspector, town.laptop_for("Ines", "spare")
+    ines.edit(visit, notes="Mice in the store")
+    exports.export_sealed(ines.laptop, town.folder / "earlier.holdfast")
+    town.time.advance(hours=1)
+    spare.edit(visit, notes="Loose rail", verdict="pass")
+    return visit, ines, spare
+
+
+def test_a_draft_that_was_once_exported_is_not_replaced_and_either_can_be_used(town):
+    visit, person, spare = two_drafts(town)
+    photo = evidence.store_photo(spare.laptop, picture())
+    evidence.attach_photos(spare.laptop, visit, [photo])
+
+    for _twice in range(2):
+        (clash,) = carry(town, spare, person).clashes
+    assert "Mill" in clash
+    retention.free_space(person.laptop)
+    ines = shell(person)
+    assert ines("inspections", "show", visit)["notes"] == "Mice in the store"
+    (other,) = ines("device", "versions")
+    assert "Loose rail" in other["text"] and "Mice in the store" in other["text_in_use"]
+
+    ines("device", "use-version", other["id"])
+    shown = ines("inspections", "show", visit)
+    assert (shown["notes"], shown["photos"][0]["on_laptop"]) == ("Loose rail", True)
+    ines("inspections", "submit", visit, "--sign", "Ines")
+    ines("sync")
+    assert "Mice in the store" in ines.text("device", "versions")
+    assert ines("device", "list")[0]["unsent"] == 1
+    ines("device", "export", "Ines", town.folder / "ines.zip", "--readable")
+    with zipfile.ZipFile(town.folder / "ines.zip") as archive:
+        assert any(b"Mice in the store" in archive.read(name) for name in archive.namelist())
+
+    ines("device", "delete-version", ines("device", "versions")[0]["id"], "--yes")
+    assert ines("device", "list")[0]["unsent"] == 0
+
+
+def test_a_bundles_draft_does_not_hide_what_this_laptop_has_signed(town):
+    visit, ines, spare = two_drafts(town)
+    ines.submit(visit)
+
+    assert carry(town, spare, ines).clashes
+    assert ines.content(visit).notes == "Mice in the store"
+
+
+def test_amendments_and_typed_text_that_differ_are_both_kept(town):
+    visit, sam = town.assign("Mill"), town.supervisor
+    town.inspector.submit(visit)
+    town.inspector.sync()
+    sam.sync()
+    desk.approve(sam.laptop, visit)
+    spare = town.laptop_for("Sam", "spare")
+    for person, words in ((sam, "here"), (spare, "there")):
+        person.sync()
+        form = form_session.open_writing(person.laptop, visit, amending=True)
+        content = form.sheet.content.replace(notes=f"Amended {words}")
+        form_session.keep_writing(person.laptop, form, content, {}, f"Reason {words}")
+        unsaved_text.keep_left_typing(person.laptop, [("Return", "Reason", f"Typed {words}")])
+
+    assert len(carry(town, spare, sam).clashes) == 2
+
+    for words in ("here", "there"):
+        form = form_session.open_writing(sam.laptop, visit, amending=True)
+        assert (form.sheet.content.notes, form.reason) == (f"Amended {words}", f"Reason {words}")
+        assert unsaved_text.read_left_typing(sam.laptop) == [("Return", "Reason", f"Typed {words}")]
+        for each in other_versions.list_versions(sam.laptop):
+            other_versions.use_version(sam.laptop, each.id)
+
+
+def test_the_window_compares_uses_and_deletes_a_version(town, open_window):
+    visit, ines, spare = two_drafts(town)
+    bundle = town.folder / "spare.holdfast"
+    exports.export_sealed(spare.laptop, bundle)
+    window = open_window(ines, sending=False)
+    window.go("This laptop")
+    window.click("Import a bundle")
+    window.give_file(bundle)
+    window.type("Ines's password", PASSWORD)
+    window.click("Import")
+    window.sees("has its own version", "Other versions")
+
+    open_tab(window, "Other versions (1)")
+    window.press("Mill", "Compare")
+    assert "Loose rail" in window.find(QPlainTextEdit, "Other version").toPlainText()
+    window.click("Use the other version")
+    window.wait(lambda: "Mice" in window.row("Mill").data.text, "the two to change places")
+    window.press("Mill", "Delete")
+    window.click("Delete")
+    window.sees("Nothing is set aside")
+    assert shell(ines)("inspections", "show", visit)["notes"] == "Loose rail"

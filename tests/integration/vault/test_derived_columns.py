@@ -1,0 +1,70 @@
+"""What the desk's lists are made from follows each inspection's chain of re-inspections."""
+
+from contextlib import closing
+from datetime import date
+
+import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+
+from holdfast.domain.errors import Refused
+from holdfast.domain.visits import inspection_number
+from holdfast.services.inspecting.listing import inspection_id_for
+from holdfast.services.laptop import Laptop
+from holdfast.sync.clock import Clock
+from holdfast.vault.home import VaultFolder
+from holdfast.vault.keys import new_key
+from holdfast.vault.migrations import visit_inspector
+from holdfast.vault.queues import DeskQueue, QueueFilter
+from holdfast.vault.vault import Vault
+from tests.unit.domain.test_finding_history import MICE, again, visit
+
+#: Person "p" wrote it, and it was then given to a colleague.
+FIRST = visit("a", 1, MICE).replace(assignee="colleague")
+CHAIN = [FIRST, again("b", 2, "a", False), again("c", 3, "b", True, phases=["closed"])]
+
+
+@pytest.fixture
+def vault(tmp_path):
+    with closing(Vault(VaultFolder(tmp_path), new_key())) as opened:
+        yield opened
+
+
+def put(vault, *inspections):
+    for each in inspections:
+        with vault.write() as work:
+            work.inspections.put([each])
+
+
+def follow_up(vault):
+    with vault.read() as work:
+        rows = work.queues.page(DeskQueue.APPROVED, date(2026, 4, 1), QueueFilter(), 0, None)
+    return sorted((row.id, row.inspector, row.open_findings) for row in rows)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (0, 2, 1)])
+def test_a_correction_counts_in_whatever_order_it_arrives_and_until_it_is_gone(vault, order):
+    put(vault, *(CHAIN[place] for place in order))
+    assert follow_up(vault) == [("a", "p", 0), ("b", "p", 0)]
+    with vault.write() as work:
+        work.cache.drop(["c"])
+    assert follow_up(vault) == [("a", "p", 1), ("b", "p", 1)]
+
+
+def test_the_first_releases_columns_are_worked_out_again(vault):
+    put(vault, *CHAIN)
+    with vault.engine.begin() as connection:
+        connection.exec_driver_sql("ALTER TABLE inspections RENAME COLUMN inspector TO assignee")
+        connection.exec_driver_sql("UPDATE inspections SET assignee = 'x', open_findings = 1")
+        visit_inspector.upgrade(Operations(MigrationContext.configure(connection)))
+    assert follow_up(vault) == [("a", "p", 0), ("b", "p", 0)]
+
+
+def test_a_number_that_two_inspections_share_is_refused(vault):
+    one, other = "v286960", "v555618"
+    laptop, number = Laptop(vault, Clock()), inspection_number(one)
+    put(vault, visit(one, 1))
+    assert inspection_id_for(laptop, number) == one
+    put(vault, visit(other, 1))
+    with pytest.raises(Refused, match=f"Give its id: .*{other}"):
+        inspection_id_for(laptop, number)

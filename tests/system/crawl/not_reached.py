@@ -1,0 +1,284 @@
+"""What no crawl reaches: why not, and the test that presses it instead.
+
+An entry fails the test once it is reached or gone, or its test is gone.
+"""
+
+from typing import NamedTuple
+
+
+class Reason(NamedTuple):
+    why: str
+    #: A file under tests/ and a test in it. Empty only where there is nothing to press.
+    file: str
+    test: str
+    names: list
+
+
+_LATE = "The office must change between two presses."
+_COMMAND = "A command must change the draft while its form is open."
+_FULL = "It needs a full disk."
+_ORDER = "It needs a second laptop that obeys an order to wipe."
+_PAPER = "It follows printing on paper, and the crawl prints to a file."
+_BOUNCED = "It needs a mail server that refuses."
+_PROSE = "It follows words typed outside a text box, and the crawl types only into fields."
+_LOCKED = "It needs a locked office on this computer, and each try starts a server."
+
+REASONS = (
+    Reason(
+        _LATE,
+        "integration/ui/test_desk.py",
+        "test_bulk_approval_leaves_what_changed_unseen",
+        ["desk/bulk_actions.py: in _show_refusals", "desk/bulk_actions.py: Close"],
+    ),
+    Reason(
+        _LATE,
+        "integration/ui/test_desk.py",
+        "test_one_key_approves_and_opens_the_next_but_only_what_was_read",
+        ["record/screen.py: Show the newer version"],
+    ),
+    Reason(
+        _LATE,
+        "integration/ui/test_review.py",
+        "test_when_the_base_moves_again_choices_that_apply_stay_and_typed_words_are_offered",
+        ["review/field_card.py: Use it"],
+    ),
+    Reason(
+        _COMMAND,
+        "integration/ui/test_form_and_commands.py",
+        "test_the_form_of_a_discarded_draft_can_be_closed",
+        ["inspection/banners.py: Close"],
+    ),
+    Reason(
+        _COMMAND,
+        "integration/ui/test_form_and_commands.py",
+        "test_a_discarded_draft_comes_back_only_when_asked_for",
+        ["inspection/banners.py: Bring it back as it was shown"],
+    ),
+    Reason(
+        _COMMAND,
+        "integration/ui/test_form_and_commands.py",
+        "test_the_news_of_a_change_can_be_dismissed",
+        ["inspection/screen.py: OK"],
+    ),
+    Reason(
+        _FULL,
+        "integration/ui/test_form_saving.py",
+        "test_quitting_anyway_keeps_what_was_saved_before",
+        ["frame/main_window.py: Quit without saving?"],
+    ),
+    Reason(
+        _FULL,
+        "integration/ui/test_typing_is_kept.py",
+        "test_the_next_person_may_unlock_though_refused_text_is_lost",
+        ["frame/main_window.py: Unlock"],
+    ),
+    Reason(
+        _ORDER,
+        "integration/devices/test_window.py",
+        "test_it_sets_the_policy_and_orders_a_wipe_that_an_open_window_obeys",
+        [
+            "device/wipe_watcher.py: A vault was handed in",
+            "device/wipe_watcher.py: Close",
+            "office/devices.py: Fetch its work",
+            "office/devices.py: Save…",
+        ],
+    ),
+    Reason(
+        _PAPER,
+        "integration/ui/test_giving_reports.py",
+        "test_paper_counts_once_the_inspector_says_that_it_came_out",
+        ["reports/preview.py: Did it print?"],
+    ),
+    Reason(
+        _PAPER,
+        "integration/ui/test_notices.py",
+        "test_a_letter_on_paper_counts_once_someone_says_that_it_came_out",
+        ["notices/screen.py: Did it print?"],
+    ),
+    Reason(
+        _BOUNCED,
+        "integration/ui/test_giving_reports.py",
+        "test_an_e_mail_that_failed_gave_nothing_and_its_inspector_is_told",
+        ["notices/screen.py: Mark as dealt with", "notices/unsent_emails.py: Show the e-mail"],
+    ),
+    Reason(
+        "It needs a mail server that hangs up before it answers.",
+        "integration/ui/test_notices.py",
+        "test_the_desk_works_through_an_unknown_outcome_and_the_print_queue",
+        [
+            "notices/screen.py: Record what you learned…",
+            "notices/screen.py: What did you learn?",
+            "notices/screen.py: Outcome",
+        ],
+    ),
+    Reason(
+        "It is enabled for only some holders, and the crawl leaves a drop-down as it found it.",
+        "integration/ui/test_notices.py",
+        "test_an_inspector_is_given_a_mandate_for_letters",
+        ["notices/terms.py: By"],
+    ),
+    Reason(
+        _PROSE,
+        "integration/ui/test_form_keys.py",
+        "test_a_number_at_the_end_of_a_section_comes_back_to_its_question",
+        ["inspection/stray_text.py: Make it the finding"],
+    ),
+    Reason(
+        _PROSE,
+        "integration/ui/test_form_keys.py",
+        "test_a_finding_may_begin_with_a_number_and_a_slip_can_be_discarded",
+        ["inspection/stray_text.py: Discard"],
+    ),
+    Reason(
+        _LOCKED,
+        "integration/hosted/test_opening.py",
+        "test_the_window_encrypts_it_for_an_admin_and_only_the_key_opens_it_after_her_wipe",
+        ["unlock/hosted_office.py: Recovery key…", "unlock/hosted_office.py: in _ask_for_key"],
+    ),
+    Reason(
+        _LOCKED,
+        "integration/hosted/test_opening.py",
+        "test_the_only_admin_gets_past_a_forgotten_password_and_keeps_her_vault",
+        [
+            "unlock/hosted_office.py: in offer_reset",
+            "unlock/hosted_office.py: Also give an admin a new password",
+        ],
+    ),
+    Reason(
+        "It shows when an invitation is asked for again, and the crawl presses that once.",
+        "integration/devices/test_invitations.py",
+        "test_an_office_started_in_the_window_proves_its_key_and_takes_a_second_laptop",
+        ["device/inviting.py: Stop answering other laptops"],
+    ),
+    Reason(
+        "It needs a backup that fails.",
+        "integration/hosted/test_daily_backups.py",
+        "test_the_window_asks_backs_up_says_when_it_fails_and_restores_on_a_new_computer",
+        ["office/backups.py: Try again"],
+    ),
+    Reason(
+        "It needs a restored office.",
+        "integration/running/test_restored_people.py",
+        "test_the_window_points_them_out_and_the_admin_chooses",
+        [
+            "office/restored_people.py: Confirm the list",
+            "office/restored_people.py: Confirm the list of people",
+            "office/restored_people.py: in _confirm",
+        ],
+    ),
+    Reason(
+        "It needs a restore that leaves no admin.",
+        "integration/running/test_restored_people.py",
+        "test_welcome_says_when_a_restore_leaves_no_admin",
+        ["welcome/screen.py: The office is restored"],
+    ),
+    Reason(
+        "It needs a restore that lost records.",
+        "integration/ui/test_rare_states.py",
+        "test_records_that_a_restore_lost_are_exported_from_the_status_line",
+        ["frame/status_line.py: Export lost records"],
+    ),
+    Reason(
+        "It needs a bundle from another laptop with a different version of a draft.",
+        "integration/devices/test_other_versions.py",
+        "test_the_window_compares_uses_and_deletes_a_version",
+        [
+            "device/other_versions.py: Compare",
+            "device/other_versions.py: Use the other version",
+            "device/other_versions.py: Delete",
+        ],
+    ),
+    Reason(
+        "It is hidden on a laptop that several people share, as the crawl's is.",
+        "integration/devices/test_window.py",
+        "test_a_person_decides_on_old_drafts_and_changes_their_password",
+        ["device/sign_in.py: Open without a password when Holdfast starts"],
+    ),
+    Reason(
+        "It is hidden on a laptop that several people share, as the crawl's is.",
+        "integration/ui/test_under_way.py",
+        "test_asking_to_be_remembered_does_not_hold_up_unlocking",
+        ["unlock/screen.py: Open without a password when Holdfast starts"],
+    ),
+    Reason(
+        "The crawl accepts Wipe once, and for a vault with nothing unsent.",
+        "integration/devices/test_window.py",
+        "test_unsent_work_is_wiped_once_its_loss_is_accepted",
+        ["device/vaults.py: Discard the unsent work, which has no other copy"],
+    ),
+    Reason(
+        "It needs an admin who supervises, and a leaver with visits still assigned.",
+        "integration/devices/test_being_disabled.py",
+        "test_the_window_says_what_is_left_and_reassigns_it",
+        ["office/disabling.py: Reassign…"],
+    ),
+    Reason(
+        "It needs a last visit with a finding that no question covers.",
+        "integration/ui/test_rare_states.py",
+        "test_a_finding_that_no_question_covers_is_found_again_at_the_next_visit",
+        ["inspection/summary_panes.py: Found again"],
+    ),
+    Reason(
+        "It needs a multiple choice whose merged answer breaks its constraint.",
+        "integration/ui/test_rare_states.py",
+        "test_a_review_takes_ones_own_ticks_for_a_multiple_choice",
+        ["review/custom_value.py: in OwnValue"],
+    ),
+    Reason(
+        "It needs a record with a photo and a file of another kind.",
+        "integration/ui/test_rare_states.py",
+        "test_a_records_photo_is_viewed_and_its_other_file_saved",
+        ["photos/strip.py: in _open", "photos/viewer.py: Close"],
+    ),
+    Reason(
+        "It needs a server that fails on the work.",
+        "integration/ui/test_outbox.py",
+        "test_work_that_the_server_fails_on_can_be_tried_again",
+        ["outbox/actions.py: Try again"],
+    ),
+    Reason(
+        "It needs work that the office finds invalid.",
+        "integration/ui/test_outbox.py",
+        "test_invalid_work_reopens_in_the_form",
+        ["outbox/actions.py: Correct it"],
+    ),
+    Reason(
+        "It needs a visit that was dated by a wrong clock.",
+        "system/scenarios/test_who_where_and_when.py",
+        "test_the_supervisor_corrects_the_time_in_the_window",
+        ["record/actions.py: Correct the time…", "record/time_correction.py: Sign and correct"],
+    ),
+    Reason(
+        "It needs an approved visit with an open imminent hazard.",
+        "system/scenarios/test_one_record_everywhere.py",
+        "test_closing_over_an_open_imminent_hazard_takes_a_reason",
+        ["record/close_dialog.py: in ask"],
+    ),
+    Reason(
+        "It needs an office with no sites.",
+        "integration/ui/test_today.py",
+        "test_a_new_office_is_led_to_import_its_sites",
+        ["today/screen.py: Import sites…"],
+    ),
+    Reason(
+        "Seeing it fails the crawl.",
+        "integration/ui/test_worker.py",
+        "test_the_same_refusal_is_shown_once",
+        ["errors.py: That did not work", "errors.py: Close"],
+    ),
+    Reason(
+        "The crawl waits until each job has ended.",
+        "integration/ui/test_worker.py",
+        "test_saving_does_not_wait_for_long_work_which_can_be_cancelled",
+        ["widgets/progress_dialog.py: in ProgressDialog", "widgets/progress_dialog.py: Cancel"],
+    ),
+    Reason("It is a heading of the sidebar.", "", "", ["frame/pages.py: Outbox"]),
+    Reason(
+        "It is the magnifying glass, which does nothing.",
+        "",
+        "",
+        ["widgets/search_box.py: in SearchBox"],
+    ),
+)
+
+NOT_REACHED = {name: each.why for each in REASONS for name in each.names}

@@ -1,0 +1,195 @@
+"""What has happened before a scene, beyond the demo's own data. It is all done by the services."""
+
+from datetime import date, timedelta
+
+from holdfast.checklists.compiler import compile_checklist
+from holdfast.demo.office import PASSWORD
+from holdfast.demo.seed_data import ADMIN, COLLEAGUE, INSPECTOR, SUPERVISOR
+from holdfast.domain.content import Verdict
+from holdfast.domain.drafts import Signer
+from holdfast.domain.notices import NoticeChannel
+from holdfast.domain.records import SiteDetails
+from holdfast.protocol.messages import API
+from holdfast.services import sites, syncing
+from holdfast.services.devices import unsaved_text
+from holdfast.services.directory import read_directory
+from holdfast.services.hosted.keyholders import UnlockedVaultInfo
+from holdfast.services.hosting import HostedOffice
+from holdfast.services.inspecting import drafting, evidence, reinspections, submitting
+from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.joining import accounts
+from holdfast.services.office import people, publishing
+from holdfast.services.supervising import desk, notices, queues
+from holdfast.sync.clock import Clock
+from tests.support.workbooks import write_workbook
+from tests.system.crawl.world import ONLY_ADMIN
+
+
+def two_teams(world):
+    admin = world.laptop(ADMIN)
+    (first,) = read_directory(admin).teams.values()
+    for name in (SUPERVISOR, ONLY_ADMIN):
+        people.change_person(admin, name, teams=[first.name, "Harbour"])
+    world.sync(SUPERVISOR, ONLY_ADMIN)
+
+
+def office_on_this_computer(world):
+    """Just started: it has no sites, no backups, and a recovery key that is still to be saved."""
+    hosted = HostedOffice(world.home)
+    world.home.path.mkdir()
+    try:
+        hosted.create("Inventon Harbour", ADMIN, PASSWORD)
+        with accounts.sign_in(world.home, hosted.start(), ADMIN, PASSWORD) as laptop:
+            syncing.refresh(laptop)
+            hosted.share_key_with(UnlockedVaultInfo.of(laptop))
+    finally:
+        hosted.stop()
+
+
+def password_given(world):
+    people.change_person(world.laptop(ADMIN), INSPECTOR, password=PASSWORD)
+    accounts.sign_in(world.home, world.link.url, INSPECTOR, PASSWORD).close()
+
+
+def kiosk_draft(world):
+    """With the kinds of question that the demo's checklists lack, and a newer version on offer."""
+    admin, inspector = world.laptop(ADMIN), world.laptop(INSPECTOR)
+    checklist = compile_checklist(world.samples / "kiosk.xlsx").checklist
+    publishing.publish_checklist(admin, checklist)
+    facts = SiteDetails(name="Dock Kiosk", address="1 Dock Road", latitude="50.1", longitude="4.2")
+    site = sites.add_site(admin, facts)
+    world.sync(ADMIN, INSPECTOR)
+    draft = drafting.start_inspection(inspector, site, checklist.form_id)
+    newer = write_workbook(world.home.path / "kiosk.xlsx", survey="type|name|label\ntext|a|Menu")
+    publishing.publish_checklist(admin, compile_checklist(newer).checklist)
+    world.sync(INSPECTOR)
+    return draft
+
+
+def approved_with_findings(world):
+    return queues.queue_rows(world.laptop(SUPERVISOR), queues.DeskQueue.FINDINGS)[0].inspection
+
+
+def in_conflict(world):
+    return queues.queue_rows(world.laptop(SUPERVISOR), queues.DeskQueue.CONFLICTS)[0].inspection
+
+
+def re_inspection(world):
+    return reinspections.start_reinspection(world.laptop(SUPERVISOR), approved_with_findings(world))
+
+
+def unsent(world):
+    submitting.submit_inspection(world.laptop(INSPECTOR), world.bakery, Signer(INSPECTOR))
+    return world.bakery
+
+
+def submitted_with_copy(world):
+    inspector = world.laptop(INSPECTOR)
+    _edit(inspector, world.bakery, verdict=Verdict.VIOLATION, follow_up=date.today() + timedelta(7))
+    drafting.edit_draft(inspector, world.bakery, _reopen_findings)
+    submit_with_copy(inspector, world.bakery, Signer(INSPECTOR), "owner@inventon.example")
+    evidence.add_evidence(inspector, world.bakery, "The owner rang back.")
+    world.sync(INSPECTOR)
+    return world.bakery
+
+
+def revised_by_supervisor(world):
+    unsent(world)
+    world.sync(INSPECTOR, SUPERVISOR)
+    return _revise(world, world.bakery)
+
+
+def draft_overtaken(world):
+    return _revise(world, world.bakery)
+
+
+def refused_work(world):
+    """Edited, cancelled and reassigned at the office, and a site that was there already."""
+    inspector, supervisor = world.laptop(INSPECTOR), world.laptop(SUPERVISOR)
+    cancelled, reassigned = (
+        desk.assign(supervisor, site, "general", INSPECTOR) for site in ("INV-1011", "INV-1012")
+    )
+    world.sync(INSPECTOR)
+    for each in (cancelled, reassigned):
+        _edit(inspector, each, verdict=Verdict.PASS)
+        submitting.submit_inspection(inspector, each, Signer(INSPECTOR))
+    unsent(world)
+    twin = SiteDetails(name="Dock Kiosk", address="1 Dock Road", reference="INV-2001")
+    for laptop in (inspector, supervisor):
+        sites.add_site(laptop, twin)
+    desk.cancel(supervisor, cancelled, "It has closed down.")
+    desk.reassign(supervisor, reassigned, COLLEAGUE)
+    _revise(world, world.bakery)
+    world.sync(INSPECTOR)
+
+
+def reply_lost(world):
+    unsent(world)
+    world.link.before_replying(lambda _request: world.link.cut(), path=f"{API}/push", count=1)
+    world.link.lose_next_reply(path=f"{API}/push")
+    syncing.sync_once(world.laptop(INSPECTOR))
+
+
+def disabled(world):
+    unsent(world)
+    people.change_person(world.laptop(ADMIN), INSPECTOR, disabled=True)
+
+
+def lapsed(world):
+    unsent(world)
+    people.change_person(world.laptop(ADMIN), INSPECTOR, sign_out=True)
+
+
+class _LastYear(Clock):
+    def now(self):
+        return super().now() - timedelta(days=365)
+
+
+def typing_left(world):
+    typed = [("Add a comment", "Comment", "The owner rang")]
+    unsaved_text.keep_left_typing(world.laptop(INSPECTOR), typed)
+
+
+def work_left(world):
+    """An old draft, a submission, and a colleague's draft."""
+    inspector = world.laptop(INSPECTOR)
+    unsent(world)
+    inspector.clock = _LastYear()
+    for laptop in (inspector, world.laptop(COLLEAGUE)):
+        _edit(laptop, drafting.start_inspection(laptop, "INV-1011", "general"), notes="Begun.")
+
+
+def letter(world):
+    return notices.prepare(
+        world.laptop(SUPERVISOR), approved_with_findings(world), NoticeChannel.PRINT
+    ).id
+
+
+def letter_approved_by_another(world):
+    notice = letter(world)
+    world.sync(ADMIN)
+    notices.approve(world.laptop(ADMIN), notices.find(world.laptop(ADMIN), notice))
+    return notice
+
+
+def email_to_approve(world):
+    (notice,) = notices.at_stages(world.laptop(SUPERVISOR), [notices.NoticeStage.TO_APPROVE])
+    return notice.id
+
+
+def _edit(laptop, inspection, **fields):
+    drafting.edit_draft(laptop, inspection, lambda _checklist, content: content.replace(**fields))
+
+
+def _reopen_findings(_checklist, content):
+    return content.replace(
+        findings=tuple(f.replace(corrected_on_site=False) for f in content.findings)
+    )
+
+
+def _revise(world, inspection):
+    supervisor = world.laptop(SUPERVISOR)
+    _edit(supervisor, inspection, notes="A caller reported a leak.", verdict=Verdict.VIOLATION)
+    submitting.save_revision(supervisor, inspection, Signer(SUPERVISOR))
+    world.sync(SUPERVISOR)
+    return inspection

@@ -1,0 +1,181 @@
+"""Where each crawl begins: who is at the window, and what has happened before."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from holdfast.demo.seed_data import ADMIN, INSPECTOR, SUPERVISOR
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.ui.frame.pages import AMEND
+from tests.system.crawl import inventory
+from tests.system.crawl import preparing as before
+from tests.system.crawl.world import IT, ONLY_ADMIN
+
+
+@dataclass(frozen=True)
+class Scene:
+    name: str
+    person: str
+    #: Changes the demo's data through the services. What it returns becomes ``world.subject``.
+    prepare: Callable = lambda _world: None
+    #: Given the world and the workspace, opens the first screen.
+    start: Callable = lambda _world, _go: None
+    #: The files or folders of ``holdfast/ui`` whose controls it presses. By default, all.
+    within: tuple = ("",)
+    #: The words on slow controls that it leaves to another scene.
+    skips: tuple = ()
+    unlocked: bool = True
+    #: The laptop's folder, beside the office's.
+    home: str = "field-laptop"
+    offline: bool = False
+
+    def covers(self, file, words):
+        return file.startswith((*self.within, "widgets/")) and words not in self.skips
+
+
+def _form(world, go):
+    go.inspection(world.subject)
+
+
+def _record(world, go):
+    go.record(world.subject)
+
+
+def _notice(world, go):
+    go.notice(world.subject)
+
+
+def _page(key):
+    return lambda _world, go: go.page(key)
+
+
+def _all_but(*folders):
+    every = {place.file.partition("/")[0] + "/" for place in inventory.places()}
+    return tuple(sorted(every - set(folders)))
+
+
+_DOOR = ("unlock/", "welcome/", "device/", "frame/")
+_OUTBOX = ("outbox/", "frame/prompts", "sites/picker")
+_FORM = ("inspection/", "photos/")
+_RECORD = ("record/", "desk/assigning", "notices/prepare_dialog")
+_TRY_OUT = "inspection/checklist_preview"
+_INVITING = "device/inviting"
+_DESK = ("desk/", "record/", "review/", "notices/", "reports/")
+
+SCENES = (
+    Scene("inspector", INSPECTOR),
+    Scene("supervisor", SUPERVISOR, before.two_teams, within=_all_but(*_DESK, *_FORM, "device/")),
+    Scene("desk", SUPERVISOR, before.two_teams, _page("desk"), _DESK),
+    Scene("it", IT),
+    Scene(
+        "admin",
+        ONLY_ADMIN,
+        before.two_teams,
+        within=(*_all_but(*_FORM, "device/"), _TRY_OUT, _INVITING),
+    ),
+    Scene("unlock", ADMIN, unlocked=False, within=_DOOR, skips=("Start", "Restore")),
+    Scene("welcome", ADMIN, unlocked=False, home="new-laptop", within=_DOOR),
+    Scene(
+        "hosting",
+        ADMIN,
+        before.office_on_this_computer,
+        _page("office"),
+        ("welcome/", "office/screen", "office/backups", "office/devices", _INVITING),
+        # Each of these would have the office's server started again.
+        skips=("End its sign-in", "Order a wipe"),
+        home="desk-computer",
+    ),
+    Scene("making public", ADMIN, start=_page("office"), within=("office/screen", "office/public")),
+    Scene("given password", INSPECTOR, before.password_given, within=("device/change_password",)),
+    Scene("kinds of question", INSPECTOR, before.kiosk_draft, _form, _FORM),
+    Scene("re-inspection", SUPERVISOR, before.re_inspection, _form, _FORM),
+    Scene(
+        "submitted",
+        INSPECTOR,
+        before.submitted_with_copy,
+        _form,
+        ("inspection/s", "inspection/banners", "reports/", "photos/"),
+    ),
+    Scene("revised", INSPECTOR, before.revised_by_supervisor, _record, _RECORD),
+    Scene("approved", SUPERVISOR, before.approved_with_findings, _record, _RECORD),
+    Scene(
+        "amending",
+        SUPERVISOR,
+        before.approved_with_findings,
+        lambda world, go: go.inspection(world.subject, AMEND),
+        ("inspection/screen", "inspection/submit_bar", "inspection/banners"),
+    ),
+    Scene(
+        "draft overtaken",
+        INSPECTOR,
+        before.draft_overtaken,
+        _form,
+        ("inspection/screen", "inspection/submit_bar", "review/"),
+    ),
+    Scene(
+        "finishing overtaken",
+        INSPECTOR,
+        before.draft_overtaken,
+        _form,
+        ("inspection/screen", "inspection/submit_bar"),
+        skips=("Review",),
+    ),
+    Scene(
+        "nothing to review",
+        INSPECTOR,
+        start=lambda world, go: go.review(world.bakery),
+        within=("review/",),
+    ),
+    Scene(
+        "disabled",
+        INSPECTOR,
+        before.disabled,
+        within=("frame/disabled_screen", "frame/status_line"),
+    ),
+    Scene(
+        "refused work",
+        INSPECTOR,
+        before.refused_work,
+        _page(OutboxView.REVIEW),
+        (*_OUTBOX, "review/"),
+    ),
+    Scene("delivered", INSPECTOR, before.submitted_with_copy, _page(OutboxView.DELIVERED), _OUTBOX),
+    Scene("in conflict", SUPERVISOR, before.in_conflict, _record, ("record/",)),
+    Scene(
+        "revising",
+        SUPERVISOR,
+        lambda world: world.bakery,
+        _form,
+        ("inspection/screen", "inspection/submit_bar"),
+    ),
+    Scene(
+        "notice offline", SUPERVISOR, before.email_to_approve, _notice, ("notices/",), offline=True
+    ),
+    Scene(
+        "office offline",
+        ONLY_ADMIN,
+        start=_page("office"),
+        within=("office/screen", "office/api_tokens", "office/public", "notices/terms"),
+        offline=True,
+    ),
+    Scene("waiting", INSPECTOR, before.unsent, _page(OutboxView.WAITING), _OUTBOX, offline=True),
+    Scene(
+        "in doubt", INSPECTOR, before.reply_lost, _page(OutboxView.CHECKING), _OUTBOX, offline=True
+    ),
+    Scene(
+        "lapsed",
+        INSPECTOR,
+        before.lapsed,
+        _page(OutboxView.SIGN_IN),
+        (*_OUTBOX, "frame/status_line"),
+    ),
+    Scene("leaving", INSPECTOR, before.work_left, _page("device"), ("device/",), offline=True),
+    Scene("typing left", INSPECTOR, before.typing_left, within=("device/unsaved_text",)),
+    Scene("letter", SUPERVISOR, before.letter, _notice, ("notices/",)),
+    Scene(
+        "approved letter",
+        SUPERVISOR,
+        before.letter_approved_by_another,
+        _notice,
+        ("notices/screen",),
+    ),
+)

@@ -1,0 +1,51 @@
+"""What each release left behind, and a working copy of it on the day that it was made."""
+
+import json
+import shutil
+from contextlib import ExitStack, closing
+from datetime import datetime
+from pathlib import Path
+from unittest.mock import patch
+
+from holdfast.services.devices import unlock_methods
+from holdfast.sync.clock import Clock
+from holdfast.vault.home import LaptopFolder
+from tests.support.town import FakeClock, RunningOffice, Time
+
+FOLDER = Path(__file__).parent
+RELEASES = sorted(path.parent for path in FOLDER.glob("*/manifest.json"))
+RECOVERY_KEY = "recovery-key-for-tests-only.txt"
+
+
+def read_json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+class Thawed(ExitStack):
+    """Its clocks start where the release's stopped, so nothing in it ever lapses or expires."""
+
+    def __init__(self, release, folder):
+        super().__init__()
+        self.folder = Path(shutil.copytree(release, folder))
+        self.office = folder / "office"
+        shutil.unpack_archive(folder / "office.zip", self.office)
+        self.manifest = read_json(folder / "manifest.json")
+        self.password = unlock_methods.OwnersPassword(self.manifest["password"])
+        self.recovery_key = unlock_methods.RecoveryKey.read(folder / RECOVERY_KEY)
+        self.time = Time()
+        self.time.now = datetime.fromisoformat(self.manifest["made_at"])
+        self.clock = FakeClock(self.time)
+        self.enter_context(patch.object(Clock, "now", lambda _clock: self.time.now))
+
+    def home(self, name):
+        return LaptopFolder(self.folder / "laptops" / name)
+
+    def open_vault(self, home, way_in=None):
+        laptop = self.enter_context(
+            unlock_methods.opened(home.find(None), way_in or self.recovery_key)
+        )
+        laptop.clock = self.clock
+        return laptop
+
+    def serve(self, folder=None):
+        return self.enter_context(closing(RunningOffice(folder or self.office, self.time)))

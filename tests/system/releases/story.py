@@ -1,0 +1,153 @@
+"""The invented day whose remains a release freezes: work in every state and every view."""
+
+from collections import defaultdict
+from contextlib import suppress
+from unittest.mock import patch
+
+from holdfast.domain.content import Finding
+from holdfast.domain.merge import MergeSide
+from holdfast.domain.notices import NoticeChannel
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.domain.records import Role, SiteDetails
+from holdfast.services import sites
+from holdfast.services.delivery import actions, reviews
+from holdfast.services.inspecting import drafting, evidence
+from holdfast.services.joining import accounts
+from holdfast.services.supervising import desk, notices
+from holdfast.sync.link import LinkFault
+from tests.integration.devices.laptops import picture
+from tests.support.traffic import PUSH
+
+RAIL = Finding(id="rail", title="Guard rails", text="Loose at the dock.", citation="§ 12-4")
+
+
+class Killed(BaseException):
+    """Nothing catches it, so nothing is tidied."""
+
+
+class Story:
+    """A lapsed sign-in moves all waiting work to one view, so that view takes a second vault."""
+
+    def __init__(self, town):
+        self.town, self.ines = town, town.inspector
+        self.omar = town.hire("Omar", Role.INSPECTOR)
+        self.inspectors = (self.ines, self.omar)
+        self.files, self.delivered_files = defaultdict(list), []
+        #: By person and inspection: its view, and its revisions at the office, after a sync.
+        self.after_sync = defaultdict(dict)
+        delivered, notice = self.deliver_and_give_notice()
+        in_review = self.meet_conflicts()
+        self.lapse()
+        draft = self.lose_the_link()
+        self.command_lines = [
+            *(f"{group} list" for group in ("device", "inspections", "outbox", "review", "sites")),
+            f"inspections show {delivered} --confirmed",
+            f"inspections show {draft}",
+            f"inspections questions {draft}",
+            f"outbox show {delivered}",
+            f"review show {in_review}",
+            f"notices show {notice}",
+        ]
+
+    def expect(self, inspection, view, *revisions, of=None):
+        after = {"view": view, "revisions": list(revisions)}
+        self.after_sync[(of or self.ines).name][inspection] = after
+
+    def attach_photo(self, inspection):
+        files = self.files[self.ines.name]
+        photo = evidence.store_photo(self.ines.laptop, picture(len(files), side=48), "Invented")
+        evidence.attach_photos(self.ines.laptop, inspection, [photo])
+        files.append(photo.sha256)
+        return photo.sha256
+
+    def deliver_and_give_notice(self):
+        ines, ada, inspection = self.ines, self.town.admin, self.town.assign("North Depot")
+        self.delivered_files.append(self.attach_photo(inspection))
+        operation = ines.submit(inspection, verdict="violation", findings=(RAIL,), notes="Unsafe.")
+        ines.sync()
+        ada.sync()
+        desk.approve(ada.laptop, inspection)
+        notice = notices.approve(
+            ada.laptop, notices.prepare(ada.laptop, inspection, NoticeChannel.PRINT)
+        )
+        self.expect(inspection, OutboxView.DELIVERED, operation)
+        return inspection, notice.id
+
+    def conflict_at(self, site):
+        """Returns the inspection, and the revisions that the office has of it."""
+        ines, ada = self.ines, self.town.admin
+        inspection = self.town.assign(site, verdict="conditional", notes="Boiler at 100 psi.")
+        ines.submit(inspection, verdict="pass", notes="Boiler at 200 psi.")
+        ada.save(inspection, verdict="violation", notes="Boiler at 105 psi.")
+        ada.sync()
+        ines.sync()
+        return inspection, [step.id for step in self.town.record(inspection).revisions]
+
+    def meet_conflicts(self):
+        laptop = self.ines.laptop
+        given_up, revisions = self.conflict_at("Old Mill")
+        self.expect(given_up, OutboxView.DELIVERED, *revisions)
+        actions.keep_office_version(laptop, given_up)
+        half_done, revisions = self.conflict_at("Harbour Laundry")
+        reviews.choose(laptop, reviews.open_review(laptop, half_done), {"verdict": MergeSide.MINE})
+        self.expect(half_done, OutboxView.REVIEW, *revisions)
+        return half_done
+
+    def lapse(self):
+        inspection = self.town.assign("Ferry Kiosk", to=self.omar)
+        operation = self.omar.submit(inspection, notes="Written after the sign-in lapsed.")
+        self.expect(inspection, OutboxView.DELIVERED, operation, of=self.omar)
+        accounts.sign_out(self.omar.laptop)
+
+    def attempt(self, operation):
+        """This one alone, since a whole round would first settle those before it."""
+        with suppress(LinkFault, Killed):
+            self.ines.laptop.syncer.sender.send([self.ines.entry(operation)])
+
+    def lose_the_link(self):
+        ines, laptop = self.ines, self.ines.laptop
+        settled, revisions = self.conflict_at("Quay Hotel")
+        names = ("Café Zoë", "Rail Yard", "Corn Store", "Town Baths", "Glass Works")
+        arrived, lost, regretted, killed, cancelled = map(self.town.assign, names)
+        draft = self.town.assign("Bakery", checklist="food")
+
+        for inspection, lose in (
+            (arrived, ines.link.lose_next_reply),
+            (lost, ines.link.lose_next_request),
+        ):
+            operation = ines.submit(inspection, notes="Sent, with no answer.\n“Ça va” ☑")
+            lose(path=PUSH)
+            self.attempt(operation)
+            self.expect(inspection, OutboxView.DELIVERED, operation)
+
+        operation = ines.submit(regretted, notes="Cancelled after it was sent.")
+        ines.link.lose_next_request(path=PUSH)
+        self.attempt(operation)
+        actions.cancel(laptop, operation)
+        self.expect(regretted, OutboxView.SAVED)
+
+        operation = ines.submit(killed, notes="The laptop died as the receipt came.")
+        with patch("holdfast.sync.attempts.record_reply", side_effect=Killed):
+            self.attempt(operation)
+        self.expect(killed, OutboxView.DELIVERED, operation)
+
+        actions.cancel(laptop, ines.submit(cancelled, notes="Cancelled before it was sent."))
+        self.expect(cancelled, OutboxView.SAVED)
+
+        review = reviews.choose_side(laptop, reviews.open_review(laptop, settled), MergeSide.MINE)
+        operation = reviews.resolve(laptop, review, ines.signer)
+        self.expect(settled, OutboxView.DELIVERED, *revisions, operation)
+
+        site = sites.add_site(laptop, SiteDetails(name="Night Market", address="2 Invented Street"))
+        new = drafting.start_inspection(laptop, site, "general")
+        self.attach_photo(new)
+        self.expect(
+            new, OutboxView.DELIVERED, ines.submit(new, notes="At a site added with no signal.")
+        )
+        evidence.add_evidence(laptop, new, "An afterthought.")
+
+        answers = {"person_in_charge": "compliant", "knowledge": "not-compliant"}
+        ines.edit(draft, notes="Mice in the store", answers=answers, findings=(RAIL,))
+        self.attach_photo(draft)
+        self.expect(draft, OutboxView.SAVED)
+        return draft

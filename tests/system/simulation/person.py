@@ -1,0 +1,208 @@
+"""A person at their laptop, who acts only through the services that the window calls."""
+
+import io
+from contextlib import contextmanager
+from functools import partial
+
+import httpx
+from PIL import Image
+
+from holdfast.domain.content import Verdict
+from holdfast.domain.drafts import Signer
+from holdfast.domain.errors import Refused
+from holdfast.domain.merge import MergeSide
+from holdfast.domain.records import SiteDetails
+from holdfast.services import sites, syncing
+from holdfast.services.delivery import actions, reviews
+from holdfast.services.delivery.explanations import OutboxAction
+from holdfast.services.inspecting import drafting, evidence, submitting
+from holdfast.services.joining import accounts
+from holdfast.services.laptop import Laptop
+from holdfast.vault.disk import disk_full
+from holdfast.vault.vault import Vault
+from tests.system.simulation.network import Crash
+from tests.system.simulation.oracle import rows, words_in
+from tests.system.simulation.stage import PASSWORD, SeededClock
+
+WRITE_FAULTS = ("disk-full", "crash-before-commit", "crash-after-commit")
+
+
+class FailingVault(Vault):
+    """``next_fault`` is asked about each transaction that changes something."""
+
+    def __init__(self, folder, key, next_fault):
+        super().__init__(folder, key)
+        self._next_fault = next_fault
+
+    @contextmanager
+    def write(self):
+        with super().write() as work:
+            driver = work.outbox._connection.connection.driver_connection
+            changes = driver.total_changes
+            yield work
+            fault = self._next_fault() if driver.total_changes > changes else None
+            if fault == "disk-full":
+                raise disk_full()
+            if fault == "crash-before-commit":
+                raise Crash
+        if fault:
+            raise Crash
+
+
+class Person:
+    def __init__(self, world, name):
+        self.world, self.name, self.chance = world, name, world.chance
+        self.id = world.stage.people[name]
+        self.clock = SeededClock(world.stage, world.chance)
+        self.signer = Signer(name)
+        #: The outbox, as they last saw it.
+        self.items = []
+        self._start()
+
+    def _start(self):
+        vault = FailingVault(*self.world.stage.vaults[self.name], self.world.next_write_fault)
+        transport = httpx.MockTransport(partial(self.world.network.carry, self))
+        self.laptop = Laptop(vault, self.clock, transport)
+
+    def stop(self):
+        self.laptop.hang_up()
+        self.laptop.vault.close()
+
+    def restart(self):
+        """Nothing is tidied, and nothing in memory survives."""
+        self.stop()
+        self._start()
+
+    def sync(self):
+        syncing.sync_once(self.laptop)
+
+    def sync_fully(self):
+        syncing.sync_until_done(self.laptop)
+
+    def sign_in_if_lapsed(self):
+        if self.laptop.account().token is None:
+            self.world.fault("sign-in-lapsed")
+            accounts.renew_sign_in(self.laptop, PASSWORD)
+
+    def add_site(self, name):
+        return sites.add_site(self.laptop, SiteDetails(name=name, address=f"1 {name} Road"))
+
+    def known_sites(self):
+        found = sites.search_sites(self.laptop, "", None)
+        return sorted(found, key=lambda site: site.id)
+
+    def start(self, site):
+        return drafting.start_inspection(self.laptop, site, "general")
+
+    @contextmanager
+    def writing(self):
+        """A new word, which the product owes them once it has said that it is saved."""
+        word = self.world.new_word()
+        yield word
+        self.world.oracle.owed[word] = self.name
+
+    def edit(self, inspection, *, photo=False):
+        photos = (self._photo(),) if photo else ()
+        verdict = self.chance.choice([Verdict.PASS, Verdict.CONDITIONAL, Verdict.CONDITIONAL])
+        with self.writing() as word:
+            drafting.edit_draft(
+                self.laptop,
+                inspection,
+                lambda _, content: content.replace(
+                    notes=f"{content.notes} {word}".strip(),
+                    verdict=verdict,
+                    photos=content.photos + photos,
+                ),
+            )
+
+    def save(self, inspection):
+        self.edit(inspection)
+        submitting.save_revision(self.laptop, inspection, self.signer)
+
+    def submit(self, inspection, *, photo=False):
+        self.edit(inspection, photo=photo)
+        submitting.submit_inspection(self.laptop, inspection, self.signer)
+
+    def comment(self, inspection, *, photo=False):
+        picture = self._photo() if photo else None
+        with self.writing() as word:
+            evidence.add_evidence(self.laptop, inspection, word, picture)
+
+    def _photo(self):
+        """Noise, large enough to go in several chunks once the link has failed."""
+        file = io.BytesIO()
+        Image.frombytes("L", (160, 160), self.chance.randbytes(160 * 160)).save(file, "JPEG")
+        return evidence.store_photo(self.laptop, file.getvalue())
+
+    def review(self, inspection, conflict=None, *, keep_office_version=False, sign=True):
+        """They keep the words of both sides."""
+        review = reviews.open_review(self.laptop, inspection, conflict)
+        if keep_office_version:
+            theirs = reviews.choose_side(self.laptop, review, MergeSide.THEIRS)
+            review = theirs if theirs.keeps_office_version else self._undo(theirs)
+        if not review.keeps_office_version:
+            picks = {field.field: self._pick(field) for field in review.merge.open_choices}
+            review = reviews.choose(self.laptop, review, picks) if picks else review
+        reviews.resolve(self.laptop, review, self.signer if sign else None, "Settled.")
+
+    def _undo(self, review):
+        return reviews.choose(self.laptop, review, {f.field: None for f in review.merge.fields})
+
+    def _pick(self, field):
+        if field.field == "notes":
+            return " ".join(dict.fromkeys(f"{field.theirs} {field.mine}".split()))
+        return self.chance.choice([MergeSide.MINE, MergeSide.THEIRS])
+
+    def item(self, key):
+        return next(item for item in self.items if item.key == key)
+
+    def take(self, item, action):
+        """Press one of the buttons that the outbox offers."""
+        self.world.note(f"  {action.name} {item.key} {item.view}: {item.explanation}")
+        match action:
+            case OutboxAction.REVIEW:
+                self.review(item.key)
+            case OutboxAction.SIGN_IN:
+                self.sign_in_if_lapsed()
+            case OutboxAction.RECALL:
+                submitting.recall_submission(self.laptop, item.key)
+            case (
+                OutboxAction.CANCEL
+                | OutboxAction.WAIVE
+                | OutboxAction.DISCARD
+                | OutboxAction.KEEP_OFFICE_VERSION
+            ):
+                with self._giving_up(item.key, action):
+                    getattr(actions, action.name.lower())(self.laptop, item.id)
+            case OutboxAction.REATTACH:
+                actions.reattach(self.laptop, item.key, item.duplicate_of or self._a_site())
+            case OutboxAction.MOVE_TO_NEW_INSPECTION:
+                actions.move_to_new_inspection(self.laptop, item.key, self._a_site())
+            case _:
+                getattr(actions, action.name.lower())(self.laptop, item.key)
+        self.world.counts["remedy", action.name.lower().replace("_", "-")] += 1
+
+    def _a_site(self):
+        in_use = [site.id for site in self.known_sites() if not site.retired]
+        return self.chance.choice(in_use or self.world.stage.sites)
+
+    @contextmanager
+    def _giving_up(self, item, action):
+        """Cancelling and waiving give up a comment, but never what was written in the form."""
+        sql = """SELECT kind, CAST(body AS TEXT) FROM outbox JOIN operations USING (seq)
+                 WHERE item = ?1 AND state NOT IN ('accepted', 'cancelled', 'abandoned', 'replaced')
+                 UNION ALL SELECT 'draft', content FROM drafts WHERE inspection = ?1"""
+        words = set()
+        for kind, text in rows(self.laptop, sql, item):
+            aside = kind in ("evidence.add", "inspection.amend")
+            if action is OutboxAction.DISCARD or aside != (
+                action is OutboxAction.KEEP_OFFICE_VERSION
+            ):
+                words |= words_in(text)
+        owed = self.world.oracle.owed
+        given_up = {word: owed.pop(word) for word in sorted(words) if owed.get(word) == self.name}
+        try:
+            yield
+        except Refused:
+            owed.update(given_up)
+            raise

@@ -1,0 +1,142 @@
+"""Turns of events too rare for a few seeds to meet, told step by step to the same oracle."""
+
+import pytest
+
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.services.delivery import actions
+from holdfast.services.delivery.explanations import OutboxAction
+from holdfast.services.supervising import desk
+
+
+def cast(world, *names):
+    return [world.people[name] for name in names]
+
+
+def test_a_draft_whose_opening_was_waived_can_still_be_delivered(world):
+    (ines,), school = cast(world, "Ines"), world.stage.sites[2]
+    inspection = world.act(ines, ines.start, school)
+    world.act(ines, ines.submit, inspection)
+    world.network.planned = ["request-lost"]
+    world.act(ines, ines.sync)
+    world.press(ines, inspection, OutboxAction.WAIVE)
+    world.act(ines, ines.submit, inspection)
+
+    assert ines.item(inspection).view is OutboxView.REVIEW
+    world.act(ines, actions.reattach, ines.laptop, inspection, school)
+    world.act(ines, ines.sync)
+
+    assert ines.item(inspection).view is OutboxView.DELIVERED
+    world.settle()
+
+
+def test_a_waived_submission_that_the_office_holds_gets_its_photo(world):
+    (ines, sam), inspection = cast(world, "Ines", "Sam"), world.stage.assigned["Ines"]
+    world.act(sam, sam.save, inspection)
+    world.act(sam, sam.sync)
+    world.act(ines, ines.submit, inspection, photo=True)
+    world.network.planned = ["reply-lost"]
+    world.act(ines, ines.sync)
+    world.press(ines, inspection, OutboxAction.WAIVE)
+    world.act(ines, ines.sync)
+
+    (held,) = world.oracle.books.inspections[inspection]["conflicts"]
+    assert world.oracle.books.has_file(held["content"]["photos"][0]["sha256"])
+    world.settle()
+
+
+def test_a_photo_that_a_supervisor_took_into_a_settlement_survives_a_restore(world):
+    (ines, sam), inspection = cast(world, "Ines", "Sam"), world.stage.assigned["Ines"]
+    world.act(sam, sam.save, inspection)
+    world.act(sam, sam.sync)
+    world.back_up()
+    world.act(ines, ines.submit, inspection, photo=True)
+    conflict = ines.item(inspection).id
+    world.act(ines, ines.sync)
+    world.act(ines, ines.take, ines.item(inspection), OutboxAction.DISCARD)
+    world.act(sam, sam.sync)
+    world.act(sam, sam.review, inspection, conflict)
+    world.act(ines, ines.sync)
+    world.restore()
+    world.settle()
+
+    (photo,) = world.oracle.books.inspections[inspection]["steps"][-1]["content"]["photos"]
+    assert world.oracle.books.has_file(photo["sha256"])
+
+
+def test_work_on_an_assignment_that_a_restore_lost_for_good_can_still_be_delivered(world):
+    (ines, sam), school = cast(world, "Ines", "Sam"), world.stage.sites[2]
+    world.back_up()
+    inspection = world.act(sam, desk.assign, sam.laptop, school, "general", "Ines")
+    world.act(ines, ines.sync)
+    world.act(ines, ines.submit, inspection)
+    world.restore()
+    world.act(sam, sam.sync_fully)
+    world.press(sam, inspection, OutboxAction.DISCARD)
+    world.settle()
+
+    assert [item.view for item in ines.items] == [OutboxView.DELIVERED]
+    assert ines.items[0].inspection == inspection
+
+
+def test_delivered_work_whose_base_a_restore_lost_for_good_can_be_cancelled_and_merged(world):
+    (ines, sam), inspection = cast(world, "Ines", "Sam"), world.stage.assigned["Ines"]
+    world.act(ines, ines.submit, inspection)
+    world.act(ines, ines.sync)
+    world.back_up()
+    world.act(sam, sam.sync)
+    world.act(sam, desk.return_to_inspector, sam.laptop, inspection, "Look again.")
+    world.act(ines, ines.sync)
+    world.act(ines, ines.submit, inspection)
+    world.act(ines, ines.sync)
+    world.restore()
+    world.act(sam, sam.sync_fully)
+    world.press(sam, inspection, OutboxAction.DISCARD)
+    world.act(ines, ines.sync_fully)
+
+    assert ines.item(inspection).outcome == "dependency-missing"
+    world.press(ines, inspection, OutboxAction.CANCEL)
+    world.settle()
+
+
+def test_work_on_an_inspection_that_was_reassigned_and_then_ended_can_be_moved(world):
+    (ines, sam), inspection = cast(world, "Ines", "Sam"), world.stage.assigned["Ines"]
+    world.act(ines, ines.save, inspection)
+    world.act(sam, desk.reassign, sam.laptop, inspection, "Ivo")
+    world.act(sam, desk.cancel, sam.laptop, inspection, "Not needed.")
+    world.act(ines, ines.sync)
+
+    assert "was cancelled at the office" in ines.item(inspection).explanation
+    world.press(ines, inspection, OutboxAction.MOVE_TO_NEW_INSPECTION)
+    world.settle()
+
+
+@pytest.mark.parametrize("sent_in_vain", [False, True])
+def test_a_review_takes_in_newer_work_that_was_not_built_on_the_refused_version(
+    world, sent_in_vain
+):
+    (ines, sam), inspection = cast(world, "Ines", "Sam"), world.stage.assigned["Ines"]
+    world.back_up()
+    world.act(ines, ines.submit, inspection)
+    world.network.planned = ["reply-lost"]
+    world.act(ines, ines.sync)
+    world.press(ines, inspection, OutboxAction.WAIVE)
+    # An untouched draft would end with the delivery, and the save would build on the submission.
+    world.act(ines, ines.edit, inspection)
+    world.act(ines, ines.sync)
+    world.restore()
+    world.act(sam, sam.save, inspection)
+    world.act(sam, sam.sync)
+    world.act(ines, ines.sync_fully)
+    world.act(ines, ines.save, inspection)
+    if sent_in_vain:
+        world.network.planned = ["request-lost"]
+        world.act(ines, ines.sync)
+
+    world.act(ines, ines.review, inspection)
+    assert ("  refused: checking-outcome" in world.trace) == sent_in_vain
+    world.act(sam, sam.save, inspection)
+    world.act(sam, sam.sync)
+    world.settle()
+
+    notes = world.oracle.books.inspections[inspection]["steps"][-1]["content"]["notes"]
+    assert sorted(notes.split()) == ["w1", "w2", "w3", "w4", "w5"]

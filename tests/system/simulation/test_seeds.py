@@ -1,0 +1,25 @@
+"""A quick fixed set of seeds, and proof that the checks notice a missing safeguard."""
+
+import pytest
+
+from tests.system.simulation.removals import REMOVALS, without
+from tests.system.simulation.story import run_seed
+
+#: After the first few come those that reach a rare turn.
+SEEDS = [*range(8), 221, 231, 249, 356, 387, 555, 565, 624, 632, 898, 1398, 2013, 2490, 2632]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_is_lost_or_doubled(stage, seed):
+    result = run_seed(stage, seed)
+    assert not result.broken, str(result)
+
+
+def test_a_seed_tells_the_same_story_each_time(stage):
+    assert run_seed(stage, 3).trace == run_seed(stage, 3).trace
+
+
+@pytest.mark.parametrize("safeguard", REMOVALS)
+def test_the_checks_fail_without_each_safeguard(stage, safeguard):
+    with without(safeguard):
+        assert any(run_seed(stage, seed).broken for seed in range(150))

@@ -1,0 +1,234 @@
+"""One run's office, laptops and network, and the settling that ends it."""
+
+import random
+from collections import Counter
+from contextlib import contextmanager
+from datetime import timedelta
+from unittest.mock import patch
+
+from holdfast.domain import outbox as transitions
+from holdfast.domain.errors import Refused
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.services.delivery import reviews
+from holdfast.services.delivery.explanations import OutboxAction
+from holdfast.services.inspecting import drafting
+from holdfast.services.office import people
+from holdfast.services.supervising import desk
+from tests.system.simulation.network import Crash, Network, Thrown
+from tests.system.simulation.oracle import STUCK, THREW, Broken, Oracle
+from tests.system.simulation.person import Person
+from tests.system.simulation.stage import ADMIN, STAFF, TEAM
+
+#: The ways forward, from those that keep the most work to those that give it up.
+_BEST_FIRST = (
+    OutboxAction.REVIEW,
+    OutboxAction.TRY_AGAIN,
+    OutboxAction.REATTACH,
+    OutboxAction.REOPEN_DRAFT,
+    OutboxAction.MOVE_TO_NEW_INSPECTION,
+    OutboxAction.SEND_ANEW,
+    OutboxAction.KEEP_OFFICE_VERSION,
+    OutboxAction.DISCARD,
+)
+_SETTLING_ROUNDS = 25
+
+
+class World:
+    def __init__(self, stage, seed):
+        stage.reset()
+        self.stage, self.chance = stage, random.Random(seed)
+        self.trace, self.counts = [], Counter()
+        self.oracle = Oracle(stage.office.folder)
+        self.network = Network(self)
+        #: Says which fault, if any, the next write to a vault meets.
+        self.write_fault = lambda: None
+        #: Given the sender whose reply is on its way.
+        self.meanwhile = lambda sender: None
+        self.people = {name: Person(self, name) for name in (ADMIN, *STAFF)}
+        self.admin = self.people[ADMIN]
+        self._words = 0
+        self._busy = []
+        self._caught_up = {}
+
+    def note(self, line):
+        self.trace.append(line)
+
+    def fault(self, name):
+        self.counts["fault", name] += 1
+        self.note(f"  ! {name}")
+
+    def new_word(self):
+        self._words += 1
+        return f"w{self._words}"
+
+    def next_write_fault(self):
+        if fault := self.write_fault():
+            self.fault(fault)
+        return fault
+
+    def act(self, person, action, *arguments, **options):
+        """One thing that a person does. It may be refused, or cut short by a crash."""
+        name = getattr(action, "__name__", "")
+        shown = [each for each in arguments if isinstance(each, str)]
+        self.note(f"{person.name}: {name} {' '.join(shown)}")
+        self.stage.now += timedelta(seconds=20)
+        self._busy.append(person)
+        self._caught_up.pop(person, None)
+        result = None
+        try:
+            result = action(*arguments, **options)
+        except Refused as refused:
+            self.note(f"  refused: {refused.code}")
+        except Crash:
+            if self._busy.count(person) > 1:
+                raise
+            person.restart()
+        finally:
+            self._busy.pop()
+        for error in self.stage.swallowed:
+            if not isinstance(error, Thrown):
+                raise Broken(THREW, repr(error)) from error
+        self.stage.swallowed.clear()
+        person.items = self.oracle.look_at(person)
+        return result
+
+    def press(self, person, key, action):
+        """For a story that is told rather than drawn."""
+        item = person.item(key)
+        assert action in item.actions, item
+        self.act(person, person.take, item, action)
+
+    def is_busy(self, person):
+        return person in self._busy
+
+    def back_up(self):
+        self.note("backup")
+        self.stage.copy(self.stage.office.folder, self.stage.live / "backup")
+
+    def restore(self):
+        """Older files in place of the office's, which tells nobody."""
+        self.fault("server-restored")
+        self.oracle.before_restore()
+        self.stage.copy(self.stage.live / "backup", self.stage.office.folder)
+        self.oracle.after_restore()
+
+    def settle(self):
+        """Stop the faults, let everyone see their work through, and check the end state."""
+        self.note("settling")
+        self.network.heal()
+        self.write_fault = lambda: None
+        while self.network.delayed:
+            self.network.deliver_a_late_one()
+        idle = 0
+        for _round in range(_SETTLING_ROUNDS):
+            before = len(self.oracle.books.decisions)
+            for person in self.people.values():
+                self._catch_up(person)
+            idle = idle + 1 if len(self.oracle.books.decisions) == before else 0
+            acted = [self._give_back_rights(), *map(self._see_through, self.people.values())]
+            if not any(acted) and self._settle_a_conflict():
+                continue
+            waiting = [(p, item) for p in self.people.values() for item in _unsettled(p)]
+            if idle and not any(acted):
+                if not waiting:
+                    return self.oracle.final_check(self.people.values())
+                self._stop_waiting(waiting)
+        left = [(p.name, item) for p in self.people.values() for item in _unsettled(p)]
+        raise Broken(STUCK, left)
+
+    def _catch_up(self, person):
+        """Unless they have nothing unsent, and the office has decided nothing since they did."""
+        if self._caught_up.get(person) == len(self.oracle.books.decisions):
+            return
+        self.act(person, person.sync_fully)
+        if person.laptop.account().token is None:
+            self.act(person, person.sign_in_if_lapsed)
+            self.act(person, person.sync_fully)
+        if not _unsettled(person):
+            self._caught_up[person] = len(self.oracle.books.decisions)
+
+    def _give_back_rights(self):
+        held = {name: self.oracle.books.people[self.people[name].id] for name in STAFF}
+        lacking = [n for n, p in held.items() if not p.get("teams") or STAFF[n] not in p["roles"]]
+        for name in lacking:
+            self.give_rights(name)
+        return bool(lacking)
+
+    def give_rights(self, name):
+        change = {"roles": [STAFF[name]], "teams": [TEAM]}
+        self.act(self.admin, people.change_person, self.admin.laptop, name, **change)
+
+    def _see_through(self, person):
+        acted = False
+        for key in [item.key for item in _unsettled(person)]:
+            item = next((each for each in person.items if each.key == key), None)
+            if (
+                item
+                and item.view is OutboxView.SAVED
+                and OutboxAction.MOVE_TO_NEW_INSPECTION in item.actions
+            ):
+                self.act(person, person.take, item, OutboxAction.MOVE_TO_NEW_INSPECTION)
+                acted = True
+            elif item and item.view is OutboxView.SAVED:
+                self.act(person, self._finish, person, item.key)
+                acted = True
+            elif item and item.view is OutboxView.REVIEW:
+                action = next((each for each in _BEST_FIRST if each in item.actions), None)
+                if action is OutboxAction.SEND_ANEW:
+                    self._ask_for_it_back(person, item)
+                if action:
+                    self.act(person, person.take, item, action)
+                    acted = True
+        return acted
+
+    def _finish(self, person, inspection):
+        if drafting.open_sheet(person.laptop, inspection).standing.base_moved:
+            try:
+                return person.review(inspection)
+            except Refused as refused:
+                self.note(f"  refused: {refused.code}")
+        return person.submit(inspection)
+
+    def _ask_for_it_back(self, person, item):
+        record = self.oracle.books.inspections.get(item.key)
+        if (
+            record
+            and record["assignee"] != person.id
+            and item.kind is not OperationKind.ADD_EVIDENCE
+        ):
+            self.act(self.admin, self.admin.sync)
+            self.act(self.admin, desk.reassign, self.admin.laptop, item.key, person.name)
+
+    def _settle_a_conflict(self):
+        for heading in reviews.list_reviews(self.admin.laptop):
+            if heading.conflict:
+                self.act(self.admin, self.admin.review, heading.inspection, heading.conflict)
+                return True
+        return False
+
+    def _stop_waiting(self, waiting):
+        """Everyone has synced, so what these wait for is never coming."""
+        for person, item in waiting:
+            if OutboxAction.CANCEL in item.actions:
+                self.act(person, person.take, item, OutboxAction.CANCEL)
+
+
+def _unsettled(person):
+    return [item for item in person.items if item.view is not OutboxView.DELIVERED]
+
+
+@contextmanager
+def a_world(stage, seed):
+    world, next_state = World(stage, seed), transitions.next_state
+
+    def counted(state, event):
+        world.counts["transition", f"{state} / {event}"] += 1
+        return next_state(state, event)
+
+    try:
+        with patch.object(transitions, "next_state", counted):
+            yield world
+    finally:
+        for person in world.people.values():
+            person.stop()
