@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication
 from holdfast.checklists.model import load_checklist
 from holdfast.demo.server import ThreadedServer
 from holdfast.demo.window_driver import WindowDriver
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 from holdfast.server.running.setup import init_office
 from holdfast.services import sites, syncing
 from holdfast.services.inspecting import drafting

@@ -23,7 +23,7 @@ from holdfast.domain.link_state import LinkState
 from holdfast.domain.notice_text import NoticeStage
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.delivery import outbox
 from holdfast.services.inspecting import drafting

@@ -7,7 +7,7 @@ from typing import Any, Final
 from holdfast.checklists.model import Compliance
 from holdfast.checklists.starter_checklists import starter_checklists
 from holdfast.domain.content import Verdict
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 
 FORM: Final = "food"
 _FOOD: Final = next(each for each in starter_checklists() if each.form_id == FORM)

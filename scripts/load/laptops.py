@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 from holdfast.domain import limits
 from holdfast.domain.content import InspectionContent, Signature
 from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
-from holdfast.domain.records import Inspection, Site
+from holdfast.domain.records import Inspection
+from holdfast.domain.sites import Site
 from holdfast.protocol.messages import (
     BATCH_TYPE,
     ChangeFeedPage,

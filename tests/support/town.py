@@ -12,7 +12,8 @@ import pytest
 from holdfast.demo.proxy import FaultProxy
 from holdfast.demo.server import ThreadedServer
 from holdfast.domain.drafts import Signer
-from holdfast.domain.records import Role, SiteDetails
+from holdfast.domain.records import Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.messages import ChangeFeedPage
 from holdfast.server.running.setup import init_office
 from holdfast.services import sites, syncing

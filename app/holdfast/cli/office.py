@@ -1,4 +1,4 @@
-"""Looking after the office: teams, sites and settings."""
+"""Looking after the office: teams and settings."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,9 +13,7 @@ from holdfast.domain.records import OfficeSettings
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.services.directory import read_directory
-from holdfast.services.office import office_settings, people, site_admin
-
-SiteName = Annotated[str, Argument(metavar="SITE", help=_("Id or reference."))]
+from holdfast.services.office import office_settings, people
 
 
 def list_teams() -> CommandResult:
@@ -43,48 +41,6 @@ def rename_team(
     with unlocked() as laptop:
         team = people.save_team(laptop, new_name, in_place_of=name)
     return CommandResult({"id": team}, _("The team is now called {name}.").format(name=new_name))
-
-
-def change_site(
-    site: SiteName,
-    name: str | None = None,
-    address: str | None = None,
-    reference: str | None = None,
-    kind: Annotated[str | None, Option("--type")] = None,
-    risk: str | None = None,
-    contact: str | None = None,
-    latitude: str | None = None,
-    longitude: str | None = None,
-    team: Annotated[str | None, Option(help=_("Move it there, with its inspections."))] = None,
-    retired: Annotated[
-        bool | None, Option("--retire/--restore", help=_("Take it out of use, or bring it back."))
-    ] = None,
-) -> CommandResult:
-    given = {"name": name, "address": address, "reference": reference, "kind": kind, "risk": risk}
-    given |= {"contact": contact, "latitude": latitude, "longitude": longitude}
-    edits = {field: text for field, text in given.items() if text is not None}
-    if not (edits or team or retired is not None):
-        raise WrongUsage(_("Say what to change. See “holdfast sites set --help”."))
-    with unlocked() as laptop:
-        seen = site_admin.find_managed_site(laptop, site)
-        site_admin.change_site(laptop, seen, edits, team=team, retired=retired)
-    said = [_("Changed {name}.")] if edits else []
-    if team:
-        said.append(_("Moved {name} to {team}. Only that team's laptops show it now."))
-    if retired is not None:
-        said.append(_("Retired {name}.") if retired else _("{name} is back in use."))
-    return CommandResult({"id": seen.id}, "\n".join(said).format(name=name or seen.name, team=team))
-
-
-def merge_sites(
-    keep: Annotated[str, Argument(metavar="KEEP")], drop: Annotated[str, Argument(metavar="DROP")]
-) -> CommandResult:
-    """DROP's inspections go to KEEP. This cannot be undone."""
-    with unlocked() as laptop:
-        kept, dropped = (site_admin.find_managed_site(laptop, each) for each in (keep, drop))
-        site_admin.merge_sites(laptop, kept, dropped)
-    message = _("Merged {drop} into {keep}.").format(drop=dropped.name, keep=kept.name)
-    return CommandResult({"id": kept.id}, message)
 
 
 def show_settings() -> CommandResult:

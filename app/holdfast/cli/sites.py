@@ -1,19 +1,48 @@
-"""Finding sites, reading one's history, and adding one."""
+"""Finding sites, reading one's history, and adding and changing them."""
 
+import inspect
+from collections.abc import Callable, Iterable
 from typing import Annotated
 
 from typer import Argument, Option
 
+from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.findings import FindingHistory
-from holdfast.domain.records import PHASE_NAMES, Site, SiteDetails
+from holdfast.domain.records import PHASE_NAMES
+from holdfast.domain.sites import EDITED_FIELDS, SHOWN_FIELDS, Site, SiteDetails, SiteField
 from holdfast.domain.values import clean_text
 from holdfast.domain.visits import inspection_number, site_as_seen
 from holdfast.i18n import _
 from holdfast.services import sites
 from holdfast.services.directory import find_team, read_directory
+from holdfast.services.office import site_admin
+
+SiteName = Annotated[str, Argument(metavar="SITE", help=_("Id or reference."))]
+Command = Callable[..., CommandResult]
+
+
+def _with_options(fields: Iterable[SiteField], *, adding: bool) -> Callable[[Command], Command]:
+    """Give a command an option for each field, which it receives in its ``**given``."""
+
+    def option(field: SiteField) -> inspect.Parameter:
+        declared = Option(f"--{field.option or field.name}", help=_(field.help))
+        return inspect.Parameter(
+            field.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=inspect.Parameter.empty if adding and field.required else None,
+            annotation=Annotated[str | None, declared],
+        )
+
+    def decorate(command: Command) -> Command:
+        own = list(inspect.signature(command).parameters.values())[:-1]
+        ordered = sorted([*map(option, fields), *own], key=lambda each: each.kind)
+        vars(command)["__signature__"] = inspect.Signature(ordered)
+        return command
+
+    return decorate
 
 
 def list_sites(
@@ -35,9 +64,7 @@ def list_sites(
     )
 
 
-def show(
-    site: Annotated[str, Argument(metavar="SITE", help=_("Id or reference."))],
-) -> CommandResult:
+def show(site: SiteName) -> CommandResult:
     with unlocked() as laptop:
         history, directory = sites.site_history(laptop, site), read_directory(laptop)
     place, visits = history.site, history.inspections
@@ -60,12 +87,7 @@ def show(
         ],
     }
     about = facts(
-        (_("Name"), place.name),
-        (_("Address"), place.address),
-        (_("Reference"), place.reference),
-        (_("Type"), place.kind),
-        (_("Risk"), place.risk),
-        (_("Contact"), place.contact),
+        *((_(each.label), getattr(place, each.name)) for each in SHOWN_FIELDS),
         (_("Team"), team),
         (_("Retired"), _("Yes") if place.retired else ""),
         (_("Merged into"), place.merged_into),
@@ -102,25 +124,56 @@ def show(
     return CommandResult(document, paragraphs(about, listed))
 
 
+@_with_options(SHOWN_FIELDS, adding=True)
 def add(
-    name: Annotated[str, Option(help=_("What people call it."))],
-    address: Annotated[str, Option(help=_("Where it is."))],
-    reference: Annotated[str, Option(help=_("Such as a licence number."))] = "",
-    kind: Annotated[str, Option("--type", help=_("Such as Restaurant."))] = "",
-    risk: Annotated[str, Option(help=_("Its risk category."))] = "",
-    contact: Annotated[str, Option(help=_("Whom to write to."))] = "",
+    *,
     team: Annotated[str | None, Option(help=_("One of your teams, if not the first."))] = None,
+    **given: str | None,
 ) -> CommandResult:
-    given = {"name": name, "address": address, "reference": reference}
-    given |= {"kind": kind, "risk": risk, "contact": contact}
     new = SiteDetails.from_input(
-        **{field: clean_text(text).strip() for field, text in given.items()}
+        **{field: clean_text(text or "").strip() for field, text in given.items()}
     )
     with unlocked() as laptop:
         team_id = find_team(read_directory(laptop), team).id if team else None
         site_id = sites.add_site(laptop, new, team_id)
     text = _("Added {name} as {id}. It leaves with the next sync.")
     return CommandResult({"id": site_id}, text.format(name=new.name, id=site_id))
+
+
+@_with_options(EDITED_FIELDS, adding=False)
+def change_site(
+    site: SiteName,
+    *,
+    team: Annotated[str | None, Option(help=_("Move it there, with its inspections."))] = None,
+    retired: Annotated[
+        bool | None, Option("--retire/--restore", help=_("Take it out of use, or bring it back."))
+    ] = None,
+    **given: str | None,
+) -> CommandResult:
+    edits = {field: text for field, text in given.items() if text is not None}
+    if not (edits or team or retired is not None):
+        raise WrongUsage(_("Say what to change. See “holdfast sites set --help”."))
+    with unlocked() as laptop:
+        seen = site_admin.find_managed_site(laptop, site)
+        site_admin.change_site(laptop, seen, edits, team=team, retired=retired)
+    said = [_("Changed {name}.")] if edits else []
+    if team:
+        said.append(_("Moved {name} to {team}. Only that team's laptops show it now."))
+    if retired is not None:
+        said.append(_("Retired {name}.") if retired else _("{name} is back in use."))
+    name = given["name"] or seen.name
+    return CommandResult({"id": seen.id}, "\n".join(said).format(name=name, team=team))
+
+
+def merge_sites(
+    keep: Annotated[str, Argument(metavar="KEEP")], drop: Annotated[str, Argument(metavar="DROP")]
+) -> CommandResult:
+    """DROP's inspections go to KEEP. This cannot be undone."""
+    with unlocked() as laptop:
+        kept, dropped = (site_admin.find_managed_site(laptop, each) for each in (keep, drop))
+        site_admin.merge_sites(laptop, kept, dropped)
+    message = _("Merged {drop} into {keep}.").format(drop=dropped.name, keep=kept.name)
+    return CommandResult({"id": kept.id}, message)
 
 
 def _heading(site: Site) -> dict[str, object]:

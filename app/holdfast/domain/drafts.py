@@ -6,7 +6,8 @@ from datetime import date, datetime
 from pydantic import Field
 
 from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
-from holdfast.domain.records import ROUTINE, Inspection, InspectionPhase, Site, site_revision
+from holdfast.domain.records import ROUTINE, Inspection, InspectionPhase
+from holdfast.domain.sites import Site, site_revision
 from holdfast.domain.values import FrozenModel, Id, Name, clean_text
 
 

@@ -8,7 +8,7 @@ lists below.
 from collections.abc import Mapping
 from typing import Any, Final, TypeVar
 
-from holdfast.domain import content, notices, records
+from holdfast.domain import content, notices, records, sites
 from holdfast.domain.content import Verdict
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.drafts import BaseSnapshot
@@ -30,7 +30,7 @@ def _fields(names: Mapping[type[FrozenModel], str]) -> Fields:
 #: Given out as they are stored.
 PUBLIC: Final = _fields(
     {
-        records.Site: "id team name address reference latitude longitude",
+        sites.Site: "id team name address reference latitude longitude",
         records.Inspection: "id site team checklist imported",
         records.InspectionStep: "phase position",
         content.InspectionContent: "verdict",
@@ -43,7 +43,7 @@ PUBLIC: Final = _fields(
 PUBLIC_IN_PART: Final = _fields(
     {
         # The city, state and postcode.
-        records.Site: "extra",
+        sites.Site: "extra",
         # The last approved step; a purpose that the office lists; an earlier visit that is public.
         records.Inspection: "steps purpose follows",
         # The days, without the times.
@@ -57,8 +57,8 @@ PUBLIC_IN_PART: Final = _fields(
 
 PRIVATE: Final = _fields(
     {
-        records.Site: "kind risk contact retired merged_into",
-        records.SiteDetails: "name address reference kind risk latitude longitude contact extra",
+        sites.Site: "kind risk contact retired merged_into",
+        sites.SiteDetails: " ".join(sites.SiteDetails.model_fields),
         records.Inspection: "assignee due former_site evidence reports acknowledgements conflicts "
         "source public",
         records.InspectionStep: "id kind author fingerprint reason replaces",

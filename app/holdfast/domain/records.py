@@ -1,6 +1,5 @@
 """The office's records, as the office holds them and the laptop caches them."""
 
-import hashlib
 from datetime import date
 from enum import StrEnum
 from typing import Final
@@ -70,43 +69,6 @@ class Person(FrozenModel):
     @property
     def reads_inspections(self) -> bool:
         return Role.INSPECTOR in self.roles or Role.SUPERVISOR in self.roles
-
-
-#: The keys of ``SiteDetails.extra`` under which an import keeps the rest of an address.
-EXTRA_NAMES: Final = {"city": "City", "state": "State", "postcode": "Postcode"}
-
-
-class SiteDetails(FrozenModel):
-    """What people say about a site. Positions are decimal text, so they never drift."""
-
-    name: Name
-    address: Name = ""
-    reference: Name = ""
-    kind: Name = ""
-    risk: Name = ""
-    latitude: Name = ""
-    longitude: Name = ""
-    contact: Name = ""
-    extra: dict[Name, Text] = Field(default_factory=dict)
-
-
-class Site(SiteDetails):
-    id: Id
-    team: Id
-    retired: bool = False
-    merged_into: Id | None = None
-
-    @property
-    def revision(self) -> str:
-        return site_revision(self.name, self.address)
-
-    def facts(self) -> SiteDetails:
-        return SiteDetails(**{name: getattr(self, name) for name in SiteDetails.model_fields})
-
-
-def site_revision(name: str, address: str) -> str:
-    """Names what an author saw of a site. Unlike a counter, a hash survives a restore."""
-    return hashlib.sha256(f"{name}\x00{address}".encode()).hexdigest()[:16]
 
 
 class InspectionStep(FrozenModel):

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from holdfast.domain.records import EXTRA_NAMES, SiteDetails
+from holdfast.domain.sites import EXTRA_NAMES, SiteDetails
 
 _LOCALITY: Final = frozenset(name.casefold() for name in EXTRA_NAMES.values())
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Final
 
 from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
-from holdfast.domain.records import EXTRA_NAMES, Inspection, InspectionPhase, SiteDetails
+from holdfast.domain.records import Inspection, InspectionPhase
+from holdfast.domain.sites import EXTRA_NAMES, SiteDetails
 from holdfast.domain.values import normalized
 
 #: Crockford's base 32: no I, L, O or U, which are misheard or misread.

@@ -13,7 +13,8 @@ from holdfast.domain import limits
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.errors import ValidationProblem
 from holdfast.domain.notices import Notice, NoticeChannel
-from holdfast.domain.records import Inspection, OfficeSettings, Person, Site, Team
+from holdfast.domain.records import Inspection, OfficeSettings, Person, Team
+from holdfast.domain.sites import Site
 from holdfast.domain.values import FrozenModel, Id, Name, Sha256
 
 API: Final = "/api/v1"

@@ -7,7 +7,8 @@ from typing import Final
 from pydantic import AwareDatetime, Field
 
 from holdfast.domain.content import Finding, InspectionContent, SiteAsSeen
-from holdfast.domain.records import InspectionPhase, Site
+from holdfast.domain.records import InspectionPhase
+from holdfast.domain.sites import Site
 from holdfast.domain.values import FrozenModel, Id, Name
 from holdfast.i18n import N_
 

@@ -11,14 +11,8 @@ from pydantic import BeforeValidator, Field
 from holdfast.domain.content import InspectionContent, Photo
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import (
-    ROUTINE,
-    ConflictResolution,
-    OfficeSettings,
-    ReportMedium,
-    Role,
-    SiteDetails,
-)
+from holdfast.domain.records import ROUTINE, ConflictResolution, OfficeSettings, ReportMedium, Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.domain.values import FrozenModel, Id, Instant, Name, Sha256, StrictModel, Text
 from holdfast.i18n import _
 from holdfast.protocol import notices

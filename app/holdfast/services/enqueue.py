@@ -15,7 +15,8 @@ from holdfast.domain.operations import (
     authority_lacking,
 )
 from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEvent, OutboxNote
-from holdfast.domain.records import PHASE_NAMES, ConflictResolution, Person, Site
+from holdfast.domain.records import PHASE_NAMES, ConflictResolution, Person
+from holdfast.domain.sites import Site
 from holdfast.domain.values import StrictModel
 from holdfast.i18n import _
 from holdfast.protocol.operations import (

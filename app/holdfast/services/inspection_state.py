@@ -8,7 +8,8 @@ from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, phase_after
 from holdfast.domain.outbox import DROPPED, LIVE, OutboxEntry, OutboxState
-from holdfast.domain.records import Inspection, Site
+from holdfast.domain.records import Inspection
+from holdfast.domain.sites import Site
 from holdfast.i18n import _
 from holdfast.protocol.operations import OpenPayload
 from holdfast.sync.own_operations import content_of, payload_of, without_dropped_steps

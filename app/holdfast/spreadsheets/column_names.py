@@ -5,10 +5,10 @@ patterns best first; a pattern must match the whole heading.
 """
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Final
 
+from holdfast.domain.sites import SITE_FIELDS
 from holdfast.spreadsheets.cells import plain
 
 _SITE = (
@@ -26,7 +26,7 @@ _DATE = "(date|datetime|dttm|dt|fecha|datum|data)"
 _ADDRESS = "(address|addr|adress|adresse|direccion|domicilio|anschrift|indirizzo|endereco|adres)"
 _TEXT = "(description|desc|details?|text|title|descripcion)"
 
-PATTERNS: Final[Mapping[str, tuple[str, ...]]] = {
+PATTERNS: Final[dict[str, tuple[str, ...]]] = {
     "inspection": (
         f"{_VISIT}(serial)?{_NUMBER}|{_NUMBER}{_OF}{_VISIT}",
         f"(serial|report){_NUMBER}",
@@ -101,6 +101,9 @@ PATTERNS: Final[Mapping[str, tuple[str, ...]]] = {
     ),
     "team": ("team(name)?|equipe|equipo",),
 }
+# A field that is not listed above is known by the heading that the export gives it.
+for _field in SITE_FIELDS:
+    PATTERNS.setdefault(_field.name, (f"{_SITE}?{plain(_field.label).replace(' ', '')}",))
 #: Headings that could mean several things. Their values, or the other columns, decide.
 VAGUE_NUMBER: Final = re.compile(f"{_NUMBER}|recordid")
 VAGUE_TEXT: Final = re.compile(_TEXT)

@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Final
 
 from holdfast.domain.errors import Refused
+from holdfast.domain.sites import EXTRA_NAMES, SITE_FIELDS
 from holdfast.i18n import _
 from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.cells import plain, position_in
@@ -19,10 +20,12 @@ from holdfast.spreadsheets.vocabulary import purpose_of, verdict_of
 ColumnMapping = Mapping[str, Sequence[str]]
 Cells = tuple[str, ...]
 
-SITE_FIELDS: Final = (
-    "reference", "name", "address", "city", "state", "postcode", "kind", "risk",
-    "latitude", "longitude", "position", "contact", "team",
-)  # fmt: skip
+#: What a file's columns may say of a site. The rest of an address follows the address.
+SITE_COLUMNS: Final = (
+    *(key for f in SITE_FIELDS for key in (f.name, *(EXTRA_NAMES if f.name == "address" else ()))),
+    "position",
+    "team",
+)
 VISIT_FIELDS: Final = (
     "inspection", "date", "purpose", "result", "score", "notes",
     "violation", "citation", "severity", "comment", "corrected",
@@ -191,7 +194,7 @@ def _by_heading(columns: MappedColumns, field: str) -> None:
         filled = sum(bool(row.cells[place]) for row in columns.table.rows)
         if filled and not columns.mostly(place, _VALUE_TESTS.get(field, bool)):
             continue
-        sparse = field in SITE_FIELDS and filled < len(columns.table.rows) / 2
+        sparse = field in SITE_COLUMNS and filled < len(columns.table.rows) / 2
         candidates.append((not filled, sparse, rank, place))
     if candidates:
         columns.places[field] = [min(candidates)[-1]]

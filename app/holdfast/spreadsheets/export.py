@@ -11,7 +11,8 @@ from typing import Any, Final, NamedTuple
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.findings import FindingHistory
-from holdfast.domain.records import Inspection, InspectionPhase, Site
+from holdfast.domain.records import Inspection, InspectionPhase
+from holdfast.domain.sites import Site
 from holdfast.domain.values import clean_text
 from holdfast.domain.visits import inspection_number
 from holdfast.files.atomic import write_file

@@ -9,7 +9,8 @@ from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import score_of
 from holdfast.domain.content import InspectionContent, SiteAsSeen
 from holdfast.domain.findings import FindingHistory, FindingState
-from holdfast.domain.records import Inspection, Site
+from holdfast.domain.records import Inspection
+from holdfast.domain.sites import SITE_FIELDS, Site
 from holdfast.domain.visits import inspection_number, site_as_seen, visitor_of
 from holdfast.spreadsheets.cells import plain
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE
@@ -187,14 +188,11 @@ def answers_sheet(register: ExportRows) -> ExportSheet:
 
 def sites_sheet(register: ExportRows, names: ExportNames) -> ExportSheet:
     further = sorted({title for site in register.sites for title in site.extra})
-    header = [
-        "Reference", "Name", "Address", "Kind", "Risk", "Latitude", "Longitude", "Contact", "Team",
-        "Retired", *further,
-    ]  # fmt: skip
+    header = [*(each.label for each in SITE_FIELDS), "Team", "Retired", *further]
     rows = (
         [
-            *(site.reference, site.name, site.address, site.kind, site.risk),
-            *(site.latitude, site.longitude, site.contact, names.teams.get(site.team, "")),
+            *(getattr(site, each.name) for each in SITE_FIELDS),
+            names.teams.get(site.team, ""),
             "yes" if site.retired else "",
             *(site.extra.get(title, "") for title in further),
         ]

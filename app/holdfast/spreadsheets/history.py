@@ -13,7 +13,7 @@ from holdfast.domain.records import ROUTINE
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import decimal, identifier, is_blank
 from holdfast.spreadsheets.columns import (
-    SITE_FIELDS,
+    SITE_COLUMNS,
     VISIT_FIELDS,
     ColumnMapping,
     MappedColumns,
@@ -45,7 +45,7 @@ from holdfast.spreadsheets.vocabulary import purpose_of
 
 __all__ = ["FIELDS", "FileRowCounts", "HistoryImport", "PastInspection", "read_history"]
 
-FIELDS = (*SITE_FIELDS, *VISIT_FIELDS)
+FIELDS = (*SITE_COLUMNS, *VISIT_FIELDS)
 _LIVES_COLUMNS = {
     "inspections": {"business_id", "date", "score", "result", "description", "type"},
     "violations": {"business_id", "date", "code", "description", "critical"},
@@ -226,7 +226,7 @@ class _Source:
                 if isinstance(said, str):
                     account.skip(row.number, said)
                     continue
-                who, place = folder.add(file, row.number, said, moment), (said.name, said.address)
+                who, place = folder.add(file, row.number, said, moment), said.place
             if account.holds == "sites":
                 account.folded += who in seen
                 seen.add(who)

@@ -6,7 +6,8 @@ from collections import Counter
 from datetime import date
 
 from holdfast.domain.content import VERDICT_NAMES
-from holdfast.domain.records import EXTRA_NAMES, RE_INSPECTION
+from holdfast.domain.records import RE_INSPECTION
+from holdfast.domain.sites import EXTRA_NAMES
 from holdfast.spreadsheets.cells import plain, stable_key
 from holdfast.spreadsheets.export_rows import ExportedInspection, ExportNames, ExportRows
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time
 from typing import Final
 
 from holdfast.domain.content import Finding, InspectionContent, SiteAsSeen, Verdict
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 from holdfast.spreadsheets.site_rows import plain_address
 
 #: The keys of ``InspectionContent.answers`` under which the register's own values are kept.

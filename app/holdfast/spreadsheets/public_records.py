@@ -12,7 +12,8 @@ from holdfast.domain.content import Finding, InspectionContent
 from holdfast.domain.findings import FindingHistory, FindingState
 from holdfast.domain.limits import TEXT_CHARACTERS
 from holdfast.domain.public_fields import public_part, public_version
-from holdfast.domain.records import EXTRA_NAMES, PURPOSE_NAMES, Inspection, OfficeSettings, Site
+from holdfast.domain.records import PURPOSE_NAMES, Inspection, OfficeSettings
+from holdfast.domain.sites import EXTRA_NAMES, Site
 from holdfast.domain.visits import identity_of, inspection_number, site_as_seen
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import decimal

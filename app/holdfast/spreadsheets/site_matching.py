@@ -7,7 +7,7 @@ from typing import Protocol
 
 from rapidfuzz.fuzz import ratio
 
-from holdfast.domain.records import Site, SiteDetails
+from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import plain

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Final, NamedTuple
 
-from holdfast.domain.records import EXTRA_NAMES, SiteDetails
+from holdfast.domain.sites import EXTRA_NAMES, SITE_FIELDS, SiteDetails
 from holdfast.i18n import _, ngettext
 from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.cells import (
@@ -21,6 +21,11 @@ from holdfast.spreadsheets.columns import VISIT_FIELDS, Cells, MappedColumns
 from holdfast.spreadsheets.table import TableRow
 
 NAME_CHARACTERS: Final = 500
+#: Those taken as they are written. The two halves of a position are read together.
+_TEXT_FIELDS: Final = (
+    *(each.name for each in SITE_FIELDS if each.name not in ("latitude", "longitude")),
+    "team",
+)
 
 _SHORT = {
     "street": "st", "avenue": "ave", "av": "ave", "road": "rd", "boulevard": "blvd", "bd": "blvd",
@@ -63,20 +68,19 @@ class ImportedSite:
 class SiteRow(NamedTuple):
     """What one row says about a site."""
 
-    reference: str
-    name: str
-    address: str
-    kind: str
-    risk: str
-    contact: str
-    team: str
+    #: By field, the team included.
+    texts: dict[str, str]
     position: tuple[str, str] | None
     extra: dict[str, str]
+
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.texts["name"], self.texts["address"]
 
 
 class SiteReader:
     def __init__(self, columns: MappedColumns) -> None:
-        self._plain = [columns.reader(field) for field in SiteRow._fields[:7]]
+        self._plain = {field: columns.reader(field) for field in _TEXT_FIELDS}
         self._place = [columns.reader(field) for field in ("latitude", "longitude", "position")]
         self._extra = [(name, columns.reader(f)) for f, name in EXTRA_NAMES.items() if f in columns]
         self._further = [(columns.table.columns[p], p) for p in _further_columns(columns)]
@@ -85,21 +89,19 @@ class SiteReader:
     def read(self, row: TableRow) -> SiteRow | str:
         """What the row says, or why it names no site."""
         cells = row.cells
-        values = [" ".join(read(cells).split()) for read in self._plain]
-        reference, name, address, kind, risk, contact, team = values
-        reference = identifier(reference)
-        if not (reference or name or address):
+        texts = {field: " ".join(read(cells).split()) for field, read in self._plain.items()}
+        texts["reference"] = identifier(texts["reference"])
+        if not (texts["reference"] or texts["name"] or texts["address"]):
             return _("It has no name, address or reference.")
-        if max(map(len, values)) > NAME_CHARACTERS:
+        if max(map(len, texts.values())) > NAME_CHARACTERS:
             message = _("Its {field} is longer than the limit of {limit} characters.")
-            field = SiteRow._fields[values.index(max(values, key=len))]
+            field = max(texts, key=lambda each: len(texts[each]))
             return message.format(field=field, limit=NAME_CHARACTERS)
         extra = {title: cells[place] for title, place in self._further if cells[place]}
         extra |= {
             title: without_point(value) for title, read in self._extra if (value := read(cells))
         }
-        place = self._position(row.number, cells)
-        return SiteRow(reference, name, address, kind, risk, contact, team, place, extra)
+        return SiteRow(texts, self._position(row.number, cells), extra)
 
     def _position(self, number: int, cells: Cells) -> tuple[str, str] | None:
         latitude, longitude, both = (read(cells) for read in self._place)
@@ -152,7 +154,7 @@ class SiteCollector:
             self.warnings.append(message.format(file=file, rows=row_list(reader.bad_positions)))
 
     def add(self, file: str, row: int, said: SiteRow, when: datetime | None) -> SiteIdentity:
-        who = identity(said.reference, said.name, said.address, said.extra)
+        who = identity(said.texts["reference"], *said.place, said.extra)
         moment = when.replace(tzinfo=None) if when else datetime.min
         self._mentions[who].append(_Mention(moment, file, row, said))
         return who
@@ -179,6 +181,7 @@ class SiteCollector:
         return sites
 
     def _doubt(self, facts: SiteDetails, mentions: list[_Mention], sharing: int) -> str:
+        names = {each.said.texts["name"] for each in mentions}
         if sharing > 1:
             message = _(
                 "reference {reference} is at {count} addresses. "
@@ -191,7 +194,7 @@ class SiteCollector:
                 "the reference is blank, zero or unusable. “{name}” at “{address}” is kept as "
                 "one site, known by its name and address."
             )
-        elif len(mentions) > 1 and len({*map(plain, {m.said.name for m in mentions})} - {""}) > 1:
+        elif len(names) > 1 and len({*map(plain, names)} - {""}) > 1:
             message = _("reference {reference} has several names at one address. “{name}” is used.")
         else:
             return ""
@@ -212,19 +215,12 @@ def _site(key: str, mentions: list[_Mention]) -> ImportedSite:
     if any(each.said != said for each in mentions):
         said = _combined(mentions)
     latitude, longitude = said.position or ("", "")
-    facts = SiteDetails(
-        name=said.name or said.address or said.reference,
-        address=said.address,
-        reference=said.reference,
-        kind=said.kind,
-        risk=said.risk,
-        latitude=latitude,
-        longitude=longitude,
-        contact=said.contact,
-        extra=said.extra,
-    )
+    texts = dict(said.texts)
+    team, named = texts.pop("team"), bool(texts["name"])
+    texts["name"] = texts["name"] or texts["address"] or texts["reference"]
+    facts = SiteDetails(**texts, latitude=latitude, longitude=longitude, extra=said.extra)
     rows = tuple(sorted(each.row for each in mentions))
-    return ImportedSite(key, facts, said.team, rows, named=bool(said.name))
+    return ImportedSite(key, facts, team, rows, named)
 
 
 def _combined(mentions: list[_Mention]) -> SiteRow:
@@ -233,6 +229,8 @@ def _combined(mentions: list[_Mention]) -> SiteRow:
     ordered = sorted(mentions, key=lambda m: (m.when, counts[text := repr(m.said)], text))
     said = ordered[0].said
     for later in (each.said for each in ordered[1:]):
-        given = {field: value for field, value in later._asdict().items() if value}
-        said = said._replace(**{**given, "extra": said.extra | later.extra})
+        given = {field: text for field, text in later.texts.items() if text}
+        said = SiteRow(
+            said.texts | given, later.position or said.position, said.extra | later.extra
+        )
     return said

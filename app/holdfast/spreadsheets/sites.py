@@ -8,7 +8,7 @@ from pathlib import Path
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.spreadsheets.columns import (
-    SITE_FIELDS,
+    SITE_COLUMNS,
     ColumnMapping,
     check_mapping,
     column_list,
@@ -44,13 +44,13 @@ def read_sites(
 ) -> SiteImport:
     mapping = mapping or {}
     tables = read_tables(path, heading_test(mapping))
-    check_mapping(mapping, SITE_FIELDS, tables)
+    check_mapping(mapping, SITE_COLUMNS, tables)
     columns = max(
         (find_columns(table, mapping) for table in tables),
         key=lambda c: (
             len(c.named(mapping)),
             c.has_any("name", "address"),
-            len(c.named(SITE_FIELDS)),
+            len(c.named(SITE_COLUMNS)),
         ),
     )
     table = columns.table
@@ -72,7 +72,7 @@ def read_sites(
         said = reader.read(row)
         if isinstance(said, str):
             skipped.append(SkippedTableRow(row.number, said))
-        elif not (said.name or said.address):
+        elif not any(said.place):
             skipped.append(SkippedTableRow(row.number, _("It has no name or address.")))
         else:
             folder.add(table.name, row.number, said, dates.get(date_of(row.cells)))
@@ -87,6 +87,6 @@ def read_sites(
         folded=table.row_count - len(skipped) - len(sites),
         skipped=sorted(skipped),
         warnings=folder.warnings,
-        columns=columns.named(SITE_FIELDS),
+        columns=columns.named(SITE_COLUMNS),
         available_columns=table.columns,
     )

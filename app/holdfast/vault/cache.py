@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Final
 
-from holdfast.domain.records import Inspection, Site
+from holdfast.domain.records import Inspection
+from holdfast.domain.sites import Site
 from holdfast.vault.directory import DirectoryCache
 from holdfast.vault.inspections import InspectionCache
 from holdfast.vault.last_visits import LastVisits

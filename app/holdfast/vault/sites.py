@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
-from holdfast.domain.records import Site
 from holdfast.domain.site_search import searchable_text
+from holdfast.domain.sites import Site
 from holdfast.domain.values import clean_text, normalized
 from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 

@@ -7,7 +7,8 @@ from pyrage import x25519
 from holdfast.bundles import envelope
 from holdfast.domain.errors import Refused
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import ReportMedium, Role, SiteDetails
+from holdfast.domain.records import ReportMedium, Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.devices import bundle_import, exports, hand_over
 from holdfast.services.devices.unlock_methods import OwnersPassword

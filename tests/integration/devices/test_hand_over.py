@@ -6,7 +6,8 @@ from holdfast.domain.content import SignerRole
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import ReportMedium, Role, SiteDetails
+from holdfast.domain.records import ReportMedium, Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.messages import ChangeFeedPage
 from holdfast.services import sites
 from holdfast.services.delivery import actions, reviews

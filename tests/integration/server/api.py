@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 
 from holdfast.domain.content import InspectionContent, Signature
 from holdfast.domain.operations import RULES, DeliveryPolicy
-from holdfast.domain.records import site_revision
+from holdfast.domain.sites import site_revision
 from holdfast.protocol.messages import (
     API,
     ChangeFeedPage,

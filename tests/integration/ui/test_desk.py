@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QTabBar
 
 from holdfast.domain.content import Finding, Verdict
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import InspectionPhase, Role, SiteDetails
+from holdfast.domain.records import InspectionPhase, Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence

@@ -4,7 +4,8 @@ import pytest
 from PySide6.QtWidgets import QComboBox
 
 from holdfast.domain.content import Finding
-from holdfast.domain.records import Role, SiteDetails
+from holdfast.domain.records import Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.directory import find_team, read_directory
 from holdfast.services.office import office_settings, people, site_admin

@@ -12,7 +12,8 @@ from http.client import HTTPConnection
 from sqlcipher3 import dbapi2 as sqlite3
 
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import Role, SiteDetails
+from holdfast.domain.records import Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.server.running.setup import init_office
 from holdfast.services import sites, syncing
 from holdfast.services.delivery import outbox

@@ -8,7 +8,7 @@ from holdfast.demo.seed_data import ADMIN, COLLEAGUE, INSPECTOR, SUPERVISOR
 from holdfast.domain.content import Verdict
 from holdfast.domain.drafts import Signer
 from holdfast.domain.notices import NoticeChannel
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.messages import API
 from holdfast.services import sites, syncing
 from holdfast.services.devices import unsaved_text

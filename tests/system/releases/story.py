@@ -8,7 +8,8 @@ from holdfast.domain.content import Finding
 from holdfast.domain.merge import MergeSide
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import Role, SiteDetails
+from holdfast.domain.records import Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.delivery import actions, reviews
 from holdfast.services.inspecting import drafting, evidence

@@ -8,7 +8,7 @@ import pytest
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import OutboxState
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.operations import NewSite
 from holdfast.services import sites
 from holdfast.services.delivery import actions, outbox

@@ -8,7 +8,8 @@ import pytest
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import InspectionPhase, Role, SiteDetails
+from holdfast.domain.records import InspectionPhase, Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.operations import SiteChange
 from holdfast.services import sites, syncing
 from holdfast.services.delivery import actions, reviews

@@ -3,7 +3,8 @@
 import pytest
 
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import InspectionPhase, Role, SiteDetails
+from holdfast.domain.records import InspectionPhase, Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.delivery import actions, outbox
 from holdfast.services.delivery.explanations import OutboxAction

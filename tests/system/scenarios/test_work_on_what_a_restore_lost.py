@@ -4,7 +4,8 @@ import pytest
 
 from holdfast.domain.content import Finding
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import InspectionPhase, Role, SiteDetails
+from holdfast.domain.records import InspectionPhase, Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.delivery import actions, outbox, reviews
 from holdfast.services.delivery.explanations import OutboxAction

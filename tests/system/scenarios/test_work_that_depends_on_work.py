@@ -3,7 +3,8 @@ import zipfile
 import pytest
 
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import InspectionPhase, SiteDetails
+from holdfast.domain.records import InspectionPhase
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.delivery import actions
 from holdfast.services.delivery.explanations import OutboxAction

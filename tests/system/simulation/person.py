@@ -11,7 +11,7 @@ from holdfast.domain.content import Verdict
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused
 from holdfast.domain.merge import MergeSide
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites, syncing
 from holdfast.services.delivery import actions, reviews
 from holdfast.services.delivery.explanations import OutboxAction

@@ -12,7 +12,8 @@ from unittest.mock import patch
 
 import httpx
 
-from holdfast.domain.records import Role, SiteDetails
+from holdfast.domain.records import Role
+from holdfast.domain.sites import SiteDetails
 from holdfast.server.api.app import create_app
 from holdfast.server.office import Office
 from holdfast.server.running.setup import init_office

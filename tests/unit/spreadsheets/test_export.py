@@ -16,8 +16,8 @@ from holdfast.domain.records import (
     InspectionStep,
     OfficeSettings,
     PublicChoices,
-    Site,
 )
+from holdfast.domain.sites import Site
 from holdfast.spreadsheets.export import FORMATS, ExportNames, export
 from holdfast.spreadsheets.history import read_history
 from holdfast.spreadsheets.public_records import PublicRecords

@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.records import Site
+from holdfast.domain.sites import Site
 from holdfast.spreadsheets.history import read_history
 from holdfast.spreadsheets.sites import match_sites
 from tests.support.shared_data import shared_file

@@ -1,7 +1,7 @@
 import pytest
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.records import Site
+from holdfast.domain.sites import Site
 from holdfast.spreadsheets.sites import match_sites, read_sites
 from tests.support.shared_data import shared_file
 

@@ -10,15 +10,8 @@ from typing import Final, NamedTuple
 from holdfast.checklists.model import Checklist
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.errors import Refused
-from holdfast.domain.records import (
-    Evidence,
-    Inspection,
-    OfficeSettings,
-    Person,
-    Site,
-    SiteDetails,
-    Team,
-)
+from holdfast.domain.records import Evidence, Inspection, OfficeSettings, Person, Team
+from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.visits import identity_differs, with_former_site
 from holdfast.server.notices.batch_state import NoticeBatchState
 from holdfast.server.storage.history import DecisionRow

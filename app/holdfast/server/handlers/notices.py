@@ -19,7 +19,8 @@ from holdfast.domain.notices import (
     one_line,
 )
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import Inspection, Role, Site
+from holdfast.domain.records import Inspection, Role
+from holdfast.domain.sites import Site
 from holdfast.domain.visits import site_as_seen
 from holdfast.i18n import _
 from holdfast.protocol import notices as payloads

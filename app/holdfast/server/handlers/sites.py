@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from holdfast.domain.records import Inspection, InspectionPhase, InspectionStep, Site, SiteDetails
+from holdfast.domain.records import Inspection, InspectionPhase, InspectionStep
+from holdfast.domain.sites import Site, SiteDetails
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied, invalid, known, require_authority

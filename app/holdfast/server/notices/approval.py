@@ -12,7 +12,8 @@ from holdfast.domain.notices import (
     leaves_work_to_do,
 )
 from holdfast.domain.operations import OperationKind, authority_lacking
-from holdfast.domain.records import Inspection, InspectionPhase, Person, Role, Site
+from holdfast.domain.records import Inspection, InspectionPhase, Person, Role
+from holdfast.domain.sites import Site
 from holdfast.domain.values import normalized
 from holdfast.domain.visits import identity_of
 from holdfast.reports.wording import full_address

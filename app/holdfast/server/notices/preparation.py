@@ -20,7 +20,8 @@ from holdfast.domain.notices import (
     number_of,
     one_line,
 )
-from holdfast.domain.records import InspectionPhase, OfficeSettings, Site
+from holdfast.domain.records import InspectionPhase, OfficeSettings
+from holdfast.domain.sites import Site
 from holdfast.domain.visits import identity_of, site_as_seen, visitor_of
 from holdfast.i18n import _
 from holdfast.protocol import notices as payloads

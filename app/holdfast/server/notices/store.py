@@ -19,7 +19,8 @@ from holdfast.domain.notices import (
     NoticeSettings,
     NoticeState,
 )
-from holdfast.domain.records import Inspection, Person, Site
+from holdfast.domain.records import Inspection, Person
+from holdfast.domain.sites import Site
 from holdfast.protocol.messages import position_of
 from holdfast.server.batch.state import BatchState
 from holdfast.server.office import Office

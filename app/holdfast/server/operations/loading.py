@@ -9,7 +9,8 @@ from sqlalchemy import ColumnElement, Connection, select
 from holdfast.checklists.model import Checklist, load_checklist
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import Inspection, Person, Role, Site, Team
+from holdfast.domain.records import Inspection, Person, Role, Team
+from holdfast.domain.sites import Site
 from holdfast.domain.visits import identity_differs
 from holdfast.protocol import operations as payloads
 from holdfast.server.batch.state import BatchState, ChecklistVersionRow, place_key, reference_key

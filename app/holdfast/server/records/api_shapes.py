@@ -7,7 +7,8 @@ from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused
 from holdfast.domain.findings import FindingState
 from holdfast.domain.limits import TEXT_CHARACTERS
-from holdfast.domain.records import Inspection, Site
+from holdfast.domain.records import Inspection
+from holdfast.domain.sites import Site
 from holdfast.domain.visits import inspection_number, site_as_seen
 from holdfast.i18n import _
 from holdfast.protocol.office import ApiCorrection, ApiInspection

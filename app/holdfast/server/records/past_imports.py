@@ -8,7 +8,8 @@ from typing import Final, NamedTuple
 from sqlalchemy import Connection, select
 
 from holdfast.domain import limits
-from holdfast.domain.records import Inspection, Site
+from holdfast.domain.records import Inspection
+from holdfast.domain.sites import Site
 from holdfast.domain.visits import inspection_number
 from holdfast.protocol.office import PastImport, PastImportList
 from holdfast.protocol.operations import IMPORT_RECORDS, PastInspectionPayload

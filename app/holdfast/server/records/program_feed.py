@@ -4,7 +4,8 @@ from typing import Any, Final
 
 from sqlalchemy import Connection, Table, select
 
-from holdfast.domain.records import Inspection, Person, Role, Site
+from holdfast.domain.records import Inspection, Person, Role
+from holdfast.domain.sites import Site
 from holdfast.domain.visits import visitor_of
 from holdfast.protocol.messages import position_of
 from holdfast.protocol.office import (

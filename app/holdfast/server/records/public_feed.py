@@ -11,7 +11,8 @@ from typing import Any, Final, Literal
 from sqlalchemy import Connection, func, select, update
 
 from holdfast.domain.public_fields import LIST_VERSION
-from holdfast.domain.records import Inspection, OfficeSettings, Site
+from holdfast.domain.records import Inspection, OfficeSettings
+from holdfast.domain.sites import Site
 from holdfast.protocol.messages import position_of
 from holdfast.server.office import Office
 from holdfast.server.records.api_shapes import shared_inspection, start_again

@@ -14,7 +14,8 @@ from holdfast.domain.dependencies import with_descendants
 from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.operations import RULES, OperationKind, phase_after
 from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxEvent, OutboxState
-from holdfast.domain.records import InspectionPhase, Site, SiteDetails
+from holdfast.domain.records import InspectionPhase
+from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.values import StrictModel
 from holdfast.i18n import _
 from holdfast.protocol.operations import (

@@ -10,7 +10,7 @@ from holdfast.domain import limits
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import Site, SiteDetails
+from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _, local_date
 from holdfast.protocol import operations as payloads

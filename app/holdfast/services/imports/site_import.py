@@ -6,7 +6,7 @@ from pathlib import Path
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, authority_lacking
-from holdfast.domain.records import Site
+from holdfast.domain.sites import Site
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.protocol.messages import SitesPage
@@ -22,11 +22,11 @@ from holdfast.services.imports.import_summary import (
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.people import teams_named
 from holdfast.services.online_actions import raise_first, send_acts
-from holdfast.spreadsheets.columns import SITE_FIELDS, ColumnMapping
+from holdfast.spreadsheets.columns import SITE_COLUMNS, ColumnMapping
 from holdfast.spreadsheets.sites import ImportedSite, SiteMatch, match_sites, read_sites
 from holdfast.sync.rounds import Syncer
 
-__all__ = ["SITE_FIELDS", "ResolvedSites", "import_sites", "office_sites", "place_sites"]
+__all__ = ["SITE_COLUMNS", "ResolvedSites", "import_sites", "office_sites", "place_sites"]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE
-from holdfast.domain.records import ROUTINE, InspectionPhase, Site
+from holdfast.domain.records import ROUTINE, InspectionPhase
+from holdfast.domain.sites import Site
 from holdfast.protocol.operations import OpenPayload
 from holdfast.services.directory import ChecklistSummary, directory_of, find_checklist
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed

@@ -9,7 +9,8 @@ from holdfast.domain.content import Finding, InspectionContent, Verdict
 from holdfast.domain.errors import Refused
 from holdfast.domain.findings import FindingHistory
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import InspectionPhase, Site
+from holdfast.domain.records import InspectionPhase
+from holdfast.domain.sites import Site
 from holdfast.protocol.operations import OpenPayload
 from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop

@@ -13,7 +13,8 @@ from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.merge import FieldMerge, merge_content
 from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
 from holdfast.domain.outbox import LIVE, OutboxEntry
-from holdfast.domain.records import Evidence, Inspection, Role, Site
+from holdfast.domain.records import Evidence, Inspection, Role
+from holdfast.domain.sites import Site
 from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.enqueue import require_allowed

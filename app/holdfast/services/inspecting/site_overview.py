@@ -6,7 +6,8 @@ from datetime import date, datetime
 
 from holdfast.domain.content import Finding, Verdict
 from holdfast.domain.findings import FindingHistory, FindingState
-from holdfast.domain.records import PURPOSE_NAMES, Inspection, InspectionPhase, Site
+from holdfast.domain.records import PURPOSE_NAMES, Inspection, InspectionPhase
+from holdfast.domain.sites import Site
 from holdfast.domain.values import normalized
 from holdfast.domain.visits import identity_of, inspection_number, site_as_seen, visitor_of
 from holdfast.services.directory import ChecklistSummary, OfficeDirectory, read_directory

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from holdfast.checklists.finding_locations import located
 from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
 from holdfast.domain.findings import FindingHistory, FindingState
-from holdfast.domain.records import Inspection, InspectionPhase, SiteDetails
+from holdfast.domain.records import Inspection, InspectionPhase
+from holdfast.domain.sites import SiteDetails
 from holdfast.domain.visits import site_as_seen, visitor_of
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.inspecting.last_visit import site_of

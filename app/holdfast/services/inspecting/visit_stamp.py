@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
 from holdfast.domain.drafts import BaseSnapshot
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 from holdfast.domain.visit_times import TOLERANCE, redated
 from holdfast.domain.visits import as_shown, identity_of, visitor_of
 from holdfast.services.inspecting.last_visit import site_of

@@ -6,7 +6,8 @@ from typing import Final, Literal
 
 from holdfast.domain.content import SiteAsSeen, Verdict
 from holdfast.domain.notice_text import NEEDING_A_PERSON
-from holdfast.domain.records import Conflict, Inspection, InspectionPhase, Role, Site
+from holdfast.domain.records import Conflict, Inspection, InspectionPhase, Role
+from holdfast.domain.sites import Site
 from holdfast.domain.values import normalized
 from holdfast.domain.visits import identity_of, site_as_seen, visitor_of
 from holdfast.protocol.refusals import refusal

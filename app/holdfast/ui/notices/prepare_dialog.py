@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from holdfast.domain.errors import Refused
 from holdfast.domain.notice_text import CHANNEL_NAMES
 from holdfast.domain.notices import Notice, NoticeChannel, NoticeDocument
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SiteDetails
 from holdfast.domain.visits import identity_of
 from holdfast.i18n import N_, _
 from holdfast.reports.wording import full_address

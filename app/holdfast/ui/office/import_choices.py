@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from holdfast.domain.content import VERDICT_NAMES
+from holdfast.domain.sites import SITE_FIELDS
 from holdfast.i18n import N_, _
 from holdfast.spreadsheets.result_words import ResultWord
 from holdfast.ui import formats
@@ -17,18 +18,11 @@ from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.picker import DropDown
 
 _FIELD_NAMES: Final = {
-    "reference": N_("Reference"),
-    "name": N_("Name"),
-    "address": N_("Address"),
+    **{each.name: each.label for each in SITE_FIELDS},
     "city": N_("City"),
     "state": N_("State"),
     "postcode": N_("Postcode"),
-    "kind": N_("Kind of site"),
-    "risk": N_("Risk category"),
-    "latitude": N_("Latitude"),
-    "longitude": N_("Longitude"),
     "position": N_("Position"),
-    "contact": N_("Contact"),
     "team": N_("Team"),
     "inspection": N_("Inspection no."),
     "date": N_("Date"),

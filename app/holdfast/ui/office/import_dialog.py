@@ -49,7 +49,7 @@ class ImportKind:
     fields: Sequence[str]
 
 
-SITES: Final = ImportKind(N_("Import sites"), site_import.SITE_FIELDS)
+SITES: Final = ImportKind(N_("Import sites"), site_import.SITE_COLUMNS)
 HISTORY: Final = ImportKind(N_("Import past inspections"), history_import.FIELDS)
 PEOPLE: Final = ImportKind(N_("Import people"), people_import.FIELDS)
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QRadioButton, Q
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, authority_lacking
-from holdfast.domain.records import Site
-from holdfast.i18n import N_, _
+from holdfast.domain.sites import EDITED_FIELDS, Site
+from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.office import site_admin
@@ -26,17 +26,6 @@ from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.widgets.table import Table, TableColumn
-
-_FACTS = {
-    "name": N_("Name"),
-    "address": N_("Address"),
-    "reference": N_("Reference"),
-    "contact": N_("Contact"),
-    "kind": N_("Kind"),
-    "risk": N_("Risk category"),
-    "latitude": N_("Latitude"),
-    "longitude": N_("Longitude"),
-}
 
 
 class SitesTab(QWidget):
@@ -148,12 +137,12 @@ class SitesTab(QWidget):
         if site.merged_into:
             return
         dialog = FormDialog(self, _("Edit the site"), _("Save"), on_submit=save, width=640)
-        edits = {name: QLineEdit(getattr(site, name)) for name in _FACTS}
+        edits = {each.name: QLineEdit(getattr(site, each.name)) for each in EDITED_FIELDS}
         grid = QGridLayout()
         grid.setSpacing(14)
-        for place, (name, label) in enumerate(_FACTS.items()):
-            edits[name].setCursorPosition(0)
-            grid.addLayout(column(field(_(label), edits[name])), *divmod(place, 2))
+        for place, each in enumerate(EDITED_FIELDS):
+            edits[each.name].setCursorPosition(0)
+            grid.addLayout(column(field(_(each.label), edits[each.name])), *divmod(place, 2))
         dialog.add(grid)
         team = DropDown(_("Team"), self._teams.items())
         team.pick(site.team)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.records import Site
+from holdfast.domain.sites import Site
 from holdfast.domain.visits import inspection_number
 from holdfast.i18n import _
 from holdfast.services import sites

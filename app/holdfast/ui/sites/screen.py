@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit
 
-from holdfast.domain.records import SiteDetails
+from holdfast.domain.sites import SHOWN_FIELDS, SiteDetails
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.services import sites
@@ -15,7 +15,7 @@ from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.sites.picker import SiteFinder
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog, field
-from holdfast.ui.widgets.layouts import row
+from holdfast.ui.widgets.layouts import column
 from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.row import ListRow
 
@@ -54,21 +54,22 @@ class SitesScreen(Page):
 
         text = _("You can inspect it at once, with or without a connection.")
         dialog = FormDialog(self, _("Add a site"), _("Add"), text=text, on_submit=submit, width=560)
-        fields = {key: QLineEdit() for key in ("name", "address", "reference", "kind", "contact")}
+        fields = {each.name: QLineEdit() for each in SHOWN_FIELDS}
         fields["name"].setText(self.finder.search.text())
-        dialog.add_field(_("Name"), fields["name"])
-        dialog.add_field(_("Address"), fields["address"])
-        dialog.add(
-            row(
-                field(_("Reference (optional)"), fields["reference"]),
-                field(_("Kind of place (optional)"), fields["kind"]),
-            )
-        )
-        dialog.add_field(_("Contact (optional)"), fields["contact"])
+        optional = QGridLayout()
+        optional.setSpacing(14)
+        for each in SHOWN_FIELDS:
+            if each.required:
+                dialog.add_field(_(each.label), fields[each.name])
+            else:
+                label = _("{field} (optional)").format(field=_(each.label))
+                place = divmod(optional.count(), 2)
+                optional.addLayout(column(field(label, fields[each.name])), *place)
+        dialog.add(optional)
         team = QComboBox()
-        for each in directory.teams.values():
-            if each.id in directory.me.teams:
-                team.addItem(each.name, each.id)
+        for known in directory.teams.values():
+            if known.id in directory.me.teams:
+                team.addItem(known.name, known.id)
         if team.count() > 1:
             dialog.add_field(_("Team"), team)
         dialog.open()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Severity, Verdict
 from holdfast.domain.records import PHASE_NAMES, InspectionPhase
+from holdfast.domain.sites import SHOWN_FIELDS
 from holdfast.i18n import _, ngettext
 from holdfast.reports.wording import citation_words, finding_title, joined, severity_is_known
 from holdfast.services.inspecting import drafting
@@ -103,10 +104,7 @@ class SiteScreen(Page):
         layouts.clear(self._facts)
         for name, value in (
             (_("Permit holder"), overview.permit_holder),
-            (_("Reference"), site.reference),
-            (_("Kind"), site.kind),
-            (_("Risk"), site.risk),
-            (_("Contact"), site.contact),
+            *((_(f.label), getattr(site, f.name)) for f in SHOWN_FIELDS if not f.required),
             (_("Team"), overview.team),
         ):
             if value:
