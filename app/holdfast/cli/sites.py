@@ -40,6 +40,7 @@ def _with_options(fields: Iterable[SiteField], *, adding: bool) -> Callable[[Com
         own = list(inspect.signature(command).parameters.values())[:-1]
         ordered = sorted([*map(option, fields), *own], key=lambda each: each.kind)
         vars(command)["__signature__"] = inspect.Signature(ordered)
+        command.__annotations__ |= {each.name: each.annotation for each in ordered}
         return command
 
     return decorate
