@@ -23,6 +23,9 @@ class ChoiceListNode:
     def text(self) -> str:
         return self._text
 
+    def scalar(self) -> str:
+        return self._text
+
     def holds_something(self) -> bool:
         return bool(self._text or self._children)
 
