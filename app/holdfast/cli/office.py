@@ -70,12 +70,16 @@ def change_settings(
         list[str] | None,
         Option(metavar="NAME", help=_("The office's own purposes of a visit. May repeat.")),
     ] = None,
+    time_zone: Annotated[
+        str | None, Option(metavar="ZONE", help=_("Where the office is, as in America/Chicago."))
+    ] = None,
 ) -> CommandResult:
     if logo and no_logo:
         raise WrongUsage(_("Give --logo or --no-logo, not both."))
     given: dict[str, Any] = {
         "letterhead": clean_text("\n".join(letterhead)).strip() if letterhead else None,
         "photo_long_side": photo_size,
+        "time_zone": time_zone,
         "mark_rest_compliant": mark_rest,
         "purposes": [name.strip() for name in purpose if name.strip()] if purpose else None,
     }
@@ -106,6 +110,7 @@ def _settings(settings: OfficeSettings) -> CommandResult:
         (_("Photo size"), _("{n:,} pixels").format(n=settings.photo_long_side)),
         (_("Mark the rest compliant"), _("Yes") if settings.mark_rest_compliant else _("No")),
         (_("Days between routine visits"), table((), days.items(), _("None"))),
+        (_("Time zone"), settings.time_zone or _("None: each computer uses its own")),
         (_("More purposes"), ", ".join(settings.purposes)),
     )
     return CommandResult(settings, text)

@@ -20,7 +20,7 @@ _R = TypeVar("_R", bound=FrozenModel)
 Fields = Mapping[type[FrozenModel], frozenset[str]]
 
 #: Raise it with any change to what is given out, so that servers make their public feeds anew.
-LIST_VERSION: Final = 1
+LIST_VERSION: Final = 2
 
 
 def _fields(names: Mapping[type[FrozenModel], str]) -> Fields:
@@ -76,7 +76,7 @@ PRIVATE: Final = _fields(
         records.Team: "id name",
         records.Person: "id name roles teams authority disabled",
         records.OfficeSettings: "letterhead logo photo_long_side mark_rest_compliant purposes "
-        "routine_days public",
+        "routine_days time_zone public",
         records.PublicChoices: "checklists finding_text",
         DevicePolicy: "keyring_allowed idle_minutes sign_out_keeps old_draft_days",
         BaseSnapshot: "inspection site site_name site_address team checklist step phase content "

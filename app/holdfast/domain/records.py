@@ -245,5 +245,7 @@ class OfficeSettings(FrozenModel):
     purposes: tuple[Name, ...] = ()
     #: Days between routine visits, by risk category.
     routine_days: dict[Name, int] = Field(default_factory=dict)
+    #: An IANA name. Empty in an office of 0.1.0, or one made on a server that keeps UTC.
+    time_zone: Name = ""
     #: Changed only by an operation of its own, which the audit trail names.
     public: PublicChoices = Field(default_factory=PublicChoices)

@@ -1,6 +1,6 @@
 """A visit's times when the laptop's clock is wrong: avoiding, noticing and correcting them."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Final
 
 from holdfast.domain.content import InspectionContent
@@ -15,6 +15,17 @@ TOLERANCE: Final = timedelta(minutes=5)
 _LONG_ABSENCE: Final = timedelta(days=30)
 #: The office lets a visit begin this long after its arrival, for a clock that drifts.
 _GRACE: Final = timedelta(hours=1)
+
+
+def visit_day(moment: datetime, zone: tzinfo | None) -> date:
+    """The day of a visit. A stamp in UTC is read in the office's zone, or else this computer's.
+
+    Any other offset was the clock's on the spot, which the signed report shows. Midday in UTC
+    stands for a bare date, and Windows knows no local time before 1970.
+    """
+    if moment.utcoffset() or moment.time() == time(12) or moment.year <= 1970:
+        return moment.date()
+    return moment.astimezone(zone).date()
 
 
 def clock_correction(now: datetime, skew: timedelta, measured_at: datetime | None) -> timedelta:

@@ -18,11 +18,11 @@ from holdfast.domain.visits import inspection_number
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import position
+from holdfast.spreadsheets.export_answers import answer_sheets
 from holdfast.spreadsheets.export_rows import (
     ExportedInspection,
     ExportNames,
     ExportRows,
-    answers_sheet,
     findings_sheet,
     inspections_sheet,
     sites_sheet,
@@ -75,7 +75,7 @@ def export(
     """
     path = Path(path)
     format = format_of(path, format)
-    register = ExportRows(sites, inspections, history)
+    register = ExportRows(sites, inspections, history, names.zone)
     if format == "lives" and not register.is_public:
         raise ValueError("a LIVES feed is made of public records")
     write_file(path, _rendered(format, register, names, today or date.today()))
@@ -92,13 +92,16 @@ def _rendered(format: str, register: ExportRows, names: ExportNames, today: date
         return _geojson(register, names)
     sites = sites_sheet(register, names)
     inspections = inspections_sheet(register, names, packed=format == "csv")
-    others = [findings_sheet(register), answers_sheet(register)]
+    findings = findings_sheet(register)
     if register.is_public:
-        sites, inspections, *others = map(_without_private_columns, (sites, inspections, others[0]))
+        sites, inspections, findings = map(_without_private_columns, (sites, inspections, findings))
     if format == "csv":
         # Without the mark, Excel reads the accents in the computer's old code page.
         return codecs.BOM_UTF8 + csv_bytes(inspections if register.entries else sites)
-    return xlsx_bytes([inspections, *others, sites])
+    if register.is_public:
+        return xlsx_bytes([inspections, findings, sites])
+    answers, *repeats = answer_sheets(register, names.checklists)
+    return xlsx_bytes([inspections, findings, answers, sites, *repeats])
 
 
 def _without_private_columns(sheet: ExportSheet) -> ExportSheet:

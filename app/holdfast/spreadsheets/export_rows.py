@@ -1,8 +1,8 @@
 """The office's records as rows. Office-only notes are in none of them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from datetime import date
+from dataclasses import dataclass, field, replace
+from datetime import date, tzinfo
 from typing import NamedTuple
 
 from holdfast.checklists.model import Checklist
@@ -11,18 +11,19 @@ from holdfast.domain.content import InspectionContent, SiteAsSeen
 from holdfast.domain.findings import FindingHistory, FindingState
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import SITE_FIELDS, Site
+from holdfast.domain.visit_times import visit_day
 from holdfast.domain.visits import inspection_number, site_as_seen, visitor_of
 from holdfast.spreadsheets.cells import plain
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.public_records import PublicRecords
 from holdfast.spreadsheets.site_matching import survivor
 from holdfast.spreadsheets.violations import BETWEEN_VIOLATIONS, description
-from holdfast.spreadsheets.writers import Cell, ExportSheet
+from holdfast.spreadsheets.writers import Cell, ExportSheet, as_number
 
 
 @dataclass(frozen=True)
 class ExportNames:
-    """What the ids of people, teams and checklists stand for, and what the office is called."""
+    """What the ids of people, teams and checklists stand for, and the office's own details."""
 
     people: Mapping[str, str] = field(default_factory=dict)
     teams: Mapping[str, str] = field(default_factory=dict)
@@ -30,6 +31,7 @@ class ExportNames:
     office: str = ""
     website: str = ""
     email: str = ""
+    zone: tzinfo | None = None
 
     def person(self, person_id: str) -> str:
         return self.people.get(person_id, "")
@@ -62,54 +64,67 @@ class ExportRows:
         sites: Iterable[Site],
         inspections: Iterable[Inspection],
         history: FindingHistory | PublicRecords | None = None,
+        zone: tzinfo | None = None,
     ) -> None:
         """``history`` is needed if any of the inspections' chains is left out."""
         inspections = list(inspections)
         self.history = history or FindingHistory(inspections)
         self.is_public = isinstance(history, PublicRecords)
         self._by_id = {site.id: site for site in sites}
+        self._days = {each.id: _day_of(each, zone) for each in inspections}
         self.entries = [self._entry(inspection) for inspection in inspections]
         self.sites = [site for site in self._by_id.values() if self._kept(site) is site]
 
     def _entry(self, inspection: Inspection) -> ExportedInspection:
-        content, revisions = inspection.content, inspection.revisions
-        moment = content.time_in or (revisions[0].captured_at if revisions else None)
+        content = inspection.content
         site = self._by_id.get(inspection.site)
         if site is None:
             site = Site(id=inspection.site, team=inspection.team, name=inspection.site)
             self._by_id[site.id] = site
-        kept, day = self._kept(site), moment.date() if moment else None
-        states = self.history.states(inspection.id, content)
+        kept, day = self._kept(site), self._days[inspection.id]
+        states = tuple(map(self._dated, self.history.states(inspection.id, content)))
         return ExportedInspection(
             inspection, content, kept, site_as_seen(content, inspection, kept), day, states
         )
+
+    def _dated(self, state: FindingState) -> FindingState:
+        """With its correction on the day that the export gives that visit."""
+        if (later := state.correction) and (day := self._days.get(later.inspection)):
+            return replace(state, correction=later._replace(day=day))
+        return state
 
     def _kept(self, site: Site) -> Site:
         return survivor(site, self._by_id)
 
 
-_VISIT = ("Inspection ID", "Reference", "Name", "Address", "Inspection date")
+def _day_of(inspection: Inspection, zone: tzinfo | None) -> date | None:
+    revisions = inspection.revisions
+    moment = inspection.content.time_in or (revisions[0].captured_at if revisions else None)
+    return visit_day(moment, zone) if moment else None
 
 
-def _visit(entry: ExportedInspection) -> list[Cell]:
+VISIT_COLUMNS = ("Inspection ID", "Reference", "Name", "Address", "Inspection date")
+
+
+def visit_cells(entry: ExportedInspection) -> list[Cell]:
     seen = entry.seen
     return [entry.inspection.id, seen.reference, seen.name, seen.address, entry.day]
 
 
 def _score(entry: ExportedInspection, names: ExportNames, *, public: bool) -> Cell:
     if public or entry.inspection.imported:
-        return entry.content.answers.get(SCORE, "")
+        return as_number(entry.content.answers.get(SCORE, ""))
     return score_of(names.checklists[entry.inspection.checklist], entry.content)
 
 
 def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool) -> ExportSheet:
     """``packed`` puts each inspection's findings in one cell, for a file with no other sheet."""
     header = [
-        *_VISIT, "Purpose", "Verdict", "Reason not inspected", "Notes", "Phase", "Inspector",
+        *VISIT_COLUMNS, "Purpose", "Verdict", "Reason not inspected", "Notes", "Phase", "Inspector",
         "Team", "Checklist", "Due", "Follow-up", "Finding count", "Open findings", "Score",
         "Published result", "Imported", *(["Findings"] if packed else []),
         "Report number", "Permit holder", "Reason for the verdict", "Follows report",
-        "Carried over",
+        "Carried over", "Kind", "Risk",
     ]  # fmt: skip
 
     def rows() -> Iterator[list[Cell]]:
@@ -119,7 +134,7 @@ def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool)
             visitor = visitor_of(content, inspection, inspection.assignee, names.person)
             violations = entry.violations
             yield [
-                *_visit(entry),
+                *visit_cells(entry),
                 inspection.purpose,
                 content.verdict,
                 content.reason,
@@ -141,6 +156,8 @@ def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool)
                 content.verdict_reason,
                 inspection_number(inspection.follows) if inspection.follows else "",
                 len(entry.states) - len(violations),
+                entry.site.kind,
+                entry.site.risk,
             ]
 
     return ExportSheet("Inspections", header, rows())
@@ -155,8 +172,9 @@ def _packed(entry: ExportedInspection) -> str:
 
 def findings_sheet(register: ExportRows) -> ExportSheet:
     header = [
-        *_VISIT, "Citation", "Finding", "Finding notes", "Severity", "Correct by", "Corrected",
-        "Report number", "Where", "Corrected on", "Corrected in report",
+        *VISIT_COLUMNS, "Citation", "Finding", "Finding notes", "Severity", "Correct by",
+        "Corrected", "Report number", "Where", "Corrected on", "Corrected in report", "Kind",
+        "Risk",
     ]  # fmt: skip
 
     def rows() -> Iterator[list[Cell]]:
@@ -164,26 +182,17 @@ def findings_sheet(register: ExportRows) -> ExportSheet:
             for state in entry.violations:
                 each, later = state.finding, state.correction
                 yield [
-                    *_visit(entry),
+                    *visit_cells(entry),
                     *(each.citation, each.headline, each.text, each.severity, each.correct_by),
                     _yes_no(not state.is_open),
                     inspection_number(entry.inspection.id),
                     each.location,
                     later.day if later else entry.day if each.corrected_on_site else None,
                     inspection_number(later.inspection) if later else "",
+                    *(entry.site.kind, entry.site.risk),
                 ]
 
     return ExportSheet("Findings", header, rows())
-
-
-def answers_sheet(register: ExportRows) -> ExportSheet:
-    rows = (
-        [entry.inspection.id, question, answer]
-        for entry in register.entries
-        if not entry.inspection.imported
-        for question, answer in entry.content.answers.items()
-    )
-    return ExportSheet("Answers", ["Inspection ID", "Question", "Answer"], rows)
 
 
 def sites_sheet(register: ExportRows, names: ExportNames) -> ExportSheet:
@@ -191,7 +200,7 @@ def sites_sheet(register: ExportRows, names: ExportNames) -> ExportSheet:
     header = [*(each.label for each in SITE_FIELDS), "Team", "Retired", *further]
     rows = (
         [
-            *(getattr(site, each.name) for each in SITE_FIELDS),
+            *(_site_cell(site, each.name) for each in SITE_FIELDS),
             names.teams.get(site.team, ""),
             "yes" if site.retired else "",
             *(site.extra.get(title, "") for title in further),
@@ -199,6 +208,11 @@ def sites_sheet(register: ExportRows, names: ExportNames) -> ExportSheet:
         for site in register.sites
     )
     return ExportSheet("Sites", header, rows)
+
+
+def _site_cell(site: Site, name: str) -> Cell:
+    text: str = getattr(site, name)
+    return as_number(text) if name in ("latitude", "longitude") else text
 
 
 def _yes_no(value: bool) -> str:

@@ -14,11 +14,13 @@ from holdfast.domain.limits import TEXT_CHARACTERS
 from holdfast.domain.public_fields import public_part, public_version
 from holdfast.domain.records import PURPOSE_NAMES, Inspection, OfficeSettings
 from holdfast.domain.sites import EXTRA_NAMES, Site
+from holdfast.domain.visit_times import visit_day
 from holdfast.domain.visits import identity_of, inspection_number, site_as_seen
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import decimal
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.violations import correction_note, register_wording
+from holdfast.time_zones import office_zone
 
 _WITHHELD: Final = "withheld"
 
@@ -34,6 +36,7 @@ class PublicRecords:
         settings: OfficeSettings,
     ) -> None:
         self._checklists, self._settings = checklists, settings
+        self._zone = office_zone(settings)
         self._states: dict[str, tuple[FindingState, ...]] = {}
         #: The public id of the finding that first gave out each violation.
         self._first: dict[tuple[str, str], str] = {}
@@ -63,7 +66,7 @@ class PublicRecords:
             self._state(visit, place, each)
             for place, each in enumerate(self._history.states(visit.id, written))
         )
-        day = _midday(written.time_in or visit.revisions[0].captured_at)
+        day = self._midday(written.time_in or visit.revisions[0].captured_at)
         content = public_part(
             written,
             time_in=day,
@@ -77,7 +80,7 @@ class PublicRecords:
             kind=_WITHHELD,
             author=_WITHHELD,
             captured_at=day,
-            received_at=_midday(visit.head.received_at),
+            received_at=self._midday(visit.head.received_at),
             content=content,
         )
         # A register's purposes are the words in one of its columns. Any other may have been typed.
@@ -88,6 +91,9 @@ class PublicRecords:
             purpose=visit.purpose if listed else "other",
             follows=visit.follows if visit.follows in self._approved else None,
         )
+
+    def _midday(self, moment: datetime) -> datetime:
+        return datetime.combine(visit_day(moment, self._zone), time(12), UTC)
 
     def _results(self, visit: Inspection) -> dict[str, str]:
         written = visit.content
@@ -145,7 +151,3 @@ def _site(site: Site) -> Site:
     seen = identity_of(site)
     parts = {title: getattr(seen, field) for field, title in EXTRA_NAMES.items()}
     return public_part(site, extra={title: text for title, text in parts.items() if text})
-
-
-def _midday(moment: datetime) -> datetime:
-    return datetime.combine(moment.date(), time(12), UTC)

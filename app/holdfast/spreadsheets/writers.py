@@ -4,25 +4,35 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
+from datetime import date, datetime, time
+from decimal import Decimal
 from typing import NamedTuple
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 
-Cell = str | int | date | None
+Cell = str | int | Decimal | date | time | None
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"[-+][\d .]+")
 _EXCEL_ROWS = 1_048_576
 _EXCEL_CELL = 32_767
+_EXCEL_TITLE = 31
+_DECIMAL = re.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)")
 
 
 class ExportSheet(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Iterable[Sequence[Cell]]
+
+
+def as_number(text: str) -> Cell:
+    """The number that the text is. A whole number of more digits than Excel keeps stays text."""
+    if _DECIMAL.fullmatch(text) and abs(number := Decimal(text)) < 10**15:
+        return number
+    return text
 
 
 def csv_bytes(sheet: ExportSheet) -> bytes:
@@ -34,7 +44,9 @@ def csv_bytes(sheet: ExportSheet) -> bytes:
 
 
 def _guarded(cell: Cell) -> str:
-    text = "" if cell is None else clean_text(str(cell))
+    text = (
+        "" if cell is None else clean_text(f"{cell:f}" if isinstance(cell, Decimal) else str(cell))
+    )
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
@@ -47,23 +59,46 @@ def xlsx_bytes(sheets: Iterable[ExportSheet]) -> bytes:
         data, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
     ) as book:
         bold = book.add_format({"bold": True, "bottom": 1})
+        formats: dict[type, object] = {
+            datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm"}),
+            time: book.add_format({"num_format": "hh:mm"}),
+        }
+        # Excel keeps this name for itself.
+        titles = {"history"}
         for sheet in sheets:
-            page, header, number = book.add_worksheet(sheet.title), list(sheet.header), 0
+            page = book.add_worksheet(_own_title(sheet.title, titles))
+            header, number, with_times = list(sheet.header), 0, set()
             for number, row in enumerate(sheet.rows, 1):
                 if number >= _EXCEL_ROWS:
                     message = _("An Excel sheet holds {limit:,} rows. Export to CSV instead.")
                     raise Refused("too-large", message.format(limit=_EXCEL_ROWS))
                 for place, cell in _fitted(row, header):
-                    if isinstance(cell, str):
-                        page.write_string(number, place, cell)
+                    if isinstance(cell, str) or (isinstance(cell, date) and cell.year < 1900):
+                        page.write_string(number, place, str(cell))
                     else:
-                        page.write(number, place, cell)
+                        page.write(number, place, cell, formats.get(type(cell)))
+                    if isinstance(cell, datetime):
+                        with_times.add(place)
             for place, heading in enumerate(header):
                 page.write_string(0, place, clean_text(heading), bold)
+            # The library fits every date as if it had no time.
+            for place in with_times:
+                page.set_column(place, place, 17)
             page.autofilter(0, 0, number, len(header) - 1)
             page.freeze_panes(1, 0)
             page.autofit(360)
     return data.getvalue()
+
+
+def _own_title(wanted: str, taken: set[str]) -> str:
+    """A sheet's name that Excel allows and that is not among ``taken``, to which it is added."""
+    allowed = re.sub(r"[^\w .-]", "_", wanted)
+    title, number = allowed[:_EXCEL_TITLE], 1
+    while title.lower() in taken:
+        number += 1
+        title = f"{allowed[: _EXCEL_TITLE - 6]} ({number})"
+    taken.add(title.lower())
+    return title
 
 
 def _fitted(row: Sequence[Cell], header: list[str]) -> Iterator[tuple[int, Cell]]:

@@ -34,6 +34,7 @@ from holdfast.server.storage.file_store import write_durably
 from holdfast.server.storage.history import lock_history, record_event
 from holdfast.server.storage.migrations import latest_version
 from holdfast.server.storage.permissions import make_private
+from holdfast.time_zones import computer_zone_name
 
 
 def init_office(
@@ -141,7 +142,9 @@ def _first_records(connection: Connection, public_key: str, team: Team, admin: P
             settings_position=0,
         )
     )
-    settings = OfficeSettings(public=PublicChoices(checklists=PUBLIC_STARTERS))
+    settings = OfficeSettings(
+        time_zone=computer_zone_name(), public=PublicChoices(checklists=PUBLIC_STARTERS)
+    )
     ledger = BatchState(admin.id, "", system_clock(), position=0, settings=settings)
     ledger.put_team(team)
     ledger.put_person(admin)

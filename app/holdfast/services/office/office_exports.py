@@ -26,6 +26,7 @@ from holdfast.spreadsheets.export import (
 )
 from holdfast.spreadsheets.export_rows import ExportedInspection, ExportRows
 from holdfast.spreadsheets.public_records import PublicRecords
+from holdfast.time_zones import office_zone
 
 __all__ = [
     "FORMATS",
@@ -87,10 +88,11 @@ def export_records(
         office=laptop.account().office.name,
         website=website,
         email=email,
+        zone=office_zone(directory.settings),
     )
     report(0, 0, _("Writing {file}…").format(file=path.name))
     inspections = (entry.inspection for entry in register.entries)
-    today = laptop.clock.now().astimezone().date()
+    today = laptop.clock.now().astimezone(names.zone).date()
     count = len(register.sites) + len(register.entries)
     with audited(laptop, DeviceEventKind.RECORDS_EXPORT, count, format) as tally:
         done = export(path, register.sites, inspections, names, format, today, register.history)
@@ -201,7 +203,8 @@ def _selected(
             records = PublicRecords(sites, held, checklists, directory.settings)
             register = ExportRows(records.sites, records.inspections, records)
         else:
-            register = ExportRows(sites, inspections, finding_history(laptop, work, inspections))
+            history = finding_history(laptop, work, inspections)
+            register = ExportRows(sites, inspections, history, office_zone(directory.settings))
     if selection.since or selection.until:
         register.entries = [e for e in register.entries if e.day and since <= e.day <= until]
     register.entries.sort(key=lambda e: (e.day or date.max, e.inspection.steps[0].position))

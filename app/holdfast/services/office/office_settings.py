@@ -16,6 +16,7 @@ from holdfast.services.directory import read_directory
 from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import live_link, raise_first, send_acts
+from holdfast.time_zones import computer_zone_name, find_zone_name
 
 LONGEST_INTERVAL: Final = 3650
 _LOGO_SIDE: Final = 800
@@ -48,7 +49,11 @@ def change_settings(
     logo: bytes | None = None,
     intervals: Mapping[str, int] | None = None,
 ) -> OfficeSettings:
-    """What is not named stays as the office has it. An interval of zero days is none."""
+    """What is not named stays as the office has it. An interval of zero days is none.
+
+    An office that has no time zone takes this computer's.
+    """
+    zone = find_zone_name(changes["time_zone"]) if "time_zone" in changes else ""
     if not all(0 <= days <= LONGEST_INTERVAL for days in (intervals or {}).values()):
         message = _("An interval is 1 to {most:,} days, or 0 for none.")
         raise Refused("invalid", message.format(most=LONGEST_INTERVAL))
@@ -60,6 +65,7 @@ def change_settings(
         days |= {normalized(risk): (risk, length) for risk, length in (intervals or {}).items()}
         routine = {risk: length for risk, length in days.values() if length}
         settings = OfficeSettings.from_input(**{**dict(before), **changes, "routine_days": routine})
+        settings = settings.replace(time_zone=zone or before.time_zone or computer_zone_name())
         if logo:
             with laptop.write() as work:
                 sha256 = work.files.put(logo, laptop.clock.now(), delivered=True)

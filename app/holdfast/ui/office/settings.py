@@ -14,6 +14,7 @@ from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.office import office_settings
+from holdfast.time_zones import zone_names
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
@@ -26,6 +27,7 @@ from holdfast.ui.widgets.dialogs import ask_text, field
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
+from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
 
 _LOGO_BOX = (150, 56)
@@ -71,9 +73,12 @@ class SettingsTab(QWidget):
         self._photo.valueChanged.connect(self._edited)
         self._purposes = QLineEdit(placeholderText=_("Separate them with commas"))
         self._purposes.textChanged.connect(self._edited)
+        self._zone = DropDown(_("Time zone"))
+        self._zone.currentIndexChanged.connect(self._edited)
         card = Card(_("Inspecting"))
         photo = field(_("A photo's long side"), self._photo)
         card.add(self._mark_rest, row(photo, field(_("More purposes of a visit"), self._purposes)))
+        card.add(field(_("Time zone"), self._zone, _("Gives the day of a visit stamped in UTC.")))
         return card
 
     def _intervals_card(self) -> Card:
@@ -87,6 +92,7 @@ class SettingsTab(QWidget):
 
     def _load(self) -> None:
         def read() -> tuple[OfficeSettings, dict[str, int], bytes | None]:
+            zone_names()  # It reads many files, once.
             settings = read_directory(laptop).settings
             logo = evidence.stored_file(laptop, settings.logo) if settings.logo else None
             return settings, office_settings.risk_categories(laptop), logo
@@ -104,6 +110,9 @@ class SettingsTab(QWidget):
         self._mark_rest.setChecked(settings.mark_rest_compliant)
         self._photo.setValue(settings.photo_long_side)
         self._purposes.setText(", ".join(settings.purposes))
+        zones = {name: name.replace("_", " ") for name in (settings.time_zone, *zone_names())}
+        self._zone.offer((name, text or _("Each computer's own")) for name, text in zones.items())
+        self._zone.pick(settings.time_zone)
         self._show_logo(logo)
         for risk, sites in risks.items():
             self._interval(risk, sites)
@@ -164,6 +173,7 @@ class SettingsTab(QWidget):
             "letterhead": clean_text(self._letterhead.toPlainText()).strip(),
             "mark_rest_compliant": self._mark_rest.isChecked(),
             "photo_long_side": self._photo.value(),
+            "time_zone": self._zone.value() or self._stored.time_zone,
             "purposes": tuple(dict.fromkeys(filter(None, purposes))),
         }
         changes = {name: new for name, new in shown.items() if new != getattr(self._stored, name)}
