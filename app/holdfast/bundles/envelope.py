@@ -72,7 +72,7 @@ def read_heading(file: BinaryIO) -> tuple[BundleHeader, bytes]:
         raise altered() from None
     if heading.version > VERSION:
         message = _("A newer Holdfast made this bundle. Update Holdfast to import it.")
-        raise Refused("newer-bundle", message)
+        raise Refused("needs-update", message)
     return heading, digest
 
 

@@ -37,7 +37,9 @@ def rough_rows(text: str, separator: str) -> Iterator[list[str]]:
 
 
 def unreadable(name: str, cause: str) -> Refused:
-    return Refused("unreadable", _("{file} cannot be read. {cause}").format(file=name, cause=cause))
+    return Refused(
+        "unreadable-file", _("{file} cannot be read. {cause}").format(file=name, cause=cause)
+    )
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:

@@ -9,8 +9,8 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 
 
-def read_file(path: Path, limit: int, code: str = "too-large") -> bytes:
-    """The whole file. One of over ``limit`` bytes is refused with ``code``; OSError passes."""
+def read_file(path: Path, limit: int) -> bytes:
+    """The whole file. One of over ``limit`` bytes is refused; OSError passes."""
     with path.open("rb") as file:
         facts = os.fstat(file.fileno())
         # The length of a pipe or a device shows only by reading it, and it may have no end.
@@ -29,7 +29,7 @@ def read_file(path: Path, limit: int, code: str = "too-large") -> bytes:
         )
     else:
         message = _("{file} is larger than the limit of {limit}. Choose a smaller file.")
-    raise Refused(code, message.format(file=path.name, limit=_in_words(most)))
+    raise Refused("too-large", message.format(file=path.name, limit=_in_words(most)))
 
 
 def _in_words(size: int) -> str:

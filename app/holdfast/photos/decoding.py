@@ -27,7 +27,7 @@ def opened(data: bytes) -> Iterator[Image.Image]:
     """The picture, not yet decoded. Damage met inside the block is refused too."""
     if len(data) > limits.FILE_BYTES:
         message = _("This file is larger than the limit of {limit} MB. Attach a smaller copy.")
-        raise Refused("photo-too-large", message.format(limit=limits.FILE_BYTES // limits.MB))
+        raise Refused("too-large", message.format(limit=limits.FILE_BYTES // limits.MB))
     try:
         readable = heic.as_tiff(data) if heic.is_heic(data) else data
         with Image.open(BytesIO(readable), formats=_FORMATS) as image:
@@ -37,7 +37,7 @@ def opened(data: bytes) -> Iterator[Image.Image]:
     except Image.DecompressionBombError:
         message = _("This photo has more than {limit} megapixels. Attach a smaller copy.")
         limit = limits.PHOTO_PIXELS // 1_000_000
-        raise Refused("photo-too-large", message.format(limit=limit)) from None
+        raise Refused("too-large", message.format(limit=limit)) from None
     except UnidentifiedImageError:
         message = _(
             "This file is not a photo that Holdfast can read. "

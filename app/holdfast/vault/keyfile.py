@@ -64,7 +64,7 @@ class KeyFile:
 
 def made_by_a_newer_release() -> Refused:
     return Refused(
-        "newer-vault",
+        "needs-update",
         _("A newer Holdfast has used this vault. Your work is safe. Update Holdfast to open it."),
     )
 

@@ -69,7 +69,7 @@ class VaultKeys:
         """The keyring gets a secret that unwraps the key: useless if it roams, or after a wipe."""
         if self._folder.home.is_shared():
             message = _("Someone else has a vault on this laptop, so yours needs its password.")
-            raise Refused("keyring-not-allowed", message)
+            raise Refused("not-allowed", message)
         name = self._read_for(key).key_id
         secret = system_keyring.load(name) or secrets.token_urlsafe(KEY_BYTES)
         system_keyring.store(name, secret)

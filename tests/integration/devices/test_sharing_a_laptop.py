@@ -92,7 +92,7 @@ def test_the_policy_narrows_what_signing_out_may_keep(town):
 
     admin("device", "policy", "--sign-out-keeps", "unsent", "--no-keyring")
     ines("login", url)
-    assert ines.refused("device", "remember")["code"] == "keyring-not-allowed"
+    assert ines.refused("device", "remember")["code"] == "not-allowed"
     ines("logout", "--keep")
     assert ines("sites", "list") == []
     assert "does not have" not in ines.text("outbox", "list")

@@ -119,7 +119,7 @@ def test_a_backup_replaces_only_a_backup(backed_up):
     folder, file = backed_up
     back_up(folder, file)
     assert set(file.parent.iterdir()) == {folder, file}
-    assert code_of(back_up, folder, folder / "office.db") == "file-in-use"
+    assert code_of(back_up, folder, folder / "office.db") == "file-exists"
 
 
 def test_damage_at_the_office_is_reported_by_a_backup_and_mended_by_a_restore(backed_up, tmp_path):

@@ -82,7 +82,7 @@ def test_a_migration_is_all_or_nothing_and_an_older_release_then_declines(town, 
         patch.setattr(migrations, "MIGRATIONS", (*today, add_column))
         Office.open(town.folder).close()
     assert town.sql("SELECT note FROM events")
-    assert refusal_of(Office.open, town.folder).code == "newer-office"
+    assert refusal_of(Office.open, town.folder).code == "needs-update"
 
 
 def test_putting_older_files_back_is_noticed_even_past_the_old_position(tmp_path):

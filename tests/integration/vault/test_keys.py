@@ -101,7 +101,7 @@ def test_only_the_offices_recovery_key_recovers_the_vault(keys, folder):
         (b"", "damaged-keys"),
         (b'{"version": 1, "key_id": "a", "slo', "damaged-keys"),
         (b"[1]", "damaged-keys"),
-        (b'{"version": 2}', "newer-vault"),
+        (b'{"version": 2}', "needs-update"),
     ],
 )
 def test_an_unreadable_key_file_is_never_replaced(keys, folder, content, code):

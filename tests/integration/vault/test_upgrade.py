@@ -113,7 +113,7 @@ def test_an_older_release_declines_a_newer_vault_without_writing(engine, folder)
     with pytest.raises(Refused) as caught:
         prepare(older, folder, tables())
     older.dispose()
-    assert (caught.value.code, folder.database.read_bytes()) == ("newer-vault", before)
+    assert (caught.value.code, folder.database.read_bytes()) == ("needs-update", before)
 
 
 def upgrade_until_killed(folder, fatal_step):

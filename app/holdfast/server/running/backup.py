@@ -129,7 +129,7 @@ def back_up(
 def _staging_for(file: Path) -> Iterator[Path]:
     if file.exists() and not _is_backup(file):
         message = _("{file} exists and is no backup, so it stays. Choose another name.")
-        raise Refused("file-in-use", message.format(file=file))
+        raise Refused("file-exists", message.format(file=file))
     if not file.parent.is_dir():
         raise Refused("unwritable", _("There is no folder {name}.").format(name=file.parent))
     for killed in file.parent.glob(f"{_STAGING}????????/{DATABASE_FILE}"):

@@ -95,7 +95,7 @@ def read_heading(file: Path) -> BackupHeader:
         raise bad_backup(file) from None
     if heading.holdfast_backup > FORMAT:
         message = _("{file} was made by a newer Holdfast. Update Holdfast to restore it.")
-        raise Refused("newer-backup", message.format(file=file))
+        raise Refused("needs-update", message.format(file=file))
     if line != heading.to_line():
         raise bad_backup(file)
     if (size := file.stat().st_size) < (whole := _HEADING_BYTES + heading.size):

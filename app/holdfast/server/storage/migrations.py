@@ -93,5 +93,5 @@ def _stored_version(connection: Connection) -> int:
     version: int = connection.execute(select(tables.office.c.schema_version)).scalar_one()
     if version > latest_version():
         message = _("This office was last run by a newer Holdfast. Update Holdfast to open it.")
-        raise Refused("newer-office", message)
+        raise Refused("needs-update", message)
     return version

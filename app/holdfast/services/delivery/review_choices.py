@@ -41,7 +41,7 @@ def field_named(merge: MergeResult, name: str) -> FieldMerge:
         return field
     message = _("This review has no field called {name}. These changed: {names}.")
     changed = ", ".join(field.field for field in merge.fields if field.changed)
-    raise Refused("no-such-field", message.format(name=name, names=changed))
+    raise Refused("unknown-field", message.format(name=name, names=changed))
 
 
 def apply_pick(

@@ -229,7 +229,7 @@ class _Taking:
             message = _(
                 "You have unsent work of your own on this inspection. Send or discard it first."
             )
-            raise Refused("own-work", message)
+            raise Refused("unsent-changes", message)
 
     def _open(self, ended: Inspection | None, content: InspectionContent) -> BaseSnapshot:
         """Queue the opening that the author's own laptop would send."""

@@ -19,7 +19,7 @@ from holdfast.vault.open_lock import alone
 from holdfast.vault.vault_label import VaultLabel
 from holdfast.vault.wipe import destroy
 
-_WILL_NOT_OPEN = ("damaged-vault", "sign-in", "newer-vault", "upgrade-failed")
+_WILL_NOT_OPEN = ("damaged-vault", "sign-in", "needs-update", "upgrade-failed")
 
 
 def wipe(

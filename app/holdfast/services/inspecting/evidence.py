@@ -46,7 +46,7 @@ def store_photo(laptop: Laptop, data: bytes, caption: str = "") -> Photo:
 
 def store_photo_file(laptop: Laptop, path: Path) -> Photo:
     try:
-        data = read_file(path, limits.FILE_BYTES, "photo-too-large")
+        data = read_file(path, limits.FILE_BYTES)
     except OSError as error:
         raise unreadable_file(path, error) from None
     try:
@@ -129,7 +129,7 @@ def change_late_photo(
     """Evidence never changes, so the old is withdrawn and the captioned or marked one added."""
     with laptop.write() as work:
         if old.author != work.facts.account().me.id:
-            raise Refused("forbidden", _("Only the person who added this photo can change it."))
+            raise Refused("not-yours", _("Only the person who added this photo can change it."))
         _withdraw(laptop, work, inspection_id, old.id)
         if photo or old.text:
             new = NewEvidence.from_input(

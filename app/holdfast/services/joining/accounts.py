@@ -64,7 +64,7 @@ def remember_on_this_laptop(laptop: Laptop, remember: bool) -> None:
     keys = VaultKeys(laptop.vault.folder)
     if remember and not laptop.account().office.policy.keyring_allowed:
         message = _("Your office does not allow the keyring to open vaults. Use your password.")
-        raise Refused("keyring-not-allowed", message)
+        raise Refused("not-allowed", message)
     if remember:
         keys.remember(laptop.vault.key)
     else:

@@ -132,7 +132,7 @@ def save_reports(
     from holdfast.reports.render import render_report
 
     if not laptop.account().me.reads_inspections:
-        raise Refused("not-allowed", _("Reading inspections takes the supervisor's role."))
+        raise Refused("role-needed", _("Reading inspections takes the supervisor's role."))
     entries = [
         entry
         for entry in _selected(laptop, selection, report)[0].entries

@@ -27,7 +27,7 @@ def read_logo(path: Path) -> bytes:
     from holdfast.photos.prepare import prepare_photo
 
     try:
-        return prepare_photo(read_file(path, limits.FILE_BYTES, "photo-too-large"), _LOGO_SIDE).data
+        return prepare_photo(read_file(path, limits.FILE_BYTES), _LOGO_SIDE).data
     except OSError as error:
         raise unreadable_file(path, error) from None
 
