@@ -25,7 +25,7 @@ from holdfast.vault.laptop_credential import join  # noqa: E402
 from tests.conftest import isolate  # noqa: E402
 from tests.support.networks import point_at  # noqa: E402
 from tests.support.town import PASSWORD, Town  # noqa: E402
-from tests.system.releases import contents, frozen, interface  # noqa: E402
+from tests.system.releases import contents, frozen, interface, tour  # noqa: E402
 from tests.system.releases.story import Story  # noqa: E402
 
 #: Reserved for examples, so that a frozen vault can reach nobody.
@@ -56,16 +56,22 @@ def freeze(work: Path, out: Path) -> None:
     # From a copy, since an export marks all that is queued as attempted.
     owner = manifest["bundle_of"] = town.inspector.name
     spare = LaptopFolder(shutil.copytree(out / "laptops" / owner, work / "spare"))
-    manifest["printed"] = contents.printed_fields(spare, PASSWORD, story.command_lines)
     with accounts.unlock(spare.find(owner), PASSWORD) as laptop:
         exports.export_sealed(laptop, out / "bundle.holdfast")
     for lock in out.rglob("*.lock"):
         lock.unlink()
     (out / "manifest.json").write_text(json.dumps(manifest, indent=1) + "\n")
+    manual = "\n".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
     with Office.open(work / "office") as office:
-        subjects = interface.describe(office).items()
-    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(each)}" for name, each in subjects)
-    (out / "interface.json").write_text(f"{{\n{lines}\n}}\n")
+        write_by_line(out / "interface.json", interface.describe(office, manual))
+    town = Town(work / "tour")
+    with town.closing:
+        write_by_line(out / "printed.json", tour.printed_fields(town))
+
+
+def write_by_line(path: Path, subjects: dict) -> None:
+    lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in subjects.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def freeze_vault(person, story: Story, out: Path) -> dict:

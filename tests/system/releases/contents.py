@@ -1,12 +1,10 @@
 """Reads a vault or an office into plain values, for a manifest and to compare with one."""
 
 import hashlib
-import json
 
 import httpx
 
 from holdfast.services.delivery import outbox, reviews
-from tests.support.commands import Terminal
 
 RECORDS = ("teams", "people", "sites", "inspections", "notices")
 
@@ -89,24 +87,6 @@ def revisions(office, inspection):
     return [
         step["id"] for step in office["inspections"][inspection]["steps"] if step.get("content")
     ]
-
-
-def printed_fields(home, password, lines):
-    """For each command line, the place and type of each value in its JSON."""
-    terminal = Terminal(home.path, password=password)
-    return {line: sorted(set(_fields(terminal(*line.split())))) for line in lines}
-
-
-def _fields(value, place=""):
-    if isinstance(value, dict):
-        for key, each in value.items():
-            yield f"{place}.{key}"
-            yield from _fields(each, f"{place}.{key}")
-    elif isinstance(value, list):
-        for each in value:
-            yield from _fields(each, f"{place}[]")
-    elif value is not None:
-        yield f"{place} is like {json.dumps(type(value)())}"
 
 
 def _hash(data):

@@ -1,11 +1,13 @@
-"""What programs can rely on: the commands, the HTTP API and the exported names.
+"""What programs can rely on: the commands, the HTTP API, its codes and the exported names.
 
 Each subject, such as a command, an option or a field, has what it ``offers`` and what it
-``demands``. A later release may offer more and demand less.
+``demands``. A later release may offer more and demand less. Classes and schemas are described by
+where they appear, since their names are promised to nobody.
 """
 
 import inspect
 import json
+import re
 from enum import Enum
 from importlib import import_module
 from typing import get_args, get_type_hints
@@ -18,6 +20,9 @@ from holdfast.protocol.operations import PAYLOADS
 from holdfast.protocol.refusals import REFUSALS
 from holdfast.server.api.app import create_app
 
+#: Recorded, but only those that a release's manual names are promised.
+ALL_CODES = "codes"
+NAMED_CODES = "codes that the manual names"
 CEILINGS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems")
 FLOORS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
 
@@ -26,6 +31,8 @@ def breaks(old, new):
     """Each way in which a program written against ``old`` could fail with ``new``."""
     found = []
     for name, was in old.items():
+        if name == ALL_CODES:
+            continue
         if (now := new.get(name)) is None:
             found.append(f"{name} is gone")
             continue
@@ -45,14 +52,15 @@ def _stricter(demand, was, now):
     return now > was if demand.endswith(FLOORS) else now != was
 
 
-def describe(office):
+def describe(office, manual=None):
+    """With the text of a ``manual``, as that release; without, as one that may name any code."""
     subjects = describe_api(create_app(office).openapi())
     for kind, model in PAYLOADS.items():
-        schema = model.model_json_schema(ref_template="#/components/schemas/{model}")
-        subjects |= _describe_object(f"payload of {kind}", schema, sent=True)
-        for name, part in schema.get("$defs", {}).items():
-            subjects |= _describe_object(f"{name} in a payload", part, sent=True)
-    subjects["refusals"] = _subject(REFUSALS)
+        schema = model.model_json_schema()
+        subjects |= _describe_value(f"payload of {kind}", schema, schema.get("$defs"), sent=True)
+    named = REFUSALS if manual is None else re.findall(r"`([a-z-]+)`", manual)
+    subjects[ALL_CODES] = _subject(REFUSALS)
+    subjects[NAMED_CODES] = _subject(code for code in named if code in REFUSALS)
     for words, (home, _summary) in COMMANDS.items():
         module, function = home.split(":")
         command = getattr(import_module(f"holdfast.cli.{module}"), function)
@@ -93,12 +101,13 @@ def _leaves(hint):
 
 
 def _types(hint):
-    """By name alone, so that a class may move between modules."""
     for leaf in _leaves(hint):
         if not isinstance(leaf, type):
             yield str(leaf)
         elif issubclass(leaf, Enum):
             yield from (f"choice {member.value}" for member in leaf)
+        elif leaf.__module__.startswith("holdfast."):
+            yield "an object"
         elif leaf is not type(None):
             yield leaf.__name__
 
@@ -124,90 +133,74 @@ def _describe_classes(owner, hint):
     subjects = {}
     for leaf in _leaves(hint):
         if isinstance(leaf, type) and leaf.__module__.startswith("holdfast."):
-            name, fields = f"{leaf.__name__} from {owner}", get_type_hints(leaf)
+            fields = get_type_hints(leaf)
             members = [each for each in (*fields, *vars(leaf)) if not each.startswith("_")]
-            subjects[name] = _subject(members)
+            subjects[f"{owner}: members"] = _subject(members)
             for member, method in inspect.getmembers(leaf, inspect.isfunction):
                 if member in members:
-                    subjects |= describe_function(f"{leaf.__name__}.{member}", method)
-            for field in fields.values():
-                subjects |= _describe_classes(owner, field)
+                    subjects |= describe_function(f"{owner}.{member}", method)
+            for name, field in fields.items():
+                subjects |= _describe_classes(f"{owner}.{name}", field)
     return subjects
 
 
 def describe_api(document):
-    schemas, subjects, sent, received = document["components"]["schemas"], {}, set(), set()
+    schemas, subjects = document["components"]["schemas"], {}
     for path, methods in document["paths"].items():
         for method, route in methods.items():
             name, parameters = f"{method.upper()} {path}", route.get("parameters", ())
             body = route.get("requestBody", {})
-            bodies = {"request": body} | route["responses"]
-            offers = [
-                f"{what} {media} {offer}"
-                for what, each in bodies.items()
-                for media, content in each.get("content", {}).items()
-                for offer in _shape(content.get("schema", {}))[0]
-            ]
             demands = {each["name"]: True for each in parameters if each.get("required")}
             demands |= {"a body": True} if body.get("required") else {}
             demands |= {"a sign-in": True} if route.get("security") else {}
-            subjects[name] = _subject([*offers, *route["responses"]], demands)
+            subjects[name] = _subject(route["responses"], demands)
             for each in parameters:
-                subjects[f"{name} {each['in']} {each['name']}"] = _subject(*_shape(each["schema"]))
-            _collect([parameters, body], schemas, sent)
-            _collect(route["responses"], schemas, received)
-    for name in sorted(sent):
-        subjects |= _describe_object(f"{name} in a request", schemas[name], sent=True)
-    for name in sorted(received):
-        subjects |= _describe_object(f"{name} in a reply", schemas[name], sent=False)
+                place = f"{name} {each['in']} {each['name']}"
+                subjects |= _describe_value(place, each["schema"], schemas, sent=True)
+            for what, each in ({"request": body} | route["responses"]).items():
+                for media, content in each.get("content", {}).items():
+                    # Every route has the same errors.
+                    place = "an error" if "problem" in media else f"{name} {what} {media}"
+                    schema = content.get("schema", {})
+                    subjects |= _describe_value(place, schema, schemas, sent=what == "request")
     return subjects
 
 
-def _collect(part, schemas, names):
-    """Adds the name of each schema that this part leads to."""
-    if isinstance(part, dict):
-        name = part.get("$ref", "").rpartition("/")[2]
-        if name and name not in names:
-            names.add(name)
-            _collect(schemas[name], schemas, names)
-        part = list(part.values())
-    if isinstance(part, list):
-        for each in part:
-            _collect(each, schemas, names)
+def _describe_value(place, schema, schemas, *, sent, within=()):
+    """It and all inside it. What is required is a demand in a request, and an offer in a reply."""
+    offers, demands, subjects = [], {}, {}
+    for part, names in _alternatives(schema, schemas, within):
+        offers += [f"{word} {part[word]}" for word in ("type", "format", "const") if word in part]
+        offers += [f"choice {each}" for each in part.get("enum", ())]
+        if "default" in part and not isinstance(part["default"], dict):
+            offers.append(f"default {json.dumps(part['default'])}")
+        required = part.get("required", ())
+        if sent:
+            demands |= {
+                word: part[word] for word in (*CEILINGS, *FLOORS, "pattern") if word in part
+            }
+            demands |= dict.fromkeys(required, True)
+            if part.get("additionalProperties") is False:
+                demands["no other fields"] = True
+        else:
+            offers += [f"{each} always" for each in required]
+        values = [part.get("additionalProperties"), *part.get("patternProperties", {}).values()]
+        inner = [(f".{field}", each) for field, each in part.get("properties", {}).items()]
+        inner += [("[]", each) for each in (part.get("items"), *values) if isinstance(each, dict)]
+        for step, each in inner:
+            subjects |= _describe_value(place + step, each, schemas, sent=sent, within=names)
+    if not sent:
+        # A reader may rely on a value that was never null.
+        never_null = [] if "type null" in offers else ["a value"]
+        offers = [*(each for each in offers if each != "type null"), *never_null]
+    return {place: _subject(offers, demands)} | subjects
 
 
-def _describe_object(name, schema, *, sent):
-    """What is required in a request is a demand. In a reply, it is an offer."""
-    (offers, demands), required = _shape(schema), schema.get("required", ())
-    if sent:
-        subjects = {name: _subject(offers, demands | dict.fromkeys(required, True))}
-    else:
-        subjects = {name: _subject([*offers, *(f"{each} always" for each in required)])}
-    for field, part in schema.get("properties", {}).items():
-        offers, demands = _shape(part)
-        if not sent:
-            # A reader may rely on a value that was never null.
-            never_null = [] if "type null" in offers else ["a value"]
-            offers, demands = [*(o for o in offers if o != "type null"), *never_null], {}
-        subjects[f"{name}: {field}"] = _subject(offers, demands)
-    return subjects
-
-
-def _shape(schema):
-    offers = [f"{word} {schema[word]}" for word in ("type", "format", "const") if word in schema]
-    offers += [f"choice {each}" for each in schema.get("enum", ())]
-    if "$ref" in schema:
-        offers.append(schema["$ref"].rpartition("/")[2])
-    if "default" in schema:
-        offers.append(f"default {json.dumps(schema['default'])}")
-    demands = {word: schema[word] for word in (*CEILINGS, *FLOORS, "pattern") if word in schema}
-    if schema.get("additionalProperties") is False:
-        demands["no other fields"] = True
-    values = [schema.get("additionalProperties"), *schema.get("patternProperties", {}).values()]
-    inner = [("", each) for each in schema.get("anyOf", ())]
-    inner += [("each: ", each) for each in (schema.get("items"), *values) if isinstance(each, dict)]
-    for prefix, part in inner:
-        more_offers, more_demands = _shape(part)
-        offers += [prefix + each for each in more_offers]
-        demands |= {prefix + word: value for word, value in more_demands.items()}
-    return offers, demands
+def _alternatives(schema, schemas, within):
+    """The schema and those that it refers to, each with the names of the schemas around it."""
+    yield schema, within
+    name = schema.get("$ref", "").rpartition("/")[2]
+    if name and name not in within:
+        yield from _alternatives(schemas[name], schemas, (*within, name))
+    for each in schema.get("anyOf", ()):
+        yield from _alternatives(each, schemas, within)

@@ -7,17 +7,22 @@ from fastapi import FastAPI
 from pydantic import Field, create_model
 from typer import Option
 
+from holdfast.cli.catalogue import COMMANDS
 from holdfast.server.office import Office
 from holdfast.server.running.setup import init_office
-from tests.system.releases import contents, interface
+from tests.system.releases import interface, tour
 from tests.system.releases.frozen import RELEASES, read_json
 from tests.system.releases.interface import breaks
 
 #: By release: what was changed on purpose, with its upgrade step in CHANGELOG.md.
 ANNOUNCED = {
     "0.1.0": [
-        'NewToken in a request: scopes no longer offers default ["read"]',
-        'ProgramToken in a reply: scopes no longer offers default ["read"]',
+        f'{place}.scopes no longer offers default ["read"]'
+        for place in (
+            "GET /api/v1/tokens 200 application/json.tokens[]",
+            "POST /api/v1/tokens request application/json",
+            "POST /api/v1/tokens 200 application/json.token",
+        )
     ]
 }
 
@@ -32,14 +37,18 @@ def today(tmp_path_factory):
 
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda path: path.name)
 def test_no_command_route_or_name_is_gone_or_demands_more(folder, today):
-    assert breaks(read_json(folder / "interface.json"), today) == ANNOUNCED.get(folder.name, [])
+    found = breaks(read_json(folder / "interface.json"), today)
+    assert sorted(found) == sorted(ANNOUNCED.get(folder.name, []))
 
 
-def test_commands_still_print_each_field(release):
-    manifest, home = release.manifest, release.home(release.manifest["bundle_of"])
-    now = contents.printed_fields(home, manifest["password"], manifest["printed"])
-    was = manifest["printed"].items()
-    assert [(line, each) for line, fields in was for each in fields if each not in now[line]] == []
+def test_every_command_still_prints_each_field(town):
+    now = tour.printed_fields(town)
+    for folder in RELEASES:
+        was = read_json(folder / "printed.json")
+        assert [(line, each) for line in was for each in was[line] if each not in now[line]] == []
+        subjects = read_json(folder / "interface.json")
+        released = {words for words in COMMANDS if f"holdfast {words}" in subjects}
+        assert released - set(was) == tour.LEFT_OUT
 
 
 def test_the_check_fails_for_a_lost_command_route_field_or_name(today):
@@ -47,8 +56,8 @@ def test_the_check_fails_for_a_lost_command_route_field_or_name(today):
         "holdfast inspections submit",
         "holdfast inspections submit --sign",
         "POST /api/v1/push",
-        "Receipt in a reply: position",
-        "payload of inspection.return: reason",
+        "POST /api/v1/push 200 application/json.decisions[].receipt.position",
+        "payload of inspection.return.reason",
         "holdfast.merge_text",
     ):
         without = {key: each for key, each in today.items() if key != name}
