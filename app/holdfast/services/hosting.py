@@ -75,6 +75,10 @@ class HostedOffice:
     def exists(self) -> bool:
         return office_keys.has_office(self.home)
 
+    def shares_disk_with(self, folder: Path) -> bool:
+        both_exist = self.exists() and folder.exists()
+        return both_exist and folder.stat().st_dev == self.folder.stat().st_dev
+
     def address(self) -> str:
         """Empty until the office has been served once."""
         return self._address.read_text(encoding="utf-8") if self._address.exists() else ""

@@ -145,14 +145,13 @@ def test_a_weak_password_from_before_is_asked_about_until_it_is_changed(town, la
     joining.type("Password", "password")
     joining.click("Sign in")
     joining.sees("Choose a stronger password")
-    joining.click("Later")
+    joining.click("Lock")
 
     window = launch(town.admin.home)
     unlock(window, "Ada", "password")
     window.sees("Choose a stronger password")
-    window.click("Later")
-
     window.click("Lock")
+
     unlock(window, "Ada", "password")
     change(window, "password", OWN)
     window.sees("Your password is changed.")

@@ -36,19 +36,10 @@ class Story:
         self.files, self.delivered_files = defaultdict(list), []
         #: By person and inspection: its view, and its revisions at the office, after a sync.
         self.after_sync = defaultdict(dict)
-        delivered, notice = self.deliver_and_give_notice()
-        in_review = self.meet_conflicts()
+        self.deliver_and_give_notice()
+        self.meet_conflicts()
         self.lapse()
-        draft = self.lose_the_link()
-        self.command_lines = [
-            *(f"{group} list" for group in ("device", "inspections", "outbox", "review", "sites")),
-            f"inspections show {delivered} --confirmed",
-            f"inspections show {draft}",
-            f"inspections questions {draft}",
-            f"outbox show {delivered}",
-            f"review show {in_review}",
-            f"notices show {notice}",
-        ]
+        self.lose_the_link()
 
     def expect(self, inspection, view, *revisions, of=None):
         after = {"view": view, "revisions": list(revisions)}
@@ -68,11 +59,8 @@ class Story:
         ines.sync()
         ada.sync()
         desk.approve(ada.laptop, inspection)
-        notice = notices.approve(
-            ada.laptop, notices.prepare(ada.laptop, inspection, NoticeChannel.PRINT)
-        )
+        notices.approve(ada.laptop, notices.prepare(ada.laptop, inspection, NoticeChannel.PRINT))
         self.expect(inspection, OutboxView.DELIVERED, operation)
-        return inspection, notice.id
 
     def conflict_at(self, site):
         """Returns the inspection, and the revisions that the office has of it."""
@@ -92,7 +80,6 @@ class Story:
         half_done, revisions = self.conflict_at("Harbour Laundry")
         reviews.choose(laptop, reviews.open_review(laptop, half_done), {"verdict": MergeSide.MINE})
         self.expect(half_done, OutboxView.REVIEW, *revisions)
-        return half_done
 
     def lapse(self):
         inspection = self.town.assign("Ferry Kiosk", to=self.omar)
@@ -151,4 +138,3 @@ class Story:
         ines.edit(draft, notes="Mice in the store", answers=answers, findings=(RAIL,))
         self.attach_photo(draft)
         self.expect(draft, OutboxView.SAVED)
-        return draft

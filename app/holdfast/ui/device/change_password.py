@@ -37,17 +37,13 @@ class ChangePasswordDialog(FormDialog):
 
 
 class OwnPasswordDialog(ChangePasswordDialog):
-    """Replaces a password that someone else chose. The only other way on is to lock the window.
+    """Replaces a password that is weak or that someone else chose. The other way on is to lock.
 
     It can be put off while the office cannot make the change, so that it never stops the work.
     """
 
-    def __init__(self, context: ScreenContext, window: MainWindow) -> None:
-        text = _(
-            "Someone else chose your password, and it opens your work on this laptop. "
-            "Replace it with one that only you know."
-        )
-        super().__init__(context, window, _("Choose your own password"), text)
+    def __init__(self, context: ScreenContext, window: MainWindow, title: str, text: str) -> None:
+        super().__init__(context, window, title, text)
         assert window.session
         self._window, self._session = window, window.session
         self._office_failed = False
@@ -79,11 +75,11 @@ class OwnPasswordDialog(ChangePasswordDialog):
         """A sync may find that it has been changed on another laptop."""
 
         def close_if_changed(account: Account) -> None:
-            if not (account.password_given or self._waiting):
+            if not (account.password_given or context.laptop.has_weak_password or self._waiting):
                 self.accept()
 
+        context = self._context
         if ChangeTopic.OFFICE in topics:
-            context = self._context
             context.worker.run(context.laptop.account, then=close_if_changed, owner=self)
 
 
@@ -94,12 +90,13 @@ def ask_for_own_password(context: ScreenContext, window: MainWindow) -> None:
         if any(each.isVisible() for each in window.findChildren(ChangePasswordDialog)):
             return
         if account.password_given and not account.single_sign_on:
-            OwnPasswordDialog(context, window).open()
+            text = _(
+                "Someone else chose your password, and it opens your work on this laptop. "
+                "Replace it with one that only you know."
+            )
+            OwnPasswordDialog(context, window, _("Choose your own password"), text).open()
         elif context.laptop.has_weak_password:
             text = _("Yours is easy to guess, and it opens your work if this laptop is stolen.")
-            dialog = ChangePasswordDialog(context, window, _("Choose a stronger password"), text)
-            dialog.cancel_button.setText(_("Later"))
-            dialog.cancel_button.setAccessibleName(_("Later"))
-            dialog.open()
+            OwnPasswordDialog(context, window, _("Choose a stronger password"), text).open()
 
     context.worker.run(context.laptop.account, then=ask, owner=window.workspace)

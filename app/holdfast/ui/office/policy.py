@@ -14,12 +14,13 @@ from holdfast.ui.frame.entry_layout import password_field, require_filled
 from holdfast.ui.office.inputs import NumberInput
 from holdfast.ui.office.jobs import submit
 from holdfast.ui.theme import StatusTone
+from holdfast.ui.welcome.recovery_key import ask_where_to_save_key
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog, field
-from holdfast.ui.widgets.file_dialogs import ask_files, ask_where_to_save
+from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown
@@ -126,8 +127,8 @@ class PolicyTab(QWidget):
         def choose() -> None:
             require_filled(password)
             dialog.set_waiting(False)
-            name, kinds = "holdfast-recovery-key-new.txt", _("Text files (*.txt)")
-            ask_where_to_save(dialog, _("Save the new key"), name, kinds, replace)
+            home, name = self._context.laptop.vault.folder.home, "holdfast-recovery-key-new.txt"
+            ask_where_to_save_key(dialog, home, _("Save the new key"), name, replace)
 
         def replace(path: Path) -> None:
             done = _("The new key is in {file}, and opened a test bundle.").format(file=path.name)

@@ -1,15 +1,37 @@
 """The last step of starting an office: its recovery key is saved elsewhere, and proved."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from holdfast.i18n import _
 from holdfast.services.hosting import HostedOffice
+from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.widgets import labels
-from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.dialogs import FormDialog, confirm
 from holdfast.ui.widgets.file_dialogs import ask_where_to_save
+
+
+def ask_where_to_save_key(
+    parent: QWidget, home: LaptopFolder, title: str, file: str, then: Callable[[Path], object]
+) -> None:
+    """Asks for a file, and declines one on the disk of an office here unless the person insists."""
+
+    def chosen(path: Path) -> None:
+        if not HostedOffice(home).shares_disk_with(path.parent):
+            then(path)
+            return
+        text = _(
+            "That folder is on the same disk as the office, so the key would open every record to "
+            "whoever stole this computer. Choose a memory stick or a network drive. If you have "
+            "neither, save it here only to print it, and delete the file at once."
+        )
+        verb = _("Save it here to print")
+        confirm(parent, _("The key was not saved"), text, verb, lambda: then(path), danger=True)
+
+    ask_where_to_save(parent, title, file, _("Text files (*.txt)"), chosen)
 
 
 class RecoveryKeyDialog(FormDialog):
@@ -33,21 +55,15 @@ class RecoveryKeyDialog(FormDialog):
 
     def _ask(self) -> None:
         self.set_waiting(False)
-        kinds = _("Text files (*.txt)")
-        ask_where_to_save(self, self.windowTitle(), "holdfast-recovery-key.txt", kinds, self._save)
+        title, file = self.windowTitle(), "holdfast-recovery-key.txt"
+        ask_where_to_save_key(self, self._hosted.home, title, file, self._save)
 
     def _save(self, path: Path) -> None:
-        def move(_progress: object) -> bool:
+        def move(_progress: object) -> None:
             hosted.save_recovery_key(laptop.account(), path)
-            return path.stat().st_dev == hosted.folder.stat().st_dev
 
-        def moved(on_the_offices_disk: bool) -> None:
-            text = _("The key in {file} opened a test bundle. Keep it safe.")
-            if on_the_offices_disk:
-                text = _(
-                    "The key in {file} opened a test bundle. Now move it off this computer: "
-                    "here, it opens the office to a thief."
-                )
+        def moved(_nothing: None) -> None:
+            text = _("The key in {file} opened a test bundle. Keep it off this computer.")
             self._context.go.toast(text.format(file=path.name))
             self.accept()
 
