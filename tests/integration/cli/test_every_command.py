@@ -1,5 +1,8 @@
 """What holds for all commands alike."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from holdfast.cli.catalogue import COMMANDS, GROUPS
@@ -25,3 +28,21 @@ def test_wrong_usage_is_status_two_with_an_error_document(newcomer, words):
 
 def test_a_laptop_with_no_vault_says_how_to_begin(newcomer):
     assert "login" in newcomer.refused("sites", "list")["message"]
+
+
+def test_each_command_and_option_in_the_manual_exists(newcomer):
+    root, helps, wrong = Path(__file__).parents[3], {}, []
+    for page in (*root.glob("*.md"), *root.glob("docs/*.md")):
+        text = page.read_text(encoding="utf-8").replace("\\\n", " ")
+        for line in re.findall(r"(?m)(?:^ *|[`(]|bin/)holdfast ([a-z][^`|\n]*)", text):
+            words = line.split()
+            name = words[0] if words[0] in COMMANDS else " ".join(words[:2])
+            if name in COMMANDS:
+                helps[name] = helps.get(name) or newcomer.text(*name.split(), "--help")
+                known = re.findall(r"--[a-z-]+", helps[name])
+                used = re.findall(r"(?<![\w-])--[a-z-]+", line)
+                wrong += [(page.name, name, each) for each in used if each not in known]
+            elif name.removesuffix(" …") not in GROUPS:
+                wrong.append((page.name, name))
+    assert len(helps) > 40
+    assert wrong == []
