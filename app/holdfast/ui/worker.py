@@ -15,6 +15,7 @@ from shiboken6 import isValid
 
 from holdfast.domain.errors import Refused
 from holdfast.ui import errors
+from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.progress_dialog import JobCancelled, ProgressDialog, ProgressReporter
 
 T = TypeVar("T")
@@ -32,7 +33,7 @@ class _Task:
 
 
 class _Bell(QObject):
-    """Outlives every worker. Signalling an object that the Qt thread is deleting would crash."""
+    """Wakes a worker on the Qt thread. It outlives them: signalling a dying one would crash."""
 
     _rung = Signal(object)
 
@@ -122,6 +123,27 @@ class BackgroundWorker(QObject):
         # A daemon, so that a stalled network call cannot keep Holdfast from quitting.
         threading.Thread(target=work, name="long-job", daemon=True).start()
         return progress
+
+    def run_form(
+        self,
+        dialog: FormDialog,
+        job: Callable[[], T],
+        then: Callable[[T], object] | None = None,
+        *,
+        long: bool = False,
+    ) -> None:
+        """Run a form's job. Success closes the form and calls ``then``; a refusal shows in it."""
+
+        def succeeded(result: T) -> None:
+            dialog.accept()
+            if then:
+                then(result)
+
+        dialog.set_waiting(True)
+        if long:
+            self.run_long(lambda _progress: job(), then=succeeded, owner=dialog, failed=dialog.fail)
+        else:
+            self.run(job, then=succeeded, owner=dialog, failed=dialog.fail)
 
     def flush(self) -> None:
         """Wait until every ``run`` job has run and been answered."""

@@ -18,7 +18,7 @@ from holdfast.ui.record.status_style import verdict_status
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, panel, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown
 
@@ -44,13 +44,10 @@ class ChartsTab(QWidget):
             ChartSeries(_("Awaiting approval"), StatusTone.NEUTRAL),
         )
         self._workload = BarChart(_("Workload today"), states, _("Nothing is assigned."))
-        below = row()
         commonest = _card(self._findings)
         commonest.body.insertWidget(1, labels.muted(_("By the rule that was not met.")))
-        below.addWidget(commonest, 5)
-        below.addWidget(_card(self._workload), 4)
-        content = QWidget()
-        column(_card(self._verdicts, self._team, self._span), below, None, on=content)
+        below = row(Stretched(commonest, 5), Stretched(_card(self._workload), 4))
+        content = panel(_card(self._verdicts, self._team, self._span), below, None)
         column(scrolling(content), on=self)
         self._team.hide()
         for picker in (self._team, self._span):

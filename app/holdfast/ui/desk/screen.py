@@ -55,14 +55,9 @@ class DeskScreen(Page):
         for tab in TABS:
             self.tabs.addTab(QWidget(), _(tab.name))
         self.tabs.currentChanged.connect(self._build)
-        self.add(self.tabs, stretch=1)
-        self.setFocusProxy(self.tabs)
-        AutoReloader(
-            self,
-            context.worker,
-            (ChangeTopic.INSPECTIONS, ChangeTopic.OFFICE, ChangeTopic.NOTICES),
-            self._load,
-        )
+        self.add_main(self.tabs)
+        topics = (ChangeTopic.INSPECTIONS, ChangeTopic.OFFICE, ChangeTopic.NOTICES)
+        AutoReloader(self, context.worker, topics, self._load)
 
     def _load(self) -> None:
         laptop, run = self._context.laptop, partial(self._context.worker.run, owner=self)

@@ -15,7 +15,7 @@ from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import Kind, button
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.widgets.table import Table
@@ -42,8 +42,7 @@ class Worklist(QWidget, Generic[T]):
         self.directory: OfficeDirectory | None = None
         self.words = SearchBox(_("Search by site, address or reference"))
         self.team = DropDown(_("Team"), [("", "")])
-        above = row(gap=8)
-        above.addWidget(self.words, 1)
+        above = row(Stretched(self.words), gap=8)
         for picker in (self.team, *filters):
             picker.setMinimumWidth(180)
             picker.currentIndexChanged.connect(self.search)
@@ -53,9 +52,7 @@ class Worklist(QWidget, Generic[T]):
         self._below = row(self.select_all, self._count, None, gap=8)
         self._buttons: dict[QPushButton, bool] = {}
         self._selecting_all = False
-        whole = column(above, on=self)
-        whole.addWidget(table, 1)
-        whole.addLayout(self._below)
+        column(above, Stretched(table), self._below, on=self)
         self.team.hide()
         self.words.searched.connect(self.search)
         table.selection_changed.connect(self._show_selection)

@@ -30,10 +30,9 @@ def ask_to_take_over(
                 return way_in, hand_over.unfinished_work(theirs)
 
         given = fields.way_in()
-        context.worker.run(read, then=show, owner=dialog, failed=dialog.fail)
+        context.worker.run_form(dialog, read, show)
 
     def show(found: tuple[WayIn, list[UnsentVisit]]) -> None:
-        dialog.accept()
         _Drafts(context, parent, title, folder, *found).open()
 
     title = _("Take over a draft of {user}'s").format(user=user)

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 from typing import Final
 
-from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QWindow
 from PySide6.QtWidgets import QWidget
 
 from holdfast.ui.widgets.progress_dialog import ProgressDialog
+from holdfast.ui.widgets.timers import start_timer
 
 _USE: Final = {
     QEvent.Type.KeyPress,
@@ -35,9 +36,7 @@ class IdleTimer(QObject):
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
         application.focusWindowChanged.connect(self._follow)
-        timer = QTimer(self)
-        timer.timeout.connect(self.check)
-        timer.start(1000)
+        start_timer(self, 1000, self.check)
 
     def start_again(self) -> None:
         self._used_at = _clocks()

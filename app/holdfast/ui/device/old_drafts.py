@@ -30,17 +30,13 @@ class OldDraftsTab(QWidget):
         self.list.triggered.connect(self._decide)
         column(self.list, on=self)
 
-    def load(self) -> None:
-        self._context.worker.run(
-            partial(retention.old_drafts, self._context.laptop),
-            then=lambda drafts: self.list.set_rows([_as_row(each) for each in drafts]),
-            owner=self,
-        )
+    def show_drafts(self, drafts: list[OldDraft]) -> None:
+        self.list.set_rows([_as_row(each) for each in drafts])
 
     def _decide(self, decision: str, draft: ListRow) -> None:
         context, laptop = self._context, self._context.laptop
         if decision == "keep":
-            context.worker.run(partial(retention.keep_draft, laptop, draft.key), owner=self)
+            context.worker.run(partial(retention.keep_draft, context.laptop, draft.key), owner=self)
         elif decision == "export":
             export = partial(exports.export_item, laptop, draft.key)
             ask_to_export(context, self, draft.title, export)

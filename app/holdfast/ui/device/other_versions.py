@@ -28,12 +28,8 @@ class OtherVersionsTab(QWidget):
         self.list.triggered.connect(self._act)
         column(self.list, on=self)
 
-    def load(self) -> None:
-        self._context.worker.run(
-            partial(other_versions.list_versions, self._context.laptop),
-            then=lambda found: self.list.set_rows([_as_row(each) for each in found]),
-            owner=self,
-        )
+    def show_versions(self, versions: list[OtherVersionRow]) -> None:
+        self.list.set_rows([_as_row(each) for each in versions])
 
     def _act(self, action: str, chosen: ListRow) -> None:
         if action == "compare":
@@ -48,9 +44,7 @@ class OtherVersionsTab(QWidget):
     def _compare(self, version: OtherVersionRow) -> None:
         def use() -> None:
             job = partial(other_versions.use_version, self._context.laptop, version.id)
-            self._context.worker.run(
-                job, then=lambda _none: dialog.accept(), owner=dialog, failed=dialog.fail
-            )
+            self._context.worker.run_form(dialog, job)
 
         text = _("If you use the other version, the two change places. Neither is deleted.")
         dialog = FormDialog(

@@ -24,11 +24,7 @@ def ask_for_proxy(
             choice = SYSTEM if system.isChecked() else NONE if none.isChecked() else address.text()
             # What is shown lacks the password, so saving it unchanged would lose that.
             job = partial(choose_proxy, home, choice) if choice != current else lambda: None
-            worker.run(job, then=saved, owner=dialog, failed=dialog.fail)
-
-        def saved(_nothing: None) -> None:
-            dialog.accept()
-            then()
+            worker.run_form(dialog, job, lambda _nothing: then())
 
         text = _("How this laptop reaches the office, for everyone who uses Holdfast on it.")
         dialog = FormDialog(parent, _("Proxy"), _("Save"), text=text, on_submit=save)

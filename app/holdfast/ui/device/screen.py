@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget
 
 from holdfast.i18n import _
+from holdfast.services.devices import other_versions, retention
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.context import ScreenContext
@@ -16,7 +17,7 @@ from holdfast.ui.device.proxy import ask_for_proxy
 from holdfast.ui.device.sign_in import SignInTab
 from holdfast.ui.device.sign_out import ask_to_sign_out
 from holdfast.ui.device.vaults import VaultsTab
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.lazy_tab import LazyTab
 from holdfast.ui.widgets.page import Page
@@ -42,8 +43,7 @@ class LaptopPage(Page):
         self.tabs.tabBar().setAccessibleName(_("Parts of this laptop"))
         self.tabs.addTab(self.vaults, _("Vaults"))
         self.tabs.addTab(LazyTab(partial(DeviceLogTable.of_laptop, home, worker)), _("Log"))
-        self.add(self.tabs, stretch=1)
-        self.setFocusProxy(self.tabs)
+        self.add_main(self.tabs)
 
 
 class DeviceScreen(LaptopPage):
@@ -57,11 +57,13 @@ class DeviceScreen(LaptopPage):
         self._versions = OtherVersionsTab(context)
         self._versions.list.loaded.connect(self._count_versions)
         self.tabs.insertTab(2, self._versions, _("Other versions"))
-        AutoReloader(self, context.worker, [ChangeTopic.OUTBOX], self._versions.load)
-        self.tabs.insertTab(3, LazyTab(partial(SignInTab, context)), _("Your vault"))
-        AutoReloader(
-            self, context.worker, [ChangeTopic.OUTBOX, ChangeTopic.OFFICE], self._drafts.load
+        topics = [ChangeTopic.OUTBOX]
+        keep_current(
+            self, context, topics, other_versions.list_versions, self._versions.show_versions
         )
+        self.tabs.insertTab(3, LazyTab(partial(SignInTab, context)), _("Your vault"))
+        topics = [*topics, ChangeTopic.OFFICE]
+        keep_current(self, context, topics, retention.old_drafts, self._drafts.show_drafts)
 
     def _count_versions(self) -> None:
         count = len(self._versions.list.rows())

@@ -11,11 +11,11 @@ from holdfast.services.vaults import is_remembered
 from holdfast.ui import errors, formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.change_password import ChangePasswordDialog
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.layouts import column
+from holdfast.ui.widgets.layouts import column, panel
 from holdfast.ui.widgets.page import scrolling
 
 
@@ -36,17 +36,13 @@ class SignInTab(QWidget):
             "drops downloaded photos now. Unsent work is never touched."
         )
         space.add(labels.body(text.format(days=retention.RECEIPTS_KEPT.days)))
-        content = QWidget()
-        column(opening, locking, space, None, on=content)
-        column(scrolling(content), on=self)
-        self._watch = AutoReloader(self, context.worker, [ChangeTopic.OFFICE], self._load)
-
-    def _load(self) -> None:
-        laptop = self._context.laptop
-        self._context.worker.run(
-            lambda: (laptop.account(), is_remembered(laptop.vault.folder)),
-            then=lambda found: self._show(*found),
-            owner=self,
+        column(scrolling(panel(opening, locking, space, None)), on=self)
+        keep_current(
+            self,
+            context,
+            [ChangeTopic.OFFICE],
+            lambda laptop: (laptop.account(), is_remembered(laptop.vault.folder)),
+            lambda found: self._show(*found),
         )
 
     def _show(self, account: Account, remembered: bool) -> None:
@@ -75,10 +71,9 @@ class SignInTab(QWidget):
             self._remember.setChecked(not wanted)
             errors.present(refusal, self)
 
-        laptop = self._context.laptop
         # The keyring may wait for its own prompt to be answered.
         self._context.worker.run_long(
-            lambda _progress: accounts.remember_on_this_laptop(laptop, wanted),
+            lambda _progress: accounts.remember_on_this_laptop(self._context.laptop, wanted),
             owner=self,
             failed=refused,
         )

@@ -20,11 +20,11 @@ from holdfast.ui.frame.main_window import window_of
 from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.frame.save_retry import unsaved_on
 from holdfast.ui.theme import StatusTone
-from holdfast.ui.widgets import labels, layouts
+from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import Kind, button
 from holdfast.ui.widgets.dialogs import Dialog, confirm
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.widgets.toast import Toast
 
@@ -100,10 +100,8 @@ class _SignOut(Dialog):
     ) -> None:
         action = button(verb, act, kind=kind, name=title)
         action.setMinimumWidth(110)
-        line = row()
-        line.addLayout(column(labels.strong(title), labels.muted(about), gap=2), 1)
-        layouts.add(line, action)
-        self.body.addLayout(line)
+        words = column(labels.strong(title), labels.muted(about), gap=2)
+        self.body.addLayout(row(Stretched(words), action))
 
     def _open_amendment(self, inspection: str) -> None:
         self.reject()

@@ -13,7 +13,7 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.choice_bar import ChoiceBarOption
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.file_dialogs import ask_files
-from holdfast.ui.widgets.layouts import Part, column, row
+from holdfast.ui.widgets.layouts import column, panel, row
 from holdfast.ui.widgets.wrapping import WrappingBar
 
 
@@ -44,7 +44,7 @@ class UnlockFields:
         self._password, self._key = password_field(), KeyFileField()
         self._it_name, self._it_password = QLineEdit(), password_field()
         self._parts = {
-            "password": _group(field(_("{user}'s password").format(user=owner), self._password)),
+            "password": panel(field(_("{user}'s password").format(user=owner), self._password)),
             "key": self._key,
         }
         choices = [
@@ -54,7 +54,7 @@ class UnlockFields:
         if it_too:
             choices.append(ChoiceBarOption("it", _("IT sign-in")))
             name = field(_("Your name"), self._it_name)
-            self._parts["it"] = _group(row(name, field(_("Your password"), self._it_password)))
+            self._parts["it"] = panel(row(name, field(_("Your password"), self._it_password)))
         bar = WrappingBar(_("What opens it"), choices, len(choices))
         dialog.add(bar, *self._parts.values())
         bar.set_value("password")
@@ -79,9 +79,3 @@ class UnlockFields:
             part.setVisible(name == chosen)
         self._dialog.error.say("")
         {"password": self._password, "key": self._key, "it": self._it_name}[chosen].setFocus()
-
-
-def _group(part: Part) -> QWidget:
-    group = QWidget()
-    column(part, on=group)
-    return group

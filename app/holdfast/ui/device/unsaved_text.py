@@ -11,6 +11,7 @@ from holdfast.services.devices.unsaved_text import Typed
 from holdfast.services.laptop import Laptop
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.save_retry import keep_trying, unsaved_on
+from holdfast.ui.widgets.buttons import relabel
 from holdfast.ui.widgets.dialogs import FormDialog
 
 
@@ -42,21 +43,17 @@ class UnsavedText:
 
 
 def offer_left_typing(context: ScreenContext, parent: QWidget) -> None:
-    def offer(typed: list[Typed]) -> None:
-        if typed:
-            _show(context, parent, typed)
-
     job = partial(unsaved_text.read_left_typing, context.laptop)
-    context.worker.run(job, then=offer, owner=parent)
+    context.worker.run(job, then=partial(_offer, context, parent), owner=parent)
 
 
-def _show(context: ScreenContext, parent: QWidget, typed: list[Typed]) -> None:
+def _offer(context: ScreenContext, parent: QWidget, typed: list[Typed]) -> None:
     def discard() -> None:
         job = partial(unsaved_text.forget_left_typing, context.laptop, typed)
-        context.worker.run(
-            job, then=lambda _none: dialog.accept(), owner=dialog, failed=dialog.fail
-        )
+        context.worker.run_form(dialog, job)
 
+    if not typed:
+        return
     text = _(
         "This was still in its fields when your screen was closed. Copy what you need. "
         "Until you discard it, it is shown again each time that your vault is opened."
@@ -65,8 +62,7 @@ def _show(context: ScreenContext, parent: QWidget, typed: list[Typed]) -> None:
     dialog = FormDialog(
         parent, title, _("Discard"), text=text, on_submit=discard, danger=True, width=600
     )
-    dialog.cancel_button.setText(_("Later"))
-    dialog.cancel_button.setAccessibleName(_("Later"))
+    relabel(dialog.cancel_button, _("Later"))
     words = "\n\n".join(f"{where} · {label}\n{each}" for where, label, each in typed)
     dialog.add_field(_("Your text"), QPlainTextEdit(words, readOnly=True))
     dialog.open()

@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from holdfast.domain.errors import Refused
@@ -32,11 +31,12 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_where_to_save
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.widgets.row import ListRow, RowAction
 from holdfast.ui.widgets.row_list import RowList
+from holdfast.ui.widgets.timers import start_timer
 from holdfast.ui.worker import BackgroundWorker
 
 _WIDTH = 560
@@ -55,16 +55,13 @@ class VaultsTab(QWidget):
         self.list.triggered.connect(self._act)
         self._news = Banner(tone=StatusTone.SUCCESS)
         top = row(
-            labels.muted(_("Each person's work is encrypted in a vault of their own.")),
+            Stretched(labels.muted(_("Each person's work is encrypted in a vault of their own."))),
             button(_("Diagnostics file"), self._ask_for_diagnostics, kind="quiet"),
             button(_("Import a bundle"), self._choose_bundle, icon="import"),
         )
-        top.setStretch(0, 1)
         column(top, self._news, self.list, on=self)
         # Other people's vaults change with no word to this window.
-        again = QTimer(self)
-        again.timeout.connect(AutoReloader(self, worker, [ChangeTopic.OUTBOX], self._load).poke)
-        again.start(3000)
+        start_timer(self, 3000, AutoReloader(self, worker, [ChangeTopic.OUTBOX], self._load).poke)
 
     def _load(self) -> None:
         def read() -> list[tuple[VaultFolder, VaultLabel, int]]:
@@ -115,13 +112,10 @@ class VaultsTab(QWidget):
     def _ask_to_export(self, folder: VaultFolder, user: str) -> None:
         def submit() -> None:
             way_in = fields.way_in() if fields else self._own_key()
-            self._worker.run(
-                lambda: checked(folder, way_in()), then=choose, owner=dialog, failed=dialog.fail
-            )
-
-        def choose(way_in: WayIn) -> None:
             plain = readable.isChecked()
-            dialog.accept()
+            self._worker.run_form(dialog, lambda: checked(folder, way_in()), partial(choose, plain))
+
+        def choose(plain: bool, way_in: WayIn) -> None:
             write = partial(self._export, folder, user, way_in, plain)
             ask_where_to_export(self, user, write, readable=plain)
 
@@ -175,9 +169,8 @@ class VaultsTab(QWidget):
 
         def done(imported: bundle_import.BundleImportResult) -> None:
             dialog.accept()
-            self._tell(
-                imported.in_words(), StatusTone.WARNING if imported.clashes else StatusTone.SUCCESS
-            )
+            tone = StatusTone.WARNING if imported.clashes else StatusTone.SUCCESS
+            self._tell(imported.in_words(), tone)
 
         text = _("It was exported {when}. Nothing on this laptop is overwritten or sent twice.")
         text = text.format(when=formats.moment(heading.made_at))

@@ -2,14 +2,13 @@
 
 from typing import TYPE_CHECKING, Final
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from holdfast.i18n import _
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.widgets import labels
-from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.dialogs import Dialog
-from holdfast.ui.widgets.layouts import row
+from holdfast.ui.widgets.dialogs import message_dialog
+from holdfast.ui.widgets.timers import start_timer
 
 if TYPE_CHECKING:
     from holdfast.services.devices.ordered_wipes import WipeCheckResult
@@ -23,9 +22,7 @@ class WipeWatcher(QObject):
         super().__init__(window)
         self._window = window
         self._asking = False
-        timer = QTimer(self)
-        timer.timeout.connect(self.check_in)
-        timer.start(_EVERY_MS)
+        start_timer(self, _EVERY_MS, self.check_in)
 
     def check_in(self) -> None:
         if not self._asking:
@@ -45,10 +42,7 @@ class WipeWatcher(QObject):
             window.show_door()
             window.worker.run(lambda: None, then=lambda _closed: self.check_in(), owner=self)
         if done.wiped:
-            notice = Dialog(window, _("A vault was handed in"))
-            notice.body.addWidget(labels.body(done.in_words()))
-            notice.body.addLayout(row(None, button(_("Close"), notice.accept, kind="primary")))
-            notice.open()
+            message_dialog(window, _("A vault was handed in"), labels.body(done.in_words()))
 
 
 def _check_in(home: LaptopFolder) -> "WipeCheckResult":

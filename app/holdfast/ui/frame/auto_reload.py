@@ -1,13 +1,18 @@
 """Keeps a screen current without reading the vault more often than anyone can look."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
-from holdfast.services.laptop import ChangeTopic
-from holdfast.ui.worker import BackgroundWorker
+from holdfast.services.laptop import ChangeTopic, Laptop
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.widgets.timers import delay_timer
+from holdfast.ui.worker import BackgroundWorker, Failed
 
+T = TypeVar("T")
 _PAUSE_MS = 250
 
 
@@ -29,8 +34,7 @@ class AutoReloader(QObject):
         self._wanted = False
         self._reading = False
         self._read_ahead = False
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._reload_if_wanted)
+        self._pause = delay_timer(self, _PAUSE_MS, self._reload_if_wanted)
         worker.changed.connect(self._on_change)
         widget.installEventFilter(self)
 
@@ -65,3 +69,17 @@ class AutoReloader(QObject):
     def _rest(self, _nothing: None) -> None:
         self._reading = False
         self._pause.start()
+
+
+def keep_current(
+    widget: QWidget,
+    context: ScreenContext,
+    topics: Iterable[ChangeTopic],
+    read: Callable[[Laptop], T],
+    show: Callable[[T], object],
+    failed: Failed | None = None,
+) -> AutoReloader:
+    """Pass what ``read`` returns to ``show`` whenever an ``AutoReloader`` would reload."""
+    job, worker = partial(read, context.laptop), context.worker
+    load = partial(worker.run, job, then=show, owner=widget, failed=failed)
+    return AutoReloader(widget, worker, topics, load)

@@ -11,13 +11,11 @@ from holdfast.services.devices import exports, unsent_work
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.frame.prompts import ask_to_export
 from holdfast.ui.theme import StatusTone
-from holdfast.ui.widgets import layouts
 from holdfast.ui.widgets.banner import Banner
-from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.dialogs import Dialog
+from holdfast.ui.widgets.dialogs import message_dialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.row import ListRow, RowAction
@@ -39,13 +37,8 @@ class DisabledScreen(Page):
         self.list.opened.connect(self._read)
         self.list.triggered.connect(self._act)
         self.add(self._banner)
-        self.add(self.list, stretch=1)
-        self.setFocusProxy(self.list)
-        AutoReloader(self, context.worker, [ChangeTopic.OUTBOX], self._load)
-
-    def _load(self) -> None:
-        job = partial(outbox.list_items, self._context.laptop)
-        self._context.worker.run(job, then=self._show, owner=self)
+        self.add_main(self.list)
+        keep_current(self, context, [ChangeTopic.OUTBOX], outbox.list_items, self._show)
 
     def _show(self, items: list[outbox.OutboxItem]) -> None:
         self.list.set_rows(
@@ -62,12 +55,9 @@ class DisabledScreen(Page):
 
     def _read(self, chosen: ListRow) -> None:
         def show(words: str) -> None:
-            dialog = Dialog(self, chosen.title, 700)
             text = QPlainTextEdit(words or chosen.subtitle, readOnly=True, tabChangesFocus=True)
             text.setAccessibleName(_("Your work"))
-            close = button(_("Close"), dialog.accept, kind="primary")
-            layouts.add(dialog.body, text, layouts.row(None, close))
-            dialog.open()
+            message_dialog(self, chosen.title, text, width=700)
 
         job = partial(unsent_work.in_words, self._context.laptop, chosen.key)
         self._context.worker.run(job, then=show, owner=self)

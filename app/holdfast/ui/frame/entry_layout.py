@@ -9,7 +9,7 @@ from holdfast.i18n import N_, _
 from holdfast.ui import icons
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.icon_label import IconLabel
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.page import scrolling
 
 _PROMISES: Final = (
@@ -27,15 +27,10 @@ class EntryLayout(QWidget):
         middle = QWidget()
         middle.setMaximumWidth(560)
         self.body = column(gap=16, on=middle)
-        centred = row()
-        centred.addStretch(1)
-        centred.addWidget(middle, 100)
-        centred.addStretch(1)
+        centred = row(None, Stretched(middle, 100), None)
         content = QWidget()
         column(None, centred, None, on=content).setContentsMargins(32, 20, 32, 20)
-        whole = row(gap=0, on=self)
-        whole.addWidget(_brand(), 1)
-        whole.addWidget(scrolling(content), 2)
+        row(Stretched(_brand()), Stretched(scrolling(content), 2), gap=0, on=self)
 
 
 def password_field() -> QLineEdit:
@@ -60,15 +55,14 @@ def _brand() -> QFrame:
     panel.setObjectName("brand")
     mark = labels.body(wrap=False)
     mark.setPixmap(icons.application_icon().pixmap(72, 72))
-    words = column(
+    name = column(
         labels.title("Holdfast"), labels.muted(_("Inspections, with or without a signal")), gap=4
     )
-    parts = column(None, mark, words, gap=18, on=panel)
+    parts = column(None, mark, name, gap=18, on=panel)
     parts.addSpacing(18)
     for icon, promise in _PROMISES:
-        line = row(IconLabel(icon, "ink_accent", 24), gap=14)
-        line.addWidget(labels.body(_(promise)), 1)
-        parts.addLayout(line)
+        words = Stretched(labels.body(_(promise)))
+        parts.addLayout(row(IconLabel(icon, "ink_accent", 24), words, gap=14))
     parts.addStretch(1)
     parts.setContentsMargins(56, 24, 48, 48)
     return panel

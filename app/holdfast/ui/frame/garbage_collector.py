@@ -4,7 +4,9 @@ import gc
 from collections.abc import Callable
 from typing import ClassVar, Final
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
+
+from holdfast.ui.widgets.timers import start_timer
 
 _PAUSE_MS: Final = 1000
 #: A full collection can be felt as a pause, so it is rare, and waits for a sync to end.
@@ -22,9 +24,7 @@ class GarbageCollector(QObject):
         super().__init__(parent)
         self._busy = busy
         self._ticks = 0
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self._collect)
-        self._timer.start(_PAUSE_MS)
+        self._timer = start_timer(self, _PAUSE_MS, self._collect)
         self._running.add(id(self))
         gc.disable()
 

@@ -6,10 +6,11 @@ from functools import partial
 from importlib import import_module
 from typing import Final
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGradient
 from PySide6.QtWidgets import QScrollArea
 
+from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.worker import BackgroundWorker
 
 #: Between two steps, for keys and clicks to be answered.
@@ -62,8 +63,7 @@ class Preloader(QObject):
         self._busy = busy
         screens = (partial(import_module, f"holdfast.ui.{name}") for name in _SCREENS)
         self._steps: deque[Callable[[], object]] = deque([_make_qt_types, *screens])
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._step)
+        self._pause = delay_timer(self, _PAUSE_MS, self._step)
 
     def start(self, worker: BackgroundWorker) -> None:
         # Unlocking judges the password with zxcvbn.

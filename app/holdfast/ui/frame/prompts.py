@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from holdfast.i18n import _
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Account
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.change_password import ask_for_own_password
+from holdfast.ui.frame.entry_layout import password_field
 from holdfast.ui.frame.main_window import window_of
 from holdfast.ui.welcome.secret_fields import waiting_for_browser
 from holdfast.ui.widgets.dialogs import FormDialog
@@ -37,22 +39,16 @@ def _open_browser(context: ScreenContext, parent: QWidget) -> None:
 
 def _ask_for_password(context: ScreenContext, parent: QWidget) -> None:
     def submit() -> None:
-        typed = password.text()
-        context.worker.run_long(
-            lambda _progress: accounts.renew_sign_in(context.laptop, typed),
-            then=signed_in,
-            owner=dialog,
-            failed=dialog.fail,
-        )
+        job = partial(accounts.renew_sign_in, context.laptop, password.text())
+        context.worker.run_form(dialog, job, signed_in, long=True)
 
     def signed_in(_nothing: None) -> None:
-        dialog.accept()
         context.go.sync_now()
         ask_for_own_password(context, window_of(parent))
 
     text = _("Your work is safe on this device. It is sent as soon as you have signed in.")
     dialog = FormDialog(parent, _("Sign in to continue"), _("Sign in"), text=text, on_submit=submit)
-    password = dialog.add_field(_("Password"), QLineEdit(echoMode=QLineEdit.EchoMode.Password))
+    password = dialog.add_field(_("Password"), password_field())
     dialog.open()
 
 

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from holdfast.ui.widgets.timers import start_timer
+
 
 @contextmanager
 def closing_on_signals() -> Iterator[None]:
@@ -15,9 +17,7 @@ def closing_on_signals() -> Iterator[None]:
 
     before = {each: signal.signal(each, close) for each in (signal.SIGINT, signal.SIGTERM)}
     # Python handles a signal only while it runs, which an idle event loop never lets it do.
-    pulse = QTimer()
-    pulse.timeout.connect(lambda: None)
-    pulse.start(300)
+    pulse = start_timer(None, 300, lambda: None)
     try:
         yield
     finally:

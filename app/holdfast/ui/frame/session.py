@@ -2,12 +2,13 @@
 
 import time
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtNetwork import QNetworkInformation
 
 from holdfast.services.laptop import Account, ChangeTopic, Laptop
 from holdfast.services.syncing import BackgroundSync, SyncStatus
+from holdfast.ui.widgets.timers import start_timer
 
 _TICK_SECONDS = 2
 
@@ -39,9 +40,7 @@ class WindowSession(QObject):
             network.transportMediumChanged.connect(self.sync_now)
             network.isBehindCaptivePortalChanged.connect(self.sync_now)
         self._last_tick = time.time()
-        ticker = QTimer(self)
-        ticker.timeout.connect(self._notice_waking)
-        ticker.start(_TICK_SECONDS * 1000)
+        start_timer(self, _TICK_SECONDS * 1000, self._notice_waking)
 
     def sync_now(self) -> None:
         self._sender.sync_now()

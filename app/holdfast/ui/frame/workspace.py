@@ -21,7 +21,7 @@ from holdfast.ui.frame.pages import PAGES, ScreenRef
 from holdfast.ui.frame.prompts import ask_to_export, ask_to_sign_in
 from holdfast.ui.frame.session import WindowSession
 from holdfast.ui.frame.status_line import StatusLine
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.sidebar import Sidebar
 from holdfast.ui.widgets.stack import PageStack
 from holdfast.ui.widgets.toast import Toast
@@ -58,17 +58,14 @@ class Workspace(QWidget):
             self.sidebar.add(page.key, _(page.name), page.icon)
         self._stack = PageStack()
         self.status_line = line = StatusLine()
-        beside = column(gap=0)
         self._banners = column(gap=0)
-        beside.addLayout(self._banners)
-        beside.addWidget(self._stack, 1)
-        beside.addWidget(line)
-        row(self.sidebar, gap=0, on=self).addLayout(beside, 1)
+        beside = column(self._banners, Stretched(self._stack), line, gap=0)
+        row(self.sidebar, Stretched(beside), gap=0, on=self)
 
         self.sidebar.selected.connect(self.page)
         line.sync_button.clicked.connect(self.sync_now)
         line.lock_button.clicked.connect(self.lock_wanted)
-        line.sign_in_button.clicked.connect(self._sign_in)
+        line.sign_in_button.clicked.connect(lambda: ask_to_sign_in(self.context, self))
         line.lost_button.clicked.connect(self._export_lost_records)
         session.changed.connect(self.worker.changed)
         session.status_changed.connect(self._show_status)
@@ -184,9 +181,8 @@ class Workspace(QWidget):
         self.sidebar.set_count("today", summary.due)
         self.sidebar.set_count("desk", summary.to_decide)
         for view, count in summary.views.items():
-            self.sidebar.set_count(
-                view, count, urgent=view in (OutboxView.REVIEW, OutboxView.SIGN_IN)
-            )
+            urgent = view in (OutboxView.REVIEW, OutboxView.SIGN_IN)
+            self.sidebar.set_count(view, count, urgent=urgent)
         self._disabled = summary.account.me.disabled
         self._follow_access()
         page = _BY_PLACE.get(self.trail[0])
@@ -218,9 +214,6 @@ class Workspace(QWidget):
             dialog.hide()
             dialog.deleteLater()
         self._show([self._first_page()])
-
-    def _sign_in(self) -> None:
-        ask_to_sign_in(self.context, self)
 
     def _export_lost_records(self) -> None:
         export = partial(exports.export_lost_records, self.context.laptop)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
 from holdfast.domain.content import InspectionContent
@@ -14,6 +14,7 @@ from holdfast.services.inspecting.form_session import FormSession, keep_writing,
 from holdfast.services.laptop import Laptop
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame import save_retry
+from holdfast.ui.widgets.timers import delay_timer
 
 _SOON_MS: Final = 120
 
@@ -55,8 +56,7 @@ class Autosave(QObject):
         self._writing = False
         self._stopped = False
         self.failure: Refused | None = None
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._save)
+        self._timer = delay_timer(self, _SOON_MS, self._save)
 
     def touch(self) -> None:
         self._dirty = True
@@ -104,8 +104,9 @@ class Autosave(QObject):
             written = self._take()
             self._dirty, self._writing = False, True
             # With no owner, or a retry that outlived its screen would raise an error's dialog.
+            job = partial(written.keep, self._context.laptop)
             self._context.worker.run(
-                partial(written.keep, self._context.laptop),
+                job,
                 then=lambda latest: self._written(written, latest) if isValid(self) else None,
                 failed=lambda why: self._failed(written, why) if isValid(self) else None,
             )

@@ -16,7 +16,7 @@ from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
-from holdfast.ui.widgets.layouts import add, row
+from holdfast.ui.widgets.layouts import Stretched, add, row
 from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
 
 
@@ -39,11 +39,11 @@ class ChecklistPreview(Dialog):
         self.view.ended.connect(self._check)
         self._outcome = Banner()
         self.filling.changed.connect(lambda: self._outcome.say(""))
-        line = row()
-        line.addWidget(labels.muted(_("Nothing that you enter here is kept.")), 1)
-        add(line, button(_("Check the answers"), self._check), button(_("Close"), self.reject))
-        self.body.addWidget(self.view, 1)
-        add(self.body, self._outcome, line)
+        note = Stretched(labels.muted(_("Nothing that you enter here is kept.")))
+        foot = row(
+            note, button(_("Check the answers"), self._check), button(_("Close"), self.reject)
+        )
+        add(self.body, Stretched(self.view), self._outcome, foot)
         self.view.go_to()
 
     def fit(self) -> None:

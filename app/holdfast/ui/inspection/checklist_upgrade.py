@@ -49,9 +49,6 @@ class ChecklistUpgradeOffer(Banner):
             self._context.worker.run(job, then=self._ask, owner=self)
 
     def _ask(self, move: checklist_upgrade.ChecklistUpgrade) -> None:
-        def moved(new_id: str) -> None:
-            dialog.accept()
-            self.moved.emit(new_id)
 
         title = _("Move to version {version}?").format(version=move.version.version)
         text = _("Your findings, photos and notes all come with you.")
@@ -61,9 +58,7 @@ class ChecklistUpgradeOffer(Banner):
         dialog = FormDialog(
             self.window(), title, _("Move"), text=text, danger=bool(move.left_behind), width=600
         )
-        dialog.on_submit = partial(
-            self._context.worker.run, job, then=moved, owner=dialog, failed=dialog.fail
-        )
+        dialog.on_submit = partial(self._context.worker.run_form, dialog, job, self.moved.emit)
         if move.left_behind:
             lines = (f"{each.label}: {each.answer}\n{each.reason}" for each in move.left_behind)
             listed = QPlainTextEdit("\n\n".join(lines), readOnly=True)

@@ -27,7 +27,7 @@ from holdfast.ui.photos.strip import PhotoStrip
 from holdfast.ui.widgets import labels, signature_pad
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
-from holdfast.ui.widgets.layouts import add, column, row
+from holdfast.ui.widgets.layouts import Stretched, add, column, row
 from holdfast.ui.widgets.signature_pad import SignaturePad
 
 _PLACEHOLDERS: Final = {
@@ -90,8 +90,7 @@ class LineEditor(AnswerEditor):
         self._box.textEdited.connect(self._give)
         self._box.editingFinished.connect(self._rewrite)
         self._box.returnPressed.connect(self.done)
-        line = row(gap=8, on=self)
-        line.addWidget(self._box, 3)
+        line = row(Stretched(self._box, 3), gap=8, on=self)
         if item.kind is QuestionKind.DATE:
             add(line, button(_("Calendar…"), self._ask_day, icon="calendar-outline", kind="quiet"))
         elif item.kind in (QuestionKind.TIME, QuestionKind.DATETIME):

@@ -13,22 +13,17 @@ from holdfast.i18n import _
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.inputs import DatePickerButton, GrowingTextEdit
 from holdfast.ui.photos.strip import PhotoStrip
+from holdfast.ui.record.status_style import SEVERITY_TONES
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.dialogs import confirm, field
-from holdfast.ui.widgets.layouts import add, column, row
+from holdfast.ui.widgets.layouts import Stretched, add, column, row
 from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.wrapping import WrappedTextWidget, WrappingPair
 
-SEVERITY_TONES: Final = {
-    Severity.IMMINENT: StatusTone.DANGER,
-    Severity.CRITICAL: StatusTone.DANGER,
-    Severity.MAJOR: StatusTone.WARNING,
-    Severity.MINOR: StatusTone.NEUTRAL,
-}
 _OUTCOMES: Final = {True: "corrected", False: "open", None: None}
 
 
@@ -104,9 +99,8 @@ class FindingCard(QFrame):
         label = (
             form.row_label(finding.question) if finding_locations.follows_its_row(finding) else ""
         )
-        self._row_label.setText(label)
+        labels.show_text(self._row_label, label)
         self._row_label.setWordWrap(len(label) > 24)
-        self._row_label.setVisible(bool(label))
         # Someone who is typing the row's label again must not have it taken from under them.
         if finding_locations.location_in(label, self._location.text()) != finding.location:
             _set_text(self._location, finding_locations.detail_of(finding.location, label))
@@ -124,10 +118,8 @@ class FindingCard(QFrame):
         if alone and (finding.carried_from or finding.question):
             words = " · ".join(filter(None, (finding.headline, finding.citation))) or words
         self._pill = StatusPill("")
-        line = row()
         self._about, self._heading = words, labels.strong()
-        line.addWidget(self._heading, 1)
-        add(line, self._pill)
+        line = row(Stretched(self._heading), self._pill)
         if alone and not finding.carried_from:
             add(line, icon_button("delete-outline", _("Remove this finding"), self._ask_to_remove))
         add(self._body, line)
@@ -156,12 +148,10 @@ class FindingCard(QFrame):
         title.returnPressed.connect(self.comment.setFocus)
         citation = QLineEdit(self._finding.citation, maxLength=500)
         citation.textEdited.connect(lambda text: self._change(citation=text))
-        line = row()
-        add(line, field(_("What is wrong"), title), stretch=2)
-        add(line, field(_("Citation"), citation), stretch=1)
+        what = Stretched(field(_("What is wrong"), title), 2)
         self._naming = {"title": title, "citation": citation}
         self.setFocusProxy(title)
-        add(self._body, line)
+        add(self._body, row(what, Stretched(field(_("Citation"), citation))))
 
     def _add_standard_comments(self) -> None:
         offered = column(gap=0)
@@ -188,9 +178,8 @@ class FindingCard(QFrame):
         self._location.setAccessibleName(_("Location"))
         self._location.textEdited.connect(lambda text: self._change(location=text))
         self._location.returnPressed.connect(self.done)
-        line = row(labels.strong(_("Location"), wrap=False), self._row_label)
-        line.addWidget(self._location, 1)
-        add(self._body, line)
+        caption = labels.strong(_("Location"), wrap=False)
+        add(self._body, row(caption, self._row_label, Stretched(self._location)))
 
     def _add_terms(self) -> None:
         self._severity = DropDown(

@@ -26,7 +26,7 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import field
-from holdfast.ui.widgets.layouts import add, column, row
+from holdfast.ui.widgets.layouts import add, column, panel, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.typing_guard import KeyAnsweredWidget
 
@@ -54,7 +54,6 @@ class FinishPage(KeyAnsweredWidget):
         on_site = writing.is_own and not writing.amending
         self.signing = SignatureCard(writing.sheet, filling, on_site=on_site)
 
-        sheet = QWidget()
         self.cards = column(self._missing, self._make_outcome(), self.signing)
         self.copy_to = QLineEdit(maxLength=254)
         if on_site and writing.may_email:
@@ -66,8 +65,7 @@ class FinishPage(KeyAnsweredWidget):
             )
             card.add(field(_("E-mail a copy of the report to"), self.copy_to, hint))
             self.cards.addWidget(card)
-        column(self.cards, None, on=sheet)
-        self._area = scrolling(sheet)
+        self._area = scrolling(panel(self.cards, None))
         self.buttons = row()
         self._objection = Banner(tone=StatusTone.DANGER)
         self._stray = StrayTextBox(filling)

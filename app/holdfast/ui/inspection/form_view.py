@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 
@@ -23,9 +23,10 @@ from holdfast.ui.inspection.sections import SectionList
 from holdfast.ui.inspection.stray_text import StrayTextBox
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.layouts import add, column, row
+from holdfast.ui.widgets.layouts import Stretched, add, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown
+from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.widgets.typing_guard import KeyAnsweredWidget
 from holdfast.ui.widgets.wrapping import WrappedTextWidget
 
@@ -80,10 +81,8 @@ class FormView(KeyAnsweredWidget):
         self._stray = StrayTextBox(filling)
 
         self._side = self._make_side()
-        whole = row(self._side, gap=16, on=self)
-        whole.addLayout(self._make_middle(), 1)
-        self._reveal_soon = QTimer(self, singleShot=True, interval=0)
-        self._reveal_soon.timeout.connect(self._reveal)
+        row(self._side, Stretched(self._make_middle()), gap=16, on=self)
+        self._reveal_soon = delay_timer(self, 0, self._reveal)
         bar = self._area.verticalScrollBar()
         bar.rangeChanged.connect(self._follow)
         bar.actionTriggered.connect(self._stop_following)
@@ -133,9 +132,7 @@ class FormView(KeyAnsweredWidget):
         self._area = scrolling(self._sheet)
         # The theme would make it transparent by its name.
         self._sheet.setObjectName("")
-        top = row()
-        top.addWidget(self._title, 1)
-        add(top, self._mark)
+        top = row(Stretched(self._title), self._mark)
         foot = row(self._keys, None, self._previous, self._next)
         return column(top, self._area, self._stray, foot, gap=8)
 

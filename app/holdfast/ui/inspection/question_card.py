@@ -20,7 +20,7 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import confirm
-from holdfast.ui.widgets.layouts import add, column, held, row
+from holdfast.ui.widgets.layouts import Stretched, add, column, held, row
 
 
 def last_visit_words(finding: Finding, *, with_title: bool = False) -> str:
@@ -48,8 +48,7 @@ class QuestionCard(Card):
         self._label = labels.body() if item.kind is QuestionKind.NOTE else labels.strong()
         # As high as the eraser, so that an answer does not move every card below it.
         self._label.setMinimumHeight(TARGET)
-        self._top = row()
-        self._top.addWidget(self._label, 1)
+        self._top = row(Stretched(self._label))
         if item.standard and item.standard.citation:
             citation = labels.muted(item.standard.citation, wrap=len(item.standard.citation) > 32)
             add(self._top, citation)
@@ -234,8 +233,7 @@ class GroupHeading(QWidget):
     def show_item(self, item: FormItem) -> None:
         self.item = item
         self._label.setText(item.label)
-        self._hint.setText(item.hint)
-        self._hint.setVisible(bool(item.hint))
+        labels.show_text(self._hint, item.hint)
         if self._button:
             self._button.setVisible(not item.read_only)
             words = _("Remove {label}") if item.row else _("Add a row to {label}")

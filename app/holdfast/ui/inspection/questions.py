@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 
 from holdfast.checklists.form import FormChange
 from holdfast.checklists.form_items import FormItem
@@ -12,6 +12,7 @@ from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.numbering import QuestionNumbering
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.widgets.layouts import column, held, make_ready
+from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.widgets.wrapping import WrappedTextWidget
 
 PAGE: Final = 20
@@ -75,12 +76,10 @@ class QuestionsPane(FormPane):
         self.page = 0
         self.cards: dict[str, QuestionCard | GroupHeading] = {}
         self._body = column(gap=10, on=self)
-        self._later = QTimer(self, singleShot=True, interval=0)
-        self._later.timeout.connect(lambda: self._build(len(self.cards) + 1))
+        self._later = delay_timer(self, 0, lambda: self._build(len(self.cards) + 1))
         #: Out of sight: the card that the next answer is likeliest to bring up.
         self._spare: QuestionCard | GroupHeading | None = None
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._prepare)
+        self._pause = delay_timer(self, _PAUSE_MS, self._prepare)
 
     @property
     def pages(self) -> int:

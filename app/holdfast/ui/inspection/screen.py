@@ -36,7 +36,7 @@ from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import confirm
-from holdfast.ui.widgets.layouts import column, widgets_in
+from holdfast.ui.widgets.layouts import Stretched, column, widgets_in
 from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.stack import PageStack
@@ -66,8 +66,7 @@ class InspectionScreen(Page):
             _("Finish"), self._show_finish, icon="flag-checkered", kind="primary"
         )
         labels.set_tooltip(self._finish_button, _("Check, sign and submit (Ctrl+Enter)"))
-        for each in (self.saved, self._finish_button):
-            self.header.addWidget(each)
+        layouts.add(self.header, self.saved, self._finish_button)
         self._finish_button.hide()
         self._trouble = Banner(tone=StatusTone.DANGER)
         self._moved = Banner(tone=StatusTone.WARNING, actions=[button(_("Review"), self._review)])
@@ -84,8 +83,7 @@ class InspectionScreen(Page):
         self._stack = PageStack()
         self.body.setSpacing(10)
         self.body.setContentsMargins(MARGIN, 0, MARGIN, 12)
-        self.add(self._notices)
-        self.add(self._stack, stretch=1)
+        self.add(self._notices, Stretched(self._stack))
         for keys in ("Ctrl+Return", "Ctrl+Enter"):
             add_key(self, keys, self._go_on)
         self._load(self._begin, amending=field == AMEND)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.validation import finalise
 from holdfast.domain.content import Signature, SignatureStatus, SignerRole
@@ -17,7 +16,7 @@ from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
-from holdfast.ui.widgets.layouts import column
+from holdfast.ui.widgets.layouts import column, panel
 from holdfast.ui.widgets.signature_pad import SignaturePad
 from holdfast.ui.widgets.wrapping import WrappingPair
 
@@ -42,9 +41,8 @@ class SignatureCard(Card):
             ],
         )
         self.assent.chosen.connect(self._sign_theirs)
-        site = QWidget()
         heading = labels.strong(_("The site’s representative"))
-        column(heading, self.theirs, self.assent, None, gap=8, on=site)
+        site = panel(heading, self.theirs, self.assent, None, gap=8)
         own = column(labels.strong(_("Your signature")), self.own, None, gap=8)
         self.add(self._lapsed, WrappingPair(own, site, gap=28))
         site.setVisible(on_site)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QLabel, QLayout, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from holdfast.domain.content import VERDICT_NAMES, InspectionContent, Photo
 from holdfast.domain.records import Evidence
@@ -12,14 +12,14 @@ from holdfast.reports.wording import finding_title
 from holdfast.services.inspecting import evidence, records, reinspections
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.inspection.summary_panes import VERDICT_LOOKS
 from holdfast.ui.photos.strip import PhotoStrip
 from holdfast.ui.record.comment_dialog import ask_for_comment
+from holdfast.ui.record.status_style import VERDICT_LOOKS
 from holdfast.ui.reports.preview import ReportPreview
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.layouts import add, column, row
+from holdfast.ui.widgets.layouts import Stretched, add, column, panel, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.pill import StatusPill
 
@@ -34,14 +34,12 @@ class SignedPage(QWidget):
         self._context, self._inspection = context, inspection_id
         self._added: dict[str | None, tuple[PhotoStrip, QLabel]] = {}
         self._evidence: list[Evidence] = []
-        sheet = QWidget()
         self.cards = column(self._make_outcome(content), self._make_addendum(content))
-        column(self.cards, None, on=sheet)
         whole = button(
             _("Open the record"), partial(self._leave_for, context.go.record, inspection_id)
         )
         done = button(_("Done"), context.go.back)
-        column(scrolling(sheet), row(None, whole, done), on=self)
+        column(scrolling(panel(self.cards, None)), row(None, whole, done), on=self)
         self._load()
 
     def _make_outcome(self, content: InspectionContent) -> Card:
@@ -50,7 +48,7 @@ class SignedPage(QWidget):
         card = Card(_("Before you leave"), actions=pills)
         report = button(_("Report…"), self._preview, icon="file-document-outline", kind="primary")
         words = _("Print or save the site’s copy. The office gets that very copy too.")
-        card.add(_line(words, report))
+        card.add(row(Stretched(labels.body(words)), report))
         self.setFocusProxy(report)
         job = partial(records.read_record, self._context.laptop, self._inspection)
         self._context.worker.run(job, then=partial(self._offer_return, card, content), owner=self)
@@ -70,7 +68,7 @@ class SignedPage(QWidget):
             again = button(
                 _("Start the re-inspection"), self._reinspect, icon="clipboard-arrow-right"
             )
-            card.add(_line(words, again))
+            card.add(row(Stretched(labels.body(words)), again))
 
     def _make_addendum(self, content: InspectionContent) -> Card:
         card = Card(_("Add to the report"))
@@ -85,8 +83,7 @@ class SignedPage(QWidget):
                 on_edit=lambda _old, _new: self._load(),
             )
             comments = labels.body()
-            heading = row()
-            heading.addWidget(labels.strong(title), 1)
+            heading = row(Stretched(labels.strong(title)))
             if finding:
                 ask = partial(self._ask_comment, finding, title)
                 add(heading, button(_("Add a comment…"), ask, kind="quiet"))
@@ -99,8 +96,9 @@ class SignedPage(QWidget):
         ask_for_comment(self._context, self, title, self._inspection, self._load, finding)
 
     def _add_photo(self, finding: str | None, photo: Photo) -> None:
-        laptop = self._context.laptop
-        job = partial(evidence.add_evidence, laptop, self._inspection, "", photo, finding)
+        job = partial(
+            evidence.add_evidence, self._context.laptop, self._inspection, "", photo, finding
+        )
         self._context.worker.run(job, then=lambda _operation: self._load(), owner=self)
 
     def _store_edit(self, finding: str | None, old: Photo, new: Photo | None) -> None:
@@ -116,8 +114,9 @@ class SignedPage(QWidget):
         for finding, (strip, comments) in self._added.items():
             own = [each for each in added if each.finding == finding]
             strip.set_photos(each.photo for each in own if each.photo)
-            comments.setText("\n".join(each.text for each in own if each.text and finding))
-            comments.setVisible(bool(comments.text()))
+            labels.show_text(
+                comments, "\n".join(each.text for each in own if each.text and finding)
+            )
 
     def _preview(self) -> None:
         self._context.worker.flush()
@@ -132,10 +131,3 @@ class SignedPage(QWidget):
         """In place of this screen, since coming back to it would open the signed form again."""
         self._context.go.back()
         go(inspection_id)
-
-
-def _line(words: str, action: QWidget) -> QLayout:
-    line = row()
-    line.addWidget(labels.body(words), 1)
-    add(line, action)
-    return line

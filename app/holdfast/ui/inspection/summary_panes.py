@@ -1,7 +1,6 @@
 """What every inspection has, whatever its checklist: other findings, a verdict and notes."""
 
 from functools import partial
-from typing import Final
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -21,6 +20,7 @@ from holdfast.ui.inspection.inputs import GrowingTextEdit
 from holdfast.ui.inspection.question_card import last_visit_words
 from holdfast.ui.inspection.questions import FormPane
 from holdfast.ui.photos.strip import PhotoStrip
+from holdfast.ui.record.status_style import VERDICT_LOOKS
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
@@ -28,15 +28,8 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.choice_bar import ChoiceBarOption
 from holdfast.ui.widgets.dialogs import field
-from holdfast.ui.widgets.layouts import add, column, row
+from holdfast.ui.widgets.layouts import add, column, panel, row
 from holdfast.ui.widgets.wrapping import WrappingBar
-
-VERDICT_LOOKS: Final = {
-    Verdict.PASS: (StatusTone.SUCCESS, "check-circle-outline"),
-    Verdict.CONDITIONAL: (StatusTone.WARNING, "alert-outline"),
-    Verdict.VIOLATION: (StatusTone.DANGER, "alert-octagon-outline"),
-    Verdict.NOT_INSPECTED: (StatusTone.NEUTRAL, "door-closed-lock"),
-}
 
 
 def carried_over(form: ChecklistForm) -> list[Finding]:
@@ -123,14 +116,12 @@ class VerdictBox(QWidget):
         self.reason = GrowingTextEdit("", 1, enter_moves_on=True)
         self.reason.edited.connect(lambda text: filling.update(reason=text))
         self.reason.done.connect(self.done)
-        self._why = QWidget()
-        column(field(_("Why it was not inspected"), self.reason), on=self._why)
+        self._why = panel(field(_("Why it was not inspected"), self.reason))
         self.milder_reason = GrowingTextEdit("", 1, enter_moves_on=True)
         self.milder_reason.edited.connect(lambda text: filling.update(verdict_reason=text))
         self.milder_reason.done.connect(self.done)
-        self._why_milder = QWidget()
         hint = _("The verdict is milder than the open findings suggest. The report prints why.")
-        column(field(_("Reason for the verdict"), self.milder_reason, hint), on=self._why_milder)
+        self._why_milder = panel(field(_("Reason for the verdict"), self.milder_reason, hint))
         self._barred = Banner(tone=StatusTone.DANGER)
         column(
             self._suggestion, self.bar, self._barred, self._why, self._why_milder, gap=10, on=self
@@ -153,8 +144,7 @@ class VerdictBox(QWidget):
         if suggested := assessment.suggested_verdict:
             name = _(VERDICT_NAMES[suggested])
             said.append(_("Suggested verdict: {verdict}. You decide.").format(verdict=name))
-        self._suggestion.setText(" ".join(said))
-        self._suggestion.setVisible(bool(said))
+        labels.show_text(self._suggestion, " ".join(said))
 
     def _as_signed(self) -> InspectionContent:
         """Without the findings whose answers have since changed."""

@@ -20,7 +20,7 @@ from holdfast.ui.office.jobs import submit
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.dialogs import FormDialog, field
-from holdfast.ui.widgets.layouts import column
+from holdfast.ui.widgets.layouts import column, panel
 
 _HINTS: Final = {
     NoticeChannel.EMAIL: N_("One e-mail address. The notice goes as an attached PDF."),
@@ -71,9 +71,8 @@ class PrepareDialog(FormDialog):
         self.add(column(field(_("To"), self._to), self._hint, gap=6))
         given = like.preparation.options if like else {}
         self._options = QLineEdit("; ".join(f"{name}={value}" for name, value in given.items()))
-        self._more = QWidget()
         hint = _("Only if the service has any, such as service=fax; colour=no")
-        column(field(_("Options"), self._options, hint), on=self._more)
+        self._more = panel(field(_("Options"), self._options, hint))
         self.add(self._more)
         self._channels.chosen.connect(self._switch)
         self._to.textChanged.connect(lambda text: self._typed.update({self._channel(): text}))

@@ -19,7 +19,7 @@ from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.choice_bar import ChoiceBarOption
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.table import Table, TableColumn
 from holdfast.ui.widgets.wrapping import WrappingBar
 
@@ -95,9 +95,7 @@ class NoticesTab(QWidget):
             lambda: self._open.setEnabled(bool(self.table.selected()))
         )
         self._budget = labels.muted()
-        foot = row()
-        foot.addWidget(self._budget, 1)
-        foot.addWidget(self._open)
+        foot = row(Stretched(self._budget), self._open)
         column(self._trays, self.table, foot, on=self)
         AutoReloader(self, context.worker, [ChangeTopic.NOTICES], self._load)
 

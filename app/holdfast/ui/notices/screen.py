@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Final, TypeVar
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtPrintSupport import QPrinter
-from PySide6.QtWidgets import QFrame, QLayout, QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
 
 from holdfast.domain import notice_text
 from holdfast.domain.errors import Refused
@@ -37,15 +37,16 @@ from holdfast.ui.reports.preview import local_paper
 from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
-from holdfast.ui.widgets.buttons import Kind, button
+from holdfast.ui.widgets.buttons import Kind, button, relabel
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.collapsible import Collapsible
 from holdfast.ui.widgets.dialogs import FormDialog, confirm
 from holdfast.ui.widgets.file_dialogs import ask_where
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import column, panel, row
 from holdfast.ui.widgets.page import Page, scrolling
 from holdfast.ui.widgets.pill import StatusPill
+from holdfast.ui.widgets.timers import start_timer
 from holdfast.ui.widgets.wrapping import WrappingPair
 
 T = TypeVar("T")
@@ -71,10 +72,9 @@ class NoticeScreen(Page):
         self._again = button(_("Try again"), self._fetch_pages)
         self._fetching = Banner(actions=[self._again])
 
-        paper, beside = QWidget(), QWidget()
+        beside = QWidget()
         self._pages = column()
-        column(self._fetching, self._pages, None, on=paper)
-        pages = self._paper = scrolling(paper)
+        pages = self._paper = scrolling(panel(self._fetching, self._pages, None))
         pages.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         pages.setAccessibleName(_("Pages of the notice"))
         self._cards = column(on=beside)
@@ -84,17 +84,10 @@ class NoticeScreen(Page):
         self.add(row(pages, scrolling(beside), gap=8), stretch=1)
         self.setFocusProxy(pages)
 
-        self._bar, self._left, self._right = QFrame(), row(gap=8), row(gap=8)
-        self._bar.setObjectName("bar")
-        buttons = WrappingPair(self._left, self._right, gap=8)
-        column(buttons, on=self._bar).setContentsMargins(MARGIN, 10, MARGIN, 10)
-        whole = self.layout()
-        assert whole
-        whole.addWidget(self._bar)
+        self._left, self._right = row(gap=8), row(gap=8)
+        self._bar = self.add_bar(WrappingPair(self._left, self._right, gap=8))
         self._asks_left = _ASKS
-        asking = QTimer(self)
-        asking.timeout.connect(self._ask_for_news)
-        asking.start(_ASK_MS)
+        start_timer(self, _ASK_MS, self._ask_for_news)
         AutoReloader(self, context.worker, (ChangeTopic.NOTICES, ChangeTopic.OFFICE), self._load)
 
     @property
@@ -265,20 +258,14 @@ class NoticeScreen(Page):
             )
         parts = (f"{addressed(notice)}.", notice_text.warning(notice), text)
         title = _("Send it to {site}?").format(site=notice.site_name)
-        confirm(
-            self,
-            title,
-            " ".join(filter(None, parts)),
-            _("Send"),
-            partial(self._decide, service, notice),
-        )
+        then = partial(self._decide, service, notice)
+        confirm(self, title, " ".join(filter(None, parts)), _("Send"), then)
 
     def _ask_to_cancel(self) -> None:
         text = _("It will not be sent, unless it has left in the meantime.")
         then = partial(self._decide, notices.cancel)
         dialog = confirm(self, _("Cancel this notice?"), text, _("Cancel it"), then, danger=True)
-        dialog.cancel_button.setText(_("Keep it"))
-        dialog.cancel_button.setAccessibleName(_("Keep it"))
+        relabel(dialog.cancel_button, _("Keep it"))
 
     def _prepare_anew(self) -> None:
         assert self._shown
@@ -364,16 +351,12 @@ def _particulars(notice: Notice) -> Card:
     if notice.state is NoticeState.PREPARED:
         lines.append((_("Can be sent until"), formats.moment(notice.preparation.quote.expires_at)))
     for name, value in lines:
-        card.add(_fact(name, value))
+        card.add(labels.captioned(name, value))
     details = Collapsible()
     card.add(details)
     details.say(_("Details"))
-    details.body.addLayout(_fact(_("Fingerprint"), notice.fingerprint[:16]))
+    details.body.addLayout(labels.captioned(_("Fingerprint"), notice.fingerprint[:16]))
     return card
-
-
-def _fact(name: str, value: str) -> QLayout:
-    return column(labels.muted(name), labels.body(value, selectable=True), gap=0)
 
 
 def _timeline(notice: Notice, directory: OfficeDirectory) -> Card:

@@ -19,18 +19,16 @@ from holdfast.services.supervising import notice_settings
 from holdfast.services.supervising.notice_settings import read_amount
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.inputs import NumberInput
-from holdfast.ui.office.jobs import submit
+from holdfast.ui.office.jobs import OfficeLoader, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
-from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, panel, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import PillStatus
@@ -44,8 +42,11 @@ class NoticeSettingsTab(QWidget):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._trouble = Banner(
-            tone=StatusTone.WARNING, actions=[button(_("Try again"), self._load)]
+        self._loader = OfficeLoader(
+            self,
+            context,
+            lambda laptop: (notice_settings.read_office(laptop), read_directory(laptop)),
+            self._show,
         )
         wording = button(_("Wording…"), self._ask_wording)
         card = Card(
@@ -72,28 +73,15 @@ class NoticeSettingsTab(QWidget):
         self.table.selection_changed.connect(self._follow_selection)
         self._revoke = button(_("Revoke"), self._ask_to_revoke)
         grant = button(_("Grant a mandate"), self._ask_to_grant, icon="plus", kind="primary")
-        self._content = QWidget()
         about = labels.muted(_("Standing approval to send, within bounds that you set."))
-        head = row(column(labels.heading(_("Mandates")), about, gap=0), self._revoke, grant)
-        head.setStretch(0, 1)
-        column(card, head, on=self._content).addWidget(self.table, 1)
+        head = Stretched(column(labels.heading(_("Mandates")), about, gap=0))
+        self._content = panel(card, row(head, self._revoke, grant), Stretched(self.table))
         self._content.setEnabled(False)
         self.table.setMinimumHeight(180)
         # Or the page would scroll to give the table the height that it prefers.
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        column(self._trouble, scrolling(self._content), on=self)
+        column(self._loader, scrolling(self._content), on=self)
         self._follow_selection()
-        AutoReloader(self, context.worker, [], self._load)
-
-    def _load(self, _result: object = None) -> None:
-        laptop = self._context.laptop
-        self._trouble.say("")
-        self._context.worker.run_long(
-            lambda _progress: (notice_settings.read_office(laptop), read_directory(laptop)),
-            then=self._show,
-            owner=self,
-            failed=lambda refused: self._trouble.say(refused.message),
-        )
 
     def _show(self, read: tuple[NoticeSetup, OfficeDirectory]) -> None:
         self._office, self._directory = office, _directory = read
@@ -114,7 +102,7 @@ class NoticeSettingsTab(QWidget):
 
     def _change(self, dialog: FormDialog, changes: dict[str, Any]) -> None:
         job = partial(notice_settings.change_terms, self._context.laptop, changes)
-        submit(self._context, dialog, job, self._load)
+        submit(self._context, dialog, job, self._loader.load)
 
     def _ask_budget(self) -> None:
         def save() -> None:
@@ -162,7 +150,7 @@ class NoticeSettingsTab(QWidget):
             job = partial(
                 notice_settings.grant_mandate, self._context.laptop, holder.value(), *bounds
             )
-            submit(self._context, dialog, job, self._load)
+            submit(self._context, dialog, job, self._loader.load)
 
         def follow_holder() -> None:
             channel.setEnabled(holder.value() is not None)
@@ -198,7 +186,7 @@ class NoticeSettingsTab(QWidget):
         job = partial(
             notice_settings.revoke_mandate, self._context.laptop, self.table.selected()[0].id
         )
-        dialog.on_submit = lambda: submit(self._context, dialog, job, self._load)
+        dialog.on_submit = lambda: submit(self._context, dialog, job, self._loader.load)
         dialog.open()
 
 
@@ -209,8 +197,6 @@ def _amount(box: QLineEdit) -> int:
 def _status(mandate: Mandate) -> PillStatus:
     today = datetime.now(UTC).date()
     said = notice_text.standing_of(mandate, today)
-    return (
-        PillStatus(said, icon="cancel")
-        if mandate.hindrance(today)
-        else PillStatus(said, StatusTone.SUCCESS)
-    )
+    if mandate.hindrance(today):
+        return PillStatus(said, icon="cancel")
+    return PillStatus(said, StatusTone.SUCCESS)

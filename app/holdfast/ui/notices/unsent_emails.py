@@ -1,14 +1,12 @@
 """Tells an inspector of the reports that they asked to have e-mailed, and that have not gone."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QWidget
 
 from holdfast.i18n import _, ngettext
 from holdfast.services.inspecting.report_history import ReportCopy, ReportCopyOutcome, unsent_emails
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -21,9 +19,7 @@ class UnsentEmailsBanner(Banner):
         show = button(_("Show the e-mail"), lambda: context.go.notice(self._notice))
         super().__init__(actions=[show])
         self._notice = ""
-        job = partial(unsent_emails, context.laptop)
-        load = partial(context.worker.run, job, then=self._show, owner=self)
-        AutoReloader(page, context.worker, (ChangeTopic.NOTICES,), load)
+        keep_current(page, context, [ChangeTopic.NOTICES], unsent_emails, self._show)
 
     def _show(self, unsent: list[tuple[str, ReportCopy]]) -> None:
         if not unsent:

@@ -11,12 +11,10 @@ from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import api_tokens
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.inputs import CheckBoxGroup
-from holdfast.ui.office.jobs import follow_directory, submit
+from holdfast.ui.office.jobs import OfficeLoader, follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
-from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog, field
@@ -45,18 +43,15 @@ class ApiTokensTab(QWidget):
         empty = EmptyState("api", _("No program has access"), hint)
         self.table = Table(context.worker, _("Tokens"), columns, empty, key=lambda token: token.id)
         self.table.selection_changed.connect(self._follow_selection)
-        self._trouble = Banner(
-            tone=StatusTone.WARNING, actions=[button(_("Try again"), self._load)]
-        )
+        self._loader = OfficeLoader(self, context, api_tokens.list_tokens, self.table.set_rows)
         self._revoke = button(_("Revoke"), self._ask_to_revoke)
         about = labels.muted(
             _("Another program gets in with a token. It cannot change an inspection, or approve.")
         )
         top = row(about, button(_("Make a token"), self._ask, icon="plus", kind="primary"))
-        column(top, self._trouble, self.table, row(self._revoke, None), on=self)
+        column(top, self._loader, self.table, row(self._revoke, None), on=self)
         self._follow_selection()
         follow_directory(self, context, self._show_teams)
-        AutoReloader(self, context.worker, [], self._load)
 
     def _show_teams(self, directory: OfficeDirectory) -> None:
         self._teams = {team.id: team.name for team in directory.teams.values()}
@@ -64,16 +59,6 @@ class ApiTokensTab(QWidget):
 
     def _teams_of(self, token: ApiToken) -> str:
         return ", ".join(self._teams.get(team, "") for team in token.teams)
-
-    def _load(self) -> None:
-        laptop = self._context.laptop
-        self._trouble.say("")
-        self._context.worker.run_long(
-            lambda _progress: api_tokens.list_tokens(laptop),
-            then=self.table.set_rows,
-            owner=self,
-            failed=lambda refused: self._trouble.say(refused.message),
-        )
 
     def _follow_selection(self) -> None:
         self._revoke.setEnabled(any(not token.revoked_at for token in self.table.selected()))
@@ -93,7 +78,7 @@ class ApiTokensTab(QWidget):
         dialog.open()
 
     def _show_secret(self, issued: IssuedToken) -> None:
-        self._load()
+        self._loader.load()
         dialog = Dialog(self, issued.token.name, 620)
         hint = _("Copy it now, and keep it as you would a password. It is not shown again.")
         copy = button(_("Copy"), lambda: QApplication.clipboard().setText(issued.secret))
@@ -110,7 +95,7 @@ class ApiTokensTab(QWidget):
         text = _("The program loses its access at once. This cannot be undone.")
         dialog = FormDialog(self, title, _("Revoke"), text=text, danger=True)
         job = partial(api_tokens.revoke_token, self._context.laptop, token.id)
-        dialog.on_submit = lambda: submit(self._context, dialog, job, lambda _token: self._load())
+        dialog.on_submit = lambda: submit(self._context, dialog, job, self._loader.load)
         dialog.open()
 
 

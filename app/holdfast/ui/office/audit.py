@@ -18,10 +18,10 @@ from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.inputs import DateRangeInput
 from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.theme import StatusTone
-from holdfast.ui.widgets import labels, layouts
+from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
-from holdfast.ui.widgets.dialogs import Dialog
+from holdfast.ui.widgets.dialogs import message_dialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import column, row
@@ -115,16 +115,16 @@ class AuditTab(QWidget):
                 self._older = before
 
         self._older, self._request = None, self._request + 1
-        request, laptop, wanted = self._request, self._context.laptop, self._wanted
+        request, _laptop, wanted = self._request, self._context.laptop, self._wanted
         self._context.worker.run_long(
-            lambda _progress: audit.read_page(laptop, wanted, before, _PAGE),
+            lambda _progress: audit.read_page(self._context.laptop, wanted, before, _PAGE),
             then=arrived,
             owner=self,
             failed=failed,
         )
 
     def _details(self, deed: AuditEntry) -> None:
-        line, dialog = deed.line, Dialog(self, deed.what, 560)
+        line = deed.line
         facts = {
             _("Who"): deed.who,
             _("About"): line.subject_name,
@@ -134,12 +134,8 @@ class AuditTab(QWidget):
             _("Device"): line.device,
             _("Id"): line.id,
         }
-        for label, value in facts.items():
-            if value:
-                fact = column(labels.muted(label), labels.body(value, selectable=True), gap=0)
-                dialog.body.addLayout(fact)
-        layouts.add(dialog.body, row(None, button(_("Close"), dialog.accept, kind="primary")))
-        dialog.open()
+        shown = (labels.captioned(label, value) for label, value in facts.items() if value)
+        message_dialog(self, deed.what, *shown, width=560)
 
     def _save(self) -> None:
         def write(path: Path) -> None:

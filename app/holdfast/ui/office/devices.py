@@ -17,15 +17,13 @@ from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.device.inviting import ask_to_invite
 from holdfast.ui.device.log import DeviceLogTable
 from holdfast.ui.device.unlock_fields import KeyFileField
-from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.office.jobs import submit
+from holdfast.ui.office.jobs import OfficeLoader, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
-from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.table import Table, TableColumn
 
@@ -44,37 +42,27 @@ class DevicesTab(QWidget):
         empty = EmptyState("laptop", _("No laptop is listed"), _("This list needs a connection."))
         self.table = Table(context.worker, _("Devices"), columns, empty, key=lambda each: each.id)
         self.table.selection_changed.connect(self._follow_selection)
-        self._trouble = Banner(tone=StatusTone.WARNING)
+        self._loader = OfficeLoader(
+            self, context, office_devices.list_devices, self._show, retry=False
+        )
         self._revoke = button(_("End its sign-in"), self._ask_to_revoke)
         self._wipe = button(_("Order a wipe"), self._ask_to_wipe, kind="danger")
         self._cancel = button(_("Withdraw the order"), self._ask_to_cancel)
         self._fetch = button(_("Fetch its work"), self._ask_to_fetch)
         invite = partial(ask_to_invite, context, self)
         top = row(
-            labels.muted(_("A device is one person's vault on one laptop.")),
-            button(_("Refresh"), self._load, icon="refresh", kind="quiet"),
+            Stretched(labels.muted(_("A device is one person's vault on one laptop."))),
+            button(_("Refresh"), self._loader.load, icon="refresh", kind="quiet"),
             button(_("Exports and wipes"), self._read_log, icon="history", kind="quiet"),
             button(_("Invite a laptop"), invite, icon="plus", kind="primary"),
         )
-        top.setStretch(0, 1)
         actions = row(self._revoke, self._wipe, self._cancel, self._fetch, None)
-        column(top, self._trouble, self.table, actions, on=self)
+        column(top, self._loader, self.table, actions, on=self)
         self._follow_selection()
-        AutoReloader(self, context.worker, [], self._load)
 
-    def _load(self) -> None:
-        def show(devices: list[Device]) -> None:
-            self.table.set_rows(devices)
-            self._follow_selection()
-
-        laptop = self._context.laptop
-        self._trouble.say("")
-        self._context.worker.run_long(
-            lambda _progress: office_devices.list_devices(laptop),
-            then=show,
-            owner=self,
-            failed=lambda refused: self._trouble.say(refused.message),
-        )
+    def _show(self, devices: list[Device]) -> None:
+        self.table.set_rows(devices)
+        self._follow_selection()
 
     def _follow_selection(self) -> None:
         chosen = self.table.selected()
@@ -111,7 +99,7 @@ class DevicesTab(QWidget):
         text = text.format(user=device.user, laptop=device.laptop_name)
         dialog = FormDialog(self, title, verb, text=text, danger=danger)
         job = partial(act, self._context.laptop, device.id)
-        dialog.on_submit = lambda: submit(self._context, dialog, job, lambda _done: self._load())
+        dialog.on_submit = lambda: submit(self._context, dialog, job, self._loader.load)
         dialog.open()
 
     def _ask_to_fetch(self) -> None:
@@ -163,10 +151,9 @@ def _state(device: Device) -> PillStatus:
         return PillStatus(words, StatusTone.WARNING, "timer-sand")
     if device.wipe:
         return PillStatus(words, icon="delete-outline")
-    in_use = device.signed_in and not device.person_disabled
-    return (
-        PillStatus(words, StatusTone.SUCCESS) if in_use else PillStatus(words, icon="lock-outline")
-    )
+    if device.signed_in and not device.person_disabled:
+        return PillStatus(words, StatusTone.SUCCESS)
+    return PillStatus(words, icon="lock-outline")
 
 
 def _recovery_key(device: Device) -> str | PillStatus:

@@ -23,7 +23,7 @@ from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.file_dialogs import ask_files, ask_where
 from holdfast.ui.widgets.icon_label import IconLabel
-from holdfast.ui.widgets.layouts import Part, column, row
+from holdfast.ui.widgets.layouts import Part, Stretched, column, panel, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown
 
@@ -68,9 +68,8 @@ class ExportsTab(QWidget):
         holds = _("A PDF for each submitted, approved or closed inspection.")
         card.add(_offer("file-pdf-box", _("Reports"), holds, self._imported, self._reports))
         note = labels.muted(_("Exported files are not encrypted. Office-only notes are left out."))
-        content = QWidget()
         top = row(self._team, self._span, None, self._public)
-        column(top, self._gaps, self._outcome, card, note, None, on=content)
+        content = panel(top, self._gaps, self._outcome, card, note, None)
         column(scrolling(content), on=self)
         follow_directory(self, context, self._show)
 
@@ -145,13 +144,10 @@ class ExportsTab(QWidget):
         )
 
     def _say(self, done: str, *warnings: str) -> None:
-        self._outcome.say(
-            " ".join([done, *warnings]), StatusTone.WARNING if warnings else StatusTone.SUCCESS
-        )
+        tone = StatusTone.WARNING if warnings else StatusTone.SUCCESS
+        self._outcome.say(" ".join([done, *warnings]), tone)
 
 
 def _offer(icon: str, name: str, holds: str, *controls: QWidget) -> Part:
-    words = column(labels.strong(name), labels.muted(holds), gap=0)
-    line = row(IconLabel(icon, StatusTone.ACCENT, 44, disc=True), words, *controls, gap=14)
-    line.setStretch(1, 1)
-    return line
+    words = Stretched(column(labels.strong(name), labels.muted(holds), gap=0))
+    return row(IconLabel(icon, StatusTone.ACCENT, 44, disc=True), words, *controls, gap=14)

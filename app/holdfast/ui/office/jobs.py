@@ -6,10 +6,14 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
+from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory, read_directory
-from holdfast.services.laptop import ChangeTopic
+from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import AutoReloader, keep_current
+from holdfast.ui.theme import StatusTone
+from holdfast.ui.widgets.banner import Banner
+from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
 
 T = TypeVar("T")
@@ -19,9 +23,7 @@ def follow_directory(
     tab: QWidget, context: ScreenContext, show: Callable[[OfficeDirectory], object]
 ) -> None:
     """Call ``show`` when the tab appears, and whenever people, teams or settings change."""
-    job = partial(read_directory, context.laptop)
-    worker = context.worker
-    AutoReloader(tab, worker, [ChangeTopic.OFFICE], lambda: worker.run(job, then=show, owner=tab))
+    keep_current(tab, context, [ChangeTopic.OFFICE], read_directory, show)
 
 
 def submit(
@@ -32,12 +34,29 @@ def submit(
 ) -> None:
     """Make a change at the office. A refusal stays in the dialog, with what was typed."""
 
-    def made(result: T) -> None:
-        dialog.accept()
-        if isinstance(done, str):
-            context.go.toast(done)
-        else:
-            done(result)
+    then = (lambda _result: context.go.toast(done)) if isinstance(done, str) else done
+    context.worker.run_form(dialog, job, then, long=True)
 
-    dialog.set_waiting(True)
-    context.worker.run_long(lambda _progress: job(), then=made, owner=dialog, failed=dialog.fail)
+
+class OfficeLoader(Banner):
+    """Reads from the office whenever its tab is shown. It is hidden unless that failed."""
+
+    def __init__(
+        self,
+        tab: QWidget,
+        context: ScreenContext,
+        read: Callable[[Laptop], T],
+        show: Callable[[T], object],
+        *,
+        retry: bool = True,
+    ) -> None:
+        actions = [button(_("Try again"), self.load)] if retry else []
+        super().__init__(tone=StatusTone.WARNING, actions=actions)
+        self._read = partial(
+            context.worker.run_long, lambda _p: read(context.laptop), then=show, owner=tab
+        )
+        AutoReloader(tab, context.worker, [], self.load)
+
+    def load(self, _result: object = None) -> None:
+        self.say("")
+        self._read(failed=lambda refused: self.say(refused.message))

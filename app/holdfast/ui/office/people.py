@@ -20,7 +20,7 @@ from holdfast.ui.office.inputs import CheckBoxGroup
 from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.office.restored_people import RestoredPeopleBanner
 from holdfast.ui.theme import StatusTone
-from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.buttons import button, relabel
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.labels import heading
@@ -74,14 +74,9 @@ class PeopleTab(QWidget):
         self.teams.opened.connect(lambda each: self._name_team(each[0]))
         self.teams.selection_changed.connect(self._follow_selection)
         self._rename = button(_("Rename…"), lambda: self._name_team(self.teams.selected()[0][0]))
-        top = row(
-            self._search,
-            button(
-                _("Import people…"),
-                partial(import_dialog.start, import_dialog.PEOPLE, context, self),
-            ),
-            button(_("Add a person"), partial(self._edit, None), icon="plus", kind="primary"),
-        )
+        start_import = partial(import_dialog.start, import_dialog.PEOPLE, context, self)
+        add = button(_("Add a person"), partial(self._edit, None), icon="plus", kind="primary")
+        top = row(self._search, button(_("Import people…"), start_import), add)
         add_team = button(_("Add a team"), partial(self._name_team, None), icon="plus")
         self._restored = RestoredPeopleBanner(context)
         whole = row(gap=24)
@@ -124,9 +119,7 @@ class PeopleTab(QWidget):
         disabled = bool(chosen and chosen[0].disabled)
         self._left.setHidden(not disabled)
         self._sign_out_button.setHidden(disabled)
-        words = _("Enable") if disabled else _("Disable")
-        self._switch.setText(words)
-        self._switch.setAccessibleName(words)
+        relabel(self._switch, _("Enable") if disabled else _("Disable"))
         self._rename.setEnabled(bool(self.teams.selected()))
 
     def _edit(self, person: Person | None) -> None:
@@ -213,12 +206,8 @@ class PeopleTab(QWidget):
 
     def _name_team(self, team: Team | None) -> None:
         def save() -> None:
-            job = partial(
-                people.save_team,
-                self._context.laptop,
-                name.text(),
-                in_place_of=team.id if team else None,
-            )
+            laptop, old = self._context.laptop, team.id if team else None
+            job = partial(people.save_team, laptop, name.text(), in_place_of=old)
             submit(self._context, dialog, job, _("Saved {name}.").format(name=name.text()))
 
         title = _("Rename the team") if team else _("Add a team")

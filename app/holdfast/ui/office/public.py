@@ -12,11 +12,9 @@ from holdfast.services.office import public_choices
 from holdfast.services.office.public_choices import FindingTextExample
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.office.jobs import follow_directory, submit
+from holdfast.ui.office.jobs import OfficeLoader, follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
-from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
@@ -56,9 +54,7 @@ class PublicTab(QWidget):
         empty = EmptyState("earth", _("Nothing to mark yet"), _("Sync, then look again."))
         self.table = Table(context.worker, _("What is public"), columns, empty, key=lambda s: s[:2])
         self.table.selection_changed.connect(self._follow_selection)
-        self._trouble = Banner(
-            tone=StatusTone.WARNING, actions=[button(_("Try again"), self._load)]
-        )
+        self._loader = OfficeLoader(self, context, public_choices.list_imports, self._show_imports)
         self._open = button(_("Make public…"), partial(self._ask, public=True))
         self._close = button(_("Make private…"), partial(self._ask, public=False))
         self._text = labels.muted("", wrap=False)
@@ -73,11 +69,10 @@ class PublicTab(QWidget):
             )
         )
         buttons = row(self._open, self._close, None, self._text, self._add_text, self._remove_text)
-        column(about, self._trouble, self.table, buttons, on=self)
+        column(about, self._loader, self.table, buttons, on=self)
         self._remove_text.hide()
         self._follow_selection()
         follow_directory(self, context, self._show_checklists)
-        AutoReloader(self, context.worker, [], self._load)
 
     def _show_checklists(self, directory: OfficeDirectory) -> None:
         choices = directory.settings.public
@@ -94,16 +89,6 @@ class PublicTab(QWidget):
         self._add_text.setVisible(not with_text and directory.me.reads_inspections)
         self._remove_text.setVisible(with_text)
         self._show()
-
-    def _load(self) -> None:
-        laptop = self._context.laptop
-        self._trouble.say("")
-        self._context.worker.run_long(
-            lambda _progress: public_choices.list_imports(laptop),
-            then=self._show_imports,
-            owner=self,
-            failed=lambda refused: self._trouble.say(refused.message),
-        )
 
     def _show_imports(self, imports: list[PastImport]) -> None:
         self._imports = list(map(_source_of, imports))
@@ -130,13 +115,12 @@ class PublicTab(QWidget):
         checklists, imports = ([], [source.id]) if source.is_import else ([source.id], [])
         job = partial(public_choices.mark, self._context.laptop, public=public)
         job = partial(job, checklists=checklists, imports=imports)
-        dialog.on_submit = lambda: submit(self._context, dialog, job, lambda _done: self._load())
+        dialog.on_submit = lambda: submit(self._context, dialog, job, self._loader.load)
         dialog.open()
 
     def _load_examples(self) -> None:
-        laptop = self._context.laptop
         self._context.worker.run_long(
-            lambda _progress: public_choices.text_examples(laptop),
+            lambda _progress: public_choices.text_examples(self._context.laptop),
             title=_("Finding examples"),
             then=self._ask_to_add_text,
             owner=self,

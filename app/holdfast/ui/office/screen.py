@@ -3,16 +3,16 @@
 from functools import partial
 from typing import Final, NamedTuple
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget
 
 from holdfast.domain.records import Role
 from holdfast.i18n import N_, _
 from holdfast.services.directory import OfficeDirectory, read_directory
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.frame.pages import ScreenRef
-from holdfast.ui.widgets.layouts import column
+from holdfast.ui.widgets.lazy_tab import LazyTab
 from holdfast.ui.widgets.page import Page
 
 
@@ -48,30 +48,19 @@ class OfficeScreen(Page):
         self._shown: list[OfficeTab] = []
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of the office"))
-        self.tabs.currentChanged.connect(self._build)
-        self.add(self.tabs, stretch=1)
-        self.setFocusProxy(self.tabs)
-        AutoReloader(self, context.worker, [ChangeTopic.OFFICE], self._load)
-
-    def _load(self) -> None:
-        job = partial(read_directory, self._context.laptop)
-        self._context.worker.run(job, then=self._show, owner=self)
+        self.add_main(self.tabs)
+        keep_current(self, context, [ChangeTopic.OFFICE], read_directory, self._show)
 
     def _show(self, directory: OfficeDirectory) -> None:
         allowed = [tab for tab in TABS if set(tab.roles) & set(directory.me.roles)]
         if allowed == self._shown:
             return
         self._shown = allowed
-        self.tabs.blockSignals(True)
-        while holder := self.tabs.widget(0):
-            self.tabs.removeTab(0)
-            holder.deleteLater()
+        pages = self.tabs.findChildren(LazyTab)
+        self.tabs.clear()
+        for page in pages:
+            page.deleteLater()
         for tab in allowed:
-            self.tabs.addTab(QWidget(), _(tab.name))
-        self.tabs.blockSignals(False)
-        self._build(0)
-
-    def _build(self, index: int) -> None:
-        holder = self.tabs.widget(index)
-        if holder and not holder.layout():
-            column(ScreenRef(self._shown[index].widget).build(self._context), on=holder)
+            self.tabs.addTab(
+                LazyTab(partial(ScreenRef(tab.widget).build, self._context)), _(tab.name)
+            )

@@ -25,7 +25,7 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import ask_text, field
 from holdfast.ui.widgets.file_dialogs import ask_files
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
@@ -134,9 +134,8 @@ class SettingsTab(QWidget):
         days.setAccessibleName(_("Days between visits for {risk}").format(risk=risk))
         days.valueChanged.connect(self._edited)
         count = ngettext("{n} site", "{n} sites", sites).format(n=formats.number(sites))
-        line = row(column(labels.body(risk), labels.muted(count), gap=0), days)
-        line.setStretch(0, 1)
-        self._risks.addRow(line)
+        words = column(labels.body(risk), labels.muted(count), gap=0)
+        self._risks.addRow(row(Stretched(words), days))
         return days
 
     def _ask_for_category(self) -> None:
@@ -157,10 +156,8 @@ class SettingsTab(QWidget):
     def _show_logo(self, logo: bytes | None) -> None:
         self._logo, picture = logo, QPixmap()
         if logo and picture.loadFromData(logo):
-            keep, smooth = (
-                Qt.AspectRatioMode.KeepAspectRatio,
-                Qt.TransformationMode.SmoothTransformation,
-            )
+            keep = Qt.AspectRatioMode.KeepAspectRatio
+            smooth = Qt.TransformationMode.SmoothTransformation
             self._picture.setPixmap(picture.scaled(*_LOGO_BOX, keep, smooth))
         else:
             self._picture.setText(_("No logo"))

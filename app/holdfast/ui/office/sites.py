@@ -18,7 +18,7 @@ from holdfast.ui.office import import_dialog
 from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
-from holdfast.ui.widgets.buttons import button, literal
+from holdfast.ui.widgets.buttons import button, literal, relabel
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.labels import muted
@@ -93,9 +93,8 @@ class SitesTab(QWidget):
             message = _("Other teams' sites could not be fetched. {cause}")
             self._trouble.say(message.format(cause=refused.message))
 
-        laptop = self._context.laptop
         self._context.worker.run_long(
-            lambda _progress: site_admin.sites_of_other_teams(laptop),
+            lambda _progress: site_admin.sites_of_other_teams(self._context.laptop),
             then=arrived,
             owner=self,
             failed=failed,
@@ -118,9 +117,7 @@ class SitesTab(QWidget):
         self._edit_one.setEnabled(changeable and len(chosen) == 1)
         self._retire_one.setEnabled(changeable and len(chosen) == 1)
         self._merge_two.setEnabled(len(chosen) == 2 and not chosen[0].retired)
-        words = _("Restore") if chosen and chosen[0].retired else _("Retire")
-        self._retire_one.setText(words)
-        self._retire_one.setAccessibleName(words)
+        relabel(self._retire_one, _("Restore") if chosen and chosen[0].retired else _("Retire"))
 
     def _changed(self, message: str, _result: object) -> None:
         self._context.go.toast(message)

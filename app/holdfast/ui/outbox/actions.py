@@ -19,7 +19,7 @@ from holdfast.ui import errors
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.prompts import ask_to_export, ask_to_sign_in
 from holdfast.ui.sites.picker import pick_site
-from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.buttons import button, relabel
 from holdfast.ui.widgets.dialogs import FormDialog
 
 T = TypeVar("T")
@@ -130,8 +130,7 @@ class OutboxActionRunner:
     ) -> None:
         text, verb = text.format(title=item.title), _(STEP_NAMES[action])
         dialog = FormDialog(self._parent, question, verb, text=text, danger=danger)
-        dialog.cancel_button.setText(_("Go back"))
-        dialog.cancel_button.setAccessibleName(_("Go back"))
+        relabel(dialog.cancel_button, _("Go back"))
         if danger and OutboxAction.EXPORT in item.actions:
             export = partial(self._export, item, dialog)
             dialog.add(button(_("Export a copy first"), export, icon="export-variant"))

@@ -16,6 +16,7 @@ from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import Dialog
+from holdfast.ui.widgets.layouts import Stretched, panel
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.pill import StatusPill
 
@@ -61,14 +62,11 @@ def _show(
         context.go.toast(_("Copied, with none of what you wrote."))
 
     dialog = Dialog(parent, item.title, 820)
-    content = QWidget()
-    layouts.column(*map(_card, reversed(operations)), None, on=content)
-    area = scrolling(content)
+    area = scrolling(panel(*map(_card, reversed(operations)), None))
     area.setMinimumHeight(min(400, dialog.room().height() - 220))
     close = button(_("Close"), dialog.accept, kind="primary")
     close.setDefault(True)
-    dialog.body.addWidget(labels.muted(item.explanation))
-    dialog.body.addWidget(area, 1)
+    layouts.add(dialog.body, labels.muted(item.explanation), Stretched(area))
     copy_button = button(_("Copy for IT"), copy, icon="content-copy", kind="quiet")
     dialog.body.addLayout(layouts.row(copy_button, None, close))
     dialog.open()

@@ -83,8 +83,7 @@ class OutboxScreen(Page):
         self.list.follow(
             lambda offset, limit: list(map(_as_row, outbox.list_items(laptop, view, limit, offset)))
         )
-        self.add(self.list, stretch=1)
-        self.setFocusProxy(self.list)
+        self.add_main(self.list)
         AutoReloader(self, context.worker, tuple(ChangeTopic), self.list.refresh)
 
     def _open(self, row: ListRow) -> None:

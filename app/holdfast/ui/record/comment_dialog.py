@@ -24,11 +24,7 @@ def ask_for_comment(
     def add() -> None:
         text = comment.toPlainText().strip()
         job = partial(evidence.add_evidence, context.laptop, inspection, text, finding=finding)
-        context.worker.run(job, then=added, owner=dialog, failed=dialog.fail)
-
-    def added(_operation: str) -> None:
-        dialog.accept()
-        then()
+        context.worker.run_form(dialog, job, lambda _operation: then())
 
     dialog = FormDialog(parent, title, _("Add"), on_submit=add)
     comment = dialog.add_field(_("Comment"), QPlainTextEdit())

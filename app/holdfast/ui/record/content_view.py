@@ -31,16 +31,15 @@ from holdfast.services.inspecting import evidence
 from holdfast.services.inspecting.records import InspectionView
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.inspection.finding_card import SEVERITY_TONES
 from holdfast.ui.photos.strip import PhotoStrip
-from holdfast.ui.record.status_style import phase_status
+from holdfast.ui.record.status_style import SEVERITY_TONES, phase_status
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.collapsible import Collapsible
 from holdfast.ui.widgets.dialogs import confirm
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.signature_pad import SignaturePad
 
@@ -115,8 +114,8 @@ class ContentView(QWidget):
         return card
 
     def _finding(self, state: FindingState) -> QLayout:
-        finding, heading = state.finding, row(gap=8)
-        heading.addWidget(labels.strong(finding.headline or finding.text), 1)
+        finding = state.finding
+        heading = row(Stretched(labels.strong(finding.headline or finding.text)), gap=8)
         for pill in _finding_pills(state, self._sheet.imported):
             heading.addWidget(pill, 0, Qt.AlignmentFlag.AlignTop)
         whole = column(heading, gap=4)
@@ -161,8 +160,7 @@ class ContentView(QWidget):
                 own = each.author == sheet.directory.me.id and sheet.may_withdraw(each)
                 store = partial(self._store_edit, each) if own else None
                 words.addWidget(PhotoStrip(self._context, [each.photo], store_edit=store))
-            line = row()
-            line.addLayout(words, 1)
+            line = row(Stretched(words))
             if sheet.may_withdraw(each):
                 withdraw = button(_("Withdraw"), partial(self._withdraw, each), kind="quiet")
                 line.addWidget(withdraw, 0, Qt.AlignmentFlag.AlignTop)
@@ -214,13 +212,10 @@ class ContentView(QWidget):
             grid.setColumnStretch(1, 1)
             for place, line in enumerate(lines):
                 grid.addWidget(labels.body(line.label), place, 0)
-                breach = line.meaning is Compliance.NOT_COMPLIANT
-                answer = (
-                    StatusPill(line.answer, StatusTone.DANGER)
-                    if breach
-                    else labels.body(line.answer)
-                )
-                grid.addWidget(answer, place, 1)
+                if line.meaning is Compliance.NOT_COMPLIANT:
+                    grid.addWidget(StatusPill(line.answer, StatusTone.DANGER), place, 1)
+                else:
+                    grid.addWidget(labels.body(line.answer), place, 1)
             card.add(grid)
             self._answers.body.addWidget(card)
 

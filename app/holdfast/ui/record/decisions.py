@@ -20,6 +20,7 @@ from holdfast.ui.notices.prepare_dialog import PrepareDialog
 from holdfast.ui.office.jobs import submit
 from holdfast.ui.record.comment_dialog import ask_for_comment
 from holdfast.ui.reports.preview import ReportPreview
+from holdfast.ui.widgets.buttons import relabel
 from holdfast.ui.widgets.dialogs import FormDialog, confirm
 
 
@@ -75,8 +76,9 @@ def approve_and_next(reader: ActionContext) -> None:
             go.record(following, reader.among)
 
     # Asked first, while this one still has its place in the queue.
+    job = partial(queues.next_submitted, reader.context.laptop, reader.inspection, reader.among)
     reader.context.worker.run(
-        partial(queues.next_submitted, reader.laptop, reader.inspection, reader.among),
+        job,
         then=lambda following: approve(reader, partial(move_on, following)),
         owner=reader.screen,
     )
@@ -111,13 +113,12 @@ def _ask_reason(
 
         danger = kind is OperationKind.CANCEL
         dialog = FormDialog(reader.screen, title, verb, text=text, on_submit=send, danger=danger)
-        dialog.cancel_button.setText(_("Go back"))
-        dialog.cancel_button.setAccessibleName(_("Go back"))
+        relabel(dialog.cancel_button, _("Go back"))
         reason = dialog.add_field(_("Reason"), QPlainTextEdit(kept))
         reason.setFixedHeight(110)
         dialog.open()
 
-    job = partial(desk.kept_reason, reader.laptop, reader.inspection, kind)
+    job = partial(desk.kept_reason, reader.context.laptop, reader.inspection, kind)
     reader.context.worker.run(job, then=ask, owner=reader.screen)
 
 
@@ -167,7 +168,7 @@ def _queue(reader: ActionContext, job: Callable[[], object], words: str) -> None
 
 
 def start_re_inspection(reader: ActionContext) -> None:
-    job = partial(reinspections.start_reinspection, reader.laptop, reader.inspection)
+    job = partial(reinspections.start_reinspection, reader.context.laptop, reader.inspection)
     reader.context.worker.run(job, then=reader.context.go.inspection, owner=reader.screen)
 
 

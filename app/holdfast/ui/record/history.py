@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from typing import Final, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
@@ -82,14 +83,9 @@ class HistoryView(QWidget):
         line.addWidget(IconLabel(happening.icon, happening.tone, 22), 0, Qt.AlignmentFlag.AlignTop)
         line.addLayout(words, 1)
         if any(each.id == happening.id for each in self._sheet.versions[1:]):
-            line.addWidget(
-                button(
-                    _("What changed"),
-                    lambda: self.compare_wanted.emit(happening.id),
-                    kind="quiet",
-                    name=_("What changed when {did}").format(did=happening.did),
-                )
-            )
+            compare = partial(self.compare_wanted.emit, happening.id)
+            name = _("What changed when {did}").format(did=happening.did)
+            line.addWidget(button(_("What changed"), compare, kind="quiet", name=name))
         return line
 
     def _list_details(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QTabWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
@@ -29,7 +29,7 @@ from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, row
 from holdfast.ui.widgets.page import Page, scrolling
 from holdfast.ui.widgets.pill import StatusPill
 
@@ -60,20 +60,14 @@ class RecordScreen(Page):
         self.tabs.addTab(scrolling(self._differences), _("Differences"))
         self.body.setSpacing(8)
         self.body.setContentsMargins(MARGIN, 0, MARGIN, 0)
-        self.add(self._trouble, self._moved, self._standing)
-        self.add(self.tabs, stretch=100)
-        self.add(None)
+        self.add(self._trouble, self._moved, self._standing, Stretched(self.tabs, 100), None)
         self.setFocusProxy(self.tabs)
         for key, pages in (("PgDown", 1), ("PgUp", -1)):
             QShortcut(QKeySequence(key), self).activated.connect(partial(self._turn, pages))
 
         self._offered: list[RecordAction] = []
-        self._bar, self._buttons = QFrame(), row(gap=8)
-        self._bar.setObjectName("bar")
-        column(self._buttons, on=self._bar).setContentsMargins(MARGIN, 10, MARGIN, 10)
-        whole = self.layout()
-        assert whole
-        whole.addWidget(self._bar)
+        self._buttons = row(gap=8)
+        self._bar = self.add_bar(self._buttons)
         self._bar.hide()
         self._deciding = False
         topics = (

@@ -2,13 +2,24 @@
 
 from typing import Final
 
-from holdfast.domain.content import VERDICT_NAMES, Verdict
+from holdfast.domain.content import VERDICT_NAMES, Severity, Verdict
 from holdfast.domain.records import PHASE_NAMES, PURPOSE_NAMES, InspectionPhase
 from holdfast.i18n import _
-from holdfast.ui.inspection.summary_panes import VERDICT_LOOKS
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.pill import PillStatus
 
+VERDICT_LOOKS: Final = {
+    Verdict.PASS: (StatusTone.SUCCESS, "check-circle-outline"),
+    Verdict.CONDITIONAL: (StatusTone.WARNING, "alert-outline"),
+    Verdict.VIOLATION: (StatusTone.DANGER, "alert-octagon-outline"),
+    Verdict.NOT_INSPECTED: (StatusTone.NEUTRAL, "door-closed-lock"),
+}
+SEVERITY_TONES: Final = {
+    Severity.IMMINENT: StatusTone.DANGER,
+    Severity.CRITICAL: StatusTone.DANGER,
+    Severity.MAJOR: StatusTone.WARNING,
+    Severity.MINOR: StatusTone.NEUTRAL,
+}
 _PHASES: Final = {
     InspectionPhase.OPEN: (StatusTone.NEUTRAL, "clipboard-text-outline"),
     InspectionPhase.SUBMITTED: (StatusTone.INFO, "send-outline"),

@@ -26,7 +26,7 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog, confirm
 from holdfast.ui.widgets.file_dialogs import ask_where
-from holdfast.ui.widgets.layouts import add, column, row
+from holdfast.ui.widgets.layouts import Stretched, add, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.progress_dialog import ProgressReporter
 
@@ -66,8 +66,7 @@ class ReportPreview(Dialog):
         self.print_button = button(_("Print…"), self._ask_printer, icon="printer", kind="primary")
         close = button(_("Close"), self.reject)
         self._off_while_waiting += (close, self.given_button)
-        add(self.body, self.banner, self._busy)
-        self.body.addWidget(area, 1)
+        add(self.body, self.banner, self._busy, Stretched(area))
         add(self.body, row(self.given_button, None, close, self.save_button, self.print_button))
         self.given_button.hide()
         self._set_busy(True)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton
 
 from holdfast.domain.merge import FieldMerge, MergeSide, Value
@@ -24,8 +24,9 @@ from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, literal
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.pill import StatusPill
+from holdfast.ui.widgets.timers import delay_timer
 
 
 class FieldCard(Card):
@@ -41,10 +42,8 @@ class FieldCard(Card):
         label = field.info.label
         self.setAccessibleName(label)
         self.pill = StatusPill("")
-        self._pause = QTimer(self, singleShot=True, interval=250)
-        self._pause.timeout.connect(self._send_typed)
-        header = row()
-        header.addWidget(labels.heading(label), 1)
+        self._pause = delay_timer(self, 250, self._send_typed)
+        header = row(Stretched(labels.heading(label)))
         header.addWidget(self.pill, 0, Qt.AlignmentFlag.AlignTop)
         self.body.setSpacing(6)
         self._radios: dict[MergeSide, QRadioButton] = {}
@@ -70,9 +69,7 @@ class FieldCard(Card):
         self._undo = button(undo, partial(self._pick, None), kind="quiet", name=self._named(undo))
         caption = labels.strong(_("Result"), wrap=False)
         caption.setMinimumHeight(38)
-        result = row(caption)
-        result.addLayout(self._result, 1)
-        layouts.add(result, self._both, self._undo)
+        result = row(caption, Stretched(self._result), self._both, self._undo)
         self.add(self._remark, self._lapsed, result, self._own_place)
         self.show_field(field)
 
@@ -169,15 +166,12 @@ class FieldCard(Card):
             self.show_text(str(result or ""))
         elif self._result.isEmpty() or result != self._result_shown:
             layouts.clear(self._result)
-            self._result.addWidget(
-                labels.muted(
-                    _("Not decided yet")
-                    if self.field.waiting
-                    else _("Choose one of the two versions")
-                )
-                if result is None
-                else plain_value(self._context, self.field, result)
-            )
+            if result is not None:
+                self._result.addWidget(plain_value(self._context, self.field, result))
+            elif self.field.waiting:
+                self._result.addWidget(labels.muted(_("Not decided yet")))
+            else:
+                self._result.addWidget(labels.muted(_("Choose one of the two versions")))
             self._result_shown = result
 
     def _state(self) -> tuple[str, StatusTone, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from holdfast.domain.merge import FieldMerge, MergeSide
@@ -16,6 +16,7 @@ from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.collapsible import Collapsible
 from holdfast.ui.widgets.layouts import column
+from holdfast.ui.widgets.timers import delay_timer
 
 #: More of one's own changes than this would bury the office's.
 _MOST_UNFOLDED = 6
@@ -35,8 +36,7 @@ class ReviewFields(QWidget):
         self._asked: set[str] = set()
         self._homes: dict[str, QVBoxLayout] = {}
         self._wanted: list[FieldMerge] = []
-        self._later = QTimer(self, singleShot=True, interval=0)
-        self._later.timeout.connect(partial(self._build, 1))
+        self._later = delay_timer(self, 0, partial(self._build, 1))
         self._first = column(gap=16)
         self._one_sided = Collapsible(self._arrange)
         self._unchanged = Collapsible(self._list_unchanged)

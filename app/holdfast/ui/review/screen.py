@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit
 
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused
@@ -22,7 +22,7 @@ from holdfast.ui.frame.save_retry import keep_trying, unsaved_on
 from holdfast.ui.review.fields import ReviewFields
 from holdfast.ui.review.pending_choices import OVER, PendingChoices
 from holdfast.ui.review.timeline import unseen_changes
-from holdfast.ui.theme import MARGIN, StatusTone
+from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -64,27 +64,17 @@ class ReviewScreen(Page):
         self._export = button(_("Export mine"), self._export_mine)
         self._edit = button(_("Edit in the form"), self._carry_on)
         self._send = button(_("Sign and send"), self._ask_to_sign, icon="draw", kind="primary")
-        self._bar = QFrame()
-        self._bar.setObjectName("bar")
         others = row(self._keep, self._take_held, self._leave, self._export, None, gap=8)
         buttons = WrappingPair(others, row(None, self._edit, self._send, gap=8), gap=8)
-        bar = column(self._news, self._unplaced, buttons, gap=8, on=self._bar)
-        bar.setContentsMargins(MARGIN, 10, MARGIN, 10)
-        whole = self.layout()
-        assert whole
-        whole.addWidget(self._bar)
+        self._bar = self.add_bar(self._news, self._unplaced, buttons)
         self._bar.hide()
         held = unsaved_on(context.laptop).get(self._key)
         if isinstance(held, PendingChoices):
             self._show(held.review)
             self.fields.show_typed(held.by_field)
             self._unstored = held
-        AutoReloader(
-            self,
-            context.worker,
-            (ChangeTopic.INSPECTIONS, ChangeTopic.SITES, ChangeTopic.OUTBOX),
-            self._load,
-        )
+        topics = (ChangeTopic.INSPECTIONS, ChangeTopic.SITES, ChangeTopic.OUTBOX)
+        AutoReloader(self, context.worker, topics, self._load)
 
     def flush(self) -> None:
         self.fields.flush()

@@ -27,8 +27,7 @@ class SitesScreen(Page):
         self._context = context
         self.finder = SiteFinder(context, inspections=True)
         self.finder.list.opened.connect(self._open)
-        self.add(self.finder, stretch=1)
-        self.setFocusProxy(self.finder)
+        self.add_main(self.finder)
         AutoReloader(
             self, context.worker, (ChangeTopic.SITES, ChangeTopic.OUTBOX), self.finder.list.refresh
         )
@@ -46,11 +45,7 @@ class SitesScreen(Page):
             typed = {key: clean_text(each.text()).strip() for key, each in fields.items()}
             facts = SiteDetails.from_input(**typed)
             job = partial(sites.add_site, self._context.laptop, facts, team.currentData())
-            self._context.worker.run(job, then=added, owner=dialog, failed=dialog.fail)
-
-        def added(site_id: str) -> None:
-            dialog.accept()
-            self._context.go.site(site_id)
+            self._context.worker.run_form(dialog, job, self._context.go.site)
 
         text = _("You can inspect it at once, with or without a connection.")
         dialog = FormDialog(self, _("Add a site"), _("Add"), text=text, on_submit=submit, width=560)

@@ -2,11 +2,10 @@
 
 from functools import partial
 from textwrap import shorten
-from typing import Final
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Severity, Verdict
+from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES
 from holdfast.domain.records import PHASE_NAMES, InspectionPhase
 from holdfast.domain.sites import SHOWN_FIELDS
 from holdfast.i18n import _, ngettext
@@ -21,9 +20,9 @@ from holdfast.services.inspecting.site_overview import (
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import AutoReloader, keep_current
 from holdfast.ui.notices.site_notices import SiteNotices
-from holdfast.ui.record.status_style import purpose_words
+from holdfast.ui.record.status_style import SEVERITY_TONES, VERDICT_LOOKS, purpose_words
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -31,24 +30,11 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.row import ListRow
 from holdfast.ui.widgets.row_list import RowList
-
-_VERDICTS: Final = {
-    Verdict.PASS: (StatusTone.SUCCESS, "check-circle-outline"),
-    Verdict.CONDITIONAL: (StatusTone.WARNING, "alert-outline"),
-    Verdict.VIOLATION: (StatusTone.DANGER, "alert-octagon-outline"),
-    Verdict.NOT_INSPECTED: (StatusTone.NEUTRAL, "door-closed"),
-}
-_SEVERITIES: Final = {
-    Severity.IMMINENT: StatusTone.DANGER,
-    Severity.CRITICAL: StatusTone.DANGER,
-    Severity.MAJOR: StatusTone.WARNING,
-    Severity.MINOR: StatusTone.NEUTRAL,
-}
 
 
 class SiteScreen(Page):
@@ -75,22 +61,13 @@ class SiteScreen(Page):
         lists.addWidget(self._notices, 1)
         AutoReloader(self, context.worker, [ChangeTopic.NOTICES], self._notices.load)
         self._age = labels.muted()
-        self.add(self._card, self._notice)
-        self.add(self._lists, stretch=100)
-        self.add(None, self._age)
+        self.add(self._card, self._notice, Stretched(self._lists, 100), None, self._age)
         self.history.opened.connect(self._open)
         self.findings.opened.connect(lambda row: context.go.record(row.data))
         self.setFocusProxy(self.history)
-        AutoReloader(
-            self,
-            context.worker,
-            (ChangeTopic.SITES, ChangeTopic.INSPECTIONS, ChangeTopic.OFFICE),
-            self._load,
-        )
-
-    def _load(self) -> None:
-        job = partial(read_overview, self._context.laptop, self._site_id)
-        self._context.worker.run(job, then=self._show, owner=self, failed=self._show_gone)
+        topics = (ChangeTopic.SITES, ChangeTopic.INSPECTIONS, ChangeTopic.OFFICE)
+        read = partial(read_overview, site_id=site_id)
+        keep_current(self, context, topics, read, self._show, self._show_gone)
 
     def _show_gone(self, _refusal: object) -> None:
         self._notice.say(_("This site is no longer on this laptop. Go back and search for it."))
@@ -140,11 +117,7 @@ class SiteScreen(Page):
         def submit() -> None:
             chosen = (self._site_id, checklist.currentData(), purpose.currentData())
             job = partial(drafting.start_inspection, self._context.laptop, *chosen)
-            self._context.worker.run(job, then=started, owner=dialog, failed=dialog.fail)
-
-        def started(inspection_id: str) -> None:
-            dialog.accept()
-            self._context.go.inspection(inspection_id)
+            self._context.worker.run_form(dialog, job, self._context.go.inspection)
 
         overview = self._overview
         assert overview
@@ -178,7 +151,7 @@ def _visit_row(visit: SiteVisit) -> ListRow:
     if visit.phase is InspectionPhase.OPEN and visit.due:
         when = _("Due {day}").format(day=formats.day(visit.due))
     elif visit.verdict and visit.phase not in (InspectionPhase.OPEN, InspectionPhase.CANCELLED):
-        (tone, icon), word = _VERDICTS[visit.verdict], _(VERDICT_NAMES[visit.verdict])
+        (tone, icon), word = VERDICT_LOOKS[visit.verdict], _(VERDICT_NAMES[visit.verdict])
     return ListRow(
         visit.inspection,
         " · ".join(filter(None, (when, purpose_words(visit.purpose)))),
@@ -197,7 +170,9 @@ def _finding_row(each: OpenFinding, imported: bool) -> ListRow:
     finding = each.state.finding
     pills = []
     if severity_is_known(finding, imported=imported):
-        pills.append(PillStatus(_(SEVERITY_NAMES[finding.severity]), _SEVERITIES[finding.severity]))
+        pills.append(
+            PillStatus(_(SEVERITY_NAMES[finding.severity]), SEVERITY_TONES[finding.severity])
+        )
     if each.state.unapproved:
         pills.append(PillStatus(_("Correction awaits approval"), StatusTone.INFO))
     elif each.times > 1:

@@ -3,17 +3,17 @@
 from datetime import date
 from functools import partial
 
-from PySide6.QtCore import QDate, QLocale, QTimer
+from PySide6.QtCore import QDate, QLocale
 
-from holdfast.domain.records import PURPOSE_NAMES
 from holdfast.i18n import _, ngettext
 from holdfast.services.inspecting import reinspections, today
 from holdfast.services.inspecting.today import TodayTask, TodayView
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.notices.unsent_emails import UnsentEmailsBanner
+from holdfast.ui.record.status_style import purpose_words
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -22,6 +22,7 @@ from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.row import ListRow, RowAction
 from holdfast.ui.widgets.row_list import RowList
+from holdfast.ui.widgets.timers import start_timer
 
 #: Begins the key of a follow-up's row, since its inspection may have a row for a draft too.
 _FOLLOW_UP = "follow-up "
@@ -41,23 +42,16 @@ class TodayScreen(Page):
         self.list.triggered.connect(self._act)
         self.list.follow(lambda offset, limit: self._tasks[offset : offset + limit])
         self.add(self._readiness, UnsentEmailsBanner(context, self))
-        self.add(self.list, stretch=1)
-        self.setFocusProxy(self.list)
+        self.add_main(self.list)
         topics = (
             ChangeTopic.OUTBOX,
             ChangeTopic.INSPECTIONS,
             ChangeTopic.SITES,
             ChangeTopic.OFFICE,
         )
-        watch = AutoReloader(self, context.worker, topics, self._load)
+        watch = keep_current(self, context, topics, today.read_day, self._show)
         # The age of the last sync and the date move without any write to say so.
-        ageing = QTimer(self)
-        ageing.timeout.connect(watch.poke)
-        ageing.start(15_000)
-
-    def _load(self) -> None:
-        job = partial(today.read_day, self._context.laptop)
-        self._context.worker.run(job, then=self._show, owner=self)
+        start_timer(self, 15_000, watch.poke)
 
     def _show(self, day: TodayView) -> None:
         when = QLocale().toString(QDate(day.date.year, day.date.month, day.date.day))
@@ -128,30 +122,22 @@ def _as_row(task: TodayTask, today: date, first: bool) -> ListRow:
     if task.due and task.due < today:
         late = (today - task.due).days
         text = ngettext("{n} day overdue", "{n} days overdue", late)
-        pills.append(
-            PillStatus(
-                text.format(n=formats.number(late)), StatusTone.DANGER, "clock-alert-outline"
-            )
-        )
         tone = StatusTone.DANGER
+        pills.append(PillStatus(text.format(n=formats.number(late)), tone, "clock-alert-outline"))
     elif task.due:
         text = _("Due {day}").format(day=formats.day(task.due))
-        pills.append(
-            PillStatus(
-                text, StatusTone.INFO if task.due == today else StatusTone.NEUTRAL, "calendar"
-            )
-        )
+        urgency = StatusTone.INFO if task.due == today else StatusTone.NEUTRAL
+        pills.append(PillStatus(text, urgency, "calendar"))
     if task.returned:
         icon, tone = "undo-variant", StatusTone.WARNING
         pills.insert(0, PillStatus(_("Returned"), tone, icon))
         name, reason = task.returned
         detail = _("{name} returned it: “{reason}”").format(name=name, reason=reason)
-    purpose = _(PURPOSE_NAMES[task.purpose]) if task.purpose in PURPOSE_NAMES else task.purpose
     verb = _("Continue") if task.started or task.returned else _("Start")
     return ListRow(
         _FOLLOW_UP + task.inspection if task.follow_up else task.inspection,
         task.title,
-        " · ".join(filter(None, (task.address, purpose))),
+        " · ".join(filter(None, (task.address, purpose_words(task.purpose)))),
         detail,
         icon,
         tone,

@@ -1,5 +1,6 @@
 """What Unlock and Welcome say about the office on this computer, and its recovery key."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -57,19 +58,13 @@ class HostedOfficeBanner(Banner):
                 require_filled(name, password)
                 require_same(password, again)
                 admin = name.text()
-            new = password.text()
-            self._worker.run_long(
-                lambda _progress: hosting.hosted.open_with_recovery_key(path, admin, new),
-                then=opened,
-                owner=dialog,
-                failed=dialog.fail,
-            )
+            job = partial(hosting.hosted.open_with_recovery_key, path, admin, password.text())
+            self._worker.run_form(dialog, job, opened, long=True)
 
         def opened(_nothing: None) -> None:
             text = _("The office is open until Holdfast closes.")
             if forgot.isChecked():
                 text = _("The office is open. Sign in with the new password.")
-            dialog.accept()
             hosting.served()
             Toast(window, text, "lock-open-outline")
 

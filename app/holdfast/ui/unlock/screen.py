@@ -36,6 +36,7 @@ from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.row import ListRow
 from holdfast.ui.widgets.row_list import RowList
+from holdfast.ui.widgets.timers import start_timer
 from holdfast.ui.worker import BackgroundWorker
 
 if TYPE_CHECKING:
@@ -105,9 +106,7 @@ class UnlockScreen(EntryLayout):
             session.status_changed.connect(self._show_sending)
             self._show_sending()
         # Work leaves behind this screen, by the locked person's sender or by a command.
-        again = QTimer(self)
-        again.timeout.connect(self.refresh)
-        again.start(3000)
+        start_timer(self, 3000, self.refresh)
         if try_keyring:
             # Apart from the password's turn, since a keyring may wait on a prompt of its own.
             job = partial(_open_remembered, [folder for folder, _label in vaults])

@@ -16,12 +16,12 @@ from holdfast.ui.frame.entry_layout import EntryLayout, password_field, require_
 from holdfast.ui.welcome.path_field import PathField
 from holdfast.ui.welcome.restoring import ask_to_restore
 from holdfast.ui.welcome.secret_fields import SecretFields
-from holdfast.ui.widgets import labels, layouts
+from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.icon_label import IconLabel
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.widgets.toast import Toast
 from holdfast.ui.worker import BackgroundWorker
@@ -43,15 +43,9 @@ class WelcomeScreen(EntryLayout):
         self._vaults = list_vaults(home)
         join = button(_("Join"), self._join, kind="primary", name=_("Join an office"))
         subtitle = labels.muted(_("How would you like to begin?"))
-        layouts.add(
-            self.body,
-            column(labels.title(_("Welcome")), subtitle, gap=2),
-            _way(
-                "login-variant",
-                _("Sign in once, then work with or without a signal."),
-                join,
-            ),
-        )
+        self.body.addLayout(column(labels.title(_("Welcome")), subtitle, gap=2))
+        text = _("Sign in once, then work with or without a signal.")
+        self.body.addWidget(_way("login-variant", text, join))
         start = button(_("Start"), self._start, name=_("Start an office on this computer"))
         text = _("Its records stay here, encrypted. You are its admin.")
         self._starting = _way("domain", text, start)
@@ -105,16 +99,9 @@ class WelcomeScreen(EntryLayout):
         def submit() -> None:
             require_filled(office, name, password)
             require_same(password, again)
+            typed = office.text(), name.text(), password.text(), backups.path()
             self._worker.run_long(
-                partial(
-                    _make_office,
-                    self._home,
-                    self._hosted,
-                    office.text(),
-                    name.text(),
-                    password.text(),
-                    backups.path(),
-                ),
+                partial(_make_office, self._home, self._hosted, *typed),
                 title=_("Starting the office"),
                 then=partial(self._enter, dialog),
                 owner=dialog,
@@ -163,11 +150,9 @@ class WelcomeScreen(EntryLayout):
 
 def _way(icon: str, text: str, action: "QPushButton") -> Card:
     card = Card()
-    line = row(IconLabel(icon, "accent", 44, disc=True), gap=16)
-    line.addLayout(column(labels.strong(action.accessibleName()), labels.muted(text), gap=2), 1)
+    words = column(labels.strong(action.accessibleName()), labels.muted(text), gap=2)
     action.setMinimumWidth(92)
-    line.addWidget(action)
-    card.add(line)
+    card.add(row(IconLabel(icon, "accent", 44, disc=True), Stretched(words), action, gap=16))
     return card
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox
 
 from holdfast.i18n import _
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import FormDialog, field
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import panel, row
 from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.worker import BackgroundWorker
 
@@ -23,11 +23,10 @@ class SecretFields:
     def __init__(self, dialog: FormDialog, password_label: str) -> None:
         self._dialog = dialog
         self._password, self._passphrase, self._again = (password_field() for _each in range(3))
-        self._by_password, self._by_browser = QWidget(), QWidget()
-        column(field(password_label, self._password), on=self._by_password)
+        self._by_password = panel(field(password_label, self._password))
         twice = row(field(_("Passphrase"), self._passphrase), field(_("Again"), self._again))
         hint = _("It unlocks your work on this laptop, with or without a connection.")
-        column(twice, labels.muted(hint), gap=6, on=self._by_browser)
+        self._by_browser = panel(twice, labels.muted(hint), gap=6)
         self._sign_on = QCheckBox(_("Use single sign-on, in the browser"))
         dialog.add(self._by_password, self._by_browser, self._sign_on)
         self._by_browser.hide()

@@ -42,7 +42,7 @@ def button(
     name: str = "",
     of: type[QPushButton] = Button,
 ) -> QPushButton:
-    """``name`` is what a screen reader says, where the text alone is not enough."""
+    """A themed button. ``name`` is for screen readers, where the text alone is not enough."""
     made = of(literal(text))
     made.setProperty("kind", kind)
     made.setAccessibleName(name or text)
@@ -63,6 +63,12 @@ def icon_button(icon: str, name: str, on_click: Callable[[], object] | None = No
     made.setProperty("bare", True)
     set_tooltip(made, name)
     return made
+
+
+def relabel(made: QPushButton, text: str) -> None:
+    """Change a button's words, for screen readers too."""
+    made.setText(literal(text))
+    made.setAccessibleName(text)
 
 
 def literal(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from holdfast.ui import icons
-from holdfast.ui.widgets.buttons import button, literal
+from holdfast.ui.widgets.buttons import button, relabel
 from holdfast.ui.widgets.layouts import column
 
 
@@ -24,8 +24,7 @@ class Collapsible(QWidget):
 
     def say(self, text: str) -> None:
         """No words hide the whole fold."""
-        self.toggle.setText(literal(text))
-        self.toggle.setAccessibleName(text)
+        relabel(self.toggle, text)
         if not text or self.parentWidget():
             self.setVisible(bool(text))
 

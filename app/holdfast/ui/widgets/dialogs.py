@@ -218,6 +218,13 @@ def field(label: str, widget: QWidget, hint: str = "") -> Part:
     return parts
 
 
+def message_dialog(parent: QWidget | None, title: str, *parts: Part, width: int = 480) -> None:
+    """Show ``parts`` above a Close button."""
+    dialog = Dialog(parent, title, width)
+    layouts.add(dialog.body, *parts, row(None, button(_("Close"), dialog.accept, kind="primary")))
+    dialog.open()
+
+
 def confirm(
     parent: QWidget,
     title: str,

@@ -39,5 +39,4 @@ class EmptyState(QWidget):
     def say(self, sentence: str, hint: str = "") -> None:
         self.setAccessibleName(sentence)
         self.sentence.setText(sentence)
-        self.hint.setText(hint)
-        self.hint.setVisible(bool(hint))
+        labels.show_text(self.hint, hint)

@@ -6,7 +6,9 @@ Labels wrap. Pass ``wrap=False`` for a short one that shares a row with stretchi
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
+
+from holdfast.ui.widgets.layouts import column
 
 
 def title(text: str = "", *, wrap: bool = True) -> QLabel:
@@ -32,6 +34,17 @@ def body(text: str = "", *, wrap: bool = True, selectable: bool = False) -> QLab
     return label
 
 
+def captioned(caption: str, text: str) -> QVBoxLayout:
+    """A small caption above text that can be selected."""
+    return column(muted(caption), body(text, selectable=True), gap=0)
+
+
+def show_text(label: QLabel, text: str) -> None:
+    """Set a label's text, and hide the label while it has none."""
+    label.setText(text)
+    label.setVisible(bool(text))
+
+
 def set_tooltip(widget: QWidget, text: str) -> None:
     widget.setToolTip(as_tooltip(text))
 
@@ -42,7 +55,7 @@ def as_tooltip(text: str) -> str:
 
 
 class _Wrapped(QLabel):
-    """Qt shapes the text anew whenever a layout asks for the height, and layouts ask often."""
+    """A wrapping label that caches its heights, since layouts ask for them often."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 from holdfast.ui.theme import GAP
 
+
+@dataclass(frozen=True)
+class Stretched:
+    """A part that takes spare room, in proportion to its ``factor``."""
+
+    part: "Part"
+    factor: int = 1
+
+
 #: A widget, a nested layout, or None for space that stretches.
-Part = QWidget | QLayout | None
+Part = QWidget | QLayout | Stretched | None
 
 
 def row(*parts: Part, gap: int = GAP, on: QWidget | None = None) -> QHBoxLayout:
@@ -25,10 +35,19 @@ def column(*parts: Part, gap: int = GAP, on: QWidget | None = None) -> QVBoxLayo
     return layout
 
 
+def panel(*parts: Part, gap: int = GAP) -> QWidget:
+    """A column as one widget, to hide or to scroll."""
+    widget = QWidget()
+    column(*parts, gap=gap, on=widget)
+    return widget
+
+
 def add(layout: QBoxLayout, *parts: Part, stretch: int = 0) -> None:
     for part in parts:
         if part is None:
             layout.addStretch(1)
+        elif isinstance(part, Stretched):
+            add(layout, part.part, stretch=part.factor)
         elif isinstance(part, QLayout):
             layout.addLayout(part, stretch)
         else:
@@ -36,7 +55,7 @@ def add(layout: QBoxLayout, *parts: Part, stretch: int = 0) -> None:
 
 
 def widgets_in(layout: QLayout) -> list[QWidget]:
-    """Not by ``itemAt``: PySide keeps the items that it returns, even after Qt has freed them."""
+    """A layout's widgets, in order. PySide keeps what ``itemAt`` returns after Qt frees it."""
     parent = layout.parentWidget()
     inside = [w for w in parent.findChildren(QWidget) if layout.indexOf(w) >= 0] if parent else []
     return sorted(inside, key=layout.indexOf)
@@ -54,7 +73,7 @@ def clear(layout: QLayout) -> None:
 
 @contextmanager
 def held(layout: QLayout) -> Iterator[None]:
-    """Qt would lay everything out again for each widget that is shown, before there is room."""
+    """Put off laying out. Qt would do it all again for each widget that is shown."""
     layout.setEnabled(False)
     try:
         yield

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from holdfast.i18n import _
 from holdfast.ui.theme import MARGIN
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import icon_button
-from holdfast.ui.widgets.layouts import Part, column, row
+from holdfast.ui.widgets.layouts import Part, Stretched, column, row
 
 
 class Page(QWidget):
@@ -32,26 +32,37 @@ class Page(QWidget):
         self.title = labels.title()
         self.subtitle = labels.muted()
         self.header = row(icon_button("arrow-left", _("Back"), back)) if back else row()
-        self.header.addLayout(column(self.title, self.subtitle, gap=2), 1)
-        layouts.add(self.header, *actions)
+        layouts.add(self.header, Stretched(column(self.title, self.subtitle, gap=2)), *actions)
         self.header.setContentsMargins(MARGIN, 22, MARGIN, 18)
 
         content = QWidget()
         self.body = column(gap=16, on=content)
         self.body.setContentsMargins(MARGIN, 0, MARGIN, 20)
-        whole = column(self.header, gap=0, on=self)
-        whole.addWidget(scrolling(content) if scroll else content, 1)
+        middle = Stretched(scrolling(content) if scroll else content)
+        self._whole = column(self.header, middle, gap=0, on=self)
         self.set_title(title, subtitle)
 
     def set_title(self, title: str, subtitle: str = "") -> None:
         self.setAccessibleName(title)
         self.title.setText(title)
-        self.subtitle.setText(subtitle)
-        self.subtitle.setVisible(bool(subtitle))
+        labels.show_text(self.subtitle, subtitle)
 
     def add(self, *parts: Part, stretch: int = 0) -> None:
         """End with ``None`` to keep short content at the top."""
         layouts.add(self.body, *parts, stretch=stretch)
+
+    def add_main(self, widget: QWidget) -> None:
+        """Add the widget that takes the spare room and the focus."""
+        self.add(widget, stretch=1)
+        self.setFocusProxy(widget)
+
+    def add_bar(self, *parts: Part) -> QFrame:
+        """Add a bar along the foot, which stays in sight when the body scrolls."""
+        bar = QFrame()
+        bar.setObjectName("bar")
+        column(*parts, gap=8, on=bar).setContentsMargins(MARGIN, 10, MARGIN, 10)
+        self._whole.addWidget(bar)
+        return bar
 
 
 def scrolling(content: QWidget) -> QScrollArea:

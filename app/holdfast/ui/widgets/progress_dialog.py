@@ -1,12 +1,12 @@
 """How long work reports its progress and is cancelled. ``BackgroundWorker.run_long`` makes both."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from holdfast.i18n import _
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
+from holdfast.ui.widgets.timers import start_timer
 
 _STEPS = 1000
 
@@ -44,9 +44,7 @@ class ProgressDialog(Dialog):
         self.cancel_button = button(_("Cancel"), self.reject)
         layouts.add(self.body, self.bar, self._text, layouts.row(None, self.cancel_button))
         self.cancel_button.setVisible(cancellable)
-        timer = QTimer(self)
-        timer.timeout.connect(self._show_latest)
-        timer.start(80)
+        start_timer(self, 80, self._show_latest)
 
     def reject(self) -> None:
         """Ask the job to stop. The dialog stays until it has, so the outcome is never a guess."""

@@ -1,10 +1,11 @@
 """A field that searches as a person types."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit
 
 from holdfast.ui import icons
+from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
 
 
@@ -21,9 +22,8 @@ class SearchBox(QLineEdit):
         mark_unconfirmed(self, "")
         self.setClearButtonEnabled(True)
         self.addAction(icons.icon("magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition)
-        self._pause = QTimer(self, singleShot=True, interval=80)
-        self._pause.timeout.connect(self._search)
-        self.textChanged.connect(self._wait)
+        self._pause = delay_timer(self, 80, self._search)
+        self.textChanged.connect(lambda: self._pause.start())
         self.returnPressed.connect(self._search)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.setFocus)
 
@@ -32,9 +32,6 @@ class SearchBox(QLineEdit):
             self.clear()
         else:
             super().keyPressEvent(event)
-
-    def _wait(self) -> None:
-        self._pause.start()
 
     def _search(self) -> None:
         from holdfast.domain.values import clean_text

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
 from holdfast.ui import formats, icons, theme
 from holdfast.ui.widgets import labels
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, panel, row
 from holdfast.ui.widgets.page import scrolling
 
 _TEXT_LEFT = 44
@@ -33,12 +33,10 @@ class Sidebar(QFrame):
         mark = labels.body(wrap=False)
         mark.setPixmap(icons.application_icon().pixmap(36, 36))
         self._caption = labels.muted()
-        names = QWidget()
-        column(labels.heading("Holdfast"), self._caption, gap=0, on=names)
+        names = panel(labels.heading("Holdfast"), self._caption, gap=0)
         self._words = [names]
         self._compact = False
-        brand = row(mark, gap=10)
-        brand.addWidget(names, 1)
+        brand = row(mark, Stretched(names), gap=10)
         brand.setContentsMargins(18, 20, 12, 14)
 
         content = QWidget()
@@ -49,8 +47,7 @@ class Sidebar(QFrame):
 
     def set_caption(self, text: str) -> None:
         """The line under the name: whose vault is open, or which office."""
-        self._caption.setText(text)
-        self._caption.setVisible(bool(text))
+        labels.show_text(self._caption, text)
 
     def add_section(self, title: str = "") -> None:
         """A gap, with a heading if it has a title."""

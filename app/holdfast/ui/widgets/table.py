@@ -32,7 +32,7 @@ class TableColumn(Generic[T]):
 class Table(PagedView[T]):
     """Any objects as rows; ``key`` tells them apart. Enter or a double click emits ``opened``::
 
-    table = Table(worker, _("People"), [Column(_("Name"), lambda p: p.name)], empty,
+    table = Table(worker, _("People"), [TableColumn(_("Name"), lambda p: p.name)], empty,
                   key=lambda p: p.id)
     table.load(lambda offset, limit: people.list(offset=offset, limit=limit))
 
@@ -77,10 +77,8 @@ class Table(PagedView[T]):
 
     def _measure(self) -> None:
         """Needs only grow, so that the columns stay still while a person searches."""
-        metrics, rows = (
-            self.view.fontMetrics(),
-            self._model.rows[:PAGE] + self._model.rows[PAGE:][-PAGE:],
-        )
+        metrics = self.view.fontMetrics()
+        rows = self._model.rows[:PAGE] + self._model.rows[PAGE:][-PAGE:]
         for place, column in enumerate(self._columns):
             for cell in map(column.cell, rows):
                 text, icon = (cell.text, _ICON) if isinstance(cell, PillStatus) else (cell, 0)
