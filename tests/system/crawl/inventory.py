@@ -17,6 +17,7 @@ CONTROLS = {
 DIALOGS = {
     *("QDialog", "QFileDialog", "QPrintDialog", "QMessageBox", "Dialog", "FormDialog"),
     *("confirm", "ask_text", "ask_files", "ask_where", "ask_where_to_save", "ask_printer"),
+    "message_dialog",
 }
 #: Tables that one line of code turns into many controls. Each entry counts by its words.
 TABLES = {"ACTIONS", "STEP_NAMES", "PAGES", "TABS"}

@@ -78,7 +78,6 @@ REASONS = (
         "test_it_sets_the_policy_and_orders_a_wipe_that_an_open_window_obeys",
         [
             "device/wipe_watcher.py: A vault was handed in",
-            "device/wipe_watcher.py: Close",
             "office/devices.py: Fetch its work",
             "office/devices.py: Save…",
         ],
