@@ -28,7 +28,7 @@ from holdfast.domain.records import RE_INSPECTION, ROUTINE
 from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.publishing import published_checklist
-from holdfast.services.supervising import desk, time_correction
+from holdfast.services.supervising import desk
 
 To = Annotated[str, Option("--to", metavar="NAME", help=_("The inspector."))]
 Reason = Annotated[str, Option(metavar="TEXT", help=_("It stays in the inspection's history."))]
@@ -107,7 +107,7 @@ def correct_time(
     return _decided(
         inspection,
         _("Corrected. Its time out and deadlines moved with it."),
-        lambda laptop: time_correction.correct_time(laptop, inspection, time_in, Signer(sign)),
+        lambda laptop: desk.correct_time(laptop, inspection, time_in, Signer(sign)),
     )
 
 

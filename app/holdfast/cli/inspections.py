@@ -34,7 +34,7 @@ from holdfast.services.delivery import outbox
 from holdfast.services.devices import unsent_work
 from holdfast.services.directory import OfficeDirectory, find_person, read_directory
 from holdfast.services.inspecting import drafting, listing, records, reporting
-from holdfast.services.inspecting.file_delivery import files_at_office
+from holdfast.services.inspecting.evidence import files_at_office
 from holdfast.services.inspecting.records import ComparableVersion, InspectionView
 from holdfast.services.office.publishing import published_checklist
 from holdfast.services.sites import site_history

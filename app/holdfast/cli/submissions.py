@@ -14,7 +14,7 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.services.inspecting import evidence, records, submitting
 from holdfast.services.inspecting.report_copies import submit_with_copy
-from holdfast.services.inspecting.verdicts import give_verdict_reason
+from holdfast.services.inspecting.submitting import give_verdict_reason
 
 
 def queued(inspection: str, operation: str, what: str) -> CommandResult:

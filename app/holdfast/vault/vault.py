@@ -18,9 +18,8 @@ from holdfast.vault.disk_reserve import DiskReserve
 from holdfast.vault.drafts import DraftStore
 from holdfast.vault.exports import UnreportedExports
 from holdfast.vault.files import VaultFileStore
-from holdfast.vault.follow_ups import FollowUpQueries
 from holdfast.vault.home import VaultFolder
-from holdfast.vault.inspections import InspectionCache
+from holdfast.vault.inspections import FollowUpQueries, InspectionCache
 from holdfast.vault.metadata import ScratchText, VaultMetadata
 from holdfast.vault.notices import NoticeCache
 from holdfast.vault.open_lock import OpenLock

@@ -16,7 +16,7 @@ from holdfast.services.inspecting import evidence
 from holdfast.services.office import office_settings, people, site_admin
 from holdfast.services.supervising import charts, desk, queues
 from holdfast.ui.desk.bar_chart import BarChart
-from holdfast.ui.photos.tile import PhotoTile
+from holdfast.ui.photos.strip import PhotoTile
 from holdfast.ui.review.values import DiffTextView
 from holdfast.ui.widgets.table import Table
 from tests.support.forms import choose, publish, submit

@@ -8,7 +8,7 @@ from holdfast.services.delivery import actions
 from holdfast.services.inspecting import form_session, submitting
 from holdfast.services.supervising import desk
 from holdfast.ui.frame.pages import AMEND
-from holdfast.ui.photos.tile import PhotoTile
+from holdfast.ui.photos.strip import PhotoTile
 from tests.support.commands import Terminal
 from tests.support.forms import open_form, publish, submit, write
 from tests.unit.photos.test_photos import picture, saved

@@ -16,7 +16,7 @@ from holdfast.services.office import office_settings
 from holdfast.services.supervising import desk
 from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.inspection.finding_card import FindingCard
-from holdfast.ui.photos.tile import PhotoTile
+from holdfast.ui.photos.strip import PhotoTile
 from tests.support.forms import open_form, publish, submit, words_in, write
 from tests.support.printing import print_to_file
 from tests.unit.photos.test_photos import HEIC, is_red, picture, saved

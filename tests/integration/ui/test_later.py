@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLabel, QTabWidget, QWidget
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui.frame import garbage_collector
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.widgets.lazy_tab import LazyTab
+from holdfast.ui.widgets.page import LazyTab
 from holdfast.ui.worker import BackgroundWorker
 
 PRELOAD = """

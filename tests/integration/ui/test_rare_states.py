@@ -8,7 +8,7 @@ from holdfast.domain.content import Finding
 from holdfast.domain.records import Role
 from holdfast.services.inspecting import drafting, evidence
 from holdfast.services.supervising import desk
-from holdfast.ui.photos.tile import PhotoTile
+from holdfast.ui.photos.strip import PhotoTile
 from holdfast.ui.photos.viewer import PhotoViewer
 from tests.support.forms import open_form, publish
 from tests.unit.photos.test_photos import picture, saved

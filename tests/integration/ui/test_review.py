@@ -9,7 +9,7 @@ from holdfast.domain.records import ConflictResolution, InspectionPhase
 from holdfast.services.delivery import reviews
 from holdfast.services.inspecting import evidence
 from holdfast.services.supervising import desk
-from holdfast.ui.photos.tile import PhotoTile
+from holdfast.ui.photos.strip import PhotoTile
 from holdfast.ui.review.field_card import FieldCard
 from holdfast.ui.review.values import DiffTextView
 from tests.support.forms import publish

@@ -8,7 +8,7 @@ from holdfast.domain.records import Role
 from holdfast.services.delivery.reviews import open_review
 from holdfast.services.inspecting import evidence
 from holdfast.services.joining import accounts
-from holdfast.ui.photos.tile import PhotoTile
+from holdfast.ui.photos.strip import PhotoTile
 from tests.integration.devices.laptops import open_tab
 from tests.support.forms import open_form, write
 from tests.support.town import PASSWORD

@@ -209,7 +209,7 @@ REASONS = (
         "It needs an admin who supervises, and a leaver with visits still assigned.",
         "integration/devices/test_being_disabled.py",
         "test_the_window_says_what_is_left_and_reassigns_it",
-        ["office/disabling.py: Reassign…"],
+        ["office/people.py: Reassign…"],
     ),
     Reason(
         "It needs a last visit with a finding that no question covers.",
@@ -221,7 +221,7 @@ REASONS = (
         "It needs a multiple choice whose merged answer breaks its constraint.",
         "integration/ui/test_rare_states.py",
         "test_a_review_takes_ones_own_ticks_for_a_multiple_choice",
-        ["review/custom_value.py: in OwnValue"],
+        ["review/field_card.py: in OwnValue"],
     ),
     Reason(
         "It needs a record with a photo and a file of another kind.",
@@ -245,13 +245,7 @@ REASONS = (
         "It needs a visit that was dated by a wrong clock.",
         "system/scenarios/test_who_where_and_when.py",
         "test_the_supervisor_corrects_the_time_in_the_window",
-        ["record/actions.py: Correct the time…", "record/time_correction.py: Sign and correct"],
-    ),
-    Reason(
-        "It needs an approved visit with an open imminent hazard.",
-        "system/scenarios/test_one_record_everywhere.py",
-        "test_closing_over_an_open_imminent_hazard_takes_a_reason",
-        ["record/close_dialog.py: in ask"],
+        ["record/actions.py: Correct the time…", "record/decisions.py: Sign and correct"],
     ),
     Reason(
         "It needs an office with no sites.",

@@ -16,7 +16,7 @@ from holdfast.services.imports.site_import import import_sites
 from holdfast.services.inspecting import drafting, submitting
 from holdfast.services.office import site_admin
 from holdfast.services.online_actions import perform
-from holdfast.services.supervising import desk, time_correction
+from holdfast.services.supervising import desk
 
 YEAR = timedelta(days=365)
 
@@ -189,9 +189,9 @@ def test_a_visit_signed_next_year_arrives_and_is_approved_only_once_corrected(to
         )
     assert by_the_office.value.code == "wrong-time"
     with pytest.raises(Refused, match="not come yet"):
-        time_correction.correct_time(sam.laptop, inspection, began + timedelta(days=3), sam.signer)
+        desk.correct_time(sam.laptop, inspection, began + timedelta(days=3), sam.signer)
 
-    time_correction.correct_time(sam.laptop, inspection, began, sam.signer)
+    desk.correct_time(sam.laptop, inspection, began, sam.signer)
     desk.approve(sam.laptop, inspection)
 
     record = town.record(inspection)

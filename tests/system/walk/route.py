@@ -23,7 +23,7 @@ from holdfast.ui import errors
 from holdfast.ui.frame.pages import AMEND, PAGES
 from holdfast.ui.inspection.sections import SectionList
 from holdfast.ui.office import import_dialog
-from holdfast.ui.photos.tile import PhotoTile
+from holdfast.ui.photos.strip import PhotoTile
 from holdfast.ui.theme import RESOURCES
 from holdfast.ui.widgets.collapsible import Collapsible
 from holdfast.ui.widgets.sidebar import SidebarEntry

@@ -1,10 +1,11 @@
-"""The office's list of devices, and the secrets and keys that let their vaults be recovered."""
+"""The office's devices, their copies, and the secrets that let their vaults be recovered."""
 
+import uuid
 from datetime import UTC, datetime
 from typing import Any
 
 from pyrage import RecipientError, x25519
-from sqlalchemy import ColumnElement, Connection, delete, func, select, true, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, true, update
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Person, Role
@@ -20,12 +21,12 @@ from holdfast.protocol.devices import (
 )
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import (
+    HANDED_IN,
     TOKEN_SECONDS,
     ApiCaller,
     confirm_password,
     current_person,
 )
-from holdfast.server.access.vault_copies import device_at, shows_wipe
 from holdfast.server.office import Office
 from holdfast.server.records.export_audit import store_log
 from holdfast.server.storage import tables
@@ -166,3 +167,47 @@ def read_log(office: Office, caller: ApiCaller, offset: int) -> DeviceLog:
         return DeviceLog(
             lines=tuple(map(DeviceLogLine.model_validate_json, connection.scalars(page)))
         )
+
+
+def device_at(connection: Connection, named: Any, place: str, name: str, now: datetime) -> str:
+    """The id of the device that is held at ``place``: the one that it names, or a copy of it.
+
+    Laptops imaged from one folder share a credential, so each also names its place (``place_of``).
+    A copy that the office had not heard of takes on any order to wipe the original, since it may
+    be the very laptop that was meant.
+    """
+    order = connection.execute(select(wipes).filter_by(device=named.id)).first()
+    is_there = named.place == place if named.place else named.laptop_name == name
+    here = {"place": place, "laptop_name": name, "seen": int(now.timestamp())}
+    device: str | None = named.id
+    if not is_there or (order and order.state == WipeState.WIPED):
+        here["copy_of"] = named.id
+        listed = select(devices.c.id).filter_by(person=named.person, vault=named.vault, place=place)
+        device = connection.scalar(listed.where(devices.c.id.not_in(HANDED_IN)).limit(1))
+    if device is None:
+        device = uuid.uuid4().hex
+        connection.execute(insert(devices), named._asdict() | here | {"id": device})
+        record_event(connection, now, "vault-copy-found", None, named.person, device)
+        if order and order.ordered_by:
+            ordered = {"state": WipeState.ORDERED.value, "ordered_by": order.ordered_by}
+            connection.execute(insert(wipes), ordered | {"device": device})
+    else:
+        connection.execute(update(devices).filter_by(id=device), here)
+        # A vault that was wiped at the laptop has been put back.
+        absent = {"device": device, "state": WipeState.ABSENT.value}
+        connection.execute(delete(wipes).filter_by(**absent, ordered_by=""))
+        connection.execute(update(wipes).filter_by(**absent).values(state=WipeState.ORDERED.value))
+    return device
+
+
+def shows_wipe(log: DeviceLog, device: Any) -> bool:
+    """Whether this is the log of the device's own laptop, and records a wipe of its vault."""
+    if device.place and device.place != log.place:
+        return False
+    by_name = log.place and not device.place
+    return any(
+        line.event in ("wipe", "ordered-wipe")
+        and line.device in (device.id, device.copy_of)
+        and (not by_name or line.laptop_name == device.laptop_name)
+        for line in log.lines
+    )

@@ -16,8 +16,13 @@ from holdfast.protocol.devices import (
 )
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller
-from holdfast.server.access.devices import end_sign_in, find_device, require_it
-from holdfast.server.access.vault_copies import device_at, shows_wipe
+from holdfast.server.access.devices import (
+    device_at,
+    end_sign_in,
+    find_device,
+    require_it,
+    shows_wipe,
+)
 from holdfast.server.office import Office
 from holdfast.server.records.export_audit import store_log
 from holdfast.server.storage.database import write_rows

@@ -2,19 +2,31 @@
 
 import smtplib
 import ssl
+import time
 from contextlib import closing, suppress
 from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
+from pathlib import Path
+from typing import Final
 
+import httpx
+from pydantic import Field, ValidationError
+
+from holdfast.domain.errors import Refused
 from holdfast.domain.notices import Notice, NoticeEventKind, one_line
-from holdfast.domain.values import clean_text
-from holdfast.server.notices.config import MailConfig
-from holdfast.server.notices.mail_tokens import access_token, forget_token
+from holdfast.domain.values import FrozenModel, clean_text
+from holdfast.proxies import proxy_for
+from holdfast.server.notices.config import MailConfig, MailOAuthConfig
 from holdfast.server.notices.provider import ProviderResult, deferred, failed, trust, unanswered
 from holdfast.server.office import Office
+
+_SECONDS: Final = 15
+#: A token is not used in the last of its life.
+_MARGIN_SECONDS: Final = 120
+_tokens: dict[MailOAuthConfig, tuple[str, float]] = {}
 
 
 def submit(office: Office, mail: MailConfig, notice: Notice, pdf: bytes) -> ProviderResult:
@@ -120,3 +132,44 @@ def _before_data(cause: str, code: int, words: bytes | str) -> ProviderResult:
 def _said(code: int, words: bytes | str) -> str:
     text = words.decode(errors="replace") if isinstance(words, bytes) else words
     return one_line(clean_text(f"{code} {text}"))
+
+
+class _Grant(FrozenModel):
+    access_token: str = Field(pattern=r"^[!-~]+$")
+    expires_in: int = 0
+
+
+class _Error(FrozenModel):
+    error: str
+    error_description: str = ""
+
+
+def access_token(folder: Path, oauth: MailOAuthConfig) -> str | ProviderResult:
+    """A token, or else why the mail cannot go now."""
+    token, good_until = _tokens.get(oauth, ("", 0.0))
+    if token and time.monotonic() < good_until:
+        return token
+    form = oauth.model_dump(include={"client_id", "client_secret", "scope"})
+    try:
+        reply = httpx.post(
+            oauth.token_url,
+            data={"grant_type": "client_credentials", **form},
+            timeout=_SECONDS,
+            verify=trust(folder, oauth.authority),
+            proxy=proxy_for(oauth.token_url),
+            trust_env=False,
+        )
+        if reply.status_code in (httpx.codes.BAD_REQUEST, httpx.codes.UNAUTHORIZED):
+            why = _Error.model_validate_json(reply.content)
+            return failed("login-refused", f"{why.error} {why.error_description}"[:500])
+        grant = _Grant.model_validate_json(reply.raise_for_status().content)
+    except Refused as refused:
+        return failed("unreachable", refused.message)
+    except (httpx.HTTPError, OSError, ValidationError):
+        return deferred("no-token")
+    _tokens[oauth] = grant.access_token, time.monotonic() + grant.expires_in - _MARGIN_SECONDS
+    return grant.access_token
+
+
+def forget_token(oauth: MailOAuthConfig) -> None:
+    _tokens.pop(oauth, None)

@@ -2,20 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Final
 
 from pydantic import TypeAdapter
 
-from holdfast.domain.content import Finding, InspectionContent
+from holdfast.checklists.finding_locations import relocated
+from holdfast.checklists.model import Checklist
+from holdfast.checklists.validation import describe
+from holdfast.domain.content import Finding, InspectionContent, Signature
 from holdfast.domain.drafts import Draft, Signer
 from holdfast.domain.errors import Refused
+from holdfast.domain.merge import FieldMerge, MergeChoice, MergeSide, merge_content
+from holdfast.domain.merge_fields import FieldKind
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import DROPPED
 from holdfast.domain.records import Person
+from holdfast.domain.row_matching import paired
 from holdfast.i18n import _
 from holdfast.services.enqueue import require_allowed
-from holdfast.services.inspecting.draft_merge import combined
 from holdfast.services.inspecting.drafting import DraftView, position_of, sheet_of
 from holdfast.services.inspecting.last_visit import last_findings, site_of
 from holdfast.services.inspecting.submitting import queue_revision
@@ -255,3 +261,52 @@ def _remove_amendment(work: UnitOfWork, inspection_id: str) -> None:
     work.amendments.remove(inspection_id)
     for kind in (_UNREAD, ASIDES, OperationKind.AMEND):
         work.jottings.remove(inspection_id, kind)
+
+
+def combined(
+    checklist: Checklist,
+    base: InspectionContent,
+    typed: InspectionContent,
+    stored: InspectionContent,
+) -> InspectionContent:
+    """Both sides' changes to ``base``. Nobody is asked, since the form shows the result at once."""
+    if typed in (base, stored):
+        return stored
+    if stored == base:
+        return typed
+    describing = partial(describe, checklist)
+    base, stored = paired(base, typed, stored, describing)
+    merging = partial(merge_content, base, typed, stored, describing)
+    choices: dict[str, MergeChoice] = {}
+    merge = merging(choices)
+    while undecided := [each for each in merge.open_choices if each.field not in choices]:
+        for each in undecided:
+            choices[each.field] = MergeChoice(situation=each.situation, take=_side_for(each))
+        merge = merging(choices)
+    content = merge.content.replace(signatures=_signatures(base, typed, stored))
+    began = [each.time_in for each in (typed, stored) if each.time_in not in (None, base.time_in)]
+    content = content.replace(time_in=min(filter(None, began), default=content.time_in))
+    return relocated(checklist, content, (typed, stored))
+
+
+def _side_for(field: FieldMerge) -> MergeSide:
+    """Words are never dropped. Of two single values, the form's is the later."""
+    typed, stored = field.mine, field.theirs
+    if field.info.kind is FieldKind.PROSE and isinstance(typed, str) and isinstance(stored, str):
+        return (
+            MergeSide.MINE
+            if stored in typed
+            else MergeSide.THEIRS
+            if typed in stored
+            else MergeSide.BOTH
+        )
+    return MergeSide.THEIRS if field.info.kind is FieldKind.ENTRY and not typed else MergeSide.MINE
+
+
+def _signatures(
+    base: InspectionContent, typed: InspectionContent, stored: InspectionContent
+) -> tuple[Signature, ...]:
+    """Each counts only if its fingerprint is that of the result."""
+    new = {each.role: each for each in typed.signatures if each not in base.signatures}
+    kept = (s for s in stored.signatures if s in typed.signatures or s not in base.signatures)
+    return tuple(({each.role: each for each in kept} | new).values())

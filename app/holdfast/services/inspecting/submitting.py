@@ -4,17 +4,22 @@ from datetime import datetime
 
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import answer_problems, finalise
-from holdfast.domain.content import InspectionContent, completeness_problems, signature_problems
+from holdfast.domain.content import (
+    InspectionContent,
+    SignerRole,
+    completeness_problems,
+    signature_problems,
+)
 from holdfast.domain.drafts import BaseSnapshot, Draft, Signer, signed
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind, phase_after
 from holdfast.domain.outbox import OutboxEntry
 from holdfast.domain.records import ConflictResolution, InspectionPhase
-from holdfast.domain.values import StrictModel
+from holdfast.domain.values import StrictModel, clean_text
 from holdfast.i18n import _
 from holdfast.protocol.operations import EmptyPayload, RevisionPayload, SettlementPayload
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
-from holdfast.services.inspecting.drafting import DraftView, editable_sheet
+from holdfast.services.inspecting.drafting import DraftView, change_draft, editable_sheet
 from holdfast.services.inspection_state import standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.vault.vault import UnitOfWork
@@ -145,3 +150,21 @@ def _ended(sheet: DraftView) -> InspectionContent:
     if content.time_out and (still_signed or sheet.basis.content.time_out or sheet.basis.replaces):
         return content
     return sheet.stamp.ended(content)
+
+
+def give_verdict_reason(laptop: Laptop, inspection_id: str, reason: str) -> None:
+    """Put it in the draft, if the verdict needs it, just before the draft is submitted."""
+    with laptop.write() as work:
+        sheet = editable_sheet(laptop, work, inspection_id)
+        content = sheet.content.replace(verdict_reason=clean_text(reason))
+        before, after = (finalise(sheet.checklist, each) for each in (sheet.content, content))
+        if after == before:
+            return
+        theirs = before.signature(SignerRole.REPRESENTATIVE)
+        if theirs and theirs.fingerprint == before.fingerprint():
+            message = _(
+                "The site's representative signed without this reason, and their signature would "
+                "be lost. Give it with “holdfast inspections edit”, then have them sign again."
+            )
+            raise Refused("signed", message)
+        change_draft(laptop, work, inspection_id, lambda _checklist, _content: content)

@@ -1,7 +1,7 @@
 """A supervisor's decisions about inspections. Each needs a live link."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import Final
 
 from holdfast.domain.approval import own_visit_problem
@@ -13,7 +13,8 @@ from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE
 from holdfast.domain.records import RE_INSPECTION, ROUTINE, ConflictResolution, InspectionPhase
 from holdfast.domain.values import StrictModel, clean_text
-from holdfast.domain.visit_times import time_problem
+from holdfast.domain.visit_times import TOLERANCE, redated, time_problem
+from holdfast.domain.visits import visitor_of
 from holdfast.i18n import _
 from holdfast.protocol.operations import (
     AmendmentPayload,
@@ -23,6 +24,7 @@ from holdfast.protocol.operations import (
     EmptyPayload,
     ReasonPayload,
     ReassignPayload,
+    RevisionPayload,
     SettlementPayload,
 )
 from holdfast.protocol.refusals import refusal
@@ -35,6 +37,7 @@ from holdfast.services.inspection_state import confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import live_link, perform, send_acts
 from holdfast.services.sites import find_site_in_use
+from holdfast.services.supervising import desk
 from holdfast.services.syncing import refresh
 
 #: Told how many of how many are decided. Once it answers False, no more are sent.
@@ -338,3 +341,24 @@ def _with_reason(
     perform(laptop, decision(laptop, kind, payload, inspection_id, seen))
     with laptop.write() as work:
         work.jottings.remove(inspection_id, kind)
+
+
+def correct_time(
+    laptop: Laptop, inspection_id: str, time_in: datetime, signer: Signer, seen: str | None = None
+) -> None:
+    """Revise the visit to begin at ``time_in``. What was signed on site stays in its history."""
+    basis = desk.decision_basis(laptop, inspection_id, seen)
+    with laptop.read() as work:
+        record, now = work.inspections.get(basis.inspection), laptop.true_time(work)
+        visitor = visitor_of(basis.content, record, basis.assignee, directory_of(work).name_of)
+        checklist = laptop.checklist(work, basis.checklist)
+    if time_in > now + TOLERANCE:
+        raise Refused.invalid([ValidationProblem("time_in", _("That time has not come yet."))])
+    # Content from 0.1.0 is traced to its inspector by the time in, which is about to change.
+    content = redated(basis.content, time_in).replace(inspector=visitor).unsigned()
+    if basis.phase is InspectionPhase.SUBMITTED:
+        revision = RevisionPayload(content=finished(checklist, content, signer, now, complete=True))
+        perform(laptop, NewOperation(OperationKind.SAVE, revision, basis))
+    else:
+        reason = _("The time of the visit was corrected: the laptop's clock was wrong.")
+        desk.amend(laptop, basis.inspection, content, reason, signer, basis.step)

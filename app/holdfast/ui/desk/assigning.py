@@ -1,5 +1,6 @@
 """Giving out work: new assignments, reassigning and re-inspections, of one or of many."""
 
+from collections.abc import Callable, Collection
 from datetime import date, timedelta
 from functools import partial
 
@@ -10,12 +11,14 @@ from holdfast.domain.operations import RULES, OperationKind
 from holdfast.domain.records import PURPOSE_NAMES, RE_INSPECTION
 from holdfast.i18n import _, ngettext
 from holdfast.services.directory import OfficeDirectory
+from holdfast.services.laptop import Laptop
 from holdfast.services.supervising import assignees, desk
+from holdfast.services.supervising.assignees import Assignees
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.desk.assignee_picker import AssigneePicker
 from holdfast.ui.desk.bulk_actions import Named, about, carry_out
 from holdfast.ui.desk.site_selector import SiteSelector
 from holdfast.ui.record.status_style import purpose_words
+from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.layouts import column, row
@@ -134,3 +137,39 @@ def _assigned(count: int) -> str:
 
 def _reassigned(count: int) -> str:
     return ngettext("{n} inspection reassigned.", "{n} inspections reassigned.", count)
+
+
+class AssigneePicker(QWidget):
+    """With ``or_the_same``, each inspection may keep its own inspector, if all of them can."""
+
+    def __init__(self, context: ScreenContext, *, or_the_same: bool = False) -> None:
+        super().__init__()
+        self._context, self._or_the_same = context, or_the_same
+        self._same_offered = False
+        self._people = DropDown("", [(None, _("Choose…"))])
+        self._hint = labels.muted(_("Only people in the site's team are listed."))
+        column(field(_("Inspector"), self._people), self._hint, gap=6, on=self)
+        self.setFocusProxy(self._people)
+
+    def load(self, find: Callable[[Laptop, list[str]], Assignees], ids: Collection[str]) -> None:
+        job = partial(find, self._context.laptop, list(ids))
+        self._context.worker.run(job, then=self._offer, owner=self)
+
+    def _offer(self, found: Assignees) -> None:
+        self._same_offered = self._or_the_same and found.same_inspector
+        first = _("The same inspector") if self._same_offered else _("Choose…")
+        self._people.offer([(None, first), *((each.id, each.name) for each in found.people)])
+        if len(found.teams) > 1:
+            hint = _("Only people in all of these teams are listed: {teams}.")
+        else:
+            hint = _("Only people in the site's team are listed.")
+        self._hint.setText(hint.format(teams=", ".join(found.teams)))
+
+    def chosen(self) -> str:
+        if self._people.value() is None:
+            raise Refused("blank", _("Choose the inspector."))
+        return str(self._people.value())
+
+    def chosen_or_the_same(self) -> str | None:
+        """None for the same inspector."""
+        return self._people.value() if self._same_offered else self.chosen()

@@ -1,6 +1,7 @@
 """One queue of inspections, and the decisions that can be made about several at once."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from typing import Final
 
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from holdfast.domain.content import VERDICT_NAMES, Verdict
 from holdfast.domain.errors import Refused
+from holdfast.domain.records import ROUTINE
 from holdfast.i18n import N_, _, ngettext
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.supervising import desk, queues
@@ -16,14 +18,15 @@ from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk import assigning
 from holdfast.ui.desk.bulk_actions import Named, about, carry_out
-from holdfast.ui.desk.queue_columns import columns_of
 from holdfast.ui.desk.worklist import Query, Worklist
+from holdfast.ui.record.status_style import purpose_words, verdict_status
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.picker import DropDown
-from holdfast.ui.widgets.table import Table
+from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.table import Table, TableColumn
 
 _EMPTY: Final = {
     DeskQueue.CONFLICTS: (
@@ -49,6 +52,7 @@ _EMPTY: Final = {
     DeskQueue.ASSIGNED: (N_("Nothing is assigned"), N_("Press Assign, or look under Coming due.")),
 }
 _NOT_YET_MADE: Final = (DeskQueue.OVERDUE, DeskQueue.ASSIGNED)
+_ALARM = "alarm-light-outline"
 
 
 class QueueTab(Worklist[QueueRow]):
@@ -189,3 +193,64 @@ def _approved(count: int) -> str:
 
 def _closed(count: int) -> str:
     return ngettext("{n} inspection closed.", "{n} inspections closed.", count)
+
+
+def columns_of(queue: DeskQueue) -> list[TableColumn[QueueRow]]:
+    made = TableColumn[QueueRow]
+    site = made(_("Site"), lambda row: row.seen.name)
+    address = made(_("Address"), lambda row: row.seen.address)
+    person = made(_("Inspector"), lambda row: row.person)
+    kind = made(_("Inspection"), _kind)
+    verdict = made(_("Verdict"), _verdict)
+    findings = made(_("Findings"), _findings)
+    if queue is DeskQueue.CONFLICTS:
+        signed = made(_("Signed"), lambda row: formats.age(row.changed_at))
+        return [site, address, person, made(_("Why it is held"), _why_held), signed]
+    if queue is DeskQueue.SUBMITTED:
+        since = made(_("Submitted"), lambda row: formats.age(row.changed_at))
+        return [site, kind, person, verdict, findings, since]
+    if queue in (DeskQueue.OVERDUE, DeskQueue.ASSIGNED):
+        return [site, address, kind, person, made(_("Due"), _due)]
+    deadline = made(_("Correct by"), lambda row: formats.day(row.deadline))
+    return [site, person, verdict, findings, deadline, made(_("Re-inspection"), _follow_up)]
+
+
+def _kind(row: QueueRow) -> str:
+    if row.purpose == ROUTINE:
+        return row.checklist_title
+    return f"{purpose_words(row.purpose)} · {row.checklist_title}"
+
+
+def _due(row: QueueRow) -> str | PillStatus:
+    if row.due and row.due < date.today():
+        return PillStatus(formats.day(row.due), StatusTone.DANGER, "clock-alert-outline")
+    return formats.day(row.due)
+
+
+def _verdict(row: QueueRow) -> str | PillStatus:
+    if row.in_conflict:
+        return PillStatus(_("In conflict"), StatusTone.WARNING, "call-split")
+    return verdict_status(row.verdict) if row.verdict else ""
+
+
+def _findings(row: QueueRow) -> str | PillStatus:
+    if row.imminent:
+        return PillStatus(_("Imminent hazard"), StatusTone.DANGER, _ALARM)
+    return _("{n} open").format(n=row.open_findings) if row.open_findings else _("None open")
+
+
+def _why_held(row: QueueRow) -> str | PillStatus:
+    code = row.conflict.code if row.conflict else ""
+    why = {"reassigned": _("It was reassigned"), "phase-changed": _("It was decided meanwhile")}
+    words = why.get(code, _("It changed at the office"))
+    if row.imminent:
+        return PillStatus(_("Imminent hazard. {why}").format(why=words), StatusTone.DANGER, _ALARM)
+    return words
+
+
+def _follow_up(row: QueueRow) -> str | PillStatus:
+    if row.re_inspection == "done":
+        return PillStatus(_("Carried out"), StatusTone.SUCCESS)
+    if row.re_inspection == "open":
+        return PillStatus(_("Assigned"), StatusTone.INFO, "clipboard-account-outline")
+    return _("Not assigned")

@@ -14,6 +14,7 @@ from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.office.jobs import submit
+from holdfast.ui.widgets.buttons import relabel
 from holdfast.ui.widgets.dialogs import FormDialog
 
 
@@ -67,9 +68,7 @@ class OwnPasswordDialog(ChangePasswordDialog):
         return self._office_failed or self._session.status.link is not LinkState.ONLINE
 
     def _name_way_out(self) -> None:
-        name = _("Later") if self._may_wait() else _("Lock")
-        self.cancel_button.setText(name)
-        self.cancel_button.setAccessibleName(name)
+        relabel(self.cancel_button, _("Later") if self._may_wait() else _("Lock"))
 
     def _look_again(self, topics: frozenset[ChangeTopic]) -> None:
         """A sync may find that it has been changed on another laptop."""

@@ -19,8 +19,7 @@ from holdfast.ui.device.sign_out import ask_to_sign_out
 from holdfast.ui.device.vaults import VaultsTab
 from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.lazy_tab import LazyTab
-from holdfast.ui.widgets.page import Page
+from holdfast.ui.widgets.page import LazyTab, Page
 from holdfast.ui.worker import BackgroundWorker
 
 

@@ -16,9 +16,8 @@ from holdfast.ui import theme
 from holdfast.ui.inspection import summary_panes
 from holdfast.ui.inspection.finding_card import FindingCard
 from holdfast.ui.inspection.form_model import FormModel
-from holdfast.ui.inspection.numbering import QuestionNumbering
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
-from holdfast.ui.inspection.questions import FormPane, QuestionsPane
+from holdfast.ui.inspection.questions import FormPane, QuestionNumbering, QuestionsPane
 from holdfast.ui.inspection.sections import SectionList
 from holdfast.ui.inspection.stray_text import StrayTextBox
 from holdfast.ui.widgets import labels

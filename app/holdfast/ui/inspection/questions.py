@@ -1,15 +1,18 @@
-"""One section's questions. A long section is shown a page at a time, so it stays quick."""
+"""One section's questions and their numbers. A long section is shown a page at a time."""
 
+import re
 from functools import partial
 from typing import Final
 
 from PySide6.QtCore import Qt, Signal
 
-from holdfast.checklists.form import FormChange
+from holdfast.checklists import answers
+from holdfast.checklists.evaluation_plan import plan_for
+from holdfast.checklists.form import ChecklistForm, FormChange
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import CONTAINERS, QuestionKind
+from holdfast.domain.values import normalized
 from holdfast.ui.inspection.form_model import FormModel
-from holdfast.ui.inspection.numbering import QuestionNumbering
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.widgets.layouts import column, held, make_ready
 from holdfast.ui.widgets.timers import delay_timer
@@ -20,6 +23,42 @@ PAGE: Final = 20
 _AT_ONCE: Final = 5
 #: Longer than a held arrow key rests on a question, and shorter than a tap lasts.
 _PAUSE_MS: Final = 50
+
+
+class QuestionNumbering:
+    """Questions that judge the site keep their numbers whatever is hidden, as on paper."""
+
+    def __init__(self, form: ChecklistForm) -> None:
+        self._form = form
+        self._plan = plan_for(form.checklist)
+        judged = [slot for slot in self._plan.slots if answers.is_judged(slot)]
+        labels = (form.checklist.words(slot.question.label) for slot in judged)
+        has_own = any(re.match(r"\d+[.)]", label) for label in labels)
+        self._numbers = {} if has_own else {slot: n for n, slot in enumerate(judged, 1)}
+
+    def number_of(self, item: FormItem) -> int | None:
+        place = self._plan.locate(item.key)
+        return self._numbers.get(place.slot) if place else None
+
+    def matching(self, text: str) -> list[str]:
+        """The keys of shown questions with this number, or else with all of these words."""
+        wanted = normalized(text)
+        items = [each for each in self._form.items() if each.kind not in CONTAINERS]
+        numbered = re.compile(rf"{re.escape(wanted)}(?!\d)")
+        if wanted[:1].isdigit() and (
+            keys := [i.key for i in items if numbered.match(str(self.number_of(i) or i.label))]
+        ):
+            return keys
+        return [
+            item.key
+            for item in items
+            if (
+                words := normalized(
+                    f"{item.label} {item.standard.citation if item.standard else ''}"
+                )
+            )
+            and all(word in words for word in wanted.split())
+        ]
 
 
 class FormPane(WrappedTextWidget):

@@ -16,8 +16,7 @@ from holdfast.domain.values import clean_text
 from holdfast.domain.visit_times import redated
 from holdfast.i18n import _
 from holdfast.services.inspecting import form_session
-from holdfast.services.inspecting.draft_merge import combined
-from holdfast.services.inspecting.form_session import FormSession
+from holdfast.services.inspecting.form_session import FormSession, combined
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader

@@ -1,5 +1,6 @@
 """The office's rules for laptops, and its recovery key."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -7,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from holdfast.domain.device_policy import KEEPS_NAMES, DevicePolicy
 from holdfast.i18n import _
 from holdfast.services.devices import office_devices, recovery_keys
-from holdfast.services.laptop import Account, ChangeTopic
+from holdfast.services.laptop import Account, ChangeTopic, Laptop
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.frame.entry_layout import password_field, require_filled
 from holdfast.ui.office.inputs import NumberInput
 from holdfast.ui.office.jobs import submit
@@ -34,14 +35,12 @@ class PolicyTab(QWidget):
         self._stored: DevicePolicy | None = None
         halves = (column(card, None) for card in (self._rules_card(), self._key_card()))
         column(scrolling(WrappingPair(*halves, gap=16)), on=self)
-        AutoReloader(self, context.worker, [ChangeTopic.OFFICE], self._load)
+        keep_current(self, context, [ChangeTopic.OFFICE], Laptop.account, self._show)
 
     def _rules_card(self) -> Card:
         self._keyring = QCheckBox(_("The system's keyring may open a vault"))
-        self._idle, self._old = (
-            NumberInput(0, 24 * 60, _("minutes")),
-            NumberInput(1, 3650, _("days")),
-        )
+        self._idle = NumberInput(0, 24 * 60, _("minutes"))
+        self._old = NumberInput(1, 3650, _("days"))
         self._idle.setSpecialValueText(_("Never"))
         label = _("After signing out, a laptop keeps")
         self._keeps = DropDown(label, [(keeps, _(words)) for keeps, words in KEEPS_NAMES.items()])
@@ -72,9 +71,6 @@ class PolicyTab(QWidget):
         replace = button(_("Replace the key"), self._ask_to_replace)
         card.add(labels.muted(about), row(test, replace, None), self._verdict)
         return card
-
-    def _load(self) -> None:
-        self._context.worker.run(self._context.laptop.account, then=self._show, owner=self)
 
     def _show(self, account: Account) -> None:
         # What a sync brings must not replace what is being changed.
@@ -133,11 +129,9 @@ class PolicyTab(QWidget):
         def replace(path: Path) -> None:
             done = _("The new key is in {file}, and opened a test bundle.").format(file=path.name)
             typed, laptop = password.text(), self._context.laptop
+            job = partial(recovery_keys.replace_key, laptop, typed, path)
             submit(
-                self._context,
-                dialog,
-                lambda: recovery_keys.replace_key(laptop, typed, path),
-                lambda _public_key: self._verdict.say(done, StatusTone.SUCCESS),
+                self._context, dialog, job, lambda _key: self._verdict.say(done, StatusTone.SUCCESS)
             )
 
         text = _(

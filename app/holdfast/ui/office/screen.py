@@ -12,8 +12,7 @@ from holdfast.services.laptop import ChangeTopic
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.frame.pages import ScreenRef
-from holdfast.ui.widgets.lazy_tab import LazyTab
-from holdfast.ui.widgets.page import Page
+from holdfast.ui.widgets.page import LazyTab, Page
 
 
 class OfficeTab(NamedTuple):

@@ -3,29 +3,98 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Final
 
-from PySide6.QtCore import QBuffer, QMimeData, Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QGridLayout, QProgressBar, QWidget
+from PySide6.QtCore import QBuffer, QMimeData, QRect, QRectF, Qt
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDropEvent,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QGridLayout,
+    QProgressBar,
+    QWidget,
+)
 from shiboken6 import isValid
 
 from holdfast.domain.content import Photo
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.services.inspecting import evidence
-from holdfast.ui import errors
+from holdfast.ui import errors, icons, theme
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.photos.tile import WIDTH, PhotoTile
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.file_dialogs import ask_where
+from holdfast.ui.widgets.labels import set_tooltip
 from holdfast.ui.widgets.layouts import column, row
 
 #: Given the old photo and the new, or None for a removal.
 Edit = Callable[[Photo, Photo | None], object]
 _GAP = 10
+WIDTH: Final = 148
+_PICTURE_HEIGHT: Final = 104
+
+
+class PhotoTile(QAbstractButton):
+    def __init__(self, photo: Photo, *, editable: bool) -> None:
+        super().__init__()
+        self.photo = photo
+        self.is_picture = photo.media_type.startswith("image/")
+        self.image = QImage()
+        self.missing = False
+        invitation = _("Caption or mark…") if editable and self.is_picture else ""
+        self._words = " ".join((photo.caption or photo.name or invitation).split())
+        self.setAccessibleName(photo.caption or photo.name or _("Photo"))
+        set_tooltip(self, photo.caption or photo.name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedSize(WIDTH, _PICTURE_HEIGHT + self.fontMetrics().height() + 6)
+
+    def show_picture(self, data: bytes | None) -> None:
+        self.missing = data is None
+        self.image = QImage.fromData(data or b"")
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = QRectF(1, 1, WIDTH - 2, _PICTURE_HEIGHT - 2)
+        outline = QPainterPath()
+        outline.addRoundedRect(box, 8, 8)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.fillPath(outline, theme.colour("neutral_soft"))
+            if self.image.isNull():
+                name = "image-outline" if self.is_picture else "paperclip"
+                glyph = QRect(0, _PICTURE_HEIGHT // 2 - 16, WIDTH, 32)
+                icons.paint(painter, glyph, "cloud-outline" if self.missing else name, "muted")
+            else:
+                whole = QRectF(self.image.rect())
+                part = QRectF(whole)
+                part.setSize(box.size().scaled(whole.size(), Qt.AspectRatioMode.KeepAspectRatio))
+                part.moveCenter(whole.center())
+                painter.setClipPath(outline)
+                painter.drawImage(box, self.image, part)
+                painter.setClipping(False)
+            focused = self.hasFocus()
+            painter.setPen(QPen(theme.colour("focus" if focused else "line"), 3 if focused else 1))
+            painter.drawPath(outline)
+            painter.setPen(theme.colour("text" if self.photo.caption else "muted"))
+            words = self.fontMetrics().elidedText(self._words, Qt.TextElideMode.ElideRight, WIDTH)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignBottom, words)
 
 
 class PhotoStrip(QWidget):

@@ -10,9 +10,7 @@ from holdfast.domain.visit_times import time_problem
 from holdfast.i18n import N_
 from holdfast.services.inspecting.records import InspectionView
 from holdfast.ui.record import decisions
-from holdfast.ui.record.close_dialog import ask_to_close
-from holdfast.ui.record.decisions import ActionContext
-from holdfast.ui.record.time_correction import ask_for_true_time
+from holdfast.ui.record.decisions import ActionContext, ask_for_true_time, ask_to_close
 
 Offered = Callable[[InspectionView], object]
 

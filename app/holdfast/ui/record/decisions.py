@@ -2,17 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime, time
 from functools import partial
+from textwrap import shorten
 
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtCore import QTime
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTimeEdit, QWidget
 
+from holdfast.domain.drafts import Signer
 from holdfast.domain.operations import OperationKind, phase_after
 from holdfast.domain.records import InspectionPhase
-from holdfast.i18n import _
+from holdfast.domain.visit_times import latest_time_in
+from holdfast.i18n import _, ngettext
+from holdfast.reports.wording import finding_title
 from holdfast.services.inspecting import evidence, reinspections, submitting
 from holdfast.services.inspecting.records import InspectionView
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising import desk, queues
+from holdfast.services.supervising.desk import correct_time
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk import assigning
 from holdfast.ui.frame.pages import AMEND
@@ -20,7 +27,10 @@ from holdfast.ui.notices.prepare_dialog import PrepareDialog
 from holdfast.ui.office.jobs import submit
 from holdfast.ui.record.comment_dialog import ask_for_comment
 from holdfast.ui.reports.preview import ReportPreview
+from holdfast.ui.theme import StatusTone
+from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import relabel
+from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.dialogs import FormDialog, confirm
 
 
@@ -99,21 +109,25 @@ def cancel(reader: ActionContext) -> None:
 def _ask_reason(
     reader: ActionContext,
     kind: OperationKind,
-    decide: Callable[[Laptop, str, str, str], None],
+    decide: Callable[..., None],
     title: str,
     verb: str,
     text: str,
     done: str,
+    warning: str = "",
 ) -> None:
     def ask(kept: str) -> None:
         def send() -> None:
             why, seen = reason.toPlainText(), reader.sheet.basis.step
-            job = partial(decide, reader.laptop, reader.inspection, why, seen)
+            job = partial(decide, reader.laptop, reader.inspection, reason=why, seen=seen)
             submit(reader.context, dialog, job, done)
 
         danger = kind is OperationKind.CANCEL
         dialog = FormDialog(reader.screen, title, verb, text=text, on_submit=send, danger=danger)
-        relabel(dialog.cancel_button, _("Go back"))
+        if warning:
+            dialog.add(Banner(warning, StatusTone.DANGER))
+        else:
+            relabel(dialog.cancel_button, _("Go back"))
         reason = dialog.add_field(_("Reason"), QPlainTextEdit(kept))
         reason.setFixedHeight(110)
         dialog.open()
@@ -193,3 +207,48 @@ def change_due(reader: ActionContext) -> None:
 
 def _it(reader: ActionContext) -> dict[str, str]:
     return {reader.inspection: reader.sheet.visit.site.name}
+
+
+def ask_to_close(reader: ActionContext) -> None:
+    """Say what is still open, and ask for a reason if that is an imminent hazard."""
+    findings, title, verb = reader.sheet.visit.findings, _("Close this inspection?"), _("Close it")
+    text = _("It leaves the desk's queues. It can still be read and amended.")
+    if left := sum(each.is_open for each in findings):
+        found = ngettext("{n} finding is still open.", "{n} findings are still open.", left)
+        text = f"{found.format(n=left)} {text}"
+    if hazards := [finding_title(each.finding) for each in findings if each.is_open_hazard]:
+        warning = _("An imminent hazard is open: {findings}")
+        words = (
+            title,
+            verb,
+            text,
+            _("Closed."),
+            warning.format(findings=shorten("; ".join(hazards), 300)),
+        )
+        _ask_reason(reader, OperationKind.CLOSE, desk.close, *words)
+    else:
+        close = partial(desk.close, reader.laptop, reader.inspection, reader.sheet.basis.step)
+        then = partial(reader.decide, close, partial(reader.context.go.toast, _("Closed.")))
+        confirm(reader.screen, title, text, verb, then)
+
+
+def ask_for_true_time(reader: ActionContext) -> None:
+    def send() -> None:
+        clock = time(hour.time().hour(), hour.time().minute())
+        time_in = datetime.combine(day.value(), clock).astimezone()
+        signer, seen = Signer(name.text()), reader.sheet.basis.step
+        job = partial(correct_time, reader.laptop, reader.inspection, time_in, signer, seen)
+        submit(reader.context, dialog, job, _("The time is corrected. It can now be approved."))
+
+    assert reader.sheet.record
+    latest = latest_time_in(reader.sheet.record).astimezone()
+    text = _(
+        "Ask the inspector when the visit began. It cannot have been later than is shown here. "
+        "The time out and the deadlines move with it, and what was signed stays in the history."
+    )
+    title = _("Correct the time of the visit")
+    dialog = FormDialog(reader.screen, title, _("Sign and correct"), text=text, on_submit=send)
+    day = dialog.add_field(_("Day"), DateEdit(latest.date()))
+    hour = dialog.add_field(_("Time in"), QTimeEdit(QTime(latest.hour, latest.minute)))
+    name = dialog.add_field(_("Your name, as your signature"), QLineEdit())
+    dialog.open()

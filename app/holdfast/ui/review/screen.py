@@ -1,7 +1,9 @@
 """The three-way review: of one's own work, or of a conflict that the office holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
+from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit
@@ -13,14 +15,13 @@ from holdfast.i18n import _, ngettext
 from holdfast.services.delivery import actions, reviews
 from holdfast.services.delivery.review import MergeReview, ReviewSource
 from holdfast.services.devices import exports
-from holdfast.services.laptop import ChangeTopic
+from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.services.supervising import desk
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.prompts import ask_to_export
 from holdfast.ui.frame.save_retry import keep_trying, unsaved_on
 from holdfast.ui.review.fields import ReviewFields
-from holdfast.ui.review.pending_choices import OVER, PendingChoices
 from holdfast.ui.review.timeline import unseen_changes
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
@@ -34,6 +35,9 @@ from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.signature_pad import SignaturePad
 from holdfast.ui.widgets.wrapping import WrappingPair
+
+#: The codes with which there is no review to show.
+OVER: Final = ("no-review", "already-settled", "not-fetched", "not-found")
 
 
 class ReviewScreen(Page):
@@ -297,3 +301,24 @@ class ReviewScreen(Page):
             self._context.worker.run(job, then=open_form, owner=self, failed=self._refused)
 
         self._when_current(make_draft)
+
+
+@dataclass(frozen=True, eq=False)
+class PendingChoices:
+    #: As it was when they were made.
+    review: MergeReview
+    by_field: Mapping[str, MergeSide | str | None]
+
+    @property
+    def title(self) -> str:
+        return self.review.now.title
+
+    def store(self, laptop: Laptop) -> MergeReview:
+        return reviews.choose(laptop, self.review, self.by_field)
+
+    def keep(self, laptop: Laptop) -> None:
+        try:
+            self.store(laptop)
+        except Refused as refused:
+            if refused.code not in OVER:
+                raise

@@ -10,6 +10,7 @@ from holdfast.services.hosting import HostedOffice
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.widgets import labels
+from holdfast.ui.widgets.buttons import relabel
 from holdfast.ui.widgets.dialogs import FormDialog, confirm
 from holdfast.ui.widgets.file_dialogs import ask_where_to_save
 
@@ -50,8 +51,7 @@ class RecoveryKeyDialog(FormDialog):
         self._context, self._hosted = context, hosted
         note = _("Holdfast tests the saved copy, then deletes its own.")
         self.add(labels.muted(note))
-        self.cancel_button.setText(_("Later"))
-        self.cancel_button.setAccessibleName(_("Later"))
+        relabel(self.cancel_button, _("Later"))
 
     def _ask(self) -> None:
         self.set_waiting(False)
@@ -59,14 +59,12 @@ class RecoveryKeyDialog(FormDialog):
         ask_where_to_save_key(self, self._hosted.home, title, file, self._save)
 
     def _save(self, path: Path) -> None:
-        def move(_progress: object) -> None:
+        def move() -> None:
             hosted.save_recovery_key(laptop.account(), path)
 
         def moved(_nothing: None) -> None:
             text = _("The key in {file} opened a test bundle. Keep it off this computer.")
             self._context.go.toast(text.format(file=path.name))
-            self.accept()
 
         laptop, hosted = self._context.laptop, self._hosted
-        self.set_waiting(True)
-        self._context.worker.run_long(move, then=moved, owner=self, failed=self.fail)
+        self._context.worker.run_form(self, move, moved, long=True)

@@ -1,11 +1,12 @@
 """Welcome: join an office, start or restore one on this computer, or try the demo."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from holdfast.i18n import _
 from holdfast.services.hosted.processes import open_demo
@@ -14,7 +15,6 @@ from holdfast.services.vaults import LaptopFolder, list_vaults
 from holdfast.ui.device.proxy import ask_for_proxy
 from holdfast.ui.frame.entry_layout import EntryLayout, password_field, require_filled, require_same
 from holdfast.ui.welcome.path_field import PathField
-from holdfast.ui.welcome.restoring import ask_to_restore
 from holdfast.ui.welcome.secret_fields import SecretFields
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
@@ -179,3 +179,48 @@ def _make_office(
     laptop = accounts.sign_in(home, address, name, password)
     hosted.share_key_with(UnlockedVaultInfo.of(laptop))
     return laptop
+
+
+def ask_to_restore(
+    parent: QWidget, worker: BackgroundWorker, hosted: HostedOffice, then: Callable[[bool], object]
+) -> None:
+    """``then`` is told whether the restored office has an admin, and so is being served."""
+
+    def submit() -> None:
+        file, keys = backup.path(), [each.path() for each in (key, older) if each.is_filled()]
+        worker.run_long(
+            lambda _progress: hosted.restore(file, keys),
+            title=_("Restoring the office"),
+            then=restored,
+            owner=dialog,
+            failed=dialog.fail,
+            cancellable=False,
+        )
+
+    def restored(has_an_admin: bool) -> None:
+        dialog.accept()
+        then(has_an_admin)
+
+    replacing = not hosted.can_be_started()
+    text = _(
+        "The office then runs on this computer, encrypted. Do not run it anywhere else too. "
+        "Nothing in it is public until an admin marks it again."
+    )
+    if replacing:
+        text = _(
+            "This replaces the records of the office on this computer, and signs everyone out. "
+            "The records that are here now are set aside, not deleted."
+        )
+    title, verb = _("Restore an office from a backup"), _("Restore")
+    dialog = FormDialog(
+        parent, title, verb, text=text, on_submit=submit, danger=replacing, width=700
+    )
+    backup = PathField(_("Backup file"))
+    hint = "" if replacing else _("A backup made by Holdfast 0.1.0 needs none.")
+    key = PathField(_("Recovery key file"), hint)
+    hint = _("Only if the key was replaced after the backup was made.")
+    older = PathField(_("Older recovery key file"), hint)
+    dialog.add(backup, key, older)
+    older.setHidden(not replacing)
+    dialog.open()
+    backup.setFocus()

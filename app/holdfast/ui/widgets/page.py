@@ -1,8 +1,9 @@
-"""The frame of a screen."""
+"""The frame of a screen, and the containers that it puts its pages in."""
 
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from holdfast.i18n import _
@@ -74,3 +75,17 @@ def scrolling(content: QWidget) -> QScrollArea:
     content.setObjectName("body")
     area.setWidget(content)
     return area
+
+
+class LazyTab(QWidget):
+    """Holds what ``make`` returns, from when it is first shown."""
+
+    def __init__(self, make: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._make = make
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.layout():
+            made = self._make()
+            column(made, on=self)
+            made.show()
