@@ -2,11 +2,9 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import DROPPED, LIVE, OutboxEntry, OutboxState
 
 #: Until these are accepted, the office has no inspection to hold a conflict on.
-FOUNDATIONS = frozenset({OperationKind.ADD_SITE, OperationKind.OPEN})
 
 
 def blockers(entries: Mapping[str, OutboxEntry]) -> dict[str, OutboxEntry]:
@@ -52,7 +50,7 @@ def sent_despite_blocker(
     submissions = (
         each
         for each, cause in causes.items()
-        if entries[each].is_submission and cause.kind not in FOUNDATIONS and cause.is_refused
+        if entries[each].is_submission and not cause.rule.foundation and cause.is_refused
     )
     return _with_ancestors(entries, submissions) & causes.keys()
 

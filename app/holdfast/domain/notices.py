@@ -201,6 +201,12 @@ class Notice(FrozenModel):
         return once_held - self.reserved - self.spent
 
     @property
+    def awaits_its_report(self) -> bool:
+        """True of a copy that the server has yet to offer to the standing mandate."""
+        untouched = self.state is NoticeState.PREPARED and len(self.timeline) == 1
+        return self.preparation.document is NoticeDocument.COPY and untouched
+
+    @property
     def awaits_printing(self) -> bool:
         in_queue = self.preparation.channel is NoticeChannel.PRINT and self.state is _S.ACCEPTED
         return in_queue and not (

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Final
 
 from holdfast.domain.content import InspectionContent, Verdict
@@ -63,9 +64,6 @@ class OperationKind(StrEnum):
     SET_NOTICE_TERMS = "notice.set-terms"
 
 
-NOTICE_KINDS: Final = frozenset(kind for kind in OperationKind if kind.startswith("notice."))
-
-
 class BaseChangePolicy(StrEnum):
     """What follows when the inspection has a step that the author did not see."""
 
@@ -88,6 +86,22 @@ class OperationRule:
     assignee_only: bool = False
     #: Its content is a signed submission, which the office holds when it cannot be applied.
     held_if_refused: bool = False
+    #: It must say which site it is about.
+    names_site: bool = False
+    #: It makes, offline, a record that other work in the outbox stands on.
+    foundation: bool = False
+    #: Nobody thinks of it as work, so Delivered does not list it.
+    bookkeeping: bool = False
+    #: A person is told if a restore lost it. If not, it is cancelled: a notice may have left.
+    redo_after_restore: bool = True
+
+    @property
+    def opens_inspection(self) -> bool:
+        return self.makes_step and not self.phases
+
+    @property
+    def is_listed_as_delivered(self) -> bool:
+        return self.policy is not DeliveryPolicy.ONLINE_ONLY and not self.bookkeeping
 
 
 def _rule(
@@ -99,15 +113,15 @@ def _rule(
     *,
     step: bool = False,
     to: InspectionPhase | None = None,
-    own: bool = False,
-    held: bool = False,
+    **flags: bool,
 ) -> OperationRule:
-    makes_step = step or to is not None
+    step = step or to is not None
     return OperationRule(
-        title, policy, frozenset(roles), frozenset(phases), on_change, makes_step, to, own, held
+        title, policy, frozenset(roles), frozenset(phases), on_change, step, to, **flags
     )
 
 
+_notice_rule = partial(_rule, redo_after_restore=False)
 _AUTO, _REVALIDATE, _ONLINE = DeliveryPolicy
 _MERGE, _REFUSE = BaseChangePolicy.MERGE, BaseChangePolicy.REFUSE
 _FIELD = (Role.INSPECTOR, Role.SUPERVISOR)
@@ -116,28 +130,32 @@ _SITES = (Role.SUPERVISOR, Role.ADMIN)
 _ADMIN = (Role.ADMIN,)
 _OPEN, _SUBMITTED, _APPROVED, _CLOSED, _CANCELLED = InspectionPhase
 _REVISABLE = (_OPEN, _SUBMITTED)
+_SIGNED = {"assignee_only": True, "held_if_refused": True}
 
 # fmt: off
 RULES: Final[Mapping[OperationKind, OperationRule]] = {
-    OperationKind.ADD_SITE: _rule(N_("Add a site"), _AUTO, (*_FIELD, Role.ADMIN)),
-    OperationKind.OPEN: _rule(N_("Open an unassigned inspection"), _AUTO, _FIELD, to=_OPEN),
+    OperationKind.ADD_SITE: _rule(N_("Add a site"),
+        _AUTO, (*_FIELD, Role.ADMIN), names_site=True, foundation=True),
+    OperationKind.OPEN: _rule(N_("Open an unassigned inspection"),
+        _AUTO, _FIELD, to=_OPEN, names_site=True, foundation=True, bookkeeping=True),
     OperationKind.ADD_EVIDENCE: _rule(N_("Add a comment or photo"), _AUTO, _FIELD, InspectionPhase),
     OperationKind.ISSUE_REPORT: _rule(N_("Keep the site's copy of the report"),
         _AUTO, _FIELD, InspectionPhase),
-    OperationKind.ACKNOWLEDGE: _rule(N_("Acknowledge a revision"), _AUTO, _FIELD, InspectionPhase),
+    OperationKind.ACKNOWLEDGE: _rule(N_("Acknowledge a revision"),
+        _AUTO, _FIELD, InspectionPhase, bookkeeping=True),
 
     OperationKind.SAVE: _rule(N_("Save a revision"),
-        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, step=True, own=True),
+        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, step=True, assignee_only=True),
     OperationKind.SUBMIT: _rule(N_("Submit"),
-        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, to=_SUBMITTED, own=True, held=True),
+        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, to=_SUBMITTED, **_SIGNED),
     OperationKind.RECALL: _rule(N_("Recall a submission"),
-        _REVALIDATE, _FIELD, [_SUBMITTED], _REFUSE, to=_OPEN, own=True),
+        _REVALIDATE, _FIELD, [_SUBMITTED], _REFUSE, to=_OPEN, assignee_only=True),
     OperationKind.WITHDRAW_EVIDENCE: _rule(N_("Withdraw evidence"),
         _REVALIDATE, _FIELD, _REVISABLE, _REFUSE),
     OperationKind.SETTLE_OWN: _rule(N_("Settle one's own conflict"),
-        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, to=_SUBMITTED, own=True, held=True),
+        _REVALIDATE, _FIELD, _REVISABLE, _MERGE, to=_SUBMITTED, **_SIGNED),
 
-    OperationKind.ASSIGN: _rule(N_("Assign"), _ONLINE, _DESK, to=_OPEN),
+    OperationKind.ASSIGN: _rule(N_("Assign"), _ONLINE, _DESK, to=_OPEN, names_site=True),
     OperationKind.REASSIGN: _rule(N_("Reassign"), _ONLINE, _DESK, _REVISABLE),
     OperationKind.SET_DUE: _rule(N_("Change the due date"), _ONLINE, _DESK, _REVISABLE),
     OperationKind.APPROVE: _rule(N_("Approve"),
@@ -149,8 +167,9 @@ RULES: Final[Mapping[OperationKind, OperationRule]] = {
         _ONLINE, _DESK, [_APPROVED, _CLOSED], _REFUSE, to=_SUBMITTED),
     OperationKind.SETTLE: _rule(N_("Settle another's conflict"),
         _ONLINE, _DESK, InspectionPhase, _REFUSE, to=_SUBMITTED),
-    OperationKind.UPDATE_SITE: _rule(N_("Edit, move or retire a site"), _ONLINE, _SITES),
-    OperationKind.MERGE_SITES: _rule(N_("Merge two sites"), _ONLINE, _SITES),
+    OperationKind.UPDATE_SITE: _rule(N_("Edit, move or retire a site"),
+        _ONLINE, _SITES, names_site=True),
+    OperationKind.MERGE_SITES: _rule(N_("Merge two sites"), _ONLINE, _SITES, names_site=True),
     OperationKind.IMPORT_SITES: _rule(N_("Import sites"), _ONLINE, _SITES),
     OperationKind.IMPORT_HISTORY: _rule(N_("Import past inspections"), _ONLINE, _SITES),
     OperationKind.MARK_HISTORY: _rule(N_("Mark past inspections public or private"),
@@ -165,16 +184,18 @@ RULES: Final[Mapping[OperationKind, OperationRule]] = {
     OperationKind.SET_DEVICE_POLICY: _rule(N_("Change the device policy"),
         _ONLINE, (Role.IT, Role.ADMIN)),
 
-    OperationKind.SEND_COPY: _rule(N_("Ask to e-mail the report"), _AUTO, _FIELD, InspectionPhase),
-    OperationKind.PREPARE_NOTICE: _rule(N_("Prepare a notice"),
+    OperationKind.SEND_COPY: _notice_rule(N_("Ask to e-mail the report"),
+        _AUTO, _FIELD, InspectionPhase),
+    OperationKind.PREPARE_NOTICE: _notice_rule(N_("Prepare a notice"),
         _ONLINE, _FIELD, [_APPROVED, _CLOSED], _REFUSE),
-    OperationKind.APPROVE_NOTICE: _rule(N_("Approve a notice"), _ONLINE, _FIELD),
-    OperationKind.SEND_NOTICE: _rule(N_("Send an approved notice"), _ONLINE, _FIELD),
-    OperationKind.CANCEL_NOTICE: _rule(N_("Cancel a notice"), _ONLINE, _FIELD),
-    OperationKind.RECORD_NOTICE: _rule(N_("Record what became of a notice"), _ONLINE, _FIELD),
-    OperationKind.GRANT_MANDATE: _rule(N_("Grant a mandate"), _ONLINE, _ADMIN),
-    OperationKind.REVOKE_MANDATE: _rule(N_("Revoke a mandate"), _ONLINE, _ADMIN),
-    OperationKind.SET_NOTICE_TERMS: _rule(N_("Change the wording or budget of notices"),
+    OperationKind.APPROVE_NOTICE: _notice_rule(N_("Approve a notice"), _ONLINE, _FIELD),
+    OperationKind.SEND_NOTICE: _notice_rule(N_("Send an approved notice"), _ONLINE, _FIELD),
+    OperationKind.CANCEL_NOTICE: _notice_rule(N_("Cancel a notice"), _ONLINE, _FIELD),
+    OperationKind.RECORD_NOTICE: _notice_rule(N_("Record what became of a notice"),
+        _ONLINE, _FIELD),
+    OperationKind.GRANT_MANDATE: _notice_rule(N_("Grant a mandate"), _ONLINE, _ADMIN),
+    OperationKind.REVOKE_MANDATE: _notice_rule(N_("Revoke a mandate"), _ONLINE, _ADMIN),
+    OperationKind.SET_NOTICE_TERMS: _notice_rule(N_("Change the wording or budget of notices"),
         _ONLINE, _ADMIN),
 }
 # fmt: on

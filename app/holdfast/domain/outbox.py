@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Final
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
+from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind, OperationRule
 from holdfast.domain.outcomes import REFUSED, OperationOutcome
 from holdfast.i18n import _
 
@@ -179,6 +179,10 @@ class OutboxEntry:
     def item(self) -> str:
         """All the work on one inspection is one item to a person."""
         return self.inspection or self.id
+
+    @property
+    def rule(self) -> OperationRule:
+        return RULES[self.kind]
 
     @property
     def online_only(self) -> bool:

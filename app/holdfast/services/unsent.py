@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from holdfast.domain.dependencies import (
-    FOUNDATIONS,
     blockers,
     sent_despite_blocker,
     with_descendants,
@@ -30,7 +29,6 @@ from holdfast.sync.own_operations import content_of, payload_of, without_dropped
 from holdfast.vault.drafts import DraftSummary
 from holdfast.vault.vault import UnitOfWork
 
-_BOOKKEEPING = (OperationKind.OPEN, OperationKind.ACKNOWLEDGE)
 _WORLD_MOVED = (
     OperationOutcome.BASE_CHANGED,
     OperationOutcome.PHASE_CHANGED,
@@ -59,7 +57,7 @@ class UnsentItem:
         return [
             entry
             for entry in self.live
-            if not (self.draft and entry.kind in _BOOKKEEPING)
+            if not (self.draft and entry.rule.bookkeeping)
             or entry.state is OutboxState.NEEDS_REVIEW
         ]
 
@@ -91,7 +89,7 @@ class UnsentItem:
         return [
             entry
             for entry in self.stuck
-            if entry.makes_step and entry.kind not in FOUNDATIONS and not entry.online_only
+            if entry.makes_step and not entry.rule.foundation and not entry.online_only
         ]
 
     @property
@@ -243,7 +241,7 @@ def _after_the_world_moved(work: UnitOfWork, unsent: UnsentItem) -> ReviewReason
         return ReviewReason.CLEARED
     if fetched and _was_lost_since(work, unsent):
         return ReviewReason.LOST_BASE
-    if cause.kind in FOUNDATIONS:
+    if cause.rule.foundation:
         return ReviewReason.AUTHORITY if no_access else ReviewReason.SITE_GONE
     has_content = unsent.draft or any(content_of(work, entry) for entry in unsent.chain)
     if not (cause.makes_step and has_content):

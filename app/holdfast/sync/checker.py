@@ -6,7 +6,6 @@ from typing import Final, TypeVar
 
 from holdfast.domain import limits
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.operations import NOTICE_KINDS
 from holdfast.domain.outbox import OutboxEntry, OutboxEvent, OutboxNote, OutboxState
 from holdfast.protocol.messages import (
     Cancellation,
@@ -89,8 +88,7 @@ def _end_old_decisions(session: SyncSession, work: UnitOfWork, ids: Sequence[str
         and entry.note is not OutboxNote.CONFIRMED
     ]
     for entry in undecided:
-        # A notice may have left since the backup was made, so nothing about one is done again.
-        if entry.note is OutboxNote.RESTORING and entry.kind not in NOTICE_KINDS:
+        if entry.note is OutboxNote.RESTORING and entry.rule.redo_after_restore:
             entry.code = LOST_IN_RESTORE
             entry.move(OutboxEvent.UNCLEAR, session.clock.now())
         else:

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, Final
 
 from holdfast.domain.drafts import BaseSnapshot
-from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
+from holdfast.domain.operations import RULES, OperationKind
 from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxNote, OutboxState
 from holdfast.vault.amendments import AMENDED
 from holdfast.vault.files import OWED
@@ -20,16 +20,8 @@ _SELECT: Final = f"SELECT {', '.join(_COLUMNS)} FROM outbox"
 _DEPENDS: Final = _COLUMNS.index("depends")
 _LIVE: Final = f"({', '.join(repr(state.value) for state in sorted(LIVE))})"
 
-#: The kinds whose acceptance a person is shown in Delivered. The rest is bookkeeping.
-DELIVERABLE: Final = frozenset(
-    kind
-    for kind, rule in RULES.items()
-    if rule.policy is not DeliveryPolicy.ONLINE_ONLY
-    and kind not in (OperationKind.OPEN, OperationKind.ACKNOWLEDGE)
-)
-_ACCEPTED: Final = (
-    f"state = 'accepted' AND kind IN ({', '.join(repr(k.value) for k in sorted(DELIVERABLE))})"
-)
+_LISTED: Final = sorted(kind.value for kind, rule in RULES.items() if rule.is_listed_as_delivered)
+_ACCEPTED: Final = f"state = 'accepted' AND kind IN ({', '.join(map(repr, _LISTED))})"
 _SETTLED: Final = f"state = 'replaced' AND note = '{OutboxNote.SETTLED}'"
 #: Several times quicker than calling the enumerations, over thousands of entries.
 _KINDS: Final[dict[str, OperationKind]] = {kind.value: kind for kind in OperationKind}

@@ -4,15 +4,19 @@ Who may is written out here, and not read from the rules that are being tested. 
 scene and returns a function from a user to their operation.
 """
 
+from itertools import count
+
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.domain.operations import OperationKind
 from holdfast.server.notices.worker import work_once
+from holdfast.server.storage.history import read_settings
 from tests.integration.access.world import ADMINS, DESK, FIELD, IT, NOTES
 from tests.integration.server.api import DEPOT, new_id, sha, signed, unsigned
 
 CASES = {}
 OWN = DESK | {"assignee"}
 SITE_KEEPERS = DESK | ADMINS
+_TURNS = count(20)
 REASON = {"reason": "Because"}
 
 
@@ -162,16 +166,25 @@ def _promotion(world):
     return {"id": person["id"], "roles": ["admin"]}
 
 
+def _other_mark(world):
+    with world.office.database.reading() as connection:
+        return {"checklists": {"fire": "fire" not in read_settings(connection).public.checklists}}
+
+
 in_office(OperationKind.IMPORT_HISTORY, SITE_KEEPERS, _history)
 in_office(OperationKind.MARK_HISTORY, SITE_KEEPERS, _imported)
-in_office(OperationKind.MARK_PUBLIC, ADMINS, lambda _: {"checklists": {"fire": True}})
+in_office(OperationKind.MARK_PUBLIC, ADMINS, _other_mark)
 in_office(OperationKind.PUBLISH_CHECKLIST, ADMINS, _uploaded_checklist)
 in_office(OperationKind.RETIRE_CHECKLIST, ADMINS, _published_checklist)
 in_office(OperationKind.SAVE_TEAM, ADMINS, lambda world: {"id": world.team, "name": new_id()})
 in_office(OperationKind.ADD_PERSON, ADMINS, _person)
 in_office(OperationKind.CHANGE_PERSON, ADMINS, _promotion)
 in_office(OperationKind.CONFIGURE, ADMINS, lambda _: {"settings": {"letterhead": new_id()}})
-in_office(OperationKind.SET_DEVICE_POLICY, ADMINS | IT, lambda _: {"policy": {}})
+in_office(
+    OperationKind.SET_DEVICE_POLICY,
+    ADMINS | IT,
+    lambda _: {"policy": {"idle_minutes": next(_TURNS)}},
+)
 
 
 @case(OperationKind.SEND_COPY, {"assignee"})

@@ -1,8 +1,11 @@
 """Every kind of operation, by every role in and out of the team, through every way in."""
 
+import runpy
+
 import pytest
 
 from holdfast.domain.operations import OperationKind
+from holdfast.server import handlers
 from tests.integration.access.kind_cases import CASES
 from tests.integration.access.world import PEOPLE, assert_nothing_leaks
 from tests.integration.server.api import asked, line, new_id
@@ -48,7 +51,19 @@ def test_only_those_who_may_can_do_it(world, kind):
 
     for number, who in enumerate(sorted(allowed)):
         user = world.people[who]
-        user.does((stage(world) if number else operation_of)(user))
+        operation = (stage(world) if number else operation_of)(user)
+        before = world.holdings(but="position")
+        user.does(operation)
+        assert world.holdings(but="position") != before, f"accepted from {who}, to no effect"
+
+
+@pytest.mark.parametrize("kind", OperationKind)
+def test_the_server_cannot_be_imported_while_a_kind_has_no_handler(monkeypatch, kind):
+    parts = [part.HANDLERS for part in vars(handlers).values() if hasattr(part, "HANDLERS")]
+    (holder,) = (part for part in parts if kind in part)
+    monkeypatch.delitem(holder, kind)
+    with pytest.raises(LookupError, match=f"{kind} needs one handler"):
+        runpy.run_path(handlers.__file__)
 
 
 def test_a_colleagues_submission_is_held_and_not_applied(world):

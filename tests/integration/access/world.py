@@ -106,10 +106,15 @@ class World(Town):
             self.sam.does(self.sam.op(kind, seen))
         return seen
 
-    def holdings(self):
+    def holdings(self, but=None):
         kept = [table for table in tables.metadata.sorted_tables if table.name not in _LOGS]
         with self.office.database.reading() as connection:
-            return {table.name: set(connection.execute(select(table))) for table in kept}
+            return {
+                table.name: set(
+                    connection.execute(select(*(c for c in table.c if not (but and but in c.name))))
+                )
+                for table in kept
+            }
 
 
 def assert_nothing_leaks(who, reply):

@@ -9,9 +9,9 @@ import pytest
 from holdfast.domain.errors import OfficeUnreachable, Refused
 from holdfast.domain.notices import NoticeChannel, NoticeEventKind, NoticeState
 from holdfast.protocol.messages import API
+from holdfast.server.batch import saving
 from holdfast.server.notices import recovery, store, worker
 from holdfast.server.office import Office
-from holdfast.server.operations import saving
 from holdfast.server.storage import tables
 from holdfast.services.inspecting.report_copies import submit_with_copy
 from holdfast.services.supervising import notices

@@ -10,9 +10,9 @@ from sqlalchemy import NullPool, create_engine, event, exc, make_url
 
 from holdfast.domain import limits
 from holdfast.server.access.accounts import identify
+from holdfast.server.batch.operation import RawOperation
 from holdfast.server.office import Office
 from holdfast.server.operations.acceptance import accept
-from holdfast.server.operations.parsing import RawOperation
 from holdfast.server.storage.history import lock_history
 from tests.integration.server.api import asked, code_of, line, new_id, sha, signed, unsigned
 from tests.support.postgres import SERVER

@@ -16,7 +16,7 @@ def _stored_outcome():
     yield patch(
         "holdfast.server.operations.dispatch.stored_outcome", lambda _ledger, _arrival: None
     )
-    yield patch("holdfast.server.operations.saving.write_rows", write_rows)
+    yield patch("holdfast.server.batch.saving.write_rows", write_rows)
 
 
 def _base_check():

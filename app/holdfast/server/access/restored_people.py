@@ -1,19 +1,13 @@
 """After a restore, only admins sign in until one has confirmed the list of people."""
 
-from collections.abc import Iterable
-from datetime import datetime
 from typing import Final
 
 from sqlalchemy import Connection, func, select, update
 
 from holdfast.domain.records import Person, Role
-from holdfast.domain.revoked_access import restricted
-from holdfast.protocol.messages import position_of
 from holdfast.protocol.office import PeopleList
 from holdfast.server.access.accounts import ApiCaller, require_admin
-from holdfast.server.batch.state import BatchState
 from holdfast.server.office import Office
-from holdfast.server.operations.saving import save
 from holdfast.server.storage import tables
 from holdfast.server.storage.history import lock_history, record_event
 
@@ -28,23 +22,6 @@ def everyone(connection: Connection) -> list[Person]:
 
 def has_an_admin(connection: Connection) -> bool:
     return any(Role.ADMIN in each.roles and not each.disabled for each in everyone(connection))
-
-
-def keep_restrictions(
-    connection: Connection, later: Iterable[Person], now: datetime
-) -> list[Person]:
-    """Take from the restored people what they had lost in the office that is being replaced."""
-    restored = {person.id: person for person in everyone(connection)}
-    ledger = BatchState("", "", now, position_of(lock_history(connection)))
-    record_event(connection, now, PEOPLE_COMPARED, None)
-    for known in later:
-        was = restored.get(known.id)
-        if was and known.authority > was.authority and (kept := restricted(was, known)) != was:
-            ledger.put_person(kept.replace(authority=known.authority))
-            record_event(connection, now, RESTRICTION_KEPT, None, known.id)
-    if ledger.people:
-        save(connection, ledger)
-    return list(ledger.people.values())
 
 
 def people_list(office: Office, caller: ApiCaller) -> PeopleList:

@@ -11,7 +11,7 @@ from holdfast.domain.values import FrozenModel, Id, Instant
 from holdfast.i18n import _
 from holdfast.protocol.operations import PAYLOAD_VERSION, SendReason, fingerprint
 from holdfast.server.access.accounts import ApiCaller
-from holdfast.server.operations.parsing import RawOperation
+from holdfast.server.batch.operation import RawOperation
 
 
 class SingleOperation(FrozenModel):

@@ -44,9 +44,9 @@ from holdfast.server.api.middleware import (
     too_many_operations,
 )
 from holdfast.server.api.single_operation import SingleOperation, completed
+from holdfast.server.batch.operation import RawOperation
 from holdfast.server.office import Office
 from holdfast.server.operations import acceptance
-from holdfast.server.operations.parsing import RawOperation
 from holdfast.server.records import feed, uploads
 from holdfast.server.storage.history import latest_mark
 

@@ -1,92 +1,126 @@
 """Decides operations about teams, people, checklists and the office's settings."""
 
 from collections.abc import Iterable
+from typing import Any, Final
 
+from sqlalchemy import Connection
+
+from holdfast.checklists.model import Checklist, load_checklist
 from holdfast.domain.errors import Refused
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.record_types import (
+    PEOPLE,
+)
 from holdfast.domain.records import Person, Role, Team
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import invalid, known, missing
+from holdfast.server.batch.handler import Handler
+from holdfast.server.batch.loading import Needs
+from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
+from holdfast.server.office import Office
+from holdfast.server.records.file_access import available_files
+from holdfast.server.storage.history import read_settings
 
 
-def save_team(ledger: BatchState, named: payloads.TeamPayload) -> None:
+def save_team(batch: BatchState, _act: ParsedOperation, named: payloads.TeamPayload) -> None:
     team = Team(id=named.id, name=named.name.strip())
-    _require_own_name(team, ledger.teams.values(), _("Another team already has this name."))
-    if ledger.teams.get(team.id) != team:
-        ledger.put_team(team)
+    _require_own_name(team, batch.teams.values(), _("Another team already has this name."))
+    if batch.teams.get(team.id) != team:
+        batch.teams.put(team)
 
 
-def add_person(ledger: BatchState, new: payloads.NewPerson) -> None:
+def add_person(batch: BatchState, _act: ParsedOperation, new: payloads.NewPerson) -> None:
     person = Person(
         id=new.id,
         name=new.name.strip(),
         roles=tuple(dict.fromkeys(new.roles)),
-        teams=_known_teams(ledger, new.teams),
+        teams=_known_teams(batch, new.teams),
     )
-    if existing := ledger.people.get(person.id):
+    if existing := batch.people.get(person.id):
         if existing != person.replace(authority=existing.authority):
             raise invalid("id", _("Another person already has this id."))
         return
-    _require_own_name(person, ledger.people.values(), _("Someone already has this name."))
-    ledger.put_person(person)
+    _require_own_name(person, batch.people.values(), _("Someone already has this name."))
+    batch.people.put(person)
 
 
-def change_person(ledger: BatchState, change: payloads.PersonChange) -> None:
-    person = known(ledger.people, change.id)
+def change_person(batch: BatchState, _act: ParsedOperation, change: payloads.PersonChange) -> None:
+    person = known(batch.people, change.id)
     changed = person.replace(
         roles=person.roles if change.roles is None else tuple(dict.fromkeys(change.roles)),
-        teams=person.teams if change.teams is None else _known_teams(ledger, change.teams),
+        teams=person.teams if change.teams is None else _known_teams(batch, change.teams),
         disabled=person.disabled if change.disabled is None else change.disabled,
         authority=person.authority + 1,
     )
-    everyone = {**ledger.people, changed.id: changed}.values()
+    everyone = {**batch.people, changed.id: changed}.values()
     if not any(Role.ADMIN in each.roles and not each.disabled for each in everyone):
         message = _("This is the office's last administrator. Make someone else one first.")
         raise invalid("disabled" if changed.disabled else "roles", message)
-    ledger.put_person(changed)
+    batch.people.put(changed)
     if change.sign_out or changed.disabled:
-        ledger.signed_out.add(changed.id)
+        batch.signed_out.add(changed.id)
 
 
-def publish_checklist(ledger: BatchState, key: str) -> None:
-    if published := ledger.versions.get(key):
+def _read_offered(
+    office: Office,
+    snapshot: BatchState,
+    _act: ParsedOperation,
+    new: payloads.ChecklistVersionPayload,
+) -> tuple[str, Checklist]:
+    """The definition that the sender uploaded in order to publish it."""
+    _require_uploaded(office, snapshot, new.checklist)
+    if office.files.size(new.checklist) is None:
+        raise missing(new.checklist)
+    data = office.files.read(new.checklist)
+    try:
+        checklist = load_checklist(data)
+    except Refused as refused:
+        raise invalid("checklist", refused.message) from None
+    return data.decode(), checklist
+
+
+def publish(batch: BatchState, act: ParsedOperation, new: payloads.ChecklistVersionPayload) -> None:
+    if published := batch.versions.get(new.checklist):
         if published.retired:
-            ledger.put_version(published._replace(retired=False))
+            batch.put_version(published._replace(retired=False))
         return
-    offered = known(ledger.offered, key)
-    if isinstance(offered, Refused):
-        raise invalid("checklist", offered.message)
-    definition, checklist = offered
-    for each in ledger.versions.values():
+    definition, checklist = batch.prepared_for(act)
+    for each in batch.versions.values():
         if (each.form_id, each.version) == (checklist.form_id, checklist.version):
             message = _("This version is already published with other content. Give it a new one.")
             raise invalid("version", message)
-    ledger.publish(definition, checklist)
+    batch.publish(definition, checklist)
 
 
-def retire_checklist(ledger: BatchState, key: str) -> None:
-    version = known(ledger.versions, key)
+def retire(batch: BatchState, _act: ParsedOperation, old: payloads.ChecklistVersionPayload) -> None:
+    version = known(batch.versions, old.checklist)
     if not version.retired:
-        ledger.put_version(version._replace(retired=True))
+        batch.put_version(version._replace(retired=True))
 
 
-def configure(ledger: BatchState, configuration: payloads.SettingsPayload) -> None:
-    logo = configuration.settings.logo
-    if logo and logo not in ledger.usable_logos:
-        raise missing(logo)
-    before = ledger.settings or ledger.stored_settings
-    ledger.settings = configuration.settings.replace(public=before.public)
+def _check_logo(
+    office: Office, snapshot: BatchState, _act: ParsedOperation, new: payloads.SettingsPayload
+) -> None:
+    if new.settings.logo:
+        _require_uploaded(office, snapshot, new.settings.logo)
 
 
-def mark_public(ledger: BatchState, change: payloads.PublicChange) -> None:
-    if change.checklists.keys() - {each.form_id for each in ledger.versions.values()}:
+def configure(batch: BatchState, act: ParsedOperation, new: payloads.SettingsPayload) -> None:
+    batch.prepared_for(act)
+    before = batch.settings or batch.stored_settings
+    batch.settings = new.settings.replace(public=before.public)
+
+
+def mark_public(batch: BatchState, _act: ParsedOperation, change: payloads.PublicChange) -> None:
+    if change.checklists.keys() - {each.form_id for each in batch.versions.values()}:
         raise invalid("checklists", _("The office has no such checklist."))
-    if change.finding_text and not ledger.me.reads_inspections:
+    if change.finding_text and not batch.me.reads_inspections:
         message = _("Only an admin who may read inspections can make findings' text public.")
         raise invalid("finding_text", message)
-    settings = ledger.settings or ledger.stored_settings
+    settings = batch.settings or batch.stored_settings
     before = settings.public
     marks = dict.fromkeys(before.checklists, True) | change.checklists
     after = before.replace(
@@ -94,11 +128,22 @@ def mark_public(ledger: BatchState, change: payloads.PublicChange) -> None:
         finding_text=before.finding_text if change.finding_text is None else change.finding_text,
     )
     if after != before:
-        ledger.settings = settings.replace(public=after)
+        batch.settings = settings.replace(public=after)
 
 
-def _known_teams(ledger: BatchState, teams: Iterable[str]) -> tuple[str, ...]:
-    return tuple(known(ledger.teams, team).id for team in dict.fromkeys(teams))
+def set_policy(batch: BatchState, _act: ParsedOperation, change: payloads.PolicyChange) -> None:
+    batch.device_policy = change.policy
+
+
+def _require_uploaded(office: Office, snapshot: BatchState, sha256: str) -> None:
+    me = snapshot.me
+    with office.database.reading() as connection:
+        if Role.ADMIN not in me.roles or not available_files(connection, me, [sha256]):
+            raise missing(sha256)
+
+
+def _known_teams(batch: BatchState, teams: Iterable[str]) -> tuple[str, ...]:
+    return tuple(known(batch.teams, team).id for team in dict.fromkeys(teams))
 
 
 def _require_own_name(record: Team | Person, others: Iterable[Team | Person], taken: str) -> None:
@@ -107,3 +152,27 @@ def _require_own_name(record: Team | Person, others: Iterable[Team | Person], ta
         raise invalid("name", _("Give a name."))
     if any(other.id != record.id and normalized(other.name) == name for other in others):
         raise invalid("name", taken)
+
+
+def _load_settings(connection: Connection, _office: Office, batch: BatchState, _keys: Any) -> None:
+    batch.stored_settings = read_settings(connection)
+
+
+def _settings(needs: Needs, _act: ParsedOperation, _payload: object) -> None:
+    needs.then(_load_settings)
+
+
+def _everyone(needs: Needs, _act: ParsedOperation, _payload: object) -> None:
+    needs.all_of.add(PEOPLE)
+
+
+HANDLERS: Final = {
+    OperationKind.SAVE_TEAM: Handler(save_team, subject="id"),
+    OperationKind.ADD_PERSON: Handler(add_person, _everyone, subject="id"),
+    OperationKind.CHANGE_PERSON: Handler(change_person, _everyone, subject="id"),
+    OperationKind.PUBLISH_CHECKLIST: Handler(publish, prepare=_read_offered, subject="checklist"),
+    OperationKind.RETIRE_CHECKLIST: Handler(retire, subject="checklist"),
+    OperationKind.CONFIGURE: Handler(configure, _settings, prepare=_check_logo),
+    OperationKind.MARK_PUBLIC: Handler(mark_public, _settings),
+    OperationKind.SET_DEVICE_POLICY: Handler(set_policy),
+}

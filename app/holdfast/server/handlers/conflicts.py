@@ -4,35 +4,46 @@ from typing import Final
 
 from holdfast.domain.operations import authority_lacking
 from holdfast.domain.records import Conflict, ConflictResolution, Inspection
+from holdfast.server.batch.denial import OperationDenied, missing
 from holdfast.server.batch.dependencies import applied_base
+from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
-from holdfast.server.operations.parsing import ParsedOperation
 
 HELD_CODES: Final = frozenset(
     {"base-changed", "base-refused", "site-changed", "site-gone", "phase-changed", "reassigned"}
 )
 
 
-def hold(ledger: BatchState, act: ParsedOperation, code: str) -> bool:
+def hold(batch: BatchState, act: ParsedOperation, code: str) -> bool:
     """Keep a refused submission as its author's one open conflict, if it is one to keep."""
     if not act.rule.held_if_refused or act.content is None or code not in HELD_CODES:
         return False
-    inspection = ledger.inspections[act.inspection]
-    if authority_lacking(act.kind, ledger.me, inspection.team, assignee=ledger.sender):
+    inspection = batch.inspections[act.inspection]
+    if authority_lacking(act.kind, batch.me, inspection.team, assignee=batch.sender):
         return False
     for earlier in inspection.open_conflicts:
-        if earlier.author == ledger.sender:
+        if earlier.author == batch.sender:
             inspection = with_closed(inspection, earlier, ConflictResolution.SUPERSEDED, act)
     conflict = Conflict(
         id=act.operation.id,
-        author=ledger.sender,
-        captured_at=act.operation.captured_at or ledger.now,
+        author=batch.sender,
+        captured_at=act.operation.captured_at or batch.now,
         code=code,
-        base=applied_base(ledger, inspection, act.operation.base),
+        base=applied_base(batch, inspection, act.operation.base),
         content=act.content,
     )
-    ledger.put_inspection(inspection.replace(conflicts=(*inspection.conflicts, conflict)))
+    batch.inspections.put(inspection.replace(conflicts=(*inspection.conflicts, conflict)))
     return True
+
+
+def hold_again(batch: BatchState, act: ParsedOperation, code: str) -> tuple[OperationDenied, bool]:
+    """The refusal of a cancelled operation, and whether it is held as it was before a restore."""
+    if not act.rule.held_if_refused or act.content is None:
+        return OperationDenied("cancelled"), False
+    if act.inspection not in batch.inspections:
+        return missing(act.inspection), False
+    code = code if code in HELD_CODES else "base-changed"
+    return OperationDenied(code), hold(batch, act, code)
 
 
 def with_closed(

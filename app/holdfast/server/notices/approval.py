@@ -29,11 +29,11 @@ def is_amended(notice: Notice, inspection: Inspection) -> bool:
     return not approved or inspection.revisions[-1].id != notice.preparation.revision
 
 
-def has_nothing_to_correct(ledger: BatchState, inspection_id: str) -> bool:
-    """The ledger must hold the inspection's re-inspections."""
-    inspection = ledger.inspections[inspection_id]
+def has_nothing_to_correct(batch: BatchState, inspection_id: str) -> bool:
+    """The batch must hold the inspection's re-inspections."""
+    inspection = batch.inspections[inspection_id]
     history = FindingHistory(
-        each for each in ledger.inspections.values() if each.site == inspection.site
+        each for each in batch.inspections.values() if each.site == inspection.site
     )
     return not leaves_work_to_do(inspection.content, history.states(inspection_id))
 
@@ -44,105 +44,112 @@ def recipient(site: Site, channel: NoticeChannel, to: str) -> str:
     return full_address(identity_of(site)) if own else to
 
 
-def outdated(ledger: BatchState, notice: Notice) -> str | None:
+def outdated(batch: BatchState, notice: Notice) -> str | None:
     """Why what was prepared is no longer true, as one of the causes."""
-    book, prepared = ledger.book, notice.preparation
-    quote, site = prepared.quote, ledger.sites[notice.site]
-    if is_amended(notice, ledger.inspections[prepared.inspection]):
+    mailing, prepared = batch.mailing, notice.preparation
+    quote, site = prepared.quote, batch.sites[notice.site]
+    if is_amended(notice, batch.inspections[prepared.inspection]):
         return "amended"
     if prepared.document is NoticeDocument.NOTICE and has_nothing_to_correct(
-        ledger, prepared.inspection
+        batch, prepared.inspection
     ):
         return "nothing-to-correct"
     if prepared.document is NoticeDocument.NOTICE and site.revision != prepared.site_revision:
         return "site-changed"
-    if ledger.now >= quote.expires_at:
+    if batch.now >= quote.expires_at:
         return "quote-lapsed"
-    if prepared.channel not in book.senders:
+    if prepared.channel not in mailing.senders:
         return "no-channel"
     own_price = prepared.channel is not NoticeChannel.GATEWAY
-    repriced = own_price and book.terms.price(prepared.channel) != quote.amount
-    other_currency = quote.amount and quote.currency != book.terms.currency
-    if repriced or other_currency or book.senders[prepared.channel] != prepared.sender:
+    repriced = own_price and mailing.terms.price(prepared.channel) != quote.amount
+    other_currency = quote.amount and quote.currency != mailing.terms.currency
+    if repriced or other_currency or mailing.senders[prepared.channel] != prepared.sender:
         return "terms-changed"
     return None
 
 
-def standing_approvals(ledger: BatchState, notice: Notice) -> list[NoticeApproval]:
+def standing_approvals(batch: BatchState, notice: Notice) -> list[NoticeApproval]:
     """Those of this very fingerprint, by people who could still give them."""
     fingerprint = notice.fingerprint
-    given = ledger.book.approvals[notice.id]
-    return [a for a in given if a.fingerprint == fingerprint and _stands(ledger, notice, a)]
+    given = batch.mailing.approvals[notice.id]
+    return [a for a in given if a.fingerprint == fingerprint and _stands(batch, notice, a)]
 
 
-def _stands(ledger: BatchState, notice: Notice, approval: NoticeApproval) -> bool:
-    person = ledger.people[approval.by]
+def _stands(batch: BatchState, notice: Notice, approval: NoticeApproval) -> bool:
+    person = batch.people[approval.by]
     if authority_lacking(OperationKind.APPROVE_NOTICE, person, notice.team):
         return False
     if approval.mandate is None:
         return Role.SUPERVISOR in person.roles
-    return ledger.book.mandates[approval.mandate].lapse(ledger.now.date()) is None
+    return batch.mailing.mandates[approval.mandate].lapse(batch.now.date()) is None
 
 
-def approve(ledger: BatchState, notice: Notice, person: Person, approval_id: str) -> Notice:
+def approve(batch: BatchState, notice: Notice, person: Person, approval_id: str) -> Notice:
     """In their own right if they are a supervisor, and otherwise under a mandate."""
     own_right = Role.SUPERVISOR in person.roles
-    mandate = None if own_right else _use_mandate(ledger, notice, person.id)
-    return _record_approval(ledger, notice, person.id, approval_id, mandate)
+    mandate = None if own_right else _use_mandate(batch, notice, person.id)
+    return _record_approval(batch, notice, person.id, approval_id, mandate)
 
 
-def approve_copy(ledger: BatchState, notice: Notice, author: str) -> Notice:
-    mandate = _use_mandate(ledger, notice, None)
-    return _record_approval(ledger, notice, author, f"standing:{notice.id}"[:80], mandate)
+def approve_copy(batch: BatchState, notice: Notice, author: str) -> Notice:
+    mandate = _use_mandate(batch, notice, None)
+    return _record_approval(batch, notice, author, f"standing:{notice.id}"[:80], mandate)
 
 
 def _record_approval(
-    ledger: BatchState, notice: Notice, by: str, approval_id: str, mandate: str | None
+    batch: BatchState, notice: Notice, by: str, approval_id: str, mandate: str | None
 ) -> Notice:
-    ledger.book.put_approval(
+    batch.mailing.put_approval(
         NoticeApproval(
             id=approval_id,
             notice=notice.id,
             fingerprint=notice.fingerprint,
             by=by,
-            at=ledger.now,
+            at=batch.now,
             mandate=mandate,
         )
     )
-    return notice.after(NoticeEventKind.APPROVED, ledger.now, by=by, mandate=mandate)
+    return notice.after(NoticeEventKind.APPROVED, batch.now, by=by, mandate=mandate)
 
 
-def _use_mandate(ledger: BatchState, notice: Notice, holder: str | None) -> str:
+def _use_mandate(batch: BatchState, notice: Notice, holder: str | None) -> str:
     channel, cost, code = notice.preparation.channel, notice.preparation.quote.amount, "no-mandate"
-    for mandate in list(ledger.book.mandates.values()):
+    for mandate in list(batch.mailing.mandates.values()):
         if (mandate.bounds.holder, mandate.bounds.channel) != (holder, channel):
             continue
-        if hindrance := mandate.hindrance(ledger.now.date(), cost):
+        if hindrance := mandate.hindrance(batch.now.date(), cost):
             code = hindrance
             continue
-        ledger.book.put_mandate(
+        batch.mailing.put_mandate(
             mandate.replace(used_count=mandate.used_count + 1, used_cost=mandate.used_cost + cost)
         )
         return mandate.id
     raise OperationDenied(code)
 
 
-def require_room(ledger: BatchState, notice: Notice) -> None:
+def committed(batch: BatchState) -> int:
+    """What all the office's notices have reserved and spent, with this batch's changes."""
+    now = sum(n.reserved + n.spent for n in map(batch.notices.__getitem__, batch.notices.changed))
+    before = sum(n.reserved + n.spent for n in batch.notices.changed.values() if n)
+    return batch.mailing.committed + now - before
+
+
+def require_room(batch: BatchState, notice: Notice) -> None:
     """It repeats nothing that its approver was not shown, and the budget can bear it."""
-    book, prepared = ledger.book, notice.preparation
-    if unseen := set(already_sent(ledger, prepared)) - set(prepared.repeats):
+    prepared = notice.preparation
+    if unseen := set(already_sent(batch, prepared)) - set(prepared.repeats):
         raise OperationDenied("notice-repeats", about=min(unseen))
-    if prepared.quote.amount > max(0, book.terms.budget - book.committed):
+    if prepared.quote.amount > max(0, batch.mailing.terms.budget - committed(batch)):
         raise OperationDenied("over-budget")
 
 
-def already_sent(ledger: BatchState, prepared: PreparedNotice) -> tuple[str, ...]:
+def already_sent(batch: BatchState, prepared: PreparedNotice) -> tuple[str, ...]:
     def what(each: PreparedNotice) -> tuple[str, ...]:
         to = normalized(recipient(site, each.channel, each.to))
         return (each.inspection, each.revision, each.document, each.channel, to)
 
-    site = ledger.sites[ledger.inspections[prepared.inspection].site]
-    others = ledger.book.notices.values()
+    site = batch.sites[batch.inspections[prepared.inspection].site]
+    others = batch.notices.values()
     return tuple(
         sorted(
             n.id for n in others if n.state in COMMITTED and what(n.preparation) == what(prepared)

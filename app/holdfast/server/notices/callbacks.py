@@ -36,10 +36,10 @@ def receive(office: Office, body: bytes, headers: Mapping[str, str]) -> None:
     row = (headers["webhook-id"], callback.attempt, office.now().isoformat(), callback.to_json())
     with office.database.writing() as connection:
         write_rows(connection, tables.callbacks, [row], "keep")
-    with store.changing(office) as (connection, ledger):
+    with store.changing(office) as (connection, batch):
         for notice in store.read_notices(connection, tables.notices.c.attempt, [callback.attempt]):
-            ledger.book.notices[notice.id] = notice
-            ledger.book.put(with_callbacks(connection, office, notice, ledger.now))
+            batch.notices[notice.id] = notice
+            batch.notices.put(with_callbacks(connection, office, notice, batch.now))
 
 
 def with_callbacks(connection: Connection, office: Office, notice: Notice, now: datetime) -> Notice:

@@ -1,10 +1,8 @@
 """Making a notice ready before the lock is taken: its PDF, its recipient and its quote."""
 
 import hashlib
-from collections.abc import Sequence
-from datetime import date
-
-from sqlalchemy import Connection
+from datetime import date, timedelta
+from typing import Final
 
 from holdfast.checklists.finding_locations import located
 from holdfast.domain.content import Finding
@@ -20,68 +18,74 @@ from holdfast.domain.notices import (
     number_of,
     one_line,
 )
-from holdfast.domain.records import InspectionPhase, OfficeSettings
+from holdfast.domain.record_types import (
+    PEOPLE,
+)
+from holdfast.domain.records import Inspection, InspectionPhase, OfficeSettings
 from holdfast.domain.sites import Site
 from holdfast.domain.visits import identity_of, site_as_seen, visitor_of
 from holdfast.i18n import _
 from holdfast.protocol import notices as payloads
 from holdfast.reports.wording import full_address
-from holdfast.server.access.accounts import find_person
-from holdfast.server.batch.denial import OperationDenied, invalid
+from holdfast.server.batch.denial import OperationDenied, invalid, known, require_authority
+from holdfast.server.batch.dependencies import applied_base
+from holdfast.server.batch.loading import load_records
+from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
-from holdfast.server.handlers.notices import QUOTE_STANDS, require_preparable
 from holdfast.server.notices import gateway, store
-from holdfast.server.notices.approval import recipient
+from holdfast.server.notices.approval import has_nothing_to_correct, recipient
 from holdfast.server.office import Office
-from holdfast.server.operations.parsing import ParsedOperation
+from holdfast.server.records.follow_ups import parsed_checklists
 from holdfast.server.storage.history import read_settings
 
+#: For the channels that the office prices itself.
+QUOTE_STANDS: Final = timedelta(days=14)
 
-def read_letterhead(connection: Connection, ledger: BatchState) -> OfficeSettings:
-    """Also brings the inspectors' names into the ledger."""
-    authors: set[str | None] = set()
-    for each in ledger.inspections.values():
-        authors |= {
-            each.assignee,
-            *(s.author for s in each.steps),
-            *(c.author for c in each.conflicts),
-        }
-    for author in filter(None, authors):
-        if person := find_person(connection, author):
-            ledger.people.setdefault(person.id, person)
-    return read_settings(connection)
+
+def require_preparable(batch: BatchState, act: ParsedOperation) -> tuple[Inspection, Site]:
+    inspection = known(batch.inspections, act.inspection)
+    if not batch.from_program:
+        require_authority(act.kind, batch.me, inspection.team)
+    elif inspection.team not in batch.me.teams:
+        raise OperationDenied("not-in-team")
+    if inspection.phase not in act.rule.phases:
+        raise OperationDenied("phase-changed")
+    if applied_base(batch, inspection, act.operation.base) != inspection.head.id:
+        raise OperationDenied("base-changed")
+    if inspection.imported and len(inspection.steps) == 1:
+        raise invalid("inspection", _("An imported inspection was never approved here."))
+    if has_nothing_to_correct(batch, inspection.id):
+        raise invalid("inspection", _("It has nothing left to correct, so there is no notice."))
+    return inspection, batch.sites[inspection.site]
+
+
+def _read_letter_facts(office: Office, snapshot: BatchState) -> OfficeSettings:
+    """Returns the letterhead, and loads the inspectors' names and the checklists that name rows."""
+    with office.database.reading() as connection:
+        load_records(connection, snapshot, PEOPLE, None)
+        keys = {each.checklist for each in snapshot.inspections.values()}
+        snapshot.checklists.update(parsed_checklists(connection, office, keys))
+        return read_settings(connection)
 
 
 def draw_up(
-    office: Office, snapshot: BatchState, settings: OfficeSettings, acts: Sequence[ParsedOperation]
-) -> dict[str, PreparedNotice | OperationDenied]:
+    office: Office, snapshot: BatchState, act: ParsedOperation, new: payloads.NewNotice
+) -> PreparedNotice:
     """Renders and quotes, with no transaction open. The rules judge it all again under the lock."""
-    drawn: dict[str, PreparedNotice | OperationDenied] = {}
-    for act in acts:
-        if isinstance(act.payload, payloads.NewNotice):
-            try:
-                drawn[act.operation.id] = _drawn_up(office, snapshot, settings, act, act.payload)
-            except OperationDenied as denial:
-                drawn[act.operation.id] = denial
-            except Refused as refused:
-                drawn[act.operation.id] = OperationDenied(
-                    "no-quote", [ValidationProblem("", refused.message)]
-                )
-    return drawn
+    try:
+        return _drawn_up(office, snapshot, act, new)
+    except Refused as refused:
+        raise OperationDenied("no-quote", [ValidationProblem("", refused.message)]) from None
 
 
 def _drawn_up(
-    office: Office,
-    snapshot: BatchState,
-    settings: OfficeSettings,
-    act: ParsedOperation,
-    new: payloads.NewNotice,
+    office: Office, snapshot: BatchState, act: ParsedOperation, new: payloads.NewNotice
 ) -> PreparedNotice:
     # The typesetter is slow to load, and most server processes never need it.
     from holdfast.reports.notice import NoticeLetter, render_notice
 
     inspection, site = require_preparable(snapshot, act)
-    terms, sender = snapshot.book.terms, snapshot.book.senders.get(new.channel)
+    terms, sender = snapshot.mailing.terms, snapshot.mailing.senders.get(new.channel)
     if sender is None:
         raise OperationDenied("no-mail" if new.channel is NoticeChannel.EMAIL else "no-gateway")
     to = recipient(site, new.channel, new.to.strip())
@@ -89,6 +93,7 @@ def _drawn_up(
         raise invalid("to", mistake)
     if new.options and new.channel is not NoticeChannel.GATEWAY:
         raise invalid("options", _("Only the fax or letter service takes options."))
+    settings = _read_letter_facts(office, snapshot)
     names = {person.id: person.name for person in snapshot.people.values()}
     content = inspection.content
     inspector = visitor_of(content, inspection, inspection.assignee, lambda key: names.get(key, ""))

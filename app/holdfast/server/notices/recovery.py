@@ -20,16 +20,18 @@ LONGEST_QUEUED: Final = timedelta(minutes=10)
 def after_restore(office: Office) -> int:
     """Call on a restored office before it is served. Returns how many notices are now in doubt."""
     unfinished = (NoticeState.PREPARED, NoticeState.QUEUED, NoticeState.SUBMITTING)
-    with store.changing(office) as (connection, ledger):
+    with store.changing(office) as (connection, batch):
         doubted = 0
         for notice in store.read_notices(connection, tables.notices.c.state, unfinished):
-            needs_a_person = notice.allows(
-                NoticeEventKind.RESTORED
-            ) and not store.awaits_its_report(notice)
+            needs_a_person = (
+                notice.allows(NoticeEventKind.RESTORED) and not notice.awaits_its_report
+            )
             if needs_a_person:
-                ledger.book.put(notice.after(NoticeEventKind.RESTORED, ledger.now))
+                batch.notices.put(notice.after(NoticeEventKind.RESTORED, batch.now))
             else:
-                ledger.book.put(notice.after(NoticeEventKind.UNKNOWN, ledger.now, cause="restored"))
+                batch.notices.put(
+                    notice.after(NoticeEventKind.UNKNOWN, batch.now, cause="restored")
+                )
                 doubted += 1
     return doubted
 
@@ -37,11 +39,13 @@ def after_restore(office: Office) -> int:
 def on_start(office: Office) -> None:
     """What has waited long may be from a backup that was put back on another machine."""
     table = tables.notices.c
-    with store.changing(office) as (connection, ledger):
-        old = table.since < int((ledger.now - LONGEST_QUEUED).timestamp())
+    with store.changing(office) as (connection, batch):
+        old = table.since < int((batch.now - LONGEST_QUEUED).timestamp())
         query = select(table.record).where(table.state == NoticeState.QUEUED.value, old)
         for notice in map(Notice.model_validate_json, connection.scalars(query)):
-            ledger.book.put(notice.after(NoticeEventKind.UNKNOWN, ledger.now, cause="old-at-start"))
+            batch.notices.put(
+                notice.after(NoticeEventKind.UNKNOWN, batch.now, cause="old-at-start")
+            )
     _end_groundless(office)
 
 
@@ -51,20 +55,20 @@ def _end_groundless(office: Office) -> None:
     # Quotation marks in people's text are escaped, so these match only the record's own fields.
     unprinted = table.record.contains('"channel":"print"') & ~table.record.contains('"printed"')
     waiting = table.state.in_(UNSENT) | ((table.state == NoticeState.ACCEPTED.value) & unprinted)
-    with store.changing(office) as (connection, ledger):
+    with store.changing(office) as (connection, batch):
         ids = connection.scalars(select(table.id).where(waiting)).all()
-        store.open_book(connection, office, ledger, ids)
-        store.load_subjects(connection, ledger)
-        for notice in list(ledger.book.notices.values()):
+        store.load_notices(connection, office, batch, ids)
+        store.load_subjects(connection, office, batch)
+        for notice in map(batch.notices.__getitem__, ids):
             prepared = notice.preparation
             unsent = notice.state in UNSENT or notice.awaits_printing
             if not (unsent and prepared.document is NoticeDocument.NOTICE):
                 continue
-            if approval.has_nothing_to_correct(ledger, prepared.inspection):
+            if approval.has_nothing_to_correct(batch, prepared.inspection):
                 # One in the print queue has not left either.
                 queued = notice.replace(state=NoticeState.QUEUED)
-                ledger.book.put(
-                    queued.after(NoticeEventKind.ENDED, ledger.now, cause="nothing-to-correct")
+                batch.notices.put(
+                    queued.after(NoticeEventKind.ENDED, batch.now, cause="nothing-to-correct")
                 )
 
 

@@ -1,33 +1,33 @@
-"""Reads a book from the office's tables and writes its changes back."""
+"""Reads notices, and the terms, budget and mandates that they are judged by."""
 
 import hashlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from holdfast.domain.notices import (
-    UNSENT,
     Mandate,
     Notice,
     NoticeApproval,
     NoticeBudget,
     NoticeChannel,
     NoticeDocument,
-    NoticeEventKind,
     NoticeSettings,
-    NoticeState,
 )
-from holdfast.domain.records import Inspection, Person
-from holdfast.domain.sites import Site
+from holdfast.domain.record_types import (
+    NOTICES,
+    PEOPLE,
+)
 from holdfast.protocol.messages import position_of
+from holdfast.server.batch.loading import load_chains, load_records
+from holdfast.server.batch.saving import save
 from holdfast.server.batch.state import BatchState
 from holdfast.server.office import Office
-from holdfast.server.records.follow_ups import chained_ids
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among, write_rows
-from holdfast.server.storage.history import lock_history, record_event, store_mark
+from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.history import lock_history, record_event
 
 
 def senders_of(office: Office) -> Mapping[NoticeChannel, str]:
@@ -82,97 +82,45 @@ def may_show(connection: Connection, notice: Notice) -> bool:
     return connection.scalar(shown.limit(1)) is not None
 
 
-def open_book(
-    connection: Connection, office: Office, ledger: BatchState, ids: Collection[str]
+def load_notices(
+    connection: Connection, office: Office, batch: BatchState, ids: Collection[str]
 ) -> None:
-    """These notices, and all that the rules consult about them."""
-    book = ledger.book
-    book.senders, book.terms = senders_of(office), read_terms(connection)
-    book.mandates = {each.id: each for each in read_mandates(connection)}
-    notices = read_notices(connection, tables.notices.c.id, ids)
-    book.notices.update({each.id: each for each in notices})
-    for record in _records(connection, tables.approvals, ids, "notice"):
+    """Loads these notices, and all that the rules consult about them but the budget."""
+    mailing = batch.mailing
+    mailing.senders, mailing.terms = senders_of(office), read_terms(connection)
+    mailing.mandates = {each.id: each for each in read_mandates(connection)}
+    load_records(connection, batch, NOTICES, ids)
+    approvals = tables.approvals.c
+    for (record,) in rows_among(connection, select(approvals.record), approvals.notice, set(ids)):
         approval = NoticeApproval.model_validate_json(record)
-        book.approvals[approval.notice].append(approval)
-    approvers = {each.by for given in book.approvals.values() for each in given}
-    preparers = {each.timeline[0].by or "" for each in notices}
-    for record in _records(connection, tables.people, (approvers | preparers) - set(ledger.people)):
-        person = Person.model_validate_json(record)
-        ledger.people[person.id] = person
+        mailing.approvals[approval.notice].append(approval)
+    people = {each.by for given in mailing.approvals.values() for each in given}
+    people |= {each.timeline[0].by or "" for each in batch.notices.values()}
+    load_records(connection, batch, PEOPLE, people)
 
 
-def load_subjects(connection: Connection, ledger: BatchState) -> None:
-    """The inspections, re-inspections and sites of the book's notices, only to be read."""
-    notices = ledger.book.notices.values()
-    wanted = {each.preparation.inspection for each in notices}
-    for record in _records(connection, tables.inspections, wanted):
-        inspection = Inspection.model_validate_json(record)
-        ledger.inspections[inspection.id] = inspection
-    chained = chained_ids(connection, ledger.inspections.values()) - wanted
-    for record in _records(connection, tables.inspections, chained):
-        inspection = Inspection.model_validate_json(record)
-        ledger.inspections[inspection.id] = inspection
-    for record in _records(connection, tables.sites, {each.site for each in notices}):
-        site = Site.model_validate_json(record)
-        ledger.sites[site.id] = site
+def load_subjects(
+    connection: Connection, office: Office, batch: BatchState, inspections: Collection[str] = ()
+) -> None:
+    """Loads these inspections and the loaded notices', each with its chain and its notices."""
+    wanted = {*inspections, *(each.preparation.inspection for each in batch.notices.values())}
+    load_chains(connection, office, batch, wanted)
+    load_records(connection, batch, NOTICES, wanted, by="inspection")
 
 
-def load_committed(connection: Connection, ledger: BatchState) -> None:
-    budget = read_budget(connection, ledger.book.terms)
-    ledger.book.committed = budget.reserved + budget.spent
-
-
-def _records(
-    connection: Connection, table: Any, values: Collection[str], column: str = "id"
-) -> list[str]:
-    rows = rows_among(connection, select(table.c.record), table.c[column], values)
-    return [row.record for row in rows]
-
-
-def save_book(connection: Connection, ledger: BatchState) -> None:
-    book = ledger.book
-    mandates = [(key, book.mandates[key].to_json()) for key in book.changed_mandates]
-    write_rows(connection, tables.mandates, mandates, "replace")
-    approvals = [(each.id, each.notice, each.to_json()) for each in book.new_approvals]
-    write_rows(connection, tables.approvals, approvals)
-    if book.terms_changed:
-        connection.execute(update(tables.office).values(notice_terms=book.terms.to_json()))
-    rows = [_row(book.notices[key], ledger.take_position()) for key in book.changed]
-    write_rows(connection, tables.notices, rows, "replace")
-
-
-def awaits_its_report(notice: Notice) -> bool:
-    """A copy that the worker has yet to offer to the standing mandate."""
-    untouched = notice.state is NoticeState.PREPARED and len(notice.timeline) == 1
-    return notice.preparation.document is NoticeDocument.COPY and untouched
-
-
-def _row(notice: Notice, position: int) -> tuple[Any, ...]:
-    preparation, record = notice.preparation, notice.to_json()
-    began = (
-        notice.last(NoticeEventKind.SUBMITTING)
-        or notice.last(NoticeEventKind.QUEUED)
-        or notice.timeline[0]
-    )
-    return (
-        *(notice.id, notice.team, preparation.inspection, notice.state.value, notice.attempt),
-        awaits_its_report(notice),
-        int((notice.next_try or began.at).timestamp()),
-        int(preparation.quote.expires_at.timestamp()) if notice.state in UNSENT else None,
-        *(notice.reserved, notice.spent, notice.released),
-        *(position, len(record.encode()), record),
-    )
+def load_committed(connection: Connection, batch: BatchState) -> None:
+    budget = read_budget(connection, batch.mailing.terms)
+    batch.mailing.committed = budget.reserved + budget.spent
 
 
 @contextmanager
 def changing(office: Office) -> Iterator[tuple[Connection, BatchState]]:
     """A write that is no operation. It takes the same lock, and is audited and fed to laptops."""
     with office.database.writing() as connection:
-        ledger = BatchState("", "", office.now(), position_of(lock_history(connection)))
-        yield connection, ledger
-        if ledger.book.changed:
-            for notice in map(ledger.book.notices.__getitem__, ledger.book.changed):
+        batch = BatchState("", "", office.now(), position_of(lock_history(connection)))
+        yield connection, batch
+        if batch.notices.changed:
+            for notice in map(batch.notices.__getitem__, batch.notices.changed):
                 kind = f"notice-{notice.timeline[-1].fact}"
-                record_event(connection, ledger.now, kind, None, notice.site)
-            save_book(connection, ledger)
-            store_mark(connection, ledger.position)
+                record_event(connection, batch.now, kind, None, notice.site)
+            save(connection, batch)

@@ -109,22 +109,22 @@ def _document(office: Office, notice_id: str) -> bytes | None:
 
 def claim(office: Office, notice_id: str) -> Notice | None:
     """None if another worker got there first, or if it should no longer be sent."""
-    with store.changing(office) as (connection, ledger):
+    with store.changing(office) as (connection, batch):
         taking = update(tables.notices).filter_by(id=notice_id, state=NoticeState.QUEUED.value)
         taking = taking.where(_ready(connection, office))
         if not connection.execute(taking.values(state=NoticeState.SUBMITTING.value)).rowcount:
             return None
-        store.open_book(connection, office, ledger, [notice_id])
-        store.load_subjects(connection, ledger)
-        notice = ledger.book.notices[notice_id]
-        void = None if approval.standing_approvals(ledger, notice) else "approval-void"
-        if cause := approval.outdated(ledger, notice) or void:
-            ledger.book.put(notice.after(NoticeEventKind.ENDED, ledger.now, cause=cause))
+        store.load_notices(connection, office, batch, [notice_id])
+        store.load_subjects(connection, office, batch)
+        notice = batch.notices[notice_id]
+        void = None if approval.standing_approvals(batch, notice) else "approval-void"
+        if cause := approval.outdated(batch, notice) or void:
+            batch.notices.put(notice.after(NoticeEventKind.ENDED, batch.now, cause=cause))
             return None
-        notice = notice.after(NoticeEventKind.SUBMITTING, ledger.now).replace(
+        notice = notice.after(NoticeEventKind.SUBMITTING, batch.now).replace(
             attempt=uuid.uuid4().hex
         )
-        ledger.book.put(notice)
+        batch.notices.put(notice)
     return notice
 
 
@@ -149,13 +149,13 @@ def _submit(office: Office, notice: Notice, pdf: bytes | None) -> ProviderResult
 def finish(office: Office, attempted: Notice, answer: ProviderResult) -> None:
     """If this cannot be written either, the lease lapses and the outcome is unknown."""
     for _try in range(_TRIES_TO_RECORD):
-        with suppress(StorageBusy), store.changing(office) as (connection, ledger):
+        with suppress(StorageBusy), store.changing(office) as (connection, batch):
             (notice,) = store.read_notices(connection, _NOTICES.id, [attempted.id])
             notice = notice.replace(reference=answer.reference or notice.reference)
-            notice = notice.after(answer.fact, ledger.now, cause=answer.cause, detail=answer.detail)
+            notice = notice.after(answer.fact, batch.now, cause=answer.cause, detail=answer.detail)
             if notice.preparation.channel is NoticeChannel.EMAIL:
-                notice = notice.settled(notice.preparation.quote.amount, ledger.now)
-            ledger.book.put(with_callbacks(connection, office, notice, ledger.now))
+                notice = notice.settled(notice.preparation.quote.amount, batch.now)
+            batch.notices.put(with_callbacks(connection, office, notice, batch.now))
             return
 
 
@@ -168,13 +168,13 @@ def _give_up_on_lapsed(office: Office) -> None:
     lapsed = lease_lapsed | (_NOTICES.lapses < int(now))
     if not _ids(office, lapsed, most=1):
         return
-    with store.changing(office) as (connection, ledger):
+    with store.changing(office) as (connection, batch):
         for record in connection.scalars(select(_NOTICES.record).where(lapsed)).all():
             notice = Notice.model_validate_json(record)
             if notice.state is NoticeState.SUBMITTING:
-                notice = notice.after(NoticeEventKind.UNKNOWN, ledger.now, cause="interrupted")
-                notice = with_callbacks(connection, office, notice, ledger.now)
-            ledger.book.put(notice.after(NoticeEventKind.ENDED, ledger.now, cause="quote-lapsed"))
+                notice = notice.after(NoticeEventKind.UNKNOWN, batch.now, cause="interrupted")
+                notice = with_callbacks(connection, office, notice, batch.now)
+            batch.notices.put(notice.after(NoticeEventKind.ENDED, batch.now, cause="quote-lapsed"))
 
 
 def _queue_copies(office: Office) -> None:
@@ -184,41 +184,38 @@ def _queue_copies(office: Office) -> None:
     with office.database.reading() as connection:
         trial = BatchState("", "", office.now(), 0)
         _offer_copies(connection, office, trial, waiting)
-    if trial.book.changed:
-        with store.changing(office) as (connection, ledger):
-            _offer_copies(connection, office, ledger, list(trial.book.changed))
+    if trial.notices.changed:
+        with store.changing(office) as (connection, batch):
+            _offer_copies(connection, office, batch, list(trial.notices.changed))
 
 
 def _offer_copies(
-    connection: Connection, office: Office, ledger: BatchState, ids: list[str]
+    connection: Connection, office: Office, batch: BatchState, ids: list[str]
 ) -> None:
-    book = ledger.book
-    store.open_book(connection, office, ledger, ids)
-    if not any(m.bounds.holder is None for m in book.mandates.values()):
+    store.load_notices(connection, office, batch, ids)
+    if not any(m.bounds.holder is None for m in batch.mailing.mandates.values()):
         return
-    store.load_subjects(connection, ledger)
-    store.load_committed(connection, ledger)
-    for sibling in store.read_notices(connection, _NOTICES.inspection, ledger.inspections):
-        book.notices.setdefault(sibling.id, sibling)
-    for notice in map(book.notices.__getitem__, ids):
+    store.load_subjects(connection, office, batch)
+    store.load_committed(connection, batch)
+    for notice in map(batch.notices.__getitem__, ids):
         author = notice.timeline[0].by or ""
-        if store.awaits_its_report(notice) and _may_go(connection, ledger, notice, author):
+        if notice.awaits_its_report and _may_go(connection, batch, notice, author):
             # Past the mandate's or the budget's bounds, it waits for a supervisor like any other.
             with suppress(OperationDenied):
-                approval.require_room(ledger, notice)
-                approved = approval.approve_copy(ledger, notice, author)
-                book.put(approved.after(NoticeEventKind.QUEUED, ledger.now, by=author))
+                approval.require_room(batch, notice)
+                approved = approval.approve_copy(batch, notice, author)
+                batch.notices.put(approved.after(NoticeEventKind.QUEUED, batch.now, by=author))
 
 
-def _may_go(connection: Connection, ledger: BatchState, notice: Notice, author: str) -> bool:
+def _may_go(connection: Connection, batch: BatchState, notice: Notice, author: str) -> bool:
     """The very version that the report shows is delivered, and so is the report."""
-    prepared, person = notice.preparation, ledger.people[author]
-    inspection = ledger.inspections[prepared.inspection]
+    prepared, person = notice.preparation, batch.people[author]
+    inspection = batch.inspections[prepared.inspection]
     shown = {each.fingerprint for each in inspection.reports if each.id == prepared.revision}
     delivered = any(s.content and s.content.fingerprint() in shown for s in inspection.revisions)
     return (
         delivered
-        and not (prepared.repeats or approval.outdated(ledger, notice))
+        and not (prepared.repeats or approval.outdated(batch, notice))
         and not authority_lacking(OperationKind.SEND_COPY, person, notice.team)
         and bool(readable_by(connection, person, [prepared.sha256]))
     )

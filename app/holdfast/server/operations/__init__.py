@@ -1,1 +1,1 @@
-"""Acceptance: parse, load, decide and save."""
+"""Acceptance: parse, prepare, lock, load, decide and save. It names no kind and no record."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from holdfast.domain.notices import PreparedNotice
-from holdfast.domain.operations import OperationKind
+from sqlalchemy import Connection
+
 from holdfast.domain.records import Role
 from holdfast.protocol.messages import (
     Cancellation,
@@ -18,15 +18,15 @@ from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person, is_password_given
 from holdfast.server.access.devices import is_enrolled
 from holdfast.server.batch.denial import OperationDenied
+from holdfast.server.batch.loading import Needs
+from holdfast.server.batch.operation import BatchItem, RawOperation
+from holdfast.server.batch.saving import save
 from holdfast.server.batch.state import BatchState
 from holdfast.server.error_log import log_fault
-from holdfast.server.notices.batch import undecided_acts, with_whole_documents
-from holdfast.server.notices.preparation import draw_up, read_letterhead
+from holdfast.server.handlers import CONSEQUENCES, HANDLERS
 from holdfast.server.office import Office
 from holdfast.server.operations.dispatch import decide
-from holdfast.server.operations.loading import load, read_offered
-from holdfast.server.operations.parsing import BatchItem, RawOperation, parse, unreadable
-from holdfast.server.operations.saving import save
+from holdfast.server.operations.parsing import parse, unreadable
 from holdfast.server.records.file_access import missing_files
 from holdfast.server.storage.database import StorageBusy
 from holdfast.server.storage.history import find_decisions, latest_mark, lock_history, not_applied
@@ -40,14 +40,13 @@ def accept(
     restoring: bool = False,
 ) -> PushReply:
     """One decision for each item, in order, given only once they are committed."""
-    replay_limit = None if restoring else timedelta(days=office.config.replay_days)
     try:
-        return _decide_together(office, caller, items, replay_limit)
+        return _decide_together(office, caller, items, restoring)
     except StorageBusy:
         raise
     except Exception as error:
         log_fault("a batch", error)
-    return _decide_singly(office, caller, items, replay_limit)
+    return _decide_singly(office, caller, items, restoring)
 
 
 def check(office: Office, caller: ApiCaller, request: CheckRequest) -> CheckReply:
@@ -81,62 +80,79 @@ def read_decision(office: Office, caller: ApiCaller, operation: str) -> Operatio
 
 
 def _decide_together(
-    office: Office,
-    caller: ApiCaller,
-    items: Sequence[RawOperation | Cancellation],
-    replay_limit: timedelta | None,
+    office: Office, caller: ApiCaller, items: Sequence[RawOperation | Cancellation], restoring: bool
 ) -> PushReply:
     arrivals = [parse(item, caller.person.id) for item in items]
-    acts = [arrival.act for arrival in arrivals if arrival.act]
-    # Typesetting, quotes and a distant file store are slow, and every writer waits for the lock.
-    drawn_up = _draw_up_notices(office, caller, arrivals)
-    offered, whole = read_offered(office, caller.person, acts), with_whole_documents(office, acts)
+    replay_limit = timedelta(days=office.config.replay_days)
+    prepared = _prepare(office, caller, arrivals)
     with office.database.writing() as connection:
         mark = lock_history(connection)
-        ledger = _new_ledger(office, caller, position_of(mark))
-        ledger.book.drawn_up, ledger.book.restoring = drawn_up, replay_limit is None
-        ledger.offered, ledger.book.whole = offered, whole
-        load(connection, office, ledger, arrivals)
-        decisions = tuple(decide(ledger, arrival, replay_limit) for arrival in arrivals)
-        if ledger.new_decisions:
-            mark = save(connection, ledger)
+        batch = _load(connection, office, caller, arrivals, position_of(mark))
+        batch.prepared, batch.restoring = prepared, restoring
+        decisions = tuple(decide(batch, arrival, replay_limit) for arrival in arrivals)
+        if batch.new_decisions:
+            for follow in CONSEQUENCES:
+                follow(connection, batch)
+            mark = save(connection, batch)
         named = {
             sha256
             for arrival, decision in zip(arrivals, decisions, strict=True)
             if arrival.act and (decision.receipt or decision.held)
             for sha256 in arrival.act.files
         }
-        missing = missing_files(connection, ledger.me, named)
+        missing = missing_files(connection, batch.me, named)
     return PushReply(mark=mark, decisions=decisions, missing_files=missing)
 
 
-def _new_ledger(office: Office, caller: ApiCaller, position: int) -> BatchState:
-    ledger = BatchState(caller.person.id, caller.device, office.now(), position, caller.is_program)
+def _load(
+    connection: Connection,
+    office: Office,
+    caller: ApiCaller,
+    arrivals: Sequence[BatchItem],
+    position: int = 0,
+) -> BatchState:
+    batch = BatchState(caller.person.id, caller.device, office.now(), position, caller.is_program)
     if caller.is_program:
-        ledger.people[caller.person.id] = caller.person
-    return ledger
+        batch.people[caller.person.id] = caller.person
+    batch.sought = {arrival.id for arrival in arrivals}
+    batch.decisions.update(find_decisions(connection, batch.sought))
+    needs = Needs()
+    for arrival in arrivals:
+        if arrival.id in batch.decisions:
+            continue
+        if act := arrival.act:
+            needs.add_envelope(act)
+            if ask := HANDLERS[act.kind].needs:
+                ask(needs, act, act.payload)
+        elif arrival.base:
+            needs.decisions.add(arrival.base)
+    needs.load(connection, office, batch)
+    return batch
 
 
-def _draw_up_notices(
-    office: Office, caller: ApiCaller, arrivals: Sequence[BatchItem]
-) -> dict[str, PreparedNotice | OperationDenied]:
-    preparing = [
-        each for each in arrivals if each.act and each.act.kind is OperationKind.PREPARE_NOTICE
+def _prepare(office: Office, caller: ApiCaller, arrivals: Sequence[BatchItem]) -> dict[str, object]:
+    """Does the handlers' slow work before the lock is taken, since every writer waits for that."""
+    slow = [
+        (each, each.act, prepare)
+        for each in arrivals
+        if each.act and not each.cancellation and (prepare := HANDLERS[each.act.kind].prepare)
     ]
-    if not preparing:
+    if not slow:
         return {}
-    snapshot = _new_ledger(office, caller, 0)
     with office.database.reading() as connection:
-        load(connection, office, snapshot, preparing)
-        settings = read_letterhead(connection, snapshot)
-    return draw_up(office, snapshot, settings, undecided_acts(snapshot, preparing))
+        snapshot = _load(connection, office, caller, [each for each, _act, _step in slow])
+    prepared: dict[str, object] = {}
+    for each, act, prepare in slow:
+        if each.id not in snapshot.decisions:
+            try:
+                prepared[act.fingerprint] = prepare(office, snapshot, act, act.payload)
+            except OperationDenied as denial:
+                prepared[act.fingerprint] = denial
+    return prepared
 
 
 def _decide_singly(
-    office: Office,
-    caller: ApiCaller,
-    items: Sequence[RawOperation | Cancellation],
-    replay_limit: timedelta | None,
+    office: Office, caller: ApiCaller, items: Sequence[RawOperation | Cancellation], restoring: bool
 ) -> PushReply:
     """Keeps the operation that makes the server throw from holding up the others."""
     with office.database.reading() as connection:
@@ -145,7 +161,7 @@ def _decide_singly(
     missing: set[str] = set()
     for item in items:
         try:
-            reply = _decide_together(office, caller, [item], replay_limit)
+            reply = _decide_together(office, caller, [item], restoring)
         except StorageBusy:
             decisions += [_put_off(each, "busy") for each in items[len(decisions) :]]
             break

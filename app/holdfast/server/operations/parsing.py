@@ -2,94 +2,33 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, Final
 
 from pydantic import Field, ValidationError
 
 from holdfast.domain import limits
-from holdfast.domain.content import InspectionContent, signature_problems
 from holdfast.domain.operations import (
     RULES,
-    BaseChangePolicy,
     DeliveryPolicy,
     OperationKind,
-    OperationRule,
 )
-from holdfast.domain.records import ConflictResolution, InspectionPhase
 from holdfast.domain.values import FrozenModel, Id, StrictModel, problems_in
 from holdfast.i18n import _
 from holdfast.protocol.messages import Cancellation
 from holdfast.protocol.operations import (
     PAYLOAD_VERSION,
     PAYLOADS,
-    HistoryImportPayload,
     Operation,
     RevisionPayload,
     SendReason,
-    SettlementPayload,
     content_in,
     files_in,
-    fingerprint,
 )
 from holdfast.server.batch.denial import OperationDenied, invalid
+from holdfast.server.batch.operation import BatchItem, ParsedOperation, RawOperation
+from holdfast.server.handlers import HANDLERS
 
-OPENINGS: Final = frozenset({OperationKind.OPEN, OperationKind.ASSIGN})
-_NAMING_A_SITE: Final = OPENINGS | {
-    OperationKind.ADD_SITE,
-    OperationKind.UPDATE_SITE,
-    OperationKind.MERGE_SITES,
-}
 _KINDS: Final[Mapping[str, OperationKind]] = {kind.value: kind for kind in OperationKind}
-
-
-@dataclass(frozen=True, slots=True)
-class RawOperation:
-    """An operation's bytes, and the fingerprint that they are decided under."""
-
-    body: bytes
-    fingerprint: str
-
-    @classmethod
-    def line(cls, body: bytes) -> "RawOperation":
-        return cls(body, fingerprint(body))
-
-
-@dataclass(slots=True)
-class ParsedOperation:
-    """A well-formed operation."""
-
-    operation: Operation
-    fingerprint: str
-    kind: OperationKind
-    rule: OperationRule
-    payload: StrictModel
-    content: InspectionContent | None
-    #: The ids that its envelope names; empty where it names none.
-    inspection: str
-    site: str
-    files: frozenset[str]
-
-    @property
-    def checks_base(self) -> bool:
-        return self.rule.on_change is not BaseChangePolicy.APPLY
-
-    @property
-    def keeps_office_version(self) -> bool:
-        return self.content is None and isinstance(self.payload, SettlementPayload)
-
-
-@dataclass(slots=True)
-class BatchItem:
-    """One thing to decide. Without an act, the denial says why."""
-
-    id: str
-    fingerprint: str
-    author: str
-    operation: Operation | None = None
-    act: ParsedOperation | None = None
-    denial: OperationDenied | None = None
-    cancellation: Cancellation | None = None
 
 
 class _Identified(FrozenModel):
@@ -163,8 +102,9 @@ def _read_act(operation: _Envelope, digest: str, sender: str) -> ParsedOperation
     inspection, site = operation.inspection or "", operation.site or ""
     content, files = content_in(payload), files_in(payload)
     act = ParsedOperation(operation, digest, kind, rule, payload, content, inspection, site, files)
-    _check_payload(act)
-    _check_subject(act)
+    if check := HANDLERS[kind].check:
+        check(act, payload)
+    act.require_envelope()
     return act
 
 
@@ -177,29 +117,3 @@ def _read_payload(model: type[StrictModel], given: object) -> StrictModel:
         return model.model_validate(dict(given))
     except ValidationError as error:
         raise OperationDenied("invalid", problems_in(error)) from None
-
-
-def _check_payload(act: ParsedOperation) -> None:
-    payload = act.payload
-    if isinstance(payload, SettlementPayload):
-        if payload.kept is ConflictResolution.SUPERSEDED:
-            raise invalid("kept", _("Keep the held, the merged or the office's version."))
-        if (payload.kept is ConflictResolution.OFFICE) != (payload.content is None):
-            raise invalid("content", _("Send content unless the office's version is kept."))
-    if isinstance(payload, HistoryImportPayload) and any(
-        each.content.signatures for each in payload.inspections
-    ):
-        raise invalid("signature", _("Imported inspections cannot carry signatures."))
-    if act.content is not None:
-        submits = act.rule.leads_to is InspectionPhase.SUBMITTED
-        if problems := signature_problems(act.content, required=submits):
-            raise OperationDenied("invalid", problems)
-
-
-def _check_subject(act: ParsedOperation) -> None:
-    if not act.inspection and (act.rule.phases or act.kind in OPENINGS):
-        raise invalid("inspection", _("Say which inspection this is about."))
-    if not act.site and act.kind in _NAMING_A_SITE:
-        raise invalid("site", _("Say which site this is about."))
-    if act.checks_base and act.operation.base is None and not act.keeps_office_version:
-        raise invalid("base", _("Say which step of the inspection this builds on."))

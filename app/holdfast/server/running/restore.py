@@ -27,7 +27,6 @@ from holdfast.server.config import (
 )
 from holdfast.server.notices.recovery import after_restore
 from holdfast.server.office import Office, open_store, system_clock
-from holdfast.server.records.public_after_restore import PublicMarks, keep_only, read_marks
 from holdfast.server.running.backup import (
     BackupManifest,
     Report,
@@ -37,6 +36,8 @@ from holdfast.server.running.backup import (
 )
 from holdfast.server.running.backup_reading import BackupContents, BackupReader, open_backup
 from holdfast.server.running.encrypting import ENCRYPTED_COPY
+from holdfast.server.running.public_after_restore import PublicMarks, keep_only, read_marks
+from holdfast.server.running.restore_restrictions import keep_restrictions
 from holdfast.server.storage import tables
 from holdfast.server.storage.copying import copy_tables, office_tables_in
 from holdfast.server.storage.database import Database, database_url
@@ -201,7 +202,7 @@ def _make_safe(
         record_event(connection, office.now(), restored_people.BACKUP_RESTORED, None)
         if not (replaced and replaced.people):
             return None
-        return restored_people.keep_restrictions(connection, replaced.people, office.now())
+        return keep_restrictions(connection, replaced.people, office.now())
 
 
 def _put_files(

@@ -15,6 +15,7 @@ from holdfast.i18n import _
 from holdfast.protocol.messages import position_of
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, encrypt
 from holdfast.server.access.accounts import hash_password, revoke_tokens, store_password
+from holdfast.server.batch.saving import save
 from holdfast.server.batch.state import BatchState
 from holdfast.server.config import (
     CONFIG_FILE,
@@ -24,7 +25,6 @@ from holdfast.server.config import (
     first_config,
 )
 from holdfast.server.office import Office, system_clock
-from holdfast.server.operations.saving import save
 from holdfast.server.storage import tables
 from holdfast.server.storage.copying import require_empty
 from holdfast.server.storage.database import Database, StorageBusy
@@ -95,15 +95,15 @@ def reset_admin(folder: Path | str, name: str, password: str, key: bytes | None 
             raise Refused("not-found", message.format(name=name))
         person = Person.model_validate_json(record)
         roles = tuple(dict.fromkeys((*person.roles, Role.ADMIN)))
-        ledger = BatchState(person.id, "", office.now(), position)
-        ledger.put_person(
+        batch = BatchState(person.id, "", office.now(), position)
+        batch.people.put(
             person.replace(roles=roles, disabled=False, authority=person.authority + 1)
         )
-        save(connection, ledger)
+        save(connection, batch)
         store_password(connection, person.id, hashed)
         revoke_tokens(connection, person.id)
         connection.execute(delete(tables.attempts).filter_by(name_key=name_key))
-        record_event(connection, ledger.now, "admin-reset", None, person.id)
+        record_event(connection, batch.now, "admin-reset", None, person.id)
 
 
 def _make_office(
@@ -145,13 +145,13 @@ def _first_records(connection: Connection, public_key: str, team: Team, admin: P
     settings = OfficeSettings(
         time_zone=computer_zone_name(), public=PublicChoices(checklists=PUBLIC_STARTERS)
     )
-    ledger = BatchState(admin.id, "", system_clock(), position=0, settings=settings)
-    ledger.put_team(team)
-    ledger.put_person(admin)
+    batch = BatchState(admin.id, "", system_clock(), position=0, settings=settings)
+    batch.teams.put(team)
+    batch.people.put(admin)
     for checklist in starter_checklists():
-        ledger.publish(checklist.to_json(), checklist)
-    save(connection, ledger)
-    record_event(connection, ledger.now, "office-made", None, admin.id)
+        batch.publish(checklist.to_json(), checklist)
+    save(connection, batch)
+    record_event(connection, batch.now, "office-made", None, admin.id)
 
 
 def _clear(folder: Path, *, keep_folder: bool) -> None:

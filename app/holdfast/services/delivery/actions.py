@@ -6,7 +6,7 @@ Each takes the item's id: its inspection's, or that of any of its operations.
 from collections.abc import Sequence
 
 from holdfast.domain.content import InspectionContent
-from holdfast.domain.dependencies import FOUNDATIONS, with_descendants
+from holdfast.domain.dependencies import with_descendants
 from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind
@@ -145,7 +145,7 @@ def send_anew(laptop: Laptop, item: str) -> None:
             resending.resend(laptop, work, unsent)
             return
         situation = situation_of(work, unsent)
-        homeless = situation is ReviewReason.ORPHANED and unsent.cause.kind in FOUNDATIONS
+        homeless = situation is ReviewReason.ORPHANED and unsent.cause.rule.foundation
         if homeless or situation not in (
             ReviewReason.SEND_ANEW,
             ReviewReason.CLEARED,
@@ -160,7 +160,7 @@ def reattach(laptop: Laptop, item: str, site: str) -> None:
     """Move work from a site that the office refused, or no longer has, to an existing one."""
     with laptop.write() as work:
         unsent, place = in_review(work, item), find_site_in_use(work, site)
-        if unsent.cause.kind not in FOUNDATIONS:
+        if not unsent.cause.rule.foundation:
             raise Refused("no-review", _("This inspection is at the office, so its site stays."))
         if undelivered_addition(work, place.id):
             message = _("That site is not at the office yet. Choose another, or sync first.")

@@ -1,7 +1,6 @@
 """Explains an outbox item that needs a person: what happened, and the ways forward."""
 
 from holdfast.domain.content import InspectionContent
-from holdfast.domain.dependencies import FOUNDATIONS
 from holdfast.domain.operations import RULES, OperationKind, authority_lacking
 from holdfast.domain.outbox import OutboxEntry
 from holdfast.domain.outcomes import OperationOutcome
@@ -92,7 +91,7 @@ class _Stuck:
         return self.safely(text.format(phase=phase), *actions)
 
     def site_gone(self) -> OutboxExplanation:
-        onward = _A.REATTACH if self.cause.kind in FOUNDATIONS else _A.MOVE_TO_NEW_INSPECTION
+        onward = _A.REATTACH if self.cause.rule.foundation else _A.MOVE_TO_NEW_INSPECTION
         return self.safely(_(REFUSALS["site-gone"].cause), *self.leave, onward, *LAST_RESORTS)
 
     def authority(self) -> OutboxExplanation:
@@ -113,7 +112,7 @@ class _Stuck:
         text = say(_("The office did not accept this:"), refusal(cause.code, problems).message)
         has_content = cause in self.unsent.chain and cause.kind is not OperationKind.RECALL
         mend = (_A.REOPEN_DRAFT,) if has_content else ()
-        move = (_A.REATTACH,) if cause.kind in FOUNDATIONS else ()
+        move = (_A.REATTACH,) if cause.rule.foundation else ()
         return self.safely(text, *mend, *move, *LAST_RESORTS)
 
     def duplicate_site(self) -> OutboxExplanation:
@@ -151,7 +150,7 @@ class _Stuck:
 
     def orphaned(self) -> OutboxExplanation:
         text = _("This was waiting for “{title}”, which was not sent.")
-        onward = _A.REATTACH if self.cause.kind in FOUNDATIONS else _A.SEND_ANEW
+        onward = _A.REATTACH if self.cause.rule.foundation else _A.SEND_ANEW
         return self.safely(text.format(title=self.cause.title), onward, *LAST_RESORTS)
 
 

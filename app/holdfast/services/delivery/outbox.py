@@ -24,7 +24,6 @@ from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import UnsentItem, item_of, unsent_work
 from holdfast.sync.own_operations import payload_of
-from holdfast.vault.outbox import DELIVERABLE
 from holdfast.vault.vault import UnitOfWork
 
 DRAFT = "draft"
@@ -169,7 +168,7 @@ def _confirmed(entries: Sequence[OutboxEntry]) -> list[OutboxEntry]:
     return [
         entry
         for entry in entries
-        if (entry.state is OutboxState.ACCEPTED and entry.kind in DELIVERABLE)
+        if (entry.state is OutboxState.ACCEPTED and entry.rule.is_listed_as_delivered)
         or entry.note is OutboxNote.SETTLED
     ]
 

@@ -19,7 +19,6 @@ from holdfast.sync.own_operations import payload_of
 from holdfast.vault.queues import DeskQueue
 from holdfast.vault.vault import UnitOfWork
 
-_HANDED_IN = (OperationKind.SUBMIT, OperationKind.SETTLE_OWN)
 #: Only this many of the latest unsent submissions are read for their follow-up dates.
 _LATEST_UNSENT = 200
 
@@ -106,9 +105,7 @@ def _tasks(
     work: UnitOfWork, unsent: dict[str, UnsentItem], today: date
 ) -> tuple[list[TodayTask], int]:
     directory = directory_of(work)
-    handed_in = {
-        item for item, each in unsent.items() if any(e.kind in _HANDED_IN for e in each.live)
-    }
+    handed_in = {item for item, each in unsent.items() if any(e.is_submission for e in each.live)}
     live = (entry for each in unsent.values() for entry in each.live)
     handed_in |= replaced_inspections(work, live) - work.drafts.headings().keys()
     records = work.inspections.assigned_to(directory.me.id, but=handed_in)
@@ -148,7 +145,7 @@ def _follow_ups(
 ) -> list[TodayTask]:
     """Follow-up dates that the person set and that have come, with no re-inspection begun."""
     live = sorted((e for each in unsent.values() for e in each.live), key=lambda e: e.seq)
-    submissions = {e.item: e.seq for e in live if e.kind in _HANDED_IN}
+    submissions = {e.item: e.seq for e in live if e.is_submission}
     latest = {seq: item for item, seq in list(submissions.items())[-_LATEST_UNSENT:]}
     due = {
         i: day for i, day in work.follow_ups.delivered(me, today).items() if i not in submissions

@@ -6,15 +6,17 @@ from typing import Final, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from holdfast.domain.records import Inspection, PublicChoices
+from holdfast.domain.record_types import (
+    INSPECTIONS,
+)
+from holdfast.domain.records import PublicChoices
 from holdfast.i18n import _, ngettext
 from holdfast.protocol.messages import position_of
+from holdfast.server.batch.loading import load_records
+from holdfast.server.batch.saving import save
 from holdfast.server.batch.state import BatchState
-from holdfast.server.operations.saving import save
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
 from holdfast.server.storage.history import lock_history, read_settings, record_event
-from holdfast.server.storage.inspection_json import step_devices_in
 
 _AT_A_TIME: Final = 500
 _VISITS: Final = tables.inspections.c
@@ -60,21 +62,20 @@ def keep_only(connection: Connection, standing: PublicMarks, now: datetime) -> P
             checklists=tuple(sorted(was.checklists & standing.checklists)),
             finding_text=was.finding_text and standing.finding_text,
         )
-        ledger = _ledger(connection, now)
-        ledger.settings = read_settings(connection).replace(public=kept)
-        save(connection, ledger)
-    ids, query = sorted(removed.imported), select(tables.inspections)
+        batch = _new_batch(connection, now)
+        batch.settings = read_settings(connection).replace(public=kept)
+        save(connection, batch)
+    ids = sorted(removed.imported)
     for start in range(0, len(ids), _AT_A_TIME):
-        ledger = _ledger(connection, now)
-        for row in rows_among(connection, query, _VISITS.id, ids[start : start + _AT_A_TIME]):
-            ledger.inspection_origins[row.id] = row.origin
-            ledger.step_devices |= step_devices_in(row.spans)
-            ledger.put_inspection(Inspection.model_validate_json(row.record).replace(public=False))
-        save(connection, ledger)
+        batch = _new_batch(connection, now)
+        load_records(connection, batch, INSPECTIONS, ids[start : start + _AT_A_TIME])
+        for inspection in list(batch.inspections.values()):
+            batch.inspections.put(inspection.replace(public=False))
+        save(connection, batch)
     if any(removed):
         record_event(connection, now, "public-marks-removed", None, detail=removed.in_words())
     return removed
 
 
-def _ledger(connection: Connection, now: datetime) -> BatchState:
+def _new_batch(connection: Connection, now: datetime) -> BatchState:
     return BatchState("", "", now, position_of(lock_history(connection)))

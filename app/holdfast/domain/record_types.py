@@ -1,0 +1,49 @@
+"""The types of record that the office keeps and laptops cache, and who may read each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Final, Generic, Protocol, Self, TypeVar
+
+from holdfast.domain.notices import Notice
+from holdfast.domain.records import Inspection, Person, Role, Team
+from holdfast.domain.sites import Site
+
+
+class SyncedRecord(Protocol):
+    @property
+    def id(self) -> str: ...
+    def to_json(self) -> str: ...
+    @classmethod
+    def model_validate_json(cls, json_data: str) -> Self: ...
+
+
+RecordT = TypeVar("RecordT", bound=SyncedRecord)
+
+
+@dataclass(frozen=True, eq=False)
+class RecordType(Generic[RecordT]):
+    #: Names its table at the office and in the vault, and its member of a page of the feed.
+    name: str
+    singular: str
+    model: type[RecordT]
+    #: It has a ``team``, and only that team's members are sent it.
+    by_team: bool = True
+    #: The roles that are sent it; None for everyone.
+    readers: tuple[Role, ...] | None = None
+    #: Returns the record less what this person may not read, judged by their id and roles.
+    redact: Callable[[RecordT, Person], RecordT] | None = None
+
+    def is_read_by(self, person: Person) -> bool:
+        return self.readers is None or any(role in self.readers for role in person.roles)
+
+
+_FIELD: Final = (Role.INSPECTOR, Role.SUPERVISOR)
+
+TEAMS: Final = RecordType("teams", "team", Team, by_team=False)
+PEOPLE: Final = RecordType("people", "person", Person, by_team=False)
+SITES: Final = RecordType("sites", "site", Site)
+INSPECTIONS: Final = RecordType("inspections", "inspection", Inspection, readers=_FIELD)
+NOTICES: Final = RecordType("notices", "notice", Notice, readers=_FIELD)
+
+#: Each comes after those that it refers to, since a batch's changes are fed in this order.
+RECORD_TYPES: Final[tuple[RecordType[Any], ...]] = (TEAMS, PEOPLE, SITES, INSPECTIONS, NOTICES)

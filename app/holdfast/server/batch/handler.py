@@ -1,0 +1,37 @@
+"""What the server must know to decide one kind of operation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from holdfast.server.batch.denial import require_authority
+from holdfast.server.batch.dependencies import require_parents
+from holdfast.server.batch.loading import Needs
+from holdfast.server.batch.operation import ParsedOperation
+from holdfast.server.batch.state import BatchState
+from holdfast.server.office import Office
+
+
+def require_role(batch: BatchState, act: ParsedOperation) -> None:
+    require_parents(batch, act)
+    require_authority(act.kind, batch.me)
+
+
+@dataclass(frozen=True)
+class Handler:
+    """Each ``Any`` is the kind's payload. A function refuses by raising ``OperationDenied``."""
+
+    #: Changes the batch, and nothing else. It must refuse before it changes anything.
+    apply: Callable[[BatchState, ParsedOperation, Any], None]
+    #: Says what to load, beyond the sender, the teams, and the site and inspection that it names.
+    needs: Callable[[Needs, ParsedOperation, Any], None] | None = None
+    #: Slow work, done on a snapshot before the lock. ``batch.prepared_for`` gives its result.
+    prepare: Callable[[Office, BatchState, ParsedOperation, Any], object] | None = None
+    #: Runs before ``apply``. With ``require_parents``, ``apply`` checks authority in its team.
+    guard: Callable[[BatchState, ParsedOperation], None] = require_role
+    #: Refuses what is wrong whatever the office holds.
+    check: Callable[[ParsedOperation, Any], None] | None = None
+    #: The payload's field that the audit trail names, where no site or inspection is named.
+    subject: str = ""
+    #: An API token may send it.
+    for_programs: bool = False

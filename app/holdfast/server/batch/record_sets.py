@@ -1,0 +1,59 @@
+"""The records of one type that a batch has loaded or changed."""
+
+from collections import defaultdict
+
+from holdfast.domain.record_types import RecordT
+from holdfast.domain.sites import Site, SiteDetails
+from holdfast.server.storage.tables import match_key
+
+
+class RecordSet(dict[str, RecordT]):
+    """Records by id. Only what is given to ``put`` is saved."""
+
+    def __init__(self) -> None:
+        #: The ids to save, each with the record as it was loaded, if it was.
+        self.changed: dict[str, RecordT | None] = {}
+        #: For a table with an ``origin``: a digest of who made each record, and from what.
+        self.origins: dict[str, str] = {}
+
+    def put(self, record: RecordT) -> None:
+        if record is not self.get(record.id):
+            self.mark_changed(record.id)
+            self[record.id] = record
+
+    def mark_changed(self, key: str) -> None:
+        self.changed.setdefault(key, self.get(key))
+
+
+def reference_key(facts: SiteDetails) -> str | None:
+    return match_key(facts.reference) if facts.reference.strip() else None
+
+
+def place_key(facts: SiteDetails) -> str:
+    return match_key(facts.name, facts.address)
+
+
+class SiteSet(RecordSet[Site]):
+    _by_key: dict[str | None, list[str]] | None = None
+
+    def put(self, record: Site) -> None:
+        super().put(record)
+        self._index(record)
+
+    def find_duplicate(self, team: str, facts: SiteDetails) -> Site | None:
+        """A live site of the team with this reference, or this name and address."""
+        if self._by_key is None:
+            self._by_key = defaultdict(list)
+            for site in self.values():
+                self._index(site)
+        for key_of in (reference_key, place_key):
+            key = key_of(facts)
+            for site in map(self.__getitem__, self._by_key[key] if key else ()):
+                if site.team == team and not site.retired and key_of(site) == key:
+                    return site
+        return None
+
+    def _index(self, site: Site) -> None:
+        if self._by_key is not None:
+            self._by_key[reference_key(site)].append(site.id)
+            self._by_key[place_key(site)].append(site.id)

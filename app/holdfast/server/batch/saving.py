@@ -1,0 +1,158 @@
+"""Writes what a batch changed, one statement a table. Each record takes its own feed position."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Final
+
+from sqlalchemy import Connection, update
+
+from holdfast.domain.notices import UNSENT, Notice, NoticeEventKind
+from holdfast.domain.record_types import (
+    INSPECTIONS,
+    NOTICES,
+    PEOPLE,
+    RECORD_TYPES,
+    SITES,
+    RecordType,
+)
+from holdfast.domain.records import Inspection
+from holdfast.domain.sites import Site
+from holdfast.server.access.accounts import revoke_tokens
+from holdfast.server.batch.record_sets import place_key, reference_key
+from holdfast.server.batch.state import BatchState
+from holdfast.server.records.file_access import available_files
+from holdfast.server.storage import tables
+from holdfast.server.storage.database import write_rows
+from holdfast.server.storage.history import store_mark
+from holdfast.server.storage.inspection_json import write_inspection
+
+
+def save(connection: Connection, batch: BatchState) -> str:
+    """Returns the new mark."""
+    write_rows(connection, tables.decisions, batch.new_decisions)
+    _save_checklists(connection, batch)
+    _save_settings(connection, batch)
+    for record_type in RECORD_TYPES:
+        _save_records(connection, batch, record_type)
+    _save_files(connection, batch)
+    _save_mailing(connection, batch)
+    if batch.signed_out:
+        revoke_tokens(connection, *batch.signed_out)
+    return store_mark(connection, batch.position)
+
+
+def _save_records(connection: Connection, batch: BatchState, record_type: RecordType[Any]) -> None:
+    records, table = batch.of(record_type), tables.metadata.tables[record_type.name]
+    names, derive = table.c.keys(), _DERIVED_COLUMNS.get(record_type)
+    rows, departures = [], []
+    for key, before in records.changed.items():
+        record = records[key]
+        row = derive(batch, record) if derive else {}
+        row["record"] = text = row.get("record") or record.to_json()
+        row["size"], row["position"] = len(text.encode()), batch.take_position()
+        row["origin"] = records.origins.get(key, "")
+        rows.append(tuple([row[name] if name in row else getattr(record, name) for name in names]))
+        if before and record_type.by_team and before.team != record.team:
+            departures.append((before.team, record_type.singular, key, batch.take_position()))
+    write_rows(connection, table, rows, "replace")
+    write_rows(connection, tables.departures, departures, "replace")
+
+
+def _site_columns(_batch: BatchState, site: Site) -> dict[str, Any]:
+    if site.retired:
+        return {"reference_key": None, "place_key": None}
+    return {"reference_key": reference_key(site), "place_key": place_key(site)}
+
+
+def _inspection_columns(batch: BatchState, inspection: Inspection) -> dict[str, Any]:
+    record, spans = write_inspection(inspection, batch.step_devices)
+    return {"record": record, "spans": spans}
+
+
+def _notice_columns(_batch: BatchState, notice: Notice) -> dict[str, Any]:
+    began = notice.last(NoticeEventKind.SUBMITTING) or notice.last(NoticeEventKind.QUEUED)
+    lapses = int(notice.preparation.quote.expires_at.timestamp())
+    return {
+        "inspection": notice.preparation.inspection,
+        "state": notice.state.value,
+        "waiting": notice.awaits_its_report,
+        "since": int((notice.next_try or (began or notice.timeline[0]).at).timestamp()),
+        "lapses": lapses if notice.state in UNSENT else None,
+    }
+
+
+#: Any other column is filled from the record's attribute of the same name.
+_DERIVED_COLUMNS: Final[Mapping[RecordType[Any], Callable[[BatchState, Any], dict[str, Any]]]] = {
+    PEOPLE: lambda _batch, person: {"name_key": tables.match_key(person.name)},
+    SITES: _site_columns,
+    INSPECTIONS: _inspection_columns,
+    NOTICES: _notice_columns,
+}
+
+
+def _save_checklists(connection: Connection, batch: BatchState) -> None:
+    for key in batch.changed_versions:
+        version = batch.versions[key]
+        if definition := batch.new_definitions.get(key):
+            row = (*version, batch.take_position(), len(definition.encode()), definition)
+            write_rows(connection, tables.checklists, [row])
+        else:
+            change = update(tables.checklists).filter_by(id=key)
+            connection.execute(
+                change.values(retired=version.retired, position=batch.take_position())
+            )
+
+
+def _save_settings(connection: Connection, batch: BatchState) -> None:
+    if batch.device_policy is not None:
+        policy = batch.device_policy.to_json()
+        connection.execute(update(tables.office).values(device_policy=policy))
+    if batch.settings is not None:
+        connection.execute(
+            update(tables.office).values(
+                settings=batch.settings.to_json(),
+                logo=batch.settings.logo,
+                settings_position=batch.take_position(),
+            )
+        )
+
+
+def _save_mailing(connection: Connection, batch: BatchState) -> None:
+    mailing = batch.mailing
+    mandates = [(key, mailing.mandates[key].to_json()) for key in mailing.changed_mandates]
+    write_rows(connection, tables.mandates, mandates, "replace")
+    approvals = [(each.id, each.notice, each.to_json()) for each in mailing.new_approvals]
+    write_rows(connection, tables.approvals, approvals)
+    if mailing.terms_changed:
+        connection.execute(update(tables.office).values(notice_terms=mailing.terms.to_json()))
+
+
+def _save_files(connection: Connection, batch: BatchState) -> None:
+    if batch.mentions:
+        backed = available_files(connection, batch.me, {each.sha256 for each in batch.mentions})
+        # A photo that was handed over arrives twice, perhaps after it was withdrawn.
+        gone = {
+            (inspection, each.id)
+            for inspection in {mention.inspection for mention in batch.mentions}
+            for each in batch.inspections[inspection].evidence
+            if each.withdrawn
+        }
+        rows = [
+            (
+                sha256,
+                inspection,
+                batch.sender,
+                evidence,
+                sha256 in backed,
+                (inspection, evidence) in gone,
+            )
+            for sha256, inspection, evidence in batch.mentions
+        ]
+        write_rows(connection, tables.mentions, rows, "keep")
+    kept = [(inspection, each.id, each.to_json()) for inspection, each in batch.withdrawn]
+    write_rows(connection, tables.withdrawn_evidence, kept)
+    for inspection, evidence in batch.withdrawn:
+        if evidence.photo:
+            mention = update(tables.mentions).filter_by(
+                sha256=evidence.photo.sha256, inspection=inspection, evidence=evidence.id
+            )
+            connection.execute(mention.values(withdrawn=True))
