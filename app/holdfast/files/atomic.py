@@ -1,44 +1,117 @@
-"""Writes a file where a person asked for it, for their system account alone to read.
+"""The one way to replace a file: whatever interrupts it, the old bytes or the new ones are there.
 
-A failure leaves the file that it would replace.
+New files are for their owner alone to read, unless a mode is given.
 """
 
+import errno
+import glob
 import os
 import secrets
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO, Final
 
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 
+#: Ends the name of a file that is still being written.
+UNFINISHED: Final = ".unfinished"
+_PRIVATE: Final = 0o600
+#: How much of a file's name starts its unfinished one's, which must fit in 255 bytes too.
+_NAME_KEPT: Final = 55
+#: What network shares and drop folders answer when asked for more than a plain flush.
+_NOT_OFFERED: Final = (errno.EINVAL, errno.ENOTSUP, errno.EACCES)
+
 
 def open_private(path: Path) -> BinaryIO:
     """A new file that only its owner can read. An existing one may be open elsewhere, so fails."""
-    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, _PRIVATE))
+
+
+@contextmanager
+def replacing(path: Path, mode: int = _PRIVATE) -> Iterator[Path]:
+    """An empty file to fill and close. It takes the place of ``path`` unless the block raises."""
+    unfinished = path.parent / f"{path.name[:_NAME_KEPT]}.{secrets.token_hex(4)}{UNFINISHED}"
+    open_private(unfinished).close()
+    try:
+        if mode != _PRIVATE:
+            unfinished.chmod(mode)
+        yield unfinished
+        move_into_place(unfinished, path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def write_durably(path: Path, data: bytes, mode: int = _PRIVATE) -> None:
+    with replacing(path, mode) as unfinished:
+        unfinished.write_bytes(data)
 
 
 def write_file(path: Path, data: bytes) -> None:
+    """Write where a person asked for it, and refuse in words if that fails."""
     try:
+        if path.is_file():
+            # Renaming would pass over a file that was made read-only.
+            path.open("ab").close()
         if path.exists() and not path.is_file():
             # A pipe or a device has to be written to, and never replaced.
             path.write_bytes(data)
         else:
-            _replace(path.resolve(), data)
+            write_durably(path.resolve(), data)
     except OSError as error:
         message = _("{file} cannot be written ({cause}). Close it or choose another place.")
         raise Refused("unwritable", message.format(file=path.name, cause=error.strerror)) from None
 
 
-def _replace(path: Path, data: bytes) -> None:
-    unfinished = path.with_name(f"{secrets.token_hex(4)}.unfinished")
+def move_into_place(source: Path, target: Path) -> None:
+    """Rename a closed file on the same disk. Its bytes and its name then survive a power cut."""
+    with source.open("r+b") as file:
+        flush_file(file)
+    # Windows refuses for as long as a reader or a virus scanner has the target open.
+    for pause in (0.01, 0.05, 0.2, 0.5):
+        with suppress(PermissionError):
+            source.replace(target)
+            break
+        time.sleep(pause)
+    else:
+        source.replace(target)
+    flush_folder(target.parent)
+
+
+def remove_unfinished(path: Path) -> None:
+    """Clear away what killed writers of ``path`` left. Nobody else may be writing it."""
+    for leftover in path.parent.glob(f"{glob.escape(path.name[:_NAME_KEPT])}*{UNFINISHED}"):
+        leftover.unlink(missing_ok=True)
+
+
+def flush_file(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the bytes in the drive's own cache.
+        with _where_offered():
+            fcntl.fcntl(file.fileno(), fcntl.F_FULLFSYNC)
+
+
+def flush_folder(path: Path) -> None:
+    if sys.platform != "win32":
+        with _where_offered():
+            handle = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(handle)
+            finally:
+                os.close(handle)
+
+
+@contextmanager
+def _where_offered() -> Iterator[None]:
     try:
-        with open_private(unfinished) as file:
-            if path.exists():
-                # Renaming would pass over a file that was made read-only.
-                path.open("ab").close()
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        if error.errno not in _NOT_OFFERED:
+            raise

@@ -9,10 +9,10 @@ from pydantic import Field, IPvAnyNetwork, ValidationError
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import Name, StrictModel, problems_in
+from holdfast.files.atomic import write_durably
 from holdfast.i18n import _
 from holdfast.server.notices.config import GatewayConfig, MailConfig, SendingConfig
 from holdfast.server.secret_settings import decrypt_config, encrypt_config
-from holdfast.server.storage.file_store import write_durably
 
 CONFIG_FILE: Final = "office.toml"
 DATABASE_FILE: Final = "office.db"

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from holdfast.domain.errors import Refused
+from holdfast.files.atomic import flush_folder
 from holdfast.i18n import _
 from holdfast.protocol.office_key import OfficeKeyMessage, read_encryption
 from holdfast.services.hosted.daily_backups import DailyBackups
@@ -27,7 +28,7 @@ from holdfast.services.hosted.processes import (
     server_command,
 )
 from holdfast.vault import office_keys
-from holdfast.vault.disk import disk_errors, flush_folder, replace_file
+from holdfast.vault.disk import disk_errors, replace_file
 from holdfast.vault.home import LaptopFolder, VaultFolder
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """The laptop's log of exports, imports, hand-overs and wipes. It outlives every vault."""
 
 import json
-import os
 import platform
 import uuid
 from contextlib import suppress
@@ -9,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from holdfast.files.atomic import flush_file
 from holdfast.vault.disk import create_private, disk_errors, make_private_folder
 from holdfast.vault.home import LaptopFolder
 from holdfast.vault.vault_label import VaultLabel
@@ -62,8 +62,7 @@ def append(home: LaptopFolder, line: bytes) -> None:
         with home.log.open("ab") as file:
             # The line break comes first, so a line that a crash cut short spoils no other.
             file.write(b"\n" + line)
-            file.flush()
-            os.fsync(file.fileno())
+            flush_file(file)
 
 
 def read(home: LaptopFolder) -> list[DeviceEvent]:

@@ -1,20 +1,14 @@
 """Small private files that are replaced whole or not at all, and what to say when a disk fails."""
 
-import os
 import stat
-import sys
-import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Final
 
 from holdfast.domain.errors import Refused
+from holdfast.files.atomic import flush_folder, write_durably
 from holdfast.files.disk_space import NO_ROOM
 from holdfast.i18n import _
-
-_UNFINISHED: Final = ".unfinished"
 
 
 def disk_full() -> Refused:
@@ -92,50 +86,4 @@ def replace_file(path: Path, data: bytes) -> None:
     """Whatever interrupts this, ``path`` holds either its old bytes or the new ones."""
     with disk_errors():
         make_private_folder(path.parent)
-        handle, name = tempfile.mkstemp(_UNFINISHED, f"{path.name}.", path.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(data)
-                file.flush()
-                _flush(handle)
-            _share_with_folder(Path(name), 0o660)
-            _rename(Path(name), path)
-        finally:
-            Path(name).unlink(missing_ok=True)
-        flush_folder(path.parent)
-
-
-def remove_unfinished(path: Path) -> None:
-    """Clear away what killed writers of ``path`` left. Nobody else may be writing it."""
-    for leftover in path.parent.glob(f"{path.name}.*{_UNFINISHED}"):
-        leftover.unlink(missing_ok=True)
-
-
-def _rename(source: Path, target: Path) -> None:
-    # Windows refuses for as long as a reader or a virus scanner has the target open.
-    for pause in (0.01, 0.05, 0.2, 0.5):
-        try:
-            source.replace(target)
-        except PermissionError:
-            time.sleep(pause)
-        else:
-            return
-    source.replace(target)
-
-
-def _flush(handle: int) -> None:
-    os.fsync(handle)
-    if sys.platform == "darwin":
-        import fcntl
-
-        # There, fsync leaves the bytes in the drive's own cache.
-        fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
-
-
-def flush_folder(path: Path) -> None:
-    if sys.platform != "win32":
-        handle = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
+        write_durably(path, data, file_mode(path.parent))

@@ -15,9 +15,10 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import normalize_password
+from holdfast.files.atomic import remove_unfinished
 from holdfast.i18n import _
 from holdfast.vault import system_keyring
-from holdfast.vault.disk import disk_errors, file_mode, make_private_folder, remove_unfinished
+from holdfast.vault.disk import disk_errors, file_mode, make_private_folder
 from holdfast.vault.home import VaultFolder
 from holdfast.vault.keyfile import KeyFile, Slot, damaged_keys, key_id
 

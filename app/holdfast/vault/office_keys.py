@@ -5,13 +5,13 @@ is in no bundle, and can be taken away while the vault is locked.
 """
 
 import json
-import os
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
 from holdfast.domain.errors import Refused
+from holdfast.files.atomic import flush_file
 from holdfast.i18n import _
 from holdfast.protocol.office_key import (
     UNSAVED_RECOVERY_KEY,
@@ -116,8 +116,7 @@ def overwrite_and_delete(path: Path) -> None:
     with suppress(FileNotFoundError):
         with path.open("r+b") as file:
             file.write(bytes(path.stat().st_size))
-            file.flush()
-            os.fsync(file.fileno())
+            flush_file(file)
         path.unlink()
 
 

@@ -8,13 +8,14 @@ from sqlalchemy import Connection, Engine, MetaData
 from sqlalchemy.exc import OperationalError
 
 from holdfast.domain.errors import Refused
+from holdfast.files.atomic import remove_unfinished, replacing
 from holdfast.i18n import _
 from holdfast.vault.database import (
     damaged_vault,
     outside_transaction,
     storage_errors,
 )
-from holdfast.vault.disk import create_private
+from holdfast.vault.disk import file_mode
 from holdfast.vault.home import VaultFolder
 from holdfast.vault.keyfile import made_by_a_newer_release
 from holdfast.vault.migrations.history import REVISIONS, Migration
@@ -84,15 +85,12 @@ def _create(connection: Connection, metadata: MetaData, head: str) -> None:
 
 def _copy(engine: Engine, copy: Path) -> None:
     """SQLCipher writes the copy under the vault's own key. An earlier copy stays until then."""
-    unfinished = copy.with_suffix(".unfinished")
-    unfinished.unlink(missing_ok=True)
-    create_private(unfinished)
-    try:
-        with outside_transaction(engine) as driver:
-            driver.execute("VACUUM INTO ?", (str(unfinished),))
-        unfinished.replace(copy)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    remove_unfinished(copy)
+    with (
+        replacing(copy, file_mode(copy.parent)) as unfinished,
+        outside_transaction(engine) as driver,
+    ):
+        driver.execute("VACUUM INTO ?", (str(unfinished),))
 
 
 def _migrate(connection: Connection, pending: Sequence[Migration]) -> None:

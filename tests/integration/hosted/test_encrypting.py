@@ -35,7 +35,8 @@ def litter(desk):
     for name in ("office.db.before_restore_1", ".restoring-x/office.db"):
         (office / name).write_bytes(b"SQLite format 3, damaged: Guard rails")
     photo = next(office.glob("files/58/*"))
-    shutil.copy(photo, f"{photo}.0a0a0a0a.part")
+    for ending in ("part", "unfinished"):
+        shutil.copy(photo, f"{photo}.0a0a0a0a.{ending}")
 
 
 def contents(folder):

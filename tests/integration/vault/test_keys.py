@@ -147,8 +147,8 @@ keys.ARGON2_COST.update(time_cost=1, memory_cost=8, parallelism=1)
 steps = itertools.count()
 def fatal(real):
     return lambda *args: os._exit(9) if next(steps) == int(sys.argv[2]) else real(*args)
-os.fdopen, os.fsync, os.replace = map(fatal, (os.fdopen, os.fsync, os.replace))
-vault = keys.Keys(home.VaultFolder(pathlib.Path(sys.argv[1])))
+os.open, os.fsync, os.replace = map(fatal, (os.open, os.fsync, os.replace))
+vault = keys.VaultKeys(home.VaultFolder(pathlib.Path(sys.argv[1])))
 vault.set_password(vault.unlock("old"), "new")
 """
 
@@ -240,7 +240,7 @@ try:
     while not secretstorage.check_service_availability(bus):
         assert daemon.poll() is None
         time.sleep(0.02)
-    vault = keys.Keys(home.VaultFolder(pathlib.Path(sys.argv[1])))
+    vault = keys.VaultKeys(home.VaultFolder(pathlib.Path(sys.argv[1])))
     key = vault.unlock("old")
     vault.remember(key)
     collection = secretstorage.get_default_collection(bus)

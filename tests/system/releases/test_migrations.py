@@ -168,7 +168,7 @@ def test_an_office_is_not_migrated_if_its_copy_cannot_be_made(release, monkeypat
         Office.open(release.office)
 
     assert ran == []
-    assert not list(release.office.glob("*.part"))
+    assert not list(release.office.glob("*.unfinished"))
 
 
 def test_a_trigger_lost_by_rebuilding_a_table_is_noticed(release, new_office, monkeypatch):

@@ -1,10 +1,11 @@
+import errno
 import os
 import stat
 
 import pytest
 
 from holdfast.domain.errors import Refused
-from holdfast.files.atomic import write_file
+from holdfast.files.atomic import remove_unfinished, replacing, write_durably, write_file
 
 resource = pytest.importorskip("resource", reason="File sizes can be limited only on Unix.")
 
@@ -41,3 +42,49 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         write_file(pipe, b"rows")
         assert reader.read() == b"rows"
+
+
+def test_the_bytes_are_flushed_before_the_name_and_a_busy_target_is_tried_again(
+    tmp_path, monkeypatch
+):
+    calls, rename = [], os.replace
+
+    def flush(handle):
+        status = os.fstat(handle)
+        calls.append("folder" if stat.S_ISDIR(status.st_mode) else status.st_size)
+
+    def busy_at_first(*paths):
+        calls.append("rename")
+        if calls.count("rename") == 1:
+            raise PermissionError
+        rename(*paths)
+
+    monkeypatch.setattr(os, "fsync", flush)
+    monkeypatch.setattr(os, "replace", busy_at_first)
+    write_durably(longest := tmp_path / ("𠮷" * 63), b"new", 0o660)
+
+    assert calls == [3, "rename", "rename", "folder"]
+    assert (longest.read_bytes(), stat.S_IMODE(longest.stat().st_mode)) == (b"new", 0o660)
+
+
+def test_a_share_that_cannot_flush_folders_is_written_to_but_a_failing_disk_is_not(
+    tmp_path, monkeypatch
+):
+    def flush(handle):
+        if stat.S_ISDIR(os.fstat(handle).st_mode):
+            raise OSError(fault, os.strerror(fault))
+
+    monkeypatch.setattr(os, "fsync", flush)
+    fault = errno.EINVAL
+    write_file(tmp_path / "report.pdf", b"new")
+    fault = errno.EIO
+    with pytest.raises(Refused, match="cannot be written"):
+        write_file(tmp_path / "report.pdf", b"new")
+
+
+def test_what_a_killed_writer_left_is_removed_and_nothing_else(tmp_path):
+    mine, other = tmp_path / "work [1].holdfast", tmp_path / "work 1.holdfast"
+    with replacing(other) as kept, replacing(mine) as left:
+        remove_unfinished(mine)
+        assert list(tmp_path.iterdir()) == [kept]
+        left.touch()

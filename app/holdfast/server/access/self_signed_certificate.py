@@ -11,10 +11,10 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from filelock import FileLock
 
 from holdfast.domain.errors import Refused
+from holdfast.files.atomic import write_durably
 from holdfast.i18n import _
 from holdfast.server.config import CERTIFICATE_FILE
 from holdfast.server.secret_settings import rekey_certificate
-from holdfast.server.storage.file_store import write_durably
 
 
 def ensure(folder: Path, key: bytes | None = None) -> Path:

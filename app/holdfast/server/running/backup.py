@@ -26,6 +26,7 @@ from sqlalchemy import Connection, exc, select
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import FrozenModel, Sha256
+from holdfast.files.atomic import move_into_place
 from holdfast.i18n import _
 from holdfast.protocol.office_key import OfficeEncryptionInfo, read_encryption
 from holdfast.server.config import (
@@ -41,7 +42,6 @@ from holdfast.server.secret_settings import decrypt_config, encrypt_config, reke
 from holdfast.server.storage import tables
 from holdfast.server.storage.copying import copy_tables
 from holdfast.server.storage.database import Database, StorageBusy, database_url
-from holdfast.server.storage.file_store import sync_folder
 from holdfast.server.storage.history import record_event
 
 #: The last member.
@@ -244,8 +244,7 @@ def _seal(
 
     heading = BackupHeader(holdfast_backup=FORMAT, made_at=made_at, recovery_public_key=public_key)
     write_sealed(staging / "backup", heading, fill)
-    (staging / "backup").replace(file)
-    sync_folder(file.parent)
+    move_into_place(staging / "backup", file)
     return made[0]
 
 

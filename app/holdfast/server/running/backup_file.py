@@ -81,8 +81,6 @@ def write_sealed(
         heading = heading.replace(sha256=target.digest.hexdigest())
         stream.seek(0)
         stream.write(heading.to_line())
-        stream.flush()
-        os.fsync(stream.fileno())
     return heading
 
 

@@ -5,7 +5,6 @@ opens it, and whoever opens it first finishes the work. Nothing plain is destroy
 encrypted copy is whole and on disk.
 """
 
-import os
 import shutil
 from contextlib import closing, suppress
 from pathlib import Path
@@ -16,6 +15,13 @@ from filelock import FileLock
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
+from holdfast.files.atomic import (
+    UNFINISHED,
+    flush_folder,
+    move_into_place,
+    replacing,
+    write_durably,
+)
 from holdfast.i18n import _
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, encrypt, read_encryption
 from holdfast.server.config import (
@@ -31,13 +37,7 @@ from holdfast.server.secret_settings import rekey_certificate
 from holdfast.server.storage.copying import copy_tables
 from holdfast.server.storage.database import Database, database_url
 from holdfast.server.storage.encryption import key_for, seal_key
-from holdfast.server.storage.file_store import (
-    EncryptedStore,
-    FolderStore,
-    shred,
-    sync_folder,
-    write_durably,
-)
+from holdfast.server.storage.file_store import EncryptedStore, FolderStore, shred
 from holdfast.server.storage.history import record_event
 
 #: Ends the name of the database's encrypted copy, until that takes its place.
@@ -45,8 +45,14 @@ ENCRYPTED_COPY: Final = ".encrypted"
 _SIDE_FILES: Final = ("", "-wal", "-shm", "-journal")
 #: What a restore or a move set aside. It may be too damaged to read as a database.
 _SET_ASIDE: Final = (".before_restore_*", ".moved*", ".new")
+#: A folder that 0.1.0 made may hold the second.
+_UNFINISHED: Final = (UNFINISHED, ".part")
 #: What interrupted writes, backups and restores left.
-_LEFTOVERS: Final = ("*.part", f"{FILES_FOLDER}/??/*.part", ".restoring-*", ".backup-*")
+_LEFTOVERS: Final = (
+    *(f"{folder}*{end}" for folder in ("", f"{FILES_FOLDER}/??/") for end in _UNFINISHED),
+    ".restoring-*",
+    ".backup-*",
+)
 
 
 def encrypt_office(folder: Path | str, key: bytes, report: Report = silent) -> None:
@@ -117,9 +123,8 @@ def _swap_database(path: Path) -> None:
     if copy.exists():
         for suffix in _SIDE_FILES:
             shred(Path(f"{path}{suffix}"))
-        sync_folder(path.parent)
-        copy.replace(path)
-        sync_folder(path.parent)
+        flush_folder(path.parent)
+        move_into_place(copy, path)
 
 
 def _encrypt_private_keys(folder: Path, key: bytes) -> None:
@@ -148,14 +153,8 @@ def _seal_set_aside(database: Path, recovery_public_key: str) -> None:
     """Each becomes ``NAME.age``, which the age program opens with the recovery key."""
     recipient = pyrage.x25519.Recipient.from_str(recovery_public_key)
     found = [each for end in _SET_ASIDE for each in database.parent.glob(database.name + end)]
-    for plain in (each for each in found if each.suffix not in (".age", ".part")):
-        sealed, unfinished = Path(f"{plain}.age"), Path(f"{plain}.age.part")
-        if not sealed.exists():
-            unfinished.touch(mode=0o600)
-            with plain.open("rb") as source, unfinished.open("wb") as target:
+    for plain in (each for each in found if each.suffix not in (".age", *_UNFINISHED)):
+        if not (sealed := Path(f"{plain}.age")).exists():
+            with replacing(sealed) as new, plain.open("rb") as source, new.open("wb") as target:
                 pyrage.encrypt_io(source, target, [recipient])
-                target.flush()
-                os.fsync(target.fileno())
-            unfinished.replace(sealed)
-            sync_folder(sealed.parent)
         shred(plain)

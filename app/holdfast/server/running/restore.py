@@ -1,6 +1,5 @@
 """Restoring a backup. All of it is verified before anything changes, and nothing is deleted."""
 
-import os
 import secrets
 import shutil
 import tempfile
@@ -13,6 +12,7 @@ from sqlalchemy import Connection, delete, exc, select, update
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Person
+from holdfast.files.atomic import flush_file, move_into_place, write_durably
 from holdfast.i18n import _
 from holdfast.protocol.devices import WipeState
 from holdfast.protocol.office_key import ENCRYPTION_FILE, read_encryption
@@ -42,7 +42,7 @@ from holdfast.server.storage import tables
 from holdfast.server.storage.copying import copy_tables, office_tables_in
 from holdfast.server.storage.database import Database, database_url
 from holdfast.server.storage.encryption import key_for, seal_key
-from holdfast.server.storage.file_store import FileStore, sync_folder, write_durably
+from holdfast.server.storage.file_store import FileStore
 from holdfast.server.storage.history import record_event
 
 _STAGING: Final = ".restoring-"
@@ -252,13 +252,12 @@ def _swap_files(new: Path, path: Path, ending: str) -> str | None:
     path.parent.mkdir(parents=True, exist_ok=True)
     arrived = Path(shutil.move(new, path.with_name(f"{path.name}.new")))
     with arrived.open("r+b") as file:
-        os.fsync(file.fileno())
+        flush_file(file)
     # Finishing an encryption that was interrupted would put its copy over the restored database.
     for suffix in ("", "-wal", "-shm", ENCRYPTED_COPY):
         with suppress(FileNotFoundError):
             Path(f"{path}{suffix}").replace(f"{aside}{suffix}")
-    arrived.replace(path)
-    sync_folder(path.parent)
+    move_into_place(arrived, path)
     return str(aside) if aside.exists() else None
 
 

@@ -11,6 +11,7 @@ from holdfast.checklists.starter_checklists import PUBLIC_STARTERS, starter_chec
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import OfficeSettings, Person, PublicChoices, Role, Team
 from holdfast.domain.values import clean_text
+from holdfast.files.atomic import write_durably
 from holdfast.i18n import _
 from holdfast.protocol.messages import position_of
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, encrypt
@@ -30,7 +31,6 @@ from holdfast.server.storage.copying import require_empty
 from holdfast.server.storage.database import Database, StorageBusy
 from holdfast.server.storage.database import database_url as url_for
 from holdfast.server.storage.encryption import seal_key
-from holdfast.server.storage.file_store import write_durably
 from holdfast.server.storage.history import lock_history, record_event
 from holdfast.server.storage.migrations import latest_version
 from holdfast.server.storage.permissions import make_private

@@ -8,6 +8,7 @@ from pathlib import Path
 import pyrage
 
 from holdfast.domain.errors import Refused
+from holdfast.files.atomic import write_durably
 from holdfast.i18n import _
 from holdfast.protocol.office_key import (
     ENCRYPTION_FILE,
@@ -16,7 +17,6 @@ from holdfast.protocol.office_key import (
     id_of,
     read_encryption,
 )
-from holdfast.server.storage.file_store import write_durably
 
 
 def key_for(folder: Path, offered: bytes | None) -> bytes | None:

@@ -1,10 +1,7 @@
 """Where the office keeps whole files, by the SHA-256 of their bytes."""
 
 import hashlib
-import os
 import re
-import secrets
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +11,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 from holdfast.domain import limits
+from holdfast.files.atomic import flush_file, flush_folder, write_durably
 from holdfast.files.disk_space import NO_ROOM
 from holdfast.protocol.office_key import OVERHEAD, decrypt, derive, encrypt
 from holdfast.server.storage.database import StorageFull
@@ -55,8 +53,8 @@ class FolderStore:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.parent.mkdir(mode=0o700, exist_ok=True)
             write_durably(path, data)
-            sync_folder(self._folder)
-            sync_folder(self._folder.parent)
+            flush_folder(self._folder)
+            flush_folder(self._folder.parent)
         except OSError as error:
             if error.errno in NO_ROOM:
                 raise StorageFull from error
@@ -104,30 +102,6 @@ class EncryptedStore(FolderStore):
         return super().path(self._names.encrypt(bytes.fromhex(sha256), None).hex())
 
 
-def write_durably(path: Path, data: bytes) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
-    partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
-    try:
-        partial.touch(mode=0o600)
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    sync_folder(path.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
 def shred(path: Path) -> None:
     """Overwrite and delete a file, or a folder of them, if it is there."""
     if path.is_dir() and not path.is_symlink():
@@ -143,6 +117,5 @@ def shred(path: Path) -> None:
             with path.open("r+b") as file:
                 for start in range(0, status.st_size, limits.MB):
                     file.write(bytes(min(limits.MB, status.st_size - start)))
-                file.flush()
-                os.fsync(file.fileno())
+                flush_file(file)
         path.unlink()

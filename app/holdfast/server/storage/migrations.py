@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, select, update
 
 from holdfast.domain.errors import Refused
+from holdfast.files.atomic import remove_unfinished, replacing
 from holdfast.i18n import _
 from holdfast.server.error_log import log_fault
 from holdfast.server.storage import tables, upgrades
 from holdfast.server.storage.database import Database
-from holdfast.server.storage.file_store import shred, sync_folder
+from holdfast.server.storage.file_store import shred
 from holdfast.server.storage.history import lock_history
 
 if TYPE_CHECKING:
@@ -76,17 +77,10 @@ def _upgrade(database: Database, copy: Path | None) -> None:
 
 def _copy(database: Database, copy: Path) -> None:
     """An earlier copy stays until this one is whole."""
-    unfinished = copy.with_name(f"{copy.name}.part")
-    unfinished.unlink(missing_ok=True)
-    unfinished.touch(mode=0o600)
-    try:
-        # A connection of its own, since SQLite refuses this inside a transaction.
-        with database.engine.connect() as connection:
-            connection.exec_driver_sql("VACUUM INTO ?", (str(unfinished),))
-        unfinished.replace(copy)
-        sync_folder(copy.parent)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    remove_unfinished(copy)
+    # A connection of its own, since SQLite refuses this inside a transaction.
+    with replacing(copy) as unfinished, database.engine.connect() as connection:
+        connection.exec_driver_sql("VACUUM INTO ?", (str(unfinished),))
 
 
 def _stored_version(connection: Connection) -> int:
