@@ -1,21 +1,27 @@
 """Importing sites, past inspections and people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Final
 
 from typer import Argument, Option
 
 from holdfast.cli.arguments import File
-from holdfast.cli.dispatch import WrongUsage
-from holdfast.cli.output import CommandResult, ProgressPrinter, facts, paragraphs, table
+from holdfast.cli.dispatch import WrongUsage, error_document, exit_status
+from holdfast.cli.output import CommandResult, ProgressPrinter, facts, paragraphs, progress, table
 from holdfast.cli.unlocking import unlocked
+from holdfast.domain.content import Severity, Verdict
+from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.services.imports.history_import import import_history
 from holdfast.services.imports.import_summary import ImportSummary
 from holdfast.services.imports.people_import import import_people
 from holdfast.services.imports.site_import import import_sites
+from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.questions import ColumnAccount, ImportQuestion, QuestionsOpen
 
 _LINES_SHOWN: Final = 20
 
@@ -30,8 +36,16 @@ Mapped = Annotated[
     Option(
         "--map",
         metavar="FIELD=COLUMN",
-        help=_("May repeat. Join columns with +, or give none to leave the field out."),
+        help=_("May repeat. Give A+B or A..Z for several columns, or none to leave it out."),
     ),
+]
+Ignored = Annotated[
+    list[str] | None,
+    Option("--ignore", metavar="COLUMN", help=_("May repeat. A column that is not to be read.")),
+]
+Header = Annotated[
+    bool | None,
+    Option("--header/--no-header", help=_("Whether the file has a row of headings.")),
 ]
 Order = Annotated[
     DateOrder | None,
@@ -46,33 +60,37 @@ DryRun = Annotated[bool, Option("--dry-run", help=_("Show what would change; cha
 def sites(
     file: File,
     mapped: Mapped = None,
+    ignored: Ignored = None,
+    header: Header = None,
     date_order: Order = None,
     team: Team = "",
     dry_run: DryRun = False,
 ) -> CommandResult:
-    mapping = _mapping(mapped)
+    mapping = _mapping(mapped, ignored, header, date_order)
     with unlocked() as laptop:
-        done = import_sites(
-            laptop,
-            file,
-            mapping,
-            date_order=date_order,
-            team=team,
-            dry_run=dry_run,
-            report=ProgressPrinter(),
-        )
-    return _result(done, dry_run)
+        job = partial(import_sites, laptop, file, mapping, team=team)
+        return _run(job, dry_run)
 
 
 def history(
     files: Annotated[list[Path], Argument(metavar="FILE...")],
     mapped: Mapped = None,
+    ignored: Ignored = None,
+    header: Header = None,
     results: Annotated[
         list[str] | None,
         Option(
             "--result",
             metavar="WORD=VERDICT",
             help=_("May repeat. The verdict for one of the file's result words, or none."),
+        ),
+    ] = None,
+    severities: Annotated[
+        list[str] | None,
+        Option(
+            "--severity",
+            metavar="WORD=SEVERITY",
+            help=_("May repeat. What one of the file's words for a severity means."),
         ),
     ] = None,
     date_order: Order = None,
@@ -86,48 +104,97 @@ def history(
     ] = None,
     dry_run: DryRun = False,
 ) -> CommandResult:
-    mapping, verdicts = _mapping(mapped), {}
-    for given in results or ():
-        word, equals, verdict = given.rpartition("=")
-        if not (word and equals):
-            raise WrongUsage(_("Write --result WORD=VERDICT, as in --result Fail=violation."))
-        verdicts[word.strip()] = None if verdict.strip().lower() in ("", "none") else verdict
+    mapping = _mapping(mapped, ignored, header, date_order).replace(
+        results=dict(map(_verdict, results or ())),
+        severities=dict(map(_severity, severities or ())),
+    )
     with unlocked() as laptop:
-        done = import_history(
-            laptop,
-            files,
-            mapping,
-            verdicts,
-            public=public,
-            date_order=date_order,
-            team=team,
-            dry_run=dry_run,
-            report=ProgressPrinter(),
-        )
-    return _result(done, dry_run)
+        job = partial(import_history, laptop, files, mapping, public=public, team=team)
+        return _run(job, dry_run)
 
 
 def people(
     file: File,
     mapped: Mapped = None,
+    ignored: Ignored = None,
+    header: Header = None,
     _date_order: Annotated[DateOrder | None, Option("--date-order", hidden=True)] = None,
     dry_run: DryRun = False,
 ) -> CommandResult:
     """Someone whom the file gives no password gets one that is printed this once."""
-    mapping = _mapping(mapped)
+    mapping = _mapping(mapped, ignored, header, None)
     with unlocked() as laptop:
-        done = import_people(laptop, file, mapping, dry_run=dry_run, report=ProgressPrinter())
-    return _result(done, dry_run)
+        return _run(partial(import_people, laptop, file, mapping), dry_run)
 
 
-def _mapping(given: Iterable[str] | None) -> dict[str, list[str]]:
-    mapping: dict[str, list[str]] = {}
-    for each in given or ():
+def _mapping(
+    mapped: Iterable[str] | None,
+    ignored: Iterable[str] | None,
+    header: bool | None,
+    date_order: DateOrder | None,
+) -> ImportMapping:
+    columns: dict[str, list[str]] = {}
+    for each in mapped or ():
         field, equals, column = each.partition("=")
         if not equals:
             raise WrongUsage(_("Write --map FIELD=COLUMN, as in --map name=Business."))
-        mapping.setdefault(field.strip().lower(), []).extend([column] if column else [])
-    return mapping
+        columns.setdefault(field.strip().lower(), []).extend([column] if column else [])
+    order = date_order and date_order.value
+    return ImportMapping.from_input(
+        columns=columns, ignored=ignored or (), header=header, date_order=order
+    )
+
+
+def _verdict(given: str) -> tuple[str, Verdict | None]:
+    word, equals, name = (part.strip() for part in given.rpartition("="))
+    if not (word and equals):
+        raise WrongUsage(_("Write --result WORD=VERDICT, as in --result Fail=violation."))
+    try:
+        verdict = "-".join(name.lower().split())
+        return word, None if verdict in ("", "none") else Verdict(verdict)
+    except ValueError:
+        message = _("“{name}” is not a verdict. The verdicts are: {verdicts}.")
+        raise Refused("invalid", message.format(name=name, verdicts=", ".join(Verdict))) from None
+
+
+def _severity(given: str) -> tuple[str, Severity]:
+    word, _equals, name = (part.strip() for part in given.rpartition("="))
+    if not word or name.lower() not in tuple(Severity):
+        message = _(
+            "Write --severity WORD=SEVERITY, as in --severity A=critical. They are: {names}."
+        )
+        raise WrongUsage(message.format(names=", ".join(Severity)))
+    return word, Severity(name.lower())
+
+
+def _run(job: Callable[..., ImportSummary], dry_run: bool) -> CommandResult:
+    try:
+        return _result(job(dry_run=dry_run, report=ProgressPrinter()), dry_run)
+    except QuestionsOpen as asked:
+        progress(asked.message)
+        document = {
+            "error": error_document(asked),
+            "questions": [_question_document(each) for each in asked.questions],
+            "column_accounts": [each._asdict() for each in asked.columns],
+        }
+        return CommandResult(document, status=exit_status(asked))
+
+
+def _question_document(question: ImportQuestion) -> dict[str, object]:
+    answers = [{"label": a.label, "options": a.choice.options()} for a in question.answers]
+    return {**vars(question), "answers": answers}
+
+
+def _column_table(accounts: Iterable[ColumnAccount]) -> str:
+    """A line for each column, or for each run of them that holds one field."""
+    lines = []
+    for _field, together in groupby(accounts, lambda each: each.field or id(each)):
+        run = list(together)
+        if len(run) > 3:
+            examples = tuple(dict.fromkeys(value for each in run for value in each.examples))
+            run = [run[0]._replace(column=f"{run[0].column}..{run[-1].column}", examples=examples)]
+        lines += [(a.column, a.described(), " · ".join(a.examples[:2])) for a in run]
+    return table((_("Column"), _("Read as"), _("Examples")), lines)
 
 
 def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
@@ -136,6 +203,7 @@ def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
         **done.counts,
         "skipped": [row._asdict() for row in done.skipped],
         "columns": done.columns,
+        "column_accounts": [each._asdict() for each in done.accounts],
         "files": [vars(each) for each in done.tables],
         "results": [word._asdict() for word in done.results],
         "new_teams": done.new_teams,
@@ -149,9 +217,8 @@ def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
         False: _("The new inspections are private."),
     }
     columns = (
-        paragraphs(each.file if several else "", table((_("Field"), _("Column")), pairs))
-        for each in done.tables
-        if (pairs := each.columns.items())
+        paragraphs(file if several else "", _column_table(accounts))
+        for file, accounts in groupby(done.accounts, lambda each: each.file)
     )
     words = ((word, verdict or _("none"), f"{count:,}") for word, verdict, count in done.results)
     text = paragraphs(

@@ -19,6 +19,9 @@ _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 #: A negative number as a spreadsheet's accounting formats show it.
 _NEGATIVE = re.compile(r"^\(([\d.,]+)\)$|^([\d.,]+)-$")
 _PAIR = re.compile(r"(point)?[\s(\[]*(-?\d+\.\d+)[\s,;|]+(-?\d+\.\d+)[\s)\]]*", re.I)
+_ENDING_PAIR = re.compile(
+    r"(point ?)?\(-?\d+\.\d+[\s,;]+-?\d+\.\d+\)$|(?<!\S)-?\d+\.\d{3,}[\s,;]+-?\d+\.\d{3,}$", re.I
+)
 
 
 def plain(text: str) -> str:
@@ -72,6 +75,14 @@ def position_in(text: str) -> tuple[str, str] | None:
     if pair[1] or abs(float(pair[2])) > 90:
         return position(pair[3], pair[2])
     return position(pair[2], pair[3])
+
+
+def split_position(text: str) -> tuple[str, tuple[str, str] | None]:
+    """An address without the position that ends it, and that position."""
+    found = "." in text and _ENDING_PAIR.search(text, max(0, len(text) - 80))
+    if not (found and (place := position_in(found[0].strip()))):
+        return text, None
+    return text[: found.start()].rstrip(" ,;\n"), place
 
 
 def stable_key(*parts: str) -> str:

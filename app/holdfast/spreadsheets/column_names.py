@@ -8,6 +8,7 @@ import re
 from functools import lru_cache
 from typing import Final
 
+from holdfast.domain.content import Severity
 from holdfast.domain.sites import SITE_FIELDS
 from holdfast.spreadsheets.cells import plain
 
@@ -38,7 +39,7 @@ PATTERNS: Final[dict[str, tuple[str, ...]]] = {
     ),
     "purpose": (
         f"{_VISIT}(type|purpose|reason|art)|(type|tipo){_OF}{_VISIT}|purpose|motif|motivo|anlass",
-        "servicedescription",
+        f"servicedesc(ription)?|kindof{_VISIT}",
     ),
     "result": (
         f"{_VISIT}?(results?|verdict|resultat|resultado|ergebnis|esito)|synthese.*",
@@ -79,14 +80,14 @@ PATTERNS: Final[dict[str, tuple[str, ...]]] = {
         f"(?!.*(mail|owner|web|billing|ip{_ADDRESS})).*{_ADDRESS}.*(?<!id)",
     ),
     "city": (
-        f"{_SITE}?(city|town)|(libelle|nom)?(commune|ville)|ciudad|municipio|localidad|ort|stadt"
+        f"({_SITE}|physical)?(city|town)|(libelle|nom)?(commune|ville)|ciudad|municipio|localidad|ort|stadt"
         "|plaats|citta|comune|cidade",
         "boro(ugh)?|municipality|locality|suburb",
     ),
     "state": (f"{_SITE}?(state|province|provincia)",),
     "postcode": (f"{_SITE}?(zip(code)?|post(al)?code)|cod(e|igo)postal|cp|plz|postleitzahl|cep",),
     "kind": (
-        f"{_SITE}(type|category|kind|art)|(type|tipo){_OF}{_SITE}|kind",
+        f"{_SITE}(type|category|kind|art)|(type|tipo){_OF}{_SITE}|kind|factype",
         f"(libelle)?(activite|actividad)({_SITE})?|cuisine.*|category|categorie|categoria|branche",
         f"type|tipo|typ|{_LICENCE}(type|cat|category)|occupancy(type)?|typeactivite",
     ),
@@ -114,6 +115,30 @@ STREET_PART: Final = re.compile("street(direction|dir|prefix|suffix|type)|suffix
 ADDRESS_LINE: Final = re.compile(f"({_SITE}|street)?{_ADDRESS}(line|ligne)?[2-5]")
 ABOUT_A_VISIT: Final = re.compile(
     f"{_VISIT}|{_BREACH}|date|dttm|grade|score|rating|result|outcome|latitude|longitude|recoding"
+    "|crit|inspector|followup"
+)
+ABOUT_VIOLATIONS: Final = re.compile(
+    f"{_BREACH}|defect|breach|offen[cs]e|noncomplian|nonconform|contravention|citation|cited"
+    "|critical|manquement|verstoe?ss|mae?ngel"
+)
+ABOUT_A_RESULT: Final = re.compile("result|outcome|verdict|decision|rating|grade|pass|complian")
+NOT_THE_VISITS_DAY: Final = re.compile("expir|opening|issued|due|next|birth|regist|renew|extract")
+TIME_OF_DAY: Final = re.compile(f"{_VISIT}?(start)?(time(in)?|heure|hora|uhrzeit)")
+#: Where a site is, beyond its town: first the wide areas, then those that need no address.
+REGION: Final = re.compile("(state|province|region|county|country)(name|code)?")
+AREA: Final = re.compile(
+    f"{REGION.pattern}|(sub)?(district|county|ward|village|town|city|parish|zone|area|division)"
+    "(name|code)?"
+)
+MEASURE: Final = re.compile("seats|capacity|beds|area|size|sq(uare)?f|year|floors|units|fee|fax")
+SITE_STATUS: Final = re.compile(f"({_SITE}|{_LICENCE}|operating|trading)?(statu[st]|estado)")
+_TOTAL = re.compile(f"(total|num|count|no|nb).*({_BREACH}|crit)|({_BREACH}|crit).*(total|count)")
+#: Headings that say what their column is, which is nothing that an import needs.
+_EXPLAINED = re.compile(
+    r"(inspector|officer|employee|sanitarian|inspectedby|owner|operator|manager|permitholder).*"
+    r"|.*(phone|email|url|website|link|lastname|firstname).*|follow(up|s)(required|needed|report)?"
+    r"|phase|checklist|imported|carriedover|reason(notinspected|fortheverdict)|openfindings"
+    r"|publishedresult|computedregion.*|(violation)?(record)?id|violationpoints|repeat(violation)?"
 )
 _ROW_NUMBER = re.compile(r"_id|#|:.*|(object|row|f)_?id|row|index|unnamed.*", re.I)
 _COMPILED = {name: [re.compile(rule) for rule in rules] for name, rules in PATTERNS.items()}
@@ -138,6 +163,26 @@ def rank(field: str, heading: str) -> int | None:
         if pattern.fullmatch(squashed(bare)):
             return 2 * place + 1
     return None
+
+
+def is_total(heading: str) -> bool:
+    return _TOTAL.match(squashed(heading)) is not None
+
+
+def severity_counted(heading: str) -> Severity | None:
+    """The severity of what a column such as "Critical violations" counts."""
+    found = re.search("(non|not)?critical", squashed(heading))
+    return found and (Severity.MINOR if found[1] else Severity.CRITICAL)
+
+
+def is_explained(heading: str) -> bool:
+    """Whether a heading shows that its column is none of those that an import asks for."""
+    text = squashed(heading)
+    if _EXPLAINED.fullmatch(text) or AREA.fullmatch(text):
+        return True
+    # A second column for a field that is taken already, unless it may hold more violations.
+    fields = PATTERNS.keys() - {"violation", "citation", "severity", "notes", "comment"}
+    return any(rank(field, heading) is not None for field in fields)
 
 
 def is_familiar(heading: str) -> bool:

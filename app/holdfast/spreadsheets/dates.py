@@ -1,13 +1,16 @@
 """Reads a column of dates however they are spelled, never guessing day and month."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from holdfast.domain.errors import Refused
+from holdfast.domain.visit_times import visit_day
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, QuestionsOpen
 
 # English, French, Spanish, German, Italian, Portuguese and Dutch, by how the name begins.
 _MONTHS = (
@@ -19,7 +22,7 @@ _TIME = re.compile(
     r"\s*(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$",
     re.I,
 )
-_YEAR_FIRST = re.compile(r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)[.日]?")
+_YEAR_FIRST = re.compile(r"(\d{4})\s*[-/. 年]\s*(\d\d?)\s*[-/. 月]\s*(\d\d?)[.日]?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{4}|\d\d)")
 
 
@@ -27,8 +30,6 @@ def read_dates(
     cells: Iterable[tuple[int, str]], order: str | None, where: str
 ) -> dict[str, datetime | None]:
     """What each distinct text of a column means, given the column's (row, text) pairs."""
-    if order not in (None, "dmy", "mdy"):
-        raise Refused("invalid", _("The date order is either dmy or mdy."))
     rows: dict[str, int] = {}
     for row, text in cells:
         rows.setdefault(text, row)
@@ -47,12 +48,41 @@ def read_dates(
         order = proven
     if order is None and differing:
         text = next((t for t in differing if day_first[t] and month_first[t]), differing[0])
-        message = _(
-            "{where}: the dates are ambiguous, such as “{text}” in row {row}. Say whether the day "
-            "or the month comes first, with --date-order dmy or --date-order mdy."
-        )
-        raise Refused("date-order", message.format(where=where, text=text, row=rows[text]))
+        raise QuestionsOpen([_order_question(where, text, rows[text])])
     return day_first if order == "dmy" else month_first
+
+
+def _order_question(file: str, text: str, row: int) -> ImportQuestion:
+    message = _("The dates in {file} are ambiguous, such as “{text}” in row {row}. Which is first?")
+    answers = (
+        ImportAnswer(_("The day"), ImportMapping(date_order="dmy")),
+        ImportAnswer(_("The month"), ImportMapping(date_order="mdy")),
+    )
+    asked = message.format(file=file, text=text, row=row)
+    return ImportQuestion(ImportTopic.DATE_ORDER, file, asked, (), answers)
+
+
+def in_local_time(
+    dates: Mapping[str, datetime | None], zone: tzinfo | None
+) -> dict[str, datetime | None]:
+    """A column's UTC stamps as the office's clocks showed them, if it has a zone.
+
+    Where most are at midnight they are plain days, as map servers write them.
+    """
+    stamps = {text: at for text, at in dates.items() if at and at.utcoffset() == timedelta()}
+    are_days = sum(at.time() == time() for at in stamps.values()) > len(stamps) / 2
+
+    def local(at: datetime) -> datetime:
+        if are_days and at.time() == time():
+            return at.replace(tzinfo=None)
+        # Windows knows no local time before 1970.
+        return at.astimezone(zone) if zone and at.year > 1970 else at
+
+    return {**dates, **{text: local(at) for text, at in stamps.items()}}
+
+
+def day_of(moment: datetime) -> date:
+    return visit_day(moment, None) if moment.tzinfo else moment.date()
 
 
 def is_date(text: str) -> bool:

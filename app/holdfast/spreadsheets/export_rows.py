@@ -17,7 +17,8 @@ from holdfast.spreadsheets.cells import plain
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.public_records import PublicRecords
 from holdfast.spreadsheets.site_matching import survivor
-from holdfast.spreadsheets.violations import BETWEEN_VIOLATIONS, description
+from holdfast.spreadsheets.violation_text import BETWEEN_VIOLATIONS
+from holdfast.spreadsheets.violations import description
 from holdfast.spreadsheets.writers import Cell, ExportSheet, as_number
 
 

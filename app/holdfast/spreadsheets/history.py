@@ -1,83 +1,40 @@
 """Reads past inspections and violations in the shapes that cities publish."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
-from typing import NamedTuple
 
 from holdfast.domain import limits
-from holdfast.domain.content import Verdict
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import ROUTINE
 from holdfast.i18n import _
-from holdfast.spreadsheets.cells import decimal, identifier, is_blank
-from holdfast.spreadsheets.columns import (
-    SITE_COLUMNS,
-    VISIT_FIELDS,
-    ColumnMapping,
-    MappedColumns,
-    check_mapping,
-    column_list,
-    find_columns,
-    heading_test,
-)
-from holdfast.spreadsheets.dates import read_dates
+from holdfast.spreadsheets.column_finder import find_columns
+from holdfast.spreadsheets.columns import VIOLATION_FIELDS, check_mapping, column_list, heading_test
+from holdfast.spreadsheets.history_tables import FIELDS, FileRowCounts, HistoryTable, SkippedRow
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.past_inspections import PastInspection
+from holdfast.spreadsheets.questions import ColumnAccount, QuestionsOpen
 from holdfast.spreadsheets.result_words import ResultWord, ResultWordMapper, is_legend
-from holdfast.spreadsheets.site_rows import (
-    NAME_CHARACTERS,
-    ImportedSite,
-    SiteCollector,
-    SiteReader,
-    row_list,
-)
-from holdfast.spreadsheets.table import Progress, TextTable, read_tables, reporting
-from holdfast.spreadsheets.violations import ViolationReader, as_findings
+from holdfast.spreadsheets.site_rows import NAME_CHARACTERS, ImportedSite, SiteCollector, row_list
+from holdfast.spreadsheets.table import Progress, TextTable, read_tables
+from holdfast.spreadsheets.violations import as_findings
 from holdfast.spreadsheets.visits import (
     ImportedVisit,
     VisitCollector,
     VisitIndex,
-    VisitRow,
+    in_turn,
     with_keys,
 )
 from holdfast.spreadsheets.vocabulary import purpose_of
 
 __all__ = ["FIELDS", "FileRowCounts", "HistoryImport", "PastInspection", "read_history"]
 
-FIELDS = (*SITE_COLUMNS, *VISIT_FIELDS)
 _LIVES_COLUMNS = {
     "inspections": {"business_id", "date", "score", "result", "description", "type"},
     "violations": {"business_id", "date", "code", "description", "critical"},
 }
-
-
-class SkippedRow(NamedTuple):
-    file: str
-    row: int
-    reason: str
-
-
-@dataclass
-class FileRowCounts:
-    """What became of one table's rows: imported, folded and skipped add up to ``rows``."""
-
-    file: str
-    #: "sites", "inspections", "violations", "legend" or "other".
-    holds: str
-    rows: int
-    columns: dict[str, str]
-    available_columns: tuple[str, ...]
-    #: Rows that repeat another and add nothing.
-    folded: int = 0
-    skipped: list[SkippedRow] = field(default_factory=list)
-
-    @property
-    def imported(self) -> int:
-        return self.rows - self.folded - len(self.skipped)
-
-    def skip(self, row: int, reason: str) -> None:
-        self.skipped.append(SkippedRow(self.file, row, reason))
 
 
 @dataclass(frozen=True)
@@ -90,6 +47,7 @@ class HistoryImport:
     warnings: list[str]
     #: Every inspection and violation came from a LIVES feed, which is published as it is.
     is_lives: bool = False
+    accounts: list[ColumnAccount] = field(default_factory=list)
 
     @property
     def rows(self) -> int:
@@ -114,36 +72,49 @@ class HistoryImport:
 
 def read_history(
     paths: Iterable[Path | str],
-    mapping: ColumnMapping | None = None,
-    results: Mapping[str, Verdict | str | None] | None = None,
-    date_order: str | None = None,
+    mapping: ImportMapping | None = None,
     progress: Progress | None = None,
+    zone: tzinfo | None = None,
 ) -> HistoryImport:
-    """``results`` gives the verdict for a result word, in place of the proposed one."""
-    mapping = mapping or {}
-    tables = [table for path in paths for table in read_tables(path, heading_test(mapping))]
+    """Raises ``QuestionsOpen`` rather than guess. ``zone`` is the office's, for UTC stamps."""
+    mapping = mapping or ImportMapping()
+    is_heading = heading_test(mapping)
+    tables = [table for path in paths for table in read_tables(path, is_heading, mapping.header)]
     check_mapping(mapping, FIELDS, tables)
     _name_apart(tables)
-    verdicts = ResultWordMapper(results or {}, filter(is_legend, tables))
-    sources = [_Source(find_columns(table, mapping)) for table in tables]
+    sources = [HistoryTable(find_columns(table, mapping)) for table in tables]
+    accounts = [account for source in sources for account in source.accounts]
+    _require_columns(sources, accounts)
+
+    folder, done, total = SiteCollector(), 0, sum(len(table.rows) for table in tables)
+    for source in sources:
+        try:
+            source.read(folder, zone, progress and _offset(progress, done, total))
+        except QuestionsOpen as asked:
+            raise QuestionsOpen(asked.questions, accounts) from None
+        done += len(source.columns.table.rows)
+    sites = folder.sites()
+    verdicts = ResultWordMapper(mapping.results, filter(is_legend, tables))
+    visits = in_turn(with_keys(_gather(sources, folder)))
+    inspections = [_past(key, visit, turn, verdicts) for key, visit, turn in visits]
+    if questions := [*verdicts.questions(), *(q for source in sources for q in source.questions)]:
+        raise QuestionsOpen(questions, accounts)
+    files = [source.counts for source in sources]
+    warnings = [*_missing_files(sources), *verdicts.warnings(), *folder.warnings]
+    is_lives = all(map(_is_lives, files))
+    return HistoryImport(sites, inspections, verdicts.found(), files, warnings, is_lives, accounts)
+
+
+def _require_columns(sources: list[HistoryTable], accounts: list[ColumnAccount]) -> None:
+    if questions := [each for source in sources for each in source.column_questions(sources)]:
+        raise QuestionsOpen(questions, accounts)
     if not any(source.dates_visits for source in sources):
         message = _(
             "No table has both a date of inspection and a site's reference, name or address. Say "
             "which is which, as in --map date=COLUMN --map name=COLUMN. The columns are: {columns}."
         )
+        tables = (source.columns.table for source in sources)
         raise Refused("columns", message.format(columns=column_list(tables)))
-
-    folder, done, total = SiteCollector(), 0, sum(len(table.rows) for table in tables)
-    for source in sources:
-        source.read(folder, date_order, progress and _offset(progress, done, total))
-        done += len(source.columns.table.rows)
-    sites = folder.sites()
-    visits = _gather(sources, folder)
-    inspections = [_past(key, visit, verdicts) for key, visit in with_keys(visits)]
-    accounts = [source.account for source in sources]
-    warnings = [*_missing_files(sources), *verdicts.warnings(), *folder.warnings]
-    is_lives = all(map(_is_lives, accounts))
-    return HistoryImport(sites, inspections, verdicts.found(), accounts, warnings, is_lives)
 
 
 def _is_lives(account: FileRowCounts) -> bool:
@@ -153,14 +124,14 @@ def _is_lives(account: FileRowCounts) -> bool:
     return {"business_id", "date"} <= columns <= _LIVES_COLUMNS[account.holds]
 
 
-def _missing_files(sources: list["_Source"]) -> Iterator[str]:
+def _missing_files(sources: list[HistoryTable]) -> Iterator[str]:
     if any(source.columns.has_any("name", "address") for source in sources):
         return
     yield _(
         "These files give sites only by reference. One that the office lacks is named by its "
         "reference until you import the list of businesses."
     )
-    if all(source.account.holds != "inspections" for source in sources):
+    if all(source.holds != "inspections" for source in sources):
         yield _("These files list only violations. Add the file of inspections if there is one.")
 
 
@@ -176,92 +147,21 @@ def _name_apart(tables: list[TextTable]) -> None:
             table.name = f"{table.name} ({seen[table.name]})"
 
 
-def _holds(columns: MappedColumns) -> str:
-    names_site = columns.has_any("reference", "name", "address")
-    dated = "date" in columns and names_site
-    if is_legend(columns.table):
-        return "legend"
-    if columns.has_any("violation", "citation") and (dated or "inspection" in columns):
-        describes_visit = dated and columns.has_any("result", "score", "purpose")
-        return "inspections" if describes_visit else "violations"
-    if dated:
-        return "inspections"
-    return "sites" if columns.has_any("name", "address") else "other"
-
-
-class _Source:
-    """One table, and what its rows say."""
-
-    def __init__(self, columns: MappedColumns) -> None:
-        table, holds = columns.table, _holds(columns)
-        self.columns = columns
-        self.rows: list[VisitRow] = []
-        self.names_site = columns.has_any("reference", "name", "address")
-        self.dates_visits = "date" in columns and self.names_site
-        used = {} if holds in ("legend", "other") else columns.named(FIELDS)
-        self.account = FileRowCounts(table.name, holds, table.row_count, used, table.columns)
-        for skipped in table.skipped:
-            self.account.skip(*skipped)
-
-    def read(
-        self, folder: SiteCollector, date_order: str | None, progress: Progress | None
-    ) -> None:
-        rows = reporting(self.columns.table.rows, progress)
-        if self.account.holds in ("legend", "other"):
-            for row in rows:
-                if self.account.holds == "other":
-                    self.account.skip(row.number, _("Its table holds no sites or inspections."))
-            return
-        columns, account, file = self.columns, self.account, self.account.file
-        sites, violations = SiteReader(columns), ViolationReader(columns)
-        date_of = columns.reader("date")
-        written = ((row.number, date_of(row.cells)) for row in columns.table.rows)
-        dates = read_dates(written, date_order, file)
-        readers = [columns.reader(f) for f in ("inspection", "purpose", "result", "score", "notes")]
-        seen = set()
-        for row in rows:
-            moment, who, place = dates[date_of(row.cells)], None, ("", "")
-            if self.names_site:
-                said = sites.read(row)
-                if isinstance(said, str):
-                    account.skip(row.number, said)
-                    continue
-                who, place = folder.add(file, row.number, said, moment), said.place
-            if account.holds == "sites":
-                account.folded += who in seen
-                seen.add(who)
-            elif self.dates_visits and moment is None:
-                account.skip(row.number, _no_date(date_of(row.cells)))
-            else:
-                number, kind, result, score, notes = (read(row.cells) for read in readers)
-                score = "" if is_blank(score) else (decimal(score) or score).removesuffix(".0")
-                particulars = (identifier(number), moment, kind, result, score, notes)
-                found = violations.read(row.cells)
-                self.rows.append(VisitRow(file, row, who, place, *particulars, found))
-        if self.names_site:
-            folder.note(columns, sites)
-
-
-def _no_date(text: str) -> str:
-    if not text:
-        return _("It has no date.")
-    return _("“{text}” is not a date of inspection.").format(text=text[:40])
-
-
-def _gather(sources: list[_Source], folder: SiteCollector) -> list[ImportedVisit]:
-    leading = [source for source in sources if source.account.holds == "inspections"]
-    following = [source for source in sources if source.account.holds == "violations"]
+def _gather(sources: list[HistoryTable], folder: SiteCollector) -> list[ImportedVisit]:
+    leading = [source for source in sources if source.holds == "inspections"]
+    following = [source for source in sources if source.holds == "violations"]
     if not leading:
         leading = [source for source in following if source.dates_visits]
         following = [source for source in following if not source.dates_visits]
     visits = VisitCollector()
     for source in leading:
-        lists_violations = bool(following) or source.columns.has_any("violation", "citation")
+        lists_violations = bool(following) or source.columns.has_any(*VIOLATION_FIELDS)
+        judged_by_violations = lists_violations and not source.judges_visits
         for row in source.rows:
-            assert row.who and row.moment
-            visit, is_new = visits.open(row, folder.keys[row.who], row.moment)
-            visit.lists_violations |= lists_violations
-            source.account.folded += not (visits.fill(visit, row) or is_new)
+            assert row.who
+            visit, is_new = visits.open(row, folder.keys[row.who])
+            visit.judged_by_violations |= judged_by_violations
+            source.counts.folded += not (visits.fill(visit, row) or is_new)
     ordered = visits.in_order()
     index = VisitIndex(ordered)
     for source in following:
@@ -269,22 +169,20 @@ def _gather(sources: list[_Source], folder: SiteCollector) -> list[ImportedVisit
         for row in source.rows:
             found = index.find(row, folder.keys[row.who] if row.who else None)
             if not found:
-                source.account.skip(row.row.number, _("It matches no inspection in these files."))
+                source.counts.skip(row.row.number, _("It matches no inspection in these files."))
                 continue
-            source.account.folded += not visits.fill(found[0], row)
+            source.counts.folded += not visits.fill(found[0], row)
             if len(found) > 1:
                 doubtful.append(row.row.number)
         if doubtful:
             message = _(
                 "{file}, {rows}: several inspections fit. The violations go with the first."
             )
-            folder.warnings.append(
-                message.format(file=source.account.file, rows=row_list(doubtful))
-            )
+            folder.warnings.append(message.format(file=source.counts.file, rows=row_list(doubtful)))
     return ordered
 
 
-def _past(key: str, visit: ImportedVisit, verdicts: ResultWordMapper) -> PastInspection:
+def _past(key: str, visit: ImportedVisit, turn: int, verdicts: ResultWordMapper) -> PastInspection:
     result, verdict = verdicts.judge(visit)
     notes = "\n\n".join(visit.notes)
     if len(notes) > limits.TEXT_CHARACTERS:
@@ -304,4 +202,5 @@ def _past(key: str, visit: ImportedVisit, verdicts: ResultWordMapper) -> PastIns
         notes=notes,
         findings=as_findings(key, visit.violations),
         place=visit.place,
+        turn=turn,
     )

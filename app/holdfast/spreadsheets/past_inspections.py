@@ -1,11 +1,12 @@
 """An inspection that was made before Holdfast, as a register published it."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Final
 
 from holdfast.domain.content import Finding, InspectionContent, SiteAsSeen, Verdict
 from holdfast.domain.sites import SiteDetails
+from holdfast.spreadsheets.dates import day_of
 from holdfast.spreadsheets.site_rows import plain_address
 
 #: The keys of ``InspectionContent.answers`` under which the register's own values are kept.
@@ -33,6 +34,8 @@ class PastInspection:
     findings: tuple[Finding, ...]
     #: The site's name and address as its row gave them. Either may be empty.
     place: tuple[str, str] = ("", "")
+    #: How many visits to its site came before it with the same date and time.
+    turn: int = 0
 
     def site_if_different(self, site: SiteDetails) -> SiteAsSeen | None:
         """The site as its row gave it, if that is another business or address than today's."""
@@ -46,14 +49,15 @@ class PastInspection:
 
     @property
     def date(self) -> date:
-        return self.moment.date()
+        return day_of(self.moment)
 
     @property
     def time_in(self) -> datetime:
         """A bare date becomes midday here, which is the same date for colleagues elsewhere."""
         moment = self.moment
-        if moment.time() == time():
+        if moment.time() == time() and moment.utcoffset() != timedelta():
             moment = moment.replace(hour=12)
+        moment += timedelta(seconds=min(self.turn, 59))
         if moment.tzinfo:
             return moment
         # Windows knows no local time before 1970.

@@ -10,14 +10,12 @@ from holdfast.domain.records import Role
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.column_accounts import account_for
 from holdfast.spreadsheets.column_names import squashed
-from holdfast.spreadsheets.columns import (
-    ColumnMapping,
-    MappedColumns,
-    check_mapping,
-    column_list,
-    heading_test,
-)
+from holdfast.spreadsheets.column_questions import ColumnAsker
+from holdfast.spreadsheets.columns import MappedColumns, check_mapping, column_list, heading_test
+from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.questions import ColumnAccount, QuestionsOpen
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
 from holdfast.spreadsheets.table import SkippedTableRow, read_tables
 
@@ -58,17 +56,32 @@ class PeopleImport:
     warnings: list[str]
     columns: dict[str, str]
     available_columns: tuple[str, ...]
+    accounts: list[ColumnAccount]
 
 
-def read_people(path: Path | str, mapping: ColumnMapping | None = None) -> PeopleImport:
-    mapping = mapping or {}
-    tables = read_tables(path, heading_test(mapping, _is_heading))
+def read_people(path: Path | str, mapping: ImportMapping | None = None) -> PeopleImport:
+    """Raises ``QuestionsOpen`` rather than guess."""
+    mapping = mapping or ImportMapping()
+    # A first row of data would be quoted in a question, and may hold a password.
+    header = mapping.header is not False
+    tables = read_tables(path, heading_test(mapping, _is_heading), header)
     check_mapping(mapping, FIELDS, tables)
-    candidates = (_find(MappedColumns(table, mapping)) for table in tables)
+    candidates = [_find(MappedColumns(table, mapping)) for table in tables]
     columns = next((each for each in candidates if "name" in each), None)
     if columns is None:
-        message = _("No column holds names. Use --map name=COLUMN. The columns are: {columns}.")
+        message = _(
+            "No column holds names. Use --map name=COLUMN, and --no-header if the file has no "
+            "headings. The columns are: {columns}."
+        )
         raise Refused("columns", message.format(columns=column_list(tables)))
+    accounts = [
+        # Any other column may hold passwords.
+        each if each.field in ("name", "roles", "teams") else each._replace(examples=())
+        for each in account_for(columns, FIELDS, lambda place: _("people have no such field"))
+    ]
+    holds_roles = ColumnAsker(columns).which("roles", lambda p: columns.share(p, _are_roles) == 1)
+    if questions := list(holds_roles):
+        raise QuestionsOpen(questions, accounts)
     table, readers = columns.table, [columns.reader(name) for name in FIELDS]
     people: dict[str, ImportedPerson] = {}
     skipped, warnings = list(table.skipped), []
@@ -83,7 +96,12 @@ def read_people(path: Path | str, mapping: ColumnMapping | None = None) -> Peopl
         warnings.append(_("There is no column of roles, so everyone is an inspector."))
     found = [*people.values()]
     named = columns.named(FIELDS)
-    return PeopleImport(table.row_count, found, sorted(skipped), warnings, named, table.columns)
+    skipped.sort()
+    return PeopleImport(table.row_count, found, skipped, warnings, named, table.columns, accounts)
+
+
+def _are_roles(text: str) -> bool:
+    return isinstance(_person(0, "name", text, "", ""), ImportedPerson) and bool(plain(text))
 
 
 def _is_heading(cell: str) -> bool:

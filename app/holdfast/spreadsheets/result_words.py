@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Final, NamedTuple
 
-from holdfast.domain.content import Verdict
-from holdfast.domain.errors import Refused
+from holdfast.domain.content import VERDICT_NAMES, Verdict
 from holdfast.domain.values import normalized
-from holdfast.i18n import _
+from holdfast.i18n import _, ngettext
 from holdfast.spreadsheets.cells import decimal
 from holdfast.spreadsheets.column_names import squashed
+from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, shortened
 from holdfast.spreadsheets.table import TextTable
 from holdfast.spreadsheets.visits import ImportedVisit
-from holdfast.spreadsheets.vocabulary import verdict_of
+from holdfast.spreadsheets.vocabulary import sounds_like_result, verdict_of
 
 #: What stands for the result word where a register lists violations and gives no result.
 WITH_VIOLATIONS: Final = "Violations listed"
@@ -38,17 +39,9 @@ def _bands(legend: TextTable) -> Iterator[tuple[float, float, str]]:
         yield float(decimal(low) or "-inf"), float(decimal(high) or "inf"), word
 
 
-def _chosen(name: str | None) -> Verdict | None:
-    try:
-        return Verdict("-".join(name.lower().split())) if name else None
-    except ValueError:
-        message = _("“{name}” is not a verdict. The verdicts are: {verdicts}.")
-        raise Refused("invalid", message.format(name=name, verdicts=", ".join(Verdict))) from None
-
-
 class ResultWordMapper:
-    def __init__(self, chosen: Mapping[str, str | None], legends: Iterable[TextTable]) -> None:
-        self._chosen = {normalized(word): _chosen(name) for word, name in chosen.items()}
+    def __init__(self, chosen: Mapping[str, Verdict | None], legends: Iterable[TextTable]) -> None:
+        self._chosen = {normalized(word): verdict for word, verdict in chosen.items()}
         self._bands = [band for legend in legends for band in _bands(legend)]
         self._counts: Counter[str] = Counter()
         self._scores_alone = 0
@@ -58,12 +51,27 @@ class ResultWordMapper:
         result = word = visit.result or self._band(visit.score)
         if not result and visit.score:
             self._scores_alone += 1
-        elif not result and visit.lists_violations:
+        elif not result and visit.judged_by_violations:
             word = WITH_VIOLATIONS if visit.violations else WITHOUT_VIOLATIONS
         if not word:
             return "", None
         self._counts[word] += 1
         return result, self._verdict(word)
+
+    def questions(self) -> Iterator[ImportQuestion]:
+        """One for each result in which a known word stands beside others that may change it."""
+        for word, count in self._counts.most_common():
+            if self._is_unknown(word) and sounds_like_result(word):
+                text = ngettext(
+                    "What verdict is “{word}”? {count:,} inspection has it.",
+                    "What verdict is “{word}”? {count:,} inspections have it.",
+                    count,
+                ).format(word=shortened(word, 200), count=count)
+                names = {v: _(name) for v, name in VERDICT_NAMES.items()} | {None: _("No verdict")}
+                answers = (
+                    ImportAnswer(n, ImportMapping(results={word: v})) for v, n in names.items()
+                )
+                yield ImportQuestion(ImportTopic.RESULT, word, text, (), tuple(answers))
 
     def found(self) -> list[ResultWord]:
         words = [ResultWord(w, self._verdict(w), count) for w, count in self._counts.items()]
@@ -71,10 +79,7 @@ class ResultWordMapper:
 
     def warnings(self) -> list[str]:
         warnings = []
-        unknown = [
-            w for w in self._counts if not self._verdict(w) and normalized(w) not in self._chosen
-        ]
-        if unknown:
+        if unknown := list(filter(self._is_unknown, self._counts)):
             message = _("These results have no verdict until you choose one: {words}.")
             warnings.append(message.format(words=", ".join(sorted(unknown)[:30])))
         if unused := self._chosen.keys() - set(map(normalized, self._counts)):
@@ -83,6 +88,9 @@ class ResultWordMapper:
         if self._scores_alone:
             warnings.append(_("Some scores have no verdict. Add a legend file that covers them."))
         return warnings
+
+    def _is_unknown(self, word: str) -> bool:
+        return not verdict_of(word) and normalized(word) not in self._chosen
 
     def _band(self, score: str) -> str:
         if not (number := decimal(score)):

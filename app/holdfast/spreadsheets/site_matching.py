@@ -10,9 +10,18 @@ from rapidfuzz.fuzz import ratio
 from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
-from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.cells import plain, position
 from holdfast.spreadsheets.column_names import squashed
-from holdfast.spreadsheets.site_rows import ImportedSite, SiteIdentity, identity, plain_address
+from holdfast.spreadsheets.site_rows import (
+    ImportedSite,
+    SiteIdentity,
+    areas_in,
+    identity,
+    plain_address,
+)
+
+#: About two kilometres.
+_NEARBY_DEGREES = 0.02
 
 
 class _HasSites(Protocol):
@@ -81,8 +90,10 @@ def match_sites(
     return plan
 
 
-def _identity(facts: SiteDetails) -> SiteIdentity:
-    return identity(facts.reference, facts.name, facts.address, facts.extra)
+def _identity(facts: SiteDetails, *, by_every_fact: bool = True) -> SiteIdentity:
+    place = position(facts.latitude, facts.longitude)
+    marks = facts.reference, facts.name, facts.address, facts.extra, place
+    return identity(*marks, by_every_fact=by_every_fact)
 
 
 def _town(facts: SiteDetails) -> str:
@@ -113,6 +124,7 @@ def _pairs(sites: list[ImportedSite], office: Mapping[str, Site]) -> dict[str, S
             if value and not others and len(found) == 1 and agree(site, found[0]):
                 pairs[site.key] = found[0]
 
+    pair_by(lambda f: _identity(f, by_every_fact=False), _nothing_tells_apart)
     pair_by(lambda f: f.reference and (f.reference.casefold(), plain(f.name)), lambda s, k: True)
     pair_by(lambda f: f.reference.casefold(), _could_be_corrected)
     pair_by(lambda f: (plain(f.name), plain_address(f.address)), _nothing_tells_apart)
@@ -147,7 +159,15 @@ def _could_be_corrected(site: ImportedSite, known: Site) -> bool:
 def _nothing_tells_apart(site: ImportedSite, known: Site) -> bool:
     # A spreadsheet drops the leading zeros of references and postcodes when it saves them.
     marks = ((site.facts.reference, known.reference), (_town(site.facts), _town(known)))
-    return all(a.lstrip("0") == b.lstrip("0") for a, b in marks if a and b)
+    if any(a.lstrip("0") != b.lstrip("0") for a, b in marks if a and b):
+        return False
+    ours, theirs = (areas_in(each.address, each.extra) for each in (site.facts, known))
+    if any(theirs.get(title, value) != value for title, value in ours.items()):
+        return False
+    here, there = (position(each.latitude, each.longitude) for each in (site.facts, known))
+    if known.address or not (here and there):
+        return True
+    return all(abs(float(a) - float(b)) < _NEARBY_DEGREES for a, b in zip(here, there, strict=True))
 
 
 def survivor(site: Site, office: Mapping[str, Site]) -> Site:

@@ -1,11 +1,12 @@
 """Folds the rows that speak of one place into one site."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Final, NamedTuple
 
+from holdfast.domain.records import RE_INSPECTION
 from holdfast.domain.sites import EXTRA_NAMES, SITE_FIELDS, SiteDetails
 from holdfast.i18n import _, ngettext
 from holdfast.spreadsheets import column_names
@@ -14,11 +15,15 @@ from holdfast.spreadsheets.cells import (
     plain,
     position,
     position_in,
+    split_position,
     stable_key,
     without_point,
 )
-from holdfast.spreadsheets.columns import VISIT_FIELDS, Cells, MappedColumns
+from holdfast.spreadsheets.column_names import SITE_STATUS, squashed
+from holdfast.spreadsheets.columns import Cells, MappedColumns
+from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse
 from holdfast.spreadsheets.table import TableRow
+from holdfast.spreadsheets.vocabulary import is_out_of_business, purpose_of
 
 NAME_CHARACTERS: Final = 500
 #: Those taken as they are written. The two halves of a position are read together.
@@ -40,19 +45,43 @@ class SiteIdentity(NamedTuple):
     address: str
     name: str = ""
     town: str = ""
+    #: What else tells it from a site of the same name.
+    area: str = ""
 
 
 def plain_address(address: str) -> str:
     return " ".join([_SHORT.get(word, word) for word in plain(address).split()])
 
 
-def identity(reference: str, name: str, address: str, extra: Mapping[str, str]) -> SiteIdentity:
+def areas_in(address: str, extra: Mapping[str, str]) -> dict[str, str]:
+    """The facts that say where a site is, as far as its address and postcode do not."""
+    if address and EXTRA_NAMES["postcode"] in extra:
+        return {}
+    pattern = column_names.REGION if address else column_names.AREA
+    titles = {squashed(title): value for title, value in extra.items()}
+    return {title: plain(value) for title, value in titles.items() if pattern.fullmatch(title)}
+
+
+def identity(
+    reference: str,
+    name: str,
+    address: str,
+    extra: Mapping[str, str],
+    place: tuple[str, str] | None = None,
+    *,
+    by_every_fact: bool = False,
+) -> SiteIdentity:
+    """``by_every_fact`` keeps apart the sites that have only a name, if anything differs."""
     if reference:
         return SiteIdentity(reference.casefold(), plain_address(address))
     town = extra.get(EXTRA_NAMES["postcode"]) or extra.get(EXTRA_NAMES["city"], "")
-    return SiteIdentity(
-        "", plain_address(address), plain_address(name or address) or name, plain(town)
-    )
+    area = sorted(areas_in(address, extra).values())
+    if not address and by_every_fact:
+        area = [*sorted(map(plain, extra.values())), *(place or ())]
+    elif not address and place:
+        area += (f"{float(degrees):.2f}" for degrees in place)
+    name = plain_address(name or address) or name
+    return SiteIdentity("", plain_address(address), name, plain(town), "\n".join(area))
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +92,9 @@ class ImportedSite:
     rows: tuple[int, ...]
     #: False where the file gave no name, and the address or the reference stands in for one.
     named: bool = True
+    #: The date of its latest row, and whether that says that it is out of business.
+    last_seen: date | None = None
+    out_of_business: bool = False
 
 
 class SiteRow(NamedTuple):
@@ -78,12 +110,28 @@ class SiteRow(NamedTuple):
         return self.texts["name"], self.texts["address"]
 
 
+class SiteStanding(NamedTuple):
+    """Whether a row has a site out of business. Of one day's rows the greatest is the last."""
+
+    turn: tuple[bool, str]
+    out_of_business: bool
+
+
+def order_in_day(purpose: str, number: str) -> tuple[bool, str]:
+    """Sorts one day's visits to a site: re-inspections last, and then by their numbers."""
+    return purpose_of(purpose) == RE_INSPECTION, number.zfill(30) if number.isdecimal() else ""
+
+
 class SiteReader:
-    def __init__(self, columns: MappedColumns) -> None:
+    def __init__(self, columns: MappedColumns, accounts: Sequence[ColumnAccount]) -> None:
         self._plain = {field: columns.reader(field) for field in _TEXT_FIELDS}
         self._place = [columns.reader(field) for field in ("latitude", "longitude", "position")]
         self._extra = [(name, columns.reader(f)) for f, name in EXTRA_NAMES.items() if f in columns]
-        self._further = [(columns.table.columns[p], p) for p in _further_columns(columns)]
+        self._further = [(a.column, p) for p, a in enumerate(accounts) if a.use is ColumnUse.FACT]
+        statuses = [p for p in columns.unused() if SITE_STATUS.fullmatch(columns.heading(p))]
+        outcomes = [p for field in ("result", "purpose") for p in columns.places.get(field, ())]
+        self._standing = [*outcomes, *statuses]
+        self._purpose, self._number = columns.reader("purpose"), columns.reader("inspection")
         self.bad_positions: list[int] = []
 
     def read(self, row: TableRow) -> SiteRow | str:
@@ -91,6 +139,7 @@ class SiteReader:
         cells = row.cells
         texts = {field: " ".join(read(cells).split()) for field, read in self._plain.items()}
         texts["reference"] = identifier(texts["reference"])
+        texts["address"], in_address = split_position(texts["address"])
         if not (texts["reference"] or texts["name"] or texts["address"]):
             return _("It has no name, address or reference.")
         if max(map(len, texts.values())) > NAME_CHARACTERS:
@@ -101,29 +150,21 @@ class SiteReader:
         extra |= {
             title: without_point(value) for title, read in self._extra if (value := read(cells))
         }
-        return SiteRow(texts, self._position(row.number, cells), extra)
+        return SiteRow(texts, self._position(row.number, cells) or in_address, extra)
+
+    def standing(self, cells: Cells) -> SiteStanding | None:
+        """None where a row has no result, purpose or status."""
+        if not (words := [cells[place] for place in self._standing if cells[place]]):
+            return None
+        turn = order_in_day(self._purpose(cells), self._number(cells))
+        return SiteStanding(turn, any(map(is_out_of_business, words)))
 
     def _position(self, number: int, cells: Cells) -> tuple[str, str] | None:
         latitude, longitude, both = (read(cells) for read in self._place)
-        found = position(latitude, longitude) or position_in(both)
+        found = position(latitude, longitude) or position_in(both) or split_position(both)[1]
         if not found and (latitude + longitude).strip("0.,"):
             self.bad_positions.append(number)
         return found
-
-
-def _further_columns(columns: MappedColumns) -> Iterator[int]:
-    """The other columns that describe the site, rather than one visit to it."""
-    lists_visits = "date" in columns and columns.has_any("result", "score", "violation", "purpose")
-    places = columns.unused()
-    if not lists_visits:
-        places += [place for field in VISIT_FIELDS for place in columns.places.get(field, ())]
-    for place in sorted(set(places)):
-        if lists_visits and column_names.ABOUT_A_VISIT.search(columns.heading(place)):
-            continue
-        if not columns.varies(
-            place, "reference", "name", "address", allowed=0 if lists_visits else 5
-        ):
-            yield place
 
 
 class _Mention(NamedTuple):
@@ -131,6 +172,7 @@ class _Mention(NamedTuple):
     file: str
     row: int
     said: SiteRow
+    standing: SiteStanding | None
 
 
 class SiteCollector:
@@ -149,14 +191,25 @@ class SiteCollector:
             self._files_without_reference.add(file)
             message = _("{file} has no reference column: sites are told apart by name and address.")
             self.warnings.append(message.format(file=file))
+        if not columns.table.has_header:
+            message = _("{file} has no row of headings, so its columns are numbered.")
+            self.warnings.append(message.format(file=file))
         if reader.bad_positions:
             message = _("{file}, {rows}: the position is not in degrees and was left out.")
             self.warnings.append(message.format(file=file, rows=row_list(reader.bad_positions)))
 
-    def add(self, file: str, row: int, said: SiteRow, when: datetime | None) -> SiteIdentity:
-        who = identity(said.texts["reference"], *said.place, said.extra)
+    def add(
+        self,
+        file: str,
+        row: int,
+        said: SiteRow,
+        when: datetime | None,
+        standing: SiteStanding | None,
+    ) -> SiteIdentity:
+        reference, undated = said.texts["reference"], when is None
+        who = identity(reference, *said.place, said.extra, said.position, by_every_fact=undated)
         moment = when.replace(tzinfo=None) if when else datetime.min
-        self._mentions[who].append(_Mention(moment, file, row, said))
+        self._mentions[who].append(_Mention(moment, file, row, said, standing))
         return who
 
     def sites(self) -> list[ImportedSite]:
@@ -220,7 +273,12 @@ def _site(key: str, mentions: list[_Mention]) -> ImportedSite:
     texts["name"] = texts["name"] or texts["address"] or texts["reference"]
     facts = SiteDetails(**texts, latitude=latitude, longitude=longitude, extra=said.extra)
     rows = tuple(sorted(each.row for each in mentions))
-    return ImportedSite(key, facts, team, rows, named)
+    latest = max(each.when for each in mentions).date()
+    # A list of businesses has no dates, and says how they stand now.
+    standings = [(m.when == datetime.min, m.when, m.standing) for m in mentions if m.standing]
+    gone = bool(standings) and max(standings)[-1].out_of_business
+    last_seen = None if latest == date.min else latest
+    return ImportedSite(key, facts, team, rows, named, last_seen, gone)
 
 
 def _combined(mentions: list[_Mention]) -> SiteRow:
@@ -233,4 +291,8 @@ def _combined(mentions: list[_Mention]) -> SiteRow:
         said = SiteRow(
             said.texts | given, later.position or said.position, said.extra | later.extra
         )
-    return said
+    if ordered[0].when == ordered[-1].when:
+        return said
+    varying = {k for m in mentions for k, value in m.said.extra.items() if value != said.extra[k]}
+    varying -= set(EXTRA_NAMES.values())
+    return said._replace(extra={k: value for k, value in said.extra.items() if k not in varying})

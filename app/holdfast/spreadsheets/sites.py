@@ -7,15 +7,14 @@ from pathlib import Path
 
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
-from holdfast.spreadsheets.columns import (
-    SITE_COLUMNS,
-    ColumnMapping,
-    check_mapping,
-    column_list,
-    find_columns,
-    heading_test,
-)
+from holdfast.spreadsheets.column_accounts import account_for, lists_visits, why_no_fact
+from holdfast.spreadsheets.column_finder import find_columns
+from holdfast.spreadsheets.column_questions import ColumnAsker
+from holdfast.spreadsheets.column_values import is_words
+from holdfast.spreadsheets.columns import SITE_COLUMNS, check_mapping, heading_test
 from holdfast.spreadsheets.dates import read_dates
+from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.questions import ColumnAccount, QuestionsOpen
 from holdfast.spreadsheets.site_matching import SiteImportPlan, SiteMatch, match_sites
 from holdfast.spreadsheets.site_rows import ImportedSite, SiteCollector, SiteReader
 from holdfast.spreadsheets.table import Progress, SkippedTableRow, read_tables, reporting
@@ -34,40 +33,41 @@ class SiteImport:
     warnings: list[str]
     columns: dict[str, str]
     available_columns: tuple[str, ...]
+    accounts: list[ColumnAccount]
 
 
 def read_sites(
-    path: Path | str,
-    mapping: ColumnMapping | None = None,
-    progress: Progress | None = None,
-    date_order: str | None = None,
+    path: Path | str, mapping: ImportMapping | None = None, progress: Progress | None = None
 ) -> SiteImport:
-    mapping = mapping or {}
-    tables = read_tables(path, heading_test(mapping))
+    """Raises ``QuestionsOpen`` rather than guess."""
+    mapping = mapping or ImportMapping()
+    tables = read_tables(path, heading_test(mapping), mapping.header)
     check_mapping(mapping, SITE_COLUMNS, tables)
     columns = max(
         (find_columns(table, mapping) for table in tables),
         key=lambda c: (
-            len(c.named(mapping)),
+            len(c.named(mapping.columns)),
             c.has_any("name", "address"),
             len(c.named(SITE_COLUMNS)),
         ),
     )
-    table = columns.table
-    if not columns.has_any("name", "address"):
-        message = _(
-            "No column of {file} looks like a site's name or address. Say which is which, as in "
-            "--map name=COLUMN --map address=COLUMN. The columns are: {columns}."
-        )
-        raise Refused("columns", message.format(file=table.name, columns=column_list(tables)))
+    table, of_visits = columns.table, lists_visits(columns)
+    accounts = account_for(columns, SITE_COLUMNS, why_no_fact(columns, of_visits=of_visits))
+    asker = ColumnAsker(columns)
+    questions = list(asker.about_sites())
+    if not (questions or columns.has_any("name", "address")):
+        questions.append(asker.required("name", lambda place: columns.mostly(place, is_words)))
+    if questions:
+        raise QuestionsOpen(questions, accounts)
 
     date_of = columns.reader("date")
     dates: dict[str, datetime | None] = {}
     # Dates only say which row has a site's latest name, so ambiguous ones are done without.
     with suppress(Refused):
-        dates = read_dates(((r.number, date_of(r.cells)) for r in table.rows), date_order, "")
+        written = ((row.number, date_of(row.cells)) for row in table.rows)
+        dates = read_dates(written, mapping.date_order, "")
 
-    folder, reader, skipped = SiteCollector(), SiteReader(columns), list(table.skipped)
+    folder, reader, skipped = SiteCollector(), SiteReader(columns, accounts), list(table.skipped)
     for row in reporting(table.rows, progress):
         said = reader.read(row)
         if isinstance(said, str):
@@ -75,7 +75,8 @@ def read_sites(
         elif not any(said.place):
             skipped.append(SkippedTableRow(row.number, _("It has no name or address.")))
         else:
-            folder.add(table.name, row.number, said, dates.get(date_of(row.cells)))
+            when = dates.get(date_of(row.cells))
+            folder.add(table.name, row.number, said, when, reader.standing(row.cells))
     if len(tables) > 1:
         message = _("The file holds several tables. Only {table} was read.")
         folder.warnings.append(message.format(table=table.name))
@@ -89,4 +90,5 @@ def read_sites(
         warnings=folder.warnings,
         columns=columns.named(SITE_COLUMNS),
         available_columns=table.columns,
+        accounts=accounts,
     )

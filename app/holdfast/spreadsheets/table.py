@@ -17,12 +17,17 @@ from holdfast.files.csv_reader import csv_rows, rough_rows, text_in, unreadable
 from holdfast.files.limited_read import read_file
 from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, require_few_rows, sheets_in
 from holdfast.i18n import _
+from holdfast.spreadsheets.header_row import (
+    ROWS_ABOVE_HEADER,
+    HeaderRule,
+    IsHeading,
+    find_start,
+    known_headings,
+)
 
 #: Told how many rows are done, and of how many.
 Progress = Callable[[int, int], None]
-IsHeading = Callable[[str], bool]
 
-_ROWS_ABOVE_HEADER = 40
 #: Cells, however few of them are filled.
 _ALWAYS_ROOM_FOR = 2_000_000
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totaux|summe|gesamt|totaal|totale)\W*(\d.*)?", re.I)
@@ -47,24 +52,27 @@ class TextTable:
     columns: tuple[str, ...]
     rows: list[TableRow] = field(default_factory=list)
     skipped: list[SkippedTableRow] = field(default_factory=list)
+    has_header: bool = True
 
     @property
     def row_count(self) -> int:
         return len(self.rows) + len(self.skipped)
 
 
-def read_tables(path: Path | str, is_heading: IsHeading) -> list[TextTable]:
+def read_tables(
+    path: Path | str, is_heading: IsHeading, header: bool | None = None
+) -> list[TextTable]:
     """Each sheet of a workbook, each table in a ZIP file, or else the file's one table."""
-    path = Path(path)
+    path, rule = Path(path), HeaderRule(is_heading, header)
     try:
         data = read_file(path, limits.IMPORT_BYTES)
     except OSError as error:
         cause = _("It cannot be opened ({cause}). Check its name and that you may read it.")
         raise unreadable(path.name, cause.format(cause=error.strerror)) from None
     if zipfile.is_zipfile(io.BytesIO(data)):
-        found = _zipped(path.name, data, is_heading)
+        found = _zipped(path.name, data, rule)
     else:
-        found = _tables(path.name, data, is_heading)
+        found = _tables(path.name, data, rule)
     tables = [table for table in found if table.columns]
     require_few_rows(path.name, sum(table.row_count for table in tables))
     if not tables:
@@ -79,40 +87,40 @@ def reporting(rows: Sequence[TableRow], progress: Progress | None) -> Iterator[T
             progress(min(start + 2000, len(rows)), len(rows))
 
 
-def _zipped(name: str, data: bytes, is_heading: IsHeading) -> Iterator[TextTable]:
+def _zipped(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.IMPORT_BYTES:
                 cause = _("It unpacks to more than the limit of {limit:,} MB. Split it.")
                 raise unreadable(name, cause.format(limit=limits.IMPORT_BYTES // limits.MB))
             if {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
-                yield from _sheets(name, data, is_heading)
+                yield from _sheets(name, data, rule)
                 return
             for member in sorted(archive.namelist()):
                 inner = PurePosixPath(member)
                 if inner.suffix.lower() in (".csv", ".tsv", ".json") and inner.name[0] != ".":
-                    yield from _tables(inner.name, archive.read(member), is_heading)
+                    yield from _tables(inner.name, archive.read(member), rule)
     except ZIP_ERRORS:
         raise unreadable(name, _("It is damaged or has a password. Save it again.")) from None
 
 
-def _tables(name: str, data: bytes, is_heading: IsHeading) -> Iterator[TextTable]:
+def _tables(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
     if data.startswith((b"\xd0\xcf\x11\xe0", b"PK\x03\x04")):
-        yield from _sheets(name, data, is_heading)
+        yield from _sheets(name, data, rule)
         return
     if (text := text_in(data)) is None:
         raise unreadable(name, _("It is not text or a workbook. Save it as CSV UTF-8 or .xlsx."))
     if re.match(r'\s*(\[\s*[\[{\]]|\{\s*")', text):
         yield _json_table(name, text)
     else:
-        yield _table(name, _csv_rows(name, text, is_heading), is_heading)
+        yield _table(name, _csv_rows(name, text, rule), rule)
 
 
-def _sheets(name: str, data: bytes, is_heading: IsHeading) -> Iterator[TextTable]:
+def _sheets(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
     try:
         for title, rows, is_alone in sheets_in(name, data):
             label = name if is_alone else f"{name} ({title})"
-            yield _table(label, ([_text(cell) for cell in row] for row in rows), is_heading)
+            yield _table(label, ([_text(cell) for cell in row] for row in rows), rule)
     except DamagedWorkbook:
         cause = _(
             "It is damaged, has a password, or has a value far outside its table. "
@@ -127,10 +135,10 @@ def _text(value: object) -> str:
     return "" if value is None or value == "" else clean_text(str(value))
 
 
-def _csv_rows(name: str, text: str, is_heading: IsHeading) -> Iterator[list[str]]:
+def _csv_rows(name: str, text: str, rule: HeaderRule) -> Iterator[list[str]]:
     def fit(separator: str) -> tuple[int, float]:
-        top = list(islice(rough_rows(text[:200_000], separator), _ROWS_ABOVE_HEADER)) or [[]]
-        return max(_known(row, is_heading) for row in top), median(map(len, top))
+        top = list(islice(rough_rows(text[:200_000], separator), ROWS_ABOVE_HEADER)) or [[]]
+        return max(known_headings(row, rule.is_heading) for row in top), median(map(len, top))
 
     separator = max(",;\t|", key=fit)
     if text.count("\n") > limits.IMPORT_ROWS:
@@ -140,26 +148,18 @@ def _csv_rows(name: str, text: str, is_heading: IsHeading) -> Iterator[list[str]
     return csv_rows(name, text, separator)
 
 
-def _known(cells: Sequence[str], is_heading: IsHeading) -> int:
-    """How many cells are familiar headings. One alone may be chance."""
-    count = sum(is_heading(cell) for cell in set(cells) if 0 < len(cell) < 100)
-    return count if count > 1 else 0
-
-
-def _table(name: str, lines: Iterable[Sequence[str]], is_heading: IsHeading) -> TextTable:
+def _table(name: str, lines: Iterable[Sequence[str]], rule: HeaderRule) -> TextTable:
     rows = _filled_rows(name, lines)
     if not rows:
         return TextTable(name, ())
-    top = [[cell for cell in row.cells if cell] for row in rows[:_ROWS_ABOVE_HEADER]]
-    usual = median(map(len, top))
-
-    def likeness(place: int) -> tuple[int, bool, bool]:
-        cells = top[place]
-        alone = usual == 1 and is_heading(cells[0])
-        return _known(cells, is_heading), len(cells) > usual * 0.6, alone
-
-    place = max(range(len(top)), key=likeness)
-    return _under_header(name, rows[place].cells, rows[place + 1 :])
+    place, is_header = find_start(name, [row.cells for row in rows[: 2 * ROWS_ABOVE_HEADER]], rule)
+    if is_header:
+        return _under_header(name, rows[place].cells, rows[place + 1 :])
+    width = int(median(len(row.cells) for row in rows[place:]))
+    table = _under_header(name, ("",) * max(width, len(rows[place].cells)), rows[place:])
+    table.has_header = False
+    table.skipped += [SkippedTableRow(r.number, _("It is above the table.")) for r in rows[:place]]
+    return table
 
 
 def _filled_rows(name: str, lines: Iterable[Sequence[str]]) -> list[TableRow]:

@@ -1,63 +1,190 @@
-"""Violations as registers write them in a cell, read as findings and written back."""
+"""A row's violations read as findings, and findings written back as registers write them."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from typing import Final, NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
-from holdfast.domain.content import Finding, Severity
+from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity, Verdict
 from holdfast.domain.findings import FindingState
+from holdfast.domain.values import normalized
+from holdfast.i18n import _
+from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.cells import is_blank, plain, stable_key
-from holdfast.spreadsheets.columns import Cells, MappedColumns
+from holdfast.spreadsheets.column_values import is_count
+from holdfast.spreadsheets.columns import COLUMN_RUNS, Cells, MappedColumns
+from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, shortened
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
-from holdfast.spreadsheets.vocabulary import severity_of
+from holdfast.spreadsheets.violation_text import (
+    CORRECTED_NOTE,
+    Violation,
+    read_violation,
+    separator_of,
+    split_violations,
+)
+from holdfast.spreadsheets.vocabulary import (
+    is_in_order,
+    says_nothing_found,
+    severity_of,
+    yes_or_no,
+)
 
-BETWEEN_VIOLATIONS: Final = " | "
-
-_BETWEEN = re.compile(r"\s\|\s|\|(?=\s*\d+\.)")
-_NUMBERED = re.compile(r"(\d[\w.-]{0,30})\.\s+(.*)", re.S)
-_COMMENTS = re.compile(r"\s[-–—]\sComments:")
 _ANY_COMMENTS = re.compile(r"\W*\bcomments?\s*:", re.I)
-_CORRECTED = re.compile(r"\[[^\[\]]{0,40}violation corrected[^\[\]]{0,40}\]$", re.I)
 _BARE_NOTE = re.compile(r"\[ (date )?violation corrected( on site|: [\d/:-]{8,10}( [AP]M)?)? \]")
-_YES = ("y", "yes", "true", "1", "x", "oui", "si", "ja")
+_DETAILS = ("citation", "comment", "severity", "corrected")
 
 
-class Violation(NamedTuple):
-    title: str
-    citation: str
-    text: str
-    severity: Severity
-    corrected: bool
+def lists_in_one_row(columns: MappedColumns) -> bool:
+    """Whether a row holds all the violations of an inspection, rather than one of them."""
+    if columns.has_any(*COLUMN_RUNS):
+        return True
+    for place in (columns.places.get("violation") or columns.places.get("citation", []))[:1]:
+        separator = separator_of(columns.counts(place))
+        found = [len(split_violations(cell, separator)) for cell in columns.sample(place)]
+        return sum(count > 1 for count in found) > sum(map(bool, found)) / 10
+    return False
 
 
 class ViolationReader:
+    """Reads the violations of each row, and keeps the words that it could not understand."""
+
     def __init__(self, columns: MappedColumns) -> None:
-        fields = ("violation", "citation", "comment", "severity", "corrected")
-        self._readers = [columns.reader(field) for field in fields]
+        self._columns = columns
+        places, mapping = columns.places, columns.mapping
+        self._slots = places.get("slots", [])
+        self._marked = [(p, field) for field in ("items", "checks") for p in places.get(field, ())]
+        own = [p for p in places.get("violation", ()) if p not in self._slots]
+        self._text = columns.reader("violation") if own else lambda cells: ""
+        self._details = [columns.reader(field) for field in _DETAILS]
+        self._compliance = columns.reader("compliance")
+        self._separator = separator_of({c for p in (*own, *self._slots) for c in columns.counts(p)})
+        self._severities = self._implied_severities() | {
+            normalized(word): level for word, level in mapping.severities.items()
+        }
+        self._marks = {normalized(word): verdict for word, verdict in mapping.results.items()}
+        self._unknown_severities: dict[str, str] = {}
+        self._unknown_marks: dict[str, str] = {}
+        # Most registers use a few hundred wordings over and over.
+        self._in_cell = lru_cache(maxsize=4096)(self._in_cell_uncached)
+        self._in_item = lru_cache(maxsize=4096)(self._in_item_uncached)
 
     def read(self, cells: Cells) -> list[Violation]:
-        packed, citation, comment, grade, corrected = (read(cells) for read in self._readers)
-        if is_blank(packed) and is_blank(citation):
+        if (mark := self._compliance(cells)) and not self._breaches(mark, "checks", "compliance"):
             return []
-        if len(citation) > NAME_CHARACTERS:
-            packed, citation = packed or citation, ""
-        parts = [packed] if citation else [p for p in _BETWEEN.split(packed) if p.strip()]
-        done = bool(corrected) and plain(corrected) in _YES
-        return [_violation(p.strip(), citation, comment, severity_of(grade), done) for p in parts]
+        found: list[Violation] = []
+        if self._slots:
+            for turn, place in enumerate(self._slots):
+                if cells[place]:
+                    found += self._in_cell(cells[place], *self._beside(turn, cells))
+        else:
+            found += self._in_cell(self._text(cells), *(read(cells) for read in self._details))
+        for place, field in self._marked:
+            found += self._in_item(place, field, cells[place])
+        return found
 
+    def is_silent(self, cells: Cells) -> bool:
+        """Whether a row says nothing of violations, not even that there were none."""
+        if "compliance" in self._columns:
+            return True
+        return not (self._marked or self._slots or self._text(cells))
 
-def _violation(title: str, citation: str, text: str, severity: Severity, done: bool) -> Violation:
-    if citation:
-        title = title.removeprefix(f"{citation} ").lstrip(" -") or citation
-    elif numbered := _NUMBERED.fullmatch(title):
-        citation, title = numbered.groups()
-    if not text and _COMMENTS.search(title):
-        title, text = _COMMENTS.split(title, maxsplit=1)
-        done = done or bool(_CORRECTED.search(text))
-    elif not text and (note := _CORRECTED.search(title)):
-        title, text, done = title[: note.start()], note[0], True
-    return Violation(title.strip(), citation, text.strip(), severity, done)
+    def questions(self) -> Iterator[ImportQuestion]:
+        file = self._columns.table.name
+        for word, example in self._unknown_severities.items():
+            text = _("How severe is a violation that {file} marks “{word}”?")
+            answers = [
+                ImportAnswer(_(name), ImportMapping(severities={word: level}))
+                for level, name in SEVERITY_NAMES.items()
+            ]
+            text = text.format(file=file, word=shortened(word))
+            yield ImportQuestion(ImportTopic.SEVERITY, word, text, (example,), tuple(answers))
+        for word, column in self._unknown_marks.items():
+            text = _("Does “{word}” under {column} in {file} mark a violation?")
+            answers = [
+                ImportAnswer(_("Yes"), ImportMapping(results={word: Verdict.VIOLATION})),
+                ImportAnswer(_("No"), ImportMapping(results={word: Verdict.PASS})),
+            ]
+            text = text.format(word=shortened(word), column=column, file=file)
+            yield ImportQuestion(ImportTopic.RESULT, word, text, (), tuple(answers))
+
+    def _beside(self, turn: int, cells: Cells) -> Iterator[str]:
+        """A slot's details: from its own columns, or from the row's where it is the first."""
+        for field, read in zip(_DETAILS, self._details, strict=True):
+            places = self._columns.places.get(field, ())
+            yield (
+                cells[places[turn]]
+                if len(places) == len(self._slots)
+                else ""
+                if turn
+                else read(cells)
+            )
+
+    def _in_cell_uncached(
+        self, packed: str, citation: str, comment: str, grade: str, corrected: str
+    ) -> list[Violation]:
+        if says_nothing_found(citation):
+            citation = ""
+        elif len(citation) > NAME_CHARACTERS or not packed:
+            parts = split_violations(citation)
+            if len(parts) > 1 or len(citation) > NAME_CHARACTERS:
+                packed, citation = packed or citation, ""
+        if citation and says_nothing_found(packed) and not is_blank(packed):
+            return []
+        parts = [packed] if citation else split_violations(packed, self._separator)
+        severity = self._severity(grade, packed or citation) if parts else None
+        done = bool(yes_or_no(corrected)) or plain(corrected) in ("cos", "corrected")
+        return [read_violation(part, citation, comment, severity, done) for part in parts]
+
+    def _in_item_uncached(self, place: int, field: str, mark: str) -> list[Violation]:
+        heading = self._columns.table.columns[place]
+        if not (count := self._breaches(mark, field, heading)):
+            return []
+        title = " ".join(heading.replace("_", " ").split())
+        number = re.fullmatch(r"(?:violation|item)\W*(\d\w*)", title, re.I)
+        severity = severity_of(mark) or column_names.severity_counted(heading)
+        done = bool(re.search(r"\b(cos|corrected on site)$", plain(mark)))
+        found = read_violation(title, number[1] if number else "", "", severity, done)
+        return [found] * count
+
+    def _breaches(self, mark: str, field: str, column: str) -> int:
+        """How many violations a mark stands for."""
+        if normalized(mark) in self._marks:
+            return self._marks[normalized(mark)] in (Verdict.VIOLATION, Verdict.CONDITIONAL)
+        if field == "items" and is_count(mark):
+            return int(float(mark))
+        if (answer := yes_or_no(mark)) is not None and (field == "items" or mark not in ("x", "X")):
+            return answer == (field == "items")
+        if (in_order := is_in_order(mark)) is not None:
+            return not in_order
+        if says_nothing_found(mark):
+            return 0
+        if severity_of(mark) is None:
+            self._unknown_marks.setdefault(mark, column)
+        return 1
+
+    def _severity(self, word: str, violation: str) -> Severity | None:
+        if severity := self._severities.get(normalized(word)) or severity_of(word):
+            return severity
+        if not is_blank(word) and plain(word) != "not applicable":
+            self._unknown_severities.setdefault(word, shortened(violation))
+        return None
+
+    def _implied_severities(self) -> dict[str, Severity]:
+        """What "C", "Yes" and "No" mean, where the column's heading or other values show it."""
+        columns, implied = self._columns, {}
+        for place in columns.places.get("severity", ()):
+            words = {plain(word): word for word in columns.counts(place)}
+            if words.keys() & {"p", "pf"}:
+                implied["c"] = Severity.MINOR
+            elif "nc" in words:
+                implied["c"] = Severity.CRITICAL
+            answers = {normalized(word): yes_or_no(word) for word in words.values()}
+            is_flag = not any(is_count(word) and float(word) > 1 for word in words.values())
+            if is_flag and re.search("(?<!non)criti", columns.heading(place)):
+                levels = {True: Severity.CRITICAL, False: Severity.MINOR}
+                implied |= {word: levels[yes] for word, yes in answers.items() if yes is not None}
+        return implied
 
 
 def as_findings(inspection_key: str, violations: Iterable[Violation]) -> tuple[Finding, ...]:
@@ -99,9 +226,9 @@ def description(state: FindingState) -> str:
     title, text = finding.headline, finding.text
     if finding.location:
         text = f"{finding.location}: {text}" if text else finding.location
-    gap = "  " if _CORRECTED.fullmatch(text) else " - Comments: "
+    gap = "  " if CORRECTED_NOTE.fullmatch(text) else " - Comments: "
     words = gap.join(filter(None, (title, text)))
-    if state.is_open or _CORRECTED.search(words):
+    if state.is_open or CORRECTED_NOTE.search(words):
         return words
     # As San Francisco's feed says it: LIVES has no column for this.
     if later:

@@ -4,14 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from holdfast.domain.records import ROUTINE
 from holdfast.spreadsheets.cells import stable_key
-from holdfast.spreadsheets.site_rows import SiteIdentity
+from holdfast.spreadsheets.dates import day_of
+from holdfast.spreadsheets.site_rows import SiteIdentity, order_in_day
 from holdfast.spreadsheets.table import TableRow
-from holdfast.spreadsheets.violations import Violation
+from holdfast.spreadsheets.violation_text import Violation
 from holdfast.spreadsheets.vocabulary import purpose_of
+
+#: Of the visits to one site at one time, how many a row is compared with.
+_MOST_ALIKE = 20
 
 
 class VisitRow(NamedTuple):
@@ -22,25 +27,36 @@ class VisitRow(NamedTuple):
     #: The site's name and address as this row gives them.
     place: tuple[str, str]
     number: str
+    #: As the file wrote it, and by the office's clocks.
+    stamp: datetime | None
     moment: datetime | None
     type: str
     result: str
     score: str
     notes: str
     violations: list[Violation]
+    #: By heading, the other values in which two rows of one inspection cannot differ.
+    particulars: dict[str, str]
+    #: Its place among the visits of its day, as far as the file shows: lower is earlier.
+    sequence: tuple[int, ...]
+    #: Whether it holds a whole list of violations.
+    is_whole: bool
 
 
 @dataclass(slots=True)
 class ImportedVisit:
     site: str
+    stamp: datetime
     moment: datetime
     number: str
     place: tuple[str, str]
+    sequence: tuple[int, ...]
     type: str = ""
     result: str = ""
     score: str = ""
-    #: Whether its table would have listed violations, had there been any.
-    lists_violations: bool = False
+    particulars: dict[str, str] = field(default_factory=dict)
+    #: Whether its table lists violations and gives neither results nor scores.
+    judged_by_violations: bool = False
     notes: dict[str, None] = field(default_factory=dict)
     violations: list[Violation] = field(default_factory=list)
     #: The file that its violations came from: a second file adds none.
@@ -48,30 +64,44 @@ class ImportedVisit:
 
     def sort_key(self) -> tuple[object, ...]:
         unusual = purpose_of(self.type) != ROUTINE
-        return self.moment.replace(tzinfo=None), self.site, unusual, *self._particulars()
+        words = self.number, self.type, self.result, self.score, *self.particulars.values()
+        return self.stamp.replace(tzinfo=None), self.site, unusual, *words
 
-    def _particulars(self) -> tuple[str, ...]:
-        return self.number, self.type, self.result, self.score
+    def agrees_with(self, row: VisitRow) -> bool:
+        """Whether nothing in a row says otherwise. A blank contradicts nothing."""
+        pairs = [(self.type, row.type), (self.result, row.result), (self.score, row.score)]
+        pairs += [(self.particulars.get(key, ""), value) for key, value in row.particulars.items()]
+        return all(a.casefold() == b.casefold() for a, b in pairs if a and b)
 
 
 class VisitCollector:
     def __init__(self) -> None:
-        self._visits: dict[tuple[object, ...], ImportedVisit] = {}
+        self._visits: dict[tuple[object, ...], list[ImportedVisit]] = defaultdict(list)
+        self._alike: dict[tuple[object, ...], ImportedVisit] = {}
         self._rows_seen: set[tuple[str, ...]] = set()
 
-    def open(self, row: VisitRow, site: str, moment: datetime) -> tuple[ImportedVisit, bool]:
+    def open(self, row: VisitRow, site: str) -> tuple[ImportedVisit, bool]:
         """The inspection that a row describes, and whether this is its first row."""
-        mark: tuple[object, ...] = (site, row.number, moment.date())
-        if not row.number:
-            words = row.type.casefold(), row.result.casefold()
-            mark = (site, moment.replace(tzinfo=None), *words, row.score)
-        is_new = mark not in self._visits
-        if is_new:
-            self._visits[mark] = ImportedVisit(site, moment, row.number, row.place)
-        visit = self._visits[mark]
+        assert row.stamp and row.moment
+        mark = (
+            site,
+            row.number,
+            day_of(row.moment) if row.number else row.stamp.replace(tzinfo=None),
+        )
+        whole = *mark, row.type, row.result, row.score, *row.particulars.items()
+        if visit := self._alike.get(whole):
+            return visit, False
+        visits = self._visits[mark]
+        visit = next((each for each in visits[:_MOST_ALIKE] if each.agrees_with(row)), None)
+        is_new = visit is None
+        if visit is None:
+            visit = ImportedVisit(site, row.stamp, row.moment, row.number, row.place, row.sequence)
+            visits.append(visit)
         visit.type = visit.type or row.type
         visit.result = visit.result or row.result
         visit.score = visit.score or row.score
+        visit.particulars |= row.particulars
+        self._alike[whole] = visit
         return visit, is_new
 
     def fill(self, visit: ImportedVisit, row: VisitRow) -> bool:
@@ -82,13 +112,14 @@ class VisitCollector:
         added = bool(row.notes) and row.notes not in visit.notes
         if added:
             visit.notes[row.notes] = None
-        if row.violations and visit.source in ("", row.file):
+        is_repeat = row.is_whole and row.violations == visit.violations
+        if row.violations and visit.source in ("", row.file) and not is_repeat:
             visit.source, added = row.file, True
             visit.violations += row.violations
         return added
 
     def in_order(self) -> list[ImportedVisit]:
-        return sorted(self._visits.values(), key=ImportedVisit.sort_key)
+        return sorted(chain(*self._visits.values()), key=ImportedVisit.sort_key)
 
 
 class VisitIndex:
@@ -97,14 +128,14 @@ class VisitIndex:
     def __init__(self, visits: Iterable[ImportedVisit]) -> None:
         self._index: dict[tuple[object, ...], list[ImportedVisit]] = defaultdict(list)
         for visit in visits:
-            self._index[visit.site, visit.moment.date()].append(visit)
+            self._index[visit.site, day_of(visit.moment)].append(visit)
             if visit.number:
                 self._index[visit.number,].append(visit)
 
     def find(self, row: VisitRow, site: str | None) -> list[ImportedVisit]:
         if numbered := self._index.get((row.number,)):
             return [visit for visit in numbered if site in (None, visit.site)]
-        found = self._index.get((site, row.moment and row.moment.date()), [])
+        found = self._index.get((site, row.moment and day_of(row.moment)), [])
         found = [visit for visit in found if not (row.number and visit.number)]
         return [visit for visit in found if visit.moment == row.moment] or found
 
@@ -114,10 +145,25 @@ def with_keys(visits: Iterable[ImportedVisit]) -> Iterator[tuple[str, ImportedVi
     used = set()
     alike: Counter[tuple[str, ...]] = Counter()
     for visit in visits:
-        moment = visit.moment.replace(tzinfo=None).isoformat(timespec="minutes")
+        moment = visit.stamp.replace(tzinfo=None).isoformat(timespec="minutes")
         key = stable_key("inspection", visit.number or moment)
         if (visit.site, key) in used:
             alike[visit.site, key, moment] += 1
             key = stable_key(key, moment, str(alike[visit.site, key, moment]))
         used.add((visit.site, key))
         yield key, visit
+
+
+def in_turn(
+    visits: Iterable[tuple[str, ImportedVisit]],
+) -> Iterator[tuple[str, ImportedVisit, int]]:
+    """Oldest first, each with how many came before it at its site with the same date and time."""
+
+    def order(keyed: tuple[str, ImportedVisit]) -> tuple[object, ...]:
+        visit = keyed[1]
+        turn = order_in_day(visit.type, visit.number)
+        return visit.moment.replace(tzinfo=None), visit.site, turn, visit.sequence
+
+    for _time, together in groupby(sorted(visits, key=order), lambda e: (e[1].moment, e[1].site)):
+        for turn, (key, visit) in enumerate(together):
+            yield key, visit, turn

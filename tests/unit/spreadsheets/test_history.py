@@ -6,6 +6,7 @@ import xlsxwriter
 from holdfast.domain.errors import Refused
 from holdfast.domain.sites import Site
 from holdfast.spreadsheets.history import read_history
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.sites import match_sites
 from tests.support.shared_data import shared_file
 
@@ -114,9 +115,10 @@ def test_result_words_are_proposed_and_can_be_mapped(saved):
     proposed = read_history([path])
     assert proposed.results == [("B", None, 2), ("Non conforme", "violation", 1)]
     assert "no verdict until you choose one: B." in proposed.warnings[0]
-    assert read_history([path], results={"b": "conditional"}).results[0].verdict == "conditional"
-    with pytest.raises(Refused, match="not a verdict"):
-        read_history([path], results={"B": "fine"})
+    assert (
+        read_history([path], ImportMapping(results={"b": "conditional"})).results[0].verdict
+        == "conditional"
+    )
 
 
 def test_inspections_without_their_businesses_find_the_offices_sites(saved):
@@ -134,10 +136,12 @@ def test_ambiguous_dates_wait_for_their_order_and_progress_ends_at_the_total(sav
     path, seen = saved("Name,Date,Result\nRose,03/04/2024,Pass"), []
     with pytest.raises(Refused, match="--date-order"):
         read_history([path])
-    found = read_history([path], date_order="dmy", progress=lambda *step: seen.append(step))
+    found = read_history(
+        [path], ImportMapping(date_order="dmy"), progress=lambda *step: seen.append(step)
+    )
     assert (str(found.inspections[0].date), seen) == ("2024-04-03", [(1, 1)])
 
 
 def test_a_file_without_dates_is_refused(saved):
-    with pytest.raises(Refused, match="--map date=COLUMN"):
+    with pytest.raises(Refused, match="the date of inspection"):
         read_history([saved("Name,Address\nRose,1 Mill Lane")])

@@ -1,6 +1,7 @@
 import pytest
 
 from holdfast.domain.errors import Refused
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.people import read_people
 
 
@@ -34,4 +35,9 @@ def test_unknown_roles_and_repeated_or_missing_names_are_skipped(saved):
 def test_an_unfamiliar_name_column_needs_mapping(saved):
     with pytest.raises(Refused, match="--map name"):
         read_people(saved("Who,Role\nAnn,it"))
-    assert read_people(saved("Who,Role\nAnn,it"), {"name": ["who"]}).people[0].name == "Ann"
+    assert (
+        read_people(saved("Who,Role\nAnn,it"), ImportMapping(columns={"name": ["who"]}))
+        .people[0]
+        .name
+        == "Ann"
+    )

@@ -2,6 +2,7 @@ import pytest
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.sites import Site
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.sites import match_sites, read_sites
 from tests.support.shared_data import shared_file
 
@@ -61,7 +62,8 @@ def test_columns_are_found_whatever_they_are_called(saved, text):
 @pytest.mark.parametrize("address", [["B", "c"], ["B+C"], ["B, C"]])
 def test_a_mapped_address_may_span_columns(saved, address):
     found = read_sites(
-        saved("A,B,C,D\nRose,12,Quay,North"), {"name": ["A"], "address": address, "team": ["D"]}
+        saved("A,B,C,D\nRose,12,Quay,North"),
+        ImportMapping(columns={"name": ["A"], "address": address, "team": ["D"]}),
     )
     assert (found.sites[0].facts.address, found.sites[0].team) == ("12 Quay", "North")
     assert found.columns["address"] == "B+C"
@@ -69,11 +71,11 @@ def test_a_mapped_address_may_span_columns(saved, address):
 
 @pytest.mark.parametrize(
     ("mapping", "words"),
-    [({}, "--map name=COLUMN"), ({"name": ["Z"]}, "no column “Z”"), ({"x": ["A"]}, "not a field")],
+    [({}, "--map name=A"), ({"name": ["Z"]}, "no column “Z”"), ({"x": ["A"]}, "not a field")],
 )
 def test_columns_that_cannot_be_found_are_refused_with_the_choices(saved, mapping, words):
     with pytest.raises(Refused, match=words):
-        read_sites(saved("A,B\n1,2"), mapping)
+        read_sites(saved("A,B\n1,2"), ImportMapping(columns=mapping))
 
 
 def test_doubtful_references_are_kept_apart_and_reported(saved):

@@ -96,7 +96,7 @@ def test_spellings_of_one_date(text):
 
 def test_day_and_month_are_never_guessed():
     unclear, proof = (2, "03/04/2024"), (3, "25/04/2024")
-    with pytest.raises(Refused, match=r"“03/04/2024” in row 2.*--date-order"):
+    with pytest.raises(Refused, match=r"(?s)“03/04/2024” in row 2.*--date-order"):
         read_dates([unclear], None, "a.csv")
     with pytest.raises(Refused, match="ambiguous"):
         read_dates([unclear, proof, (4, "04/26/2024")], None, "a.csv")

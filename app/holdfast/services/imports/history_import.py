@@ -28,11 +28,12 @@ from holdfast.services.imports.site_import import office_sites, place_sites
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import raise_first, send_acts
 from holdfast.spreadsheets.cells import stable_key
-from holdfast.spreadsheets.columns import ColumnMapping
 from holdfast.spreadsheets.history import FIELDS, HistoryImport, PastInspection, read_history
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.site_matching import match_sites, survivor
 from holdfast.spreadsheets.site_rows import ImportedSite
 from holdfast.sync.rounds import Syncer
+from holdfast.time_zones import office_zone
 
 __all__ = ["FIELDS", "import_history", "send_marks"]
 
@@ -42,10 +43,8 @@ _ROOM_FOR_THE_ENVELOPE = 4096
 def import_history(
     laptop: Laptop,
     paths: Sequence[Path],
-    mapping: ColumnMapping | None = None,
-    results: Mapping[str, str | None] | None = None,
+    mapping: ImportMapping | None = None,
     *,
-    date_order: str | None = None,
     team: str = "",
     public: bool | None = None,
     dry_run: bool = False,
@@ -56,7 +55,8 @@ def import_history(
     If ``public`` is given, it also marks those that an earlier run imported. Otherwise they stay as
     they are, and new ones are public only if they come from a LIVES feed.
     """
-    read = read_history(paths, mapping, results, date_order, reading(report))
+    zone = office_zone(read_directory(laptop).settings)
+    read = read_history(paths, mapping, reading(report), zone)
     with importing(laptop, OperationKind.IMPORT_HISTORY) as syncer:
         known = office_sites(syncer, report)
         plan = match_sites(read, known.values())
@@ -100,6 +100,7 @@ def import_history(
         ],
         results=read.results,
         public=marked,
+        accounts=read.accounts,
     )
 
 

@@ -8,6 +8,8 @@ from typing import Final, NamedTuple
 from holdfast.domain.errors import Refused
 from holdfast.i18n import N_, _, number
 from holdfast.spreadsheets.columns import heading_test
+from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.questions import ColumnAccount
 from holdfast.spreadsheets.result_words import ResultWord
 from holdfast.spreadsheets.table import SkippedTableRow, read_tables
 
@@ -56,6 +58,8 @@ class ImportSummary:
     #: Headings, then the first few records as they were understood.
     sample: list[tuple[str, ...]]
     results: list[ResultWord] = field(default_factory=list)
+    #: What became of every column.
+    accounts: list[ColumnAccount] = field(default_factory=list)
     #: Of past inspections: whether the new ones are marked public.
     public: bool | None = None
     #: By name, for people whom the file gave none. Kept nowhere else.
@@ -85,7 +89,9 @@ def skipped_in(file: str, rows: Iterable[SkippedTableRow]) -> list[SkippedRowSum
 def columns_in(paths: Iterable[Path]) -> list[str]:
     """To choose among when an import was refused. Unreadable files have none."""
     try:
-        tables = [table for path in paths for table in read_tables(path, heading_test({}))]
+        tables = [
+            table for path in paths for table in read_tables(path, heading_test(ImportMapping()))
+        ]
     except Refused:
         return []
     return [name for table in tables for name in table.columns]

@@ -25,7 +25,7 @@ from holdfast.services.imports.import_summary import (
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.people import teams_named
 from holdfast.services.online_actions import raise_first, send_acts
-from holdfast.spreadsheets.columns import ColumnMapping
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.people import FIELDS, ImportedPerson, read_people
 from holdfast.spreadsheets.table import SkippedTableRow
 from holdfast.sync.link import LinkFault
@@ -45,7 +45,7 @@ def first_password() -> str:
 def import_people(
     laptop: Laptop,
     path: Path,
-    mapping: ColumnMapping | None = None,
+    mapping: ImportMapping | None = None,
     *,
     dry_run: bool = False,
     report: Report = silent,
@@ -98,6 +98,7 @@ def import_people(
         tables=[TableSummary(path.name, read.rows, read.columns, read.available_columns)],
         skipped=skipped_in(path.name, skipped),
         warnings=warnings,
+        accounts=read.accounts,
         new_teams=[act.subtitle for act in new_teams],
         sample=[
             (_("Name"), _("Roles"), _("Teams")),

@@ -22,7 +22,8 @@ from holdfast.services.imports.import_summary import (
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.people import teams_named
 from holdfast.services.online_actions import raise_first, send_acts
-from holdfast.spreadsheets.columns import SITE_COLUMNS, ColumnMapping
+from holdfast.spreadsheets.columns import SITE_COLUMNS
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.sites import ImportedSite, SiteMatch, match_sites, read_sites
 from holdfast.sync.rounds import Syncer
 
@@ -56,15 +57,14 @@ class ResolvedSites:
 def import_sites(
     laptop: Laptop,
     path: Path,
-    mapping: ColumnMapping | None = None,
+    mapping: ImportMapping | None = None,
     *,
-    date_order: str | None = None,
     team: str = "",
     dry_run: bool = False,
     report: Report = silent,
 ) -> ImportSummary:
     """``team`` takes the new sites for which the file names none."""
-    read = read_sites(path, mapping, reading(report), date_order)
+    read = read_sites(path, mapping, reading(report))
     with importing(laptop, OperationKind.IMPORT_SITES) as syncer:
         directory, known = read_directory(laptop), office_sites(syncer, report)
         plan = match_sites(read, known.values(), {t.id: t.name for t in directory.teams.values()})
@@ -87,6 +87,7 @@ def import_sites(
         skipped=skipped_in(path.name, read.skipped),
         warnings=[*read.warnings, *plan.warnings],
         new_teams=placed.new_teams,
+        accounts=read.accounts,
         sample=[
             (_("Name"), _("Address"), _("Reference"), _("Kind"), _("Risk")),
             *((each.name, each.address, each.reference, each.kind, each.risk) for each in facts),

@@ -24,6 +24,7 @@ from holdfast.i18n import N_, _
 from holdfast.services.directory import OfficeDirectory, read_directory
 from holdfast.services.imports import history_import, people_import, site_import
 from holdfast.services.imports.import_summary import ImportSummary, columns_in
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.writers import ExportSheet, csv_bytes
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
@@ -130,12 +131,12 @@ class ImportDialog(Dialog):
 
     def _job(self, *, dry_run: bool) -> Callable[..., ImportSummary]:
         choices, laptop = self._choices, self._context.laptop
-        mapping, team = dict(choices.mapping), choices.team.value() or ""
+        order, team = choices.date_order.value(), choices.team.value() or ""
+        chosen = {"columns": choices.mapping, "results": choices.verdicts, "date_order": order}
+        mapping = ImportMapping.model_validate(chosen)
         if self._subject is HISTORY:
             history = partial(history_import.import_history, laptop, self._paths, mapping)
-            order, verdicts = choices.date_order.value(), dict(choices.verdicts)
-            history = partial(history, public=choices.public.value())
-            return partial(history, verdicts, date_order=order, team=team, dry_run=dry_run)
+            return partial(history, public=choices.public.value(), team=team, dry_run=dry_run)
         if self._subject is SITES:
             sites = partial(site_import.import_sites, laptop, self._paths[0], mapping)
             return partial(sites, team=team, dry_run=dry_run)

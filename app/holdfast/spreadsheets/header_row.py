@@ -1,0 +1,101 @@
+"""Finds a table's row of headings, or that it has none."""
+
+from collections.abc import Callable, Sequence
+from statistics import median
+from typing import Final, NamedTuple
+
+from holdfast.i18n import _
+from holdfast.spreadsheets.column_values import is_code, is_day, is_street
+from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.questions import (
+    ImportAnswer,
+    ImportQuestion,
+    ImportTopic,
+    QuestionsOpen,
+    shortened,
+)
+
+IsHeading = Callable[[str], bool]
+ROWS_ABOVE_HEADER: Final = 40
+
+
+class HeaderRule(NamedTuple):
+    is_heading: IsHeading
+    #: Whether there is a header, if a person said so.
+    header: bool | None
+
+
+class TableStart(NamedTuple):
+    #: Of the table's first row, among the rows given.
+    place: int
+    is_header: bool
+
+
+def known_headings(cells: Sequence[str], is_heading: IsHeading) -> int:
+    """How many cells are familiar headings. One alone may be chance."""
+    count = sum(is_heading(cell) for cell in set(cells) if 0 < len(cell) < 100)
+    return count if count > 1 else 0
+
+
+def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderRule) -> TableStart:
+    """Where a table begins, given its first filled rows."""
+    is_heading, header = rule
+    top = [[cell for cell in row if cell] for row in rows[:ROWS_ABOVE_HEADER]]
+    usual = median(map(len, top))
+
+    def is_wide(place: int) -> bool:
+        # A title in merged cells is as wide as the table, and says one thing.
+        return len(top[place]) > usual * 0.6 and (usual < 2 or len(set(top[place])) > 1)
+
+    def likeness(place: int) -> tuple[int, bool, bool]:
+        cells = top[place]
+        alone = usual == 1 and is_heading(cells[0])
+        return known_headings(cells, is_heading), is_wide(place), alone
+
+    first = max(range(len(top)), key=is_wide)
+    if header is False:
+        return TableStart(first, False)
+    place = max(range(len(top)), key=likeness)
+    if known_headings(top[place], is_heading):
+        # A row of data may hold "Restaurant" and "Critical", but no header holds a date.
+        kinds = _agreement(rows[place], [*rows[:place], *rows[place + 1 :]], (is_day, is_street))
+        if not (kinds and all(kinds)):
+            return TableStart(place, True)
+        place = first
+    if header:
+        return TableStart(place, True)
+    row, below = rows[place], rows[place + 1 :]
+    kinds = _agreement(row, below, (is_day, is_street, is_code))
+    if kinds and all(kinds):
+        return TableStart(place, False)
+    recurs = sum(
+        bool(cell) and any(other[n : n + 1] == row[n : n + 1] for other in below if other != row)
+        for n, cell in enumerate(row[:200])
+    )
+    if kinds.count(True) + (0 if any(map(is_heading, top[place])) else recurs) > kinds.count(False):
+        raise QuestionsOpen([_question(file, top[place])])
+    return TableStart(place, True)
+
+
+def _agreement(
+    row: Sequence[str], others: Sequence[Sequence[str]], kinds: Sequence[Callable[[str], bool]]
+) -> list[bool]:
+    """For each column whose values are of one of these kinds, whether the row's is too."""
+    found = []
+    for place, cell in enumerate(row[:200]):
+        values = [other[place] for other in others[:20] if place < len(other) and other[place]]
+        kind = next((k for k in kinds if sum(map(k, values)) > 0.6 * len(values)), None)
+        if cell and kind:
+            # "FC01" is a heading over counts.
+            digits = kind is is_code and all(map(str.isdigit, values))
+            found.append(cell.isdigit() if digits else kind(cell))
+    return found
+
+
+def _question(file: str, cells: Sequence[str]) -> ImportQuestion:
+    answers = (
+        ImportAnswer(_("It holds the headings"), ImportMapping(header=True)),
+        ImportAnswer(_("It is data; the file has no headings"), ImportMapping(header=False)),
+    )
+    text = _("Does the first row of {file} hold headings?").format(file=file)
+    return ImportQuestion(ImportTopic.HEADER, file, text, (*map(shortened, cells[:4]),), answers)
