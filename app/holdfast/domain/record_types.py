@@ -36,6 +36,9 @@ class RecordType(Generic[RecordT]):
     def is_read_by(self, person: Person) -> bool:
         return self.readers is None or any(role in self.readers for role in person.roles)
 
+    def teams_read_by(self, person: Person) -> tuple[str, ...]:
+        return person.teams if self.is_read_by(person) else ()
+
 
 _FIELD: Final = (Role.INSPECTOR, Role.SUPERVISOR)
 

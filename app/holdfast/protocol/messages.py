@@ -179,7 +179,7 @@ class ChangeFeedPage(FrozenModel):
     notices: tuple[Notice, ...] = ()
     #: Revisions whose content is left out, because the reader's own device sent it.
     own_steps: tuple[Id, ...] = ()
-    #: Sites and inspections that moved out of the reader's teams.
+    #: Records that moved out of the reader's teams.
     removed: tuple[Id, ...] = ()
     #: On the last page: every file that the reader's inspections name and the office lacks.
     awaited_files: tuple[Sha256, ...] = ()

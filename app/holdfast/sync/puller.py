@@ -3,12 +3,13 @@
 import hashlib
 from contextlib import suppress
 from dataclasses import replace
-from typing import Final
+from typing import Any, Final
 
 from pydantic import ValidationError
 
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
+from holdfast.domain.record_types import RECORD_TYPES, RecordType
 from holdfast.domain.records import Inspection, Person
 from holdfast.domain.values import FrozenModel
 from holdfast.protocol.messages import ChangeFeedPage, Mark
@@ -23,8 +24,8 @@ from holdfast.vault.vault import UnitOfWork
 _SECONDS_A_TURN: Final = 5.0
 _SECONDS_A_COMMIT: Final = 1.0
 _PAGES_A_COMMIT: Final = 12
-#: Stands in the scope beside the teams, for a person whose roles let them read inspections.
-_INSPECTIONS: Final = "+inspections"
+#: Version 0.1.0 pulled these without noting them in the scope, and notices with inspections.
+_UNNOTED: Final = frozenset({"+teams", "+people", "+sites"})
 
 
 class _WithContent(FrozenModel):
@@ -150,7 +151,7 @@ def _keep(work: UnitOfWork, page: ChangeFeedPage, clock: Clock) -> bool:
     work.facts.set_account(work.facts.account().replace(me=page.me))
     gained = _follow_scope(work, before, page.me)
     state = before.replace(mark=page.mark, cursor=page.cursor, scope=_scope(page.me))
-    # A new team's records may be older than the cursor.
+    # The records of a new team or a new type may be older than the cursor.
     if gained and before.cursor > 0:
         work.facts.set_sync_state(state.replace(cursor=0))
         return False
@@ -165,27 +166,32 @@ def _keep(work: UnitOfWork, page: ChangeFeedPage, clock: Clock) -> bool:
     return True
 
 
+def _entry(record_type: RecordType[Any], me: Person) -> str:
+    """A type's entry in the scope. One that is redacted is fetched again when roles change."""
+    return " ".join((f"+{record_type.name}", *(sorted(me.roles) if record_type.redact else ())))
+
+
 def _scope(me: Person) -> tuple[str, ...]:
-    return (*sorted(me.teams), *([_INSPECTIONS] if me.reads_inspections else []))
+    return (*sorted(me.teams), *(_entry(each, me) for each in RECORD_TYPES if each.is_read_by(me)))
 
 
 def _follow_scope(work: UnitOfWork, state: SyncState, me: Person) -> bool:
     """Drop the cache of what the person may no longer see. True if they may now see more."""
     before, now = set(state.scope), set(_scope(me))
+    if before.isdisjoint(_UNNOTED):
+        before |= _UNNOTED | ({"+notices"} if "+inspections" in before else set())
     if before - now:
-        inspection_teams = me.teams if _INSPECTIONS in now else ()
-        work.cache.keep_only(site_teams=me.teams, inspection_teams=inspection_teams)
+        work.cache.keep_only(me.teams, [t for t in RECORD_TYPES if _entry(t, me) in before & now])
     return bool(now - before)
 
 
 def _save(work: UnitOfWork, page: ChangeFeedPage) -> None:
-    inspections = _with_own_content(work, page)
-    work.cache.note_arrivals(page.sites, inspections)
+    page = page.replace(inspections=_with_own_content(work, page))
+    work.cache.note_arrivals(page.sites, page.inspections)
     work.cache.drop(page.removed)
-    work.sites.put(page.sites)
-    work.inspections.put(inspections)
-    work.notices.put(page.notices)
-    work.directory.put(page.people, page.teams, page.checklists)
+    for each in RECORD_TYPES:
+        work.cache.of(each).put(getattr(page, each.name))
+    work.directory.put((), (), page.checklists)
     if page.settings is not None:
         work.facts.set_settings(page.settings)
 

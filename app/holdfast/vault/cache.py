@@ -1,57 +1,59 @@
 """The cache as a whole: dropping what may no longer be seen, and fetching it afresh."""
 
-from collections.abc import Sequence
-from typing import Final
+from collections.abc import Collection, Sequence
+from typing import Any, Final
 
+from sqlalchemy import Connection
+
+from holdfast.domain.record_types import RECORD_TYPES, RecordT, RecordType
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import Site
 from holdfast.vault.directory import DirectoryCache
-from holdfast.vault.inspections import InspectionCache
-from holdfast.vault.last_visits import LastVisits
+from holdfast.vault.record_store import RecordStore
+from holdfast.vault.schema import metadata
 from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
-_TABLES: Final = {"sites": ChangeTopic.SITES, "inspections": ChangeTopic.INSPECTIONS}
+#: These stay in use during a refetch, and what the office has lost of them is kept for export.
+_KEPT_IF_LOST: Final = [each for each in RECORD_TYPES if "stale" in metadata.tables[each.name].c]
 
 
 class RecordCache(VaultStore):
-    def drop(self, ids: Sequence[str]) -> None:
-        if not ids:
-            return
-        for table in _TABLES:
-            self._delete(table, f"id IN {AMONG}", among(ids))
-        gone = [(each,) for each in ids]
-        self._write_many(ChangeTopic.NOTICES, "DELETE FROM notices WHERE inspection = ?", gone)
+    def __init__(
+        self, connection: Connection, touched: set[ChangeTopic], *stores: RecordStore[Any]
+    ) -> None:
+        super().__init__(connection, touched)
+        self._stores = {store.record_type: store for store in stores}
 
-    def keep_only(self, *, site_teams: Sequence[str], inspection_teams: Sequence[str]) -> None:
-        for table, teams in (("sites", site_teams), ("inspections", inspection_teams)):
-            self._delete(table, f"team NOT IN {AMONG}", among(teams))
-        sql = f"DELETE FROM notices WHERE team NOT IN {AMONG}"
-        self._write(ChangeTopic.NOTICES, sql, among(inspection_teams))
+    def of(self, record_type: RecordType[RecordT]) -> RecordStore[RecordT]:
+        return self._stores[record_type]
+
+    def drop(self, ids: Sequence[str]) -> None:
+        for each in RECORD_TYPES:
+            if ids and each.by_team:
+                self.of(each).drop(ids)
+
+    def keep_only(self, teams: Sequence[str], types: Collection[RecordType[Any]]) -> None:
+        for each in RECORD_TYPES:
+            if each not in types:
+                self.of(each).delete("TRUE")
+            elif each.by_team:
+                self.of(each).delete(f"team NOT IN {AMONG}", among(teams))
 
     def begin_refetch(self) -> None:
         """After a restore, nothing cached is known to be at the office until it comes again."""
-        for table in _TABLES:
-            self._write(None, f"UPDATE {table} SET stale = 1")
+        for each in RECORD_TYPES:
+            if each in _KEPT_IF_LOST:
+                self._write(None, f"UPDATE {each.name} SET stale = 1")
+            else:
+                self.of(each).delete("TRUE")
         self._write(ChangeTopic.OFFICE, "UPDATE checklists SET retired = 1")
-        self._write(ChangeTopic.NOTICES, "DELETE FROM notices")
-        self._write(ChangeTopic.OFFICE, "DELETE FROM people")
-        self._write(ChangeTopic.OFFICE, "DELETE FROM teams")
 
     def finish_refetch(self) -> None:
-        for table in _TABLES:
-            keep = f"INSERT OR IGNORE INTO lost SELECT id, ?, record FROM {table} WHERE stale"
-            self._write(None, keep, table)
-            self._delete(table, "stale")
+        for each in _KEPT_IF_LOST:
+            keep = f"INSERT OR IGNORE INTO lost SELECT id, ?, record FROM {each.name} WHERE stale"
+            self._write(None, keep, each.name)
+            self.of(each).delete("stale")
         DirectoryCache(self._connection, self._touched).forget_people_unchanged_by_restore()
-
-    def _delete(self, table: str, condition: str, *parameters: object) -> None:
-        if table == "inspections":
-            sql = f"SELECT follows FROM inspections WHERE follows IS NOT NULL AND {condition}"
-            followed = self._column(sql, *parameters)
-        gone = self._write(_TABLES[table], f"DELETE FROM {table} WHERE {condition}", *parameters)
-        if gone and table == "inspections":
-            InspectionCache(self._connection, self._touched).derive(followed)
-            LastVisits(self._connection, self._touched).derive_all()
 
     def note_arrivals(self, sites: Sequence[Site], inspections: Sequence[Inspection]) -> None:
         """Before arrivals replace the cache: keep what they lack, and let go of what is back."""

@@ -6,9 +6,11 @@ from typing import Any, Final
 
 from holdfast.domain.findings import FindingHistory
 from holdfast.domain.inspection_numbers import with_number
+from holdfast.domain.record_types import INSPECTIONS
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.domain.visits import named_site, visitor_of
 from holdfast.vault.last_visits import LastVisits
+from holdfast.vault.record_store import RecordStore
 from holdfast.vault.sites import plain_words
 from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
@@ -72,7 +74,9 @@ def _derived(inspection: Inspection, history: FindingHistory) -> tuple[Any, ...]
     )
 
 
-class InspectionCache(VaultStore):
+class InspectionCache(RecordStore[Inspection]):
+    record_type, topic = INSPECTIONS, ChangeTopic.INSPECTIONS
+
     def put(self, inspections: Sequence[Inspection]) -> None:
         if not inspections:
             return
@@ -87,6 +91,14 @@ class InspectionCache(VaultStore):
         self.derive({*followed, *(each.follows for each in inspections if each.follows)})
         sites = {*former_sites, *(each.site for each in inspections)}
         LastVisits(self._connection, self._touched).derive(sites)
+
+    def delete(self, condition: str, *parameters: object) -> int:
+        sql = f"SELECT follows FROM inspections WHERE follows IS NOT NULL AND {condition}"
+        followed = self._column(sql, *parameters)
+        if gone := super().delete(condition, *parameters):
+            self.derive(followed)
+            LastVisits(self._connection, self._touched).derive_all()
+        return gone
 
     def derive(self, ids: Iterable[str]) -> None:
         """Work out the derived columns again, for these and the rest of their chains."""
@@ -116,16 +128,6 @@ class InspectionCache(VaultStore):
     def _ids(self) -> Iterator[str]:
         yield from self._column("SELECT id FROM inspections UNION SELECT item FROM outbox")
 
-    def _where(self, condition: str, *parameters: object) -> list[Inspection]:
-        records = self._column(f"SELECT record FROM inspections WHERE {condition}", *parameters)
-        return [Inspection.model_validate_json(record) for record in records]
-
-    def get(self, inspection_id: str) -> Inspection | None:
-        return next(iter(self._where("id = ?", inspection_id)), None)
-
-    def by_ids(self, ids: Iterable[str]) -> dict[str, Inspection]:
-        return {each.id: each for each in self._where(f"id IN {AMONG}", among(ids))}
-
     def of_site(self, site_id: str) -> list[Inspection]:
         """The latest visit first, after those still to be made."""
         return self._where("site = ? ORDER BY visited DESC NULLS FIRST, changed_at DESC", site_id)
@@ -141,11 +143,6 @@ class InspectionCache(VaultStore):
 
     def in_conflict(self) -> list[Inspection]:
         return self._where("conflicts > 0 ORDER BY imminent DESC, changed_at")
-
-    def all(self) -> Iterator[Inspection]:
-        sql = "SELECT record FROM inspections ORDER BY rowid"
-        for (record,) in self._connection.exec_driver_sql(sql):
-            yield Inspection.model_validate_json(record)
 
 
 class FollowUpQueries(VaultStore):

@@ -3,13 +3,15 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Final
 
+from holdfast.domain.record_types import SITES
 from holdfast.domain.site_search import searchable_text
 from holdfast.domain.sites import Site
 from holdfast.domain.values import clean_text, normalized
-from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
+from holdfast.vault.record_store import RecordStore
+from holdfast.vault.store import ChangeTopic
 
 #: Scripts written without spaces. Each character is indexed as a word, and sought as a phrase.
 _UNSPACED: Final = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
@@ -36,7 +38,9 @@ def search_query(typed: str) -> str:
     return " ".join('"{}"*'.format(_words(term).replace('"', '""')) for term in terms)
 
 
-class SiteCache(VaultStore):
+class SiteCache(RecordStore[Site]):
+    record_type, topic = SITES, ChangeTopic.SITES
+
     def put(self, sites: Sequence[Site]) -> None:
         if not sites:
             return
@@ -62,13 +66,6 @@ class SiteCache(VaultStore):
     def _records(self, sql: str, *parameters: object) -> list[Site]:
         return [Site.model_validate_json(record) for record in self._column(sql, *parameters)]
 
-    def get(self, site_id: str) -> Site | None:
-        return self.by_ids([site_id]).get(site_id)
-
-    def by_ids(self, ids: Iterable[str]) -> dict[str, Site]:
-        found = self._records(f"SELECT record FROM sites WHERE id IN {AMONG}", among(ids))
-        return {site.id: site for site in found}
-
     def by_reference(self, reference: str) -> list[Site]:
         sql = "SELECT record FROM sites WHERE reference = ? AND +retired = 0"
         return self._records(sql, normalized(reference))
@@ -93,11 +90,6 @@ class SiteCache(VaultStore):
             -1 if limit is None else limit,
             offset,
         )
-
-    def all(self) -> Iterator[Site]:
-        """Retired and merged ones too."""
-        for (record,) in self._connection.exec_driver_sql("SELECT record FROM sites"):
-            yield Site.model_validate_json(record)
 
     def risks(self) -> dict[str, int]:
         """The risk categories in use, as a site spells each, with their numbers of sites."""

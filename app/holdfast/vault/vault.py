@@ -26,6 +26,7 @@ from holdfast.vault.open_lock import OpenLock
 from holdfast.vault.other_versions import OtherVersionStore
 from holdfast.vault.outbox import Outbox
 from holdfast.vault.queues import QueueQueries
+from holdfast.vault.record_store import PersonCache, TeamCache
 from holdfast.vault.schema import metadata
 from holdfast.vault.sites import SiteCache
 from holdfast.vault.statistics import DeskStatistics
@@ -49,10 +50,11 @@ class UnitOfWork:
         self.outbox = Outbox(*shared)
         self.files = VaultFileStore(*shared)
         self.jottings = ScratchText(*shared)
-        self.cache = RecordCache(*shared)
         self.sites = SiteCache(*shared)
         self.inspections = InspectionCache(*shared)
         self.notices = NoticeCache(*shared)
+        directory = (TeamCache(*shared), PersonCache(*shared))
+        self.cache = RecordCache(*shared, *directory, self.sites, self.inspections, self.notices)
         self.directory = DirectoryCache(*shared)
         self.custody = UnsentWork(*shared)
         self.queues = QueueQueries(*shared)

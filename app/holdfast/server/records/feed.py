@@ -8,12 +8,13 @@ from typing import Any, Final
 from sqlalchemy import ColumnElement, Connection, Table, literal, select
 
 from holdfast.domain import limits
+from holdfast.domain.record_types import RECORD_TYPES, RecordType
 from holdfast.domain.records import Person, Role
 from holdfast.protocol.messages import PublishedChecklist, position_of
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person
 from holdfast.server.office import Office
-from holdfast.server.records.file_access import awaited_files, inspection_teams
+from holdfast.server.records.file_access import awaited_files
 from holdfast.server.storage import tables
 from holdfast.server.storage.history import latest_mark
 from holdfast.server.storage.inspection_json import without_own_content
@@ -45,7 +46,7 @@ def read_changes(office: Office, caller: ApiCaller, after: int, limit: int, *, f
         if after < latest:
             cursor, filled = _end_of_page(connection, _sources(me), after, latest, limit)
             page = _Page(connection, filled, after, cursor)
-            parts = page.office_parts() | page.team_parts(me, None if full else caller.device)
+            parts = page.parts(me, None if full else caller.device)
         if cursor == latest:
             parts["awaited_files"] = json.dumps(awaited_files(connection, me))
     heading = {"mark": f'"{mark}"', "cursor": str(cursor), "more": json.dumps(cursor < latest)}
@@ -55,27 +56,32 @@ def read_changes(office: Office, caller: ApiCaller, after: int, limit: int, *, f
 
 def changed_records(
     connection: Connection,
-    table: Table,
+    record_type: RecordType[Any],
     teams: tuple[str, ...],
     after: int,
     until: int,
     limit: int,
 ) -> tuple[list[str], list[str], int]:
-    """One page of these teams' sites or inspections, the ids that left them, and where it ends."""
+    """One page of these teams' records, the ids that left them, and where it ends."""
+    table = _table_of(record_type)
     sources = [_Source(each, team) for each in (table, tables.departures) for team in teams]
     end, filled = _end_of_page(connection, sources, after, until, min(limit, PAGE_RECORDS))
     page = _Page(connection, filled, after, end)
-    removed = page.removed("site" if table is tables.sites else "inspection", table, teams)
-    return [row[0] for row in page.rows(table, "record")], list(dict.fromkeys(removed)), end
+    removed = list(dict.fromkeys(page.removed(record_type, teams)))
+    return [row[0] for row in page.rows(table, "record")], removed, end
+
+
+def _table_of(record_type: RecordType[Any]) -> Table:
+    return tables.metadata.tables[record_type.name]
 
 
 def _sources(me: Person) -> list[_Source]:
-    return [
-        *(_Source(table) for table in (tables.teams, tables.people, tables.checklists)),
-        *(_Source(tables.inspections, team) for team in inspection_teams(me)),
-        *(_Source(tables.notices, team) for team in inspection_teams(me)),
-        *(_Source(table, team) for table in (tables.sites, tables.departures) for team in me.teams),
-    ]
+    sources = [_Source(tables.checklists), *(_Source(tables.departures, t) for t in me.teams)]
+    for each in RECORD_TYPES:
+        if each.is_read_by(me):
+            teams = me.teams if each.by_team else [None]
+            sources += (_Source(_table_of(each), team) for team in teams)
+    return sources
 
 
 def _end_of_page(
@@ -112,60 +118,62 @@ class _Page:
     after: int
     until: int
 
-    def office_parts(self) -> dict[str, str]:
+    def parts(self, me: Person, device: str | None) -> dict[str, str]:
+        """The page's members as JSON. What ``device`` sent itself is left out."""
         columns = ("id", "form_id", "version", "title", "definition", "retired", "sequence")
         checklists = (
             PublishedChecklist(**dict(zip(columns, row, strict=True)), order=row.sequence).to_json()
             for row in self.rows(tables.checklists, *columns)
         )
-        parts = {
-            "teams": self._records(tables.teams),
-            "people": self._records(tables.people),
-            "checklists": _array(checklists),
-        }
+        parts, removed = {"checklists": _array(checklists)}, []
+        own_steps: list[str] = []
+        for each in RECORD_TYPES:
+            parts[each.name] = _array(self._records(each, me, device, own_steps))
+            if each.by_team:
+                removed += self.removed(each, each.teams_read_by(me))
+        parts["own_steps"] = json.dumps(own_steps)
+        parts["removed"] = json.dumps(list(dict.fromkeys(removed)))
         changed = tables.office.c.settings_position.between(self.after + 1, self.until)
         if settings := self.connection.scalar(select(tables.office.c.settings).where(changed)):
             parts["settings"] = settings
         return parts
 
-    def team_parts(self, me: Person, device: str | None) -> dict[str, str]:
-        inspections, own_steps = [], []
-        for record, spans in self.rows(tables.inspections, "record", "spans"):
-            if device is not None:
-                record, left_out = without_own_content(record, spans, me.id, device, self.after)
+    def _records(
+        self, record_type: RecordType[Any], me: Person, device: str | None, own_steps: list[str]
+    ) -> list[str]:
+        table = _table_of(record_type)
+        if device is not None and "spans" in table.c:
+            records = []
+            for record, spans in self.rows(table, "record", "spans"):
+                cut, left_out = without_own_content(record, spans, me.id, device, self.after)
+                records.append(cut)
                 own_steps += left_out
-            inspections.append(record)
-        removed = self.removed("site", tables.sites, me.teams)
-        removed += self.removed("inspection", tables.inspections, inspection_teams(me))
-        return {
-            "sites": self._records(tables.sites),
-            "inspections": _array(inspections),
-            "notices": self._records(tables.notices),
-            "own_steps": json.dumps(own_steps),
-            "removed": json.dumps(list(dict.fromkeys(removed))),
-        }
+        else:
+            records = [row[0] for row in self.rows(table, "record")]
+        if redact := record_type.redact:
+            parsed = map(record_type.model.model_validate_json, records)
+            return [redact(each, me).to_json() for each in parsed]
+        return records
 
-    def removed(self, kind: str, table: Table, teams: tuple[str, ...]) -> list[str]:
+    def removed(self, record_type: RecordType[Any], teams: tuple[str, ...]) -> list[str]:
         """What left one of these teams and is not now in any of them."""
-        gone = tables.departures.c
+        table, gone = _table_of(record_type), tables.departures.c
+        elsewhere = table.c.id.is_(None) | table.c.team.not_in(teams)
         removed: list[str] = []
         for source in self.sources:
             if source.table is tables.departures and source.team in teams:
-                query = select(gone.id).join(table, table.c.id == gone.id)
-                query = query.where(gone.kind == kind, table.c.team.not_in(teams))
+                query = select(gone.id).outerjoin(table, table.c.id == gone.id)
+                query = query.where(gone.kind == record_type.singular, elsewhere)
                 removed += self.connection.scalars(
                     query.where(*source.between(self.after, self.until))
                 )
         return removed
 
-    def _records(self, table: Table) -> str:
-        return _array(row[0] for row in self.rows(table, "record"))
-
     def rows(self, table: Table, *columns: str) -> list[Any]:
-        query = select(*(table.c[name] for name in columns)).order_by(table.c.position)
         rows: list[Any] = []
         for source in self.sources:
             if source.table is table:
+                query = select(*(table.c[name] for name in columns)).order_by(table.c.position)
                 span = source.between(self.after, self.until)
                 rows += self.connection.execute(query.where(*span)).all()
         return rows

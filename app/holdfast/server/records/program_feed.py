@@ -2,8 +2,9 @@
 
 from typing import Any, Final
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, select
 
+from holdfast.domain.record_types import INSPECTIONS, SITES, RecordType
 from holdfast.domain.records import Inspection, Person, Role
 from holdfast.domain.sites import Site
 from holdfast.domain.visits import visitor_of
@@ -35,7 +36,7 @@ def shared_sites(office: Office, token: ApiToken, after: str, limit: int) -> Api
         records, paging = public_page(office, "site", token.teams, after, limit)
     else:
         with office.database.reading() as connection:
-            records, paging = _page(connection, tables.sites, token, after, limit)
+            records, paging = _page(connection, SITES, token, after, limit)
     return ApiSitesPage(sites=tuple(map(Site.model_validate_json, records)), **paging)
 
 
@@ -47,7 +48,7 @@ def shared_inspections(
         public = tuple(map(ApiInspection.model_validate_json, records))
         return ApiInspectionsPage(inspections=public, **paging)
     with office.database.reading() as connection:
-        records, paging = _page(connection, tables.inspections, token, after, limit)
+        records, paging = _page(connection, INSPECTIONS, token, after, limit)
         people = map(Person.model_validate_json, connection.scalars(select(tables.people.c.record)))
         names = {person.id: person.name for person in people}
         inspections = [Inspection.model_validate_json(record) for record in records]
@@ -74,7 +75,7 @@ def shared_file(office: Office, token: ApiToken, sha256: str) -> bytes:
 
 
 def _page(
-    connection: Connection, table: Table, token: ApiToken, after: str, limit: int
+    connection: Connection, record_type: RecordType[Any], token: ApiToken, after: str, limit: int
 ) -> tuple[list[str], dict[str, Any]]:
     position, _dash, seen = after.partition("-")
     if seen and not has_mark(connection, seen):
@@ -82,6 +83,6 @@ def _page(
     mark = latest_mark(connection)
     latest = position_of(mark)
     records, removed, end = changed_records(
-        connection, table, token.teams, int(position or 0), latest, limit
+        connection, record_type, token.teams, int(position or 0), latest, limit
     )
     return records, {"removed": removed, "cursor": f"{end}-{mark}", "more": end < latest}

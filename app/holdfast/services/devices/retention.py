@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Final
 
 from holdfast.domain.errors import Refused
+from holdfast.domain.record_types import PEOPLE, TEAMS
 from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
 from holdfast.vault.database import give_space_back
@@ -77,7 +78,7 @@ def free_space(laptop: Laptop) -> int:
 def drop_cache(laptop: Laptop) -> None:
     """Leave only the person's own work and its checklists. The next pull starts from the top."""
     with laptop.write() as work:
-        work.cache.keep_only(site_teams=(), inspection_teams=())
+        work.cache.keep_only(teams=(), types=(TEAMS, PEOPLE))
         work.custody.forget_files(None)
         work.facts.set_sync_state(work.facts.sync_state().replace(cursor=0, pulled_at=None))
     give_space_back(laptop.vault.engine)

@@ -1,0 +1,91 @@
+"""What holds for every type of synced record, on a real laptop with a real office."""
+
+from sqlalchemy import select
+
+from holdfast.domain.notices import NoticeChannel
+from holdfast.domain.record_types import RECORD_TYPES, SITES
+from holdfast.domain.records import Role
+from holdfast.server.storage import tables
+from holdfast.services.office import people
+from holdfast.services.supervising import desk, notices
+from tests.support.providers import RAIL
+
+
+def add_one_of_each(town):
+    inspection = town.assign("North Depot", to=town.admin)
+    town.admin.submit(inspection, verdict="violation", findings=(RAIL,))
+    town.admin.sync()
+    town.supervisor.sync()
+    desk.approve(town.supervisor.laptop, inspection)
+    town.admin.sync()
+    notices.prepare(town.admin.laptop, inspection, NoticeChannel.PRINT, "")
+
+
+def at_office(town):
+    with town.server.office.database.reading() as connection:
+        return {
+            each: set(connection.scalars(select(tables.metadata.tables[each.name].c.id)))
+            for each in RECORD_TYPES
+        }
+
+
+def cached(person):
+    person.sync()
+    with person.laptop.read() as work:
+        return {each: {record.id for record in work.cache.of(each).all()} for each in RECORD_TYPES}
+
+
+def forget(person, record_type, scope):
+    with person.laptop.write() as work:
+        work.cache.of(record_type).delete("TRUE")
+        state = work.facts.sync_state()
+        work.facts.set_sync_state(state.replace(scope=tuple(scope(state.scope))))
+
+
+def test_every_type_is_pulled_dropped_with_its_team_and_fetched_again(town):
+    ada, sam = town.admin.laptop, town.supervisor
+    add_one_of_each(town)
+    everything = at_office(town)
+    assert all(everything.values()), "Make a record of the new type in add_one_of_each"
+    assert cached(sam) == everything
+
+    for each in RECORD_TYPES:
+        # As a vault is whose release did not know the type, and whose cursor passed its records.
+        entry = f"+{each.name}"
+        forget(sam, each, lambda scope, entry=entry: (s for s in scope if s.split()[0] != entry))
+        assert cached(sam) == everything, each.name
+
+    town.back_up()
+    people.change_person(ada, "Sam", roles=[Role.IT])
+    assert cached(sam) == {t: set() if t.readers else ids for t, ids in everything.items()}
+
+    people.change_person(ada, "Sam", roles=[Role.SUPERVISOR], teams=["South"])
+    assert cached(sam) == {t: set() if t.by_team else ids for t, ids in at_office(town).items()}
+
+    town.put_back()
+    assert cached(sam) == everything
+
+
+def test_a_vault_of_the_first_release_does_not_start_its_feed_again(town):
+    town.add_site("North Depot")
+    forget(
+        town.admin, SITES, lambda scope: (s for s in scope if s[0] != "+" or s == "+inspections")
+    )
+    assert cached(town.admin)[SITES] == set(), "The site came again"
+
+
+def test_a_redacted_field_is_on_a_laptop_only_while_its_person_may_read_it(town, monkeypatch):
+    def redact(site, reader):
+        return site if Role.SUPERVISOR in reader.roles else site.replace(address="")
+
+    monkeypatch.setitem(vars(SITES), "redact", redact)
+    site, ines = town.add_site("North Depot", "7 Secret Lane"), town.inspector
+    for role, address in (
+        (Role.INSPECTOR, ""),
+        (Role.SUPERVISOR, "7 Secret Lane"),
+        (Role.INSPECTOR, ""),
+    ):
+        people.change_person(town.admin.laptop, "Ines", roles=[role])
+        ines.sync()
+        with ines.laptop.read() as work:
+            assert work.sites.get(site).address == address
