@@ -49,6 +49,10 @@ def survey_column(header: str) -> str:
     return f"{column}::{language}" if language and language != "default" else column
 
 
+def is_survey_heading(header: str) -> bool:
+    return _split(header)[0] in _SPELLINGS
+
+
 def choices_column(header: str) -> str:
     """Any further column keeps its spelling, since filters name it."""
     name = _split(header)[0]

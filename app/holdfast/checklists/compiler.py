@@ -34,7 +34,8 @@ class CompiledChecklist:
 
 def compile_checklist(path: Path | str) -> CompiledChecklist:
     path = Path(path)
-    sheets = {normalized(name): (name, grid) for name, grid in read_sheets(path).items()}
+    grids = read_sheets(path, columns.is_survey_heading)
+    sheets = {normalized(name): (name, grid) for name, grid in grids.items()}
     warnings: list[str] = []
     if "entities" in sheets and any(map(any, sheets["entities"][1][1:])):
         raise SheetRow(sheets["entities"][0], 2, {}).refusal(_("Entities are not supported."))
@@ -185,7 +186,7 @@ class _Lists:
             raise asking.refusal(cause.format(file=file_name))
         given = parameters_in(asking)
         value, label = given.get("value", "name"), given.get("label", "label")
-        grid = read_sheets(path)[file_name]
+        grid = read_sheets(path, lambda cell: cell.lower() in (value, label))[file_name]
         is_choices = file_name in asking["type"].split()
         needed = {value} if is_choices else set(next(filter(any, grid), [])) - {""}
         rows = rows_of(

@@ -1,7 +1,6 @@
 """Reads a workbook or CSV file into rows of text that remember where they stood."""
 
 import io
-import re
 import unicodedata
 import zipfile
 from collections.abc import Callable, Mapping
@@ -14,7 +13,7 @@ from holdfast.checklists.expressions.values import as_text
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.values import clean_text
-from holdfast.files.csv_reader import csv_rows, text_in
+from holdfast.files.csv_reader import IsHeading, csv_rows, text_in
 from holdfast.files.limited_read import read_file
 from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, sheets_in
 from holdfast.i18n import _
@@ -52,7 +51,7 @@ class SheetRow:
         return {language: text for name, _mark, language, text in named if name == column}
 
 
-def read_sheets(path: Path) -> dict[str, Grid]:
+def read_sheets(path: Path, is_heading: IsHeading) -> dict[str, Grid]:
     try:
         data = read_file(path, limits.CHECKLIST_BYTES)
     except OSError as error:
@@ -64,7 +63,7 @@ def read_sheets(path: Path) -> dict[str, Grid]:
             limit = limits.CHECKLIST_BYTES // limits.MB
             raise Refused("too-large", message.format(file=path.name, limit=limit))
         if path.suffix.lower() in (".csv", ".tsv", ".txt"):
-            return {path.name: _read_csv(path.name, data)}
+            return {path.name: _read_csv(path.name, data, is_heading)}
         return {
             name: [["" if cell == "" else _cell_text(cell) for cell in row] for row in rows]
             for name, rows, _is_alone in sheets_in(path.name, data)
@@ -80,21 +79,10 @@ def _unpacked_size(data: bytes) -> int:
     return sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
 
 
-def _read_csv(name: str, data: bytes) -> Grid:
+def _read_csv(name: str, data: bytes, is_heading: IsHeading) -> Grid:
     if (text := text_in(data)) is None:
         raise DamagedWorkbook
-    top = text.splitlines()[:_HEADER_ROWS]
-    # The separator is whichever leaves a column's name standing alone.
-    separator = max(
-        ",;\t|",
-        key=lambda mark: sum(
-            bool(re.fullmatch(r'[\s"]*\w[\w -]{0,30}["\s]*', cell))
-            for line in top
-            if mark in line
-            for cell in line.split(mark)
-        ),
-    )
-    return [[_cell_text(cell) for cell in row] for row in csv_rows(name, text, separator)]
+    return [[_cell_text(cell) for cell in row] for row in csv_rows(name, text, is_heading)]
 
 
 def _cell_text(cell: object) -> str:

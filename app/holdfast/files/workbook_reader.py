@@ -19,6 +19,7 @@ from typing import IO, Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
+from holdfast.files.csv_reader import require_few_rows
 from holdfast.i18n import _
 
 #: A sheet's title, its rows from the first, and whether it is the only sheet.
@@ -71,12 +72,6 @@ def sheets_in(name: str, data: bytes) -> Iterator[Sheet]:
             "column {column}. Delete what is stray, or save the table as CSV."
         )
         raise Refused("too-large", message.format(file=name, row=row, column=column)) from None
-
-
-def require_few_rows(name: str, count: int) -> None:
-    if count > limits.IMPORT_ROWS:
-        message = _("{file} has more than the limit of {limit:,} rows. Split it.")
-        raise Refused("too-large", message.format(file=name, limit=limits.IMPORT_ROWS))
 
 
 @contextmanager

@@ -9,10 +9,10 @@ from typing import Final
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.sites import EXTRA_NAMES, SITE_FIELDS
+from holdfast.files.csv_reader import IsHeading
 from holdfast.i18n import _
 from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.column_names import squashed
-from holdfast.spreadsheets.header_row import IsHeading
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.questions import shortened
 from holdfast.spreadsheets.table import TextTable

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from statistics import median
 from typing import Final, NamedTuple
 
+from holdfast.files.csv_reader import IsHeading, count_headings
 from holdfast.i18n import _
 from holdfast.spreadsheets.column_values import is_code, is_day, is_street
 from holdfast.spreadsheets.mapping import ImportMapping
@@ -15,7 +16,6 @@ from holdfast.spreadsheets.questions import (
     shortened,
 )
 
-IsHeading = Callable[[str], bool]
 ROWS_ABOVE_HEADER: Final = 40
 
 
@@ -31,12 +31,6 @@ class TableStart(NamedTuple):
     is_header: bool
 
 
-def known_headings(cells: Sequence[str], is_heading: IsHeading) -> int:
-    """How many cells are familiar headings. One alone may be chance."""
-    count = sum(is_heading(cell) for cell in set(cells) if 0 < len(cell) < 100)
-    return count if count > 1 else 0
-
-
 def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderRule) -> TableStart:
     """Where a table begins, given its first filled rows."""
     is_heading, header = rule
@@ -50,13 +44,13 @@ def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderRule) -> Ta
     def likeness(place: int) -> tuple[int, bool, bool]:
         cells = top[place]
         alone = usual == 1 and is_heading(cells[0])
-        return known_headings(cells, is_heading), is_wide(place), alone
+        return count_headings(cells, is_heading), is_wide(place), alone
 
     first = max(range(len(top)), key=is_wide)
     if header is False:
         return TableStart(first, False)
     place = max(range(len(top)), key=likeness)
-    if known_headings(top[place], is_heading):
+    if count_headings(top[place], is_heading):
         # A row of data may hold "Restaurant" and "Critical", but no header holds a date.
         kinds = _agreement(rows[place], [*rows[:place], *rows[place + 1 :]], (is_day, is_street))
         if not (kinds and all(kinds)):

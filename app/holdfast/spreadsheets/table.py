@@ -6,23 +6,20 @@ import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from statistics import median
 from typing import Any, NamedTuple
 
 from holdfast.domain import limits
 from holdfast.domain.values import clean_text
-from holdfast.files.csv_reader import csv_rows, rough_rows, text_in, unreadable
+from holdfast.files.csv_reader import IsHeading, csv_rows, require_few_rows, text_in, unreadable
 from holdfast.files.limited_read import read_file
-from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, require_few_rows, sheets_in
+from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, sheets_in
 from holdfast.i18n import _
 from holdfast.spreadsheets.header_row import (
     ROWS_ABOVE_HEADER,
     HeaderRule,
-    IsHeading,
     find_start,
-    known_headings,
 )
 
 #: Told how many rows are done, and of how many.
@@ -113,7 +110,7 @@ def _tables(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
     if re.match(r'\s*(\[\s*[\[{\]]|\{\s*")', text):
         yield _json_table(name, text)
     else:
-        yield _table(name, _csv_rows(name, text, rule), rule)
+        yield _table(name, csv_rows(name, text, rule.is_heading), rule)
 
 
 def _sheets(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
@@ -133,19 +130,6 @@ def _text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None or value == "" else clean_text(str(value))
-
-
-def _csv_rows(name: str, text: str, rule: HeaderRule) -> Iterator[list[str]]:
-    def fit(separator: str) -> tuple[int, float]:
-        top = list(islice(rough_rows(text[:200_000], separator), ROWS_ABOVE_HEADER)) or [[]]
-        return max(known_headings(row, rule.is_heading) for row in top), median(map(len, top))
-
-    separator = max(",;\t|", key=fit)
-    if text.count("\n") > limits.IMPORT_ROWS:
-        # Counting is many times quicker than keeping. Blank rows and a cell's lines are no rows.
-        filled = islice(rough_rows(text, separator), 1, limits.IMPORT_ROWS + 2)
-        require_few_rows(name, sum(1 for _row in filled))
-    return csv_rows(name, text, separator)
 
 
 def _table(name: str, lines: Iterable[Sequence[str]], rule: HeaderRule) -> TextTable:
