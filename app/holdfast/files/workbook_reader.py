@@ -1,4 +1,4 @@
-"""Opens a workbook with calamine, for checklists and for imports.
+"""Reads a workbook's cells as its sheets show them, for checklists and for imports.
 
 Calamine sets memory aside for every cell up to the farthest, and ends the process if it cannot. So
 an .xlsx is measured first, and the other kinds are read in a process of their own.
@@ -15,14 +15,18 @@ import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import IO, Final
+from functools import lru_cache
+from typing import IO, Any, Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
+from holdfast.files.cell_layout import CellRange, SheetLayout, column_number, layouts_in
 from holdfast.files.csv_reader import require_few_rows
+from holdfast.files.number_formats import FormattedNumber, bare_number, format_number
 from holdfast.i18n import _
 
-#: A sheet's title, its rows from the first, and whether it is the only sheet.
+#: A sheet's title, its rows from the first, and whether it is the only sheet. A cell is
+#: one of calamine's values, a ``FormattedNumber`` or a ``MergedText``.
 Sheet = tuple[str, Sequence[Sequence[object]], bool]
 
 #: All the ways in which ``zipfile`` says that a file is damaged or has a password.
@@ -42,6 +46,10 @@ _CELLS_A_BYTE: Final = 4
 
 class DamagedWorkbook(Exception):
     pass
+
+
+class MergedText(str):
+    """The text of a merged cell, in one of its rows below the first."""
 
 
 class _StrayValue(Exception):
@@ -98,13 +106,63 @@ def _read(data: bytes, size: int) -> Iterator[Sheet]:
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    room = _room_in(size)
+    room, layouts = _room_in(size), layouts_in(data)
     for title in book.sheet_names:
         sheet = book.get_sheet_by_name(title)
         row, column = (place + 1 for place in sheet.end or (0, 0))
         if (room := room - row * column) < 0:
             raise _StrayValue(row, column)
-        yield title, sheet.to_python(skip_empty_area=False), len(book.sheet_names) == 1
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        layout = layouts.get(title, SheetLayout())
+        _show_numbers(rows, layout)
+        _fill_merges(rows, sheet.merged_cell_ranges or layout.merges)
+        yield title, rows, len(book.sheet_names) == 1
+
+
+def _show_numbers(rows: list[list[Any]], layout: SheetLayout) -> None:
+    height, width = len(rows), len(rows[0]) if rows else 0
+    for row, column, code in layout.formats:
+        if 0 <= row < height and column < width and type(rows[row][column]) in (int, float):
+            rows[row][column] = _formatted(rows[row][column], code)
+    for ((top, left), (bottom, right)), text in layout.texts:
+        for cells in rows[top : bottom + 1]:
+            for column in range(left, min(right + 1, width)):
+                value = cells[column]
+                # A decimal comma alone is the writer's language, not a format.
+                if type(value) in (int, float) and text.replace(",", ".") not in (
+                    "",
+                    bare_number(value),
+                ):
+                    cells[column] = FormattedNumber(value, text)
+
+
+@lru_cache(maxsize=4096)
+def _formatted(value: float, code: str) -> float | FormattedNumber:
+    shown = format_number(value, code)
+    return value if shown == bare_number(value) else FormattedNumber(value, shown)
+
+
+def _fill_merges(rows: list[list[Any]], merges: Sequence[CellRange]) -> None:
+    """Give a merged cell's value to each of its rows that holds something of its own.
+
+    Only its first column gets it: a title across the sheet is no value of every column.
+    """
+    if not merges or not rows:
+        return
+    width = len(rows[0])
+    is_filled = [cells.count("") < width for cells in rows]
+    room = len(rows) * width
+    for (top, column), (bottom, _right) in merges:
+        below = range(top + 1, min(bottom + 1, len(rows)))
+        if not below or column >= width or (value := rows[top][column]) == "":
+            continue
+        # Only merges that overlap can cover more cells than there are.
+        if (room := room - len(below)) < 0:
+            raise DamagedWorkbook
+        value = MergedText(value) if isinstance(value, str) else value
+        for row in below:
+            if is_filled[row]:
+                rows[row][column] = value
 
 
 def _read_apart(data: bytes, size: int) -> list[Sheet]:
@@ -152,11 +210,11 @@ def _require_room(archive: zipfile.ZipFile) -> None:
                 raise DamagedWorkbook
             part.seek(0)
             column, row = _farthest(part)
-        if row * _number_of(column) > room:
-            raise _StrayValue(row, _number_of(column))
+        if row * column_number(column) > room:
+            raise _StrayValue(row, column_number(column))
 
 
-def _farthest(part: IO[bytes]) -> tuple[str, int]:
+def _farthest(part: IO[bytes]) -> tuple[bytes, int]:
     columns, last_row, tail = {b"A"}, 0, b""
     while chunk := part.read(1 << 20):
         if cells := _CELL_WITH_A_VALUE.findall(tail + chunk):
@@ -164,8 +222,4 @@ def _farthest(part: IO[bytes]) -> tuple[str, int]:
             columns.update(letters)
             last_row = max(last_row, *map(int, set(rows)))
         tail = chunk[-500:]
-    return max(columns, key=lambda column: (len(column), column))[:10].decode(), last_row
-
-
-def _number_of(column: str) -> int:
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(column)))
+    return max(columns, key=lambda column: (len(column), column))[:10], last_row
