@@ -17,7 +17,7 @@ import typer
 import holdfast
 from holdfast.cli.catalogue import COMMANDS
 from holdfast.protocol.operations import PAYLOADS
-from holdfast.protocol.refusals import REFUSALS
+from holdfast.protocol.refusals import LOCAL_CODES, REFUSALS
 from holdfast.server.api.app import create_app
 
 #: Recorded, but only those that a release's manual names are promised.
@@ -58,9 +58,10 @@ def describe(office, manual=None):
     for kind, model in PAYLOADS.items():
         schema = model.model_json_schema()
         subjects |= _describe_value(f"payload of {kind}", schema, schema.get("$defs"), sent=True)
-    named = REFUSALS if manual is None else re.findall(r"`([a-z-]+)`", manual)
-    subjects[ALL_CODES] = _subject(REFUSALS)
-    subjects[NAMED_CODES] = _subject(code for code in named if code in REFUSALS)
+    codes = REFUSALS.keys() | LOCAL_CODES.keys()
+    named = codes if manual is None else re.findall(r"`([a-z-]+)`", manual)
+    subjects[ALL_CODES] = _subject(codes)
+    subjects[NAMED_CODES] = _subject(code for code in named if code in codes)
     for words, (home, _summary) in COMMANDS.items():
         module, function = home.split(":")
         command = getattr(import_module(f"holdfast.cli.{module}"), function)
