@@ -34,6 +34,7 @@ from holdfast.i18n import _
 from holdfast.services.inspecting import evidence
 from holdfast.ui import errors, icons, theme
 from holdfast.ui.context import ScreenContext
+from holdfast.ui.photos.viewer import Edit, PhotoViewer
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -42,8 +43,6 @@ from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.labels import set_tooltip
 from holdfast.ui.widgets.layouts import column, row
 
-#: Given the old photo and the new, or None for a removal.
-Edit = Callable[[Photo, Photo | None], object]
 _GAP = 10
 WIDTH: Final = 148
 _PICTURE_HEIGHT: Final = 104
@@ -234,7 +233,6 @@ class PhotoStrip(QWidget):
             self.banner.say(words)
 
     def _open(self, tile: PhotoTile, _checked: bool = False) -> None:
-        from holdfast.ui.photos.viewer import PhotoViewer
 
         photo = tile.photo
         if tile.missing:

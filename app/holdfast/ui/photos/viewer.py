@@ -16,7 +16,6 @@ from holdfast.photos.marks import ArrowMark, Mark, Point, RingMark
 from holdfast.services.inspecting import evidence
 from holdfast.ui import theme
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.photos.strip import Edit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
@@ -31,6 +30,9 @@ _NUDGES: dict[int, Point] = {
     Qt.Key.Key_Up: (0, -0.04),
     Qt.Key.Key_Down: (0, 0.04),
 }
+
+#: Given the old photo and the new, or None for a removal.
+Edit = Callable[[Photo, Photo | None], object]
 
 
 class PhotoViewer(Dialog):
