@@ -84,7 +84,9 @@ def _run(words: list[str]) -> CommandResult | int:
 
 def _invoke(name: str, arguments: list[str]) -> CommandResult | int:
     from holdfast.cli.inspection_numbers import taking_numbers
+    from holdfast.services.vaults import LaptopFolder, finish_wipes
 
+    finish_wipes(LaptopFolder.default())
     home, summary = COMMANDS[name]
     module, function = home.split(":")
     command: Callable[..., CommandResult] = getattr(

@@ -3,7 +3,14 @@
 from holdfast.vault.home import LaptopFolder, VaultFolder
 from holdfast.vault.vault_label import VaultLabel
 
-__all__ = ["LaptopFolder", "VaultFolder", "VaultLabel", "is_remembered", "list_vaults"]
+__all__ = [
+    "LaptopFolder",
+    "VaultFolder",
+    "VaultLabel",
+    "finish_wipes",
+    "is_remembered",
+    "list_vaults",
+]
 
 
 def list_vaults(home: LaptopFolder) -> list[tuple[VaultFolder, VaultLabel]]:
@@ -15,3 +22,11 @@ def is_remembered(folder: VaultFolder) -> bool:
     from holdfast.vault.keys import VaultKeys
 
     return "keyring" in VaultKeys(folder).ways_in()
+
+
+def finish_wipes(home: LaptopFolder) -> None:
+    """Carry out any wipe that was cut short. Every command does this first, as the window does."""
+    for mark in home.path.glob("vaults/*/wiping.json"):
+        from holdfast.vault.wipe import finish_interrupted
+
+        finish_interrupted(VaultFolder(mark.parent))

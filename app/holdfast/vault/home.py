@@ -135,11 +135,7 @@ class LaptopFolder:
         ]
 
     def folders(self) -> list[VaultFolder]:
-        """Every vault here, by its owner's name. A wipe that was cut short is finished first."""
-        for mark in self.path.glob("vaults/*/wiping.json"):
-            from holdfast.vault.wipe import finish_interrupted
-
-            finish_interrupted(VaultFolder(mark.parent))
+        """Every vault here, by its owner's name. One whose wipe was decided is none."""
         found = (VaultFolder(path) for path in sorted(self.path.glob("vaults/*")))
         labels = {f: f.read_label() for f in found if f.exists() and not f.wiping.exists()}
         return sorted(labels, key=lambda f: (_folded(labels[f].user), -_recency(labels[f])))

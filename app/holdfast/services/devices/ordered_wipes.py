@@ -25,6 +25,7 @@ from holdfast.protocol.devices import (
 )
 from holdfast.services.joining.accounts import reaching
 from holdfast.services.joining.enrolment import as_log
+from holdfast.services.vaults import finish_wipes
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, OfficeConnection
 from holdfast.sync.request_body import pack
@@ -56,6 +57,7 @@ class WipeCheckResult:
 
 def check_in(home: LaptopFolder) -> WipeCheckResult:
     """Fetch and obey each office's orders. What cannot be done now is done by a later call."""
+    finish_wipes(home)
     result = WipeCheckResult()
     for member in memberships(home):
         try:

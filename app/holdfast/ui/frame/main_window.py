@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from holdfast.domain.link_state import LinkState
 from holdfast.i18n import _
 from holdfast.services.hosting import HostedOffice
-from holdfast.services.vaults import LaptopFolder, VaultFolder
+from holdfast.services.vaults import LaptopFolder, VaultFolder, finish_wipes
 from holdfast.ui.device.idle_timer import IdleTimer
 from holdfast.ui.device.wipe_watcher import WipeWatcher
 from holdfast.ui.frame.garbage_collector import GarbageCollector
@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
 
     def show_door(self, *, try_keyring: bool = False) -> None:
         """Unlock, or Welcome on a laptop that has no vault."""
+        finish_wipes(self.home)
         if not self.home.folders():
             self.show_welcome()
             return
