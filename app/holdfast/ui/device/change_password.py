@@ -11,8 +11,8 @@ from holdfast.i18n import _
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Account, ChangeTopic
 from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.base_window import BaseWindow
 from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
-from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.office.jobs import submit
 from holdfast.ui.widgets.buttons import relabel
 from holdfast.ui.widgets.dialogs import FormDialog
@@ -43,7 +43,7 @@ class OwnPasswordDialog(ChangePasswordDialog):
     It can be put off while the office cannot make the change, so that it never stops the work.
     """
 
-    def __init__(self, context: ScreenContext, window: MainWindow, title: str, text: str) -> None:
+    def __init__(self, context: ScreenContext, window: BaseWindow, title: str, text: str) -> None:
         super().__init__(context, window, title, text)
         assert window.session
         self._window, self._session = window, window.session
@@ -82,7 +82,7 @@ class OwnPasswordDialog(ChangePasswordDialog):
             context.worker.run(context.laptop.account, then=close_if_changed, owner=self)
 
 
-def ask_for_own_password(context: ScreenContext, window: MainWindow) -> None:
+def ask_for_own_password(context: ScreenContext, window: BaseWindow) -> None:
     """If the one that opens this vault is weak, or someone else chose it."""
 
     def ask(account: Account) -> None:

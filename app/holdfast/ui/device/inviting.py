@@ -10,8 +10,8 @@ from holdfast.services.hosting import HostedOffice
 from holdfast.services.joining import invitations
 from holdfast.services.laptop import Account
 from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.base_window import window_of
 from holdfast.ui.frame.entry_layout import require_filled
-from holdfast.ui.frame.main_window import window_of
 from holdfast.ui.office.jobs import submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import layouts

@@ -16,7 +16,7 @@ from holdfast.services.joining import signing_out
 from holdfast.services.joining.signing_out import SignOutSummary
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.bundle_files import ask_where_to_export
-from holdfast.ui.frame.main_window import window_of
+from holdfast.ui.frame.base_window import window_of
 from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.frame.save_retry import unsaved_on
 from holdfast.ui.theme import StatusTone

@@ -22,7 +22,7 @@ from holdfast.ui.device.bundle_files import ask_for_bundle, ask_where_to_export
 from holdfast.ui.device.hand_over import ask_to_take_over
 from holdfast.ui.device.unlock_fields import UnlockFields
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.main_window import window_of
+from holdfast.ui.frame.base_window import window_of
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.unlock.screen import vault_row
 from holdfast.ui.widgets import labels

@@ -6,19 +6,19 @@ from PySide6.QtCore import QObject
 
 from holdfast.i18n import _
 from holdfast.services.vaults import LaptopFolder
+from holdfast.ui.frame.base_window import BaseWindow
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import message_dialog
 from holdfast.ui.widgets.timers import start_timer
 
 if TYPE_CHECKING:
     from holdfast.services.devices.ordered_wipes import WipeCheckResult
-    from holdfast.ui.frame.main_window import MainWindow
 
 _EVERY_MS: Final = 5 * 60 * 1000
 
 
 class WipeWatcher(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: BaseWindow) -> None:
         super().__init__(window)
         self._window = window
         self._asking = False

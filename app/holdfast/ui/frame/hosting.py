@@ -11,13 +11,14 @@ from holdfast.i18n import _
 from holdfast.services.hosted.daily_backups import BackupSchedule
 from holdfast.services.hosting import HostedOfficeState, HostedOfficeStatus
 from holdfast.ui import errors
+from holdfast.ui.frame.base_window import BaseWindow
 from holdfast.ui.frame.daily_backup import DailyBackupTimer
 from holdfast.ui.widgets.toast import Toast
 
 if TYPE_CHECKING:
     from holdfast.services.hosted.keyholders import UnlockedVaultInfo
     from holdfast.services.laptop import ChangeTopic
-    from holdfast.ui.frame.main_window import MainWindow
+    from holdfast.ui.frame.workspace import Workspace
 
 _EVERY_MS: Final = 2000
 
@@ -27,9 +28,9 @@ class HostedOfficeController(QObject):
     changed = Signal()
     _encrypting = Signal()
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: BaseWindow, workspace: Callable[[], "Workspace | None"]) -> None:
         super().__init__(window)
-        self._window, self.hosted = window, window.hosted
+        self._window, self._workspace, self.hosted = window, workspace, window.hosted
         self.standing = HostedOfficeStatus()
         self._backup = DailyBackupTimer(self, self.hosted, window.worker)
         self._looking = False
@@ -113,7 +114,7 @@ class HostedOfficeController(QObject):
                 workspace.add_banner(banner := BackupBanner(self._backup))
             banner.show_for(may_choose=may_choose)
 
-        window, workspace = self._window, self._window.workspace
+        window, workspace = self._window, self._workspace()
         if workspace and window.is_sending_for(person.folder):
             window.worker.run(partial(self.hosted.may_hold_key, person), then=show, owner=workspace)
 
@@ -129,8 +130,12 @@ class HostedOfficeController(QObject):
             Toast(window, _("The office on this computer is now encrypted."), "lock-outline")
         self._was_encrypting = False
         self._tell_of_backups(person)
-        if owes_recovery_key and window.workspace and window.is_sending_for(person.folder):
+        if (
+            owes_recovery_key
+            and (workspace := self._workspace())
+            and window.is_sending_for(person.folder)
+        ):
             from holdfast.ui.welcome.recovery_key import RecoveryKeyDialog
 
             if not any(each.isVisible() for each in window.findChildren(RecoveryKeyDialog)):
-                RecoveryKeyDialog(window.workspace.context, self.hosted, window).open()
+                RecoveryKeyDialog(workspace.context, self.hosted, window).open()

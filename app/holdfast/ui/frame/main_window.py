@@ -7,23 +7,21 @@ only where they are used.
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QWidget
 
 from holdfast.domain.link_state import LinkState
 from holdfast.i18n import _
-from holdfast.services.hosting import HostedOffice
-from holdfast.services.vaults import LaptopFolder, VaultFolder, finish_wipes
+from holdfast.services.vaults import LaptopFolder, finish_wipes
 from holdfast.ui.device.idle_timer import IdleTimer
 from holdfast.ui.device.wipe_watcher import WipeWatcher
+from holdfast.ui.frame.base_window import BaseWindow
 from holdfast.ui.frame.garbage_collector import GarbageCollector
 from holdfast.ui.frame.hosting import HostedOfficeController
 from holdfast.ui.frame.preloading import Preloader
 from holdfast.ui.theme import FRAME
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.tab_order import step_focus
-from holdfast.ui.worker import BackgroundWorker
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -32,25 +30,17 @@ if TYPE_CHECKING:
     from holdfast.ui.frame.entry_layout import EntryLayout
     from holdfast.ui.frame.locked_workspace import LockedWorkspace
     from holdfast.ui.frame.pages import ScreenRef
-    from holdfast.ui.frame.session import WindowSession
     from holdfast.ui.frame.workspace import Workspace
 
 
-class MainWindow(QMainWindow):
-    closing = Signal()
-
+class MainWindow(BaseWindow):
     def __init__(self, home: LaptopFolder) -> None:
-        super().__init__()
-        self.home = home
-        self.hosted = HostedOffice(home)
-        #: For what happens outside a workspace, which has a worker of its own.
-        self.worker = BackgroundWorker(self)
-        self.session: WindowSession | None = None
+        super().__init__(home)
         #: None while locked.
         self.workspace: Workspace | None = None
         self._locked: LockedWorkspace | None = None
         self._link: LinkState | None = None
-        self.hosting = HostedOfficeController(self)
+        self.hosting = HostedOfficeController(self, lambda: self.workspace)
         self._orders = WipeWatcher(self)
         self._idleness = IdleTimer(self, self._idle_minutes)
         self._idleness.too_long.connect(self.lock)
@@ -137,9 +127,6 @@ class MainWindow(QMainWindow):
         session, self.session = self.session, None
         if session:
             self.worker.run(session.close, then=lambda _nothing: session.deleteLater())
-
-    def is_sending_for(self, folder: VaultFolder) -> bool:
-        return self.session is not None and self.session.laptop.vault.folder == folder
 
     def focusNextPrevChild(self, next: bool) -> bool:
         return step_focus(self, next)
@@ -261,9 +248,3 @@ class MainWindow(QMainWindow):
         was, self._link = self._link, self.session.status.link if self.session else None
         if self._link is LinkState.SIGN_IN and was is not LinkState.SIGN_IN:
             self._orders.check_in()
-
-
-def window_of(widget: QWidget) -> MainWindow:
-    window = widget.window()
-    assert isinstance(window, MainWindow)
-    return window
