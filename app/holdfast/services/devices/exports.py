@@ -10,8 +10,8 @@ from holdfast.bundles.readable import write_items, write_lost_records
 from holdfast.domain.errors import Refused
 from holdfast.domain.outbox import DROPPED
 from holdfast.i18n import _, ngettext
-from holdfast.services.devices.export_audit import audited
 from holdfast.services.devices.unsent_work import is_unsent
+from holdfast.services.export_audit import audited
 from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import item_of, unsent_work
 from holdfast.vault import device_log

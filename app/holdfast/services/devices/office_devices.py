@@ -23,10 +23,10 @@ from holdfast.protocol.devices import (
 )
 from holdfast.protocol.operations import PolicyChange
 from holdfast.protocol.refusals import refusal
-from holdfast.services.devices.export_audit import EXPORT_WORDS
 from holdfast.services.devices.exports import VaultExportResult, export_sealed
 from holdfast.services.devices.unlock_methods import RecoveryKey, opened
 from holdfast.services.enqueue import NewOperation
+from holdfast.services.export_audit import EXPORT_WORDS
 from holdfast.services.joining.enrolment import follow_office
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import perform

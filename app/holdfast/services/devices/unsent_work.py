@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 
 from holdfast.bundles.readable import item_in_words
 from holdfast.protocol.refusals import refusal
-from holdfast.services.devices.export_audit import DeviceEventKind, audited
+from holdfast.services.export_audit import DeviceEventKind, audited
 from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import item_of, unsent_item
 

@@ -17,8 +17,8 @@ from holdfast.files.atomic import write_file
 from holdfast.files.limited_read import read_file
 from holdfast.i18n import _
 from holdfast.protocol.operations import AcknowledgePayload, NewEvidence, WithdrawalPayload
-from holdfast.services.devices.export_audit import DeviceEventKind, audited
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
+from holdfast.services.export_audit import DeviceEventKind, audited
 from holdfast.services.inspecting.drafting import change_draft
 from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop

@@ -12,7 +12,7 @@ from holdfast.files.atomic import write_file
 from holdfast.i18n import N_, _
 from holdfast.protocol.office import AuditLine, AuditPage
 from holdfast.protocol.refusals import REFUSALS
-from holdfast.services.devices import export_audit
+from holdfast.services import export_audit
 from holdfast.services.directory import OfficeDirectory, read_directory
 from holdfast.services.imports.bulk import Report, silent
 from holdfast.services.laptop import Laptop

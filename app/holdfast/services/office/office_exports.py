@@ -10,8 +10,8 @@ from holdfast.domain.records import InspectionPhase
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _, ngettext
 from holdfast.reports.report import Paper
-from holdfast.services.devices.export_audit import DeviceEventKind, audited, report_exports
 from holdfast.services.directory import OfficeDirectory, directory_of, find_team
+from holdfast.services.export_audit import DeviceEventKind, audited, report_exports
 from holdfast.services.imports.bulk import Report, silent
 from holdfast.services.inspecting import reporting
 from holdfast.services.inspecting.visit_facts import finding_history

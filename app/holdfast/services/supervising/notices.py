@@ -19,9 +19,9 @@ from holdfast.domain.values import StrictModel, clean_text
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _
 from holdfast.protocol.notices import NewNotice, NoticeOutcome, NoticeRef, NoticeVersionRef
-from holdfast.services.devices.export_audit import DeviceEventKind, audited
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.enqueue import NewOperation
+from holdfast.services.export_audit import DeviceEventKind, audited
 from holdfast.services.inspecting.evidence import fetch_file
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import live_link, perform, raise_first, send_acts

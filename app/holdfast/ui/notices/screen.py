@@ -22,8 +22,8 @@ from holdfast.domain.notices import (
 )
 from holdfast.domain.records import Role
 from holdfast.i18n import _
-from holdfast.services.devices.export_audit import DeviceEventKind, audited
 from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.services.export_audit import DeviceEventKind, audited
 from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.services.supervising import notices
 from holdfast.ui import formats
