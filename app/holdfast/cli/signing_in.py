@@ -13,9 +13,9 @@ from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.services import syncing
-from holdfast.services.devices import exports
+from holdfast.services.devices import exports, signing_out
 from holdfast.services.hosted.keyholders import wipe_warning
-from holdfast.services.joining import accounts, invitations, signing_out
+from holdfast.services.joining import accounts, invitations
 from holdfast.services.vaults import LaptopFolder
 
 

@@ -4,9 +4,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from holdfast.services.devices import exports
+from holdfast.services.devices import exports, signing_out
 from holdfast.services.inspecting import form_session
-from holdfast.services.joining import signing_out
 from holdfast.services.supervising import desk
 from tests.integration.devices.laptops import shell
 

@@ -10,10 +10,9 @@ from holdfast.domain.device_policy import SignOutRetention
 from holdfast.domain.link_state import LINK_WORDS, LinkState
 from holdfast.i18n import _, ngettext
 from holdfast.services import syncing
-from holdfast.services.devices import exports
+from holdfast.services.devices import exports, signing_out
+from holdfast.services.devices.signing_out import SignOutSummary
 from holdfast.services.hosted.keyholders import wipe_warning
-from holdfast.services.joining import signing_out
-from holdfast.services.joining.signing_out import SignOutSummary
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.frame.base_window import window_of
