@@ -27,7 +27,6 @@ from holdfast.services.inspecting.last_visit import last_findings, site_of
 from holdfast.services.inspecting.submitting import queue_revision
 from holdfast.services.inspection_state import standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.supervising import desk
 from holdfast.services.unsent import obstacle_to_merging
 from holdfast.vault.amendments import AMENDED, StoredAmendment
 from holdfast.vault.vault import UnitOfWork
@@ -241,23 +240,12 @@ def save_as_shown(
         queue_revision(laptop, work, OperationKind.SAVE, standing.basis, shown, signer, parents)
 
 
-def send_amendment(
-    laptop: Laptop, writing: FormSession, content: InspectionContent, reason: str, signer: Signer
-) -> None:
-    basis = writing.sheet.basis
-    desk.amend(laptop, basis.inspection, content, reason, signer, basis.step)
-    with laptop.write() as work:
-        # One that was imported while this was on its way has not been sent.
-        if (kept := work.amendments.get(basis.inspection)) is None or kept.content == content:
-            _remove_amendment(work, basis.inspection)
-
-
 def discard_amendment(laptop: Laptop, inspection_id: str) -> None:
     with laptop.write() as work:
-        _remove_amendment(work, inspection_id)
+        remove_amendment(work, inspection_id)
 
 
-def _remove_amendment(work: UnitOfWork, inspection_id: str) -> None:
+def remove_amendment(work: UnitOfWork, inspection_id: str) -> None:
     work.amendments.remove(inspection_id)
     for kind in (_UNREAD, ASIDES, OperationKind.AMEND):
         work.jottings.remove(inspection_id, kind)

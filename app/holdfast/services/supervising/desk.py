@@ -31,6 +31,7 @@ from holdfast.protocol.refusals import refusal
 from holdfast.services.directory import directory_of, find_checklist, find_person, read_directory
 from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.inspecting.drafting import new_basis
+from holdfast.services.inspecting.form_session import FormSession, remove_amendment
 from holdfast.services.inspecting.submitting import finished
 from holdfast.services.inspecting.visit_facts import visit_facts
 from holdfast.services.inspection_state import confirmed_basis, standing_of
@@ -197,6 +198,17 @@ def amend(
     content = finished(checklist, content, signer, now, complete=True)
     payload = AmendmentPayload.from_input(content=content, reason=clean_text(reason))
     _with_reason(laptop, OperationKind.AMEND, payload, inspection_id, seen)
+
+
+def send_amendment(
+    laptop: Laptop, writing: FormSession, content: InspectionContent, reason: str, signer: Signer
+) -> None:
+    basis = writing.sheet.basis
+    amend(laptop, basis.inspection, content, reason, signer, basis.step)
+    with laptop.write() as work:
+        # One that was imported while this was on its way has not been sent.
+        if (kept := work.amendments.get(basis.inspection)) is None or kept.content == content:
+            remove_amendment(work, basis.inspection)
 
 
 def keep_office_version(laptop: Laptop, conflict: str, seen: BaseSnapshot) -> None:

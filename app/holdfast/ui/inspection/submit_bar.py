@@ -10,8 +10,9 @@ from holdfast.domain.records import InspectionPhase
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.services.inspecting import submitting
-from holdfast.services.inspecting.form_session import FormSession, save_as_shown, send_amendment
+from holdfast.services.inspecting.form_session import FormSession, save_as_shown
 from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.supervising.desk import send_amendment
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.inspection.finish_page import FinishPage
 from holdfast.ui.inspection.form_model import FormModel
