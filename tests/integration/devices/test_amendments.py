@@ -57,7 +57,7 @@ def test_a_readable_export_has_it_and_once_sent_it_counts_no_more(town, mill):
         assert b"Notes: The wheel is cracked" in archive.read("001/amendment.txt")
         assert archive.read("001/amendment-reason.txt") == b"It was left out."
 
-    form_session.send_amendment(sam.laptop, opened, content, "It was left out.", sam.signer)
+    desk.send_amendment(sam.laptop, opened, content, "It was left out.", sam.signer)
     assert signing_out.what_is_left(sam.laptop).unsent == 0
 
 

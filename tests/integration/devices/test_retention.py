@@ -78,7 +78,7 @@ def test_freeing_space_keeps_the_photos_of_an_amendment_that_is_being_written(to
 
     town.time.advance(minutes=1)
     retention.free_space(ada.laptop)
-    form_session.send_amendment(ada.laptop, opened, content, "The wheel was left out.", ada.signer)
+    desk.send_amendment(ada.laptop, opened, content, "The wheel was left out.", ada.signer)
     ada.sync()
 
     assert evidence.fetch_file(town.inspector.laptop, photo.sha256)

@@ -19,7 +19,6 @@ from holdfast.services.supervising import notice_settings
 from holdfast.services.supervising.notice_settings import read_amount
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.office.inputs import NumberInput
 from holdfast.ui.office.jobs import OfficeLoader, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
@@ -28,6 +27,7 @@ from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.inputs import NumberInput
 from holdfast.ui.widgets.layouts import Stretched, column, panel, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown

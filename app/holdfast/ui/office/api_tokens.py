@@ -11,7 +11,6 @@ from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import api_tokens
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.office.inputs import CheckBoxGroup
 from holdfast.ui.office.jobs import OfficeLoader, follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
@@ -19,6 +18,7 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.inputs import CheckBoxGroup
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.table import Table, TableColumn

@@ -15,7 +15,6 @@ from holdfast.services.office.audit import AuditEntry, AuditQuery
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.office.inputs import DateRangeInput
 from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
@@ -24,6 +23,7 @@ from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.dialogs import message_dialog
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_where
+from holdfast.ui.widgets.inputs import DateRangeInput
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import PillStatus

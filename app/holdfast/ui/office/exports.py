@@ -12,7 +12,6 @@ from holdfast.services.office import office_exports
 from holdfast.services.office.office_exports import ExportSelection, SavedReports
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.office.inputs import DateRangeInput
 from holdfast.ui.office.jobs import follow_directory
 from holdfast.ui.reports.preview import local_paper
 from holdfast.ui.theme import StatusTone
@@ -23,6 +22,7 @@ from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.file_dialogs import ask_files, ask_where
 from holdfast.ui.widgets.icon_label import IconLabel
+from holdfast.ui.widgets.inputs import DateRangeInput
 from holdfast.ui.widgets.layouts import Part, Stretched, column, panel, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown

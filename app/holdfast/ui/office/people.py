@@ -18,7 +18,6 @@ from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_reassign
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office import import_dialog
-from holdfast.ui.office.inputs import CheckBoxGroup
 from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.office.restored_people import RestoredPeopleBanner
 from holdfast.ui.theme import StatusTone
@@ -26,6 +25,7 @@ from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button, relabel
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog, field
 from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.inputs import CheckBoxGroup
 from holdfast.ui.widgets.labels import heading
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.pill import PillStatus

@@ -8,11 +8,11 @@ from holdfast.services.office.restored_people import (
 )
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.office.inputs import CheckBoxGroup
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.inputs import CheckBoxGroup
 
 _NAMED_IN_BANNER = 5
 

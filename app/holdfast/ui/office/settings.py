@@ -19,12 +19,12 @@ from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.backups import BackupCard
-from holdfast.ui.office.inputs import NumberInput
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import ask_text, field
 from holdfast.ui.widgets.file_dialogs import ask_files
+from holdfast.ui.widgets.inputs import NumberInput
 from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.picker import DropDown
