@@ -11,8 +11,8 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.values import Name, StrictModel, problems_in
 from holdfast.files.atomic import write_durably
 from holdfast.i18n import _
-from holdfast.server.notices.config import GatewayConfig, MailConfig, SendingConfig
 from holdfast.server.secret_settings import decrypt_config, encrypt_config
+from holdfast.server.sending_config import GatewayConfig, MailConfig, SendingConfig
 
 CONFIG_FILE: Final = "office.toml"
 DATABASE_FILE: Final = "office.db"

@@ -8,6 +8,7 @@ from typing import Final
 from sqlalchemy import Connection, select
 
 from holdfast.domain.errors import Refused
+from holdfast.domain.record_types import INSPECTIONS
 from holdfast.domain.records import Person
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
@@ -22,7 +23,6 @@ from holdfast.protocol.office import (
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, find_person, hash_token, require_admin
 from holdfast.server.office import Office
-from holdfast.server.records.file_access import inspection_teams
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import write_rows
 from holdfast.server.storage.history import lock_history, record_event
@@ -71,7 +71,7 @@ def make_token(office: Office, caller: ApiCaller, new: NewToken) -> IssuedToken:
 
 def _exceeds(token: ApiToken, maker: Person | None) -> bool:
     """Whether it gives more than is public of inspections that its maker may not read."""
-    readable = inspection_teams(maker) if maker and not maker.disabled else ()
+    readable = INSPECTIONS.teams_read_by(maker) if maker and not maker.disabled else ()
     return bool(set(token.scopes) - {TokenScope.PUBLIC} and set(token.teams) - set(readable))
 
 

@@ -18,10 +18,10 @@ from holdfast.server import metrics
 from holdfast.server.api.dependencies import new_router
 from holdfast.server.api.middleware import Bearer, ThisOffice
 from holdfast.server.office import Office
-from holdfast.server.running.backup import BACKUP_MADE
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import StorageBusy
 from holdfast.server.storage.file_store import NO_BYTES
+from holdfast.server.storage.history import BACKUP_MADE
 
 metrics_router: Final = new_router()
 

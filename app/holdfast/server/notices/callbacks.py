@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Final
 
+from pydantic import ValidationError
 from sqlalchemy import Connection, select
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from holdfast.domain.notices import Notice, NoticeChannel, NoticeEventKind, NoticeState, one_line
+from holdfast.domain.values import problems_in
 from holdfast.protocol.notices import USAGE, GatewayCallback
 from holdfast.protocol.refusals import refusal
-from holdfast.server.api.middleware import read_as
 from holdfast.server.notices import store
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
@@ -32,7 +33,10 @@ def receive(office: Office, body: bytes, headers: Mapping[str, str]) -> None:
         Webhook(office.config.gateway.callback_secret).verify(body, dict(headers), json_parse=False)
     except WebhookVerificationError:
         raise refusal("bad-signature") from None
-    callback = read_as(GatewayCallback, body)
+    try:
+        callback = GatewayCallback.model_validate_json(body)
+    except ValidationError as error:
+        raise refusal("bad-request", problems_in(error)) from None
     row = (headers["webhook-id"], callback.attempt, office.now().isoformat(), callback.to_json())
     with office.database.writing() as connection:
         write_rows(connection, tables.callbacks, [row], "keep")

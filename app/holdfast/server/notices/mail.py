@@ -19,9 +19,9 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.notices import Notice, NoticeEventKind, one_line
 from holdfast.domain.values import FrozenModel, clean_text
 from holdfast.proxies import proxy_for
-from holdfast.server.notices.config import MailConfig, MailOAuthConfig
 from holdfast.server.notices.provider import ProviderResult, deferred, failed, trust, unanswered
 from holdfast.server.office import Office
+from holdfast.server.sending_config import MailConfig, MailOAuthConfig
 
 _SECONDS: Final = 15
 #: A token is not used in the last of its life.

@@ -42,7 +42,7 @@ from holdfast.server.secret_settings import decrypt_config, encrypt_config, reke
 from holdfast.server.storage import tables
 from holdfast.server.storage.copying import copy_tables
 from holdfast.server.storage.database import Database, StorageBusy, database_url
-from holdfast.server.storage.history import record_event
+from holdfast.server.storage.history import BACKUP_MADE, record_event
 
 #: The last member.
 MANIFEST: Final = "holdfast-backup.json"
@@ -52,7 +52,6 @@ DATABASE_MEMBERS: Final = (DATABASE_FILE, f"{DATABASE_FILE}-wal")
 #: Before a file's hash, or its name in an encrypted store if it was copied from one unopened.
 FILE_PREFIX: Final = "files/"
 ENCRYPTED_FILE_PREFIX: Final = "encrypted-files/"
-BACKUP_MADE: Final = "backup-made"
 
 _STAGING: Final = ".backup-"
 _ABANDONED_SECONDS: Final = 2 * 24 * 60 * 60

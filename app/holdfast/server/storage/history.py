@@ -4,7 +4,7 @@ import json
 import secrets
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
@@ -15,6 +15,8 @@ from holdfast.protocol.messages import OperationDecision, Receipt, position_of
 from holdfast.protocol.refusals import REFUSALS
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
+
+BACKUP_MADE: Final = "backup-made"
 
 
 class DecisionRow(NamedTuple):
