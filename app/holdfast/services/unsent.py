@@ -3,11 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from holdfast.domain.dependencies import (
-    blockers,
-    sent_despite_blocker,
-    with_descendants,
-)
+from holdfast.domain.dependencies import blockers, sent_despite_blocker, with_descendants
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import RULES, BaseChangePolicy, OperationKind, authority_lacking
 from holdfast.domain.outbox import (

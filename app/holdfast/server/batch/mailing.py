@@ -4,12 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from holdfast.domain.notices import (
-    Mandate,
-    NoticeApproval,
-    NoticeChannel,
-    NoticeSettings,
-)
+from holdfast.domain.notices import Mandate, NoticeApproval, NoticeChannel, NoticeSettings
 
 
 @dataclass

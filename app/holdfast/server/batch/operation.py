@@ -3,19 +3,11 @@
 from dataclasses import dataclass
 
 from holdfast.domain.content import InspectionContent
-from holdfast.domain.operations import (
-    BaseChangePolicy,
-    OperationKind,
-    OperationRule,
-)
+from holdfast.domain.operations import BaseChangePolicy, OperationKind, OperationRule
 from holdfast.domain.values import StrictModel
 from holdfast.i18n import _
 from holdfast.protocol.messages import Cancellation
-from holdfast.protocol.operations import (
-    Operation,
-    SettlementPayload,
-    fingerprint,
-)
+from holdfast.protocol.operations import Operation, SettlementPayload, fingerprint
 from holdfast.server.batch.denial import OperationDenied, invalid
 
 

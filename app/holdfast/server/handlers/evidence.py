@@ -3,22 +3,14 @@
 from typing import Any, Final
 
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import (
-    Acknowledgement,
-    Evidence,
-    Inspection,
-    IssuedReport,
-    Role,
-)
+from holdfast.domain.records import Acknowledgement, Evidence, Inspection, IssuedReport, Role
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied, invalid, known, missing
 from holdfast.server.batch.handler import Handler
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
-from holdfast.server.handlers.inspections import (
-    require_actionable,
-)
+from holdfast.server.handlers.inspections import require_actionable
 
 
 def add_evidence(batch: BatchState, act: ParsedOperation, new: payloads.NewEvidence) -> None:

@@ -22,10 +22,7 @@ from holdfast.domain.notices import (
     one_line,
 )
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.record_types import (
-    NOTICES,
-    PEOPLE,
-)
+from holdfast.domain.record_types import NOTICES, PEOPLE
 from holdfast.domain.records import Role
 from holdfast.domain.sites import Site
 from holdfast.domain.visits import site_as_seen

@@ -7,10 +7,7 @@ from typing import Any, Final
 from sqlalchemy import Connection
 
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.record_types import (
-    INSPECTIONS,
-    SITES,
-)
+from holdfast.domain.record_types import INSPECTIONS, SITES
 from holdfast.domain.records import Inspection, InspectionPhase, InspectionStep
 from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.visits import identity_differs, with_former_site

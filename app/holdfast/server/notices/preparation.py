@@ -18,9 +18,7 @@ from holdfast.domain.notices import (
     number_of,
     one_line,
 )
-from holdfast.domain.record_types import (
-    PEOPLE,
-)
+from holdfast.domain.record_types import PEOPLE
 from holdfast.domain.records import Inspection, InspectionPhase, OfficeSettings
 from holdfast.domain.sites import Site
 from holdfast.domain.visits import identity_of, site_as_seen, visitor_of

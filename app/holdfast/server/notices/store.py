@@ -16,10 +16,7 @@ from holdfast.domain.notices import (
     NoticeDocument,
     NoticeSettings,
 )
-from holdfast.domain.record_types import (
-    NOTICES,
-    PEOPLE,
-)
+from holdfast.domain.record_types import NOTICES, PEOPLE
 from holdfast.protocol.messages import position_of
 from holdfast.server.batch.loading import load_chains, load_records
 from holdfast.server.batch.saving import save

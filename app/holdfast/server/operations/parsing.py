@@ -7,11 +7,7 @@ from typing import Any, Final
 from pydantic import Field, ValidationError
 
 from holdfast.domain import limits
-from holdfast.domain.operations import (
-    RULES,
-    DeliveryPolicy,
-    OperationKind,
-)
+from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
 from holdfast.domain.values import FrozenModel, Id, StrictModel, problems_in
 from holdfast.i18n import _
 from holdfast.protocol.messages import Cancellation

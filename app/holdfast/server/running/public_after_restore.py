@@ -6,9 +6,7 @@ from typing import Final, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from holdfast.domain.record_types import (
-    INSPECTIONS,
-)
+from holdfast.domain.record_types import INSPECTIONS
 from holdfast.domain.records import PublicChoices
 from holdfast.i18n import _, ngettext
 from holdfast.protocol.messages import position_of
