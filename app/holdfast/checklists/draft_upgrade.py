@@ -77,6 +77,18 @@ def move_to_version(old: Checklist, new: Checklist, content: InspectionContent) 
     return UpgradedContent(moved.unsigned(), tuple(left))
 
 
+def move_with_notes(
+    old: Checklist, new: Checklist, content: InspectionContent
+) -> InspectionContent:
+    """For a move that nobody chose: answers that do not carry are written in the office notes."""
+    moved = move_to_version(old, new, content)
+    lines = [f"{each.label}: {each.answer}" for each in moved.left_behind]
+    heading = _("Answers to “{title}” that this checklist has no place for:")
+    kept = [moved.content.office_notes, *([heading.format(title=old.title)] if lines else [])]
+    notes = "\n".join(filter(None, [*kept, *lines]))
+    return InspectionContent.from_input(**dict(moved.content.replace(office_notes=notes)))
+
+
 def _is_shown(state: AnswerState, key: str) -> bool:
     cell = state.cell(key)
     return cell is not None and state.is_shown(cell)

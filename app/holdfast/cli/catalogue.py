@@ -126,6 +126,7 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "history import": ("imports:history", N_("Import past inspections and violations.")),
     "users import": ("imports:people", N_("Add and change people from a spreadsheet.")),
     "checklists publish": ("publishing:publish", N_("Publish a workbook as a checklist.")),
+    "checklists download": ("publishing:download", N_("Save a checklist as a workbook.")),
     "checklists retire": ("publishing:retire", N_("Stop new inspections using a checklist.")),
     "checklists list": ("checklists:list_checklists", N_("List the office's checklists.")),
     "checklists check": ("checklists:check", N_("Check a workbook, with no office.")),

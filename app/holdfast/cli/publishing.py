@@ -1,15 +1,15 @@
-"""Publishing and retiring checklists."""
+"""Publishing, downloading and retiring checklists."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.cli.output import CommandResult, paragraphs
 from holdfast.cli.unlocking import unlocked
 from holdfast.i18n import _
-from holdfast.services.office import publishing
+from holdfast.services.office import checklist_downloads, publishing
 
 
 def publish(
@@ -21,11 +21,22 @@ def publish(
             help=_("Whether its approved results are public. A new checklist is private."),
         ),
     ] = None,
+    same: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=OLD", help=_("This question is that rule of an earlier version.")),
+    ] = None,
+    new: Annotated[
+        list[str] | None, Option(metavar="NAME", help=_("This question is a new rule."))
+    ] = None,
 ) -> CommandResult:
+    """It stops to ask where a reworded question may or may not be the same rule."""
+    answers = _rule_answers(same or [], new or [])
     compiled = compile_checklist(file)
     checklist = compiled.checklist
     with unlocked() as laptop:
-        published = publishing.publish_checklist(laptop, checklist, public)
+        published = publishing.publish_checklist(
+            laptop, checklist, public, answers=answers, workbook=publishing.read_workbook(file)
+        )
     document = {
         "id": checklist.form_id,
         "version": checklist.version,
@@ -34,6 +45,42 @@ def publish(
         "warnings": compiled.warnings,
     }
     return CommandResult(document, paragraphs("\n".join(compiled.warnings), published.message))
+
+
+def _rule_answers(same: list[str], new: list[str]) -> dict[str, str | None]:
+    answers: dict[str, str | None] = dict.fromkeys(new)
+    for name, _mark, old in (each.partition("=") for each in same):
+        if not old:
+            raise BadParameter(_("Write --same NAME=OLD, with two questions' names."))
+        if answers.setdefault(name, old) != old:
+            raise BadParameter(_("{name} is given two answers.").format(name=name))
+    return answers
+
+
+def download(
+    form_id: Annotated[str, Argument(metavar="ID")],
+    file: Annotated[Path, Argument(metavar="FILE")],
+    version: Annotated[
+        str | None, Option("--version", help=_("Not the one in use, but this one."))
+    ] = None,
+    new: Annotated[
+        bool, Option("--new", help=_("A new .xlsx workbook, which needs no link."))
+    ] = False,
+) -> CommandResult:
+    """The file that it was published from, or a new workbook where none was kept."""
+    with unlocked() as laptop:
+        found = publishing.find_version(laptop, form_id, version)
+        original = None if new else checklist_downloads.fetch_original(laptop, found.id)
+        if original is None:
+            checklist = publishing.published_checklist(laptop, found.id)
+            message = checklist_downloads.save_new_workbook(checklist, file)
+        elif Path(original.name).suffix.lower() == file.suffix.lower():
+            message = checklist_downloads.save_original(original, file)
+        else:
+            message = _("It was published from {name}. Give FILE that ending, or add --new.")
+            raise BadParameter(message.format(name=original.name))
+    document = {"id": found.form_id, "version": found.version, "file": str(file)}
+    return CommandResult(document | {"original": original is not None}, message)
 
 
 def retire(

@@ -60,7 +60,7 @@ PRIVATE: Final = _fields(
         sites.Site: "kind risk contact retired merged_into",
         sites.SiteDetails: " ".join(sites.SiteDetails.model_fields),
         records.Inspection: "assignee due former_site evidence reports acknowledgements conflicts "
-        "source public",
+        "source public first_checklist",
         records.InspectionStep: "id kind author fingerprint reason replaces",
         content.InspectionContent: "inspector time_out verdict_reason reason notes office_notes "
         "follow_up photos signatures",
@@ -72,7 +72,8 @@ PRIVATE: Final = _fields(
         records.Evidence: "id author captured_at text photo finding withdrawn taken_from",
         records.IssuedReport: "id author captured_at sha256 fingerprint taken_from how",
         records.Acknowledgement: "author step",
-        records.Conflict: "id author captured_at code base content settled settled_by settlement",
+        records.Conflict: "id author captured_at code base content settled settled_by settlement "
+        "checklist",
         records.Team: "id name",
         records.Person: "id name roles teams authority disabled",
         records.OfficeSettings: "letterhead logo photo_long_side mark_rest_compliant purposes "

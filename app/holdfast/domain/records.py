@@ -149,6 +149,8 @@ class Conflict(FrozenModel):
     #: The newest applied step that it descends from: the base of a three-way review.
     base: Id | None
     content: InspectionContent
+    #: The key of the version that it was written on; if not given, the one that was assigned.
+    checklist: Id | None = None
     settled: ConflictResolution | None = None
     settled_by: Id | None = None
     #: The operation that closed it.
@@ -159,9 +161,11 @@ class Inspection(FrozenModel):
     id: Id
     site: Id
     team: Id
-    #: The key of the checklist's version, not its form id.
+    #: The key of the checklist's version, not its form id. The first revision may change it.
     checklist: Id
     steps: tuple[InspectionStep, ...]
+    #: The version that it was opened on, if the first revision was written on another.
+    first_checklist: Id | None = None
     purpose: Name = ROUTINE
     assignee: Id | None = None
     due: date | None = None
@@ -185,6 +189,15 @@ class Inspection(FrozenModel):
     @property
     def phase(self) -> InspectionPhase:
         return self.head.phase
+
+    @property
+    def assigned_checklist(self) -> str:
+        return self.first_checklist or self.checklist
+
+    @property
+    def is_unstarted(self) -> bool:
+        """The office knows of no answers, so it takes whichever version of its form is in use."""
+        return self.phase is InspectionPhase.OPEN and not (self.revisions or self.open_conflicts)
 
     def is_blank_for(self, person: str) -> bool:
         """It is theirs to do, and holds nothing that anyone wrote."""

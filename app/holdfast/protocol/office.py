@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from enum import StrEnum
 from typing import Final
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, ConfigDict, Field
 
 from holdfast.domain.content import Finding, InspectionContent, SiteAsSeen
 from holdfast.domain.records import InspectionPhase
@@ -172,3 +172,12 @@ class PeopleList(FrozenModel):
 
 class IdList(FrozenModel):
     ids: tuple[Id, ...] = Field(default=(), max_length=IDS_A_REQUEST)
+
+
+class OriginalWorkbook(FrozenModel):
+    """The file that a version of a checklist was published from."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    name: Name
+    data: bytes

@@ -164,6 +164,9 @@ class DueDatePayload(StrictModel):
 
 class RevisionPayload(StrictModel):
     content: InspectionContent
+    #: The key of the version that it was written on; if not given, the one that was assigned. An
+    #: inspection's first revision decides its version for good.
+    checklist: Id | None = None
 
 
 class AmendmentPayload(RevisionPayload):
@@ -178,6 +181,8 @@ class SettlementPayload(StrictModel):
     content: InspectionContent | None = None
     #: Needed with content once the inspection is approved, closed or cancelled.
     reason: Text = ""
+    #: As a revision's.
+    checklist: Id | None = None
 
 
 class NewEvidence(StrictModel):
@@ -206,6 +211,16 @@ class ChecklistVersionPayload(StrictModel):
     """A version's key is the hash of its compiled definition, which is uploaded beforehand."""
 
     checklist: Sha256
+
+
+class UploadedWorkbook(StrictModel):
+    name: Name
+    sha256: Sha256
+
+
+class PublishPayload(ChecklistVersionPayload):
+    #: The file that it was compiled from, which admins can download again.
+    workbook: UploadedWorkbook | None = None
 
 
 class TeamPayload(StrictModel):
@@ -271,7 +286,7 @@ PAYLOADS: Final[Mapping[OperationKind, type[StrictModel]]] = {
     OperationKind.IMPORT_SITES: SiteImportPayload,
     OperationKind.IMPORT_HISTORY: HistoryImportPayload,
     OperationKind.MARK_HISTORY: HistoryMarkPayload,
-    OperationKind.PUBLISH_CHECKLIST: ChecklistVersionPayload,
+    OperationKind.PUBLISH_CHECKLIST: PublishPayload,
     OperationKind.RETIRE_CHECKLIST: ChecklistVersionPayload,
     OperationKind.SAVE_TEAM: TeamPayload,
     OperationKind.ADD_PERSON: NewPerson,
@@ -297,6 +312,11 @@ def read_payload(operation: Operation) -> StrictModel:
 
 def content_in(payload: StrictModel) -> InspectionContent | None:
     return payload.content if isinstance(payload, RevisionPayload | SettlementPayload) else None
+
+
+def checklist_in(payload: StrictModel) -> str | None:
+    """The version that an operation's content says it was written on."""
+    return payload.checklist if isinstance(payload, RevisionPayload | SettlementPayload) else None
 
 
 def files_in(payload: StrictModel) -> frozenset[str]:

@@ -79,6 +79,9 @@ def enqueue(
     online = rule.policy is DeliveryPolicy.ONLINE_ONLY
     checks_base = basis and rule.on_change is not BaseChangePolicy.APPLY
     at = at or laptop.true_time(work)
+    content, payload = content_in(act.payload), act.payload
+    if basis and content is not None:
+        payload = payload.replace(checklist=basis.checklist)
     operation = Operation(
         id=new_id or laptop.clock.new_id(),
         kind=act.kind,
@@ -87,7 +90,7 @@ def enqueue(
         author=account.me.id,
         device=account.device,
         reason=SendReason.INTERACTIVE if online else SendReason.OFFLINE_REPLAY,
-        payload=act.payload.model_dump(mode="json", exclude_defaults=True),
+        payload=payload.model_dump(mode="json", exclude_defaults=True),
         inspection=basis.inspection if basis else None,
         site=basis.site if basis else act.site,
         base=basis.step if basis and checks_base else None,
@@ -102,7 +105,6 @@ def enqueue(
     if len(body) > limits.OPERATION_BYTES:
         message = _("This is over the limit of 2 MB for one change. Shorten its longest texts.")
         raise Refused("too-large", message)
-    content = content_in(act.payload)
     entry = OutboxEntry(
         id=operation.id,
         kind=act.kind,

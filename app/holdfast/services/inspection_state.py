@@ -87,8 +87,15 @@ def replaced_inspections(work: UnitOfWork, live: Iterable[OutboxEntry] | None = 
     }
 
 
-def confirmed_basis(work: UnitOfWork, record: Inspection, site: Site) -> BaseSnapshot:
-    return BaseSnapshot.of(record, site, work.directory.checklist_title(record.checklist))
+def confirmed_basis(
+    work: UnitOfWork, record: Inspection, site: Site, written_on: str | None = None
+) -> BaseSnapshot:
+    """Until the office has a revision, the version is that of the work in hand, or the newest."""
+    version = record.checklist
+    if written_on and not record.revisions:
+        version = written_on
+    basis = BaseSnapshot.of(record, site, work.directory.checklist_title(version))
+    return basis.replace(checklist=version)
 
 
 def _is_pending(entry: OutboxEntry, record: Inspection | None, cursor: int) -> bool:

@@ -24,6 +24,9 @@ class Navigator(Protocol):
 
     def notice(self, notice_id: str) -> None: ...
 
+    def checklist(self, form_id: str, version_key: str | None = None) -> None:
+        """The editor, on the form's unpublished changes or else on this version."""
+
     def view(self, view: OutboxView) -> None: ...
 
     def back(self) -> None: ...

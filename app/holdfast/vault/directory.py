@@ -73,6 +73,14 @@ class DirectoryCache(VaultStore):
         sql = "SELECT id, form_id, version, title, retired FROM checklists ORDER BY published"
         return {row[0]: ChecklistSummary(*row) for row in self._rows(sql)}
 
+    def version_in_use(self, checklist_id: str) -> str | None:
+        """The key of the newest version of the same form that is not retired."""
+        sql = """SELECT id FROM checklists WHERE NOT retired
+                 AND form_id = (SELECT form_id FROM checklists WHERE id = ?)
+                 ORDER BY published DESC LIMIT 1"""
+        key: str | None = self._value(sql, checklist_id)
+        return key
+
     def checklist_title(self, checklist_id: str) -> str:
         return str(self._value("SELECT title FROM checklists WHERE id = ?", checklist_id) or "")
 

@@ -3,6 +3,8 @@
 A case sets the scene and returns the path and what else the request needs.
 """
 
+from holdfast.checklists.model import Checklist
+from holdfast.domain.operations import OperationKind
 from holdfast.protocol.disabled_users import vault_proof
 from holdfast.protocol.messages import API
 from tests.integration.access.world import (
@@ -80,6 +82,17 @@ plain(
     {"laptop", "other laptop"},
     json={"place": "0" * 64, "laptop_name": "field-7", "vaults": []},
 )
+
+
+@case("GET /checklists/{sha256}/workbook", ADMINS)
+def _workbook(world):
+    workbook = f"question\n{new_id()}\n".encode()
+    definition = Checklist(form_id=new_id(), version="1", title="Invented").to_json().encode()
+    for each in (workbook, definition):
+        world.ada.upload(each)
+    version = {"checklist": sha(definition), "workbook": {"name": "a.csv", "sha256": sha(workbook)}}
+    world.ada.does(world.ada.op(OperationKind.PUBLISH_CHECKLIST, version))
+    return f"/checklists/{sha(definition)}/workbook", {}
 
 
 @case("POST /operations", ADMINS)

@@ -19,7 +19,13 @@ from holdfast.server.api.dependencies import (
     takes_json,
 )
 from holdfast.server.api.middleware import SignedInCaller, ThisOffice, read_as, reply
-from holdfast.server.records import audit, import_state, past_imports, program_feed
+from holdfast.server.records import (
+    audit,
+    checklist_workbooks,
+    import_state,
+    past_imports,
+    program_feed,
+)
 from holdfast.server.records.export_audit import audit_read
 from holdfast.server.records.feed import PAGE_RECORDS
 
@@ -48,6 +54,14 @@ def read_audit(
     wanted = audit.AuditFilter(person, subject, since, until)
     page = audit.read_audit(office, caller, wanted, before, min(limit, audit.PAGE_LINES))
     return reply(request, page.to_json())
+
+
+@office_router.get("/checklists/{sha256}/workbook", response_model=messages.OriginalWorkbook)
+def read_workbook(
+    request: Request, office: ThisOffice, caller: SignedInCaller, sha256: FileHash
+) -> Response:
+    """The file that the version with this key was published from, for an admin."""
+    return reply(request, checklist_workbooks.read_workbook(office, caller, sha256).to_json())
 
 
 @office_router.post("/imported", openapi_extra=takes_json(IdList))

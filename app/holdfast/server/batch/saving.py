@@ -90,6 +90,8 @@ _DERIVED_COLUMNS: Final[Mapping[RecordType[Any], Callable[[BatchState, Any], dic
 
 
 def _save_checklists(connection: Connection, batch: BatchState) -> None:
+    workbooks = [(key, each.name, each.sha256) for key, each in batch.new_workbooks.items()]
+    write_rows(connection, tables.workbooks, workbooks)
     for key in batch.changed_versions:
         version = batch.versions[key]
         if definition := batch.new_definitions.get(key):

@@ -18,7 +18,7 @@ from holdfast.domain.record_types import (
     RecordType,
 )
 from holdfast.domain.records import Evidence, OfficeSettings, Person
-from holdfast.protocol.operations import NewEvidence
+from holdfast.protocol.operations import NewEvidence, UploadedWorkbook
 from holdfast.server.batch.denial import OperationDenied
 from holdfast.server.batch.mailing import NoticeBatchState
 from holdfast.server.batch.operation import ParsedOperation
@@ -81,6 +81,7 @@ class BatchState:
     new_decisions: list[DecisionRow] = field(default_factory=list)
     changed_versions: dict[str, None] = field(default_factory=dict)
     new_definitions: dict[str, str] = field(default_factory=dict)
+    new_workbooks: dict[str, UploadedWorkbook] = field(default_factory=dict)
     mentions: dict[FileReference, None] = field(default_factory=dict)
     withdrawn: list[tuple[str, Evidence]] = field(default_factory=list)
     signed_out: set[str] = field(default_factory=set)

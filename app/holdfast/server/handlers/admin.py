@@ -68,10 +68,12 @@ def _read_offered(
     office: Office,
     snapshot: BatchState,
     _act: ParsedOperation,
-    new: payloads.ChecklistVersionPayload,
+    new: payloads.PublishPayload,
 ) -> tuple[str, Checklist]:
     """The definition that the sender uploaded in order to publish it."""
     _require_uploaded(office, snapshot, new.checklist)
+    if new.workbook:
+        _require_uploaded(office, snapshot, new.workbook.sha256)
     if office.files.size(new.checklist) is None:
         raise missing(new.checklist)
     data = office.files.read(new.checklist)
@@ -82,7 +84,7 @@ def _read_offered(
     return data.decode(), checklist
 
 
-def publish(batch: BatchState, act: ParsedOperation, new: payloads.ChecklistVersionPayload) -> None:
+def publish(batch: BatchState, act: ParsedOperation, new: payloads.PublishPayload) -> None:
     if published := batch.versions.get(new.checklist):
         if published.retired:
             batch.put_version(published._replace(retired=False))
@@ -93,6 +95,8 @@ def publish(batch: BatchState, act: ParsedOperation, new: payloads.ChecklistVers
             message = _("This version is already published with other content. Give it a new one.")
             raise invalid("version", message)
     batch.publish(definition, checklist)
+    if new.workbook:
+        batch.new_workbooks[new.checklist] = new.workbook
 
 
 def retire(batch: BatchState, _act: ParsedOperation, old: payloads.ChecklistVersionPayload) -> None:

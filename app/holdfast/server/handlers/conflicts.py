@@ -4,6 +4,7 @@ from typing import Final
 
 from holdfast.domain.operations import authority_lacking
 from holdfast.domain.records import Conflict, ConflictResolution, Inspection
+from holdfast.protocol.operations import checklist_in
 from holdfast.server.batch.denial import OperationDenied, missing
 from holdfast.server.batch.dependencies import applied_base
 from holdfast.server.batch.operation import ParsedOperation
@@ -31,6 +32,7 @@ def hold(batch: BatchState, act: ParsedOperation, code: str) -> bool:
         code=code,
         base=applied_base(batch, inspection, act.operation.base),
         content=act.content,
+        checklist=checklist_in(act.payload),
     )
     batch.inspections.put(inspection.replace(conflicts=(*inspection.conflicts, conflict)))
     return True

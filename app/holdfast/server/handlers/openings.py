@@ -42,7 +42,7 @@ def open_inspection(batch: BatchState, act: ParsedOperation, opening: payloads.O
                 batch.inspections.put(existing.replace(follows=opening.follows))
         elif batch.inspections.origins.get(act.inspection) != origin:
             raise invalid("inspection", _("Another inspection already has this id."))
-        if (existing.site, existing.checklist) == (act.site, opening.checklist):
+        if (existing.site, existing.assigned_checklist) == (act.site, opening.checklist):
             _cancel_replaced(batch, act, opening)
         return
     if site.retired:
@@ -90,7 +90,7 @@ def _cancel_replaced(
         return None
     was, now = batch.versions[old.checklist], batch.versions[opening.checklist]
     same_task = (old.site, old.purpose, old.follows) == (act.site, opening.purpose, opening.follows)
-    if not same_task or was.form_id != now.form_id or was.id == now.id:
+    if not same_task or was.form_id != now.form_id:
         return None
     reason = _("Moved to version {version} of the checklist.").format(version=now.version)
     step = new_step(batch, act, InspectionPhase.CANCELLED, reason).replace(

@@ -23,6 +23,7 @@ MIGRATIONS: tuple[Callable[["Operations"], None], ...] = (
     upgrades.mark_passwords_and_copies,
     upgrades.add_public_feed,
     upgrades.count_exports,
+    upgrades.keep_workbooks,
 )
 
 

@@ -214,6 +214,9 @@ checklists: Final = _table(
     _text("definition"),
 )
 
+#: The file that a version of a checklist was published from.
+workbooks: Final = _table("workbooks", _text("checklist", key=True), _text("name"), _text("sha256"))
+
 sites: Final = _table(
     "sites",
     _text("id", key=True),

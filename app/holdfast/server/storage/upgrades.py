@@ -47,3 +47,12 @@ def count_exports(op: "Operations") -> None:
     op.add_column("events", Column("detail", Text))
     op.add_column("events", Column("captured_at", Text))
     op.create_index("device_log_by_id", "device_log", ["id"])
+
+
+def keep_workbooks(op: "Operations") -> None:
+    """Adds the files that checklists are published from."""
+    op.create_table(
+        "workbooks",
+        Column("checklist", Text, primary_key=True, nullable=False),
+        *(Column(name, Text, nullable=False) for name in ("name", "sha256")),
+    )

@@ -30,14 +30,16 @@ def loss_of(work: UnitOfWork, entry: OutboxEntry) -> MissingRecord:
     if entry.kind is OperationKind.ADD_SITE:
         return MissingRecord.TEAM
     basis, me = work.outbox.basis(entry), work.facts.account().me
-    if entry.online_only or basis is None or work.inspections.get(entry.item):
+    if entry.online_only or basis is None:
         return MissingRecord.STEP
+    about = OperationDecision.model_validate_json(entry.answer).about if entry.answer else None
+    if work.inspections.get(entry.item):
+        return MissingRecord.CHECKLIST if about == basis.checklist else MissingRecord.STEP
     if not me.reads_inspections:
         return MissingRecord.ACCESS
     site = work.sites.get(basis.site)
     if site is None and basis.team not in me.teams:
         return MissingRecord.ACCESS if basis.team in work.directory.teams() else MissingRecord.TEAM
-    about = OperationDecision.model_validate_json(entry.answer).about if entry.answer else None
     if about == basis.checklist:
         return MissingRecord.CHECKLIST
     if site is None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from holdfast.checklists.draft_upgrade import move_to_version
+from holdfast.checklists.draft_upgrade import move_with_notes
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.dependencies import with_descendants
 from holdfast.domain.drafts import BaseSnapshot, Draft
@@ -78,12 +78,7 @@ def redraft(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> None:
     _replace(laptop, work, unsent.item, entries)
     replaces, content = written[-1] if written else (None, InspectionContent())
     old, new = laptop.checklist(work, lost), laptop.checklist(work, version.id)
-    moved = move_to_version(old, new, draft.content if draft else content)
-    lines = [f"{each.label}: {each.answer}" for each in moved.left_behind]
-    heading = _("Answers to “{title}” that this checklist has no place for:")
-    kept = [moved.content.office_notes, *([heading.format(title=old.title)] if lines else [])]
-    notes = "\n".join(filter(None, [*kept, *lines]))
-    content = InspectionContent.from_input(**dict(moved.content.replace(office_notes=notes)))
+    content = move_with_notes(old, new, draft.content if draft else content)
     work.drafts.put(Draft(basis.replace(replaces=replaces), content, laptop.clock.now()))
 
 

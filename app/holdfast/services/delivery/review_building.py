@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from holdfast.checklists.draft_upgrade import move_with_notes
 from holdfast.checklists.merging import merge_inspection
 from holdfast.checklists.validation import describe
 from holdfast.domain.content import InspectionContent, SignerRole, VisitInspector
@@ -61,12 +62,19 @@ def build_review(
         )
         conflict, held = theirs.id, theirs
     assert record and standing.site
-    now = confirmed_basis(work, record, standing.site)
+    if whose is ReviewSource.ANOTHERS:
+        written_on = theirs.checklist or record.assigned_checklist
+    else:
+        written_on = before.checklist
+    now = confirmed_basis(work, record, standing.site, written_on)
     if whose is ReviewSource.ANOTHERS:
         before = now.replace(step=theirs.base or now.step, content=record.content_at(theirs.base))
     elif not record.has_step(before.step):
         before = _newest_shared_step(work, record, before)
     checklist = laptop.checklist(work, now.checklist)
+    if written_on != now.checklist:
+        # Two people began one assignment on different versions, and the other's arrived first.
+        mine = move_with_notes(laptop.checklist(work, written_on), checklist, mine)
     choices = stored_choices(
         work, conflict if conflict and whose is ReviewSource.ANOTHERS else inspection_id
     )

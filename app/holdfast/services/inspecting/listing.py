@@ -11,7 +11,7 @@ from holdfast.domain.visits import site_as_seen, visitor_of
 from holdfast.i18n import _
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.visit_facts import visit_facts
-from holdfast.services.inspection_state import standing_of
+from holdfast.services.inspection_state import confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
 from holdfast.services.unsent import unsent_work
@@ -38,7 +38,9 @@ def list_inspections(laptop: Laptop) -> list[InspectionRow]:
         directory = directory_of(work)
         listed = {
             r.id: InspectionRow(
-                BaseSnapshot.of(r, sites[r.site], titles.get(r.checklist, "")),
+                confirmed_basis(work, r, sites[r.site])
+                if r.is_unstarted
+                else BaseSnapshot.of(r, sites[r.site], titles.get(r.checklist, "")),
                 r.content,
                 visitor_of(r.content, r, r.assignee, directory.name_of),
                 site_as_seen(r.content, r, sites[r.site]),

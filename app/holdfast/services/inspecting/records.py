@@ -117,7 +117,9 @@ def read_record(laptop: Laptop, inspection_id: str) -> InspectionView:
     with laptop.read() as work:
         standing, directory = standing_of(work, inspection_id), directory_of(work)
         record, site = standing.record, standing.site
-        basis = confirmed_basis(work, record, site) if record and site else standing.basis
+        basis = standing.basis
+        if record and site:
+            basis = confirmed_basis(work, record, site, basis.checklist)
         own = basis.assignee == directory.me.id or standing.draft or standing.pending
         if not own and is_stale(laptop, work):
             message = _("This laptop's copy is too old to show others' inspections. Sync first.")

@@ -2,18 +2,55 @@
 
 import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
+from holdfast.checklists.authoring.changes import ChecklistChange, changes_between
+from holdfast.checklists.authoring.rule_matching import (
+    RuleAnswers,
+    RuleDoubt,
+    differs_only_in_names,
+    match_rules,
+)
 from holdfast.checklists.model import Checklist
-from holdfast.domain.errors import Refused
+from holdfast.domain import limits
+from holdfast.domain.errors import Refused, unreadable_file
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.values import normalized
+from holdfast.domain.values import clean_text, normalized
+from holdfast.files.limited_read import read_file
 from holdfast.i18n import _
-from holdfast.protocol.operations import ChecklistVersionPayload, PublicChange
-from holdfast.services.directory import ChecklistSummary, find_checklist, read_directory
+from holdfast.protocol.office import OriginalWorkbook
+from holdfast.protocol.operations import (
+    ChecklistVersionPayload,
+    PublicChange,
+    PublishPayload,
+    UploadedWorkbook,
+)
+from holdfast.services.directory import (
+    ChecklistSummary,
+    OfficeDirectory,
+    directory_of,
+    find_checklist,
+    read_directory,
+)
 from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import live_link, perform, raise_first, send_acts
 from holdfast.services.syncing import refresh
+from holdfast.sync.rounds import Syncer
+
+
+@dataclass(frozen=True)
+class Publication:
+    """What publishing a checklist would do, as far as this laptop knows."""
+
+    #: With each question that is an earlier rule under that rule's name.
+    checklist: Checklist
+    #: It cannot be published until these are answered.
+    doubts: tuple[RuleDoubt, ...]
+    in_use: ChecklistSummary | None
+    #: Since the version in use.
+    changes: tuple[ChecklistChange, ...]
+    is_public: bool
 
 
 @dataclass(frozen=True)
@@ -25,31 +62,130 @@ class PublishResult:
     public: bool
 
 
+class RulesInDoubt(Refused):
+    """Its message asks each question, with the command's options that answer it."""
+
+    def __init__(self, doubts: tuple[RuleDoubt, ...]) -> None:
+        lines = [_("Nothing was published. Say which rule each of these is, and publish again.")]
+        for doubt in doubts:
+            rule = doubt.rule
+            lines += ["", _("Is “{wording}” an earlier rule?").format(wording=rule.wording)]
+            for old in doubt.candidates:
+                answer = _("It is “{wording}”:").format(wording=old.wording)
+                lines.append(f"  {answer} --same {rule.name}={old.name}")
+            lines.append(f"  {_('It is a new rule:')} --new {rule.name}")
+        super().__init__("rule-in-doubt", "\n".join(lines))
+
+
+def read_workbook(path: Path) -> OriginalWorkbook:
+    try:
+        data = read_file(path, limits.CHECKLIST_BYTES)
+    except OSError as error:
+        raise unreadable_file(path, error) from None
+    return OriginalWorkbook(name=clean_text(path.name), data=data)
+
+
+def plan_publication(
+    laptop: Laptop,
+    checklist: Checklist,
+    answers: RuleAnswers | None = None,
+    *,
+    edited: bool = False,
+) -> Publication:
+    with laptop.read() as work:
+        directory = directory_of(work)
+        in_use = _in_use(directory, checklist.form_id)
+        versions = (c for c in directory.checklists.values() if c.form_id == checklist.form_id)
+        ordered = sorted(versions, key=lambda each: each == in_use)
+        earlier = [laptop.checklist(work, each.id) for each in ordered]
+    # The same file again needs no second answer to what was asked the first time.
+    again = (c for c in earlier if c.version == checklist.version)
+    if published := next((c for c in again if differs_only_in_names(checklist, c)), None):
+        checklist, doubts = published, tuple[RuleDoubt, ...]()
+    else:
+        match = match_rules(checklist, earlier, answers, edited=edited)
+        checklist, doubts = match.checklist, match.doubts
+    changes = changes_between(earlier[-1], checklist) if in_use and not doubts else ()
+    is_public = checklist.form_id in directory.settings.public.checklists
+    return Publication(checklist, doubts, in_use, tuple(changes), is_public)
+
+
 def publish_checklist(
-    laptop: Laptop, checklist: Checklist, public: bool | None = None
+    laptop: Laptop,
+    checklist: Checklist,
+    public: bool | None = None,
+    *,
+    answers: RuleAnswers | None = None,
+    workbook: OriginalWorkbook | None = None,
 ) -> PublishResult:
     """With ``public`` None, it stays as its earlier versions were marked. A new one is private."""
-    definition = checklist.to_json().encode()
-    key = hashlib.sha256(definition).hexdigest()
     with live_link(laptop) as syncer:
-        require_allowed(OperationKind.PUBLISH_CHECKLIST, laptop.account().me)
-        syncer.pull_everything()
-        directory = read_directory(laptop)
-        versions, was_public = (
-            directory.checklists,
-            checklist.form_id in directory.settings.public.checklists,
-        )
-        changed = key not in versions or versions[key].retired
-        if changed:
-            syncer.uploader.upload_bytes(key, definition)
-            payload = ChecklistVersionPayload(checklist=key)
-            act = NewOperation(OperationKind.PUBLISH_CHECKLIST, payload, subtitle=checklist.title)
-            raise_first(send_acts(laptop, syncer, [act]))
-        public = was_public if public is None else public
-        if public != was_public:
-            mark = PublicChange(checklists={checklist.form_id: public})
-            act = NewOperation(OperationKind.MARK_PUBLIC, mark, subtitle=checklist.title)
-            raise_first(send_acts(laptop, syncer, [act]))
+        _catch_up(laptop, syncer)
+        plan = plan_publication(laptop, checklist, answers)
+        return _publish(laptop, syncer, plan, public, workbook)
+
+
+def publish_planned(
+    laptop: Laptop, plan: Publication, public: bool | None, workbook: OriginalWorkbook | None
+) -> PublishResult:
+    """Publish what a person was shown, unless the version that it was compared with has changed."""
+    with live_link(laptop) as syncer:
+        _catch_up(laptop, syncer)
+        in_use = _in_use(read_directory(laptop), plan.checklist.form_id)
+        # It is this very one if an earlier try arrived and its answer was lost.
+        if in_use != plan.in_use and not (in_use and in_use.id == _key_of(plan.checklist)):
+            message = _(
+                "Someone has just published or retired a version of this checklist. Cancel, and "
+                "publish again to see what yours would change."
+            )
+            raise Refused("changed", message)
+        return _publish(laptop, syncer, plan, public, workbook)
+
+
+def _catch_up(laptop: Laptop, syncer: Syncer) -> None:
+    require_allowed(OperationKind.PUBLISH_CHECKLIST, laptop.account().me)
+    syncer.pull_everything()
+
+
+def _in_use(directory: OfficeDirectory, form_id: str) -> ChecklistSummary | None:
+    return next((c for c in directory.current_checklists() if c.form_id == form_id), None)
+
+
+def _key_of(checklist: Checklist) -> str:
+    return hashlib.sha256(checklist.to_json().encode()).hexdigest()
+
+
+def _upload(syncer: Syncer, data: bytes) -> str:
+    sha256 = hashlib.sha256(data).hexdigest()
+    syncer.uploader.upload_bytes(sha256, data)
+    return sha256
+
+
+def _publish(
+    laptop: Laptop,
+    syncer: Syncer,
+    plan: Publication,
+    public: bool | None,
+    workbook: OriginalWorkbook | None,
+) -> PublishResult:
+    if plan.doubts:
+        raise RulesInDoubt(plan.doubts)
+    checklist, key, directory = plan.checklist, _key_of(plan.checklist), read_directory(laptop)
+    versions = directory.checklists
+    was_public = checklist.form_id in directory.settings.public.checklists
+    changed = key not in versions or versions[key].retired
+    if changed:
+        payload = PublishPayload(checklist=_upload(syncer, checklist.to_json().encode()))
+        if workbook:
+            uploaded = UploadedWorkbook(name=workbook.name, sha256=_upload(syncer, workbook.data))
+            payload = payload.replace(workbook=uploaded)
+        act = NewOperation(OperationKind.PUBLISH_CHECKLIST, payload, subtitle=checklist.title)
+        raise_first(send_acts(laptop, syncer, [act]))
+    public = was_public if public is None else public
+    if public != was_public:
+        mark = PublicChange(checklists={checklist.form_id: public})
+        act = NewOperation(OperationKind.MARK_PUBLIC, mark, subtitle=checklist.title)
+        raise_first(send_acts(laptop, syncer, [act]))
     in_use = [c for c in versions.values() if c.form_id == checklist.form_id]
     later = in_use[in_use.index(versions[key]) + 1 :] if key in versions else []
     newest = next((each.version for each in reversed(later) if not each.retired), None)
@@ -92,3 +228,18 @@ def retire_checklist(
 def published_checklist(laptop: Laptop, key: str) -> Checklist:
     with laptop.read() as work:
         return laptop.checklist(work, key)
+
+
+def find_version(laptop: Laptop, form_id: str, version: str | None = None) -> ChecklistSummary:
+    """The version named, or else the one in use, or else the last that was retired."""
+    directory = read_directory(laptop)
+    every = directory.checklists.values()
+    own = [each for each in every if normalized(each.form_id) == normalized(form_id)]
+    own = own or [find_checklist(directory, form_id)]
+    if version is None:
+        return _in_use(directory, own[-1].form_id) or own[-1]
+    if found := next((c for c in own if normalized(c.version) == normalized(version)), None):
+        return found
+    message = _("{form} has no version {version}. It has: {versions}.")
+    versions = ", ".join(each.version for each in own)
+    raise Refused("not-found", message.format(form=form_id, version=version, versions=versions))

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Final, NamedTuple
 
-from holdfast.domain.content import Verdict
+from holdfast.checklists.authoring.rule_matching import latest_wordings
+from holdfast.domain.content import Finding, Verdict
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising.queues import desk_directory, today_of
+from holdfast.vault.vault import UnitOfWork
 
 #: A span of more months than this is counted by the year.
 _MOST_MONTHS: Final = 24
 _FINDINGS_SHOWN: Final = 10
+_WORDINGS_READ: Final = 10_000
 
 
 class Workload(NamedTuple):
@@ -44,7 +47,7 @@ def chart_figures(laptop: Laptop, months: int = 12, team: str = "") -> ChartFigu
         counts: Counter[tuple[str, str]] = Counter()
         for day, verdict, visits in work.figures.verdicts(since, team):
             counts[day[:width], verdict] += visits
-        findings = work.figures.findings(since, team, _FINDINGS_SHOWN)
+        findings = _by_rule(laptop, work, work.figures.findings(since, team, _WORDINGS_READ))
         workload = work.figures.workload(today, team)
     periods = dict.fromkeys(month.isoformat()[:width] for month in span)
     return ChartFigures(
@@ -52,3 +55,25 @@ def chart_figures(laptop: Laptop, months: int = 12, team: str = "") -> ChartFigu
         findings,
         [Workload(directory.name_of(person), *numbers) for person, *numbers in workload],
     )
+
+
+def _by_rule(
+    laptop: Laptop, work: UnitOfWork, counts: list[tuple[str, int]]
+) -> list[tuple[str, int]]:
+    """The commonest, with all the wordings that a rule has had counted under its latest."""
+    published = work.directory.checklists().values()
+    versions = Counter(each.form_id for each in published)
+    revised = (laptop.checklist(work, each.id) for each in published if versions[each.form_id] > 1)
+    latest = {
+        _as_counted(was).casefold(): _as_counted(now)
+        for was, now in latest_wordings(revised).items()
+    }
+    shown, totals = dict[str, str](), Counter[str]()
+    for written, count in counts:
+        wording = latest.get(written.casefold(), written)
+        totals[shown.setdefault(wording.casefold(), wording)] += count
+    return sorted(totals.items(), key=lambda each: (-each[1], each[0]))[:_FINDINGS_SHOWN]
+
+
+def _as_counted(wording: str) -> str:
+    return Finding(id="any", question="any", title=wording).headline[:200]

@@ -85,6 +85,7 @@ DISABLED: Final = ScreenRef("frame.disabled_screen:DisabledScreen")
 INSPECTION: Final = "inspection.screen:InspectionScreen"
 #: Given to that screen in place of a field to begin at.
 AMEND: Final = "amend"
+CHECKLIST: Final = "checklist_editor.screen:ChecklistEditorScreen"
 NOTICE: Final = "notices.screen:NoticeScreen"
 RECORD: Final = "record.screen:RecordScreen"
 REVIEW: Final = "review.screen:ReviewScreen"

@@ -118,6 +118,9 @@ class Workspace(QWidget):
     def notice(self, notice_id: str) -> None:
         self._open(ScreenRef(pages.NOTICE, (notice_id,)))
 
+    def checklist(self, form_id: str, version_key: str | None = None) -> None:
+        self._open(ScreenRef(pages.CHECKLIST, (form_id, version_key)))
+
     def back(self) -> None:
         if len(self.trail) > 1:
             self._show(self.trail[:-1])

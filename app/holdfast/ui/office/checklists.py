@@ -1,22 +1,27 @@
-"""The office's checklists: try out, publish and retire."""
+"""The office's checklists: edit, try out, publish, download and retire."""
 
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
+from holdfast.checklists.authoring.fields import as_a_cell_holds
 from holdfast.checklists.compiler import CompiledChecklist, compile_checklist
 from holdfast.checklists.model import Checklist
 from holdfast.domain.values import normalized
-from holdfast.i18n import _, ngettext
+from holdfast.i18n import _
+from holdfast.protocol.office import OriginalWorkbook
 from holdfast.services.directory import ChecklistSummary, OfficeDirectory
-from holdfast.services.office import publishing
+from holdfast.services.office import checklist_editing, publishing
+from holdfast.services.office.checklist_editing import ChecklistEdit
+from holdfast.ui.checklist_editor.download_dialog import offer_download
+from holdfast.ui.checklist_editor.publish_dialog import PublishOffer, try_out
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.dialogs import FormDialog, ask_text
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.labels import muted
@@ -29,8 +34,12 @@ class _Version(NamedTuple):
     heading: ChecklistSummary
     current: bool
     public: bool
+    #: False for changes in the editor, whose heading is made up.
+    published: bool = True
 
     def status(self) -> PillStatus:
+        if not self.published:
+            return PillStatus(_("Not published yet"), StatusTone.WARNING, "pencil-outline")
         if self.heading.retired:
             return PillStatus(_("Retired"), StatusTone.NEUTRAL, "archive-outline")
         if self.current:
@@ -42,7 +51,6 @@ class ChecklistsTab(QWidget):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._public: tuple[str, ...] = ()
         columns = [
             TableColumn[_Version](_("Checklist"), lambda each: each.heading.title),
             TableColumn[_Version](_("Short name"), lambda each: each.heading.form_id),
@@ -57,43 +65,75 @@ class ChecklistsTab(QWidget):
         self.table = Table(
             context.worker, _("Checklists"), columns, empty, key=lambda each: each.heading.id
         )
-        self.table.opened.connect(self._try_selected)
+        self.table.opened.connect(self._edit_selected)
         self.table.selection_changed.connect(self._follow_selection)
+        self._edit = button(_("Edit"), self._edit_selected)
+        self._download = button(_("Download…"), self._download_selected)
         self._try = button(_("Try out"), self._try_selected)
         self._retire = button(_("Retire"), self._ask_to_retire)
         self._revive = button(_("Publish again"), self._publish_selected)
-        about = muted(
-            _("A checklist is an XLSForm, or a sheet with a question on each row. ")
-            + _("Inspections keep the version that they were started with.")
-        )
-        top = row(about, button(_("Add from a file…"), self._choose, icon="plus", kind="primary"))
-        column(top, self.table, row(self._try, self._retire, self._revive, None), on=self)
+        about = muted(_("Inspections keep the version that they were started with."))
+        new = button(_("New checklist…"), self._ask_for_title, icon="plus", kind="primary")
+        top = row(about, button(_("Add from a file…"), self._choose), new)
+        actions = row(self._edit, self._try, self._download, self._retire, self._revive, None)
+        column(top, self.table, actions, on=self)
         self._follow_selection()
-        follow_directory(self, context, self._show)
+        follow_directory(self, context, self._read_edits)
 
-    def _show(self, directory: OfficeDirectory) -> None:
-        current = directory.current_checklists()
-        self._public = directory.settings.public.checklists
+    def _read_edits(self, directory: OfficeDirectory) -> None:
+        job = partial(checklist_editing.unpublished_edits, self._context.laptop)
+        self._context.worker.run(job, then=partial(self._show, directory), owner=self)
+
+    def _show(self, directory: OfficeDirectory, edits: list[ChecklistEdit]) -> None:
+        current, public = directory.current_checklists(), directory.settings.public.checklists
         versions = [
-            _Version(each, each in current, each.form_id in self._public)
-            for each in reversed(directory.checklists.values())
+            _Version(heading, True, form_id in public, published=False)
+            for edit in edits
+            for form_id in [edit.checklist.form_id]
+            for heading in [ChecklistSummary(f"edit {form_id}", form_id, "", edit.title, False)]
         ]
+        versions += (
+            _Version(each, each in current, each.form_id in public)
+            for each in reversed(directory.checklists.values())
+        )
         self.table.set_rows(
             sorted(versions, key=lambda v: (not v.current, normalized(v.heading.title)))
         )
 
     def _follow_selection(self) -> None:
-        chosen = self.table.selected()
+        self._edit.setEnabled(bool(self.table.selected()))
+        chosen = [each for each in self.table.selected() if each.published]
         self._try.setEnabled(bool(chosen))
+        self._download.setEnabled(bool(chosen))
         self._retire.setEnabled(any(not each.heading.retired for each in chosen))
         self._revive.setEnabled(any(each.heading.retired for each in chosen))
+
+    def _ask_for_title(self) -> None:
+        context = self._context
+
+        def begin(title: str) -> None:
+            context.worker.run(
+                partial(checklist_editing.begin_checklist, context.laptop, as_a_cell_holds(title)),
+                then=lambda edit: context.go.checklist(edit.checklist.form_id),
+                owner=self,
+            )
+
+        ask_text(self, _("New checklist"), _("Title"), _("Begin"), begin)
+
+    def _edit_selected(self) -> None:
+        chosen = self.table.selected()[0]
+        key = chosen.heading.id if chosen.published else None
+        self._context.go.checklist(chosen.heading.form_id, key)
+
+    def _download_selected(self) -> None:
+        offer_download(self, self._context, self.table.selected()[0].heading)
 
     def _read_selected(self) -> partial[Checklist]:
         key = self.table.selected()[0].heading.id
         return partial(publishing.published_checklist, self._context.laptop, key)
 
     def _try_selected(self) -> None:
-        self._context.worker.run(self._read_selected(), then=partial(_try_out, self), owner=self)
+        self._context.worker.run(self._read_selected(), then=partial(try_out, self), owner=self)
 
     def _publish_selected(self) -> None:
         self._context.worker.run(
@@ -105,47 +145,26 @@ class ChecklistsTab(QWidget):
     def _choose(self) -> None:
         def check(paths: list[Path]) -> None:
             self._context.worker.run_long(
-                lambda _progress: compile_checklist(paths[0]),
+                lambda _progress: (compile_checklist(paths[0]), publishing.read_workbook(paths[0])),
                 title=_("Checking the checklist"),
-                then=self._offer,
+                then=lambda read: self._offer(*read),
                 owner=self,
                 cancellable=False,
             )
 
         ask_files(self, _("Add a checklist"), _("Workbooks") + " (*.xls* *.ods *.csv)", check)
 
-    def _offer(self, compiled: CompiledChecklist) -> None:
-        checklist, context = compiled.checklist, self._context
-        text = ngettext(
-            "Version {version}, with {n} question. Try it out, then publish it to every laptop.",
-            "Version {version}, with {n} questions. Try it out, then publish it to every laptop.",
-            checklist.question_count,
-        ).format(version=checklist.version, n=checklist.question_count)
-        dialog = FormDialog(self, checklist.title, _("Publish"), text=text, width=560)
-        public = QCheckBox(_("Its approved results are public"))
-        was_public = checklist.form_id in self._public
-        public.setChecked(was_public)
-        dialog.add(public)
-
-        def publish() -> None:
-            mark = None if public.isChecked() == was_public else public.isChecked()
-            job = partial(publishing.publish_checklist, context.laptop, checklist, mark)
-            submit(context, dialog, job, lambda published: context.go.toast(published.message))
-
-        dialog.on_submit = publish
-        if compiled.warnings:
-            warnings = QPlainTextEdit("\n\n".join(compiled.warnings), readOnly=True)
-            dialog.add_field(_("Warnings"), warnings)
-        try_out = button(_("Try out"), partial(_try_out, dialog, checklist), icon="play-outline")
-        dialog.add(row(try_out, None))
-        dialog.open()
+    def _offer(self, compiled: CompiledChecklist, workbook: OriginalWorkbook | None = None) -> None:
+        PublishOffer(self, self._context, compiled.checklist, compiled.warnings, workbook).begin()
 
     def _ask_to_retire(self) -> None:
-        heading, current, _public = self.table.selected()[0]
+        heading, current, *_rest = self.table.selected()[0]
         in_use = [
             each
             for each in self.table.rows()
-            if each.heading.form_id == heading.form_id and not each.heading.retired
+            if each.heading.form_id == heading.form_id
+            and each.published
+            and not each.heading.retired
         ]
         text = _("Inspections that were started with it can still be finished.")
         if current and len(in_use) > 1:
@@ -158,9 +177,3 @@ class ChecklistsTab(QWidget):
         done = _("Retired {name}.").format(name=heading.title)
         dialog.on_submit = partial(submit, self._context, dialog, job, done)
         dialog.open()
-
-
-def _try_out(parent: QWidget, checklist: Checklist) -> None:
-    from holdfast.ui.inspection.checklist_preview import ChecklistPreview
-
-    ChecklistPreview(checklist, parent).open()

@@ -1,0 +1,1 @@
+"""Writing a checklist: editing it, comparing its versions, and saving it as a workbook."""

@@ -1,0 +1,1 @@
+"""The checklist editor, and the dialogs that publish and download a version."""

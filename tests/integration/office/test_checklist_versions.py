@@ -1,0 +1,116 @@
+"""A checklist through its versions: what its rules, its assignments and its files become."""
+
+import pytest
+
+from holdfast.checklists.compiler import compile_checklist
+from holdfast.checklists.form import ChecklistForm
+from holdfast.domain.errors import Refused
+from holdfast.services.directory import read_directory
+from holdfast.services.inspecting import drafting, form_session, reinspections
+from holdfast.services.office import checklist_downloads, publishing
+from holdfast.services.supervising import charts
+from tests.support.commands import Terminal
+from tests.support.shared_data import shared_file
+
+COLD, BINS = "cold_food_is_at_41f_or_below", "bins_are_shut"
+FIRST = ("Cold food is at 41F or below", "Bins are shut")
+SECOND = ("Floors are clean", "Cold food is at 41°F or colder")
+
+
+def write(town, questions):
+    path = town.folder / "kitchen.csv"
+    path.write_text("\n".join(("question", *questions)), "utf-8")
+    return path
+
+
+def publish(town, questions):
+    checklist = compile_checklist(write(town, questions)).checklist
+    return publishing.publish_checklist(town.admin.laptop, checklist).key
+
+
+def answer(person, inspection, **answers):
+    earlier = form_session.open_writing(person.laptop, inspection).earlier
+
+    def change(checklist, content):
+        form = ChecklistForm(checklist, content, earlier=earlier)
+        for name, value in answers.items():
+            form.set_answer(name, value)
+        return form.content
+
+    return drafting.edit_draft(person.laptop, inspection, change)
+
+
+def test_a_reworded_question_is_one_finding_a_repeat_and_one_bar(town):
+    ines = town.inspector
+    publish(town, FIRST)
+    visit = town.assign("Cafe", checklist="kitchen")
+    answer(ines, visit, **{COLD: "not-compliant", BINS: "compliant"})
+    ines.submit(visit, verdict="conditional")
+    ines.sync()
+    publish(town, SECOND)
+    ines.sync()
+
+    again = reinspections.start_reinspection(ines.laptop, visit)
+    failed = {COLD: "not-compliant", "floors_are_clean": "compliant"}
+    (finding,) = answer(ines, again, **failed).findings
+    assert finding.repeat and finding.carried_from == town.record(visit).content.findings[0].id
+    ines.submit(again, verdict="conditional")
+    ines.sync()
+
+    town.time.advance(days=1)
+    routine = drafting.start_inspection(ines.laptop, town.record(visit).site, "kitchen")
+    (finding,) = answer(ines, routine, **failed).findings
+    assert (finding.repeat, finding.title) == (True, SECOND[1])
+    ines.submit(routine, verdict="conditional")
+    ines.sync()
+    town.admin.sync()
+    assert charts.chart_figures(town.admin.laptop).findings == [(f"Not met: {SECOND[1]}", 2)]
+
+
+def test_the_command_asks_about_a_doubt_and_gives_back_each_file(town, tmp_path):
+    ada = Terminal(town.admin.home.path, "Ada")
+    first = write(town, FIRST).read_bytes()
+    version = ada("checklists", "publish", write(town, FIRST))["version"]
+    hot = write(town, ("Cold food is at 135°F or below", FIRST[1]))
+    asked = ada.refused("checklists", "publish", hot)
+    name = "cold_food_is_at_135_f_or_below"
+    assert asked["code"] == "rule-in-doubt"
+    assert f"“{FIRST[0]}”: --same {name}={COLD}" in asked["message"]
+    assert f"--new {name}" in asked["message"]
+    assert ada("checklists", "publish", hot, "--same", f"{name}={COLD}")["changed"]
+    assert not ada("checklists", "publish", hot)["changed"]
+
+    saved, made = tmp_path / "saved.csv", tmp_path / "made.xlsx"
+    assert ada("checklists", "download", "kitchen", saved, "--version", version)["original"]
+    assert saved.read_bytes() == first
+    assert "--new" in ada.refused("checklists", "download", "kitchen", made, status=2)["message"]
+    assert not ada("checklists", "download", "kitchen", made, "--new")["original"]
+    assert compile_checklist(made).checklist.questions[0].name == COLD
+    assert not ada("checklists", "publish", made)["changed"]
+    # No file is kept for a starter, as for any version from 0.1.0.
+    assert not ada("checklists", "download", "food", made)["original"]
+    assert not ada("checklists", "publish", made)["changed"]
+
+
+def test_a_colleagues_version_is_not_replaced_unseen(town):
+    publish(town, FIRST)
+    mine = compile_checklist(write(town, FIRST[:1])).checklist
+    plan = publishing.plan_publication(town.admin.laptop, mine)
+    theirs = publish(town, SECOND)
+    with pytest.raises(Refused, match="Someone has just published"):
+        publishing.publish_planned(town.admin.laptop, plan, None, None)
+    assert list(read_directory(town.admin.laptop).checklists)[-1] == theirs
+
+
+def test_the_real_forms_read_back_from_a_new_workbook(tmp_path):
+    same = 0
+    for path in sorted(shared_file("checklists").glob("*.xls*")):
+        try:
+            checklist = compile_checklist(path).checklist
+        except Refused:
+            # Not all of the samples are valid, or have their files.
+            continue
+        checklist_downloads.save_new_workbook(checklist, tmp_path / "new.xlsx")
+        assert compile_checklist(tmp_path / "new.xlsx").checklist == checklist, path.name
+        same += 1
+    assert same >= 12
