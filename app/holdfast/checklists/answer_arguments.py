@@ -2,8 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form import ChecklistForm
@@ -27,12 +28,13 @@ def apply_answers(
     assignments: Iterable[str],
     *,
     earlier: Iterable[Finding] = (),
+    clock: Callable[[], datetime] | None = None,
 ) -> AppliedAnswers:
     """All or none, with the form's effects. An empty value clears an answer.
 
     A row is named by its id or its number, as in ``rooms[2].name``; the next number adds one.
     """
-    form = ChecklistForm(checklist, content, earlier=earlier)
+    form = ChecklistForm(checklist, content, earlier=earlier, clock=clock)
     given = {}
     for assignment in map(clean_text, assignments):
         name, equals, text = assignment.partition("=")

@@ -2,11 +2,13 @@
 
 import hashlib
 import heapq
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Final
 
+from holdfast.checklists import results
+from holdfast.checklists.answer_nodes import AnswerNode as AnswerNode
+from holdfast.checklists.answer_nodes import key_of, rows_affected, shared_rows
 from holdfast.checklists.evaluation_plan import FILLED_IN, EvaluationPlan, EvaluationTask
 from holdfast.checklists.expressions import dates
 from holdfast.checklists.expressions.evaluate import value_of
@@ -16,6 +18,7 @@ from holdfast.checklists.expressions.values import (
     EvaluationEnvironment,
     ExpressionError,
     InstanceNode,
+    Scalar,
     Value,
     as_text,
     as_truth,
@@ -33,86 +36,62 @@ class _Kept(Exception):
     """``once()`` met a calculation that already has its result."""
 
 
-def key_of(slot: QuestionSlot, rows: tuple[str, ...]) -> str:
-    if not slot.repeats:
-        return slot.key
-    around = zip(slot.repeats, rows, strict=False)
-    return "".join(f"{repeat.key}[{row}]." for repeat, row in around) + slot.key
-
-
-class AnswerNode:
-    """A slot in particular rows. A repeat with one row id too many is that row."""
-
-    __slots__ = ("key", "rows", "slot", "state")
-
-    def __init__(self, state: "AnswerState", slot: QuestionSlot, rows: tuple[str, ...]) -> None:
-        self.state = state
-        self.slot = slot
-        self.rows = rows
-        self.key = key_of(slot, rows)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, AnswerNode) and self.slot is other.slot and self.rows == other.rows
-
-    def __hash__(self) -> int:
-        return hash((self.slot, self.rows))
-
-    @property
-    def name(self) -> str:
-        return self.slot.question.name
-
-    @property
-    def value(self) -> str:
-        return self.state.answers.get(self.key, "")
-
-    def text(self) -> str:
-        self.state.spend(len(self.value) // 100)
-        return "" if self.slot.kind in CONTAINERS else self.value
-
-    def holds_something(self) -> bool:
-        return self.slot.kind in CONTAINERS or bool(self.value)
-
-    def position(self) -> int:
-        """A row's number, from 1."""
-        is_row = len(self.rows) > len(self.slot.repeats)
-        return self.state.rows(self.key).get(self.rows[-1], 0) if is_row else 1
-
-    def parent(self) -> "AnswerNode | None":
-        parent = self.slot.parent
-        return (
-            AnswerNode(self.state, parent, self.rows[: len(self.slot.repeats)]) if parent else None
-        )
-
-    def children(self, name: str | None) -> Sequence[InstanceNode]:
-        slots = [slot for slot in self.slot.children if name in (None, slot.question.name)]
-        return [node for slot in slots for node in self.state.nodes(slot, self.rows)]
-
-
 class AnswerState(EvaluationEnvironment):
     """Holds every answer given, hidden or not. Expressions see only those that are shown."""
 
+    counts_whole_days = True
+
     def __init__(
-        self, plan: EvaluationPlan, content: InspectionContent, language: str | None = None
+        self,
+        plan: EvaluationPlan,
+        content: InspectionContent,
+        language: str | None = None,
+        now: datetime | None = None,
     ) -> None:
+        """Without ``now``, it is the visit's end, or else its start: the office knows both."""
         visit = content.time_in
         zone = dates.fixed_zone(visit) if visit else UTC
-        super().__init__(visit, zone, str(visit.timestamp()) if visit else "")
+        super().__init__(None, zone, str(visit.timestamp()) if visit else "")
         self.plan = plan
         self.language = language
-        self.time_out = content.time_out
+        self.time_in, self.time_out = visit, content.time_out
+        self._time = visit
+        self.set_time(now or content.time_out or visit)
         self.answers = dict(content.answers)
-        self._hidden: set[str] = set()
-        self._counts: dict[str, int] = {}
-        self._rows: dict[str, tuple[tuple[int, str], dict[str, int]]] = {}
-        self._rows_counted = 0
+        #: The results that are numbers or truths, by key. ``answers`` has them as text.
+        self.typed_results: dict[str, Scalar] = {}
         #: Why a calculation has no result, by its key.
         self.failures: dict[str, str] = {}
+        self._hidden: set[str] = set()
+        self._counts: dict[str, int] = {}
+        self._rows_counted = 0
         self._earlier_result = ""
+        self._rows: dict[str, tuple[tuple[int, str], dict[str, int]]] = {}
+        self._cells: dict[tuple[QuestionSlot, tuple[str, ...]], AnswerNode] = {}
+        # These two are forgotten whenever what they were worked out from changes.
+        self._reached: dict[tuple[QuestionSlot, tuple[str, ...]], list[InstanceNode]] = {}
+        self._aggregates: dict[Hashable, Value] = {}
         for task in plan.tasks:
-            self._run(task)
+            self._run(task, [()])
         self.refresh_allowance()
 
-    def store(self, key: str, value: str) -> bool:
+    def set_time(self, now: datetime | None) -> list[AnswerNode]:
+        """Move the clock, and give what has changed by that, for ``recalculate``."""
+        before, self._time = self._time, now and dates.in_zone(now, self.zone)
+        changed = [self.plan.clock] if before != self._time else []
+        if (before and before.date()) != (self._time and self._time.date()):
+            changed.append(self.plan.calendar)
+        self._aggregates = {}
+        return [AnswerNode(self, slot, ()) for slot in changed]
+
+    def store(self, cell: AnswerNode, value: str) -> bool:
+        """Keep an answer, or a repeat's row ids. True if that is a change."""
+        self._aggregates.clear()
+        if cell.slot.kind is QuestionKind.REPEAT:
+            self._reached.clear()
+        return self._put(cell.key, value)
+
+    def _put(self, key: str, value: str) -> bool:
         if self.answers.get(key, "") == value:
             return False
         if value:
@@ -121,40 +100,66 @@ class AnswerState(EvaluationEnvironment):
             del self.answers[key]
         return True
 
-    def recalculate(self, changed: Iterable[QuestionSlot]) -> list[EvaluationTask]:
-        """Work out what depends on these slots, and give the tasks whose result changed."""
+    def recalculate(self, changed: Iterable[AnswerNode]) -> dict[EvaluationTask, list[AnswerNode]]:
+        """Work out what depends on these answers, repeats or new rows, and give what changed."""
         self.refresh_allowance()
-        queued = {index for slot in changed for index in self._affected(slot)}
-        waiting = sorted(queued)
-        done = []
+        #: For each task still to run, the rows to run it in.
+        pending: dict[int, set[tuple[str, ...]]] = {}
+        waiting: list[int] = []
+
+        def queue(cell: AnswerNode, after: int) -> None:
+            affected = self.plan.readers.get(cell.slot, set())
+            if cell.slot.kind is QuestionKind.REPEAT:
+                affected = affected | self.plan.tasks_within.get(cell.slot, set())
+            for index in affected:
+                if index > after:
+                    if index not in pending:
+                        heapq.heappush(waiting, index)
+                    rows = rows_affected(self.plan.tasks[index].slot, cell)
+                    pending.setdefault(index, set()).add(rows)
+
+        for cell in changed:
+            queue(cell, -1)
+        done = {}
         while waiting:
             task = self.plan.tasks[position := heapq.heappop(waiting)]
-            if self._run(task):
-                done.append(task)
-                for index in self._affected(task.slot) - queued:
-                    if index > position:
-                        queued.add(index)
-                        heapq.heappush(waiting, index)
+            if cells := self._run(task, [()] if () in pending[position] else pending[position]):
+                done[task] = cells
+                for cell in cells:
+                    queue(cell, position)
         self.refresh_allowance()
         return done
 
-    def _affected(self, slot: QuestionSlot) -> set[int]:
-        readers = self.plan.readers.get(slot, set())
-        if slot.kind is not QuestionKind.REPEAT:
-            return readers
-        return readers | {i for i, task in enumerate(self.plan.tasks) if slot in task.slot.repeats}
-
-    def _run(self, task: EvaluationTask) -> bool:
-        changed = False
-        for cell in self.cells(task.slot):
-            if task.field == "calculation":
-                changed |= self.store(cell.key, self.calculate(cell, "calculation"))
-            elif task.field == "repeat_count":
-                changed |= self._count_rows(cell)
-            elif self.holds(cell, "relevant", failing=True) == (cell.key in self._hidden):
-                self._hidden ^= {cell.key}
-                changed = True
+    def _run(self, task: EvaluationTask, places: Iterable[tuple[str, ...]]) -> list[AnswerNode]:
+        run = {
+            "calculation": self._work_out,
+            "repeat_count": self._count_rows,
+            "relevant": self._show_or_hide,
+        }[task.field]
+        cells = (cell for within in sorted(places) for cell in self.cells(task.slot, within))
+        changed = list(filter(run, cells))
+        if changed:
+            # No task reads its own results, so what its rows shared was right until now.
+            self._aggregates.clear()
+            if task.field != "calculation":
+                self._reached.clear()
         return changed
+
+    def _work_out(self, cell: AnswerNode) -> bool:
+        text, result = self._calculate(cell, "calculation")
+        before = self.typed_results.pop(cell.key, None)
+        if cell.slot.keeps_first_result:
+            # Only the text is kept, so it must be read alike now and when it is loaded again.
+            result = results.read_kept(text, cell.slot, self.plan)
+        if result is not None:
+            self.typed_results[cell.key] = result
+        return self._put(cell.key, text) or result != before
+
+    def _show_or_hide(self, cell: AnswerNode) -> bool:
+        changes = self.holds(cell, "relevant", failing=True) == (cell.key in self._hidden)
+        if changes:
+            self._hidden ^= {cell.key}
+        return changes
 
     def _count_rows(self, cell: AnswerNode) -> bool:
         number = EvaluationContext(self).number(self.calculate(cell, "repeat_count"))
@@ -171,7 +176,7 @@ class AnswerState(EvaluationEnvironment):
             number_tried += 1
             drawn = hashlib.sha256(f"{self.seed} {cell.key} {number_tried}".encode())
             rows[drawn.hexdigest()[:10]] = None
-        self.store(cell.key, " ".join(rows))
+        self._put(cell.key, " ".join(rows))
         self._counts[cell.key] = count
         return before != count
 
@@ -189,39 +194,42 @@ class AnswerState(EvaluationEnvironment):
         paths = [within[: len(slot.repeats)]]
         for repeat in slot.repeats[len(within) :]:
             paths = [(*path, row) for path in paths for row in self.rows(key_of(repeat, path))]
-        return [AnswerNode(self, slot, path) for path in paths]
+        return [self.cell_at(slot, path) for path in paths]
+
+    def cell_at(self, slot: QuestionSlot, rows: tuple[str, ...]) -> AnswerNode:
+        if (cell := self._cells.get((slot, rows))) is None:
+            cell = self._cells[slot, rows] = AnswerNode(self, slot, rows)
+        return cell
 
     def cell(self, key: str) -> AnswerNode | None:
         place = self.plan.locate(key)
-        return AnswerNode(self, place.slot, place.rows) if place else None
+        return self.cell_at(place.slot, place.rows) if place else None
 
     def is_shown(self, cell: AnswerNode) -> bool:
-        slot, rows = cell.slot, cell.rows
-        if self._hidden and any(key_of(gate, rows) in self._hidden for gate in slot.gates):
+        if self._hidden and not self._hidden.isdisjoint(cell.gate_keys):
             return False
-        return not slot.repeats or all(
-            row in self.rows(key_of(repeat, rows))
-            for repeat, row in zip(slot.repeats, rows, strict=False)
-        )
+        return not cell.row_keys or all(row in self.rows(key) for key, row in cell.row_keys)
 
     def shown(
         self, slots: Iterable[QuestionSlot], rows: tuple[str, ...] = ()
     ) -> Iterator[AnswerNode]:
         """What is shown of these slots and all inside them, in order, each row before its own."""
         for slot in slots:
-            cell = AnswerNode(self, slot, rows)
+            cell = self.cell_at(slot, rows)
             if cell.key in self._hidden:
                 continue
             yield cell
             if slot.kind is QuestionKind.REPEAT:
                 for row in self.rows(cell.key):
-                    yield AnswerNode(self, slot, (*rows, row))
+                    yield self.cell_at(slot, (*rows, row))
                     yield from self.shown(slot.children, (*rows, row))
             elif slot.children:
                 yield from self.shown(slot.children, rows)
 
     def _value(self, cell: AnswerNode, tree: Expression, node: InstanceNode | None = None) -> Value:
         self.subject, self.draws = cell.key, 0
+        is_settled = cell.slot.is_settled_at_start and tree is cell.slot.rules["calculation"]
+        self.now = self.time_in if is_settled else self._time
         return value_of(tree, EvaluationContext(self, node or cell, cell))
 
     def holds(self, cell: AnswerNode, field: str, *, failing: bool = False) -> bool:
@@ -234,41 +242,33 @@ class AnswerState(EvaluationEnvironment):
             return failing
 
     def calculate(self, cell: AnswerNode, field: str) -> str:
+        """The answer that a default or a trigger gives. ODK writes a truth there as 1 or 0."""
+        text, result = self._calculate(cell, field)
+        return str(int(result)) if isinstance(result, bool) else text
+
+    def _calculate(self, cell: AnswerNode, field: str) -> tuple[str, Scalar | None]:
         question = cell.slot.question
         if field not in cell.slot.rules:
-            moment = self.time_out if question.source == "end" else self.now
+            moment = self.time_out if question.source == "end" else self.time_in
             text = dates.write(moment, with_time=True) if question.source else ""
-            return text[:10] if question.source == "today" else text
-        self._earlier_result = cell.value if field == "calculation" else ""
+            return text[:10] if question.source == "today" else text, None
+        if field == "calculation" and cell.slot.keeps_first_result:
+            self._earlier_result = self.first_result(cell)
         self.failures.pop(cell.key, None)
         try:
-            return self._as_answer(question.kind, self._value(cell, cell.slot.rules[field]))
+            value = self._value(cell, cell.slot.rules[field])
+            return results.as_answer(question.kind, value, self)
         except _Kept:
-            return cell.value
+            return cell.value, None
         except ExpressionError as error:
             self.failures[cell.key] = error.message
-            return ""
+            return "", None
         finally:
             self._earlier_result = ""
 
-    def _as_answer(self, kind: QuestionKind, value: Value) -> str:
-        if isinstance(value, float) and not math.isfinite(value):
-            return ""
-        if kind in (QuestionKind.DATE, QuestionKind.DATETIME, QuestionKind.TIME):
-            moment = dates.from_days(EvaluationContext(self).number(value), self.zone)
-            if kind is QuestionKind.TIME and moment is None:
-                moment = dates.read_time(as_text(value), self.zone)
-            text = dates.write(moment, with_time=True)
-            return {QuestionKind.DATE: text[:10], QuestionKind.TIME: text[11:19]}.get(
-                kind, text[:19]
-            )
-        if kind is QuestionKind.INTEGER:
-            number = EvaluationContext(self).number(value)
-            return str(int(number)) if math.isfinite(number) else ""
-        if isinstance(value, float) and not value.is_integer():
-            # 0.1 + 0.2 is 0.3 on a report, and computers' last digits may differ.
-            value = float(f"{value:.15g}")
-        return as_text(value)
+    def first_result(self, cell: AnswerNode) -> str:
+        """What ``once()`` keeps. It has nothing to keep until its question is shown."""
+        return cell.value if self.is_shown(cell) else ""
 
     def offered(self, cell: AnswerNode, among: Sequence[str] | None = None) -> list[QuestionChoice]:
         """The choices that pass the question's filter, or just those of ``among`` that do."""
@@ -283,12 +283,20 @@ class AnswerState(EvaluationEnvironment):
             if among is not None and choice.name not in among:
                 continue
             try:
-                is_other = choice.name == OTHER and not choice.columns
-                if is_other or as_truth(self._value(cell, rule, item)):
+                if self.is_unfiltered(choice, name) or as_truth(self._value(cell, rule, item)):
                     passing.append(choice)
             except ExpressionError:
                 passing.append(choice)
         return passing
+
+    def is_unfiltered(self, choice: QuestionChoice, list_name: str) -> bool:
+        """Whether it is the choice that ``or_other`` added to the list."""
+        return choice.name == OTHER and list_name.endswith(f"+{OTHER}")
+
+    def chosen(self, cell: AnswerNode, name: str) -> QuestionChoice | None:
+        """The question's choice of this name. Of two, the one that its filter offers."""
+        offered = self.offered(cell, [name]) if cell.slot.has_twin_choices else []
+        return offered[0] if offered else cell.slot.choices.get(name)
 
     def words(self, cell: AnswerNode, words: Words) -> str:
         """A label or hint in the reader's language, with answers filled in."""
@@ -301,46 +309,115 @@ class AnswerState(EvaluationEnvironment):
         try:
             value = self._value(cell, parse(expression))
             node = value[0] if isinstance(value, list) and value else None
-            if isinstance(node, AnswerNode) and (choice := node.slot.choices.get(node.value)):
+            if isinstance(node, AnswerNode) and (choice := self.chosen(node, node.value)):
                 return self.plan.checklist.words(choice.label, self.language) or choice.name
-            return as_text(value)
+            return node.value if isinstance(node, AnswerNode) and node.text() else as_text(value)
         except ExpressionError:
             return ""
 
     # What expressions can reach.
 
+    def text_of(self, cell: AnswerNode) -> str:
+        return results.read_text(cell.slot.kind, cell.value)
+
+    def scalar_of(self, cell: AnswerNode) -> Scalar:
+        if cell.slot.derived:
+            result = self.typed_results.get(cell.key)
+            return cell.text() if result is None else result
+        return results.read_answer(cell.slot.kind, cell.text())
+
     def nodes(self, slot: QuestionSlot, within: tuple[str, ...]) -> list[InstanceNode]:
-        cells = self.cells(slot, within)
-        self.spend(1 + len(cells))
-        cells = [cell for cell in cells if self.is_shown(cell)]
-        if slot.kind is QuestionKind.REPEAT:
-            cells = [
-                AnswerNode(self, slot, (*c.rows, row)) for c in cells for row in self.rows(c.key)
-            ]
-            self.spend(len(cells))
-        return list(cells)
+        """What is shown of a slot under these rows. For a repeat, its rows."""
+        found = self._reached.get((slot, within))
+        if found is None:
+            cells = [cell for cell in self.cells(slot, within) if self.is_shown(cell)]
+            if slot.kind is QuestionKind.REPEAT:
+                cells = [self.cell_at(slot, (*c.rows, r)) for c in cells for r in self.rows(c.key)]
+            found = self._reached[slot, within] = list(cells)
+        self.spend(1 + len(found))
+        return found
 
-    def shared_rows(self, slot: QuestionSlot, cell: AnswerNode) -> tuple[str, ...]:
-        """The rows around a cell that are also around a slot."""
-        around = zip(slot.repeats, (*cell.slot.repeats, cell.slot), cell.rows, strict=False)
-        return tuple(row for theirs, ours, row in around if theirs is ours)
-
-    def named(self, name: str, origin: InstanceNode | None) -> list[InstanceNode]:
+    def named(
+        self, name: str, context: EvaluationContext, *, every_row: bool = False
+    ) -> list[InstanceNode]:
         slot = self.plan.names[name][0]
-        return self.nodes(
-            slot, self.shared_rows(slot, origin) if isinstance(origin, AnswerNode) else ()
-        )
+        if slot.kind is QuestionKind.REPEAT and not (slot.repeats or every_row):
+            return list(self._nodes_near(slot, (), context))
+        return self.nodes(slot, self._rows_seen(slot, context) if slot.repeats else ())
+
+    def _rows_seen(self, slot: QuestionSlot, context: EvaluationContext) -> tuple[str, ...]:
+        """The rows that a name is read in: the origin's, or in a predicate the tested node's."""
+        origin, node = context.origin, context.node
+        if not isinstance(origin, AnswerNode):
+            return ()
+        own = shared_rows(slot, origin)
+        if node is not origin and isinstance(node, AnswerNode):
+            tested = shared_rows(slot, node)
+            is_sibling = node.slot.kind not in CONTAINERS and node.slot.repeats == slot.repeats
+            if len(tested) > len(own) or is_sibling:
+                return tested
+        self.own_row_reads += bool(own)
+        return own
+
+    def children_near(
+        self, parent: InstanceNode, name: str | None, context: EvaluationContext
+    ) -> Sequence[InstanceNode]:
+        assert isinstance(parent, AnswerNode)
+        slots = (slot for slot in parent.slot.children if name in (None, slot.question.name))
+        return [n for slot in slots for n in self._nodes_near(slot, parent.rows, context)]
+
+    def _nodes_near(
+        self, slot: QuestionSlot, within: tuple[str, ...], context: EvaluationContext
+    ) -> Sequence[InstanceNode]:
+        viewer = context.node if isinstance(context.node, AnswerNode) else context.origin
+        if context.origin and isinstance(viewer, AnswerNode) and slot.kind is QuestionKind.REPEAT:
+            rows = viewer.rows[: len(within) + 1]
+            is_inside = slot in (*viewer.slot.repeats, viewer.slot)
+            if is_inside and len(rows) > len(within) and rows[:-1] == within:
+                self.own_row_reads += viewer is context.origin
+                row = self.cell_at(slot, rows)
+                return [row] if self.is_shown(row) else []
+        return self.nodes(slot, within)
+
+    def indexed_row(
+        self, rows: list[InstanceNode], number: float, origin: InstanceNode | None
+    ) -> InstanceNode | None:
+        """Rows are counted within the origin's outer rows, and less than 1 means the first."""
+        if rows and isinstance(rows[0], AnswerNode) and isinstance(origin, AnswerNode):
+            own = shared_rows(rows[0].slot, origin)
+            self.own_row_reads += 1
+            rows = [r for r in rows if isinstance(r, AnswerNode) and r.rows[: len(own)] == own]
+        return super().indexed_row(rows, number if number >= 1 else 1, origin)
+
+    def shared_between_rows(
+        self, key: Hashable, context: EvaluationContext, work_out: Callable[[], Value]
+    ) -> Value:
+        origin = context.origin
+        if not (isinstance(origin, AnswerNode) and origin.rows):
+            return work_out()
+        key = key, origin.slot, self.now
+        if (value := self._aggregates.get(key)) is None:
+            reads = self.own_row_reads
+            value = work_out()
+            if reads == self.own_row_reads:
+                self._aggregates[key] = value
+        return value
 
     def root(self) -> list[InstanceNode]:
-        return [AnswerNode(self, self.plan.root, ())]
+        return [self.cell_at(self.plan.root, ())]
 
     def instance(self, name: str) -> list[InstanceNode]:
         if name not in self.plan.checklist.lists:
             return super().instance(name)
         return [self.plan.list_tree(name)]
 
-    def choice_label(self, question: str, choice: str) -> str:
-        found = self.plan.names[question][0].choices.get(choice)
+    def choice_label(self, question: str, choice: str, context: EvaluationContext) -> str:
+        slot = self.plan.names[question][0]
+        cells = self.cells(slot, self._rows_seen(slot, context))
+        # The question's filter is worked out in the middle of the rule that asked.
+        interrupted = self.subject, self.draws, self.now
+        found = self.chosen(cells[0], choice) if cells else slot.choices.get(choice)
+        self.subject, self.draws, self.now = interrupted
         return self.plan.checklist.words(found.label) if found else ""
 
     def translation(self, text_id: str) -> str:

@@ -6,7 +6,8 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Final
 
-from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerNode
+from holdfast.checklists.answer_nodes import AnswerNode
+from holdfast.checklists.answer_state import ROWS_LIMIT
 from holdfast.checklists.evaluation_plan import ROW_ID
 from holdfast.checklists.expressions.geometry import read_points
 from holdfast.checklists.expressions.values import as_text
@@ -137,7 +138,12 @@ def broken_rule(cell: AnswerNode) -> str:
         if {choice.name for choice in state.offered(cell, chosen)} != set(chosen):
             message = _("The answer to “{label}” is no longer among its choices. Choose again.")
             return message.format(label=label_of(cell))
-    if "constraint" in slot.rules and not state.holds(cell, "constraint"):
+    # As in ODK, only what is asked has a constraint: nobody could put the rest right.
+    if (
+        "constraint" in slot.rules
+        and slot.kind not in UNSEEN
+        and not state.holds(cell, "constraint")
+    ):
         usual = _("The answer to “{label}” is not one that the checklist allows.")
         return _worded(cell, question.constraint_message, usual)
     return ""

@@ -19,7 +19,8 @@ from holdfast.checklists.model import (
     QuestionChoice,
     QuestionKind,
 )
-from holdfast.checklists.question_slots import ALWAYS, QuestionSlot, ReferenceFinder
+from holdfast.checklists.question_slots import ALWAYS, QuestionSlot
+from holdfast.checklists.references import ReferenceFinder
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
@@ -33,6 +34,8 @@ FILLED_IN: Final = re.compile(
 )
 ROW_ID: Final = re.compile(r"[A-Za-z0-9_:-]{1,80}")
 VISIT_TIMES: Final = frozenset({"start", "end", "today"})
+#: Begins the name, and the key, of an answer that was copied from the last saved inspection.
+LAST_SAVED: Final = "last-saved#"
 _ROW: Final = re.compile(r"\[([^\[\]]*)\]\.")
 _RULE_FIELDS: Final = (
     "relevant",
@@ -76,6 +79,15 @@ class EvaluationPlan:
     def __init__(self, checklist: Checklist) -> None:
         self.checklist = checklist
         self.root = QuestionSlot(Question(name="data", kind=QuestionKind.GROUP))
+        #: What ``now()`` and ``today()`` read, as if they were questions.
+        self.clock, self.calendar = (
+            QuestionSlot(Question(name=name, kind=QuestionKind.METADATA), self.root)
+            for name in ("now", "today")
+        )
+        #: Rules that run, but likely not as they were meant: the question, its field and why.
+        self.warnings: list[tuple[Question, str, str]] = []
+        #: For each question that a rule reads from the last saved inspection, its copy.
+        self.last_saved: dict[QuestionSlot, QuestionSlot] = {}
         #: Every question, group and repeat, in order.
         self.slots: list[QuestionSlot] = []
         self.names: dict[str, list[QuestionSlot]] = {}
@@ -91,6 +103,7 @@ class EvaluationPlan:
             for name, names in self._choices.items()
         }
         self._allowance = _READING_LIMIT
+        self._read_only_sources: dict[QuestionSlot, set[QuestionSlot]] = {}
         self._trees: dict[str, ChoiceListNode] = {}
         _check_size(checklist)
         self._add(self.root, checklist.questions, 1)
@@ -108,6 +121,36 @@ class EvaluationPlan:
             for source in reads[task]:
                 for each in source.lineage():
                     self.readers[each].add(index)
+            for gate in _gates_read_by(task):
+                self.readers[gate].add(index)
+
+    def slot_named(self, name: str) -> QuestionSlot:
+        """What ``${name}`` names."""
+        if name not in self.names and name.startswith(LAST_SAVED):
+            original = self.slot_named(name.removeprefix(LAST_SAVED))
+            self.names[name] = [self._last_saved_copy(original)]
+        found = self.names.get(name, [])
+        if len(found) == 1:
+            return found[0]
+        if found:
+            message = _("More than one question is named “{name}”. Rename one.")
+        else:
+            message = _("There is no question named “{name}”.")
+        raise ExpressionError(message.format(name=name))
+
+    def _last_saved_copy(self, original: QuestionSlot) -> QuestionSlot:
+        """A slot that has a key, and so travels with the answers, but no place on the form."""
+        if original not in self.last_saved:
+            repeats = tuple(map(self._last_saved_copy, original.repeats))
+            kind = original.kind if original.kind is QuestionKind.REPEAT else QuestionKind.METADATA
+            key = original.key if repeats else LAST_SAVED + original.key
+            question = Question(name=original.question.name, kind=kind)
+            parent = repeats[-1] if repeats else None
+            copy = QuestionSlot(question, parent or self.root, key=key, repeats=repeats)
+            if parent:
+                parent.children.append(copy)
+            self.last_saved[original] = self._keys.setdefault(parent, {})[key] = copy
+        return self.last_saved[original]
 
     def locate(self, key: str) -> AnswerLocation | None:
         if slot := self.top.get(key):
@@ -159,6 +202,19 @@ class EvaluationPlan:
     def derived(self) -> list[QuestionSlot]:
         return [slot for slot in self.slots if slot.derived]
 
+    @cached_property
+    def tasks_within(self) -> dict[QuestionSlot, set[int]]:
+        """For each repeat, the positions in ``tasks`` of those that its rows hold."""
+        within = defaultdict(set)
+        for index, task in enumerate(self.tasks):
+            for repeat in task.slot.repeats:
+                within[repeat].add(index)
+        return within
+
+    @cached_property
+    def has_rules(self) -> bool:
+        return any(slot.rules for slot in self.slots)
+
     def _add(self, parent: QuestionSlot, questions: tuple[Question, ...], depth: int) -> None:
         seen = set()
         for question in questions:
@@ -178,6 +234,8 @@ class EvaluationPlan:
             slot.derived = bool(question.calculation and not question.triggers) or (
                 question.kind is QuestionKind.METADATA and question.source in VISIT_TIMES
             )
+            listed = self.checklist.lists.get(question.choices, ())
+            slot.has_twin_choices = len(slot.choices) < len(listed)
             parent.children.append(slot)
             self.slots.append(slot)
             self.names.setdefault(question.name, []).append(slot)
@@ -245,10 +303,18 @@ class EvaluationPlan:
                 continue
             sources = self._sources(slot, field, text)
             slot.rules[field] = read(text)
+            if field == "read_only":
+                self._read_only_sources[slot] = sources
+            if field == "calculation" and slot.derived and sources <= {self.clock, self.calendar}:
+                slot.is_settled_at_start, sources = True, set()
             if field in ("relevant", "repeat_count") or (field == "calculation" and slot.derived):
                 tasks.append((EvaluationTask(slot, field), sources))
             elif field not in ("calculation", "default_expression"):
                 self._watch(slot, sources)
+        for group in slot.lineage()[1:]:
+            if "read_only" in group.rules:
+                self._watch(slot, self._read_only_sources[group])
+                slot.reads_other_rows |= group.reads_other_rows
         for field in ("label", "hint", "required_message", "constraint_message"):
             for words in getattr(question, field).values():
                 for text in FILLED_IN.findall(words):
@@ -260,7 +326,7 @@ class EvaluationPlan:
                 self.triggered[source].append(slot)
         return tasks
 
-    def _spend(self, work: int) -> None:
+    def spend(self, work: int) -> None:
         self._allowance -= work
         if self._allowance < 0:
             raise ExpressionError(_("The checklist's expressions are too long in all. Split it."))
@@ -271,13 +337,25 @@ class EvaluationPlan:
                 self.watchers[each].add(slot)
 
     def _sources(self, slot: QuestionSlot, field: str, text: str) -> set[QuestionSlot]:
-        reading = ReferenceFinder(self.checklist, self.names, self.root, slot, self._spend)
+        finder = ReferenceFinder(self, slot)
         try:
-            self._spend(len(text))
-            reading.read(read(text), [] if field == "choice_filter" else [slot])
+            self.spend(len(text))
+            found = finder.read(read(text), [] if field == "choice_filter" else [slot])
+            if field not in (*_RULE_FIELDS, "trigger"):
+                for each in found:
+                    finder.read_choice_label(each)
         except ExpressionError as error:
             raise InvalidChecklist(slot.question, field, error.message) from None
-        return reading.slots
+        self.warnings += [(slot.question, field, each) for each in dict.fromkeys(finder.warnings)]
+        slot.reads_other_rows |= finder.reads_other_rows
+        slot.keeps_first_result |= field == "calculation" and "once" in finder.functions
+        times = {"now": self.clock, "today": self.calendar}
+        return finder.slots | {times[name] for name in finder.functions & times.keys()}
+
+
+def _gates_read_by(task: EvaluationTask) -> tuple[QuestionSlot, ...]:
+    """``once()`` keeps a result only while it is shown."""
+    return task.slot.gates if task.field == "calculation" and task.slot.keeps_first_result else ()
 
 
 def _check_size(checklist: Checklist) -> None:
@@ -301,6 +379,7 @@ def _in_order(reads: dict[EvaluationTask, set[QuestionSlot]]) -> list[Evaluation
         before = {each for source in sources for slot in source.lineage() for each in own[slot]}
         counts = (EvaluationTask(repeat, "repeat_count") for repeat in task.slot.repeats)
         before.update(count for count in counts if count in reads)
+        before.update(EvaluationTask(gate, "relevant") for gate in _gates_read_by(task))
         sorter.add(task, *sorted(before, key=positions.__getitem__))
     try:
         return list(sorter.static_order())

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Final
 
 from holdfast.checklists import answers
-from holdfast.checklists.answer_state import AnswerNode, AnswerState
+from holdfast.checklists.answer_nodes import AnswerNode
+from holdfast.checklists.answer_state import AnswerState
 from holdfast.checklists.evaluation_plan import FILLED_IN, plan_for
 from holdfast.checklists.model import UNSEEN, Checklist, QuestionKind
 from holdfast.domain.content import Finding, InspectionContent

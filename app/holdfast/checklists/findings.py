@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from holdfast.checklists import answers, finding_locations
-from holdfast.checklists.answer_state import AnswerNode
+from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.model import Compliance, ComplianceStandard
 from holdfast.domain.content import Finding
 
@@ -13,7 +13,7 @@ from holdfast.domain.content import Finding
 def raised_by(cell: AnswerNode, earlier: Iterable[Finding]) -> Finding:
     """The finding as the checklist fills it in."""
     standard = cell.slot.question.standard or ComplianceStandard()
-    visit, days = cell.state.now, standard.days
+    visit, days = cell.state.time_in, standard.days
     label = finding_locations.RowLabels(cell.state).around(cell.key)
     return Finding(
         id=str(uuid.uuid4()),

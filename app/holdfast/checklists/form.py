@@ -1,9 +1,9 @@
 """A checklist being filled in. It has no window and saves nothing: read ``content`` for that."""
 
-import secrets
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from holdfast.checklists import (
@@ -14,12 +14,13 @@ from holdfast.checklists import (
     input_parsing,
     validation,
 )
-from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerNode, AnswerState
-from holdfast.checklists.evaluation_plan import plan_for
+from holdfast.checklists.answer_effects import AnswerEffects
+from holdfast.checklists.answer_nodes import AnswerNode, shared_rows
+from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerState
+from holdfast.checklists.evaluation_plan import LAST_SAVED, plan_for
 from holdfast.checklists.form_items import FormItem, FormSection
 from holdfast.checklists.input_parsing import LocaleNotation
 from holdfast.checklists.model import CONTAINERS, FILES, UNSEEN, Checklist, Compliance, QuestionKind
-from holdfast.checklists.question_slots import QuestionSlot
 from holdfast.domain import limits
 from holdfast.domain.content import Finding, InspectionContent, Photo
 from holdfast.domain.errors import Refused, ValidationProblem
@@ -46,8 +47,13 @@ class ChecklistForm:
         *,
         earlier: Iterable[Finding] = (),
         notation: LocaleNotation | None = None,
+        clock: Callable[[], datetime] | None = None,
     ) -> None:
-        """``position`` is the site's latitude and longitude; ``earlier``, last visit's findings."""
+        """``position`` is the site's latitude and longitude; ``earlier``, last visit's findings.
+
+        Without a ``clock``, time stands at the visit's end, or else at its start.
+        """
+        self.clock = clock
         self.checklist = checklist
         self.position = position
         self.earlier = tuple(earlier)
@@ -65,39 +71,56 @@ class ChecklistForm:
 
     def _load(self, content: InspectionContent, language: str | None) -> None:
         self._content = content
-        self._state = AnswerState(self._plan, content, language)
-        self._rows_met = {(*cell.rows, row) for cell, row in self._counted_rows()}
+        self._state = validation.state_of(self.checklist, content, language, self._now())
         self._progress.clear()
         #: By question, the row's label that its findings' locations begin with.
         self._row_labels = self._current_row_labels()
 
+    def _now(self) -> datetime | None:
+        """A visit that ended on an earlier day is only being put right, and keeps its time."""
+        now, ended = self.clock and self.clock(), self._content.time_out
+        return ended if now is None or (ended and ended.date() < now.date()) else now
+
     @property
     def content(self) -> InspectionContent:
-        """The draft, hidden answers included. ``rules.finalise`` makes it ready to sign."""
+        """The draft, hidden answers included. ``finalise`` makes it ready to sign."""
         return self._content.replace(answers=dict(self._state.answers))
+
+    def as_if_ended(self) -> InspectionContent:
+        """The draft with the time out that signing would give it, which ``now()`` will read."""
+        content = self.content
+        return content if self._state.is_first_release else content.replace(time_out=self._now())
 
     def update(self, **fields: Any) -> None:
         """Change what lies outside the checklist, such as the verdict, notes or times."""
         self._content = self.content.replace(**fields)
-        if fields.keys() & {"time_in", "time_out", "answers"}:
-            self._state = AnswerState(self._plan, self._content, self._state.language)
-            self._progress.clear()
+        if self._state.is_first_release or fields.keys() & {"time_in", "time_out", "answers"}:
+            self._load(self._content, self._state.language)
 
     def use_language(self, language: str | None) -> None:
         self._state.language = language
         self._progress.clear()
 
-    def begin(self, metadata: Mapping[str, str] | None = None) -> None:
-        """Give a new inspection its defaults, and metadata such as username and deviceid."""
+    def begin(
+        self,
+        metadata: Mapping[str, str] | None = None,
+        last_saved: Mapping[str, str] | None = None,
+    ) -> None:
+        """Give a new inspection its first rows and defaults, and metadata such as username.
+
+        ``last_saved`` has the answers that ``${last-saved#name}`` reads.
+        """
+        effects = self._start_change(given=set(self._content.answers))
         known = {"start-geopoint": self.site_point, **(metadata or {})}
         for slot in self._plan.slots:
             if slot.kind is QuestionKind.METADATA and (value := known.get(slot.question.source)):
                 for cell in self._state.cells(slot):
-                    self._state.store(cell.key, cell.value or clean_text(value))
-                self._state.recalculate([slot])
-        self._rows_met.clear()
-        self._progress.clear()
-        self._settle(self._fill_defaults(self._plan.root, ()))
+                    effects.store(cell, cell.value or clean_text(value))
+        for key, value in (last_saved or {}).items():
+            if (copy := self._state.cell(LAST_SAVED + key)) and not copy.value:
+                effects.store(copy, value)
+        effects.begin()
+        self._finish_change(effects)
 
     # What to show
 
@@ -128,7 +151,7 @@ class ChecklistForm:
         source, state = self._cell(key), self._state
         tasks = (self._plan.tasks[n] for n in sorted(self._plan.readers.get(source.slot, ())))
         slots = (t.slot for t in tasks if t.field == "relevant" and t.slot.kind not in UNSEEN)
-        cells = (c for slot in slots for c in state.cells(slot, state.shared_rows(slot, source)))
+        cells = (c for slot in slots for c in state.cells(slot, shared_rows(slot, source)))
         return [cell.key for cell in cells if not state.is_shown(cell)]
 
     def section_holding(self, key: str) -> str | None:
@@ -136,7 +159,8 @@ class ChecklistForm:
         return self._holding.get(place.slot.lineage()[-1]) if place else None
 
     def problems(self) -> list[ValidationProblem]:
-        return validation.answer_problems(self.checklist, self.content, complete=True)
+        final = validation.finalise(self.checklist, self.as_if_ended())
+        return validation.answer_problems(self.checklist, final, complete=True)
 
     def assessment(self) -> validation.ChecklistScore:
         return validation.assessment_of(self._state, self._content.findings)
@@ -203,22 +227,16 @@ class ChecklistForm:
             raise _refusal(
                 cell, _("“{label}” has the most rows allowed, {limit}."), limit=ROWS_LIMIT
             )
-        row = secrets.token_hex(5)
-        self._state.store(key, f"{cell.value} {row}".strip())
-        self._state.recalculate([cell.slot])
-        self._progress.clear()
-        self._settle(self._fill_defaults(cell.slot, (*cell.rows, row)))
+        effects = self._start_change()
+        row = effects.add_row(self._cell(key))
+        self._finish_change(effects)
         return row
 
     def remove_row(self, key: str, row: str) -> FormChange:
         """Delete a row with its answers, files and findings. ``key`` may be the row's own."""
         key = key.removesuffix(f"[{row}]")
-        cell = self._own_rows(key)
-        inside = f"{key}[{row}]."
-        self._progress.clear()
-        for each in [each for each in self._state.answers if each.startswith(inside)]:
-            self._state.store(each, "")
-        self._state.store(key, " ".join(each for each in cell.value.split() if each != row))
+        effects, inside = self._start_change(), f"{key}[{row}]."
+        effects.remove_row(self._own_rows(key), row)
         content = self._content
         self._content = content.replace(
             photos=tuple(each for each in content.photos if not each.question.startswith(inside)),
@@ -228,7 +246,7 @@ class ChecklistForm:
                 if each.carried_from or not each.question.startswith(inside)
             ),
         )
-        return FormChange(self._settle([cell.slot]).keys, layout=True, findings=True)
+        return FormChange(self._finish_change(effects).keys, layout=True, findings=True)
 
     # Findings
 
@@ -335,56 +353,43 @@ class ChecklistForm:
         self._content = self._content.replace(photos=others + files)
 
     def _answer(self, given: list[tuple[AnswerNode, str]]) -> FormChange:
+        effects = self._start_change()
+        for cell, value in given:
+            effects.answer(self._cell(cell.key), value)
+        return self._finish_change(effects)
+
+    def _start_change(self, given: Iterable[str] = ()) -> AnswerEffects:
+        state = self._state
+        if state.is_first_release:
+            # Its signatures end with this change, and so does the reason for the old rules.
+            self._state = AnswerState(self._plan, self.content, state.language, self._now())
+            self._progress.clear()
+        effects = AnswerEffects(self._state, set(given))
+        effects.moves_questions = state.is_first_release
+        effects.recalculate(self._state.set_time(self._now() or self._content.time_in))
+        return effects
+
+    def _finish_change(self, effects: AnswerEffects) -> FormChange:
+        """Have the findings and the progress follow, and say what to draw again."""
+        effects.fill_counted_rows()
         before = self._content.findings
-        changed = [cell for cell, value in given if self._state.store(cell.key, value)]
-        self._follow(changed)
-        change = self._settle([cell.slot for cell in changed], changed)
-        found = change.findings or before != self._content.findings
-        return FormChange(change.keys, change.layout, found)
-
-    def _follow(self, cells: Iterable[AnswerNode]) -> None:
-        for cell in cells:
-            if answers.is_judged(cell.slot):
-                listed = findings.following(cell, self._content.findings, self.earlier)
-                self._content = self._content.replace(findings=listed)
-
-    def _settle(self, slots: list[QuestionSlot], given: Iterable[AnswerNode] = ()) -> FormChange:
-        """Bring everything that depends on these slots up to date."""
-        state, touched = self._state, set(slots)
-        done = state.recalculate(slots)
-        for source in given:
-            for slot in self._plan.triggered.get(source.slot, ()):
-                for cell in state.cells(slot, state.shared_rows(slot, source)):
-                    if state.store(cell.key, state.calculate(cell, "calculation")):
-                        self._follow([cell])
-                touched.add(slot)
-                done += state.recalculate([slot])
-        while new := [
-            (cell.slot, (*cell.rows, row))
-            for cell, row in self._counted_rows()
-            if (*cell.rows, row) not in self._rows_met
-        ]:
-            for slot, rows in new:
-                self._rows_met.add(rows)
-                self._progress.clear()
-                self._fill_defaults(slot, rows)
-        touched.update(task.slot for task in done)
-        self._follow(
-            cell for task in done if task.field == "calculation" for cell in state.cells(task.slot)
-        )
-        watchers = {each for slot in touched for each in self._plan.watchers.get(slot, ())}
-        for slot in (*touched, *filter(form_items.may_change_progress, watchers)):
-            if slot.kind not in UNSEEN:
-                self._progress.pop(self._holding.get(slot.lineage()[-1], ""), None)
-        touched |= watchers
-        cells = (cell for slot in touched if slot.kind not in UNSEEN for cell in state.cells(slot))
+        judged = [cell for cell in effects.answered if answers.is_judged(cell.slot)]
+        for cell in judged:
+            listed = findings.following(cell, self._content.findings, self.earlier)
+            self._content = self._content.replace(findings=listed)
+        changed = {cell for cell in effects.changed if cell.slot.kind not in UNSEEN}
+        watchers = {cell for cell in effects.watchers() if cell.slot.kind not in UNSEEN}
+        slots, watching = {cell.slot for cell in changed}, {cell.slot for cell in watchers}
+        for slot in (*slots, *filter(form_items.may_change_progress, watching)):
+            self._progress.pop(self._holding.get(slot.lineage()[-1], ""), None)
         # A row's heading has no key of its own here, so its label changes with the layout.
-        layout = any(task.field != "calculation" for task in done) or any(
-            slot.kind is QuestionKind.REPEAT for slot in touched
+        layout = effects.moves_questions or any(
+            slot.kind is QuestionKind.REPEAT for slot in slots | watching
         )
-        keys = frozenset(cell.key for cell in cells if state.is_shown(cell))
-        judged = any(answers.is_judged(task.slot) for task in done)
-        return FormChange(keys, layout, self._follow_row_labels() or layout or judged)
+        keys = frozenset(cell.key for cell in changed | watchers if self._state.is_shown(cell))
+        relabelled = self._follow_row_labels()
+        found = relabelled or layout or before != self._content.findings
+        return FormChange(keys, layout, found or any(cell.slot.derived for cell in judged))
 
     def _current_row_labels(self) -> dict[str, str]:
         labels = finding_locations.RowLabels(self._state)
@@ -404,25 +409,6 @@ class ChecklistForm:
         if listed != before:
             self._content = self._content.replace(findings=listed)
         return listed != before
-
-    def _counted_rows(self) -> list[tuple[AnswerNode, str]]:
-        cells = (cell for slot in self._plan.counted for cell in self._state.cells(slot))
-        return [(cell, row) for cell in cells for row in self._state.rows(cell.key)]
-
-    def _fill_defaults(self, container: QuestionSlot, rows: tuple[str, ...]) -> list[QuestionSlot]:
-        filled = []
-        for slot in container.children:
-            question, cell = slot.question, AnswerNode(self._state, slot, rows)
-            if slot.kind is QuestionKind.GROUP:
-                filled += self._fill_defaults(slot, rows)
-            elif (question.default or question.default_expression) and not cell.value:
-                value = question.default or self._state.calculate(cell, "default_expression")
-                if value and not slot.derived and not answers.misfit(cell, value):
-                    self._state.store(cell.key, value)
-                    self._follow([cell])
-                    self._state.recalculate([slot])
-                    filled.append(slot)
-        return filled
 
 
 def _refusal(cell: AnswerNode, message: str, **fields: object) -> Refused:

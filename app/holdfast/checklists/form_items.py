@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from holdfast.checklists import answers
-from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerNode, AnswerState
+from holdfast.checklists.answer_nodes import AnswerNode
+from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerState
 from holdfast.checklists.evaluation_plan import EvaluationPlan
 from holdfast.checklists.model import (
     CHOICES,
@@ -99,11 +100,16 @@ def section_of(state: AnswerState, key: str, slots: list[QuestionSlot]) -> FormS
 
 def may_change_progress(slot: QuestionSlot) -> bool:
     """Whether its section's title or counts can follow from another question's answer."""
-    return slot.kind in CONTAINERS or bool(slot.question.required or slot.question.read_only)
+    may_lock = any(each.question.read_only for each in slot.lineage())
+    return slot.kind in CONTAINERS or bool(slot.question.required) or may_lock
 
 
 def is_read_only(cell: AnswerNode) -> bool:
-    return cell.slot.derived or cell.state.holds(cell, "read_only")
+    """It is if it is worked out, or if it or a group around it says so."""
+    around: AnswerNode | None = cell
+    while around and not (around.slot.question.read_only and cell.state.holds(around, "read_only")):
+        around = around.parent()
+    return cell.slot.derived or around is not None
 
 
 def item_of(cell: AnswerNode, content: InspectionContent) -> FormItem:

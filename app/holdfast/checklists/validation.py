@@ -3,12 +3,15 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import groupby
 
-from holdfast.checklists import answers
-from holdfast.checklists.answer_state import AnswerNode, AnswerState
-from holdfast.checklists.evaluation_plan import FILLED_IN, plan_for
+from holdfast.checklists import answers, results
+from holdfast.checklists.answer_nodes import AnswerNode
+from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.evaluation_plan import FILLED_IN, LAST_SAVED, EvaluationPlan, plan_for
 from holdfast.checklists.finding_locations import RowLabels
+from holdfast.checklists.first_release import FirstReleaseState, may_be_from_first_release
 from holdfast.checklists.model import CONTAINERS, FILES, UNSEEN, Checklist, Compliance, QuestionKind
 from holdfast.domain.content import Finding, InspectionContent, Verdict, verdict_for
 from holdfast.domain.errors import ValidationProblem
@@ -48,18 +51,40 @@ class ShownAnswer:
     meaning: Compliance | None = None
 
 
+def state_of(
+    checklist: Checklist,
+    content: InspectionContent,
+    language: str | None = None,
+    now: datetime | None = None,
+) -> AnswerState:
+    """The answers under today's rules, or under those of 0.1.0 if they were signed there."""
+    plan = plan_for(checklist)
+    if content.signatures and plan.has_rules and may_be_from_first_release(content):
+        state = FirstReleaseState(plan, content, language)
+        fingerprint = _final(state, content).fingerprint()
+        if any(each.fingerprint == fingerprint for each in content.signatures):
+            return state
+    return AnswerState(plan, content, language, now)
+
+
 def finalise(checklist: Checklist, content: InspectionContent) -> InspectionContent:
     """The content as it is signed and sent: recalculated, and without what is hidden.
 
     An answer to no question stays, for ``answer_problems`` to name.
     """
-    state = AnswerState(plan_for(checklist), content)
+    content = _final(state_of(checklist, content), content)
+    if content.verdict_reason and not content.verdict_is_milder:
+        content = content.replace(verdict_reason="")
+    return content
+
+
+def _final(state: AnswerState, content: InspectionContent) -> InspectionContent:
     kept = {}
     for key, value in state.answers.items():
         cell = state.cell(key)
         if cell and cell.slot.question.repeat_count:
             value = " ".join(state.rows(key))
-        if value and (cell is None or state.is_shown(cell)):
+        if value and (cell is None or (state.is_shown(cell) and not _is_spent(cell))):
             kept[key] = value
     findings = tuple(each for each in content.findings if finding_stands(state, each))
     photos = tuple(
@@ -69,9 +94,14 @@ def finalise(checklist: Checklist, content: InspectionContent) -> InspectionCont
     )
     if (kept, findings, photos) != (content.answers, content.findings, content.photos):
         content = content.replace(answers=kept, findings=findings, photos=photos)
-    if content.verdict_reason and not content.verdict_is_milder:
-        content = content.replace(verdict_reason="")
     return content
+
+
+def _is_spent(cell: AnswerNode) -> bool:
+    """Whether it was copied from the last saved inspection only to be a default."""
+    plan = cell.state.plan
+    is_read = cell.slot in plan.readers or cell.slot in plan.watchers
+    return cell.key.startswith(LAST_SAVED) and not is_read
 
 
 def finding_stands(state: AnswerState, finding: Finding) -> bool:
@@ -84,9 +114,26 @@ def finding_stands(state: AnswerState, finding: Finding) -> bool:
 
 
 def answer_problems(
-    checklist: Checklist, content: InspectionContent, *, complete: bool
+    checklist: Checklist,
+    content: InspectionContent,
+    *,
+    complete: bool,
+    from_first_release: bool = False,
 ) -> list[ValidationProblem]:
+    """What is wrong with the answers of finalised content.
+
+    What was signed under 0.1.0, or is said to be from there, may follow its rules instead.
+    """
     plan = plan_for(checklist)
+    problems = _problems(plan, content, AnswerState, complete)
+    if problems and (from_first_release or state_of(checklist, content).is_first_release):
+        return problems if _problems(plan, content, FirstReleaseState, complete) else []
+    return problems
+
+
+def _problems(
+    plan: EvaluationPlan, content: InspectionContent, rules: type[AnswerState], complete: bool
+) -> list[ValidationProblem]:
     complete = complete and content.verdict is not Verdict.NOT_INSPECTED
     fixed = plan.fixed_choices
     # Most answers are one of a fixed list, and need no expression worked out.
@@ -95,7 +142,7 @@ def answer_problems(
     if not (to_check or missing or (complete and (plan.other_demands or plan.derived))):
         return []
 
-    state = AnswerState(plan, content)
+    state = rules(plan, content)
     problems = []
     cells = {}
     for key in (*to_check, *missing):
@@ -110,7 +157,8 @@ def answer_problems(
     faults = {
         key: message
         for key, cell in cells.items()
-        if state.is_shown(cell) and (message := problem_with(cell, content, complete=complete))
+        if state.is_shown(cell)
+        and (message := problem_with(cell, content, complete=complete) or _forged(cell, content))
     }
     if faults:
         in_order = dict.fromkeys(cell.key for cell in state.shown(plan.root.children))
@@ -118,6 +166,15 @@ def answer_problems(
             ValidationProblem(f"answers.{key}", faults[key]) for key in in_order if key in faults
         ]
     return problems
+
+
+def _forged(cell: AnswerNode, content: InspectionContent) -> str:
+    """Why a calculated answer cannot be the checklist's, or nothing. It may be left out."""
+    given = content.answers.get(cell.key)
+    if not (cell.slot.derived and given) or results.are_alike(given, cell.value):
+        return ""
+    message = _("“{label}” is worked out by the checklist, which does not give this answer.")
+    return message.format(label=answers.label_of(cell))
 
 
 def problem_with(cell: AnswerNode, content: InspectionContent, *, complete: bool) -> str:
@@ -152,7 +209,7 @@ def describe(checklist: Checklist, key: str, language: str | None = None) -> Fie
 
 
 def assess(checklist: Checklist, content: InspectionContent) -> ChecklistScore:
-    return assessment_of(AnswerState(plan_for(checklist), content), content.findings)
+    return assessment_of(state_of(checklist, content), content.findings)
 
 
 def score_of(checklist: Checklist, content: InspectionContent) -> int | None:
@@ -192,7 +249,7 @@ def answer_lines(
     checklist: Checklist, content: InspectionContent, language: str | None = None
 ) -> list[ShownAnswer]:
     """The shown, answered questions in order. A calculation appears only if it has a label."""
-    state = AnswerState(plan_for(checklist), content, language)
+    state = state_of(checklist, content, language)
     file_names = {photo.sha256: photo.caption or photo.name for photo in content.photos}
     lines, rows = [], RowLabels(state)
     for cell in state.shown(state.plan.root.children):

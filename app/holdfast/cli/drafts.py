@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -106,7 +107,7 @@ def edit(
         content = answered(form, fields, answers)
         if not rest_compliant:
             return content
-        form = ChecklistForm(form.checklist, content, earlier=form.earlier)
+        form = ChecklistForm(form.checklist, content, earlier=form.earlier, clock=form.clock)
         form.mark_rest_compliant()
         return form.content
 
@@ -129,7 +130,11 @@ def answered(
     form: ChecklistForm, fields: Mapping[str, object], answers: list[str] | None
 ) -> InspectionContent:
     result = apply_answers(
-        form.checklist, form.content.replace(**fields), answers or (), earlier=form.earlier
+        form.checklist,
+        form.content.replace(**fields),
+        answers or (),
+        earlier=form.earlier,
+        clock=form.clock,
     )
     for warning in result.warnings:
         progress(warning)
@@ -247,12 +252,11 @@ def _change(
     with laptop.write() as work:
         sheet = drafting.sheet_of(laptop, work, inspection)
         earlier = last_findings(laptop, work, sheet.standing)
-        return sheet.checklist, drafting.change_draft(
-            laptop,
-            work,
-            inspection,
-            lambda checklist, content: change(ChecklistForm(checklist, content, earlier=earlier)),
+        opened = partial(ChecklistForm, earlier=earlier, clock=sheet.stamp.now)
+        content = drafting.change_draft(
+            laptop, work, inspection, lambda checklist, draft: change(opened(checklist, draft))
         )
+        return sheet.checklist, opened(sheet.checklist, content).as_if_ended()
 
 
 def _saved(inspection: str, checklist: Checklist, content: InspectionContent) -> CommandResult:

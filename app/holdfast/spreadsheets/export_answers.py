@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from typing import Final
 
-from holdfast.checklists.answer_state import key_of
+from holdfast.checklists.answer_nodes import key_of
 from holdfast.checklists.evaluation_plan import FILLED_IN, plan_for
 from holdfast.checklists.model import NUMBERS, Checklist, QuestionKind
 from holdfast.checklists.question_slots import QuestionSlot

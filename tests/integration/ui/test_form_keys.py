@@ -163,7 +163,9 @@ def test_enter_adds_a_row_and_its_finding_is_carried_with_its_unit(town, open_wi
     window = open_form(open_window, ines, inspection)
 
     for unit in ("2B", "3A"):
-        window.keys("Return")
+        # The first row is there from the start.
+        if unit != "2B":
+            window.keys("Return")
         typed(window, unit)
         window.keys("Return")
         typed(window, "2No battery")

@@ -33,7 +33,7 @@ TRIES += ["0 0;0 1;1 1;0 0"]
 
 def fill_in(form):
     for item in form.items():
-        if item.kind is QuestionKind.REPEAT and not item.read_only:
+        if item.kind is QuestionKind.REPEAT and not (item.read_only or item.row):
             form.add_row(item.key)
     tried = set()
     while item := next((each for each in form.items() if each.key not in tried), None):

@@ -17,7 +17,7 @@ def fixed_zone(moment: datetime) -> tzinfo:
     return timezone(moment.utcoffset() or timedelta())
 
 
-def _in_zone(moment: datetime, zone: tzinfo | None) -> datetime:
+def in_zone(moment: datetime, zone: tzinfo | None) -> datetime:
     if zone is None and moment.year < 1971:
         # Windows knows no local time before 1970.
         zone = datetime(1971, 1, 2).astimezone().tzinfo
@@ -31,20 +31,47 @@ def read(text: str, zone: tzinfo | None) -> datetime | None:
         return None
     year, month, day, clock = found.groups("")
     try:
-        return _in_zone(datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}{clock}"), zone)
+        return in_zone(datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}{clock}"), zone)
     except (ValueError, OverflowError, OSError):
         return None
 
 
 def from_days(days: float, zone: tzinfo | None) -> datetime | None:
     try:
-        return _in_zone(_EPOCH + timedelta(milliseconds=round(days * 86_400_000)), zone)
+        return in_zone(_EPOCH + timedelta(milliseconds=round(days * 86_400_000)), zone)
     except (ValueError, OverflowError, OSError):
         return None
 
 
 def to_days(moment: datetime) -> float:
     return (moment - _EPOCH) / timedelta(days=1)
+
+
+def day_number(moment: datetime) -> float:
+    """Its day on the calendar, counted from the first of 1970."""
+    return float((moment.date() - _EPOCH.date()).days)
+
+
+def start_of_day(number: float, zone: tzinfo | None) -> datetime | None:
+    """Midnight of the day that has this ``day_number``. A fraction is dropped."""
+    try:
+        return in_zone(_EPOCH.replace(tzinfo=None) + timedelta(days=int(number)), zone)
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def on_one_scale(left: str, right: str, zone: tzinfo | None) -> tuple[float, float] | None:
+    """Two dates or times as days, keeping as much as both of them say; None if they are not."""
+    one, other = read(left, zone), read(right, zone)
+    if one and other:
+        count = to_days if "T" in left and "T" in right else day_number
+        return count(one), count(other)
+    if ":" in left and ":" in right:
+        # 9:00 is as good as 09:00.
+        one, other = (read_time(each.zfill(5), zone) for each in (left, right))
+        if one and other:
+            return part_of_day(one), part_of_day(other)
+    return None
 
 
 def write(moment: datetime | None, *, with_time: bool = False) -> str:

@@ -1,12 +1,13 @@
 """Works out an expression's value."""
 
-import math
-import operator
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
+from itertools import groupby
 from typing import Any, Final
 
+from holdfast.checklists.expressions import operators
 from holdfast.checklists.expressions.functions import FUNCTIONS, compile_pattern
 from holdfast.checklists.expressions.syntax import (
     Expression,
@@ -24,11 +25,11 @@ from holdfast.checklists.expressions.values import (
     EvaluationEnvironment,
     ExpressionError,
     InstanceNode,
+    Timestamp,
     Value,
     as_nodes,
     as_text,
     as_truth,
-    spread,
 )
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _
@@ -41,7 +42,9 @@ def evaluate(expression: str) -> str | float | bool:
         raise ExpressionError(_("The expression names a question, and there is no checklist."))
     world = EvaluationEnvironment(datetime.now().astimezone(), None, secrets.token_hex())
     value = value_of(tree, EvaluationContext(world))
-    return as_text(value) if isinstance(value, list) else value
+    if isinstance(value, list):
+        return as_text(value)
+    return float(value) if isinstance(value, Timestamp) else value
 
 
 def read(text: str) -> Expression:
@@ -92,10 +95,33 @@ def value_of(tree: Expression, context: EvaluationContext) -> Value:
 def _call(call: FunctionCall, context: EvaluationContext) -> Value:
     if call.name in _SPECIAL:
         return _SPECIAL[call.name][1](context, *call.arguments)
+    if call.name in AGGREGATES and context.node is context.origin:
+        start = _climb(call.arguments, context.node)
+        key = id(call), start
+        if start is not False:
+            return context.world.shared_between_rows(key, context, partial(_run, call, context))
+    return _run(call, context)
+
+
+def _run(call: FunctionCall, context: EvaluationContext) -> Value:
     values = []
     for argument in call.arguments:
         values.append(value_of(argument, context))
     return FUNCTIONS[call.name].call(context, values)
+
+
+def _climb(arguments: Sequence[Expression], node: InstanceNode | None) -> Hashable:
+    """Where a lone path turns down from, or None if that is the top. False for anything else."""
+    match arguments:
+        case [QuestionReference() | PathExpression(QuestionReference() | PathRoot())]:
+            return None
+        case [PathExpression(None, steps)]:
+            for step in steps:
+                if node is None or step.axis != "parent" or step.predicates:
+                    break
+                node = node.parent()
+            return node
+    return False
 
 
 def _if(
@@ -112,7 +138,7 @@ def _once(context: EvaluationContext, first_time: Expression) -> Value:
 def _choice_name(
     context: EvaluationContext, choice: Expression, question: QuestionReference
 ) -> Value:
-    return context.world.choice_label(question.name, as_text(value_of(choice, context)))
+    return context.world.choice_label(question.name, as_text(value_of(choice, context)), context)
 
 
 def _indexed_repeat(context: EvaluationContext, target: Expression, *levels: Expression) -> Value:
@@ -123,9 +149,9 @@ def _indexed_repeat(context: EvaluationContext, target: Expression, *levels: Exp
     for repeat, index in zip(levels[::2], levels[1::2], strict=True):
         rows = _inside(as_nodes(value_of(repeat, outside)), row)
         number = context.number(value_of(index, context))
-        if not 1 <= number <= len(rows):
+        row = context.world.indexed_row(rows, number, None if row else context.origin)
+        if row is None:
             return []
-        row = rows[int(number) - 1]
     return _inside(found, row)
 
 
@@ -150,63 +176,44 @@ def _chain(chain: OperatorChain, context: EvaluationContext) -> Value:
         if symbol == "|":
             left = list(dict.fromkeys(as_nodes(left) + as_nodes(right)))
             context.world.spend(len(left))
-        elif symbol in _ARITHMETIC:
-            result = _ARITHMETIC[symbol](context.number(left), context.number(right))
-            # Midnight in most zones is no exact float: two dates must still be whole days apart.
-            is_dates = symbol == "-" and _is_date(left) and _is_date(right)
-            left = round(result, 10) if is_dates else result
+        elif symbol in operators.ARITHMETIC:
+            left = operators.calculate(symbol, left, right, context)
         else:
-            left = _compare(symbol, left, right, context)
+            left = operators.compare(symbol, left, right, context)
     return left
 
 
-def _is_date(value: Value) -> bool:
-    return not isinstance(value, float) and as_text(value)[4:5] == "-"
-
-
-def _divide(left: float, right: float) -> float:
-    return left / right if right else left * math.copysign(math.inf, right)
-
-
-def _remainder(left: float, right: float) -> float:
-    return math.fmod(left, right) if right and math.isfinite(left) else math.nan
-
-
-def _compare(symbol: str, left: Value, right: Value, context: EvaluationContext) -> bool:
-    if symbol in ("=", "!=") and (isinstance(left, bool) or isinstance(right, bool)):
-        return (as_truth(left) == as_truth(right)) == (symbol == "=")
-    # A hidden question compares as an unanswered one, as it does in ODK Collect.
-    lefts, rights = spread([left]) or [""], spread([right]) or [""]
-    context.world.spend(len(lefts) * len(rights))
-    return any(_holds(symbol, one, other, context) for one in lefts for other in rights)
-
-
-def _holds(symbol: str, left: Value, right: Value, context: EvaluationContext) -> bool:
-    if symbol in ("=", "!=") and isinstance(left, str) and isinstance(right, str):
-        return (left == right) == (symbol == "=")
-    one, other = context.number(left), context.number(right)
-    if math.isclose(one, other, rel_tol=1e-15, abs_tol=1e-12):
-        return symbol in ("=", "<=", ">=")
-    return (
-        symbol == "!=" or (symbol[0] == "<" and one < other) or (symbol[0] == ">" and one > other)
-    )
-
-
 def _path(path: PathExpression, context: EvaluationContext) -> Value:
-    if path.start:
-        nodes = as_nodes(value_of(path.start, context))
+    world, start = context.world, path.start
+    if isinstance(start, QuestionReference):
+        nodes = world.named(start.name, context, every_row=path.steps[0].axis == "filter")
+    elif start:
+        nodes = as_nodes(value_of(start, context))
     else:
         nodes = [context.node] if context.node else []
     for step in path.steps:
-        groups = [nodes] if step.axis == "filter" else [_along(step, node) for node in nodes]
+        groups: list[Sequence[InstanceNode]]
+        if step.axis == "filter":
+            # ${name} stands for a path, whose last step counts positions under each parent.
+            is_named = isinstance(start, QuestionReference) and not world.is_first_release
+            groups = _by_parent(nodes) if is_named else [nodes]
+        elif isinstance(start, PathRoot) and step.axis == "child" and not step.predicates:
+            groups = [world.children_near(node, step.name, context) for node in nodes]
+        else:
+            groups = [_along(step, node) for node in nodes]
         found: list[InstanceNode] = []
         for group in groups:
-            context.world.spend(1 + len(group))
+            world.spend(1 + len(group))
             for predicate in step.predicates:
                 group = _passing(predicate, group, context)
             found += group
-        nodes = list(dict.fromkeys(found)) if len(groups) > 1 else found
+        may_repeat = len(groups) > 1 and step.axis not in ("child", "filter")
+        nodes = list(dict.fromkeys(found)) if may_repeat else found
     return nodes
+
+
+def _by_parent(nodes: list[InstanceNode]) -> list[Sequence[InstanceNode]]:
+    return [list(group) for _parent, group in groupby(nodes, lambda node: node.parent())]
 
 
 def _along(step: PathStep, node: InstanceNode) -> Sequence[InstanceNode]:
@@ -235,13 +242,8 @@ def _passing(
     return kept
 
 
-_ARITHMETIC: Final[dict[str, Callable[[float, float], float]]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "div": _divide,
-    "mod": _remainder,
-}
+#: Functions that sum up many rows.
+AGGREGATES: Final = frozenset({"sum", "count", "count-non-empty", "min", "max"})
 #: Functions that choose which arguments to work out, with how many they take.
 _SPECIAL: Final[dict[str, tuple[tuple[int, ...], Callable[..., Value]]]] = {
     "if": ((3,), _if),
@@ -251,9 +253,7 @@ _SPECIAL: Final[dict[str, tuple[tuple[int, ...], Callable[..., Value]]]] = {
 }
 _RULES: Final[dict[type, Callable[[Any, EvaluationContext], Value]]] = {
     LiteralExpression: lambda literal, context: literal.value,
-    QuestionReference: lambda reference, context: context.world.named(
-        reference.name, context.origin
-    ),
+    QuestionReference: lambda reference, context: context.world.named(reference.name, context),
     PathRoot: lambda root, context: context.world.root(),
     FunctionCall: _call,
     OperatorChain: _chain,

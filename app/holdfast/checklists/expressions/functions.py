@@ -8,8 +8,8 @@ import re
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property
 from typing import Any, Final
 
 import regex
@@ -20,11 +20,14 @@ from holdfast.checklists.expressions.values import (
     EvaluationContext,
     ExpressionError,
     InstanceNode,
+    Timestamp,
     Value,
     as_nodes,
+    as_scalar,
     as_text,
     as_truth,
     spread,
+    spread_text,
 )
 from holdfast.domain import limits
 from holdfast.i18n import _
@@ -51,8 +54,12 @@ class ExpressionFunction:
         needed, _mark, optional = self.takes.removeprefix("c").rstrip("*").partition("?")
         return count >= len(needed) and (self.takes[-1:] == "*" or count <= len(needed + optional))
 
+    @cached_property
+    def _letters(self) -> str:
+        return self.takes.strip("c*").replace("?", "")
+
     def call(self, context: EvaluationContext, values: list[Value]) -> Value:
-        letters = self.takes.strip("c*").replace("?", "")
+        letters = self._letters
         arguments: list[Any] = [context] if self.takes.startswith("c") else []
         for index, value in enumerate(values):
             argument = _CONVERSIONS[letters[min(index, len(letters) - 1)]](context, value)
@@ -68,18 +75,11 @@ class ExpressionFunction:
         return result
 
 
-def _moment(context: EvaluationContext, value: Value) -> datetime | None:
-    if isinstance(value, bool):
-        return None
-    zone = context.world.zone
-    return dates.from_days(context.number(value), zone) or dates.read_time(as_text(value), zone)
-
-
 _CONVERSIONS: Final[dict[str, Callable[[EvaluationContext, Value], object]]] = {
     "s": lambda context, value: as_text(value),
     "n": EvaluationContext.number,
     "b": lambda context, value: as_truth(value),
-    "d": _moment,
+    "d": EvaluationContext.moment,
     "q": lambda context, value: as_nodes(value),
     "v": lambda context, value: value,
 }
@@ -93,7 +93,7 @@ def _check_length(context: EvaluationContext, length: int) -> None:
 
 
 def _join(context: EvaluationContext, separator: str, *values: Value) -> str:
-    parts = [as_text(each) for each in spread(values)]
+    parts = spread_text(values)
     _check_length(context, sum(map(len, parts)) + len(separator) * max(0, len(parts) - 1))
     return separator.join(parts)
 
@@ -108,8 +108,9 @@ def _normalize_space(context: EvaluationContext, text: str | None = None) -> str
     return re.sub(r"[ \t\r\n]+", " ", _own_text(context, text)).strip(" ")
 
 
-def _coalesce(*values: Value) -> str:
-    return next(filter(None, (as_text(each) for each in values if each == each)), "")
+def _coalesce(context: EvaluationContext, *values: Value) -> Value:
+    found = next((each for each in values if each == each and as_scalar(each) != ""), "")
+    return as_text(found) if context.world.is_first_release else found
 
 
 def _substring(text: str, start: float, length: float = math.inf) -> str:
@@ -142,7 +143,9 @@ def _round(number: float, digits: float = 0) -> float:
 
 
 def _numbers(context: EvaluationContext, values: tuple[Value, ...]) -> list[float]:
-    return [context.number(each) for each in spread(values) if each != ""]
+    """What is no number is passed over."""
+    numbers = [context.number(each) for each in spread(values) if each != ""]
+    return numbers if context.world.is_first_release else [n for n in numbers if n == n]
 
 
 def _extreme(pick: Callable[[list[float]], float]) -> ExpressionFunction:
@@ -200,7 +203,9 @@ def compile_pattern(pattern: str) -> "regex.Pattern[str]":
 def _matches(context: EvaluationContext, text: str, pattern: str) -> bool:
     context.world.spend(50 + len(pattern))
     try:
-        return bool(compile_pattern(pattern).search(text, timeout=_PATTERN_SECONDS))
+        compiled = compile_pattern(pattern)
+        find = compiled.search if context.world.is_first_release else compiled.fullmatch
+        return bool(find(text, timeout=_PATTERN_SECONDS))
     except (TimeoutError, MemoryError):
         context.world.spend(WORK_LIMIT // 4)
         raise ExpressionError(_("The pattern in regex() takes too long on this text.")) from None
@@ -253,7 +258,23 @@ def _pulldata(context: EvaluationContext, name: str, wanted: str, column: str, v
 
 
 def _points(*values: Value) -> list[geometry.Point]:
-    return geometry.read_points(";".join(as_text(each) for each in spread(values)))
+    return geometry.read_points(";".join(spread_text(values)))
+
+
+def _date(context: EvaluationContext, value: Value) -> Value:
+    if not context.world.counts_whole_days:
+        return dates.write(context.moment(value))
+    return value if value != value else dates.write(context.day(value))
+
+
+def _decimal_date_time(context: EvaluationContext, value: Value) -> float:
+    moment = dates.read(as_text(value), context.world.zone)
+    return Timestamp(dates.to_days(moment) if moment else context.number(value))
+
+
+def _current(context: EvaluationContext) -> list[InstanceNode]:
+    context.world.own_row_reads += 1
+    return [context.origin] if context.origin else []
 
 
 def _decimal_time(context: EvaluationContext, text: str) -> float:
@@ -279,7 +300,7 @@ FUNCTIONS: Final[dict[str, ExpressionFunction]] = {
     "string": ExpressionFunction("c?s", _own_text),
     "concat": ExpressionFunction("c?v*", lambda context, *values: _join(context, "", *values)),
     "join": ExpressionFunction("cs?v*", _join),
-    "coalesce": ExpressionFunction("vv*", _coalesce),
+    "coalesce": ExpressionFunction("cvv*", _coalesce),
     "contains": ExpressionFunction("ss", lambda text, part: part in text),
     "starts-with": ExpressionFunction("ss", str.startswith),
     "ends-with": ExpressionFunction("ss", str.endswith),
@@ -339,14 +360,14 @@ FUNCTIONS: Final[dict[str, ExpressionFunction]] = {
     ),
     "position": ExpressionFunction("c?q", _position),
     "last": ExpressionFunction("c", lambda context: float(context.size)),
-    "current": ExpressionFunction("c", lambda context: [context.origin] if context.origin else []),
+    "current": ExpressionFunction("c", _current),
     "randomize": ExpressionFunction("cq?n", _randomize),
     # Dates
     "today": ExpressionFunction("c", lambda context: dates.write(context.world.now)[:10]),
     "now": ExpressionFunction("c", lambda context: dates.write(context.world.now, with_time=True)),
-    "date": ExpressionFunction("d", dates.write),
+    "date": ExpressionFunction("cv", _date),
     "date-time": ExpressionFunction("d", dates.write),
-    "decimal-date-time": ExpressionFunction("n", float),
+    "decimal-date-time": ExpressionFunction("cv", _decimal_date_time),
     "decimal-time": ExpressionFunction("cs", _decimal_time),
     "format-date": _FORMAT_DATE,
     "format-date-time": _FORMAT_DATE,

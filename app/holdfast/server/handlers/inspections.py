@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from sqlalchemy import Connection
 
+from holdfast.checklists.first_release import may_be_from_first_release
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import answer_problems
 from holdfast.domain.approval import own_visit_problem
@@ -197,7 +198,9 @@ def _content_problems(
     # An imported inspection's answers are its old columns, which no checklist describes.
     if not inspection.imported:
         checklist = batch.checklists[inspection.checklist]
-        if faults := answer_problems(checklist, content, complete=complete):
+        is_old = may_be_from_first_release(content)
+        faults = answer_problems(checklist, content, complete=complete, from_first_release=is_old)
+        if faults:
             problems += map(_unquoted, faults) if _quotes_answers(checklist) else faults
     return problems
 

@@ -32,7 +32,7 @@ class ChecklistPreview(Dialog):
         mark_unconfirmed(self, "")
         self.setProperty("holds_a_form", True)
         content = InspectionContent(time_in=_now())
-        form = ChecklistForm(checklist, content, notation=local_notation())
+        form = ChecklistForm(checklist, content, notation=local_notation(), clock=_now)
         form.begin()
         self.filling = FormModel(form, now=_now)
         self.view = FormView(self.filling)

@@ -95,7 +95,7 @@ class FinishPage(KeyAnsweredWidget):
         if form.content.verdict is Verdict.NOT_INSPECTED:
             unread = []
         said = {each.field for each in unread}
-        missing = missing_for_submission(form.checklist, form.content)
+        missing = missing_for_submission(form.checklist, form.as_if_ended())
         return unread + [each for each in missing if each.field not in said]
 
     def enter(self, field: str = "") -> None:

@@ -122,6 +122,7 @@ class InspectionScreen(Page):
             position=opened.position,
             earlier=opened.earlier,
             notation=local_notation(),
+            clock=sheet.stamp.now,
         )
         self.filling = FormModel(
             form,

@@ -1,0 +1,146 @@
+"""Which questions an expression reads."""
+
+from typing import TYPE_CHECKING
+
+from holdfast.checklists.expressions.evaluate import AGGREGATES, read
+from holdfast.checklists.expressions.syntax import (
+    Expression,
+    FunctionCall,
+    LiteralExpression,
+    OperatorChain,
+    PathExpression,
+    PathRoot,
+    PathStep,
+    QuestionReference,
+)
+from holdfast.checklists.expressions.values import ExpressionError
+from holdfast.checklists.model import QuestionKind
+from holdfast.checklists.question_slots import QuestionSlot
+from holdfast.i18n import _
+
+if TYPE_CHECKING:
+    from holdfast.checklists.evaluation_plan import EvaluationPlan
+
+
+class ReferenceFinder:
+    """Follows an expression's paths through the checklist without any answers."""
+
+    def __init__(self, plan: "EvaluationPlan", origin: QuestionSlot) -> None:
+        self._plan = plan
+        self._origin = origin
+        self.slots: set[QuestionSlot] = set()
+        self.functions: set[str] = set()
+        self.reads_other_rows = False
+        #: What can be worked out, but is likely not what was meant.
+        self.warnings: list[str] = []
+
+    def read(self, tree: Expression, here: list[QuestionSlot]) -> list[QuestionSlot]:
+        """Note what ``tree`` reads. ``here`` is empty inside a list of choices."""
+        found = self._reach(tree, here)
+        self.slots.update(found)
+        return found
+
+    def read_choice_label(self, slot: QuestionSlot) -> None:
+        """Note what decides which of two choices of one name is meant."""
+        if slot.has_twin_choices and slot.question.choice_filter:
+            finder = ReferenceFinder(self._plan, slot)
+            finder.read(read(slot.question.choice_filter), [])
+            self.slots |= finder.slots
+            self.reads_other_rows |= finder.reads_other_rows
+
+    def _reach(self, tree: Expression, here: list[QuestionSlot]) -> list[QuestionSlot]:
+        match tree:
+            case QuestionReference(name):
+                slot = self._plan.slot_named(name)
+                self.reads_other_rows |= slot.kind is QuestionKind.REPEAT
+                return [slot]
+            case PathRoot():
+                return [self._plan.root]
+            case OperatorChain(first, rest):
+                found = list(self.read(first, here))
+                for _symbol, operand in rest:
+                    found += self.read(operand, here)
+                return list(dict.fromkeys(found)) if rest[0][0] == "|" else []
+            case FunctionCall():
+                return self._call(tree, here)
+            case PathExpression(start, steps):
+                found = self._reach(start, here) if start else here
+                for step in steps:
+                    found = self._along(step, found)
+                    for predicate in step.predicates:
+                        self.read(predicate, found)
+                return found
+        return []
+
+    def _call(self, call: FunctionCall, here: list[QuestionSlot]) -> list[QuestionSlot]:
+        self.functions.add(call.name)
+        self.reads_other_rows |= call.name == "indexed-repeat"
+        if call.name == "current":
+            return [self._origin]
+        if call.name in ("instance", "pulldata"):
+            first = call.arguments[0]
+            name = (
+                str(first.value).removesuffix(".csv")
+                if isinstance(first, LiteralExpression)
+                else None
+            )
+            if name is not None and name not in self._plan.checklist.lists:
+                message = _("There is no list named “{name}”, and no {name}.csv beside the file.")
+                raise ExpressionError(message.format(name=name))
+        if call.name in ("string", "number", "string-length", "normalize-space"):
+            self.slots.update([] if call.arguments else here)
+        found = []
+        for argument in call.arguments:
+            found += self.read(argument, here)
+        if call.name == "jr:choice-name" and here:
+            self.read_choice_label(found[-1])
+        if call.name in AGGREGATES and len(call.arguments) == 1 and here == [self._origin]:
+            self._warn_if_own_row(call, found)
+        passes_on = call.name in ("if", "once", "coalesce", "randomize", "indexed-repeat")
+        return found if passes_on else []
+
+    def _warn_if_own_row(self, call: FunctionCall, found: list[QuestionSlot]) -> None:
+        path = call.arguments[0]
+        if isinstance(path, PathExpression):
+            if path.start is None or any(step.predicates for step in path.steps):
+                return
+        elif not isinstance(path, QuestionReference):
+            return
+        for slot in found:
+            is_outermost = slot.kind is QuestionKind.REPEAT and not slot.repeats
+            repeats = (slot,) if is_outermost else slot.repeats
+            is_repeat = slot.kind is QuestionKind.REPEAT and not is_outermost
+            if repeats and repeats[-1] in self._origin.repeats and not is_repeat:
+                message = _(
+                    "Inside a repeat, {function}() of “{name}” reads this row alone. For all "
+                    "rows, work it out in a calculation outside the repeat."
+                )
+                self.warnings.append(message.format(function=call.name, name=slot.question.name))
+
+    def _along(self, step: PathStep, slots: list[QuestionSlot]) -> list[QuestionSlot]:
+        found: dict[QuestionSlot, None] = {}
+        for slot in slots:
+            if step.axis == "child":
+                near = slot.children
+            elif step.axis in ("self", "filter"):
+                near = [slot]
+            elif slot.parent is None:
+                near = []
+            elif step.axis == "parent":
+                near = [slot.parent]
+            else:
+                siblings = slot.parent.children
+                at = siblings.index(slot)
+                near = siblings[:at] if step.axis == "preceding-sibling" else siblings[at + 1 :]
+                near = [*near, slot] if slot.kind is QuestionKind.REPEAT else near
+            self._plan.spend(1 + len(near) // (20 if step.name else 1))
+            found.update((each, None) for each in near if step.name in (None, each.question.name))
+        if step.axis not in ("self", "filter", "parent"):
+            self.reads_other_rows |= any(each.kind is QuestionKind.REPEAT for each in found)
+        if slots and step.name and not found and step.name != "null":
+            message = _(
+                "“{name}” is no question here, so it counts as empty. Write a question as "
+                "${{{name}}}, and text in quotes."
+            )
+            self.warnings.append(message.format(name=step.name))
+        return list(found)

@@ -1,0 +1,208 @@
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TimeZone;
+import org.javarosa.core.model.FormDef;
+import org.javarosa.core.model.FormIndex;
+import org.javarosa.core.model.SelectChoice;
+import org.javarosa.core.model.data.AnswerDataFactory;
+import org.javarosa.core.model.data.BooleanData;
+import org.javarosa.core.model.data.IAnswerData;
+import org.javarosa.core.model.data.UncastData;
+import org.javarosa.core.model.instance.InstanceInitializationFactory;
+import org.javarosa.core.model.instance.TreeElement;
+import org.javarosa.core.model.instance.TreeReference;
+import org.javarosa.core.reference.PrefixedRootFactory;
+import org.javarosa.core.reference.Reference;
+import org.javarosa.core.reference.ReferenceManager;
+import org.javarosa.form.api.FormEntryController;
+import org.javarosa.form.api.FormEntryModel;
+import org.javarosa.form.api.FormEntryPrompt;
+import org.javarosa.model.xform.XFormSerializingVisitor;
+import org.javarosa.model.xform.XFormsModule;
+import org.javarosa.xform.util.XFormAnswerDataSerializer;
+import org.javarosa.xform.util.XFormUtils;
+import org.joda.time.DateTimeZone;
+
+/** Fills in forms with JavaRosa. Each line read is a command in JSON, and gets a line in reply. */
+public class Driver {
+    private static final String LAST_SAVED = "last-saved.xml";
+
+    private Path folder;
+    private FormDef form;
+    private FormEntryModel model;
+    private FormEntryController controller;
+    /** Where each question, row and offer of a new row was at the last walk, by its path. */
+    private final Map<String, FormIndex> places = new LinkedHashMap<>();
+
+    public static void main(String[] arguments) throws Exception {
+        PrintStream replies = new PrintStream(System.out, true, StandardCharsets.UTF_8);
+        System.setOut(System.err);
+        new XFormsModule().registerModule();
+        ObjectMapper json = new ObjectMapper();
+        Driver driver = new Driver();
+        driver.findFilesInFolder();
+        var commands = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String line; (line = commands.readLine()) != null; ) {
+            Object reply;
+            try {
+                reply = driver.run(json.readTree(line));
+            } catch (Exception | StackOverflowError error) {
+                reply = Map.of("error", error.toString());
+            }
+            replies.println(json.writeValueAsString(reply));
+        }
+    }
+
+    private Object run(JsonNode command) throws Exception {
+        String path = command.path("path").asText();
+        switch (command.get("do").asText()) {
+            case "open" -> open(Path.of(path), command.get("zone").asText());
+            case "answer" -> answer(places.get(path), command.get("text").asText());
+            case "add" -> controller.newRepeat(places.get(path + "[+]"));
+            case "remove" -> controller.deleteRepeat(places.get(path));
+            case "save" -> Files.write(
+                    folder.resolve(LAST_SAVED),
+                    new XFormSerializingVisitor().serializeInstance(form.getMainInstance()));
+            case "look" -> {
+                return look();
+            }
+            default -> throw new IllegalArgumentException(command.toString());
+        }
+        settle();
+        return Map.of();
+    }
+
+    private void findFilesInFolder() {
+        String[] roots = {"jr://file/", "jr://file-csv/"};
+        ReferenceManager.instance().addReferenceFactory(new PrefixedRootFactory(roots) {
+            @Override
+            protected Reference factory(String name, String uri) {
+                return (Reference) Proxy.newProxyInstance(
+                        Reference.class.getClassLoader(),
+                        new Class<?>[] {Reference.class},
+                        (proxy, method, given) -> method.getName().equals("doesBinaryExist")
+                                ? (Object) Files.exists(folder.resolve(name))
+                                : folder.resolve(name).toString());
+            }
+        });
+    }
+
+    private void open(Path file, String zone) throws Exception {
+        TimeZone.setDefault(TimeZone.getTimeZone(zone));
+        DateTimeZone.setDefault(DateTimeZone.forID(zone));
+        folder = file.getParent();
+        String saved = Files.exists(folder.resolve(LAST_SAVED)) ? "jr://file/" + LAST_SAVED : null;
+        form = XFormUtils.getFormFromFormXml(file.toString(), saved);
+        model = new FormEntryModel(form);
+        controller = new FormEntryController(model);
+        form.initialize(true, new InstanceInitializationFactory());
+    }
+
+    private void answer(FormIndex index, String text) {
+        FormEntryPrompt prompt = model.getQuestionPrompt(index);
+        IAnswerData kind = AnswerDataFactory.template(prompt.getControlType(), prompt.getDataType());
+        controller.saveAnswer(index, text.isEmpty() ? null : kind.cast(new UncastData(text)), true);
+    }
+
+    /** Walks the form until that changes nothing: JavaRosa makes counted rows as it meets them. */
+    private void settle() throws Exception {
+        List<String> before;
+        do {
+            before = new ArrayList<>(places.keySet());
+            recalculate();
+            walk();
+        } while (!before.equals(new ArrayList<>(places.keySet())));
+    }
+
+    /** As opening a saved form does. Until then JavaRosa leaves some results in other rows stale. */
+    private void recalculate() throws Exception {
+        Method all = FormDef.class.getDeclaredMethod("initializeTriggerables", TreeReference.class);
+        all.setAccessible(true);
+        all.invoke(form, TreeReference.rootRef());
+    }
+
+    private void walk() {
+        places.clear();
+        controller.jumpToIndex(FormIndex.createBeginningOfFormIndex());
+        for (int event; (event = controller.stepToNextEvent()) != FormEntryController.EVENT_END_OF_FORM; ) {
+            FormIndex index = model.getFormIndex();
+            TreeReference at = index.getReference();
+            if (event == FormEntryController.EVENT_PROMPT_NEW_REPEAT) {
+                TreeElement parent = form.getMainInstance().resolveReference(at.getParentRef());
+                places.put(pathOf(parent) + "/" + at.getNameLast() + "[+]", index);
+            } else if (event != FormEntryController.EVENT_GROUP) {
+                places.put(pathOf(nodeAt(index)), index);
+            }
+        }
+    }
+
+    private Object look() {
+        Map<String, Object> questions = new LinkedHashMap<>();
+        places.forEach((path, index) -> {
+            if (model.getEvent(index) == FormEntryController.EVENT_QUESTION) {
+                questions.put(path, describe(index));
+            }
+        });
+        Map<String, String> values = new LinkedHashMap<>();
+        collect(form.getMainInstance().getRoot(), values);
+        return Map.of("questions", questions, "values", values);
+    }
+
+    private Object describe(FormIndex index) {
+        FormEntryPrompt prompt = model.getQuestionPrompt(index);
+        List<List<String>> choices = new ArrayList<>();
+        List<SelectChoice> offered = prompt.getSelectChoices();
+        for (SelectChoice choice : offered == null ? List.<SelectChoice>of() : offered) {
+            choices.add(List.of(choice.getValue(), String.valueOf(prompt.getSelectChoiceText(choice))));
+        }
+        IAnswerData value = nodeAt(index).getValue();
+        boolean isValid = value == null
+                ? !prompt.isRequired()
+                : form.evaluateConstraint(index.getReference(), value);
+        return Map.of(
+                "choices", choices,
+                "required", prompt.isRequired(),
+                "read_only", prompt.isReadOnly(),
+                "valid", isValid);
+    }
+
+    private void collect(TreeElement parent, Map<String, String> values) {
+        for (int at = 0; at < parent.getNumChildren(); at++) {
+            TreeElement node = parent.getChildAt(at);
+            if (node.isRelevant() && node.getMult() != TreeReference.INDEX_TEMPLATE) {
+                IAnswerData value = node.getValue();
+                if (value instanceof BooleanData) {
+                    values.put(pathOf(node), value.getValue().toString());
+                } else if (value != null) {
+                    Object text = new XFormAnswerDataSerializer().serializeAnswerData(value);
+                    values.put(pathOf(node), String.valueOf(text));
+                }
+                collect(node, values);
+            }
+        }
+    }
+
+    private TreeElement nodeAt(FormIndex index) {
+        return form.getMainInstance().resolveReference(index.getReference());
+    }
+
+    private String pathOf(TreeElement node) {
+        if (node == form.getMainInstance().getRoot()) {
+            return "";
+        }
+        String row = node.isRepeatable() ? "[" + (node.getMult() + 1) + "]" : "";
+        return pathOf((TreeElement) node.getParent()) + "/" + node.getName() + row;
+    }
+}
