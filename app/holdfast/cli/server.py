@@ -11,7 +11,7 @@ from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.office_keys import RecoveryKeyOption, office_key
 from holdfast.cli.output import CommandResult, ProgressPrinter, facts, paragraphs
 from holdfast.cli.passwords import new_password
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, reworded
 from holdfast.i18n import _
 
 if TYPE_CHECKING:
@@ -210,13 +210,9 @@ def _key_for_restore(office: Path, recovery_keys: str) -> bytes | None:
         return None
     if not recovery_keys:
         return office_key(office)
-    try:
+    text = _("{cause} If the backup has an older key, give --recovery-key for each.")
+    with reworded("wrong-recovery-key", text):
         return key_by_recovery_key(office, recovery_keys)
-    except Refused as refused:
-        if refused.code != "wrong-recovery-key":
-            raise
-        text = _("{cause} If the backup has an older key, give --recovery-key for each.")
-        raise Refused(refused.code, text.format(cause=refused.message)) from None
 
 
 def _verify(file: Path, recovery_keys: str) -> CommandResult:

@@ -9,8 +9,8 @@ from holdfast.cli.arguments import Name, Until
 from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.i18n import _
-from holdfast.protocol.office import ApiToken, TokenScope
-from holdfast.services.directory import OfficeDirectory, read_directory
+from holdfast.protocol.office import TokenScope
+from holdfast.services.directory import read_directory
 from holdfast.services.office import api_tokens
 
 
@@ -21,13 +21,13 @@ def list_tokens() -> CommandResult:
     rows = (
         (
             *(each.name, api_tokens.standing_of(each, today), ", ".join(each.scopes)),
-            *(", ".join(_teams(directory, each)), each.until, each.last_used),
+            *(", ".join(directory.team_names(each.teams)), each.until, each.last_used),
         )
         for each in tokens
     )
     headings = (_("Program"), _("State"), _("Scopes"), _("Teams"), _("Last day"), _("Last used"))
     return CommandResult(
-        [{**dict(each), "teams": _teams(directory, each)} for each in tokens],
+        [{**dict(each), "teams": directory.team_names(each.teams)} for each in tokens],
         table(headings, rows, _("No tokens yet. Make one with “holdfast tokens add”.")),
     )
 
@@ -59,7 +59,3 @@ def revoke_token(name: Name) -> CommandResult:
     return CommandResult(
         {"id": token.id}, _("Revoked the token of {name}.").format(name=token.name)
     )
-
-
-def _teams(directory: OfficeDirectory, token: ApiToken) -> list[str]:
-    return [directory.teams[team].name for team in token.teams if team in directory.teams]

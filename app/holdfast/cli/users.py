@@ -156,13 +156,9 @@ def _document(directory: OfficeDirectory, person: Person) -> dict[str, object]:
         "id": person.id,
         "name": person.name,
         "roles": person.roles,
-        "teams": _teams(directory, person),
+        "teams": directory.team_names(person.teams),
         "disabled": person.disabled,
     }
-
-
-def _teams(directory: OfficeDirectory, person: Person) -> list[str]:
-    return [directory.teams[team].name for team in person.teams if team in directory.teams]
 
 
 def _table(directory: OfficeDirectory, everyone: list[Person]) -> str:
@@ -170,7 +166,7 @@ def _table(directory: OfficeDirectory, everyone: list[Person]) -> str:
         (
             person.name,
             ", ".join(person.roles),
-            ", ".join(_teams(directory, person)),
+            ", ".join(directory.team_names(person.teams)),
             _("Disabled") if person.disabled else "",
         )
         for person in everyone

@@ -2,7 +2,6 @@
 
 from email.message import EmailMessage
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
@@ -13,10 +12,11 @@ from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import column, panel, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.row import ListRow
 from holdfast.ui.widgets.row_list import RowList
+from holdfast.ui.widgets.timers import start_timer
 from holdfast.ui.worker import BackgroundWorker
 
 _PAGE_WIDTH = 600
@@ -33,18 +33,14 @@ class MailboxWindow(Dialog):
         self._messages = RowList(worker, _("Messages"), empty)
         self._messages.set_rows([])
         self._messages.opened.connect(lambda chosen: self._read(chosen.data))
-        letter = QWidget()
         self._letter = column()
-        column(self._letter, None, on=letter)
-        self._pane = scrolling(letter)
+        self._pane = scrolling(panel(self._letter, None))
         self._pane.setFixedWidth(_PAGE_WIDTH + 16)
         self.body.addLayout(row(self._messages, self._pane, gap=16), 1)
         self._pane.hide()
         about = labels.muted(_("All the demo's mail ends here. Nothing leaves this computer."))
         self.body.addLayout(row(about, button(_("Close"), self.accept)))
-        watch = QTimer(self)
-        watch.timeout.connect(self._look)
-        watch.start(300)
+        start_timer(self, 300, self._look)
         self._look()
 
     def fit(self) -> None:

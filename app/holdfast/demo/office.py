@@ -7,7 +7,8 @@ from typing import Final
 
 from holdfast.demo import seed_data
 from holdfast.demo.mailbox import Mailbox
-from holdfast.demo.proxy import FaultProxy, ProxyRequest
+from holdfast.demo.proxy import FaultProxy
+from holdfast.demo.proxy_messages import ProxyRequest
 from holdfast.demo.seed_data import ADMIN, COLLEAGUE, INSPECTOR, SUPERVISOR
 from holdfast.demo.server import ThreadedServer
 from holdfast.domain.content import InspectionContent, Verdict

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final, TypeVar
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
@@ -23,6 +22,7 @@ from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button, literal
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.timers import start_timer
 from holdfast.ui.widgets.toast import Toast
 from holdfast.ui.worker import BackgroundWorker
 
@@ -91,9 +91,7 @@ class DemoPanel(QFrame):
         words = sum(each.sizeHint().width() - TARGET for each in self._openers)
         self.setMinimumWidth(self._full_width - words)
         self.setObjectName("demo")
-        watch = QTimer(self)
-        watch.timeout.connect(self._look)
-        watch.start(100)
+        start_timer(self, 100, self._look)
         self._look()
 
     def finish(self) -> None:
@@ -118,10 +116,8 @@ class DemoPanel(QFrame):
                 self._inspection = str(place.arguments[0])
             holding = {view for view in TOUR if workspace.sidebar.entries[view].count}
             # Earlier work is delivered from the start; the tour ends with the merge's delivery.
-            if OutboxView.REVIEW not in self._reached or holding - {
-                OutboxView.SAVED,
-                OutboxView.DELIVERED,
-            }:
+            under_way = holding - {OutboxView.SAVED, OutboxView.DELIVERED}
+            if OutboxView.REVIEW not in self._reached or under_way:
                 holding.discard(OutboxView.DELIVERED)
             # Work passes through Waiting for a moment even on a good link.
             if not self._town.link.is_cut:

@@ -19,10 +19,7 @@ from typing import Final, Self
 from urllib.parse import urlsplit
 
 from holdfast.demo.proxy_connection import ProxyConnection, ProxyState, RecordedRequest
-from holdfast.demo.proxy_faults import FaultSwitches, ProxyFault
-from holdfast.demo.proxy_messages import ProxyReply, ProxyRequest
-
-__all__ = ["FaultProxy", "ProxyFault", "ProxyReply", "ProxyRequest", "RecordedRequest"]
+from holdfast.demo.proxy_faults import FaultSwitches
 
 _HOST: Final = "127.0.0.1"
 

@@ -8,21 +8,19 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
-from io import BufferedReader
-from typing import Final
+
+import h11
 
 from holdfast.demo.proxy_faults import FaultKind, FaultSwitches
 from holdfast.demo.proxy_messages import (
+    PIECE,
     ProxyReply,
     ProxyRequest,
+    RequestReader,
     by_name,
     end_to_end,
     html_reply,
-    read_body,
-    read_head,
 )
-
-_PIECE: Final = 16 * 1024
 
 
 @dataclass
@@ -76,7 +74,7 @@ class ProxyState:
 
 class ProxyConnection:
     def __init__(self, client: socket.socket, number: int, route: ProxyState) -> None:
-        self._client = client
+        self._client, self._reader = client, RequestReader(client)
         self._number = number
         self._route = route
         self._strike = route.faults.strike
@@ -85,13 +83,13 @@ class ProxyConnection:
 
     def serve(self) -> None:
         try:
-            with self._client, self._client.makefile("rb") as stream:
+            with self._client:
                 self._client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 # The handshake's own round trip.
                 self._pause(self._route.latency)
-                while (request := read_head(stream)) and self._exchange(request, stream):
+                while (request := self._reader.read_head()) and self._exchange(request):
                     pass
-        except (OSError, HTTPException, ValueError):
+        except (OSError, HTTPException, ValueError, h11.ProtocolError):
             # Either end hung up, or the client does not speak HTTP.
             return
         finally:
@@ -103,25 +101,23 @@ class ProxyConnection:
         with suppress(OSError):
             self._client.shutdown(socket.SHUT_RDWR)
 
-    def _exchange(self, request: ProxyRequest, stream: BufferedReader) -> bool:
-        """Whether the connection stays open."""
+    def _exchange(self, request: ProxyRequest) -> bool:
+        """Pass one request on, and its reply back. True if the connection stays open."""
         seen = RecordedRequest(request.method, request.path, dict(request.headers), self._number)
         self._route.seen.append(seen)
-        self._receive(request, stream, seen)
+        self._receive(request, seen)
         self._pause(self._route.latency / 2)
         reply = self._reply_to(request, seen)
         self._pause(self._route.latency / 2)
         self._send(request, reply, seen)
         return not request.is_last
 
-    def _receive(
-        self, request: ProxyRequest, stream: BufferedReader, seen: RecordedRequest
-    ) -> None:
+    def _receive(self, request: ProxyRequest, seen: RecordedRequest) -> None:
         self._pause(self._route.up.seconds_for(request.head_size))
         if request.headers.get("expect", "").lower() == "100-continue":
             self._client.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
         pieces = []
-        for piece in read_body(stream, request):
+        for piece in self._reader.read_body():
             pieces.append(piece)
             seen.request_size += len(piece)
             self._pause(self._route.up.seconds_for(len(piece)))
@@ -163,7 +159,7 @@ class ProxyConnection:
             self._pause(0)
 
     def _connect(self) -> HTTPConnection:
-        """A request is never sent twice, so an idle connection is tested before it is used."""
+        """A live connection to the server. An idle one is tested, as nothing is sent twice."""
         server = self._server
         if server and server.sock and (server.host, server.port) == self._route.target:
             closed_by_server, _, _ = select.select([server.sock], [], [], 0)
@@ -182,7 +178,7 @@ class ProxyConnection:
         if self._strike(FaultKind.SILENCE, request):
             seen.reply_size = len(body) // 2
             self._write(head + body[: seen.reply_size] if body else head[:-2])
-            while self._client.recv(_PIECE):
+            while self._client.recv(PIECE):
                 pass
             raise ConnectionAbortedError
         if fault := self._strike(FaultKind.DRIP, request):
@@ -196,8 +192,8 @@ class ProxyConnection:
             self._write(head + body)
 
     def _write(self, data: bytes) -> None:
-        for start in range(0, len(data), _PIECE):
-            piece = data[start : start + _PIECE]
+        for start in range(0, len(data), PIECE):
+            piece = data[start : start + PIECE]
             self._pause(self._route.down.seconds_for(len(piece)))
             self._client.sendall(piece)
 
@@ -208,7 +204,7 @@ class ProxyConnection:
 
 def _forward(server: HTTPConnection, request: ProxyRequest) -> ProxyReply:
     headers = end_to_end(request.headers)
-    if request.is_chunked:
+    if "transfer-encoding" in request.headers:
         headers["content-length"] = str(len(request.body))
     server.request(request.method, request.path, request.body or None, headers)
     response = server.getresponse()

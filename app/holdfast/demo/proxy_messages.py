@@ -1,14 +1,15 @@
 """HTTP/1.1 messages as the fault proxy reads and writes them."""
 
+import re
+import socket
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from http.client import parse_headers, responses
-from io import BufferedReader
+from http.client import responses
 from typing import Final
-from urllib.parse import urlsplit
 
-_PIECE: Final = 16 * 1024
-_LONGEST_LINE: Final = 64 * 1024
+import h11
+
+PIECE: Final = 16 * 1024
 #: These describe one connection, so they are never passed on to the next.
 _HOP_BY_HOP: Final = {
     "connection",
@@ -32,10 +33,6 @@ class ProxyRequest:
     headers: dict[str, str]
     body: bytes = b""
     head_size: int = 0
-
-    @property
-    def is_chunked(self) -> bool:
-        return "chunked" in self.headers.get("transfer-encoding", "").lower()
 
     @property
     def is_last(self) -> bool:
@@ -75,34 +72,30 @@ def end_to_end(headers: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in kept.items() if name not in _HOP_BY_HOP}
 
 
-def read_head(stream: BufferedReader) -> ProxyRequest | None:
-    """The next request without its body, or None once the client has hung up."""
-    line = stream.readline(_LONGEST_LINE)
-    if not line:
-        return None
-    method, target, _version = line.decode("latin-1").split()
-    if not target.startswith("/"):
+class RequestReader:
+    """Parses the requests that one client sends. Replies bypass h11, as they may be faulty."""
+
+    def __init__(self, client: socket.socket) -> None:
+        self._client, self._parser = client, h11.Connection(h11.SERVER)
+
+    def read_head(self) -> ProxyRequest | None:
+        """The next request without its body, or None once the client has hung up."""
+        unread, self._parser = self._parser.trailing_data[0], h11.Connection(h11.SERVER)
+        if unread:
+            self._parser.receive_data(unread)
+        if not isinstance(head := self._next_event(), h11.Request):
+            return None
         # A client that takes us for a forward proxy names a host. It is ignored.
-        target = urlsplit(target)._replace(scheme="", netloc="").geturl() or "/"
-    headers = by_name(parse_headers(stream).items())
-    size = len(line) + sum(len(name) + len(value) + 4 for name, value in headers.items()) + 2
-    return ProxyRequest(method, target, headers, head_size=size)
+        path = re.sub(r"^\w+://[^/]*", "", head.target.decode()) or "/"
+        headers = by_name((name.decode(), value.decode("latin-1")) for name, value in head.headers)
+        size = len(head.method + head.target) + 14 + sum(len(n + v) + 4 for n, v in head.headers)
+        return ProxyRequest(head.method.decode(), path, headers, head_size=size)
 
+    def read_body(self) -> Iterator[bytes]:
+        while isinstance(piece := self._next_event(), h11.Data):
+            yield piece.data
 
-def read_body(stream: BufferedReader, request: ProxyRequest) -> Iterator[bytes]:
-    if not request.is_chunked:
-        yield from _pieces(stream, int(request.headers.get("content-length", 0)))
-        return
-    while size := int(stream.readline(_LONGEST_LINE).split(b";")[0], 16):
-        yield from _pieces(stream, size)
-        stream.readline(_LONGEST_LINE)
-    parse_headers(stream)
-
-
-def _pieces(stream: BufferedReader, size: int) -> Iterator[bytes]:
-    while size > 0:
-        piece = stream.read1(min(size, _PIECE))
-        if not piece:
-            raise ConnectionResetError
-        size -= len(piece)
-        yield piece
+    def _next_event(self) -> object:
+        while (event := self._parser.next_event()) is h11.NEED_DATA:
+            self._parser.receive_data(self._client.recv(PIECE))
+        return event

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
 from holdfast.domain.records import ROUTINE, Inspection, InspectionPhase
@@ -69,7 +69,7 @@ class BaseSnapshot(FrozenModel):
 class Draft:
     basis: BaseSnapshot
     content: InspectionContent
-    saved_at: datetime
+    saved_at: AwareDatetime
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The errors that a person is meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,28 @@ class Refused(Exception):
 
 class OfficeUnreachable(Refused):
     """The office was needed and could not be reached."""
+
+
+@contextmanager
+def suppress_refusal(*codes: str) -> Iterator[None]:
+    """Go on after the block if it is refused with one of these codes."""
+    try:
+        yield
+    except Refused as refused:
+        if refused.code not in codes:
+            raise
+
+
+@contextmanager
+def reworded(code: str, message: str) -> Iterator[None]:
+    """Give other words to a refusal with this code. ``{cause}`` in them stands for its own."""
+    try:
+        yield
+    except Refused as refused:
+        if refused.code != code:
+            raise
+        words = message.replace("{cause}", refused.message)
+        raise Refused(refused.code, words, refused.problems) from None
 
 
 def unreadable_file(path: Path, error: OSError) -> Refused:

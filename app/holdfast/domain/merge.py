@@ -23,16 +23,7 @@ from holdfast.domain.field_merge import (
 from holdfast.domain.merge_fields import Describe, FieldInfo, FieldKind
 from holdfast.i18n import _
 
-__all__ = [
-    "STAMPED",
-    "FieldMerge",
-    "MergeChoice",
-    "MergeHints",
-    "MergeResult",
-    "MergeSide",
-    "Value",
-    "merge_content",
-]
+__all__ = ["FieldMerge", "MergeChoice", "MergeSide", "Value"]
 
 STAMPED: Final = frozenset(field_labels.VISIT_FIELDS)
 #: The base of a finding that both sides raised. With no severity, two that differ are a choice.

@@ -1,5 +1,6 @@
 """The office's people, teams and checklists, as this laptop last pulled them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from holdfast.domain.errors import Refused
@@ -11,15 +12,7 @@ from holdfast.services.laptop import Laptop
 from holdfast.vault.directory import ChecklistSummary
 from holdfast.vault.vault import UnitOfWork
 
-__all__ = [
-    "ChecklistSummary",
-    "OfficeDirectory",
-    "directory_of",
-    "find_checklist",
-    "find_person",
-    "find_team",
-    "read_directory",
-]
+__all__ = ["ChecklistSummary"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +29,9 @@ class OfficeDirectory:
     def name_of(self, person_id: str | None) -> str:
         person = self.people.get(person_id or "")
         return person.name if person else _("Someone at the office")
+
+    def team_names(self, ids: Iterable[str]) -> list[str]:
+        return [self.teams[each].name for each in ids if each in self.teams]
 
     def current_checklists(self) -> list[ChecklistSummary]:
         """The newest version of each form that is not retired."""

@@ -6,17 +6,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Final
 
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, reworded, suppress_refusal
 from holdfast.i18n import N_, _
 from holdfast.protocol.refusals import refusal
 from holdfast.services.laptop import Laptop
 from holdfast.sync.vault_report import send_report, unreported
 from holdfast.vault import device_log
 from holdfast.vault.device_log import DeviceEvent, DeviceEventKind
-from holdfast.vault.disk import is_disk_full, unless_disk_is_full
 
-__all__ = ["EXPORT_WORDS", "DeviceEventKind", "audited", "report_exports"]
-
+__all__ = ["DeviceEventKind"]
 EXPORT_WORDS: Final[Mapping[str, str]] = {
     DeviceEventKind.SEALED_EXPORT: N_("Sealed export"),
     DeviceEventKind.READABLE_EXPORT: N_("Readable export"),
@@ -59,7 +57,7 @@ def audited(
     line = DeviceEvent(at, deed, *whose, by or account.me.name, detail[-500:], count=count)
     vault.exporting.add(line.id)
     try:
-        with unless_disk_is_full() if own_work else nullcontext():
+        with suppress_refusal("disk-full") if own_work else nullcontext():
             _note(laptop, line)
         try:
             yield tally
@@ -68,7 +66,7 @@ def audited(
                 _finish(laptop, line, tally)
             else:
                 with suppress(Refused):
-                    vault.reserve.backing(partial(_withdraw, laptop, line))
+                    vault.write_in_reserve(lambda work: work.exports.remove([line.id]))
             raise
         _finish(laptop, line, tally)
     finally:
@@ -85,32 +83,19 @@ def report_exports(laptop: Laptop) -> None:
 
 
 def _note(laptop: Laptop, line: DeviceEvent) -> None:
-    def put() -> None:
-        with laptop.write() as work:
-            work.exports.put(line)
-
-    try:
-        laptop.vault.reserve.backing(put)
-    except Refused as refused:
-        if not is_disk_full(refused):
-            raise
-        message = _(
-            "This laptop's disk is full, and an export has to be noted on it first. "
-            "Free a little space. Your own unsent work can still be exported."
-        )
-        raise Refused(refused.code, message) from None
-
-
-def _withdraw(laptop: Laptop, line: DeviceEvent) -> None:
-    with laptop.write() as work:
-        work.exports.remove([line.id])
+    message = _(
+        "This laptop's disk is full, and an export has to be noted on it first. "
+        "Free a little space. Your own unsent work can still be exported."
+    )
+    with reworded("disk-full", message):
+        laptop.vault.write_in_reserve(lambda work: work.exports.put(line))
 
 
 def _finish(laptop: Laptop, planned: DeviceEvent, tally: ExportCounter) -> None:
-    """The laptop's log gets it too, since that outlives the vault."""
+    """Note an export's final count, in the laptop's log too, since that outlives the vault."""
     line, vault = replace(planned, count=tally.count), laptop.vault
     if line != planned:
-        with unless_disk_is_full():
+        with suppress_refusal("disk-full"):
             _note(laptop, line)
-    with unless_disk_is_full():
+    with suppress_refusal("disk-full"):
         vault.reserve.backing(partial(device_log.append, vault.folder.home, line.to_bytes()))

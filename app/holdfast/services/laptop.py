@@ -1,15 +1,16 @@
 """One person's unlocked vault, wired to the clock and the link. Every service takes one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime, timedelta
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import httpx
 
 from holdfast.checklists.model import Checklist, load_checklist
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
+from holdfast.domain.values import FrozenModel
 from holdfast.domain.visit_times import clock_correction
 from holdfast.i18n import _
 from holdfast.sync.clock import Clock
@@ -21,7 +22,8 @@ from holdfast.vault.metadata import Account
 from holdfast.vault.store import ChangeTopic
 from holdfast.vault.vault import UnitOfWork, Vault
 
-__all__ = ["Account", "ChangeTopic", "Laptop"]
+__all__ = ["Account", "ChangeTopic"]
+_Reply = TypeVar("_Reply", bound=FrozenModel)
 
 
 class Laptop:
@@ -48,6 +50,7 @@ class Laptop:
         self.vault.listeners.append(listener)
 
     def office_time(self, work: UnitOfWork) -> datetime:
+        """Now by the office's clock, however little it differs from this laptop's."""
         return self.clock.now() + timedelta(seconds=round(work.facts.sync_state().skew_seconds))
 
     def clock_correction(self, work: UnitOfWork) -> timedelta:
@@ -91,6 +94,18 @@ class Laptop:
                 if fault.state is LinkState.SIGN_IN:
                     explain_lapse(self.vault, link, fault)
                 raise fault.as_refusal() from None
+
+    def ask(
+        self, reply: type[_Reply], path: str, params: Mapping[str, Any] | None = None
+    ) -> _Reply:
+        """The office's answer to one GET request."""
+        with self.office() as (link, credentials):
+            return link.ask(reply, "GET", path, credentials, params=params)
+
+    def send(self, method: str, path: str, body: FrozenModel | None = None) -> bytes:
+        """Make one request of the office. Returns the body of its reply."""
+        with self.office() as (link, credentials):
+            return link.send(method, path, credentials, body)
 
     def hang_up(self) -> None:
         """End whatever the sender has in flight. The next round makes a new connection."""

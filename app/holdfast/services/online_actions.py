@@ -1,6 +1,6 @@
 """Online-only actions: made at once over a live link, or not at all."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Final
@@ -73,9 +73,8 @@ def send_acts(
     acts: Iterable[NewOperation],
     *,
     at_a_time: int = 100,
-    progress: Callable[[int], object] | None = None,
 ) -> list[Refused | None]:
-    """Inside ``live_link``. For each act, None if it was made, or else why not."""
+    """Send operations, inside ``live_link``. For each: None if it was made, or else why not."""
     results: list[Refused | None] = []
     remaining = iter(acts)
     while batch := list(islice(remaining, at_a_time)):
@@ -93,8 +92,6 @@ def send_acts(
             each if isinstance(each, Refused) else _why_not(answered.get(each.id, each))
             for each in captured
         ]
-        if progress:
-            progress(len(results))
     return results
 
 

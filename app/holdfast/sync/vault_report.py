@@ -8,7 +8,7 @@ from holdfast.protocol.disabled_users import MOST_LINES, AccountStatus, VaultRep
 from holdfast.protocol.refusals import refusal
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
 from holdfast.vault.keys import office_secret
-from holdfast.vault.vault import Vault
+from holdfast.vault.vault import UnitOfWork, Vault
 
 
 def explain_lapse(vault: Vault, link: OfficeConnection, lapse: LinkFault) -> None:
@@ -36,11 +36,10 @@ def send_report(vault: Vault, link: OfficeConnection) -> None:
         AccountStatus, "POST", "/vault-report", LinkCredentials(account.office.id), report
     )
 
-    def note() -> None:
-        with vault.write() as work:
-            work.exports.remove(line.id for line in exports)
-            latest = work.facts.account()
-            work.facts.set_account(latest.replace(me=latest.me.replace(disabled=access.disabled)))
+    def note(work: UnitOfWork) -> None:
+        work.exports.remove(line.id for line in exports)
+        latest = work.facts.account()
+        work.facts.set_account(latest.replace(me=latest.me.replace(disabled=access.disabled)))
 
     if exports or access.disabled != account.me.disabled:
-        vault.reserve.backing(note)
+        vault.write_in_reserve(note)

@@ -1,12 +1,11 @@
 """Starts Qt, or says why it cannot start. Call this before importing anything else of ``ui``.
 
-Qt aborts the process when it finds no display or lacks a library, so both are tried first.
+Qt aborts the process when it finds no display or lacks a library, so its last words are replaced.
 """
 
 import ctypes
 import os
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -25,6 +24,7 @@ FEDORA_PACKAGES: Final = (
     "mesa-libEGL mesa-libGL fontconfig dbus-libs libxkbcommon-x11 xcb-util-cursor xcb-util-wm "
     "xcb-util-keysyms"
 )
+_DISPLAY_VARIABLES: Final = ("QT_QPA_PLATFORM", "WAYLAND_DISPLAY", "DISPLAY")
 _M_ARENA_MAX: Final = -8
 
 
@@ -63,55 +63,31 @@ def _start_qt() -> "QApplication":
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
-    def report(kind: QtMsgType, _context: object, message: str) -> None:
-        print(message, file=sys.stderr, flush=True)
+    def report(kind: QtMsgType, _context: object, _message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
-            # What the checks did not foresee. Qt aborts if this returns, and cannot be unwound.
-            print(_no_display().message, file=sys.stderr, flush=True)
+            # Qt aborts if this returns, and cannot be unwound.
+            print(_why_not_started().message, file=sys.stderr, flush=True)
             os._exit(1)
 
-    with ExitStack() as held:
-        arguments = ["holdfast"]
-        if sys.platform == "linux":
-            arguments += ["-platform", _usable_platform(held)]
-        held.callback(qInstallMessageHandler, qInstallMessageHandler(report))
-        return QApplication(arguments)
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+        raise _no_display()
+    usual = qInstallMessageHandler(report)
+    application = QApplication(["holdfast"])
+    qInstallMessageHandler(usual)
+    return application
 
 
-def _usable_platform(held: ExitStack) -> str:
+def _why_not_started() -> Refused:
+    """Qt blames the same library whatever is wrong, so its plugin is loaded to find out."""
     from PySide6.QtCore import QLibraryInfo
 
-    plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms")
-    displays = {"wayland": "WAYLAND_DISPLAY", "xcb": "DISPLAY"}
-    wanted = os.environ.get("QT_QPA_PLATFORM") or ";".join(displays)
-    refusal = _no_display()
-    for platform in wanted.split(";"):
-        name = platform.partition(":")[0]
-        plugin = plugins / f"libq{name}.so"
-        if not plugin.exists() or (name in displays and not os.environ.get(displays[name])):
-            continue
-        try:
-            library = ctypes.CDLL(str(plugin))
-        except OSError as error:
-            refusal = _missing_library(error)
-            continue
-        if name not in displays or _display_answers(name, library, held):
-            return platform
-    raise refusal
-
-
-def _display_answers(name: str, library: ctypes.CDLL, held: ExitStack) -> bool:
-    # The connection is held until Qt has its own: an X server resets when its last client goes.
-    if name == "xcb":
-        library.xcb_connect.restype = ctypes.c_void_p
-        connection = ctypes.c_void_p(library.xcb_connect(None, None))
-        held.callback(library.xcb_disconnect, connection)
-        return not library.xcb_connection_has_error(connection)
-    library.wl_display_connect.restype = ctypes.c_void_p
-    connection = ctypes.c_void_p(library.wl_display_connect(None))
-    if connection:
-        held.callback(library.wl_display_disconnect, connection)
-    return bool(connection)
+    plugin = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms/libqxcb.so")
+    try:
+        if plugin.exists():
+            ctypes.CDLL(str(plugin))
+    except OSError as error:
+        return _missing_library(error)
+    return _no_display()
 
 
 def _no_display() -> Refused:

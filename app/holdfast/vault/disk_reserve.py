@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Final, TypeVar
 
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import suppress_refusal
 from holdfast.domain.limits import CHUNK_BYTES, MB
-from holdfast.vault.disk import create_private, is_disk_full
+from holdfast.vault.disk import create_private
 from holdfast.vault.home import VaultFolder
 
 _T = TypeVar("_T")
@@ -19,7 +19,7 @@ _SHARE_OF_ROOM: Final = 4
 
 
 class DiskReserve:
-    """It is as large as the vault, up to a limit: the write-ahead log may need that to empty."""
+    """Disk space held back, as much as the vault up to a limit: its log may need that."""
 
     def __init__(self, folder: VaultFolder) -> None:
         self._folder = folder
@@ -41,11 +41,8 @@ class DiskReserve:
 
     def backing(self, job: Callable[[], _T]) -> _T:
         """Run the job. If the disk is full, run it again in the reserve's room, and refill."""
-        try:
+        with suppress_refusal("disk-full"):
             return job()
-        except Refused as refused:
-            if not is_disk_full(refused):
-                raise
         with self._in_use:
             size = self._size()
             with suppress(OSError):

@@ -5,8 +5,7 @@ from typing import Final
 
 from pydantic import AwareDatetime, Field
 
-from holdfast.domain.content import InspectionContent
-from holdfast.domain.drafts import BaseSnapshot, Draft
+from holdfast.domain.drafts import Draft
 from holdfast.domain.values import FrozenModel
 from holdfast.vault.amendments import StoredAmendment
 from holdfast.vault.store import ChangeTopic, VaultStore
@@ -15,30 +14,17 @@ from holdfast.vault.store import ChangeTopic, VaultStore
 SET_ASIDE: Final = "other-version"
 
 
-class SetAsideDraft(FrozenModel):
-    basis: BaseSnapshot
-    content: InspectionContent
-    saved_at: AwareDatetime
-
-    @classmethod
-    def of(cls, draft: Draft) -> "SetAsideDraft":
-        return cls(basis=draft.basis, content=draft.content, saved_at=draft.saved_at)
-
-    def as_draft(self) -> Draft:
-        return Draft(self.basis, self.content, self.saved_at)
-
-
 class OtherVersion(FrozenModel):
     #: The inspection, or whatever else the texts were typed about.
     subject: str
     saved_at: AwareDatetime
-    draft: SetAsideDraft | None = None
+    draft: Draft | None = None
     amendment: StoredAmendment | None = None
     #: Jottings, by purpose.
     texts: dict[str, str] = Field(default_factory=dict)
 
     @property
-    def written(self) -> list[SetAsideDraft | StoredAmendment]:
+    def written(self) -> list[Draft | StoredAmendment]:
         return [each for each in (self.draft, self.amendment) if each]
 
     @property

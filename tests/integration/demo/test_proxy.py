@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import pytest
 
-from holdfast.demo.proxy import FaultProxy, ProxyReply
+from holdfast.demo.proxy import FaultProxy
+from holdfast.demo.proxy_messages import ProxyReply
 from holdfast.demo.proxy_connection import BandwidthLimiter, ProxyConnection
 
 

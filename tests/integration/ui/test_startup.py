@@ -14,7 +14,7 @@ from holdfast.ui.startup import create_application
 try:
     print(create_application().platformName())
 except Refused as refusal:
-    print(refusal.code, refusal.message)
+    print(refusal.message)
 """
 HOLD = """
 import pathlib, sys
@@ -33,14 +33,16 @@ def start(*before, **variables):
     unset = ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     command = [*before, sys.executable, "-c", START]
-    return subprocess.check_output(command, env=environment | variables, text=True)
+    ended = subprocess.run(command, env=environment | variables, text=True, capture_output=True)
+    assert ended.returncode in (0, 1), "Qt aborted"
+    return ended.stdout + ended.stderr
 
 
 @linux
 @pytest.mark.parametrize("variables", [{}, {"DISPLAY": "nonsense"}, {"QT_QPA_PLATFORM": "typo"}])
 def test_without_a_display_it_says_what_to_do(variables):
     said = start(**variables)
-    assert said.startswith("no-display")
+    assert said.startswith("Holdfast found no display")
     assert "holdfast --help" in said
 
 
@@ -49,7 +51,7 @@ def test_without_a_display_it_says_what_to_do(variables):
 def test_a_library_that_will_not_load_is_named_with_what_to_install(tmp_path, library):
     (tmp_path / library).touch()
     said = start(LD_LIBRARY_PATH=str(tmp_path), DISPLAY="nonsense")
-    assert said.startswith("missing-library")
+    assert said.startswith("Holdfast's window needs a system library")
     assert library in said
     assert "apt install" in said
 

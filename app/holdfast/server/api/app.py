@@ -8,16 +8,16 @@ from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
 from holdfast.domain.errors import ValidationProblem
-from holdfast.protocol.messages import API, ProblemDocument
+from holdfast.protocol.messages import API
 from holdfast.protocol.refusals import refusal
-from holdfast.server.api.device_routes import DEVICE_BODY_MODELS, device_router
-from holdfast.server.api.disabled_user_routes import LEAVING_BODY_MODELS, leaving_router
-from holdfast.server.api.joining_routes import JOINING_BODY_MODELS, joining_router
+from holdfast.server.api.dependencies import DESCRIBED_MODELS
+from holdfast.server.api.device_routes import device_router
+from holdfast.server.api.joining_routes import joining_router
 from holdfast.server.api.metrics import metrics_router
 from holdfast.server.api.middleware import OfficeMiddleware, problem
-from holdfast.server.api.notice_routes import NOTICE_BODY_MODELS, notice_router
-from holdfast.server.api.office_routes import OFFICE_BODY_MODELS, office_router
-from holdfast.server.api.sync_routes import BODY_MODELS, router
+from holdfast.server.api.notice_routes import notice_router
+from holdfast.server.api.office_routes import office_router
+from holdfast.server.api.sync_routes import router
 from holdfast.server.api.throttle import RequestThrottle
 from holdfast.server.office import Office
 
@@ -25,20 +25,9 @@ from holdfast.server.office import Office
 class _Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
+        template = "#/components/schemas/{model}"
         _references, schemas = models_json_schema(
-            [
-                (model, "validation")
-                for model in (
-                    *BODY_MODELS,
-                    *DEVICE_BODY_MODELS,
-                    *JOINING_BODY_MODELS,
-                    *LEAVING_BODY_MODELS,
-                    *OFFICE_BODY_MODELS,
-                    *NOTICE_BODY_MODELS,
-                    ProblemDocument,
-                )
-            ],
-            ref_template="#/components/schemas/{model}",
+            [(model, "validation") for model in DESCRIBED_MODELS.values()], ref_template=template
         )
         document["components"]["schemas"] = schemas["$defs"] | document["components"]["schemas"]
         return document
@@ -57,13 +46,15 @@ def create_app(office: Office, throttle: RequestThrottle | None = None) -> FastA
         exception_handlers={HTTPException: _no_such_route, RequestValidationError: _bad_parameters},
     )
     # The routes are built once and shared; each finds its office on the application.
-    app.router.routes.extend(router.routes)
-    app.router.routes.extend(device_router.routes)
-    app.router.routes.extend(joining_router.routes)
-    app.router.routes.extend(leaving_router.routes)
-    app.router.routes.extend(office_router.routes)
-    app.router.routes.extend(notice_router.routes)
-    app.router.routes.extend(metrics_router.routes)
+    for each in (
+        router,
+        device_router,
+        joining_router,
+        office_router,
+        notice_router,
+        metrics_router,
+    ):
+        app.router.routes.extend(each.routes)
     app.state.office = office
     app.state.ran_out_at = None
     app.add_middleware(OfficeMiddleware, office_id=office.info.id, throttle=throttle)

@@ -22,6 +22,10 @@ FileHash = Annotated[Sha256, Path()]
 PageLimit = Annotated[int, Query(ge=1)]
 
 
+#: The models that ``content_of`` has referred to. Routes read their own bodies, so FastAPI has not.
+DESCRIBED_MODELS: Final[dict[str, type[FrozenModel]]] = {}
+
+
 class TokenScopeCheck:
     """A route's dependency: the token that the request bears, provided that it has this scope."""
 
@@ -33,6 +37,7 @@ class TokenScopeCheck:
 
 
 def content_of(model: type[FrozenModel], media_type: str = "application/json") -> dict[str, Any]:
+    DESCRIBED_MODELS[model.__name__] = model
     return {media_type: {"schema": {"$ref": f"#/components/schemas/{model.__name__}"}}}
 
 

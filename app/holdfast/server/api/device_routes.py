@@ -17,25 +17,19 @@ from holdfast.protocol.devices import (
     WipeOrderList,
     laptop_id,
 )
+from holdfast.protocol.disabled_users import AccountStatus, OutstandingWork, VaultReport
 from holdfast.protocol.refusals import refusal
-from holdfast.server.access import devices, wipe_orders
+from holdfast.server.access import devices, disabled_users, wipe_orders
 from holdfast.server.api.dependencies import (
     BINARY,
     BatchBody,
     FileHash,
+    SmallBody,
     client_address,
     new_router,
     takes_json,
 )
 from holdfast.server.api.middleware import Bearer, BodyReader, SignedInCaller, ThisOffice, read_as
-
-DEVICE_BODY_MODELS: Final = (
-    DeviceEnrolment,
-    LaptopVaults,
-    DeviceLog,
-    VaultManifest,
-    NewRecoveryKey,
-)
 
 DeviceId = Annotated[Id, Path()]
 Piece = Annotated[bytes, Depends(BodyReader(limits.CHUNK_BYTES))]
@@ -159,3 +153,17 @@ def report_vault_gone(
 ) -> None:
     """Says that the vault was wiped. It counts if the lines from the laptop's log show that."""
     wipe_orders.report_gone(office, laptop, device, read_as(DeviceLog, body))
+
+
+@device_router.post("/vault-report", openapi_extra=takes_json(VaultReport))
+def take_vault_report(office: ThisOffice, body: SmallBody) -> AccountStatus:
+    """An open vault reports its exports, and learns whether its owner is disabled."""
+    return disabled_users.take_report(office, read_as(VaultReport, body))
+
+
+@device_router.get("/people/{person}/loose-ends")
+def read_loose_ends(
+    office: ThisOffice, caller: SignedInCaller, person: Annotated[Id, Path()]
+) -> OutstandingWork:
+    """A person's open visits and devices, for an admin."""
+    return disabled_users.loose_ends(office, caller, person)

@@ -9,8 +9,6 @@ from holdfast.protocol.sign_on import SignOnCode, SignOnProvider, SignOnTicket
 from holdfast.server.api.dependencies import SmallBody, client_address, new_router, takes_json
 from holdfast.server.api.middleware import ThisOffice, read_as
 
-JOINING_BODY_MODELS: Final = (SignOnCode,)
-
 joining_router: Final = new_router()
 
 # Most offices use neither of these modules, so starting the server does not wait for them.

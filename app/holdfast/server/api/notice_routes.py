@@ -29,8 +29,6 @@ from holdfast.server.notices import callbacks, store
 from holdfast.server.records.file_access import inspection_teams
 from holdfast.server.storage import tables
 
-NOTICE_BODY_MODELS: Final = (GatewayCallback,)
-
 NoticeId = Annotated[Id, Path()]
 Preparer = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PREPARE_NOTICES))]
 

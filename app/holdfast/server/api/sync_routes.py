@@ -50,16 +50,6 @@ from holdfast.server.operations import acceptance
 from holdfast.server.records import feed, uploads
 from holdfast.server.storage.history import latest_mark
 
-#: Routes read their own bodies, so these are described to OpenAPI by hand.
-BODY_MODELS: Final = (
-    SignInRequest,
-    NewPassword,
-    CheckRequest,
-    CancelRequest,
-    Operation,
-    SingleOperation,
-)
-
 #: Only a failed write shows that a distant database or bucket is full. Laptops try again sooner.
 _FULL_FOR: Final = timedelta(seconds=30)
 

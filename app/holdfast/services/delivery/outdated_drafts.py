@@ -11,7 +11,7 @@ from holdfast.domain.outbox import LIVE
 from holdfast.domain.records import InspectionStep
 from holdfast.services.laptop import Laptop
 from holdfast.sync.own_operations import without_dropped_steps
-from holdfast.vault.other_versions import OtherVersion, SetAsideDraft
+from holdfast.vault.other_versions import OtherVersion
 from holdfast.vault.vault import UnitOfWork
 
 #: Signing sets these, so they tell nothing of what the person wrote.
@@ -29,9 +29,8 @@ def catch_up(laptop: Laptop, *, sent: bool = False) -> None:
             subject = draft.basis.inspection
             work.drafts.remove(subject)
             if says_more:
-                kept = SetAsideDraft.of(draft)
                 work.other_versions.put(
-                    OtherVersion(subject=subject, saved_at=draft.saved_at, draft=kept)
+                    OtherVersion(subject=subject, saved_at=draft.saved_at, draft=draft)
                 )
         work.witness.renew()
     with laptop.write() as work:

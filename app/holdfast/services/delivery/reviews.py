@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from holdfast.checklists.merging import with_dormant
 from holdfast.domain.drafts import Draft, Signer
-from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.domain.errors import Refused, ValidationProblem, suppress_refusal
 from holdfast.domain.merge import FieldMerge, MergeChoice, MergeSide
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import OutboxState
@@ -28,10 +28,7 @@ from holdfast.services.inspecting.visit_stamp import stamp_for
 from holdfast.services.inspection_state import standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import perform
-from holdfast.services.unsent import (
-    unsent_work,
-)
-from holdfast.vault.disk import is_disk_full
+from holdfast.services.unsent import unsent_work
 from holdfast.vault.vault import UnitOfWork
 
 
@@ -79,15 +76,10 @@ def open_review(laptop: Laptop, inspection_id: str, conflict: str | None = None)
 def show_review(laptop: Laptop, inspection_id: str, conflict: str | None = None) -> MergeReview:
     """For a command, whose reader signs with a later one: notes what they were shown."""
     review = open_review(laptop, inspection_id, conflict)
-    try:
-        with laptop.write() as work:
-            choices = stored_choices(work, _subject(review))
-            store_choices(
-                work, _subject(review), choices | {SHOWN: MergeChoice(situation=review.seen)}
-            )
-    except Refused as refused:
-        if not is_disk_full(refused):
-            raise
+    with suppress_refusal("disk-full"), laptop.write() as work:
+        choices = stored_choices(work, _subject(review))
+        shown = {SHOWN: MergeChoice(situation=review.seen)}
+        store_choices(work, _subject(review), choices | shown)
     return review
 
 

@@ -7,7 +7,7 @@ from holdfast.bundles import envelope, sealed
 from holdfast.bundles.envelope import BundleHeader
 from holdfast.bundles.output import Progress, no_progress
 from holdfast.bundles.sealed import BundleImportResult
-from holdfast.domain.errors import Refused, unreadable_file
+from holdfast.domain.errors import Refused, reworded, unreadable_file
 from holdfast.i18n import _
 from holdfast.services.devices.exports import note_copy
 from holdfast.services.devices.unlock_methods import WayIn
@@ -19,11 +19,11 @@ from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.keys import VaultKeys
 from holdfast.vault.vault import Vault
 
-__all__ = ["BundleHeader", "BundleImportResult", "import_bundle", "inspect_bundle"]
+__all__ = ["BundleHeader", "BundleImportResult"]
 
 
 def inspect_bundle(home: LaptopFolder, path: Path) -> BundleHeader:
-    """Whose it is. This needs no key, and refuses another office's."""
+    """A bundle's header, which says whose it is and needs no key. Refuses another office's."""
     with _open(path) as file:
         return _heading(home, file)
 
@@ -36,7 +36,7 @@ def import_bundle(
     into_vault: WayIn | None = None,
     progress: Progress = no_progress,
 ) -> BundleImportResult:
-    """``into_vault`` opens the owner's vault here, if what opens the bundle does not."""
+    """Import a bundle. ``into_vault`` opens its owner's vault here, if ``way_in`` does not."""
     with _open(path) as file:
         heading = _heading(home, file)
         key = _key_of(heading, way_in)
@@ -83,18 +83,10 @@ def _key_of(heading: BundleHeader, way_in: WayIn) -> bytes:
         "Use the one that {user} had when it was made, or the office's recovery key."
     )
     try:
-        return _key_in(heading.keys(), way_in, message.format(user=heading.user))
+        with reworded("wrong-password", message.format(user=heading.user)):
+            return way_in.key_in(heading.keys())
     except Refused as refused:
         raise (envelope.altered() if refused.code == "damaged-keys" else refused) from None
-
-
-def _key_in(keys: KeyFile, way_in: WayIn, if_wrong_password: str) -> bytes:
-    try:
-        return way_in.key_in(keys)
-    except Refused as refused:
-        if refused.code != "wrong-password":
-            raise
-        raise Refused(refused.code, if_wrong_password) from None
 
 
 def _owners_vault(
@@ -108,7 +100,8 @@ def _owners_vault(
             "That password opens the bundle, but {user}'s vault on this laptop has another. "
             "Nothing was changed. Unlock that vault, and import it from there."
         )
-        key = _key_in(keys, way_in, other.format(user=heading.user))
+        with reworded("wrong-password", other.format(user=heading.user)):
+            key = way_in.key_in(keys)
     laptop = Laptop(Vault(folder, key))
     try:
         with laptop.write() as work:

@@ -10,7 +10,7 @@ from datetime import datetime
 from holdfast.domain import limits
 from holdfast.domain.content import InspectionContent, SignerRole
 from holdfast.domain.drafts import BaseSnapshot, Draft
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, reworded
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE, OutboxEntry
 from holdfast.domain.records import Inspection, InspectionPhase, Person
@@ -166,12 +166,8 @@ class _Taking:
         if content.time_in:
             people = self.work.directory.people() | {self.owner.id: self.owner}
             record = self.work.inspections.get(basis.inspection)
-            visitor = visitor_of(
-                content,
-                record,
-                self.owner.id,
-                lambda key: people[key].name if key in people else "",
-            )
+            names = {key: person.name for key, person in people.items()}
+            visitor = visitor_of(content, record, self.owner.id, lambda key: names.get(key, ""))
             ended = content.time_out or max(content.time_in, self.taken.written_at)
             shown = shown_site(self.source, standing_of(self.source, basis.inspection))
             site = content.site or site_as_seen(content, record, shown)
@@ -197,11 +193,8 @@ class _Taking:
     def _basis(self, record: Inspection | None, content: InspectionContent) -> BaseSnapshot:
         theirs = self.taken.basis
         if record is None or record.phase not in (InspectionPhase.OPEN, InspectionPhase.SUBMITTED):
-            if (
-                record
-                and record.phase is not InspectionPhase.CANCELLED
-                and _same_visit(record, content)
-            ):
+            approved = record and record.phase is not InspectionPhase.CANCELLED
+            if record and approved and _same_visit(record, content):
                 message = _(
                     "The office has already approved this visit. A supervisor can amend it."
                 )
@@ -212,15 +205,9 @@ class _Taking:
         basis = theirs.replace(assignee=record.assignee)
         if not record.has_step(basis.step) and _opening_in(self.source, record.id):
             basis = basis.replace(step=record.steps[0].id)
-        try:
+        message = _("This inspection is not yours yet. Have a supervisor reassign it, then sync.")
+        with reworded("reassigned", message):
             require_allowed(OperationKind.SAVE, self.work.facts.account().me, basis)
-        except Refused as refused:
-            if refused.code != "reassigned":
-                raise
-            message = _(
-                "This inspection is not yours yet. Have a supervisor reassign it, then sync."
-            )
-            raise Refused(refused.code, message) from None
         return basis
 
     def _require_no_own_work(self, inspection: str) -> None:
@@ -276,9 +263,8 @@ class _Taking:
     def _site(self) -> str:
         """A site that they added and never sent comes too, unless the team has it by now."""
         site = self.taken.basis.site
-        for entry in self.source.outbox.by_ids(
-            sites.undelivered_addition(self.source, site)
-        ).values():
+        additions = sites.undelivered_addition(self.source, site)
+        for entry in self.source.outbox.by_ids(additions).values():
             new = payload_of(self.source, entry)
             assert isinstance(new, NewSite)
             if self.work.sites.get(site):

@@ -8,7 +8,7 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
 from holdfast.vault.amendments import AMENDED
-from holdfast.vault.other_versions import OtherVersion, SetAsideDraft
+from holdfast.vault.other_versions import OtherVersion
 from holdfast.vault.unsent_work import KEPT
 from holdfast.vault.vault import UnitOfWork
 
@@ -25,7 +25,7 @@ class OtherVersionRow:
 
 
 def list_versions(laptop: Laptop) -> list[OtherVersionRow]:
-    """The latest first."""
+    """The versions that are set aside, the latest first."""
     with laptop.read() as work:
         found = [
             OtherVersionRow(
@@ -42,7 +42,7 @@ def list_versions(laptop: Laptop) -> list[OtherVersionRow]:
 
 
 def use_version(laptop: Laptop, key: str) -> None:
-    """It changes places with the version in use, so neither is lost."""
+    """Swap a version that was set aside with the one in use, so that neither is lost."""
     with laptop.write() as work:
         chosen = _find(work, key)
         displaced = _in_use(laptop, work, chosen)
@@ -50,7 +50,7 @@ def use_version(laptop: Laptop, key: str) -> None:
         if displaced.written or displaced.texts:
             work.other_versions.put(displaced)
         if chosen.draft:
-            work.drafts.put(chosen.draft.as_draft())
+            work.drafts.put(chosen.draft)
         if chosen.amendment:
             work.amendments.put(chosen.amendment)
         for purpose in displaced.texts:
@@ -85,7 +85,7 @@ def _in_use(laptop: Laptop, work: UnitOfWork, other: OtherVersion) -> OtherVersi
     return OtherVersion(
         subject=other.subject,
         saved_at=max(times, default=laptop.clock.now()),
-        draft=SetAsideDraft.of(draft) if draft else None,
+        draft=draft,
         amendment=amendment,
         texts=texts,
     )

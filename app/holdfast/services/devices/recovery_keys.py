@@ -51,15 +51,14 @@ def prove(office: OfficeInfo, saved: Path) -> None:
 
 
 def replace_key(laptop: Laptop, password: str, path: Path) -> str:
-    """The private half is on disk and proved before the office hears of it. Returns the public."""
+    """Give the office a new key, once its private half is on disk. Returns the public half."""
     identity = x25519.Identity.generate()
     public_key = str(identity.to_public())
     request = NewRecoveryKey.from_input(public_key=public_key, password=password)
     write_key(laptop.vault.folder.home, path, f"# public key: {public_key}\n{identity}\n")
     try:
         prove(laptop.account().office.replace(recovery_public_key=public_key), path)
-        with laptop.office() as (link, credentials):
-            link.send("PUT", "/recovery-key", credentials, request)
+        laptop.send("PUT", "/recovery-key", request)
     except OfficeUnreachable as fault:
         message = _(
             "{cause} The office may or may not have taken the new key, so keep {file} and the "
@@ -79,7 +78,7 @@ def replace_key(laptop: Laptop, password: str, path: Path) -> str:
 
 
 def write_key(home: LaptopFolder, path: Path, text: str) -> None:
-    """Refused beside what the key opens."""
+    """Write a private key to a file, unless that is beside what the key opens."""
     place = path.resolve().parent
     if place.is_relative_to(home.path.resolve()):
         message = _("The key must not stay with the office's files. Choose another place.")

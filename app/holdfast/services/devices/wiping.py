@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, suppress_refusal
 from holdfast.domain.records import Role
 from holdfast.i18n import _, ngettext
 from holdfast.services.devices.unlock_methods import ItSignIn, WayIn
@@ -25,19 +25,15 @@ _WILL_NOT_OPEN = ("damaged-vault", "sign-in", "needs-update", "upgrade-failed")
 def wipe(
     folder: VaultFolder, authority: WayIn | ItSignIn, *, discard_unsent: bool = False
 ) -> VaultLabel:
-    """Returns the vault's last label. The vault must not be open anywhere."""
+    """Destroy a vault that is not open anywhere. Returns its last label."""
     label = folder.read_label()
     if isinstance(authority, ItSignIn):
         with _as_it(folder.home, label, authority) as name:
             return _destroy(folder, name, discard_unsent)
     key, account = authority.key_in(KeyFile.read(folder.keys)), None
-    try:
-        with open_with_key(folder, key) as laptop:
-            account = laptop.account()
-            laptop.vault.update_label()
-    except Refused as refused:
-        if refused.code not in _WILL_NOT_OPEN:
-            raise
+    with suppress_refusal(*_WILL_NOT_OPEN), open_with_key(folder, key) as laptop:
+        account = laptop.account()
+        laptop.vault.update_label()
     label = _destroy(folder, authority.name(label.user), discard_unsent)
     if account and account.token:
         # With no link, the next sync on this laptop reports it, and the token lapses unused.

@@ -7,7 +7,7 @@ from functools import partial
 import httpx
 from pydantic import ValidationError
 
-from holdfast.domain.errors import OfficeUnreachable, Refused
+from holdfast.domain.errors import OfficeUnreachable, Refused, suppress_refusal
 from holdfast.domain.values import clean_text, normalize_password
 from holdfast.i18n import _
 from holdfast.protocol.messages import NewPassword, OfficeInfo, SignInReply, SignInRequest
@@ -120,7 +120,7 @@ def sign_in(
 
 
 def renew_sign_in(laptop: Laptop, password: str, *, ticket: str = "") -> None:
-    """From an open vault. If the office has a new password, it opens the vault from now on.
+    """Sign in again from an open vault. A new password of the office's opens it from now on.
 
     If a restore lost the account and it was added again, the vault goes over to the new one.
     """
@@ -144,7 +144,7 @@ def renew_sign_in(laptop: Laptop, password: str, *, ticket: str = "") -> None:
 
 
 def change_password(laptop: Laptop, current: str, new: str) -> None:
-    """At the office and on this laptop. Until the office has answered, both open the vault."""
+    """Change it at the office and here. Until the office has answered, both open the vault."""
     keys, key, me = VaultKeys(laptop.vault.folder), laptop.vault.key, laptop.account().me
     require_good_password(new, me.name)
     request = NewPassword.from_input(password=new, current=current)
@@ -186,8 +186,8 @@ def opens_a_vault(home: LaptopFolder, office: str, name: str, password: str) -> 
 def sign_out(laptop: Laptop) -> None:
     """End the sign-in. The vault stays, locked, with whatever is unsent."""
     # Without a link the office cannot be told, and the token lapses there unused.
-    with suppress(Refused), laptop.office() as (link, credentials):
-        link.send("POST", "/sign-out", credentials)
+    with suppress(Refused):
+        laptop.send("POST", "/sign-out")
     with laptop.write() as work:
         work.facts.set_account(work.facts.account().replace(token=None))
     remember_on_this_laptop(laptop, False)
@@ -241,12 +241,9 @@ def _take_in(laptop: Laptop, folder: VaultFolder, key: bytes) -> None:
 
 
 def _key_if_it_opens(keys: VaultKeys, password: str) -> bytes | None:
-    try:
+    with suppress_refusal("wrong-password", "damaged-keys"):
         return keys.unlock(password)
-    except Refused as refused:
-        if refused.code in ("wrong-password", "damaged-keys"):
-            return None
-        raise
+    return None
 
 
 def ask_for_token(

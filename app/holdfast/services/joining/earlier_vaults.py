@@ -16,7 +16,7 @@ from holdfast.services.enqueue import NewOperation, reissue
 from holdfast.services.laptop import Laptop
 from holdfast.sync.own_operations import read_operation
 from holdfast.sync.restore import doubt
-from holdfast.vault import device_log
+from holdfast.vault.device_log import DeviceEvent, DeviceEventKind
 from holdfast.vault.disk import disk_errors
 from holdfast.vault.home import VaultFolder
 from holdfast.vault.open_lock import alone
@@ -45,12 +45,7 @@ def take_in(laptop: Laptop, folder: VaultFolder, key: bytes) -> None:
     if unchanged and not imported.clashes:
         with alone(folder):
             label = folder.read_label()
-            destroy(
-                folder,
-                device_log.DeviceEvent.about(
-                    label, device_log.DeviceEventKind.IMPORT, now, label.user
-                ),
-            )
+            destroy(folder, DeviceEvent.about(label, DeviceEventKind.IMPORT, now, label.user))
 
 
 def reissue_as_own(laptop: Laptop, work: UnitOfWork, former: str) -> None:

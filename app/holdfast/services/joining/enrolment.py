@@ -17,7 +17,7 @@ _LINES_AT_ONCE = 500
 
 
 def follow_office(laptop: Laptop) -> None:
-    """Bring the ways in into line with the office's recovery key and policy, as last heard."""
+    """Update the vault's key slots to match the last known recovery key and policy."""
     office, keys, key = laptop.account().office, VaultKeys(laptop.vault.folder), laptop.vault.key
     if keys.recovery_public_key != office.recovery_public_key:
         keys.set_recovery(key, office.recovery_public_key)
@@ -35,7 +35,7 @@ def follow_office(laptop: Laptop) -> None:
 
 
 def tell_office(laptop: Laptop) -> None:
-    """After ``follow_office``. It makes a request only if the office lacks something."""
+    """Send the office any enrolment or log that it lacks. Call ``follow_office`` first."""
     account, home, key = laptop.account(), laptop.vault.folder.home, laptop.vault.key
     member = find_membership(home, account.office.id)
     if not (account.enrolled and member):
@@ -47,8 +47,7 @@ def tell_office(laptop: Laptop) -> None:
             recovery_public_key=VaultKeys(laptop.vault.folder).recovery_public_key or "",
             place=place_of(home),
         )
-        with laptop.office() as (link, credentials):
-            link.send("PUT", "/enrolment", credentials, enrolment)
+        laptop.send("PUT", "/enrolment", enrolment)
         with laptop.write() as work:
             work.facts.set_account(work.facts.account().replace(enrolled=True))
     if _unreported(home, account.office.id):

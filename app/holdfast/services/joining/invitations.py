@@ -13,12 +13,11 @@ from holdfast.vault.laptop_credential import memberships
 
 
 def invite(laptop: Laptop, address: str | None = None) -> str:
-    """For the address that this laptop uses, or another. It is tried before it is given out."""
+    """An invitation to the address that this laptop uses, or another, once that answers."""
     account = laptop.account()
     tried = [account.address]
     if address and (plain := office_address(address)) != unpinned(account.address):
-        with laptop.office() as (link, credentials):
-            own = link.ask(OwnCertificate, "GET", "/certificate", credentials).certificate
+        own = laptop.ask(OwnCertificate, "/certificate").certificate
         tried = [plain, pinned(plain, own)] if own else [plain]
     for each in tried:
         link = laptop.new_link(each)
@@ -46,7 +45,7 @@ def invitation_to(office: OfficeInfo, address: str) -> str:
 
 
 def address_in(home: LaptopFolder, typed: str) -> str:
-    """A plain address keeps the certificate that an invitation once brought to this laptop."""
+    """The address that was typed, with any certificate that an invitation brought for it."""
     if invitation := Invitation.in_text(typed):
         return pinned(office_address(invitation.address), invitation.certificate)
     address = office_address(typed)

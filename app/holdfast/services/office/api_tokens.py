@@ -12,8 +12,7 @@ from holdfast.services.laptop import Laptop
 
 
 def list_tokens(laptop: Laptop) -> list[ApiToken]:
-    with laptop.office() as (link, credentials):
-        return list(link.ask(ApiTokenList, "GET", "/tokens", credentials).tokens)
+    return list(laptop.ask(ApiTokenList, "/tokens").tokens)
 
 
 def make_token(
@@ -23,7 +22,7 @@ def make_token(
     teams: Sequence[str] | None = None,
     until: date | None = None,
 ) -> IssuedToken:
-    """With ``teams`` None, it is for all of today's teams, or its maker's if it is not public."""
+    """Make a token. With no ``teams`` it is for all, or for its maker's if it is not public."""
     directory = read_directory(laptop)
     if teams is None:
         own = () if set(scopes) == {TokenScope.PUBLIC} else directory.me.teams
@@ -42,8 +41,7 @@ def revoke_token(laptop: Laptop, name_or_id: str) -> ApiToken:
         raise Refused("not-found", message.format(name=name_or_id))
     # A name is free again once its token has ended, so an older one may share it.
     token = max(found, key=lambda each: (each.revoked_at is None, each.made_at))
-    with laptop.office() as (link, credentials):
-        link.send("DELETE", f"/tokens/{token.id}", credentials)
+    laptop.send("DELETE", f"/tokens/{token.id}")
     return token
 
 

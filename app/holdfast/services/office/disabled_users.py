@@ -57,8 +57,7 @@ def read_leaving(laptop: Laptop, name: str) -> DisablingSummary:
     refresh(laptop)
     directory = read_directory(laptop)
     person = find_person(directory, name)
-    with laptop.office() as (link, credentials):
-        ends = link.ask(OutstandingWork, "GET", f"/people/{person.id}/loose-ends", credentials)
+    ends = laptop.ask(OutstandingWork, f"/people/{person.id}/loose-ends")
     ids = [
         each
         for team, visits in ends.open_visits.items()

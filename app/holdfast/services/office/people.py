@@ -34,7 +34,7 @@ def teams_named(
 def add_person(
     laptop: Laptop, name: str, password: str, roles: Sequence[Role], teams: Sequence[str] = ()
 ) -> str:
-    """With no team named, they join the office's first."""
+    """Add a person, and return their id. With no team named, they join the office's first."""
     new_password = _checked(password, name)
     refresh(laptop)
     directory = read_directory(laptop)
@@ -51,7 +51,7 @@ def add_person(
         teams=tuple(dict.fromkeys(ids.values())) or tuple(directory.teams)[:1],
     )
     perform(laptop, *acts, NewOperation(OperationKind.ADD_PERSON, person, subtitle=person.name))
-    _set_password(laptop, person.id, new_password)
+    laptop.send("PUT", f"/people/{person.id}/password", new_password)
     return person.id
 
 
@@ -65,7 +65,7 @@ def change_person(
     sign_out: bool = False,
     password: str | None = None,
 ) -> str:
-    """What is None stays as it is. ``roles`` and ``teams`` replace."""
+    """Change a person. What is None stays as it is; ``roles`` and ``teams`` replace."""
     refresh(laptop)
     directory = read_directory(laptop)
     person = find_person(directory, name)
@@ -83,18 +83,13 @@ def change_person(
     )
     perform(laptop, *acts, NewOperation(OperationKind.CHANGE_PERSON, change, subtitle=person.name))
     if new_password:
-        _set_password(laptop, person.id, new_password)
+        laptop.send("PUT", f"/people/{person.id}/password", new_password)
     return person.id
 
 
 def _checked(password: str, owner: str) -> NewPassword:
     require_good_password(password, owner)
     return NewPassword.from_input(password=password)
-
-
-def _set_password(laptop: Laptop, person_id: str, password: NewPassword) -> None:
-    with laptop.office() as (link, credentials):
-        link.send("PUT", f"/people/{person_id}/password", credentials, password)
 
 
 def save_team(laptop: Laptop, name: str, *, in_place_of: str | None = None) -> str:

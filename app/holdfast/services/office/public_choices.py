@@ -39,8 +39,7 @@ def checklists_in(directory: OfficeDirectory) -> list[ChecklistSummary]:
 
 
 def list_imports(laptop: Laptop) -> list[PastImport]:
-    with laptop.office() as (link, credentials):
-        return list(link.ask(PastImportList, "GET", "/imports", credentials).imports)
+    return list(laptop.ask(PastImportList, "/imports").imports)
 
 
 def name_of(past: PastImport) -> str:
@@ -54,7 +53,7 @@ def mark_of(past: PastImport) -> str:
 
 
 def text_examples(laptop: Laptop) -> list[FindingTextExample]:
-    """From the latest public inspections on this laptop. Those with a number or @ come first."""
+    """Findings' text from the latest public inspections; any with a number or @ first."""
     with laptop.read() as work:
         directory = directory_of(work)
         if not directory.me.reads_inspections:
@@ -96,9 +95,8 @@ def mark(
         forms = {_find_form(directory, each): public for each in checklists}
         if forms or finding_text:
             change = PublicChange(checklists=forms, finding_text=public if finding_text else None)
-            raise_first(
-                send_acts(laptop, syncer, [NewOperation(OperationKind.MARK_PUBLIC, change)])
-            )
+            act = NewOperation(OperationKind.MARK_PUBLIC, change)
+            raise_first(send_acts(laptop, syncer, [act]))
         send_marks(laptop, syncer, ids, public=public)
 
 

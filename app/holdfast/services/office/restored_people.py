@@ -37,10 +37,6 @@ class RestoredPeopleList:
     #: The office that was replaced could be read, so the restore missed nobody.
     compared: bool = False
 
-    @property
-    def is_waiting(self) -> bool:
-        return bool(self.as_of or self.regained)
-
     def caution(self) -> str:
         """What the admin must know besides ``regained``."""
         if self.kept_restricted:
@@ -54,8 +50,7 @@ class RestoredPeopleList:
 
 
 def list_to_confirm(laptop: Laptop) -> RestoredPeopleList:
-    with laptop.office() as (link, credentials):
-        told = link.ask(PeopleList, "GET", "/people/confirmation", credentials)
+    told = laptop.ask(PeopleList, "/people/confirmation")
     if told.unconfirmed_as_of:
         refresh(laptop)
     directory = read_directory(laptop)
@@ -73,15 +68,14 @@ def list_to_confirm(laptop: Laptop) -> RestoredPeopleList:
 
 
 def confirm_people(laptop: Laptop, give_back: Collection[str] = ()) -> list[RegainedAccess]:
-    """First takes away again what was regained, except from those with these ids. Returns that."""
+    """Confirm the list, taking regained access from all but ``give_back``. Returns that."""
     refresh(laptop)
     taken = [each for each in list_to_confirm(laptop).regained if each.person.id not in give_back]
     me = laptop.account().me.id
     # An admin who gives up their own role or access can do nothing after it.
     own = [each for each in taken if each.person.id == me]
     _take_away(laptop, [each for each in taken if each not in own])
-    with laptop.office() as (link, credentials):
-        link.send("PUT", "/people/confirmation", credentials)
+    laptop.send("PUT", "/people/confirmation")
     _take_away(laptop, own)
     with laptop.write() as work:
         work.directory.set_people_before_restore(())

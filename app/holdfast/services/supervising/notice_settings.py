@@ -17,12 +17,11 @@ from holdfast.services.online_actions import perform
 
 
 def read_office(laptop: Laptop) -> NoticeSetup:
-    with laptop.office() as (link, credentials):
-        return link.ask(NoticeSetup, "GET", "/notices/office", credentials)
+    return laptop.ask(NoticeSetup, "/notices/office")
 
 
 def change_terms(laptop: Laptop, changes: Mapping[str, Any]) -> NoticeSetup:
-    """What is not named stays as the office has it."""
+    """Change the wording or budget. What is not named stays as the office has it."""
     terms = NoticeSettings.from_input(**{**dict(read_office(laptop).terms), **changes})
     perform(
         laptop, NewOperation(OperationKind.SET_NOTICE_TERMS, NoticeSettingsPayload(terms=terms))
@@ -33,7 +32,7 @@ def change_terms(laptop: Laptop, changes: Mapping[str, Any]) -> NoticeSetup:
 def grant_mandate(
     laptop: Laptop, holder: str | None, channel: NoticeChannel, count: int, cost: int, until: date
 ) -> str:
-    """With no ``holder``, the standing mandate for copies of reports."""
+    """Grant a mandate. With no ``holder`` it is the standing one for copies of reports."""
     person = None if holder is None else find_person(read_directory(laptop), holder).id
     bounds = MandateLimits.from_input(
         holder=person, channel=channel, count=count, cost=cost, until=until
@@ -51,7 +50,7 @@ def revoke_mandate(laptop: Laptop, mandate_id: str) -> None:
 
 
 def read_amount(typed: str) -> int:
-    """In hundredths. A comma is refused, since it could mean either thousands or a fraction."""
+    """An amount in hundredths. A comma is refused: it may mark thousands or a fraction."""
     try:
         hundredths = Decimal(typed) * 100
         if 0 <= hundredths <= 10**12 and hundredths == int(hundredths):

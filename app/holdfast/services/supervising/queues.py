@@ -16,20 +16,7 @@ from holdfast.services.laptop import Laptop
 from holdfast.vault.queues import DeskQueue, QueuedInspection, QueueFilter
 from holdfast.vault.vault import UnitOfWork
 
-__all__ = [
-    "EVERYTHING",
-    "DeskOverview",
-    "DeskQueue",
-    "DueSiteRow",
-    "QueueFilter",
-    "QueueRow",
-    "coming_due",
-    "desk_directory",
-    "next_submitted",
-    "overview",
-    "queue_rows",
-    "today_of",
-]
+__all__ = ["DeskQueue", "QueueFilter"]
 
 EVERYTHING: Final = QueueFilter()
 
@@ -109,7 +96,7 @@ def queue_rows(
     offset: int = 0,
     limit: int | None = None,
 ) -> list[QueueRow]:
-    """Imminent hazards first, then whatever has waited longest."""
+    """A page of a queue: imminent hazards first, then whatever has waited longest."""
     with laptop.read() as work:
         directory = desk_directory(work)
         page = work.queues.page(queue, today_of(laptop, work), wanted, offset, limit)

@@ -2,38 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit
 
 from holdfast.i18n import _
 from holdfast.services.devices.unlock_methods import ItSignIn, OwnersPassword, RecoveryKey, WayIn
 from holdfast.ui.frame.entry_layout import password_field, require_filled
-from holdfast.ui.widgets.buttons import button
+from holdfast.ui.welcome.path_field import PathField
 from holdfast.ui.widgets.choice_bar import ChoiceBarOption
 from holdfast.ui.widgets.dialogs import FormDialog, field
-from holdfast.ui.widgets.file_dialogs import ask_files
-from holdfast.ui.widgets.layouts import column, panel, row
+from holdfast.ui.widgets.layouts import panel, row
 from holdfast.ui.widgets.wrapping import WrappingBar
 
 
-class KeyFileField(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self._path = QLineEdit()
-        labelled = column(field(_("Recovery key file"), self._path))
-        choose = column(None, button(_("Choose…"), self._choose))
-        row(labelled, choose, on=self)
-        self.setFocusProxy(self._path)
-
-    def path(self) -> Path:
-        require_filled(self._path)
-        # Windows' "Copy as path" adds the quotes.
-        return Path(self._path.text().strip().strip('"'))
-
-    def _choose(self) -> None:
-        title, kinds = _("Choose the recovery key"), _("Text files (*.txt)")
-        ask_files(self, title, kinds, lambda paths: self._path.setText(str(paths[0])))
+def key_file_field() -> PathField:
+    return PathField(_("Recovery key file"), kinds=_("Text files (*.txt)"))
 
 
 class UnlockFields:
@@ -41,7 +24,7 @@ class UnlockFields:
 
     def __init__(self, dialog: FormDialog, owner: str, *, it_too: bool = False) -> None:
         self._dialog = dialog
-        self._password, self._key = password_field(), KeyFileField()
+        self._password, self._key = password_field(), key_file_field()
         self._it_name, self._it_password = QLineEdit(), password_field()
         self._parts = {
             "password": panel(field(_("{user}'s password").format(user=owner), self._password)),

@@ -16,7 +16,7 @@ from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.device.inviting import ask_to_invite
 from holdfast.ui.device.log import DeviceLogTable
-from holdfast.ui.device.unlock_fields import KeyFileField
+from holdfast.ui.device.unlock_fields import key_file_field
 from holdfast.ui.office.jobs import OfficeLoader, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
@@ -127,7 +127,7 @@ class DevicesTab(QWidget):
         text = _("It is saved as a sealed bundle, which you can import under This laptop.")
         title = _("Fetch {user}'s work").format(user=device.user)
         dialog = FormDialog(self, title, _("Save…"), text=text, on_submit=choose, width=560)
-        dialog.add(key := KeyFileField())
+        dialog.add(key := key_file_field())
         dialog.open()
 
     def _read_log(self) -> None:

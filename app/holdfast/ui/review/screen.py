@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit
 
 from holdfast.domain.drafts import Signer
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, suppress_refusal
 from holdfast.domain.merge import MergeSide
 from holdfast.i18n import _, ngettext
 from holdfast.services.delivery import actions, reviews
@@ -317,8 +317,5 @@ class PendingChoices:
         return reviews.choose(laptop, self.review, self.by_field)
 
     def keep(self, laptop: Laptop) -> None:
-        try:
+        with suppress_refusal(*OVER):
             self.store(laptop)
-        except Refused as refused:
-            if refused.code not in OVER:
-                raise

@@ -50,7 +50,7 @@ class HostedOfficeBanner(Banner):
             dialog.add(row(reset, None))
 
     def _ask_for_key(self, forgetful: str) -> None:
-        from holdfast.ui.device.unlock_fields import KeyFileField
+        from holdfast.ui.device.unlock_fields import key_file_field
 
         def submit() -> None:
             path, admin = key.path(), ""
@@ -76,7 +76,7 @@ class HostedOfficeBanner(Banner):
         text = _("The key is the file that was saved when the office was started.")
         title, verb = _("Open the office with the recovery key"), _("Open the office")
         dialog = FormDialog(window, title, verb, text=text, on_submit=submit, width=560)
-        key, forgot = KeyFileField(), QCheckBox(_("Also give an admin a new password"))
+        key, forgot = key_file_field(), QCheckBox(_("Also give an admin a new password"))
         name, password, again, reset = QLineEdit(), password_field(), password_field(), QWidget()
         twice = row(field(_("New password"), password), field(_("New password again"), again))
         column(field(_("Admin's name"), name), twice, on=reset)

@@ -15,9 +15,11 @@ from holdfast.ui.widgets.layouts import column, row
 
 
 class PathField(QWidget):
-    def __init__(self, label: str, hint: str = "", *, folder: bool = False) -> None:
+    def __init__(
+        self, label: str, hint: str = "", *, folder: bool = False, kinds: str = ""
+    ) -> None:
         super().__init__()
-        self._label, self._path = label, QLineEdit()
+        self._label, self._kinds, self._path = label, kinds, QLineEdit()
         self._mode = QFileDialog.FileMode.Directory if folder else QFileDialog.FileMode.ExistingFile
         choose = button(_("Choose…"), self._choose, name=_("Choose: {what}").format(what=label))
         line = row(field(label, self._path))
@@ -35,4 +37,7 @@ class PathField(QWidget):
         return Path(self._path.text().strip().strip('"'))
 
     def _choose(self) -> None:
-        ask_files(self, self._label, "", lambda got: self._path.setText(str(got[0])), self._mode)
+        ask_files(self, self._label, self._kinds, self._show, self._mode)
+
+    def _show(self, paths: list[Path]) -> None:
+        self._path.setText(str(paths[0]))
