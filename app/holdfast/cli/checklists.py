@@ -45,22 +45,13 @@ def list_checklists(
         directory = read_directory(laptop)
     found = list(directory.checklists.values()) if every else directory.current_checklists()
     public = directory.settings.public.checklists
-    return CommandResult(
-        [
-            {"id": c.form_id, "version": c.version, "title": c.title, "retired": c.retired}
-            | {"public": c.form_id in public}
-            for c in found
-        ],
-        table(
-            (_("Form id"), _("Version"), _("Title"), _("Results"), ""),
-            [
-                (
-                    *(c.form_id, c.version, c.title),
-                    _("Public") if c.form_id in public else _("Private"),
-                    _("Retired") if c.retired else "",
-                )
-                for c in found
-            ],
-            _("No checklists yet. Sync, or publish one."),
-        ),
-    )
+    document, rows = [], []
+    for each in found:
+        is_public = each.form_id in public
+        about = {"id": each.form_id, "version": each.version, "title": each.title}
+        document.append(about | {"retired": each.retired, "public": is_public})
+        results = _("Public") if is_public else _("Private")
+        rows.append((*about.values(), results, _("Retired") if each.retired else ""))
+    headings = (_("Form id"), _("Version"), _("Title"), _("Results"), "")
+    empty = _("No checklists yet. Sync, or publish one.")
+    return CommandResult(document, table(headings, rows, empty))

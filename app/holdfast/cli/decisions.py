@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date, datetime
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -32,6 +33,8 @@ from holdfast.services.supervising import desk
 
 To = Annotated[str, Option("--to", metavar="NAME", help=_("The inspector."))]
 Reason = Annotated[str, Option(metavar="TEXT", help=_("It stays in the inspection's history."))]
+Signature = Annotated[str, Option(metavar="NAME", help=_("Your signature: type your name."))]
+Due = Annotated[date | None, Option(parser=day, metavar="DATE", help=_("Such as 2026-03-31."))]
 ClosingReason = Annotated[
     str, Option(metavar="TEXT", help=_("Needed while an imminent hazard is open."))
 ]
@@ -41,9 +44,7 @@ def assign(
     site: SiteName,
     checklist: FormId,
     to: To,
-    due: Annotated[
-        date | None, Option(parser=day, metavar="DATE", help=_("Such as 2026-03-31."))
-    ] = None,
+    due: Due = None,
     purpose: Purpose = ROUTINE,
     follows: Annotated[
         str | None, Option(metavar="ID", help=_("Make it a re-inspection of this inspection."))
@@ -68,11 +69,8 @@ def close(inspection: InspectionId, reason: ClosingReason = "") -> CommandResult
 
 
 def return_inspection(inspection: InspectionId, reason: Reason) -> CommandResult:
-    return _decided(
-        inspection,
-        _("Returned to the inspector."),
-        lambda laptop: desk.return_to_inspector(laptop, inspection, reason),
-    )
+    decide = partial(desk.return_to_inspector, inspection_id=inspection, reason=reason)
+    return _decided(inspection, _("Returned to the inspector."), decide)
 
 
 def cancel(inspection: InspectionId, reason: Reason) -> CommandResult:
@@ -101,7 +99,7 @@ def correct_time(
     inspection: InspectionId,
     date: Annotated[date, Argument(parser=day, metavar="DATE")],
     time: Annotated[str, Argument(metavar="TIME", help=_("When the visit began, such as 14:30."))],
-    sign: Annotated[str, Option(metavar="NAME", help=_("Your signature: type your name."))],
+    sign: Signature,
 ) -> CommandResult:
     time_in = datetime.fromisoformat(f"{date}T{read_time(time)}").astimezone()
     return _decided(
@@ -114,7 +112,7 @@ def correct_time(
 def amend(
     inspection: InspectionId,
     reason: Reason,
-    sign: Annotated[str, Option(metavar="NAME", help=_("Your signature: type your name."))],
+    sign: Signature,
     verdict: VerdictOption = None,
     verdict_reason: VerdictReason = None,
     notes: Notes = None,

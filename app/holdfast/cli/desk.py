@@ -1,13 +1,12 @@
 """The supervisor's queues and figures, and decisions about many inspections at once."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
 from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.cli.arguments import FormId, Purpose, VerdictOption, day
-from holdfast.cli.decisions import ClosingReason, To
+from holdfast.cli.arguments import FormId, Purpose, VerdictOption
+from holdfast.cli.decisions import ClosingReason, Due, To
 from holdfast.cli.dispatch import REFUSED, error_document
 from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked
@@ -22,7 +21,6 @@ from holdfast.services.supervising import charts, desk, queues
 from holdfast.services.supervising.queues import DeskQueue, QueueFilter
 
 Ids = Annotated[list[str], Argument(metavar="ID...", help=_("The inspections' ids."))]
-Due = Annotated[date | None, Option(parser=day, metavar="DATE", help=_("Such as 2026-03-31."))]
 Search = Annotated[
     str, Option(metavar="TEXT", help=_("A site's name, address, city, postcode or reference."))
 ]

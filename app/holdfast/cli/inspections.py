@@ -198,6 +198,9 @@ def show(
         (_("Your work"), item.explanation if item and not confirmed else None),
     )
     lines = sheet.answers if sheet.imported else answer_lines(checklist, content)
+    comments = [
+        (name_of(each.author), each.captured_at, each.text or _("A photo")) for each in beside
+    ]
     text = paragraphs(
         about,
         table((_("Question"), _("Answer")), [(line.label, line.answer) for line in lines]),
@@ -205,13 +208,7 @@ def show(
             (_("Finding"), _("Severity"), _("Correct by"), ""),
             [_finding_row(*each) for each in enumerate(findings, 1)],
         ),
-        table(
-            (_("Comment by"), _("When"), ""),
-            [
-                (name_of(each.author), each.captured_at, each.text or _("A photo"))
-                for each in beside
-            ],
-        ),
+        table((_("Comment by"), _("When"), ""), comments),
         table(
             (_("Revision"), _("By"), _("When")),
             [(v.number or _("Not delivered"), name_of(v.author), v.at) for v in revisions],

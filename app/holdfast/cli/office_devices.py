@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from holdfast.cli import passwords
 from holdfast.cli.arguments import File
+from holdfast.cli.drafts import given
 from holdfast.cli.output import CommandResult, facts, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.device_policy import KEEPS_NAMES, DevicePolicy, SignOutRetention
@@ -92,14 +93,10 @@ def policy(
     old_draft_days: Annotated[int | None, Option(help=_("When a draft counts as old."))] = None,
 ) -> CommandResult:
     """With no option it shows the policy that this laptop last heard."""
-    given = {
-        "keyring_allowed": keyring_allowed,
-        "idle_minutes": idle_minutes,
-        "sign_out_keeps": sign_out_keeps,
-        "old_draft_days": old_draft_days,
-    }
+    changes = given(keyring_allowed=keyring_allowed, idle_minutes=idle_minutes)
+    changes |= given(sign_out_keeps=sign_out_keeps, old_draft_days=old_draft_days)
     with unlocked() as laptop:
-        if changes := {name: value for name, value in given.items() if value is not None}:
+        if changes:
             syncing.refresh(laptop)
             before = dict(laptop.account().office.policy)
             office_devices.set_policy(laptop, DevicePolicy.from_input(**before | changes))

@@ -97,15 +97,11 @@ def _shown(laptop: Laptop) -> CommandResult:
         )
         for each in imports
     ]
+    form_rows = [(c.form_id, c.title, words[c.form_id in choices.checklists]) for c in forms]
+    headings = (_("Import"), _("From"), _("Inspections"), _("Results"), _("Some of its sites"))
     text = paragraphs(
-        table(
-            (_("Checklist"), _("Title"), _("Results")),
-            [(c.form_id, c.title, words[c.form_id in choices.checklists]) for c in forms],
-        ),
-        table(
-            (_("Import"), _("From"), _("Inspections"), _("Results"), _("Some of its sites")),
-            import_rows,
-        ),
+        table((_("Checklist"), _("Title"), _("Results")), form_rows),
+        table(headings, import_rows),
         facts((_("Findings' text"), words[choices.finding_text])),
     )
     return CommandResult(document, text)

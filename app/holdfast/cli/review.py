@@ -27,22 +27,11 @@ ConflictId = Annotated[
 def list_reviews() -> CommandResult:
     with unlocked() as laptop:
         found = reviews.list_reviews(laptop)
-    return CommandResult(
-        [
-            {
-                "inspection": r.inspection,
-                "author": r.author,
-                "title": r.title,
-                "conflict": r.conflict,
-            }
-            for r in found
-        ],
-        table(
-            (_("Inspection"), _("Written by"), _("Site")),
-            [(each.inspection, each.author, each.title) for each in found],
-            _("Nothing needs a review."),
-        ),
-    )
+    keys = ("inspection", "author", "title", "conflict")
+    document = [{key: getattr(each, key) for key in keys} for each in found]
+    rows = [(each.inspection, each.author, each.title) for each in found]
+    headings = (_("Inspection"), _("Written by"), _("Site"))
+    return CommandResult(document, table(headings, rows, _("Nothing needs a review.")))
 
 
 def show(inspection: Inspection, conflict: ConflictId = None) -> CommandResult:

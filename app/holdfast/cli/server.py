@@ -286,11 +286,9 @@ def _about(manifest: "BackupManifest", text: str, **more: object) -> CommandResu
         "Files that were missing or damaged at the office, and are not in this backup: {count}. "
         "Keep your older backups. --json lists them."
     )
+    details = facts((_("Made"), made_at), (_("Files"), f"{files:,}"))
+    caution = warning.format(count=len(lacking)) if lacking else ""
     return CommandResult(
         {"made_at": made_at, "files": files, "lacking": lacking, **more},
-        paragraphs(
-            text,
-            facts((_("Made"), made_at), (_("Files"), f"{files:,}")),
-            warning.format(count=len(lacking)) if lacking else "",
-        ),
+        paragraphs(text, details, caution),
     )

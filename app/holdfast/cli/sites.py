@@ -55,14 +55,10 @@ def list_sites(
 ) -> CommandResult:
     with unlocked() as laptop:
         found = sites.search_sites(laptop, search, limit)
-    return CommandResult(
-        [_heading(site) for site in found],
-        table(
-            (_("Id"), _("Reference"), _("Name"), _("Address")),
-            [(site.id, site.reference, site.name, site.address) for site in found],
-            _("No site matches.") if search else _("No sites yet. Sync, or import some."),
-        ),
-    )
+    rows = [(site.id, site.reference, site.name, site.address) for site in found]
+    empty = _("No site matches.") if search else _("No sites yet. Sync, or import some.")
+    headings = (_("Id"), _("Reference"), _("Name"), _("Address"))
+    return CommandResult([_heading(site) for site in found], table(headings, rows, empty))
 
 
 def show(site: SiteName) -> CommandResult:
@@ -109,19 +105,9 @@ def show(site: SiteName) -> CommandResult:
         for visit in visits
     ]
     stale = _("This laptop's copy is too old to show the site's history. Sync first.")
-    listed = table(
-        (
-            _("Inspection"),
-            _("Number"),
-            _("Inspected as"),
-            _("When"),
-            _("Phase"),
-            _("Verdict"),
-            _("Findings"),
-        ),
-        rows,
-        stale if history.withheld else _("No inspections yet."),
-    )
+    visit_headings = (_("Inspection"), _("Number"), _("Inspected as"), _("When"))
+    headings = (*visit_headings, _("Phase"), _("Verdict"), _("Findings"))
+    listed = table(headings, rows, stale if history.withheld else _("No inspections yet."))
     return CommandResult(document, paragraphs(about, listed))
 
 

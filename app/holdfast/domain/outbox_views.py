@@ -64,17 +64,11 @@ def disposition_of(
 ) -> OutboxDisposition | None:
     """None while nothing has happened to it yet."""
     if view is OutboxView.DELIVERED:
-        return (
-            OutboxDisposition.PARKED
-            if phase is InspectionPhase.SUBMITTED
-            else OutboxDisposition.COMPLETED
-        )
+        submitted = phase is InspectionPhase.SUBMITTED
+        return OutboxDisposition.PARKED if submitted else OutboxDisposition.COMPLETED
     if view is OutboxView.REVIEW:
-        return (
-            OutboxDisposition.EXPIRED
-            if entry.outcome == OperationOutcome.EXPIRED
-            else OutboxDisposition.RECONCILED
-        )
+        expired = entry.outcome == OperationOutcome.EXPIRED
+        return OutboxDisposition.EXPIRED if expired else OutboxDisposition.RECONCILED
     failed = entry.attempts and entry.state in (OutboxState.QUEUED, OutboxState.UNKNOWN)
     return OutboxDisposition.FAILED if failed else None
 

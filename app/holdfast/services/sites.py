@@ -30,7 +30,7 @@ class SiteHistory:
 
 
 def search_sites(laptop: Laptop, text: str, limit: int | None, offset: int = 0) -> list[Site]:
-    """Those added here and not yet delivered come first."""
+    """The sites that match, with those added here and not yet delivered first."""
     words = normalized(text).split()
     with laptop.read() as work:
         new = [
@@ -90,7 +90,7 @@ def site_history(laptop: Laptop, site_id: str) -> SiteHistory:
 
 
 def add_site(laptop: Laptop, facts: SiteDetails, team: str | None = None) -> str:
-    """Works with no link. The office has the last word on whether it repeats another."""
+    """Queue a new site, with no link. The office has the last word on duplicates."""
     for field, message in (
         ("name", _("Give the site a name.")),
         ("address", _("Give its address.")),
@@ -109,22 +109,17 @@ def add_site(laptop: Laptop, facts: SiteDetails, team: str | None = None) -> str
         site_id = laptop.clock.new_id()
         title = _("New site: {name}").format(name=facts.name)
         payload = NewSite(team=team, facts=facts)
-        enqueue(
-            laptop,
-            work,
-            NewOperation(
-                OperationKind.ADD_SITE, payload, None, site_id, None, title, facts.address
-            ),
+        act = NewOperation(
+            OperationKind.ADD_SITE, payload, None, site_id, None, title, facts.address
         )
+        enqueue(laptop, work, act)
     return site_id
 
 
 def find_duplicate(work: UnitOfWork, facts: SiteDetails, team: str) -> Site | None:
     """A site of the team, delivered or not, with this reference or this name and address."""
-    reference, place = (
-        normalized(facts.reference),
-        (normalized(facts.name), normalized(facts.address)),
-    )
+    reference = normalized(facts.reference)
+    place = normalized(facts.name), normalized(facts.address)
     candidates = work.sites.named(facts.name) + [site for site, _entry in _added_here(work)]
     for site in candidates + (work.sites.by_reference(reference) if reference else []):
         same_place = (normalized(site.name), normalized(site.address)) == place

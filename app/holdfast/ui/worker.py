@@ -124,6 +124,20 @@ class BackgroundWorker(QObject):
         threading.Thread(target=work, name="long-job", daemon=True).start()
         return progress
 
+    def run_to_end(
+        self,
+        job: Callable[[], T],
+        title: str = "",
+        *,
+        then: Callable[[T], object] | None = None,
+        owner: QWidget | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """As ``run_long``, for a job that reports no progress and cannot be cancelled."""
+        self.run_long(
+            lambda _p: job(), title=title, then=then, owner=owner, failed=failed, cancellable=False
+        )
+
     def run_form(
         self,
         dialog: FormDialog,
@@ -141,7 +155,7 @@ class BackgroundWorker(QObject):
 
         dialog.set_waiting(True)
         if long:
-            self.run_long(lambda _progress: job(), then=succeeded, owner=dialog, failed=dialog.fail)
+            self.run_to_end(job, then=succeeded, owner=dialog, failed=dialog.fail)
         else:
             self.run(job, then=succeeded, owner=dialog, failed=dialog.fail)
 

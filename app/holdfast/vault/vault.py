@@ -13,7 +13,6 @@ from holdfast.vault.cache import RecordCache
 from holdfast.vault.copy_detection import CopyDetector
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
 from holdfast.vault.directory import DirectoryCache
-from holdfast.vault.disk import is_disk_full
 from holdfast.vault.disk_reserve import DiskReserve
 from holdfast.vault.drafts import DraftStore
 from holdfast.vault.exports import UnreportedExports
@@ -39,7 +38,7 @@ Listener = Callable[[frozenset[ChangeTopic]], None]
 
 
 class UnitOfWork:
-    """One transaction. Nothing in it may wait for the network."""
+    """The vault's stores, within one transaction. Nothing in it may wait for the network."""
 
     def __init__(self, connection: Connection, folder: VaultFolder) -> None:
         self.touched: set[ChangeTopic] = set()
@@ -87,7 +86,7 @@ class Vault:
         try:
             return self.reserve.backing(lambda: open_engine(self.folder.database, self.key))
         except Refused as refused:
-            if not is_disk_full(refused) or sys.platform == "win32":
+            if refused.code != "disk-full" or sys.platform == "win32":
                 raise
         return open_engine(self.folder.database, self.key, alone=True)
 
@@ -108,6 +107,15 @@ class Vault:
             self.reserve.top_up()
             for listener in tuple(self.listeners):
                 listener(frozenset(work.touched))
+
+    def write_in_reserve(self, change: Callable[[UnitOfWork], object]) -> None:
+        """Make a small write, in the reserve's room if the disk is full."""
+
+        def write() -> None:
+            with self.write() as work:
+                change(work)
+
+        self.reserve.backing(write)
 
     def _doubt_an_empty_label(self) -> None:
         """Before the commit, so that no crash leaves unsent work behind a label that says none."""

@@ -71,7 +71,9 @@ def test_a_hidden_answer_returns_with_its_question_and_is_otherwise_left_out(tow
     content = delivered(town, inspection)
     assert (content.answers, content.findings) == ({"fryer": "no", "floor": "compliant"}, ())
     town.admin.sync()
-    assert "oil" not in words_in(reporting.report_pdf(town.admin.laptop, inspection))
+    assert "oil" not in words_in(
+        reporting.pdf_of(reporting.complete_report(town.admin.laptop, inspection))
+    )
 
 
 def test_an_answer_that_a_merge_hides_is_left_out(town, open_window):
@@ -94,7 +96,9 @@ def test_an_answer_that_a_merge_hides_is_left_out(town, open_window):
 
     content = delivered(town, inspection)
     assert (content.answers, content.findings) == ({"fryer": "no", "floor": "compliant"}, ())
-    assert "oil" not in words_in(reporting.report_pdf(ines.laptop, inspection))
+    assert "oil" not in words_in(
+        reporting.pdf_of(reporting.complete_report(ines.laptop, inspection))
+    )
 
 
 @pytest.mark.parametrize(("locale", "unclear"), [("en_US", "1,500"), ("de_DE", "1.500")])
@@ -192,7 +196,9 @@ def test_markup_formulas_and_headers_stay_text(town, open_window):
 
     notes = delivered(town, inspection).notes
     assert notes == "=SUM(A1)\nBcc: all@example.org"
-    printed = words_in(reporting.report_pdf(town.inspector.laptop, inspection))
+    printed = words_in(
+        reporting.pdf_of(reporting.complete_report(town.inspector.laptop, inspection))
+    )
     assert all(each in printed for each in ("<b>Bo</b>", '#import "x.typ"', *notes.splitlines()))
     assert [cell.data_type for cell in exported(town) if cell.value == notes] == ["s"]
 
@@ -227,4 +233,6 @@ class TestOnBothDatabases:
         assert content.notes == "nul bell\a half 🍞 مرحبا 厨房 end"
         assert any(str(cell.value).endswith("🍞 مرحبا 厨房 end") for cell in exported(town))
         assert len(sites.search_sites(town.admin.laptop, "厨房\0", None)) == 1
-        assert "bell" in words_in(reporting.report_pdf(town.admin.laptop, inspection))
+        assert "bell" in words_in(
+            reporting.pdf_of(reporting.complete_report(town.admin.laptop, inspection))
+        )

@@ -185,7 +185,9 @@ def test_the_copy_given_on_site_is_delivered_and_a_late_photo_is_an_addendum(
     assert (town.folder / "printed.pdf").read_bytes().startswith(b"%PDF")
     late = [(each.finding, each.photo.caption) for each in record.evidence if not each.withdrawn]
     assert late == [(record.content.findings[0].id, "From the stairs")]
-    assert "Addendum" in words_in(reporting.report_pdf(ines.laptop, inspection))
+    assert "Addendum" in words_in(
+        reporting.pdf_of(reporting.complete_report(ines.laptop, inspection))
+    )
 
 
 def test_a_change_after_signing_must_be_signed_again(window):
@@ -216,7 +218,7 @@ def test_an_amendment_needs_a_reason_and_its_report_says_what_changed(
     window.click("Amend")
     window.sees("Amended.")
 
-    printed = words_in(reporting.report_pdf(town.admin.laptop, inspection))
+    printed = words_in(reporting.pdf_of(reporting.complete_report(town.admin.laptop, inspection)))
     assert all(each in printed for each in ("What was amended", "Miscounted", "Two bolts"))
 
 

@@ -40,16 +40,14 @@ def read_notice_office(office: ThisOffice, caller: SignedInCaller) -> NoticeSetu
     """The wording, the budget, the channels that are set up, and the mandates one may see."""
     with office.database.reading() as connection:
         me, terms = current_person(connection, caller), store.read_terms(connection)
-        return NoticeSetup(
-            terms=terms,
-            budget=store.read_budget(connection, terms),
-            channels=tuple(store.senders_of(office)),
-            mandates=tuple(
-                each
-                for each in store.read_mandates(connection)
-                if Role.ADMIN in me.roles or each.bounds.holder in (None, me.id)
-            ),
+        mandates = tuple(
+            each
+            for each in store.read_mandates(connection)
+            if Role.ADMIN in me.roles or each.bounds.holder in (None, me.id)
         )
+        budget = store.read_budget(connection, terms)
+        channels = tuple(store.senders_of(office))
+        return NoticeSetup(terms=terms, budget=budget, channels=channels, mandates=mandates)
 
 
 @notice_router.get(

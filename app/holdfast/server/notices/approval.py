@@ -99,16 +99,15 @@ def approve_copy(batch: BatchState, notice: Notice, author: str) -> Notice:
 def _record_approval(
     batch: BatchState, notice: Notice, by: str, approval_id: str, mandate: str | None
 ) -> Notice:
-    batch.mailing.put_approval(
-        NoticeApproval(
-            id=approval_id,
-            notice=notice.id,
-            fingerprint=notice.fingerprint,
-            by=by,
-            at=batch.now,
-            mandate=mandate,
-        )
+    approval = NoticeApproval(
+        id=approval_id,
+        notice=notice.id,
+        fingerprint=notice.fingerprint,
+        by=by,
+        at=batch.now,
+        mandate=mandate,
     )
+    batch.mailing.put_approval(approval)
     return notice.after(NoticeEventKind.APPROVED, batch.now, by=by, mandate=mandate)
 
 

@@ -133,14 +133,9 @@ def _make_office(
 
 def _first_records(connection: Connection, public_key: str, team: Team, admin: Person) -> None:
     connection.execute(insert(tables.counter).values(position=0, token=""))
+    office = insert(tables.office).values(id=uuid.uuid4().hex, schema_version=latest_version())
     connection.execute(
-        insert(tables.office).values(
-            id=uuid.uuid4().hex,
-            schema_version=latest_version(),
-            recovery_public_key=public_key,
-            settings="",
-            settings_position=0,
-        )
+        office.values(recovery_public_key=public_key, settings="", settings_position=0)
     )
     settings = OfficeSettings(
         time_zone=computer_zone_name(), public=PublicChoices(checklists=PUBLIC_STARTERS)

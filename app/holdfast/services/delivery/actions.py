@@ -262,11 +262,10 @@ def keep_office_version(laptop: Laptop, item: str) -> None:
         if conflict and conflict.settled is None:
             current = standing_of(work, unsent.item).basis
             payload = SettlementPayload(conflict=conflict.id, kept=ConflictResolution.OFFICE)
-            enqueue(
-                laptop,
-                work,
-                NewOperation(OperationKind.SETTLE_OWN, payload, current, replaces=conflict.id),
+            settling = NewOperation(
+                OperationKind.SETTLE_OWN, payload, current, replaces=conflict.id
             )
+            enqueue(laptop, work, settling)
 
 
 def discard(laptop: Laptop, item: str) -> None:
@@ -319,11 +318,8 @@ def end_chain(
 
 def requeue_evidence(laptop: Laptop, work: UnitOfWork, waiting: Sequence[OutboxEntry]) -> None:
     """Comments and photos mean the same on any base, so they go on as new operations."""
-    reissue(
-        laptop,
-        work,
-        [entry for entry in waiting if entry.kind is not OperationKind.WITHDRAW_EVIDENCE],
-    )
+    again = [entry for entry in waiting if entry.kind is not OperationKind.WITHDRAW_EVIDENCE]
+    reissue(laptop, work, again)
 
 
 def note_settlements(laptop: Laptop) -> bool:

@@ -26,11 +26,9 @@ def explain_delivered(
     elif lead.note is OutboxNote.SETTLED:
         conflict = next((c for c in (record.conflicts if record else ()) if c.id == lead.id), None)
         merged = conflict and conflict.settled is ConflictResolution.MERGED
-        text = (
-            _("{name} merged your version with the office's.")
-            if merged
-            else _("{name} accepted your version.")
-        )
+        text = _("{name} accepted your version.")
+        if merged:
+            text = _("{name} merged your version with the office's.")
         sentences = [text.format(name=directory.name_of(conflict.settled_by if conflict else None))]
     phase = delivered_phase(lead, record)
     if record and record.head.kind == OperationKind.RETURN:

@@ -141,11 +141,8 @@ class _Stuck:
 
     def waits_for_parent(self) -> OutboxExplanation:
         text = _("This waits for the review of “{title}”.").format(title=self.cause.title)
-        move = (
-            (_A.REATTACH,)
-            if self.cause.kind is OperationKind.ADD_SITE and self.cause.is_refused
-            else ()
-        )
+        new_site_refused = self.cause.kind is OperationKind.ADD_SITE and self.cause.is_refused
+        move = (_A.REATTACH,) if new_site_refused else ()
         return self.safely(text, *move, _A.OPEN, _A.EXPORT)
 
     def orphaned(self) -> OutboxExplanation:

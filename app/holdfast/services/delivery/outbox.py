@@ -111,11 +111,8 @@ def list_items(
 
 def find_item(laptop: Laptop, item_or_operation: str) -> OutboxItem | None:
     with laptop.read() as work:
-        directory, unsent, key = (
-            directory_of(work),
-            unsent_work(work),
-            item_of(work, item_or_operation),
-        )
+        directory, unsent = directory_of(work), unsent_work(work)
+        key = item_of(work, item_or_operation)
         if key not in unsent:
             return next(iter(_delivered_items(work, directory, [key])), None)
         lapsed = work.facts.account().token is None

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Final
 
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, suppress_refusal
 from holdfast.domain.record_types import PEOPLE, TEAMS
 from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
 from holdfast.vault.database import give_space_back
-from holdfast.vault.disk import unless_disk_is_full
 from holdfast.vault.metadata import SyncState
 from holdfast.vault.unsent_work import KEPT
 from holdfast.vault.vault import UnitOfWork
@@ -27,7 +26,7 @@ class OldDraft:
 
 
 def old_drafts(laptop: Laptop) -> list[OldDraft]:
-    """Those that were neither changed nor kept within the policy's days, the oldest first."""
+    """The drafts neither changed nor kept within the policy's days, the oldest first."""
     found = []
     with laptop.read() as work:
         days = work.facts.account().office.policy.old_draft_days
@@ -41,7 +40,7 @@ def old_drafts(laptop: Laptop) -> list[OldDraft]:
 
 
 def keep_draft(laptop: Laptop, inspection: str) -> None:
-    """It comes up again when the policy's days have passed once more."""
+    """Put off deciding on an old draft, until the policy's days have passed once more."""
     with laptop.write() as work:
         if inspection not in work.drafts.headings():
             raise Refused("no-draft", _("There is no draft with this id. List the drafts again."))
@@ -49,7 +48,7 @@ def keep_draft(laptop: Laptop, inspection: str) -> None:
 
 
 def tidy_if_due(laptop: Laptop) -> None:
-    """Once a day, by the office's time."""
+    """Drop old receipts and cached files, once a day by the office's time."""
     with laptop.read() as work:
         state = work.facts.sync_state()
     now = _office_time_at_last_pull(state)
@@ -58,7 +57,7 @@ def tidy_if_due(laptop: Laptop) -> None:
 
 
 def free_space(laptop: Laptop) -> int:
-    """Also drops every downloaded photo, which can be fetched again. Returns the bytes freed."""
+    """Tidy up, and drop every downloaded photo too. Returns the bytes freed."""
     vault = laptop.vault
 
     def drop_files() -> None:
@@ -70,7 +69,7 @@ def free_space(laptop: Laptop) -> int:
     before = vault.folder.size()
     # Files go first and by themselves, which needs the least room and makes the most.
     vault.reserve.backing(drop_files)
-    with unless_disk_is_full():
+    with suppress_refusal("disk-full"):
         _tidy(laptop, files_before=None)
     return max(0, before - vault.folder.size())
 
@@ -102,5 +101,5 @@ def _forget_receipts(work: UnitOfWork) -> int:
 
 
 def _office_time_at_last_pull(state: SyncState) -> datetime | None:
-    """Never the laptop's clock as it is now: one that jumped ahead would expire everything."""
+    """The office's time then. A clock that has since jumped ahead would expire everything."""
     return state.pulled_at and state.pulled_at + timedelta(seconds=state.skew_seconds)

@@ -23,11 +23,6 @@ from holdfast.sync.own_operations import content_of, payload_of
 from holdfast.vault.vault import UnitOfWork
 
 
-def report_pdf(laptop: Laptop, inspection_id: str, paper: Paper = "a4") -> bytes:
-    """Of the person's own latest version. A draft's is marked as one until it is signed."""
-    return pdf_of(complete_report(laptop, inspection_id, paper))
-
-
 def pdf_of(report: Report) -> bytes:
     from holdfast.reports.render import render_report
 

@@ -79,11 +79,8 @@ def summary(laptop: Laptop) -> WorkspaceSummary:
         tasks, _incomplete = _tasks(work, unsent, today)
         due = sum(bool(task.returned or (task.due and task.due <= today)) for task in tasks)
         account = work.facts.account()
-        queues = (
-            (DeskQueue.CONFLICTS, DeskQueue.SUBMITTED)
-            if Role.SUPERVISOR in account.me.roles
-            else ()
-        )
+        supervises = Role.SUPERVISOR in account.me.roles
+        queues = (DeskQueue.CONFLICTS, DeskQueue.SUBMITTED) if supervises else ()
         to_decide = sum(work.queues.count(queue, today) for queue in queues)
         return WorkspaceSummary(account, due, views_in(work, unsent), to_decide)
 

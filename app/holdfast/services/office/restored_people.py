@@ -83,14 +83,10 @@ def confirm_people(laptop: Laptop, give_back: Collection[str] = ()) -> list[Rega
 
 
 def _take_away(laptop: Laptop, regained: list[RegainedAccess]) -> None:
-    acts = [
-        NewOperation(
-            OperationKind.CHANGE_PERSON,
-            PersonChange(id=p.id, roles=p.roles, teams=p.teams, disabled=p.disabled),
-            subtitle=p.name,
-        )
-        for p in (each.person for each in regained)
-    ]
+    acts = []
+    for person in (each.person for each in regained):
+        change = PersonChange(**person.model_dump(include={"id", "roles", "teams", "disabled"}))
+        acts.append(NewOperation(OperationKind.CHANGE_PERSON, change, subtitle=person.name))
     if acts:
         perform(laptop, *acts)
 

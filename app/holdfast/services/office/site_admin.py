@@ -68,7 +68,7 @@ def _by_name(site: Site) -> str:
 
 
 def find_managed_site(laptop: Laptop, id_or_reference: str) -> Site:
-    """Retired ones and other teams' too."""
+    """The site with this id or reference, among retired ones and other teams' too."""
     try:
         with laptop.read() as work:
             return find_site(work, id_or_reference)
@@ -136,10 +136,7 @@ def _placed(facts: SiteDetails) -> SiteDetails:
 
 
 def merge_sites(laptop: Laptop, keep: Site, drop: Site) -> None:
-    """The dropped site's inspections go to the kept one. It cannot be undone."""
-    perform(
-        laptop,
-        NewOperation(
-            OperationKind.MERGE_SITES, SiteMerge(into=keep.id), site=drop.id, subtitle=drop.name
-        ),
-    )
+    """Give the dropped site's inspections to the kept one. It cannot be undone."""
+    payload = SiteMerge(into=keep.id)
+    act = NewOperation(OperationKind.MERGE_SITES, payload, site=drop.id, subtitle=drop.name)
+    perform(laptop, act)

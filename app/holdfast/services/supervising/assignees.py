@@ -32,12 +32,8 @@ def for_sites(laptop: Laptop, site_ids: Collection[str]) -> Assignees:
 def for_inspections(laptop: Laptop, inspection_ids: Collection[str]) -> Assignees:
     with laptop.read() as work:
         records, people = work.inspections.by_ids(inspection_ids).values(), work.directory.people()
-        same = all(
-            each.assignee
-            and each.assignee in people
-            and _inspects(people[each.assignee], each.team)
-            for each in records
-        )
+        inspectors = [(people.get(each.assignee or ""), each.team) for each in records]
+        same = all(person and _inspects(person, team) for person, team in inspectors)
         return _among(work, {each.team for each in records}, same_inspector=same)
 
 

@@ -69,7 +69,7 @@ class _Drafts(Dialog):
         layouts.add(self.body, labels.body(text), drafts, self._error, close)
 
     def _take(self, inspection: str, is_draft: bool) -> None:
-        def take(_progress: object) -> str:
+        def take() -> str:
             with opened(folder, way_in) as theirs:
                 return hand_over.hand_over(theirs, inspection, context.laptop)
 
@@ -78,13 +78,8 @@ class _Drafts(Dialog):
             (context.go.inspection if is_draft else context.go.record)(mine)
 
         context, folder, way_in = self._context, self._folder, self._way_in
-        context.worker.run_long(
-            take,
-            title=_("Taking it over"),
-            then=taken,
-            owner=self,
-            failed=lambda refusal: self._error.say(refusal.message),
-            cancellable=False,
+        context.worker.run_to_end(
+            take, _("Taking it over"), then=taken, owner=self, failed=self._error.show_refusal
         )
 
 

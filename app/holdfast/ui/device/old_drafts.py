@@ -50,15 +50,17 @@ class OldDraftsTab(QWidget):
 
 def _as_row(draft: OldDraft) -> ListRow:
     changed = _("Last changed {age}").format(age=formats.age(draft.saved_at))
+    actions = (
+        RowAction("keep", _("Keep")),
+        RowAction("export", _("Export")),
+        RowAction("delete", _("Delete"), "danger"),
+    )
+    about = f"{draft.address} · {changed}"
     return ListRow(
         draft.inspection,
         draft.title,
-        f"{draft.address} · {changed}",
+        about,
         icon="file-clock-outline",
         tone=StatusTone.WARNING,
-        actions=(
-            RowAction("keep", _("Keep")),
-            RowAction("export", _("Export")),
-            RowAction("delete", _("Delete"), "danger"),
-        ),
+        actions=actions,
     )

@@ -1,12 +1,14 @@
 """How a person's own vault opens, locks and keeps its size down."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _, ngettext
 from holdfast.services.devices import retention
 from holdfast.services.joining import accounts
-from holdfast.services.laptop import Account, ChangeTopic
+from holdfast.services.laptop import Account, ChangeTopic, Laptop
 from holdfast.services.vaults import is_remembered
 from holdfast.ui import errors, formats
 from holdfast.ui.context import ScreenContext
@@ -37,17 +39,12 @@ class SignInTab(QWidget):
         )
         space.add(labels.body(text.format(days=retention.RECEIPTS_KEPT.days)))
         column(scrolling(panel(opening, locking, space, None)), on=self)
-        keep_current(
-            self,
-            context,
-            [ChangeTopic.OFFICE],
-            lambda laptop: (laptop.account(), is_remembered(laptop.vault.folder)),
-            lambda found: self._show(*found),
-        )
+        keep_current(self, context, [ChangeTopic.OFFICE], Laptop.account, self._show)
 
-    def _show(self, account: Account, remembered: bool) -> None:
+    def _show(self, account: Account) -> None:
         policy = account.office.policy
-        self._remember.setChecked(remembered)
+        job = partial(is_remembered, self._context.laptop.vault.folder)
+        self._context.worker.run(job, then=self._remember.setChecked, owner=self)
         self._remember.setEnabled(policy.keyring_allowed)
         shared = self._context.laptop.vault.folder.home.is_shared()
         self._remember.setHidden(shared)
@@ -72,21 +69,15 @@ class SignInTab(QWidget):
             errors.present(refusal, self)
 
         # The keyring may wait for its own prompt to be answered.
-        self._context.worker.run_long(
-            lambda _progress: accounts.remember_on_this_laptop(self._context.laptop, wanted),
-            owner=self,
-            failed=refused,
-        )
+        job = partial(accounts.remember_on_this_laptop, self._context.laptop, wanted)
+        self._context.worker.run_to_end(job, owner=self, failed=refused)
 
     def _ask_for_password(self) -> None:
         ChangePasswordDialog(self._context, self, _("Change your password")).open()
 
     def _free_space(self) -> None:
-        context, text = self._context, _("{size} freed.")
-        context.worker.run_long(
-            lambda _progress: retention.free_space(context.laptop),
-            title=_("Freeing space"),
-            then=lambda freed: context.go.toast(text.format(size=formats.size(freed))),
-            owner=self,
-            cancellable=False,
-        )
+        def tell(freed: int) -> None:
+            self._context.go.toast(_("{size} freed.").format(size=formats.size(freed)))
+
+        job = partial(retention.free_space, self._context.laptop)
+        self._context.worker.run_to_end(job, _("Freeing space"), then=tell, owner=self)

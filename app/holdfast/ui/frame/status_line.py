@@ -60,13 +60,11 @@ def clock_sentence(ahead_seconds: float) -> str:
         span = ngettext("{n} hour", "{n} hours", count)
     else:
         count, span = minutes, ngettext("{n} minute", "{n} minutes", minutes)
-    text = (
-        _("This laptop's clock is {span} fast. Correct it, so that visits carry the right time.")
-        if ahead_seconds > 0
-        else _(
-            "This laptop's clock is {span} slow. Correct it, so that visits carry the right time."
+    text = _("This laptop's clock is {span} slow. Correct it, so that visits carry the right time.")
+    if ahead_seconds > 0:
+        text = _(
+            "This laptop's clock is {span} fast. Correct it, so that visits carry the right time."
         )
-    )
     return text.format(span=span.format(n=formats.number(count)))
 
 

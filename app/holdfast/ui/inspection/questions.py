@@ -49,15 +49,12 @@ class QuestionNumbering:
             keys := [i.key for i in items if numbered.match(str(self.number_of(i) or i.label))]
         ):
             return keys
+        texts = {
+            i.key: normalized(f"{i.label} {i.standard.citation if i.standard else ''}")
+            for i in items
+        }
         return [
-            item.key
-            for item in items
-            if (
-                words := normalized(
-                    f"{item.label} {item.standard.citation if item.standard else ''}"
-                )
-            )
-            and all(word in words for word in wanted.split())
+            key for key, text in texts.items() if text and all(w in text for w in wanted.split())
         ]
 
 

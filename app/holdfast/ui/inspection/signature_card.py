@@ -32,14 +32,12 @@ class SignatureCard(Card):
         self.own.changed.connect(self._sign_own)
         self.theirs = SignaturePad(_("Representative’s signature"))
         self.theirs.changed.connect(self._sign_theirs)
-        self.assent = ChoiceBar(
-            _("The site’s representative"),
-            [
-                ChoiceBarOption(SignatureStatus.SIGNED, _("Signs"), StatusTone.SUCCESS),
-                ChoiceBarOption(SignatureStatus.REFUSED, _("Refuses"), StatusTone.WARNING),
-                ChoiceBarOption(SignatureStatus.ABSENT, _("Is absent"), StatusTone.NEUTRAL),
-            ],
-        )
+        choices = [
+            ChoiceBarOption(SignatureStatus.SIGNED, _("Signs"), StatusTone.SUCCESS),
+            ChoiceBarOption(SignatureStatus.REFUSED, _("Refuses"), StatusTone.WARNING),
+            ChoiceBarOption(SignatureStatus.ABSENT, _("Is absent"), StatusTone.NEUTRAL),
+        ]
+        self.assent = ChoiceBar(_("The site’s representative"), choices)
         self.assent.chosen.connect(self._sign_theirs)
         heading = labels.strong(_("The site’s representative"))
         site = panel(heading, self.theirs, self.assent, None, gap=8)

@@ -1,6 +1,7 @@
 """Backing up an office that is hosted on this computer."""
 
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -72,14 +73,8 @@ class BackupCard(Card):
                 self._outcome.say(_("Saved {file}.").format(file=path.name), StatusTone.SUCCESS)
 
         self._outcome.say("")
-        hosted = self._daily.hosted
-        self._context.worker.run_long(
-            lambda _progress: hosted.back_up(path),
-            title=_("Backing up the office"),
-            then=done,
-            owner=self,
-            cancellable=False,
-        )
+        job = partial(self._daily.hosted.back_up, path)
+        self._context.worker.run_to_end(job, _("Backing up the office"), then=done, owner=self)
 
 
 class BackupBanner(Banner):

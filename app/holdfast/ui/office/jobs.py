@@ -53,10 +53,10 @@ class OfficeLoader(Banner):
         actions = [button(_("Try again"), self.load)] if retry else []
         super().__init__(tone=StatusTone.WARNING, actions=actions)
         self._read = partial(
-            context.worker.run_long, lambda _p: read(context.laptop), then=show, owner=tab
+            context.worker.run_to_end, partial(read, context.laptop), then=show, owner=tab
         )
         AutoReloader(tab, context.worker, [], self.load)
 
     def load(self, _result: object = None) -> None:
         self.say("")
-        self._read(failed=lambda refused: self.say(refused.message))
+        self._read(failed=self.show_refusal)

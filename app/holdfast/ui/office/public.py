@@ -119,13 +119,11 @@ class PublicTab(QWidget):
         dialog.open()
 
     def _load_examples(self) -> None:
-        self._context.worker.run_long(
-            lambda _progress: public_choices.text_examples(self._context.laptop),
-            title=_("Finding examples"),
-            then=self._ask_to_add_text,
-            owner=self,
-            cancellable=False,
+        job, title = (
+            partial(public_choices.text_examples, self._context.laptop),
+            _("Finding examples"),
         )
+        self._context.worker.run_to_end(job, title, then=self._ask_to_add_text, owner=self)
 
     def _ask_to_add_text(self, examples: list[FindingTextExample]) -> None:
         text = _(

@@ -218,14 +218,9 @@ def ask_to_close(reader: ActionContext) -> None:
         text = f"{found.format(n=left)} {text}"
     if hazards := [finding_title(each.finding) for each in findings if each.is_open_hazard]:
         warning = _("An imminent hazard is open: {findings}")
-        words = (
-            title,
-            verb,
-            text,
-            _("Closed."),
-            warning.format(findings=shorten("; ".join(hazards), 300)),
-        )
-        _ask_reason(reader, OperationKind.CLOSE, desk.close, *words)
+        warning = warning.format(findings=shorten("; ".join(hazards), 300))
+        done = _("Closed.")
+        _ask_reason(reader, OperationKind.CLOSE, desk.close, title, verb, text, done, warning)
     else:
         close = partial(desk.close, reader.laptop, reader.inspection, reader.sheet.basis.step)
         then = partial(reader.decide, close, partial(reader.context.go.toast, _("Closed.")))

@@ -70,13 +70,7 @@ class RecordScreen(Page):
         self._bar = self.add_bar(self._buttons)
         self._bar.hide()
         self._deciding = False
-        topics = (
-            ChangeTopic.INSPECTIONS,
-            ChangeTopic.SITES,
-            ChangeTopic.OUTBOX,
-            ChangeTopic.OFFICE,
-            ChangeTopic.NOTICES,
-        )
+        topics = set(ChangeTopic) - {ChangeTopic.TYPING, ChangeTopic.FILES}
         AutoReloader(self, context.worker, topics, self._load)
 
     def _load(self) -> None:
@@ -202,7 +196,7 @@ class RecordScreen(Page):
         if not self._deciding:
             self._set_deciding(True)
             self._trouble.say("")
-            worker.run_long(lambda _progress: job(), then=made, owner=self, failed=refused)
+            worker.run_to_end(job, then=made, owner=self, failed=refused)
 
     def _set_deciding(self, deciding: bool) -> None:
         self._deciding = deciding

@@ -137,8 +137,7 @@ class ReportPreview(Dialog):
 
     def _run(self, job: Callable[[], T], then: Callable[[T], object]) -> None:
         self._set_busy(True)
-        worker = self._context.worker
-        worker.run_long(lambda _progress: job(), then=then, owner=self, failed=self._fail)
+        self._context.worker.run_to_end(job, then=then, owner=self, failed=self._fail)
 
     def _save_kept(self, sha256: str, path: Path) -> str:
         pdf = evidence.fetch_file(self._context.laptop, sha256)

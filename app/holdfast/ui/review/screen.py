@@ -270,9 +270,7 @@ class ReviewScreen(Page):
             else:
                 dialog.fail(why)
 
-        self._context.worker.run_long(
-            lambda _progress: job(), then=finished, owner=dialog, failed=refused
-        )
+        self._context.worker.run_to_end(job, then=finished, owner=dialog, failed=refused)
 
     def _leave_saying(self, words: str) -> None:
         go = self._context.go

@@ -122,11 +122,8 @@ class SiteScreen(Page):
         overview = self._overview
         assert overview
         assigned = any(each.mine and each.phase is InspectionPhase.OPEN for each in overview.visits)
-        text = (
-            _("You have an open inspection here. Choose its checklist to continue it.")
-            if assigned
-            else ""
-        )
+        text = _("You have an open inspection here. Choose its checklist to continue it.")
+        text = text if assigned else ""
         dialog = FormDialog(self, _("Start an inspection"), _("Start"), text=text, on_submit=submit)
         checklist = dialog.add_field(_("Checklist"), QComboBox())
         for each in overview.checklists:

@@ -134,6 +134,10 @@ def _as_row(task: TodayTask, today: date, first: bool) -> ListRow:
         name, reason = task.returned
         detail = _("{name} returned it: “{reason}”").format(name=name, reason=reason)
     verb = _("Continue") if task.started or task.returned else _("Start")
+    actions = (
+        RowAction("open", verb, "primary" if first else "normal"),
+        RowAction("site", _("Site"), "quiet"),
+    )
     return ListRow(
         _FOLLOW_UP + task.inspection if task.follow_up else task.inspection,
         task.title,
@@ -142,8 +146,5 @@ def _as_row(task: TodayTask, today: date, first: bool) -> ListRow:
         icon,
         tone,
         pills=tuple(pills),
-        actions=(
-            RowAction("open", verb, "primary" if first else "normal"),
-            RowAction("site", _("Site"), "quiet"),
-        ),
+        actions=actions,
     )

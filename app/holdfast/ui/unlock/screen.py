@@ -76,10 +76,11 @@ class UnlockScreen(EntryLayout):
             _("Unlock"), self._unlock, icon="lock-open-outline", kind="primary"
         )
         #: The quiet ways out, along the foot.
+        others = button(
+            _("Someone else"), self.someone_else.emit, icon="account-plus-outline", kind="quiet"
+        )
         self.other_ways = row(
-            button(
-                _("Someone else"), self.someone_else.emit, icon="account-plus-outline", kind="quiet"
-            ),
+            others,
             None,
             button(_("This laptop"), self.this_laptop.emit, icon="laptop", kind="quiet"),
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from holdfast.domain.errors import Refused
 from holdfast.ui.icons import TONE_ICONS
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
@@ -49,3 +50,6 @@ class Banner(QFrame):
             self.setVisible(bool(text))
         if text and news and self.isVisible():
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+
+    def show_refusal(self, refused: Refused) -> None:
+        self.say(refused.message)
