@@ -28,7 +28,7 @@ from holdfast.protocol.messages import Mark, PublishedChecklist
 from holdfast.vault.amendments import AMENDED, StoredAmendment
 from holdfast.vault.keyfile import KeyFile, key_id
 from holdfast.vault.metadata import Account
-from holdfast.vault.other_versions import SET_ASIDE, OtherVersion, SetAsideDraft
+from holdfast.vault.other_versions import SET_ASIDE, OtherVersion
 from holdfast.vault.unsent_work import KEPT, CopyKind, version_of
 from holdfast.vault.vault import UnitOfWork, Vault
 
@@ -312,7 +312,7 @@ def take_in(
     aside = OtherVersion(
         subject=subject,
         saved_at=max((each.saved_at for each in (draft, amendment) if each), default=now),
-        draft=SetAsideDraft.of(draft) if draft else None,
+        draft=draft,
         amendment=amendment,
         texts=texts,
     )

@@ -10,7 +10,7 @@ from holdfast.cli import passwords
 from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import reworded
 from holdfast.i18n import _
 from holdfast.services import syncing
 from holdfast.services.devices import exports, signing_out
@@ -89,16 +89,11 @@ def logout(
         if export:
             exports.export_sealed(laptop, export)
         of_office = wipe_warning(laptop.vault.folder)
-        try:
+        with reworded("unsent-work", "{cause} " + _("See “holdfast logout --help”.")):
             # Work that was to be sent, and could not be, must not go with the vault.
             if send and signing_out.what_is_left(laptop).needs_decision:
                 delete = False
             kept = signing_out.leave(laptop, keep=keep, delete=delete)
-        except Refused as refused:
-            if refused.code != "unsent-work":
-                raise
-            hint = _("See “holdfast logout --help”.")
-            raise Refused(refused.code, f"{refused.message} {hint}") from None
     if kept:
         return CommandResult(
             {"kept": True}, _("Signed out. Your vault stays on this laptop, locked.")

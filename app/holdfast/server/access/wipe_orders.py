@@ -118,14 +118,9 @@ def offer_vault(
         order = _open_order(connection, laptop, device)
         write_rows(connection, wipe_pieces, [(device, each, False) for each in missing], "replace")
         if not missing:
-            connection.execute(
-                update(wipes).filter_by(device=device),
-                {
-                    "state": WipeState.STORED.value,
-                    "manifest": manifest.to_json(),
-                    "stored_bytes": sum(file.size for file in manifest.files),
-                },
-            )
+            size = sum(file.size for file in manifest.files)
+            stored = update(wipes).filter_by(device=device).values(state=WipeState.STORED.value)
+            connection.execute(stored.values(manifest=manifest.to_json(), stored_bytes=size))
             record_event(connection, office.now(), "vault-stored", None, order.person, device)
     return VaultUploadStatus(stored=not missing, missing=tuple(missing))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from holdfast.bundles import sealed
 from holdfast.bundles.output import Progress, no_progress
 from holdfast.bundles.readable import write_items, write_lost_records
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, reworded, suppress_refusal
 from holdfast.domain.outbox import DROPPED
 from holdfast.i18n import _, ngettext
 from holdfast.services.devices.unsent_work import is_unsent
@@ -16,7 +16,6 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import item_of, unsent_work
 from holdfast.vault import device_log
 from holdfast.vault.device_log import DeviceEventKind
-from holdfast.vault.disk import is_disk_full, unless_disk_is_full
 from holdfast.vault.unsent_work import CopyKind
 from holdfast.vault.vault import UnitOfWork
 
@@ -40,7 +39,7 @@ class VaultExportResult:
 def export_sealed(
     laptop: Laptop, path: Path, by: str = "", progress: Progress = no_progress
 ) -> VaultExportResult:
-    """``by`` is for the log, where it is not the owner."""
+    """Write a sealed bundle of the vault. ``by`` is for the log, where it is not the owner."""
 
     def write(work: UnitOfWork) -> int:
         if work.custody.has_unattempted():
@@ -50,28 +49,20 @@ def export_sealed(
         entries = work.outbox.everything().values()
         return len({*unsent_work(work), *(e.item for e in entries if not e.online_only)})
 
-    def count_as_attempted() -> None:
-        with laptop.write() as work:
-            work.custody.count_as_attempted()
-
     _require_outside_vaults(laptop, path)
-    try:
-        laptop.vault.reserve.backing(count_as_attempted)
-    except Refused as refused:
-        if not is_disk_full(refused):
-            raise
-        message = _(
-            "This laptop's disk is full, and a sealed export has to be noted on it first. "
-            "Your work is safe. Free a little space, or make a readable export."
-        )
-        raise Refused(refused.code, message) from None
+    message = _(
+        "This laptop's disk is full, and a sealed export has to be noted on it first. "
+        "Your work is safe. Free a little space, or make a readable export."
+    )
+    with reworded("disk-full", message):
+        laptop.vault.write_in_reserve(lambda work: work.custody.count_as_attempted())
     return _export_all(laptop, path, DeviceEventKind.SEALED_EXPORT, by, write)
 
 
 def export_readable(
     laptop: Laptop, path: Path, by: str = "", progress: Progress = no_progress
 ) -> VaultExportResult:
-    """What is unsent, then what was lately delivered, unless a disabled person asks."""
+    """Write a ZIP of what is unsent and, unless a disabled person asks, lately delivered."""
 
     def write(work: UnitOfWork) -> int:
         me = work.facts.account().me
@@ -117,11 +108,11 @@ def note_copy(
 ) -> None:
     """Log it, and let these parts count as having a copy elsewhere."""
     vault = laptop.vault
-    with unless_disk_is_full():
+    with suppress_refusal("disk-full"):
         vault.update_label()
     label = vault.folder.read_label()
     line = device_log.DeviceEvent.about(label, deed, laptop.clock.now(), by or label.user, detail)
-    with unless_disk_is_full():
+    with suppress_refusal("disk-full"):
         vault.reserve.backing(lambda: device_log.append(vault.folder.home, line.to_bytes()))
     _count_as_copied(laptop, parts)
 
@@ -133,7 +124,7 @@ def _count_as_copied(laptop: Laptop, parts: list[str]) -> None:
         laptop.vault.update_label()
 
     # The copy is made. With no room even in the reserve, its work goes on counting as unexported.
-    with unless_disk_is_full():
+    with suppress_refusal("disk-full"):
         laptop.vault.reserve.backing(note)
 
 
@@ -153,7 +144,7 @@ def _export_all(
 
 
 def _folder_of(path: Path) -> str:
-    """A file's name may be a site's, and the log is not encrypted. So it gets only the folder."""
+    """An export's folder, for the log. That is not encrypted, and a file may name a site."""
     return str(path.absolute().parent)
 
 

@@ -72,7 +72,7 @@ def deed_of(line: DeviceLogLine) -> str:
 
 
 def laptop_log(home: LaptopFolder) -> list[DeviceLogLine]:
-    """The latest first."""
+    """This laptop's exports, imports and wipes, the latest first."""
     return [
         DeviceLogLine.model_validate_json(line.to_bytes())
         for line in reversed(device_log.read(home))
@@ -80,12 +80,11 @@ def laptop_log(home: LaptopFolder) -> list[DeviceLogLine]:
 
 
 def list_devices(laptop: Laptop) -> list[Device]:
-    with laptop.office() as (link, credentials):
-        return list(link.ask(DeviceList, "GET", "/devices", credentials).devices)
+    return list(laptop.ask(DeviceList, "/devices").devices)
 
 
 def find_device(laptop: Laptop, named: str) -> Device:
-    """By its id, or by its owner's name if they have only one."""
+    """The device with this id, or with an owner of this name if they have only one."""
     devices = list_devices(laptop)
     owned = [each for each in devices if normalized(each.user) == normalized(named)]
     present = [each for each in owned if each.wipe not in (WipeState.WIPED, WipeState.ABSENT)]
@@ -101,15 +100,15 @@ def find_device(laptop: Laptop, named: str) -> Device:
 
 
 def revoke(laptop: Laptop, device: str) -> None:
-    _request(laptop, "DELETE", f"/devices/{device}/sign-in")
+    laptop.send("DELETE", f"/devices/{device}/sign-in")
 
 
 def order_wipe(laptop: Laptop, device: str) -> None:
-    _request(laptop, "PUT", f"/devices/{device}/wipe")
+    laptop.send("PUT", f"/devices/{device}/wipe")
 
 
 def cancel_wipe(laptop: Laptop, device: str) -> None:
-    _request(laptop, "DELETE", f"/devices/{device}/wipe")
+    laptop.send("DELETE", f"/devices/{device}/wipe")
 
 
 def set_policy(laptop: Laptop, policy: DevicePolicy) -> None:
@@ -121,12 +120,9 @@ def set_policy(laptop: Laptop, policy: DevicePolicy) -> None:
 def office_log(laptop: Laptop) -> Iterator[DeviceLogLine]:
     """Exports and wipes on every laptop, the latest first."""
     offset = 0
-    with laptop.office() as (link, credentials):
-        while page := link.ask(
-            DeviceLog, "GET", "/device-log", credentials, params={"offset": offset}
-        ).lines:
-            yield from page
-            offset += len(page)
+    while page := laptop.ask(DeviceLog, "/device-log", {"offset": offset}).lines:
+        yield from page
+        offset += len(page)
 
 
 def fetch_handed_in(
@@ -156,8 +152,3 @@ def _download(laptop: Laptop, device: str, folder: VaultFolder, progress: Progre
                     if hashlib.sha256(piece).hexdigest() != sha256:
                         raise refusal("hash-mismatch")
                     progress(done := done + copy.write(piece), total)
-
-
-def _request(laptop: Laptop, method: str, path: str) -> None:
-    with laptop.office() as (link, credentials):
-        link.send(method, path, credentials)

@@ -132,10 +132,8 @@ def _hand_in_and_wipe(
         if not link.ask(VaultUploadStatus, "PUT", path, credentials, manifest).stored:
             message = _("The office has not stored the whole vault yet, so nothing was wiped.")
             raise Refused("not-stored", message)
-        label, deed = (
-            replace(folder.read_label(), device=order.device),
-            device_log.DeviceEventKind.ORDERED_WIPE,
-        )
+        label = replace(folder.read_label(), device=order.device)
+        deed = device_log.DeviceEventKind.ORDERED_WIPE
         destroy(folder, device_log.DeviceEvent.about(label, deed, Clock().now(), order.ordered_by))
     return label.user
 

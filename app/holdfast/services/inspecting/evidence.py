@@ -222,8 +222,7 @@ def fetch_file(laptop: Laptop, sha256: str, route: str = "") -> bytes:
     if (data := stored_file(laptop, sha256)) is not None:
         return data
     try:
-        with laptop.office() as (link, credentials):
-            data = link.send("GET", route or f"/files/{sha256}", credentials)
+        data = laptop.send("GET", route or f"/files/{sha256}")
     except Refused as refused:
         with laptop.read() as work:
             awaited = sha256 in (work.facts.awaited_files() or ())

@@ -281,13 +281,9 @@ def _side_for(field: FieldMerge) -> MergeSide:
     """Words are never dropped. Of two single values, the form's is the later."""
     typed, stored = field.mine, field.theirs
     if field.info.kind is FieldKind.PROSE and isinstance(typed, str) and isinstance(stored, str):
-        return (
-            MergeSide.MINE
-            if stored in typed
-            else MergeSide.THEIRS
-            if typed in stored
-            else MergeSide.BOTH
-        )
+        if stored in typed:
+            return MergeSide.MINE
+        return MergeSide.THEIRS if typed in stored else MergeSide.BOTH
     return MergeSide.THEIRS if field.info.kind is FieldKind.ENTRY and not typed else MergeSide.MINE
 
 

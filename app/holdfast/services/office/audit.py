@@ -78,7 +78,7 @@ class AuditEntry:
 def read_page(
     laptop: Laptop, wanted: AuditQuery, before: str = "", limit: int = _PAGE
 ) -> tuple[list[AuditEntry], str | None]:
-    """The latest first, and what to pass as ``before`` for older ones, if there are any."""
+    """A page of the trail, latest first, and the ``before`` for the next, if there is one."""
     params = {
         "person": wanted.person,
         "subject": wanted.subject,
@@ -87,9 +87,7 @@ def read_page(
         "before": before,
         "limit": limit,
     }
-    with laptop.office() as (link, credentials):
-        given = {name: value for name, value in params.items() if value}
-        page = link.ask(AuditPage, "GET", "/audit", credentials, params=given)
+    page = laptop.ask(AuditPage, "/audit", {name: value for name, value in params.items() if value})
     directory = read_directory(laptop)
     return [_deed(line, directory) for line in page.lines], page.next
 

@@ -17,26 +17,10 @@ from holdfast.services.inspecting import reporting
 from holdfast.services.inspecting.visit_facts import finding_history
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
-from holdfast.spreadsheets.export import (
-    FORMATS,
-    ExportNames,
-    RecordsExportResult,
-    export,
-    format_of,
-)
+from holdfast.spreadsheets.export import ExportNames, RecordsExportResult, export, format_of
 from holdfast.spreadsheets.export_rows import ExportedInspection, ExportRows
 from holdfast.spreadsheets.public_records import PublicRecords
 from holdfast.time_zones import office_zone
-
-__all__ = [
-    "FORMATS",
-    "ExportSelection",
-    "described",
-    "export_records",
-    "gaps",
-    "save_reports",
-    "warnings_about",
-]
 
 
 @dataclass(frozen=True)
@@ -128,7 +112,7 @@ def save_reports(
     paper: Paper = "a4",
     report: Report = silent,
 ) -> SavedReports:
-    """A PDF for each submitted, approved or closed inspection. A second run replaces them."""
+    """Write a PDF of each submitted, approved or closed inspection, over any earlier one."""
     from holdfast.reports.render import render_report
 
     if not laptop.account().me.reads_inspections:

@@ -42,14 +42,10 @@ from holdfast.services.supervising import desk
 from holdfast.services.syncing import refresh
 
 #: Told how many of how many are decided. Once it answers False, no more are sent.
-GoOn = Callable[[int, int], bool]
+GoOn = Callable[[int, int], bool] | None
 #: The code for whatever a bulk decision never got to.
 NOT_TRIED: Final = "not-tried"
 _AT_A_TIME: Final = 20
-
-
-def _to_the_end(_done: int, _total: int) -> bool:
-    return True
 
 
 def assignments(
@@ -68,14 +64,8 @@ def assignments(
     payload = AssignPayload.from_input(
         checklist=version.id, purpose=purpose, follows=follows, due=due, assignee=person.id
     )
-    return [
-        NewOperation(
-            OperationKind.ASSIGN,
-            payload,
-            new_basis(laptop, place, version, purpose, person.id, due),
-        )
-        for place in places
-    ]
+    bases = (new_basis(laptop, place, version, purpose, person.id, due) for place in places)
+    return [NewOperation(OperationKind.ASSIGN, payload, basis) for basis in bases]
 
 
 def assign(
@@ -101,7 +91,7 @@ def assign(
 
 
 def decision_basis(laptop: Laptop, inspection_id: str, seen: str | None = None) -> BaseSnapshot:
-    """``seen`` is the last step that was on the screen; without it, the last that was pulled."""
+    """The base for a decision. ``seen`` is the last step shown; else the last one pulled."""
     with laptop.read() as work:
         standing = standing_of(work, inspection_id)
         unsent = any(entry.makes_step and entry.state in LIVE for entry in standing.pending)
@@ -142,7 +132,7 @@ def _approval(laptop: Laptop, inspection_id: str, seen: str | None) -> NewOperat
 
 
 def close(laptop: Laptop, inspection_id: str, seen: str | None = None, reason: str = "") -> None:
-    """It takes a reason while an imminent hazard is open."""
+    """Close an inspection. That takes a reason while an imminent hazard is open."""
     act = _closing(laptop, inspection_id, seen, reason)
     if reason.strip():
         assert isinstance(act.payload, ClosePayload)
@@ -213,14 +203,8 @@ def send_amendment(
 
 def keep_office_version(laptop: Laptop, conflict: str, seen: BaseSnapshot) -> None:
     """Close another's conflict and change nothing. The held version stays in the history."""
-    perform(
-        laptop,
-        NewOperation(
-            OperationKind.SETTLE,
-            SettlementPayload(conflict=conflict, kept=ConflictResolution.OFFICE),
-            seen,
-        ),
-    )
+    payload = SettlementPayload(conflict=conflict, kept=ConflictResolution.OFFICE)
+    perform(laptop, NewOperation(OperationKind.SETTLE, payload, seen))
 
 
 def assign_many(
@@ -230,9 +214,9 @@ def assign_many(
     to: str,
     due: date | None = None,
     purpose: str = ROUTINE,
-    go_on: GoOn = _to_the_end,
+    go_on: GoOn = None,
 ) -> dict[str, Refused]:
-    """Like the other bulk decisions, it does what it can and returns why not for the rest."""
+    """Assign a visit to each site. Like all bulk decisions, it returns why any was refused."""
 
     def act(site: str) -> NewOperation:
         return assignments(laptop, [site], checklist, to, due, purpose)[0]
@@ -249,20 +233,20 @@ def own_visits(laptop: Laptop, inspections: Sequence[str]) -> dict[str, str]:
 
 
 def approve_many(
-    laptop: Laptop, seen: Mapping[str, str | None], go_on: GoOn = _to_the_end
+    laptop: Laptop, seen: Mapping[str, str | None], go_on: GoOn = None
 ) -> dict[str, Refused]:
-    """``seen`` gives each inspection's last step as it was listed, or None for the last pulled."""
+    """Approve many. ``seen`` has each one's last step as listed, or None for the last pulled."""
     return _each(laptop, seen, lambda each: _approval(laptop, each, seen[each]), go_on)
 
 
 def close_many(
-    laptop: Laptop, seen: Mapping[str, str | None], go_on: GoOn = _to_the_end, reason: str = ""
+    laptop: Laptop, seen: Mapping[str, str | None], go_on: GoOn = None, reason: str = ""
 ) -> dict[str, Refused]:
     return _each(laptop, seen, lambda each: _closing(laptop, each, seen[each], reason), go_on)
 
 
 def reassign_many(
-    laptop: Laptop, inspections: Sequence[str], to: str, go_on: GoOn = _to_the_end
+    laptop: Laptop, inspections: Sequence[str], to: str, go_on: GoOn = None
 ) -> dict[str, Refused]:
     payload = ReassignPayload(assignee=find_person(read_directory(laptop), to).id)
     return _each(
@@ -275,9 +259,9 @@ def assign_re_inspections(
     inspections: Sequence[str],
     to: str | None = None,
     due: date | None = None,
-    go_on: GoOn = _to_the_end,
+    go_on: GoOn = None,
 ) -> dict[str, Refused]:
-    """Unless told otherwise: for the same inspector, on the follow-up date or first deadline."""
+    """Assign follow-ups: by default to the same inspector, by the follow-up date or deadline."""
 
     def act(inspection_id: str) -> NewOperation:
         with laptop.read() as work:
@@ -309,7 +293,7 @@ def _each(
     outcomes: dict[str, Refused | None] = {}
     acts: dict[str, NewOperation] = {}
     for key in wanted:
-        if not go_on(0, len(wanted)):
+        if go_on and not go_on(0, len(wanted)):
             break
         try:
             acts[key] = act(key)
@@ -318,7 +302,7 @@ def _each(
     waiting, batch, any_answered = list(acts), [], False
     try:
         with live_link(laptop) as syncer:
-            while waiting and go_on(len(outcomes), len(wanted)):
+            while waiting and (not go_on or go_on(len(outcomes), len(wanted))):
                 batch, waiting = waiting[:_AT_A_TIME], waiting[_AT_A_TIME:]
                 answers = send_acts(laptop, syncer, (acts[key] for key in batch))
                 outcomes.update(zip(batch, answers, strict=True))

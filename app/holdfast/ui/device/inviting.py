@@ -80,10 +80,7 @@ def _show(parent: QWidget, invitation: str) -> None:
         "any number of laptops. Each person still needs an account."
     )
     copy = button(_("Copy"), put_on_clipboard, kind="primary")
-    layouts.add(
-        dialog.body,
-        field(_("Invitation"), QPlainTextEdit(invitation, readOnly=True), hint),
-        copied,
-        layouts.row(None, button(_("Close"), dialog.accept), copy),
-    )
+    foot = layouts.row(None, button(_("Close"), dialog.accept), copy)
+    shown = field(_("Invitation"), QPlainTextEdit(invitation, readOnly=True), hint)
+    layouts.add(dialog.body, shown, copied, foot)
     dialog.open()

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Final
 
 from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.device_policy import SignOutRetention
 from holdfast.domain.link_state import LINK_WORDS, LinkState
-from holdfast.i18n import _, ngettext
+from holdfast.i18n import N_, _, ngettext
 from holdfast.services import syncing
 from holdfast.services.devices import exports, signing_out
 from holdfast.services.devices.signing_out import SignOutSummary
@@ -60,7 +61,7 @@ class _SignOut(Dialog):
             self._offer_choices()
         else:
             safe = _("Your unsent work is exported.") if left.unsent else _("Nothing is unsent.")
-            self.body.addWidget(labels.body(f"{safe} {_what_stays(left.keeps)}"))
+            self.body.addWidget(labels.body(f"{safe} {_(_WHAT_STAYS[left.keeps])}"))
             buttons.addWidget(button(_("Sign out"), self._leave, kind="primary"))
         self.body.addLayout(buttons)
 
@@ -92,7 +93,7 @@ class _SignOut(Dialog):
         about = _("Your vault is wiped, and this work is lost for good.")
         self._offer(_("Delete it"), about, _("Delete…"), self._ask_to_delete, "danger")
         if not left.may_keep:
-            self.body.addWidget(labels.muted(_what_stays(left.keeps)))
+            self.body.addWidget(labels.muted(_(_WHAT_STAYS[left.keeps])))
 
     def _offer(
         self, title: str, about: str, verb: str, act: Callable[[], object], kind: Kind = "normal"
@@ -164,13 +165,12 @@ class _SignOut(Dialog):
         window.worker.run(lambda: None, then=start, owner=window)
 
 
-def _what_stays(keeps: SignOutRetention) -> str:
-    return {
-        SignOutRetention.EVERYTHING: _("Your vault stays on this laptop, locked."),
-        SignOutRetention.UNSENT: _(
-            "Your own work stays here, locked. The office's records are removed."
-        ),
-        SignOutRetention.NOTHING: _(
-            "Your office lets nothing stay on a laptop, so your vault is wiped."
-        ),
-    }[keeps]
+_WHAT_STAYS: Final = {
+    SignOutRetention.EVERYTHING: N_("Your vault stays on this laptop, locked."),
+    SignOutRetention.UNSENT: N_(
+        "Your own work stays here, locked. The office's records are removed."
+    ),
+    SignOutRetention.NOTHING: N_(
+        "Your office lets nothing stay on a laptop, so your vault is wiped."
+    ),
+}

@@ -227,12 +227,12 @@ class VaultsTab(QWidget):
         def write(path: Path) -> None:
             home, laptop = self._home, self._context.laptop if self._context else None
             text = _("{file} holds versions, sizes and counts, and nobody's words.")
-            self._worker.run_long(
-                lambda _progress: diagnostics.write_diagnostics(home, path, laptop),
-                title=_("Checking"),
-                then=lambda _nothing: self._tell(text.format(file=path.name)),
-                owner=self,
-                cancellable=False,
+            job, done = (
+                partial(diagnostics.write_diagnostics, home, path, laptop),
+                text.format(file=path.name),
+            )
+            self._worker.run_to_end(
+                job, _("Checking"), then=lambda _n: self._tell(done), owner=self
             )
 
         title, kinds = _("Save a diagnostics file"), _("JSON files (*.json)")

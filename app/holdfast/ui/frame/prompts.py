@@ -59,12 +59,9 @@ def ask_to_export(
 
     def write(path: Path) -> None:
         done = _("Exported to {file}. Anyone who has that file can read it.")
-        context.worker.run_long(
-            lambda _progress: export(path),
-            title=_("Exporting"),
-            then=lambda _nothing: context.go.toast(done.format(file=path.name)),
-            owner=parent,
-            cancellable=False,
+        job, words = partial(export, path), done.format(file=path.name)
+        context.worker.run_to_end(
+            job, _("Exporting"), then=lambda _nothing: context.go.toast(words), owner=parent
         )
 
     file = re.sub(r"\W+", "-", name).strip("-")[:60] + ".zip"

@@ -100,14 +100,8 @@ class SubmitBar(QObject):
             self.sent.emit(words)
 
         if self._writing.amending:
-            worker.run_long(
-                lambda _progress: job(),
-                title=_("Sending the amendment"),
-                then=sent,
-                owner=self._finish,
-                failed=self._refuse,
-                cancellable=False,
-            )
+            title = _("Sending the amendment")
+            worker.run_to_end(job, title, then=sent, owner=self._finish, failed=self._refuse)
         else:
             worker.run(job, then=sent, owner=self, failed=self._refuse)
 

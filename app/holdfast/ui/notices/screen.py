@@ -216,11 +216,8 @@ class NoticeScreen(Page):
             )
             steps.append(step(_("Print…"), ask, main=stage is NoticeStage.TO_PRINT))
         if stage is NoticeStage.TO_POST:
-            steps.append(
-                step(
-                    _("Handed to the post"), deciding(_recording(NoticeEventKind.POSTED)), main=True
-                )
-            )
+            posted = deciding(_recording(NoticeEventKind.POSTED))
+            steps.append(step(_("Handed to the post"), posted, main=True))
         if stage is NoticeStage.UNKNOWN and Role.SUPERVISOR in me.roles:
             steps.append(button(_("Record what you learned…"), self._ask_outcome, kind="primary"))
         return steps
@@ -246,12 +243,9 @@ class NoticeScreen(Page):
 
     def _ask_to_send(self, service: Decision) -> None:
         notice = self.notice
-        by_post = notice.preparation.channel is NoticeChannel.PRINT
-        text = (
-            _("It joins the print queue.")
-            if by_post
-            else _("Once it has left, it cannot be taken back.")
-        )
+        text = _("Once it has left, it cannot be taken back.")
+        if notice.preparation.channel is NoticeChannel.PRINT:
+            text = _("It joins the print queue.")
         if amount := (quote := notice.preparation.quote).amount:
             text += " " + _("{cost} is reserved.").format(
                 cost=notice_text.money(amount, quote.currency)

@@ -54,18 +54,12 @@ class NoticeSettingsTab(QWidget):
         )
         self._sums, self._channels = row(gap=24), labels.muted()
         card.add(self._sums, self._channels)
-        columns = [
-            TableColumn[Mandate](
-                _("For"), lambda each: notice_text.holder_of(each, self._directory.name_of)
-            ),
-            TableColumn[Mandate](
-                _("By"), lambda each: _(notice_text.CHANNEL_NAMES[each.bounds.channel])
-            ),
-            TableColumn[Mandate](
-                _("Used"), lambda each: notice_text.use_of(each, self._office.terms.currency)
-            ),
-            TableColumn[Mandate](_("Last day"), lambda each: formats.full_date(each.bounds.until)),
-            TableColumn[Mandate](_("State"), _status),
+        columns: list[TableColumn[Mandate]] = [
+            TableColumn(_("For"), lambda m: notice_text.holder_of(m, self._directory.name_of)),
+            TableColumn(_("By"), lambda m: _(notice_text.CHANNEL_NAMES[m.bounds.channel])),
+            TableColumn(_("Used"), lambda m: notice_text.use_of(m, self._office.terms.currency)),
+            TableColumn(_("Last day"), lambda m: formats.full_date(m.bounds.until)),
+            TableColumn(_("State"), _status),
         ]
         hint = _("Until you grant one, a supervisor approves each notice and e-mailed report.")
         empty = EmptyState("file-certificate-outline", _("No mandates"), hint)

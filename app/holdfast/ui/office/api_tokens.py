@@ -29,15 +29,13 @@ class ApiTokensTab(QWidget):
         super().__init__()
         self._context = context
         self._teams: dict[str, str] = {}
-        columns = [
-            TableColumn[ApiToken](_("Program"), lambda token: token.name),
-            TableColumn[ApiToken](
-                _("May"), lambda t: "; ".join(_(SCOPE_NAMES[s]) for s in t.scopes)
-            ),
-            TableColumn[ApiToken](_("Teams"), self._teams_of),
-            TableColumn[ApiToken](_("Last day"), lambda token: formats.full_date(token.until)),
-            TableColumn[ApiToken](_("Last used"), lambda t: formats.day(t.last_used) or _("never")),
-            TableColumn[ApiToken](_("State"), _status),
+        columns: list[TableColumn[ApiToken]] = [
+            TableColumn(_("Program"), lambda token: token.name),
+            TableColumn(_("May"), lambda t: "; ".join(_(SCOPE_NAMES[s]) for s in t.scopes)),
+            TableColumn(_("Teams"), self._teams_of),
+            TableColumn(_("Last day"), lambda token: formats.full_date(token.until)),
+            TableColumn(_("Last used"), lambda t: formats.day(t.last_used) or _("never")),
+            TableColumn(_("State"), _status),
         ]
         hint = _("Make a token to let a website, a map or a licensing system read your records.")
         empty = EmptyState("api", _("No program has access"), hint)

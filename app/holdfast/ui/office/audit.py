@@ -1,6 +1,7 @@
 """The audit trail: who did what, when it was captured and when it arrived."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -42,16 +43,12 @@ class AuditTab(QWidget):
         self._person, self._span = DropDown(_("Person")), DateRangeInput(self._load)
         self._person.setMinimumWidth(220)
         self._person.activated.connect(self._load)
-        columns = [
-            TableColumn[AuditEntry](
-                _("Arrived"), lambda deed: formats.moment(deed.line.received_at)
-            ),
-            TableColumn[AuditEntry](
-                _("Captured"), lambda deed: formats.moment(deed.line.captured_at)
-            ),
-            TableColumn[AuditEntry](_("Who"), lambda deed: deed.who),
-            TableColumn[AuditEntry](_("What"), _what),
-            TableColumn[AuditEntry](_("About"), lambda deed: deed.line.subject_name),
+        columns: list[TableColumn[AuditEntry]] = [
+            TableColumn(_("Arrived"), lambda deed: formats.moment(deed.line.received_at)),
+            TableColumn(_("Captured"), lambda deed: formats.moment(deed.line.captured_at)),
+            TableColumn(_("Who"), lambda deed: deed.who),
+            TableColumn(_("What"), _what),
+            TableColumn(_("About"), lambda deed: deed.line.subject_name),
         ]
         empty = EmptyState("history", _("Nothing fits"), _("Choose other dates, or everyone."))
         self.table = Table(
@@ -116,12 +113,8 @@ class AuditTab(QWidget):
 
         self._older, self._request = None, self._request + 1
         request, _laptop, wanted = self._request, self._context.laptop, self._wanted
-        self._context.worker.run_long(
-            lambda _progress: audit.read_page(self._context.laptop, wanted, before, _PAGE),
-            then=arrived,
-            owner=self,
-            failed=failed,
-        )
+        job = partial(audit.read_page, self._context.laptop, wanted, before, _PAGE)
+        self._context.worker.run_to_end(job, then=arrived, owner=self, failed=failed)
 
     def _details(self, deed: AuditEntry) -> None:
         line = deed.line

@@ -66,11 +66,9 @@ class PeopleTab(QWidget):
             self._left,
             self._switch,
         )
-        team_columns = [
-            TableColumn[tuple[Team, int]](_("Team"), lambda each: each[0].name),
-            TableColumn[tuple[Team, int]](
-                _("People"), lambda each: formats.number(each[1]), numeric=True
-            ),
+        team_columns: list[TableColumn[tuple[Team, int]]] = [
+            TableColumn(_("Team"), lambda each: each[0].name),
+            TableColumn(_("People"), lambda each: formats.number(each[1]), numeric=True),
         ]
         empty = EmptyState("account-group-outline", _("No teams yet"), _("Add a team first."))
         self.teams = Table(context.worker, _("Teams"), team_columns, empty, key=lambda t: t[0].id)

@@ -96,12 +96,12 @@ class PolicyTab(QWidget):
 
     def _send(self) -> None:
         context, policy = self._context, self._chosen()
-        context.worker.run_long(
-            lambda _progress: office_devices.set_policy(context.laptop, policy),
-            title=_("Saving"),
-            then=lambda _nothing: context.go.toast(_("The policy is saved.")),
-            owner=self,
-            cancellable=False,
+        job, done = (
+            partial(office_devices.set_policy, context.laptop, policy),
+            _("The policy is saved."),
+        )
+        context.worker.run_to_end(
+            job, _("Saving"), then=lambda _n: context.go.toast(done), owner=self
         )
 
     def _ask_to_test(self) -> None:

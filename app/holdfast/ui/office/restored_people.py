@@ -1,5 +1,7 @@
 """Asks an admin to confirm the list of people after a restore."""
 
+from functools import partial
+
 from holdfast.i18n import _
 from holdfast.services.office.restored_people import (
     RestoredPeopleList,
@@ -25,13 +27,9 @@ class RestoredPeopleBanner(Banner):
         confirm.clicked.connect(self._confirm)
 
     def ask_office(self) -> None:
-        self._context.worker.run_long(
-            lambda _progress: list_to_confirm(self._context.laptop),
-            then=self._show,
-            owner=self,
-            # With no link there is nothing to confirm, and the status line says why.
-            failed=lambda _refused: None,
-        )
+        job = partial(list_to_confirm, self._context.laptop)
+        # With no link there is nothing to confirm, and the status line says why.
+        self._context.worker.run_to_end(job, then=self._show, owner=self, failed=lambda _why: None)
 
     def _show(self, waiting: RestoredPeopleList) -> None:
         self._list, lines = waiting, []
@@ -54,17 +52,13 @@ class RestoredPeopleBanner(Banner):
     def _confirm(self) -> None:
         def confirm(dialog: FormDialog | None, give_back: set[str]) -> None:
             def done(_taken: object) -> None:
-                if dialog:
-                    dialog.accept()
                 self._show(RestoredPeopleList())
 
-            laptop = self._context.laptop
-            self._context.worker.run_long(
-                lambda _progress: confirm_people(laptop, give_back),
-                then=done,
-                owner=self,
-                failed=dialog.fail if dialog else None,
-            )
+            job = partial(confirm_people, self._context.laptop, give_back)
+            if dialog:
+                self._context.worker.run_form(dialog, job, done, long=True)
+            else:
+                self._context.worker.run_to_end(job, then=done, owner=self)
 
         regained = {each.person.id: each.words for each in self._list.regained}
         if not regained:

@@ -1,5 +1,6 @@
 """What an admin sets for the whole office."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -144,11 +145,8 @@ class SettingsTab(QWidget):
 
     def _choose(self) -> None:
         def read(paths: list[Path]) -> None:
-            self._context.worker.run_long(
-                lambda _progress: office_settings.read_logo(paths[0]),
-                then=self._show_logo,
-                owner=self,
-            )
+            job = partial(office_settings.read_logo, paths[0])
+            self._context.worker.run_to_end(job, then=self._show_logo, owner=self)
 
         kinds = _("Pictures") + " (*.png *.jpg *.jpeg *.webp *.gif *.bmp *.tif *.tiff)"
         ask_files(self, _("Choose a logo"), kinds, read)
@@ -198,10 +196,5 @@ class SettingsTab(QWidget):
 
         (changes, days), laptop = self._changes(), self._context.laptop
         logo = self._logo if "logo" in changes else None
-        self._context.worker.run_long(
-            lambda _p: office_settings.change_settings(laptop, changes, logo=logo, intervals=days),
-            title=_("Saving the settings"),
-            then=saved,
-            owner=self,
-            cancellable=False,
-        )
+        job = partial(office_settings.change_settings, laptop, changes, logo=logo, intervals=days)
+        self._context.worker.run_to_end(job, _("Saving the settings"), then=saved, owner=self)
