@@ -10,8 +10,7 @@ from enum import StrEnum
 
 from holdfast.files.atomic import flush_file
 from holdfast.vault.disk import create_private, disk_errors, make_private_folder
-from holdfast.vault.home import LaptopFolder
-from holdfast.vault.vault_label import VaultLabel
+from holdfast.vault.home import LaptopFolder, VaultLabel
 
 
 class DeviceEventKind(StrEnum):

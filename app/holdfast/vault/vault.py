@@ -17,7 +17,7 @@ from holdfast.vault.disk_reserve import DiskReserve
 from holdfast.vault.drafts import DraftStore
 from holdfast.vault.exports import UnreportedExports
 from holdfast.vault.files import VaultFileStore
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.home import VaultFolder, VaultLabel
 from holdfast.vault.inspections import FollowUpQueries, InspectionCache
 from holdfast.vault.metadata import ScratchText, VaultMetadata
 from holdfast.vault.notices import NoticeCache
@@ -32,7 +32,6 @@ from holdfast.vault.statistics import DeskStatistics
 from holdfast.vault.store import ChangeTopic
 from holdfast.vault.unsent_work import UnsentWork
 from holdfast.vault.upgrade import prepare
-from holdfast.vault.vault_label import VaultLabel
 
 Listener = Callable[[frozenset[ChangeTopic]], None]
 

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from holdfast.demo.proxy import FaultProxy
-from holdfast.demo.proxy_messages import ProxyReply
 from holdfast.demo.proxy_connection import BandwidthLimiter, ProxyConnection
+from holdfast.demo.proxy_messages import ProxyReply
 
 
 class Echo(BaseHTTPRequestHandler):

@@ -4,8 +4,7 @@ import sys
 import pytest
 
 from holdfast.domain.errors import Refused
-from holdfast.vault.home import LaptopFolder
-from holdfast.vault.vault_label import VaultLabel
+from holdfast.vault.home import LaptopFolder, VaultLabel
 
 
 def add_vault(home, user, office="north"):

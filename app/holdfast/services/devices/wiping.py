@@ -13,10 +13,9 @@ from holdfast.sync.addresses import office_address
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, OfficeConnection
 from holdfast.vault.device_log import DeviceEvent, DeviceEventKind
-from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault.home import LaptopFolder, VaultFolder, VaultLabel
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.open_lock import alone
-from holdfast.vault.vault_label import VaultLabel
 from holdfast.vault.wipe import destroy
 
 _WILL_NOT_OPEN = ("damaged-vault", "sign-in", "needs-update", "upgrade-failed")

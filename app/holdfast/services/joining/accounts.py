@@ -17,13 +17,12 @@ from holdfast.services.joining.invitations import address_in, meet
 from holdfast.services.laptop import Laptop
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
-from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault.home import LaptopFolder, VaultFolder, VaultLabel
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.keys import VaultKeys, new_key
 from holdfast.vault.laptop_credential import place_of
 from holdfast.vault.metadata import Account
 from holdfast.vault.vault import Vault
-from holdfast.vault.vault_label import VaultLabel
 
 
 def unlock(folder: VaultFolder, password: str) -> Laptop:
