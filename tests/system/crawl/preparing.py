@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from holdfast.checklists.authoring import outline
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.demo.office import PASSWORD
 from holdfast.demo.seed_data import ADMIN, COLLEAGUE, INSPECTOR, SUPERVISOR
@@ -18,7 +19,7 @@ from holdfast.services.hosting import HostedOffice
 from holdfast.services.inspecting import drafting, evidence, reinspections, submitting
 from holdfast.services.inspecting.report_copies import submit_with_copy
 from holdfast.services.joining import accounts
-from holdfast.services.office import people, publishing
+from holdfast.services.office import checklist_editing, people, publishing
 from holdfast.services.supervising import desk, notices, queues
 from holdfast.sync.clock import Clock
 from tests.support.workbooks import write_workbook
@@ -64,6 +65,21 @@ def kiosk_draft(world):
     publishing.publish_checklist(admin, compile_checklist(newer).checklist)
     world.sync(INSPECTOR)
     return draft
+
+
+def checklist_from_a_file(world):
+    path = write_workbook(world.new_folder() / "annex.xlsx", questions="question\nDoors shut")
+    checklist, workbook = compile_checklist(path).checklist, publishing.read_workbook(path)
+    publishing.publish_checklist(world.laptop(ADMIN), checklist, workbook=workbook)
+
+
+def question_typed_over(world):
+    admin = world.laptop(ADMIN)
+    edit, food = checklist_editing.open_edit(
+        admin, "food", publishing.find_version(admin, "food").id
+    )
+    question = outline.question_at(food, (0, 0)).replace(label={"": "Soup is at 135°F"})
+    edit.replace(checklist=outline.replace_at(food, (0, 0), question)).keep(admin)
 
 
 def approved_with_findings(world):

@@ -59,6 +59,7 @@ _FORM = ("inspection/", "photos/")
 _RECORD = ("record/", "desk/assigning", "notices/prepare_dialog")
 _TRY_OUT = "inspection/checklist_preview"
 _INVITING = "device/inviting"
+_EDITOR = "checklist_editor/"
 _DESK = ("desk/", "record/", "review/", "notices/", "reports/")
 
 SCENES = (
@@ -70,7 +71,22 @@ SCENES = (
         "admin",
         ONLY_ADMIN,
         before.two_teams,
-        within=(*_all_but(*_FORM, "device/"), _TRY_OUT, _INVITING),
+        within=(*_all_but(*_FORM, _EDITOR, "device/"), _TRY_OUT, _INVITING),
+    ),
+    Scene(
+        "checklist files",
+        ADMIN,
+        before.checklist_from_a_file,
+        _page("office"),
+        ("office/screen", "office/checklists", f"{_EDITOR}download", f"{_EDITOR}publish"),
+        skips=("Edit", "New checklist…", "Retire"),
+    ),
+    Scene(
+        "checklist editor",
+        ADMIN,
+        before.question_typed_over,
+        lambda _world, go: go.checklist("food"),
+        (_EDITOR,),
     ),
     Scene("unlock", ADMIN, unlocked=False, within=_DOOR, skips=("Start", "Restore")),
     Scene("welcome", ADMIN, unlocked=False, home="new-laptop", within=_DOOR),

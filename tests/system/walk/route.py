@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from holdfast.demo.seed_data import INSPECTOR
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
+from holdfast.services.office import publishing
 from holdfast.services.supervising import notices, queues
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui import errors
@@ -33,7 +34,7 @@ OPENERS = (
     *("Add a site", "Start an inspection", "Details", "Sign and send"),
     *("Add a person", "Add a team", "Add a category", "Retire", "Try out"),
     *("Invite a laptop", "Exports and wipes", "End its sign-in", "Order a wipe"),
-    *("Replace the key", "Grant a mandate", "Make a token"),
+    *("Replace the key", "Grant a mandate", "Make a token", "What changed"),
 )
 #: The system's own dialogs.
 _NOT_OURS = ("Print…",)
@@ -142,6 +143,11 @@ class Route:
         self._explore("Settling")
         window.navigator.site(notice.site)
         self._explore("Site with a notice")
+        window.navigator.checklist("food", publishing.find_version(laptop, "food").id)
+        window.select(_("Sections and questions"), "A person in charge is present")
+        window.type(_("Wording"), "Work clothes are clean")
+        window.find(QPushButton, _("What changed"))
+        self._explore("Checklist editor")
 
     def _stop(self, place):
         self._window.settle()

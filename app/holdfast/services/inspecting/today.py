@@ -114,6 +114,8 @@ def _tasks(
         if site is None or checklist is None:
             incomplete += 1
             continue
+        if record.is_unstarted:
+            checklist = directory.current_version(checklist.id) or checklist
         head = record.head
         returned = (directory.name_of(head.author), head.reason)
         tasks.append(
