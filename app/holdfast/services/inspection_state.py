@@ -94,6 +94,8 @@ def confirmed_basis(
     version = record.checklist
     if written_on and not record.revisions:
         version = written_on
+    elif record.is_unstarted:
+        version = work.directory.version_in_use(version) or version
     basis = BaseSnapshot.of(record, site, work.directory.checklist_title(version))
     return basis.replace(checklist=version)
 

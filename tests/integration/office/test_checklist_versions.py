@@ -5,10 +5,12 @@ import pytest
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.form import ChecklistForm
 from holdfast.domain.errors import Refused
+from holdfast.domain.outbox_views import OutboxView
+from holdfast.services.delivery import actions, reviews
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import drafting, form_session, reinspections
 from holdfast.services.office import checklist_downloads, publishing
-from holdfast.services.supervising import charts
+from holdfast.services.supervising import charts, desk
 from tests.support.commands import Terminal
 from tests.support.shared_data import shared_file
 
@@ -65,6 +67,66 @@ def test_a_reworded_question_is_one_finding_a_repeat_and_one_bar(town):
     ines.sync()
     town.admin.sync()
     assert charts.chart_figures(town.admin.laptop).findings == [(f"Not met: {SECOND[1]}", 2)]
+
+
+def test_assignments_take_the_new_version_unless_someone_began_them(town):
+    ines, omar = town.inspector, town.hire("Omar", "inspector")
+    old = publish(town, FIRST)
+    waiting, begun = (town.assign(site, checklist="kitchen") for site in ("Cafe", "Deli"))
+    in_a_basement, handed_on = (town.assign(s, omar, "kitchen") for s in ("Inn", "Pub"))
+    answer(ines, begun, **{COLD: "compliant"})
+    new = publish(town, SECOND)
+    ines.sync()
+    versions = [drafting.open_sheet(ines.laptop, each).basis.checklist for each in (waiting, begun)]
+    assert versions == [new, old]
+
+    # Omar has not heard of the new version, nor that one of his visits went to Ines.
+    on_old = {COLD: "compliant", BINS: "not-compliant"}
+    on_new = {COLD: "compliant", "floors_are_clean": "compliant"}
+    for each in (in_a_basement, handed_on):
+        answer(omar, each, **on_old)
+        omar.submit(each, verdict="conditional")
+    signed = omar.content(in_a_basement)
+    desk.reassign(town.admin.laptop, handed_on, "Ines")
+    ines.sync()
+    for each in (waiting, handed_on):
+        answer(ines, each, **on_new)
+        ines.submit(each)
+    ines.sync()
+    omar.sync()
+
+    assert (town.record(waiting).checklist, town.record(waiting).content.answers) == (new, on_new)
+    delivered = town.record(in_a_basement)
+    assert (delivered.checklist, delivered.content.unsigned()) == (old, signed.unsigned())
+    assert delivered.content.answers == on_old
+    # His other visit is held whole, and its review loses nothing to the version that hers took.
+    (held,) = town.record(handed_on).open_conflicts
+    assert held.content.answers == on_old
+    town.admin.sync()
+    merge = reviews.open_review(town.admin.laptop, handed_on).merge
+    assert "Bins are shut: Not compliant" in merge.content.office_notes
+    assert [each.title for each in merge.content.findings] == ["Bins are shut"]
+
+
+def test_work_on_a_version_that_a_restore_lost_can_go_on(town):
+    ines, old = town.inspector, publish(town, FIRST)
+    visit = town.assign("Cafe", checklist="kitchen")
+    town.back_up()
+    publish(town, SECOND)
+    ines.sync()
+    answer(ines, visit, **{COLD: "not-compliant", "floors_are_clean": "compliant"})
+    ines.submit(visit, verdict="conditional")
+    town.put_back()
+    ines.sync()
+    assert ines.item(visit).view is OutboxView.REVIEW
+
+    again = actions.move_to_new_inspection(ines.laptop, visit)
+    answer(ines, again, **{BINS: "compliant"})
+    ines.submit(again)
+    ines.sync()
+    record = town.record(again)
+    assert (record.checklist, record.content.answers[COLD]) == (old, "not-compliant")
+    assert "Floors are clean: Compliant" in record.content.office_notes
 
 
 def test_the_command_asks_about_a_doubt_and_gives_back_each_file(town, tmp_path):

@@ -68,7 +68,7 @@ def kiosk_draft(world):
 
 
 def checklist_from_a_file(world):
-    path = write_workbook(world.new_folder() / "annex.xlsx", questions="question\nDoors shut")
+    path = write_workbook(world.home.path / "annex.xlsx", questions="question\nDoors shut")
     checklist, workbook = compile_checklist(path).checklist, publishing.read_workbook(path)
     publishing.publish_checklist(world.laptop(ADMIN), checklist, workbook=workbook)
 

@@ -44,6 +44,10 @@ def _notice(world, go):
     go.notice(world.subject)
 
 
+def _editor(_world, go):
+    go.checklist("food")
+
+
 def _page(key):
     return lambda _world, go: go.page(key)
 
@@ -85,8 +89,17 @@ SCENES = (
         "checklist editor",
         ADMIN,
         before.question_typed_over,
-        lambda _world, go: go.checklist("food"),
+        _editor,
         (_EDITOR,),
+    ),
+    Scene(
+        "checklist to publish",
+        ADMIN,
+        before.question_typed_over,
+        _editor,
+        (f"{_EDITOR}screen", f"{_EDITOR}publish"),
+        # After these it is not fit to publish, or has no doubt to ask about.
+        skips=("Add question", "Add section", "Delete", "Discard changes…"),
     ),
     Scene("unlock", ADMIN, unlocked=False, within=_DOOR, skips=("Start", "Restore")),
     Scene("welcome", ADMIN, unlocked=False, home="new-laptop", within=_DOOR),

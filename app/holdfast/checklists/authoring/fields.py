@@ -52,7 +52,7 @@ class QuestionField:
         return "\n".join(value) if self.kind is InputKind.LINES else value
 
     def write(self, checklist: Checklist, question: Question, value: Any) -> Question:
-        value = as_a_cell_holds(value) if isinstance(value, str) else value
+        value = as_a_cell_holds(value) if type(value) is str else value
         if self.kind is InputKind.WORDS:
             value = _with_default_language(checklist, self.stored(question), value)
         elif self.kind is InputKind.LINES:

@@ -28,6 +28,7 @@ from holdfast.domain.records import (
     InspectionPhase,
     InspectionStep,
 )
+from holdfast.domain.values import StrictModel
 from holdfast.domain.visit_times import time_problem
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
@@ -69,12 +70,25 @@ def add_step(batch: BatchState, act: ParsedOperation, _payload: object, reason: 
     standing = inspection.content if act.content is None else act.content
     phase = phase_after(act.kind, inspection.phase, standing)
     if act.content is not None:
+        inspection = _on_version_written(batch, act, inspection)
         if problems := _content_problems(batch, act, inspection, act.content, phase):
             raise OperationDenied("invalid", problems)
         if act.operation.device == batch.device:
             batch.step_devices[act.operation.id] = batch.device
     step = new_step(batch, act, phase, reason)
     batch.inspections.put(inspection.replace(steps=(*inspection.steps, step)))
+
+
+def _on_version_written(
+    batch: BatchState, act: ParsedOperation, inspection: Inspection
+) -> Inspection:
+    """The first revision may be written on any version of the form that was assigned."""
+    key = payloads.checklist_in(act.payload)
+    if key is None or key == inspection.checklist or inspection.revisions:
+        return inspection
+    if known(batch.versions, key).form_id != batch.versions[inspection.checklist].form_id:
+        raise invalid("checklist", _("It was written on another checklist than was assigned."))
+    return inspection.replace(checklist=key, first_checklist=inspection.checklist)
 
 
 def add_reasoned_step(batch: BatchState, act: ParsedOperation, payload: Any) -> None:
@@ -276,12 +290,12 @@ def load_checklists(
     batch.checklists.update(parsed_checklists(connection, office, wanted & batch.versions.keys()))
 
 
-def _checklist(needs: Needs, _act: ParsedOperation, _payload: object) -> None:
-    needs.then(load_checklists)
+def _checklist(needs: Needs, _act: ParsedOperation, payload: StrictModel) -> None:
+    needs.then(load_checklists, payloads.checklist_in(payload))
 
 
 def _conflict(needs: Needs, _act: ParsedOperation, payload: payloads.SettlementPayload) -> None:
-    needs.then(load_checklists)
+    needs.then(load_checklists, payload.checklist)
     needs.decisions.add(payload.conflict)
 
 
