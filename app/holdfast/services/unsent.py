@@ -19,7 +19,7 @@ from holdfast.domain.outcomes import OperationOutcome
 from holdfast.domain.records import Conflict, ConflictResolution
 from holdfast.i18n import _
 from holdfast.protocol.operations import NewSite
-from holdfast.services.delivery.missing_records import MissingRecord, loss_of, needing_a_person
+from holdfast.services.missing_records import MissingRecord, loss_of, needing_a_person
 from holdfast.sync.decisions import LOST_IN_RESTORE
 from holdfast.sync.own_operations import content_of, payload_of, without_dropped_steps
 from holdfast.vault.drafts import DraftSummary

@@ -22,12 +22,12 @@ from holdfast.services.delivery.handed_over_visits import (
     successor_of,
     taken_over_by,
 )
-from holdfast.services.delivery.missing_records import MissingRecord, loss_of
 from holdfast.services.directory import directory_of
 from holdfast.services.enqueue import NewOperation, enqueue, reissue
 from holdfast.services.inspecting.drafting import open_inspection
 from holdfast.services.inspection_state import standing_of
 from holdfast.services.laptop import Laptop
+from holdfast.services.missing_records import MissingRecord, loss_of
 from holdfast.services.sites import find_site_in_use, undelivered_addition
 from holdfast.services.unsent import (
     ReviewReason,

@@ -15,8 +15,8 @@ from holdfast.services.delivery.explanations import (
     say,
 )
 from holdfast.services.delivery.handed_over_visits import hand_over_in_words
-from holdfast.services.delivery.missing_records import MissingRecord, loss_of
 from holdfast.services.directory import OfficeDirectory
+from holdfast.services.missing_records import MissingRecord, loss_of
 from holdfast.services.unsent import (
     ReviewReason,
     UnsentItem,

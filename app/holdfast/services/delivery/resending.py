@@ -28,7 +28,6 @@ from holdfast.protocol.operations import (
     content_in,
 )
 from holdfast.protocol.refusals import refusal
-from holdfast.services.delivery.missing_records import MissingRecord, loss_of
 from holdfast.services.directory import ChecklistSummary, directory_of, find_checklist
 from holdfast.services.enqueue import (
     NewOperation,
@@ -38,6 +37,7 @@ from holdfast.services.enqueue import (
     require_allowed,
 )
 from holdfast.services.laptop import Laptop
+from holdfast.services.missing_records import MissingRecord, loss_of
 from holdfast.services.sites import find_duplicate, undelivered_addition
 from holdfast.services.unsent import ReviewReason, UnsentItem, situation_of, unsent_item
 from holdfast.sync.own_operations import content_of, payload_of
