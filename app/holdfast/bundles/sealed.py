@@ -224,7 +224,7 @@ def absorb(
                 writings.setdefault(subject, BundledDrafts(subject)).draft = draft
             case _Checklist(checklist=checklist):
                 if work.directory.definition(checklist.id) is None:
-                    work.directory.put((), (), [checklist])
+                    work.directory.put_checklists([checklist])
             case _Jotting(row=row):
                 _add_jotting(work, writings, row)
             case _File():

@@ -191,7 +191,7 @@ def _save(work: UnitOfWork, page: ChangeFeedPage) -> None:
     work.cache.drop(page.removed)
     for each in RECORD_TYPES:
         work.cache.of(each).put(getattr(page, each.name))
-    work.directory.put((), (), page.checklists)
+    work.directory.put_checklists(page.checklists)
     if page.settings is not None:
         work.facts.set_settings(page.settings)
 

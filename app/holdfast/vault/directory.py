@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from holdfast.domain.record_types import PEOPLE, TEAMS
 from holdfast.domain.records import Person, Team
 from holdfast.domain.values import FrozenModel
 from holdfast.protocol.messages import PublishedChecklist
+from holdfast.vault.record_store import RecordStore
 from holdfast.vault.store import ChangeTopic, VaultStore
 
 
@@ -22,18 +24,16 @@ class _People(FrozenModel):
     people: tuple[Person, ...] = ()
 
 
+class TeamCache(RecordStore[Team]):
+    record_type, topic = TEAMS, ChangeTopic.OFFICE
+
+
+class PersonCache(RecordStore[Person]):
+    record_type, topic = PEOPLE, ChangeTopic.OFFICE
+
+
 class DirectoryCache(VaultStore):
-    def put(
-        self,
-        people: Sequence[Person],
-        teams: Sequence[Team],
-        checklists: Sequence[PublishedChecklist],
-    ) -> None:
-        for table, records in (("people", people), ("teams", teams)):
-            rows = [(record.id, record.to_json()) for record in records]
-            sql = f"""INSERT INTO {table} VALUES (?, ?)
-                      ON CONFLICT (id) DO UPDATE SET record = excluded.record"""
-            self._write_many(ChangeTopic.OFFICE, sql, rows)
+    def put_checklists(self, checklists: Sequence[PublishedChecklist]) -> None:
         self._write_many(
             ChangeTopic.OFFICE,
             "INSERT OR REPLACE INTO checklists VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -31,7 +31,7 @@ class Account(FrozenModel):
 
 class SyncState(FrozenModel):
     cursor: int = 0
-    #: The teams whose records the cache holds up to the cursor.
+    #: What the cache holds up to the cursor: its teams, and its types of record after a "+".
     scope: tuple[str, ...] = ()
     mark: str | None = None
     #: The marks of the vaults that imported work came from, until the office is shown to have them.

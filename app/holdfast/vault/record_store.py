@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic
 
-from holdfast.domain.record_types import PEOPLE, TEAMS, RecordT, RecordType
-from holdfast.domain.records import Person, Team
+from holdfast.domain.record_types import RecordT, RecordType
 from holdfast.vault.schema import metadata
 from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
 
@@ -46,11 +45,3 @@ class RecordStore(VaultStore, Generic[RecordT]):
     def _where(self, condition: str, *parameters: object) -> list[RecordT]:
         sql = f"SELECT record FROM {self.record_type.name} WHERE {condition}"
         return list(map(self.record_type.model.model_validate_json, self._column(sql, *parameters)))
-
-
-class TeamCache(RecordStore[Team]):
-    record_type, topic = TEAMS, ChangeTopic.OFFICE
-
-
-class PersonCache(RecordStore[Person]):
-    record_type, topic = PEOPLE, ChangeTopic.OFFICE

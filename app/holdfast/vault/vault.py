@@ -12,7 +12,7 @@ from holdfast.vault.amendments import AmendmentStore
 from holdfast.vault.cache import RecordCache
 from holdfast.vault.copy_detection import CopyDetector
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
-from holdfast.vault.directory import DirectoryCache
+from holdfast.vault.directory import DirectoryCache, PersonCache, TeamCache
 from holdfast.vault.disk_reserve import DiskReserve
 from holdfast.vault.drafts import DraftStore
 from holdfast.vault.exports import UnreportedExports
@@ -25,7 +25,6 @@ from holdfast.vault.open_lock import OpenLock
 from holdfast.vault.other_versions import OtherVersionStore
 from holdfast.vault.outbox import Outbox
 from holdfast.vault.queues import QueueQueries
-from holdfast.vault.record_store import PersonCache, TeamCache
 from holdfast.vault.schema import metadata
 from holdfast.vault.sites import SiteCache
 from holdfast.vault.statistics import DeskStatistics

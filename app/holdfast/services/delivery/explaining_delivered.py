@@ -42,7 +42,7 @@ def explain_delivered(
         sentences.append(_("The due date is now {date}.").format(date=local_date(record.due)))
     mine = (record.assignee if record else basis and basis.assignee) == directory.me.id
     recall = (_A.RECALL,) if phase is InspectionPhase.SUBMITTED and mine else ()
-    return OutboxExplanation(say(*sentences), (_A.OPEN, *recall))
+    return OutboxExplanation(say(*sentences), (_A.OPEN, *recall) if lead.inspection else ())
 
 
 def delivered_phase(lead: OutboxEntry, record: Inspection | None) -> InspectionPhase | None:

@@ -218,7 +218,7 @@ def _dependants(
 ) -> tuple[str, ...]:
     beside = (e for e in unsent.live if e.id in unsent.blocked and not e.makes_step)
     names = [_name_of(work, entry) for entry in beside]
-    if unsent.cause.kind in (OperationKind.ADD_SITE, OperationKind.OPEN):
+    if unsent.cause.rule.foundation:
         names += [
             other.stuck[0].title
             for other in everything.values()
