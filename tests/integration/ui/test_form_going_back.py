@@ -6,7 +6,8 @@ import pytest
 
 from holdfast.domain.content import SignatureStatus, SignerRole
 from holdfast.domain.drafts import Signer
-from holdfast.services.inspecting import drafting, submitting, today
+from holdfast.services import today
+from holdfast.services.inspecting import drafting, submitting
 from holdfast.ui.today.screen import TodayScreen
 from tests.support.commands import Terminal
 from tests.support.forms import open_form, publish, submit, write

@@ -4,7 +4,8 @@ import pytest
 
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.records import InspectionPhase
-from holdfast.services.inspecting import drafting, today
+from holdfast.services import today
+from holdfast.services.inspecting import drafting
 from holdfast.services.office import publishing
 from tests.support.commands import Terminal
 from tests.support.forms import choose, open_form, publish, submit, write

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QScrollArea
 
 from holdfast.domain.content import SignatureStatus, SignerRole, Verdict
 from holdfast.domain.records import InspectionPhase
-from holdfast.services.inspecting import evidence, reporting, today
+from holdfast.services import today
+from holdfast.services.inspecting import evidence, reporting
 from holdfast.services.office import office_settings
 from holdfast.services.supervising import desk
 from holdfast.ui.frame.pages import AMEND

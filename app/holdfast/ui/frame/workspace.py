@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.i18n import _
+from holdfast.services import today
 from holdfast.services.devices import exports, retention
-from holdfast.services.inspecting import today
 from holdfast.services.laptop import Account, ChangeTopic
 from holdfast.services.supervising.queues import EVERYTHING, QueueFilter
 from holdfast.ui.context import ScreenContext

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QWidget
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.i18n import N_, _
+from holdfast.services import today
 from holdfast.services.delivery import actions
 from holdfast.services.delivery.explanations import OutboxAction
 from holdfast.services.delivery.outbox import OutboxItem
 from holdfast.services.devices import exports
-from holdfast.services.inspecting import submitting, today
+from holdfast.services.inspecting import submitting
 from holdfast.services.laptop import Laptop
 from holdfast.ui import errors
 from holdfast.ui.context import ScreenContext

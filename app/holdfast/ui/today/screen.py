@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtCore import QDate, QLocale
 
 from holdfast.i18n import _, ngettext
-from holdfast.services.inspecting import reinspections, today
-from holdfast.services.inspecting.today import TodayTask, TodayView
+from holdfast.services import today
+from holdfast.services.inspecting import reinspections
 from holdfast.services.laptop import ChangeTopic
+from holdfast.services.today import TodayTask, TodayView
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
