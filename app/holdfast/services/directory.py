@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.notices import NoticeChannel
@@ -83,3 +84,7 @@ def find_checklist(directory: OfficeDirectory, form_id_or_key: str) -> Checklist
     message = _("The office has no checklist called {name}. It has: {names}.")
     names = ", ".join(checklist.form_id for checklist in current)
     raise Refused("not-found", message.format(name=form_id_or_key, names=names))
+
+
+def today_of(laptop: Laptop, work: UnitOfWork) -> date:
+    return laptop.office_time(work).astimezone().date()

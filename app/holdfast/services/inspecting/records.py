@@ -16,7 +16,7 @@ from holdfast.domain.outbox import LIVE, OutboxEntry
 from holdfast.domain.records import Evidence, Inspection, Role
 from holdfast.domain.sites import Site
 from holdfast.i18n import _
-from holdfast.services.directory import OfficeDirectory, directory_of
+from holdfast.services.directory import OfficeDirectory, directory_of, today_of
 from holdfast.services.enqueue import require_allowed
 from holdfast.services.inspecting.evidence import evidence_on
 from holdfast.services.inspecting.report_history import ReportCopy, copies_of
@@ -24,7 +24,6 @@ from holdfast.services.inspecting.visit_facts import VisitFacts, visit_facts
 from holdfast.services.inspection_state import InspectionState, confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
-from holdfast.services.supervising.queues import today_of
 from holdfast.sync.own_operations import content_of
 from holdfast.vault.vault import UnitOfWork
 

@@ -7,8 +7,9 @@ from typing import Final, NamedTuple
 
 from holdfast.checklists.authoring.rule_matching import latest_wordings
 from holdfast.domain.content import Finding, Verdict
+from holdfast.services.directory import today_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.supervising.queues import desk_directory, today_of
+from holdfast.services.supervising.queues import desk_directory
 from holdfast.vault.vault import UnitOfWork
 
 #: A span of more months than this is counted by the year.

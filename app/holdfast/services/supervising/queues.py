@@ -11,7 +11,7 @@ from holdfast.domain.sites import Site
 from holdfast.domain.values import normalized
 from holdfast.domain.visits import identity_of, site_as_seen, visitor_of
 from holdfast.protocol.refusals import refusal
-from holdfast.services.directory import OfficeDirectory, directory_of
+from holdfast.services.directory import OfficeDirectory, directory_of, today_of
 from holdfast.services.laptop import Laptop
 from holdfast.vault.queues import DeskQueue, QueuedInspection, QueueFilter
 from holdfast.vault.vault import UnitOfWork
@@ -62,10 +62,6 @@ class DeskOverview:
     counts: dict[DeskQueue, int]
     #: Those that need a person.
     notices: int
-
-
-def today_of(laptop: Laptop, work: UnitOfWork) -> date:
-    return laptop.office_time(work).astimezone().date()
 
 
 def desk_directory(work: UnitOfWork) -> OfficeDirectory:
