@@ -17,7 +17,7 @@ from holdfast.ui.worker import BackgroundWorker
 _PAUSE_MS: Final = 30
 #: Under ``holdfast.services``: those that take too long to load between two keys.
 _SERVICES: Final = (
-    "inspecting.today",
+    "today",
     "syncing",
     "joining.accounts",
     "devices.exports",
