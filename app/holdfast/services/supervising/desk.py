@@ -38,7 +38,6 @@ from holdfast.services.inspection_state import confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import live_link, perform, send_acts
 from holdfast.services.sites import find_site_in_use
-from holdfast.services.supervising import desk
 from holdfast.services.syncing import refresh
 
 #: Told how many of how many are decided. Once it answers False, no more are sent.
@@ -343,7 +342,7 @@ def correct_time(
     laptop: Laptop, inspection_id: str, time_in: datetime, signer: Signer, seen: str | None = None
 ) -> None:
     """Revise the visit to begin at ``time_in``. What was signed on site stays in its history."""
-    basis = desk.decision_basis(laptop, inspection_id, seen)
+    basis = decision_basis(laptop, inspection_id, seen)
     with laptop.read() as work:
         record, now = work.inspections.get(basis.inspection), laptop.true_time(work)
         visitor = visitor_of(basis.content, record, basis.assignee, directory_of(work).name_of)
@@ -357,4 +356,4 @@ def correct_time(
         perform(laptop, NewOperation(OperationKind.SAVE, revision, basis))
     else:
         reason = _("The time of the visit was corrected: the laptop's clock was wrong.")
-        desk.amend(laptop, basis.inspection, content, reason, signer, basis.step)
+        amend(laptop, basis.inspection, content, reason, signer, basis.step)
