@@ -5,6 +5,7 @@ import re
 import string
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 _MARKS = re.compile("[\u0300-\u036f'’]")
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}–—°]")
@@ -30,6 +31,7 @@ def plain(text: str) -> str:
     return " ".join(_PUNCTUATION.sub(" ", letters).split())
 
 
+@lru_cache(maxsize=4096)
 def is_blank(text: str) -> bool:
     return len(text) < 8 and plain(text) in _PLACEHOLDERS
 
@@ -62,6 +64,8 @@ def decimal(text: str) -> str:
 
 
 def position(latitude: str, longitude: str) -> tuple[str, str] | None:
+    if not (latitude and longitude):
+        return None
     north, east = (decimal(_NEGATIVE.sub(r"-\1\2", each)) for each in (latitude, longitude))
     if not (north and east) or abs(float(north)) > 90 or abs(float(east)) > 180:
         return None
@@ -77,6 +81,7 @@ def position_in(text: str) -> tuple[str, str] | None:
     return position(pair[2], pair[3])
 
 
+@lru_cache(maxsize=64)
 def split_position(text: str) -> tuple[str, tuple[str, str] | None]:
     """An address without the position that ends it, and that position."""
     found = "." in text and _ENDING_PAIR.search(text, max(0, len(text) - 80))

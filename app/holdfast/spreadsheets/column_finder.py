@@ -113,7 +113,10 @@ def _complete_address(columns: MappedColumns) -> None:
         places += [place for place in numbers if columns.mostly(place, is_code)][:1]
         if len(places) > 1:
             places += matching(column_names.STREET_PART)
-    places.sort()
+    # English puts the number first. Elsewhere the file's own order is the best sign.
+    places.sort(
+        key=lambda p: (not column_names.ENGLISH_HOUSE_NUMBER.fullmatch(columns.heading(p)), p)
+    )
     places += sorted(matching(column_names.ADDRESS_LINE), key=columns.heading)
 
 

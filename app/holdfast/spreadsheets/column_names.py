@@ -108,8 +108,9 @@ for _field in SITE_FIELDS:
 #: Headings that could mean several things. Their values, or the other columns, decide.
 VAGUE_NUMBER: Final = re.compile(f"{_NUMBER}|recordid")
 VAGUE_TEXT: Final = re.compile(_TEXT)
+ENGLISH_HOUSE_NUMBER: Final = re.compile(f"building|(building|house|street|civic){_NUMBER}")
 HOUSE_NUMBER: Final = re.compile(
-    f"building|(building|house|street|civic|haus|huis){_NUMBER}|numero({_OF}(voie|rue))?"
+    f"{ENGLISH_HOUSE_NUMBER.pattern}|(haus|huis){_NUMBER}|numero({_OF}(voie|rue))?"
 )
 STREET_PART: Final = re.compile("street(direction|dir|prefix|suffix|type)|suffix|unit|suite")
 ADDRESS_LINE: Final = re.compile(f"({_SITE}|street)?{_ADDRESS}(line|ligne)?[2-5]")
@@ -153,6 +154,7 @@ def numbers_rows(heading: str) -> bool:
     return _ROW_NUMBER.fullmatch(heading) is not None
 
 
+@lru_cache(maxsize=16_384)
 def rank(field: str, heading: str) -> int | None:
     """How well a heading names a field: 0 is best."""
     # Exports put a table's name or a short tag first: "violations.code", "ods_adresse".
@@ -185,6 +187,7 @@ def is_explained(heading: str) -> bool:
     return any(rank(field, heading) is not None for field in fields)
 
 
+@lru_cache(maxsize=4096)
 def is_familiar(heading: str) -> bool:
     vague = VAGUE_NUMBER.fullmatch(squashed(heading))
     return bool(vague) or any(rank(field, heading) is not None for field in PATTERNS)

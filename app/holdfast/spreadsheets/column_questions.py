@@ -111,6 +111,10 @@ class ColumnAsker:
         if columns.has_any("violation", *COLUMN_RUNS):
             yield from self._other_text()
 
+    def about_roles(self, are_roles: Callable[[str], bool]) -> Iterator[ImportQuestion]:
+        self._unknown = self.columns.unused()
+        return self.which("roles", lambda place: self.columns.share(place, are_roles) == 1)
+
     def about_violations_alone(self) -> Iterator[ImportQuestion]:
         """For a table in which nothing was recognised, beside others that were."""
         return self.which(
@@ -189,6 +193,8 @@ class ColumnAsker:
 
     def _is_few_words(self, place: int) -> bool:
         columns = self.columns
+        if column_names.ABOUT_VIOLATIONS.search(columns.heading(place)):
+            return False
         return len(columns.counts(place)) <= 15 and columns.mostly(
             place, lambda text: is_words(text) and not column_values.is_persons_name(text)
         )

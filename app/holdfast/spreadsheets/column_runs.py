@@ -1,7 +1,7 @@
 """Finds violations that are spread over a run of columns."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 
 from holdfast.spreadsheets import column_names
@@ -45,9 +45,12 @@ def find_runs(columns: MappedColumns) -> None:
     places, marks = likely_run(columns)
     named = all(column_names.ABOUT_VIOLATIONS.match(columns.heading(place)) for place in places)
     numbered = places in _numbered_families(columns).values()
-    if (marks == JUDGEMENTS and len(places) > 2) or (
-        named and numbered and not (marks == COUNTS and fills_from_the_left(columns, places))
-    ):
+    if marks == JUDGEMENTS:
+        # A column of "Pass" and "Fail" among them might be the result.
+        is_clear = len(places) > 2 and (numbered or not columns.is_open("result"))
+    else:
+        is_clear = named and numbered and not fills_from_the_left(columns, places)
+    if is_clear:
         columns.places["items"] = places
 
 
@@ -61,7 +64,12 @@ def likely_run(columns: MappedColumns) -> tuple[list[int], str]:
     }
     judged = [place for place, marks in marked.items() if marks == JUDGEMENTS]
     if len(judged) > 1:
-        return judged, JUDGEMENTS
+        # The overall result may be among them, in other words or outside their numbering.
+        usual = Counter(value for p in judged for value in columns.counts(p)).most_common(1)[0][0]
+        alike = [p for p in judged if usual in columns.counts(p) or _is_all_faults(columns, p)]
+        numbered = [run for run in _numbered_families(columns).values() if {*run} <= {*judged}]
+        if len(run := max(numbered, key=len, default=alike)) > 1:
+            return run, JUDGEMENTS
     runs = [run for run in _numbered_families(columns).values() if marked.keys() >= set(run)]
     least = 2
     if not runs:
@@ -104,13 +112,16 @@ def fills_from_the_left(columns: MappedColumns, places: list[int]) -> bool:
     )
 
 
+def _is_all_faults(columns: MappedColumns, place: int) -> bool:
+    return not any(map(is_in_order, columns.counts(place)))
+
+
 def _numbered_families(columns: MappedColumns) -> dict[str, list[int]]:
     """Unused columns whose headings differ only in a number."""
     families = defaultdict(list)
     for place in columns.unused() if columns.table.has_header else ():
-        families[
-            re.sub(r"\d+[a-z]?\b|\d+", "", columns.table.columns[place].lower()).strip(" ()-_#.")
-        ].append(place)
+        stem = re.sub(r"\d+[a-z]?\b|\d+", "", columns.table.columns[place].lower())
+        families[stem.strip(" ()-_#.")].append(place)
     return {stem: places for stem, places in families.items() if len(places) > 1}
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.visit_times import visit_day
@@ -85,6 +86,7 @@ def day_of(moment: datetime) -> date:
     return visit_day(moment, None) if moment.tzinfo else moment.date()
 
 
+@lru_cache(maxsize=4096)
 def is_date(text: str) -> bool:
     return bool(_moment(text, "dmy") or _moment(text, "mdy"))
 

@@ -1,6 +1,7 @@
 """Finds a table's row of headings, or that it has none."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from statistics import median
 from typing import Final, NamedTuple
 
@@ -69,6 +70,21 @@ def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderRule) -> Ta
     if kinds.count(True) + (0 if any(map(is_heading, top[place])) else recurs) > kinds.count(False):
         raise QuestionsOpen([_question(file, top[place])])
     return TableStart(place, True)
+
+
+def joined_header(
+    upper: Sequence[str], lower: Sequence[str], is_heading: IsHeading
+) -> tuple[str, ...] | None:
+    """One row of headings for two, if some cells are merged over both."""
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    if upper == lower or sum(top == below and is_heading(top) for top, below in pairs if top) < 2:
+        return None
+    headings, group = [], ""
+    for top, below in pairs:
+        group = top or group
+        is_vague = below and below != top and (not is_heading(below) or below.lower() == "code")
+        headings.append(f"{group} {below}" if is_vague else below or top)
+    return tuple(headings)
 
 
 def _agreement(

@@ -129,7 +129,8 @@ class HistoryTable:
         if self.holds == "sites" and not (is_alone or may_list_visits):
             return
         needs_date = is_needed or (is_dated and columns.is_open("date"))
-        if needs_date and "date" not in columns and self.holds != "violations":
+        is_joined = self.holds == "violations" and not (is_needed and self.names_site)
+        if needs_date and "date" not in columns and not is_joined:
             yield asker.required("date", lambda place: columns.mostly(place, is_date))
             return
         listed = any(each.columns.has_any(*VIOLATION_FIELDS) for each in tables if each is not self)

@@ -79,8 +79,7 @@ def read_people(path: Path | str, mapping: ImportMapping | None = None) -> Peopl
         each if each.field in ("name", "roles", "teams") else each._replace(examples=())
         for each in account_for(columns, FIELDS, lambda place: _("people have no such field"))
     ]
-    holds_roles = ColumnAsker(columns).which("roles", lambda p: columns.share(p, _are_roles) == 1)
-    if questions := list(holds_roles):
+    if questions := list(ColumnAsker(columns).about_roles(_are_roles)):
         raise QuestionsOpen(questions, accounts)
     table, readers = columns.table, [columns.reader(name) for name in FIELDS]
     people: dict[str, ImportedPerson] = {}

@@ -20,6 +20,7 @@ from holdfast.spreadsheets.header_row import (
     ROWS_ABOVE_HEADER,
     HeaderRule,
     find_start,
+    joined_header,
 )
 
 #: Told how many rows are done, and of how many.
@@ -138,6 +139,9 @@ def _table(name: str, lines: Iterable[Sequence[str]], rule: HeaderRule) -> TextT
         return TextTable(name, ())
     place, is_header = find_start(name, [row.cells for row in rows[: 2 * ROWS_ABOVE_HEADER]], rule)
     if is_header:
+        for top in range(max(place - 1, 0), min(place + 1, len(rows) - 1)):
+            if joined := joined_header(rows[top].cells, rows[top + 1].cells, rule.is_heading):
+                return _under_header(name, joined, rows[top + 2 :])
         return _under_header(name, rows[place].cells, rows[place + 1 :])
     width = int(median(len(row.cells) for row in rows[place:]))
     table = _under_header(name, ("",) * max(width, len(rows[place].cells)), rows[place:])

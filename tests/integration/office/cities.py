@@ -16,6 +16,8 @@ class City(NamedTuple):
     inspections: int
     findings: int
     skipped: int = 0
+    #: For ``--map``, where the import asks.
+    answers: tuple[str, ...] = ()
 
     @property
     def paths(self):
@@ -39,14 +41,30 @@ CITIES = {
         findings=39_006 - 932 - 11,
         skipped=932,
     ),
+    # 88 rows repeat another exactly, and hold 31 of the file's 12,143 code sections.
+    "delaware": City(("delaware.csv",), 11_919, 11_919 - 88, 12_143 - 31),
+    # Likewise 29 rows, with 43 item numbers. A second sheet has 29 rows of macros.
+    "lexington": City(("lexington.xls",), 3437 + 29, 3408, 5867 - 43, skipped=29),
+    # The findings are the sum of its 58 columns of counts.
+    "florida": City(
+        ("florida_district5.csv",),
+        rows=1682,
+        inspections=1682,
+        findings=10_494,
+        answers=(
+            *("reference=Column 5", "inspection=Column 82", "result=Column 14", "score="),
+            "items=Column 23..Column 80",
+        ),
+    ),
 }
 
 
 def import_and_reconcile(admin, city, folder):
     """Into an office with no records yet. Returns the first run's JSON."""
-    done = admin("history", "import", *city.paths)
+    arguments = (*city.paths, *(f"--map={answer}" for answer in city.answers))
+    done = admin("history", "import", *arguments)
     counted = (done["rows"], done["inspections"], done["findings"], len(done["skipped"]))
-    assert counted == city[1:], counted
+    assert counted == city[1:5], counted
     assert done["imported"] + done["folded"] + len(done["skipped"]) == city.rows
     assert all(each["reason"] and each["row"] for each in done["skipped"])
 
@@ -55,7 +73,7 @@ def import_and_reconcile(admin, city, folder):
     assert held["sites"] == done["sites"] == len(admin("sites", "list"))
     assert "\N{REPLACEMENT CHARACTER}" not in (folder / "held.csv").read_text("utf-8")
 
-    again = admin("history", "import", *city.paths)
+    again = admin("history", "import", *arguments)
     assert (again["created"], again["sites_created"]) == (0, 0), again
     return done
 
