@@ -2,6 +2,7 @@
 
 import os
 import random
+from itertools import chain
 
 import pytest
 
@@ -20,10 +21,10 @@ def true_answer(question, columns):
     if question.topic == "severity":
         return ImportMapping(severities={"C": "minor"})
     named = question.subject.replace("..", "+").split("+")
-    fields = [f for f, files in columns.items() if f in named or {*sum(files, [])} & {*named}]
+    fields = [f for f, files in columns.items() if f in named or {*chain(*files)} & {*named}]
     offered = {word.partition("=")[2] for a in question.answers for word in a.choice.options()}
     # Asked whether a column is one field, they say which it is.
-    fields = fields or [f for f, files in columns.items() if {*sum(files, [])} & offered]
+    fields = fields or [f for f, files in columns.items() if {*chain(*files)} & offered]
     truth = {field: tuple(dict.fromkeys(map("+".join, columns[field]))) for field in fields}
     return ImportMapping(columns=truth)
 
