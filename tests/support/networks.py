@@ -28,7 +28,7 @@ def behind_tls(town, authority=None):
 def point_at(laptop, address):
     with laptop.write() as work:
         work.facts.set_account(work.facts.account().replace(address=address))
-    laptop.hang_up()
+    laptop.disconnect()
 
 
 @contextmanager

@@ -80,7 +80,7 @@ class Person:
     def restart(self):
         """As after a kill: nothing is tidied, and nothing in memory survives."""
         vault = self.laptop.vault
-        self.laptop.hang_up()
+        self.laptop.disconnect()
         vault.close()
         self.laptop = Laptop(Vault(vault.folder, vault.key), self.clock)
 

@@ -55,7 +55,7 @@ def seal(file: BinaryIO, heading: BundleHeader, key: bytes, frames: Iterable[byt
 
 
 def read_heading(file: BinaryIO) -> tuple[BundleHeader, bytes]:
-    """With its digest, which tells a damaged heading from a wrong password."""
+    """The header and its digest, which tells a damaged header from a wrong password."""
     file.seek(0)
     start = file.read(len(_MAGIC))
     if start != _MAGIC:
@@ -112,7 +112,7 @@ def _cipher(key: bytes, heading_digest: bytes) -> AESGCM:
 
 
 def _with_length(data: bytes) -> bytes:
-    """The length goes twice, so that a damaged one is not taken for a file that ends early."""
+    """The data after its length, twice, so that damage is not taken for a file cut short."""
     return _LENGTH.pack(len(data)) * 2 + data
 
 

@@ -79,7 +79,10 @@ def log(
             lines = list(office_devices.office_log(laptop))
     else:
         lines = office_devices.laptop_log(LaptopFolder.default())
-    rows = [(x.at, office_devices.deed_of(x), x.user, x.by, x.laptop_name, x.detail) for x in lines]
+    rows = [
+        (x.at, office_devices.describe_log_line(x), x.user, x.by, x.laptop_name, x.detail)
+        for x in lines
+    ]
     headings = (_("When"), _("What"), _("Whose"), _("By"), _("Laptop"), "")
     return CommandResult(lines, table(headings, rows, _("Nothing has been exported or wiped.")))
 

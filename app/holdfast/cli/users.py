@@ -17,7 +17,7 @@ from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory, find_person, read_directory
 from holdfast.services.laptop import Laptop
 from holdfast.services.office import people, restored_people
-from holdfast.services.office.disabled_users import DisablingSummary, read_leaving
+from holdfast.services.office.disabled_users import DisablingSummary, read_disabling_summary
 from holdfast.services.supervising import desk
 
 Teams = Annotated[
@@ -68,7 +68,7 @@ def change(
     if not (roles or teams or no_teams or reset_password or sign_out or disabled is not None):
         raise WrongUsage(_("Say what to change. See “holdfast users set --help”."))
     with unlocked() as laptop:
-        before = read_leaving(laptop, name) if disabled else None
+        before = read_disabling_summary(laptop, name) if disabled else None
         if before and dry_run:
             return _with_loose_ends(before)
         if before:
@@ -85,7 +85,7 @@ def change(
             password=new_password(name) if reset_password else None,
         )
         if before and person != before.directory.me.id:
-            return _with_loose_ends(read_leaving(laptop, person))
+            return _with_loose_ends(read_disabling_summary(laptop, person))
         return _one(read_directory(laptop), person)
 
 

@@ -22,7 +22,7 @@ class DemoWindow:
         self.town = DemoOffice(folder)
         self.window = window = MainWindow(self.town.field_laptop)
         self.panel: DemoPanel | None = None
-        window.take_room(QSize(1366, 868))
+        window.resize_within_screen(QSize(1366, 868))
         self._progress = ProgressReporter()
         self._waiting = _Waiting(self._progress)
         window.setCentralWidget(self._waiting)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from holdfast.domain.outbox import DROPPED, LIVE, OutboxEntry, OutboxState
+from holdfast.domain.outbox import DROPPED, LIVE, SENDABLE, OutboxEntry, OutboxState
 
 #: Until these are accepted, the office has no inspection to hold a conflict on.
 
@@ -67,9 +67,5 @@ def sending_order(
     waiting |= {each.id for each in with_descendants(entries, [*never, *cancelling])}
     early = _with_ancestors(entries, (each.id for each in entries.values() if each.urgent))
     late = {each.id for each in with_descendants(entries, last)}
-    ready = [
-        entry
-        for entry in entries.values()
-        if entry.state in (OutboxState.QUEUED, OutboxState.UNKNOWN) and entry.id not in waiting
-    ]
+    ready = [e for e in entries.values() if e.state in SENDABLE and e.id not in waiting]
     return sorted(ready, key=lambda entry: (entry.id in late, entry.id not in early))

@@ -101,6 +101,9 @@ TRANSITIONS: Final[Mapping[tuple[OutboxState, OutboxEvent], OutboxState]] = {
 #: Ended without taking effect.
 DROPPED: Final = frozenset({OutboxState.CANCELLED, OutboxState.ABANDONED, OutboxState.REPLACED})
 LIVE: Final = frozenset(OutboxState) - DROPPED - {OutboxState.ACCEPTED}
+
+#: The states from which an entry is sent.
+SENDABLE: Final = frozenset({OutboxState.QUEUED, OutboxState.UNKNOWN})
 FAULTS_BEFORE_REVIEW: Final = 4
 #: How long work waits for another laptop to bring back a step that a restore lost.
 _WAIT_FOR_OTHERS: Final = timedelta(days=1)

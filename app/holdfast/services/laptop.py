@@ -76,7 +76,7 @@ class Laptop:
     def syncer(self) -> Syncer:
         address = self.account().address
         if self._syncer is None or self._syncer.session.link.address != address:
-            self.hang_up()
+            self.disconnect()
             self._syncer = Syncer(SyncSession(self.vault, self.new_link(address), self.clock))
         return self._syncer
 
@@ -107,14 +107,14 @@ class Laptop:
         with self.office() as (link, credentials):
             return link.send(method, path, credentials, body)
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         """End whatever the sender has in flight. The next round makes a new connection."""
         syncer, self._syncer = self._syncer, None
         if syncer:
             syncer.session.link.close()
 
     def close(self) -> None:
-        self.hang_up()
+        self.disconnect()
         # It may have been wiped since, and writing its label would make a new database.
         if self._closed:
             return

@@ -165,7 +165,7 @@ class BackgroundSync:
         """Returns within a second and a half, whatever the link is doing."""
         self._stopping = True
         self._wake.set()
-        self._laptop.hang_up()
+        self._laptop.disconnect()
         if self._thread.is_alive():
             self._thread.join(1.5)
 

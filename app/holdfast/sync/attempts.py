@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Final
 
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.outbox import OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.domain.outbox import SENDABLE, OutboxEntry, OutboxEvent, OutboxNote, OutboxState
 from holdfast.protocol.messages import BATCH_TYPE, PushReply
 from holdfast.sync.decisions import TOO_LARGE, TOO_LARGE_FOR_OFFICE, record_reply, record_unanswered
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeRestored, TooLarge
@@ -17,18 +17,13 @@ RESENT: Final = (OutboxNote.RESTORING, OutboxNote.CONFIRMED)
 
 class SendAttempt:
     def __init__(self, session: SyncSession, batch: Sequence[OutboxEntry]) -> None:
-        """From this commit on, the entries count as having maybe left."""
+        """Mark the entries as attempting. From this commit on, they may have left."""
         self._session = session
         self.batch = batch
         with session.vault.write() as work:
             # Read again under the lock: the person may have cancelled one since the plan.
             current = work.outbox.by_ids(entry.id for entry in batch)
-            leaving = [
-                current[entry.id]
-                for entry in batch
-                if entry.id in current
-                and current[entry.id].state in (OutboxState.QUEUED, OutboxState.UNKNOWN)
-            ]
+            leaving = [e for each in batch if (e := current.get(each.id)) and e.state in SENDABLE]
             now = session.clock.now()
             for entry in leaving:
                 entry.move(OutboxEvent.SEND_STARTED, now)
@@ -36,7 +31,7 @@ class SendAttempt:
             work.outbox.update(leaving)
             self.ids = [entry.id for entry in leaving]
             bodies = work.outbox.bodies(self.ids)
-        self._parcel = pack(b"\n".join(bodies[each] for each in self.ids), BATCH_TYPE)
+        self._outgoing = pack(b"\n".join(bodies[each] for each in self.ids), BATCH_TYPE)
         self._params = {"restoring": "true"} if leaving and leaving[0].note in RESENT else None
         self.reply: PushReply | None = None
         #: What to record if there is no reply.
@@ -45,10 +40,10 @@ class SendAttempt:
     def post(
         self, credentials: LinkCredentials, while_waiting: Callable[[], None] | None
     ) -> PushReply:
-        parcel = replace(self._parcel, while_waiting=while_waiting)
+        outgoing = replace(self._outgoing, while_waiting=while_waiting)
         try:
             self.reply = self._session.link.ask(
-                PushReply, "POST", "/push", credentials, parcel, params=self._params
+                PushReply, "POST", "/push", credentials, outgoing, params=self._params
             )
         except Exception as error:
             not_taken = isinstance(error, OfficeRestored) or (
@@ -61,7 +56,7 @@ class SendAttempt:
         return self.reply
 
     def record(self) -> list[OutboxEntry]:
-        """Returns those that the office answered, as its answers left them."""
+        """Write down the result. Returns the answered entries, as their answers left them."""
         now = self._session.clock.now()
         with self._session.vault.write() as work:
             if self.reply is None:

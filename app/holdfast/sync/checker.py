@@ -6,7 +6,7 @@ from typing import Final, TypeVar
 
 from holdfast.domain import limits
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.outbox import OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.domain.outbox import SENDABLE, OutboxEvent, OutboxNote, OutboxState
 from holdfast.protocol.messages import (
     Cancellation,
     CancelRequest,
@@ -41,9 +41,8 @@ def check(session: SyncSession) -> None:
         doubted, imported = work.outbox.in_doubt(), work.facts.sync_state().imported_marks
         doubted += work.outbox.to_retract() if is_copy else []
     for batch in list(_batches(doubted)) or [[]]:
-        asked = CheckRequest(
-            operations=tuple(OperationRef(id=e.id, fingerprint=e.fingerprint) for e in batch)
-        )
+        refs = tuple(OperationRef(id=e.id, fingerprint=e.fingerprint) for e in batch)
+        asked = CheckRequest(operations=refs)
         reply = session.link.ask(CheckReply, "POST", "/check", session.credentials(), asked)
         with session.vault.write() as work:
             _note_office(session, work, reply)
@@ -55,13 +54,12 @@ def check(session: SyncSession) -> None:
 
 
 def _check_imported(session: SyncSession, mark: str) -> None:
-    """Another laptop may have seen history that this one never did, and that is now lost.
+    """Check a mark from an imported vault, which may have seen history that is now lost.
 
     If the office has it, the mark that this vault has just been given stands for it from now on.
     """
-    session.link.ask(
-        CheckReply, "POST", "/check", replace(session.credentials(), mark=mark), CheckRequest()
-    )
+    credentials = replace(session.credentials(), mark=mark)
+    session.link.ask(CheckReply, "POST", "/check", credentials, CheckRequest())
     with session.vault.write() as work:
         state = work.facts.sync_state()
         left = tuple(each for each in state.imported_marks if each != mark)
@@ -80,13 +78,9 @@ def _note_office(session: SyncSession, work: UnitOfWork, reply: CheckReply) -> N
 
 
 def _end_old_decisions(session: SyncSession, work: UnitOfWork, ids: Sequence[str]) -> None:
-    """An online-only action that the office has not decided is never made by a retry."""
-    undecided = [
-        entry
-        for entry in work.outbox.by_ids(ids).values()
-        if entry.state in (OutboxState.QUEUED, OutboxState.UNKNOWN)
-        and entry.note is not OutboxNote.CONFIRMED
-    ]
+    """End the online-only actions that the office has not decided. No retry may make them."""
+    entries = work.outbox.by_ids(ids).values()
+    undecided = [e for e in entries if e.state in SENDABLE and e.note is not OutboxNote.CONFIRMED]
     for entry in undecided:
         if entry.note is OutboxNote.RESTORING and entry.rule.redo_after_restore:
             entry.code = LOST_IN_RESTORE
@@ -99,7 +93,7 @@ def _end_old_decisions(session: SyncSession, work: UnitOfWork, ids: Sequence[str
 def send_cancellations(session: SyncSession) -> None:
     with session.vault.read() as work:
         entries = [*work.outbox.in_state(OutboxState.CANCEL_REQUESTED), *work.outbox.to_retract()]
-        wanted = [cancellation_for(work, entry) for entry in sorted(entries, key=_by_capture)]
+        wanted = [cancellation_for(work, entry) for entry in sorted(entries, key=lambda e: e.seq)]
     for batch in _by_size(wanted):
         cancel = CancelRequest(operations=tuple(batch))
         reply = session.link.ask(PushReply, "POST", "/cancel", session.credentials(), cancel)
@@ -108,11 +102,7 @@ def send_cancellations(session: SyncSession) -> None:
         session.progress += sum(not (entry.in_doubt or entry.retract) for entry in answered)
 
 
-def _by_capture(entry: OutboxEntry) -> int:
-    return entry.seq
-
-
 def _by_size(cancellations: Sequence[Cancellation]) -> Iterator[Sequence[Cancellation]]:
-    """One that carries a whole operation goes alone."""
+    """Cancellations in batches. One that carries a whole operation goes alone."""
     yield from _batches([each for each in cancellations if each.hold is None])
     yield from ([each] for each in cancellations if each.hold is not None)

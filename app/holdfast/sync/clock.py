@@ -9,7 +9,7 @@ from datetime import datetime
 
 class Clock:
     def now(self) -> datetime:
-        """With this laptop's offset. It may be wrong, so nothing is ever ordered by it."""
+        """The time with this laptop's offset. It may be wrong, so nothing is ordered by it."""
         return datetime.now().astimezone().replace(microsecond=0)
 
     def monotonic(self) -> float:

@@ -94,10 +94,8 @@ def _apply(
     elif outcome in REFUSED or outcome == OperationOutcome.CANCELLED:
         _keep_answer(entry, decision)
         entry.position, entry.decided_at = position, office_now.isoformat()
-        entry.move(
-            OutboxEvent.CANCELLED if outcome == OperationOutcome.CANCELLED else OutboxEvent.REFUSED,
-            now,
-        )
+        cancelled = outcome == OperationOutcome.CANCELLED
+        entry.move(OutboxEvent.CANCELLED if cancelled else OutboxEvent.REFUSED, now)
         if entry.online_only and entry.state is OutboxState.NEEDS_REVIEW and entry.note is None:
             # The person was told when they acted, and nothing of theirs is in it.
             entry.move(OutboxEvent.ABANDONED, now)
@@ -113,15 +111,10 @@ def _accept(
     if not receipt or (receipt.operation, receipt.fingerprint) != (entry.id, entry.fingerprint):
         record_failure(entry, OutboxEvent.NO_ANSWER, now, WRONG_RECEIPT)
         return
-    too_late = (
-        entry.state in (OutboxState.CANCEL_REQUESTED, OutboxState.CANCELLED)
-        and not entry.online_only
-    )
+    cancelled = entry.state in (OutboxState.CANCEL_REQUESTED, OutboxState.CANCELLED)
     _keep_answer(entry, decision)
-    entry.outcome, entry.note = (
-        OperationOutcome.ACCEPTED,
-        OutboxNote.CANCEL_TOO_LATE if too_late else None,
-    )
+    entry.outcome = OperationOutcome.ACCEPTED
+    entry.note = OutboxNote.CANCEL_TOO_LATE if cancelled and not entry.online_only else None
     entry.position, entry.decided_at = receipt.position, office_now.isoformat()
     entry.attempted, entry.retract = True, False
     entry.move(OutboxEvent.RECEIPT_ARRIVED, now)
@@ -133,13 +126,13 @@ def _keep_answer(entry: OutboxEntry, decision: OperationDecision) -> None:
 
 
 def _move_if_listed(entry: OutboxEntry, event: OutboxEvent, now: datetime) -> None:
-    """News of an attempt means nothing for an entry that a person has since cancelled or ended."""
+    """Move an entry, unless a person has since cancelled or ended it."""
     if (entry.state, event) in TRANSITIONS:
         entry.move(event, now)
 
 
 def record_failure(entry: OutboxEntry, event: OutboxEvent, now: datetime, code: str = "") -> None:
-    """An attempt decided nothing. When that keeps being this entry's own doing, ask a person."""
+    """Record an attempt that decided nothing. If the entry keeps causing it, ask a person."""
     if code in _FAULTS:
         entry.code, entry.faults = code, entry.faults + 1
         if entry.faults >= FAULTS_BEFORE_REVIEW:

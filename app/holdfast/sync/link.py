@@ -139,9 +139,9 @@ class OfficeConnection:
         """The body of the office's reply. Its refusal of the request is raised as ``Refused``."""
         if isinstance(body, FrozenModel):
             body = pack(body.to_json().encode(), "application/json")
-        parcel = body or RequestBody()
-        headers = {**(credentials.headers() if credentials else {}), **parcel.headers}
-        response, answer = self._exchange(method, path, headers, parcel, params)
+        outgoing = body or RequestBody()
+        headers = {**(credentials.headers() if credentials else {}), **outgoing.headers}
+        response, answer = self._exchange(method, path, headers, outgoing, params)
         office = response.headers.get(OFFICE_HEADER)
         if office is None:
             raise _stranger(response)
@@ -156,14 +156,16 @@ class OfficeConnection:
         method: str,
         path: str,
         headers: Mapping[str, str],
-        parcel: RequestBody,
+        outgoing: RequestBody,
         params: Mapping[str, Any] | None,
     ) -> tuple[httpx.Response, bytes]:
         if self._closed:
             raise LinkFault(LinkState.OFFLINE, taken=False)
         if self._no_proxy:
             raise LinkFault(LinkState.PROXY, taken=False, reason=self._no_proxy)
-        allowed = self.patience + min(self.patience, len(parcel.content) / _SLOWEST_BYTES_A_SECOND)
+        allowed = self.patience + min(
+            self.patience, len(outgoing.content) / _SLOWEST_BYTES_A_SECOND
+        )
         self._deadline = time.monotonic() + allowed
         finished = threading.Event()
         threading.Thread(target=self._watch, args=(finished,), daemon=True).start()
@@ -172,7 +174,7 @@ class OfficeConnection:
                 method,
                 path,
                 headers=headers,
-                content=parcel.pieces() if parcel.while_waiting else parcel.content or None,
+                content=outgoing.pieces() if outgoing.while_waiting else outgoing.content or None,
                 params=params,
                 timeout=httpx.Timeout(allowed, connect=min(8, allowed)),
                 extensions={"trace": self._note_socket},
@@ -203,7 +205,7 @@ class OfficeConnection:
         return bytes(answer)
 
     def _watch(self, finished: threading.Event) -> None:
-        """httpx times each read, not the whole, so a reply that drips would never end."""
+        """Abort the request at its deadline. httpx times each read, so a drip would never end."""
         while not finished.wait(min(0.5, max(0, self._deadline - time.monotonic()))):
             if time.monotonic() >= self._deadline:
                 self.abort()
@@ -254,7 +256,7 @@ def _retry_after(response: httpx.Response) -> float | None:
 
 
 def _stranger(response: httpx.Response) -> LinkFault:
-    """Something on the way answered. It may have passed the request on before it did."""
+    """The fault for a reply from something on the way, which may have passed the request on."""
     status = response.status_code
     if LOCKED_HEADER in response.headers:
         return LinkFault(LinkState.LOCKED, taken=False)
@@ -284,10 +286,8 @@ def _problem(response: httpx.Response, answer: bytes) -> Exception:
         message = _("The office turned this away as too large. {detail}")
         return TooLarge(Refused(problem.code, message.format(detail=problem.detail)))
     if problem.code == "server-full":
-        reason, wait = (
-            OfficeUnreachable(problem.code, refusal(problem.code).message),
-            _retry_after(response),
-        )
+        reason = OfficeUnreachable(problem.code, refusal(problem.code).message)
+        wait = _retry_after(response)
         return OfficeFull(LinkState.BUSY, taken=False, retry_after=wait, reason=reason)
     if response.is_server_error or problem.code in ("busy", "too-many-requests"):
         return LinkFault(LinkState.BUSY, taken=False, retry_after=_retry_after(response))

@@ -31,7 +31,7 @@ def begin_recovery(work: UnitOfWork, now: datetime) -> None:
 
 
 def _remember_people(work: UnitOfWork, entries: list[OutboxEntry]) -> None:
-    """As cached, with the changes that this admin made and had not fetched back."""
+    """Keep the people as cached, with the changes that this admin had not fetched back."""
     people, cursor = work.directory.people(), work.facts.sync_state().cursor
     changes = [each for each in entries if each.kind is OperationKind.CHANGE_PERSON]
     for entry in sorted(changes, key=lambda each: each.seq):
@@ -44,9 +44,9 @@ def _remember_people(work: UnitOfWork, entries: list[OutboxEntry]) -> None:
             people[person.id] = person.replace(**made, authority=person.authority + 1)
     # A second restore may come before the first one's list is confirmed.
     for earlier in work.directory.people_before_restore().values():
-        people[earlier.id] = restricted(people.get(earlier.id, earlier), earlier).replace(
-            authority=max(earlier.authority, people.get(earlier.id, earlier).authority)
-        )
+        later = people.get(earlier.id, earlier)
+        authority = max(earlier.authority, later.authority)
+        people[earlier.id] = restricted(later, earlier).replace(authority=authority)
     work.directory.set_people_before_restore(people.values())
 
 
@@ -64,7 +64,7 @@ def doubt(entry: OutboxEntry, now: datetime) -> None:
 
 
 def cancellation_for(work: UnitOfWork, entry: OutboxEntry) -> Cancellation:
-    """A version that the office held is held again, unless its author closed the conflict."""
+    """An entry's cancellation. A held version is held again, unless its author closed that."""
     plain = Cancellation(id=entry.id, fingerprint=entry.fingerprint)
     if not entry.held or _was_closed(work, entry):
         return plain

@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 
 def log_surprise(error: Exception) -> None:
-    """By its type alone, since its text may hold content."""
+    """Log an unexpected error by its type alone, since its text may hold content."""
     _log.error("A round of sync ended in %s", type(error).__name__)
 
 

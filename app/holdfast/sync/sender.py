@@ -7,7 +7,7 @@ from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.dependencies import sending_order
-from holdfast.domain.outbox import OutboxEntry, OutboxNote, OutboxState
+from holdfast.domain.outbox import SENDABLE, OutboxEntry, OutboxNote, OutboxState
 from holdfast.domain.outcomes import OperationOutcome
 from holdfast.sync.attempts import RESENT, BatchPipeline
 from holdfast.sync.link import LinkFault, TooLarge
@@ -33,32 +33,28 @@ class OutboxSender:
         while waiting:
             batch = self._take(waiting)
             more = partial(self._take_more, waiting) if len(batch) >= _LARGE_BATCH else None
-            relay = BatchPipeline(self._session, more)
+            pipeline = BatchPipeline(self._session, more)
             try:
-                answered = relay.send(batch)
+                answered = pipeline.send(batch)
             except TooLarge:
                 if len(batch) == 1:
                     tried.add(batch[0].id)
                     again = True
                 else:
-                    self._batch_bytes.refused(sum(entry.size for entry in relay.latest))
+                    self._batch_bytes.refused(sum(entry.size for entry in pipeline.latest))
                 waiting = self._plan(tried)
                 continue
             except LinkFault as fault:
                 if fault.taken:
-                    self._batch_bytes.failed(sum(entry.size for entry in relay.latest))
+                    self._batch_bytes.failed(sum(entry.size for entry in pipeline.latest))
                     self._suspects.update(entry.id for entry in batch if len(batch) == 1)
                 raise
             self._batch_bytes.worked()
             self._suspects.difference_update(entry.id for entry in answered)
             if any(entry.state is not OutboxState.ACCEPTED for entry in answered):
-                undecided = [
-                    e for e in answered if e.state in (OutboxState.QUEUED, OutboxState.UNKNOWN)
-                ]
+                undecided = [entry for entry in answered if entry.state in SENDABLE]
                 tried.update(entry.id for entry in undecided)
-                again |= any(
-                    entry.outcome != OperationOutcome.DEPENDENCY_MISSING for entry in undecided
-                )
+                again |= any(e.outcome != OperationOutcome.DEPENDENCY_MISSING for e in undecided)
                 waiting = self._plan(tried)
         return again
 

@@ -42,7 +42,7 @@ class FileUploader:
         self.turned_away: LinkFault | None = None
 
     def upload_owed(self) -> bool:
-        """True if the turn ended with more to send."""
+        """Upload the files that the office lacks. True if the turn ended with more to send."""
         self.turned_away = None
         with self._session.vault.read() as work:
             owed = {file.sha256: file for file in work.files.owed()}
@@ -84,7 +84,7 @@ class FileUploader:
         return self._upload(file.sha256, file.size, piece, arrived)
 
     def upload_bytes(self, sha256: str, data: bytes) -> None:
-        """For a checklist or logo, which must be there before the operation that names it."""
+        """Upload a checklist or logo, which must be there before the operation that names it."""
         self._upload(
             sha256, len(data), lambda at, length: data[at : at + length], lambda _upload: True
         )
@@ -115,17 +115,12 @@ class FileUploader:
     def _put(
         self, path: str, size: int, offset: int, piece: Callable[[int, int], bytes]
     ) -> UploadStatus:
+        link = self._session.link
         while True:
             chunk = piece(offset, self._chunk.size)
             try:
-                upload = self._session.link.ask(
-                    UploadStatus,
-                    "PUT",
-                    path,
-                    self._session.credentials(),
-                    pack(chunk),
-                    params={"offset": offset, "size": size},
-                )
+                credentials, where = self._session.credentials(), {"offset": offset, "size": size}
+                upload = link.ask(UploadStatus, "PUT", path, credentials, pack(chunk), params=where)
             except TooLarge:
                 if not self._chunk.refused(len(chunk)):
                     # Smaller chunks did not help, so the other files need not go in them.

@@ -12,7 +12,7 @@ from holdfast.vault.vault import UnitOfWork, Vault
 
 
 def explain_lapse(vault: Vault, link: OfficeConnection, lapse: LinkFault) -> None:
-    """The office answers a disabled person's token as it does any other that has ended."""
+    """Find out if a sign-in lapsed because its owner is disabled: the refusal is the same."""
     with suppress(LinkFault, Refused):
         send_report(vault, link)
     with vault.read() as work:

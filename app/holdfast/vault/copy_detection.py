@@ -26,7 +26,7 @@ class CopyDetector(VaultStore):
         return self._remembered() is not None
 
     def is_copy(self) -> bool:
-        """If so, more may have been written and sent than this vault knows."""
+        """Whether the folder is a copy. If so, more may have been sent than it knows."""
         if (remembered := self._remembered()) is None:
             return False
         name, made = remembered
@@ -45,7 +45,7 @@ class CopyDetector(VaultStore):
         self._write(topic, "INSERT OR REPLACE INTO facts VALUES ('witness', ?)", value)
 
     def remove_earlier(self) -> None:
-        """Only after a renewal's commit, or a crash would make the vault pass for a copy."""
+        """Delete older marker files. Before a renewal's commit, a crash would fake a copy."""
         remembered = self._remembered()
         with disk_errors():
             for path in self._folder.glob(f"{_PREFIX}*"):

@@ -29,7 +29,7 @@ class DeviceEventKind(StrEnum):
 
 @dataclass(frozen=True)
 class DeviceEvent:
-    """Never any content: a site's name is content."""
+    """One line of the log. It never holds content, and a site's name is content."""
 
     at: str
     event: str
@@ -65,7 +65,7 @@ def append(home: LaptopFolder, line: bytes) -> None:
 
 
 def read(home: LaptopFolder) -> list[DeviceEvent]:
-    """The oldest first. A wipe that was finished after a crash may have been written twice."""
+    """The log, oldest first, with any line that a crash wrote twice read once."""
     lines: dict[str, DeviceEvent] = {}
     with disk_errors():
         for text in home.log.read_bytes().splitlines() if home.log.exists() else ():

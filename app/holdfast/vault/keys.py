@@ -67,7 +67,7 @@ class VaultKeys:
         self._remove(_NEXT_PASSWORD)
 
     def remember(self, key: bytes) -> None:
-        """The keyring gets a secret that unwraps the key: useless if it roams, or after a wipe."""
+        """Add a keyring slot. The keyring's secret is useless if it roams, or after a wipe."""
         if self._folder.home.is_shared():
             message = _("Someone else has a vault on this laptop, so yours needs its password.")
             raise Refused("not-allowed", message)
@@ -77,7 +77,7 @@ class VaultKeys:
         self._put(key, "keyring", _wrap(key, _derive(secret)))
 
     def forget(self) -> None:
-        """Closes this way in even when the keyring cannot be reached."""
+        """Remove the keyring's slot, even when the keyring cannot be reached."""
         if file := self._remove("keyring"):
             system_keyring.discard(file.key_id)
 
@@ -85,7 +85,7 @@ class VaultKeys:
         return set(KeyFile.read(self._folder.keys).slots)
 
     def from_keyring(self) -> bytes | None:
-        """None whatever is wrong: the password is asked for next, and names any damage."""
+        """The key, or None whatever is wrong: the password comes next, and names any damage."""
         try:
             file = KeyFile.read(self._folder.keys)
             slot = file.slot("keyring")
@@ -125,7 +125,7 @@ class VaultKeys:
         return KeyFile.read(self._folder.keys).slot(name)
 
     def _read_for(self, key: bytes) -> KeyFile:
-        """Wrapping some other key would shut the owner out for good."""
+        """The key file, if it is this key's. Wrapping another would shut the owner out."""
         file = KeyFile.read(self._folder.keys)
         if file.key_id != key_id(key):
             message = _("The key file does not match this vault. Nothing was changed. Ask IT.")
@@ -185,7 +185,7 @@ def key_by_password(file: KeyFile, password: str) -> bytes:
 
 @_malformed_is_damage()
 def key_by_recovery(file: KeyFile, private_key_text: str) -> bytes:
-    """Takes the key alone, or a whole age identity file with its comments."""
+    """The vault's key, from a private key alone or a whole age identity file."""
     import pyrage
 
     slot = file.slot("recovery")
@@ -220,7 +220,7 @@ def recovery_slot(key: bytes, public_key: str) -> Slot:
 
 
 def office_secret(key: bytes) -> str:
-    """Derived from the key, so that it can be left with the office again at any time."""
+    """The secret that is left with the office. It can be derived from the key at any time."""
     return hmac.new(key, b"holdfast office secret", "sha256").hexdigest()
 
 

@@ -64,7 +64,7 @@ def holders(home: LaptopFolder) -> dict[VaultFolder, str]:
 
 
 def take_away(folder: VaultFolder) -> None:
-    """Unless nothing else would open the office."""
+    """Remove the office's key from a vault, unless nothing else would open the office."""
     if not is_only_way_in(folder):
         with disk_errors():
             for path in _files(folder.home):
@@ -94,7 +94,7 @@ def require_another_way_in(folder: VaultFolder) -> None:
 
 
 def key_by_recovery_key(office: Path, private_key_text: str) -> bytes | None:
-    """None if the office is not encrypted."""
+    """The office's key, from the recovery key. None if the office is not encrypted."""
     from holdfast.vault.keys import key_by_recovery
 
     if (encryption := read_encryption(office)) is None:

@@ -17,7 +17,7 @@ DOOR: Final = "door.lock"
 
 
 class OpenLock:
-    """Held for as long as a vault is open. The system frees it if its process dies."""
+    """A lock that is held while a vault is open. The system frees it if its process dies."""
 
     def __init__(self, folder: VaultFolder) -> None:
         with _door(folder):
@@ -35,7 +35,7 @@ class OpenLock:
 
 @contextmanager
 def alone(folder: VaultFolder) -> Iterator[None]:
-    """Nobody has the vault open, and nobody can open it until the block ends."""
+    """Lock everyone out of a vault until the block ends. Refused if anyone has it open."""
     with _door(folder):
         if not _clear_empty_seats(folder):
             message = _("This vault is open in Holdfast. Close it there, then try again.")

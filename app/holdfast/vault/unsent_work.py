@@ -80,7 +80,7 @@ class UnsentWork(VaultStore):
         self._write(ChangeTopic.OUTBOX, sql, inspection, purpose, at.isoformat())
 
     def count_as_attempted(self) -> None:
-        """A copy may be sent from elsewhere, so from now on only the office's word ends these."""
+        """Mark live entries as attempted, since a copy of them may be sent from elsewhere."""
         sql = f"UPDATE outbox SET attempted = 1 WHERE state IN {AMONG} AND NOT attempted"
         self._write(ChangeTopic.OUTBOX, sql, _LIVE)
 

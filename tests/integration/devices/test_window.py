@@ -177,7 +177,7 @@ def test_signing_out_asks_about_unsent_work(town, open_window):
     assert users(ines) == []
 
     ines("device", "import", town.folder / "ines.holdfast")
-    window.window.show_door()
+    window.window.show_entry_screen()
     unlock(window, "Ines")
     window.go("This laptop")
     window.click("Sign out")
@@ -249,7 +249,7 @@ def test_it_sets_the_policy_and_orders_a_wipe_that_an_open_window_obeys(town, op
     it.give_file(town.folder / "ines.holdfast")
     it.sees("with 1 unsent item")
     it.click("Exports and wipes")
-    assert "Ordered wipe" in map(office_devices.deed_of, it.find(DeviceLogTable).rows())
+    assert "Ordered wipe" in map(office_devices.describe_log_line, it.find(DeviceLogTable).rows())
     it.click("Close")
     it.click("Invite a laptop")
     it.click("Make the invitation")

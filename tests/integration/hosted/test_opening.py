@@ -73,7 +73,7 @@ def test_the_window_encrypts_it_for_an_admin_and_only_the_key_opens_it_after_her
     window.click("Wipe")
     window.sees("Ada's vault is wiped")
     window.wait(lambda: not answers(desk.address), "the office to lock")
-    window.window.show_door()
+    window.window.show_entry_screen()
     window.sees("Only the recovery key opens it")
     unlock(window, "Ines")
     window.click("Later")

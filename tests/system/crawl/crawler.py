@@ -261,7 +261,7 @@ class Crawler(logging.Handler):
         if self._scene.unlocked:
             window.enter(self._world.unlock(self._world.home, self._scene.person))
         else:
-            window.show_door()
+            window.show_entry_screen()
         window.show()
         self._settle()
         if window.workspace:
@@ -299,7 +299,7 @@ class Crawler(logging.Handler):
             return
         self._dismiss()
         if not self._scene.unlocked:
-            self._hands.window.show_door()
+            self._hands.window.show_entry_screen()
         elif self._first_page:
             self._forget_pages(self._hands.window.workspace)
         self._start()

@@ -65,7 +65,7 @@ class Person:
         self.laptop = Laptop(vault, self.clock, transport)
 
     def stop(self):
-        self.laptop.hang_up()
+        self.laptop.disconnect()
         self.laptop.vault.close()
 
     def restart(self):

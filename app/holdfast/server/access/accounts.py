@@ -224,7 +224,7 @@ def _verify(office: Office, name: str, password: str, address: str, device: str)
 
 
 def _still_verified(connection: Connection, person: str, hashed: str) -> Person:
-    """The password may have been reset, or the person disabled, while it was being checked."""
+    """The person, unless they were disabled or their password reset while it was checked."""
     lock_history(connection)
     me = find_person(connection, person)
     stored = connection.scalar(select(passwords.c.hash).where(passwords.c.person == person))

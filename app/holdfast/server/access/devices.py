@@ -126,7 +126,7 @@ def revoke(office: Office, caller: ApiCaller, device: str) -> None:
 def replace_recovery_key(
     office: Office, caller: ApiCaller, new: NewRecoveryKey, address: str
 ) -> None:
-    """Whoever holds its private half can open every vault, so a token alone is not enough."""
+    """Set a new recovery key. It opens every vault, so a token alone is not enough."""
     with office.database.reading() as connection:
         require_it(connection, caller)
     try:

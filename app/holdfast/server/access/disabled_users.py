@@ -26,7 +26,7 @@ _LEARNED = "disabling-learned"
 
 
 def take_report(office: Office, report: VaultReport) -> AccountStatus:
-    """An unknown device and a wrong proof get the same answer, so no stranger learns anything."""
+    """Store a vault's report. An unknown device and a wrong proof get the same answer."""
     with office.database.reading() as connection:
         row = connection.execute(select(devices).filter_by(id=report.device)).first()
         if row is None or not hmac.compare_digest(vault_proof(row.vault_secret), report.proof):

@@ -88,7 +88,7 @@ def _is_fresh(claims: dict[str, Any], given: SignOnCode) -> bool:
 
 
 def _named(connection: Connection, settings: SignOnConfig, claims: dict[str, Any]) -> Person | None:
-    """A name counts once. After that only the provider's own id for the person does."""
+    """The person of that name, if not linked yet. After that only the provider's id counts."""
     name = claims.get(settings.name_claim)
     unverified = settings.name_claim == "email" and claims.get("email_verified") in (False, "false")
     if not isinstance(name, str) or unverified:

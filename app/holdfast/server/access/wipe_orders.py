@@ -139,7 +139,7 @@ def receive_piece(office: Office, laptop: str, device: str, sha256: str, data: b
 
 
 def report_gone(office: Office, laptop: str, device: str, log: DeviceLog) -> None:
-    """The order stays open unless the log shows the wipe: a sibling lacks the vault too."""
+    """Close an order if the log shows the wipe. Lacking the vault is no proof of one."""
     with office.database.writing() as connection:
         lock_history(connection)
         order = _open_order(connection, laptop, device)

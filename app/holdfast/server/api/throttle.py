@@ -14,12 +14,12 @@ _LONGEST_QUEUE: Final = 32
 
 
 def limit_threads() -> None:
-    """With more, the one that holds the history's lock waits behind them for the interpreter."""
+    """Cap the worker threads, or the one with the history's lock waits behind the rest."""
     current_default_thread_limiter().total_tokens = _THREADS
 
 
 def is_swamped() -> bool:
-    """Behind a longer queue, laptops would give up waiting and the work done for them be wasted.
+    """Whether so many requests are queued that laptops would give up waiting.
 
     Requests that are only slow to arrive hold no thread, and do not count.
     """

@@ -111,7 +111,7 @@ def needs_key(folder: Path) -> bool:
 def back_up(
     folder: Path | str, file: Path, report: Report = silent, key: bytes | None = None
 ) -> BackupManifest:
-    """Safe while the office is served. The file appears whole or not at all."""
+    """Write a sealed backup, even while the office is served. It appears whole or not at all."""
     folder = Path(folder)
     if key is None and (encryption := read_encryption(folder)) and not needs_key(folder):
         with explaining_faults(), _staging_for(file) as staging:

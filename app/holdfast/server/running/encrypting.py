@@ -56,7 +56,7 @@ _LEFTOVERS: Final = (
 
 
 def encrypt_office(folder: Path | str, key: bytes, report: Report = silent) -> None:
-    """Its servers must be stopped. It does nothing to an office already under this key."""
+    """Encrypt a stopped office. It does nothing to one that is already under this key."""
     folder = Path(folder).resolve()
     with explaining_faults(), FileLock(folder / "encrypting.lock", mode=0o600):
         if key_for(folder, key) is None:
@@ -100,7 +100,7 @@ def _begin(folder: Path, key: bytes) -> None:
 
 
 def _require_room(database: Path) -> None:
-    """Running out later would keep the office shut until someone made room."""
+    """Refuse if the disk lacks room. Running out later would keep the office shut."""
     sizes = [each.stat().st_size for each in database.parent.glob(f"{database.name}*")]
     # The copy passes through its write-ahead log, and files are encrypted one at a time.
     needed = 2 * max(sizes) + limits.FILE_BYTES

@@ -154,7 +154,7 @@ def _worker_app(folder: Path, key: bytes | None, chore: Chore | None) -> FastAPI
 
 
 def _require_bucket(office: Office) -> None:
-    """A bucket that does not exist would otherwise look like one that has lost every file."""
+    """Refuse a bucket that cannot be written, or it would seem to have lost every file."""
     if bucket := office.config.s3:
         try:
             office.files.put(NO_BYTES, b"")

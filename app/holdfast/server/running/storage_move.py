@@ -19,7 +19,7 @@ from holdfast.server.storage.history import record_event
 
 
 def move_database(folder: Path | str, url: str, key: bytes | None = None) -> int:
-    """The server must be stopped. Returns how many rows were moved."""
+    """Move a stopped office's records to PostgreSQL. Returns how many rows were moved."""
     with Office.open(folder, key=key) as office, explaining_faults():
         old, new = office.database.engine.url, database_url(office.folder, url)
         if old.drivername != "sqlite" or new.drivername == "sqlite":

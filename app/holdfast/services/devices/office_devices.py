@@ -67,7 +67,7 @@ def laptop_of(device: Device) -> str:
     return _("{laptop} (a copy)").format(laptop=name) if device.copy_of else name
 
 
-def deed_of(line: DeviceLogLine) -> str:
+def describe_log_line(line: DeviceLogLine) -> str:
     return _(_DEED_WORDS[line.event]) if line.event in _DEED_WORDS else line.event
 
 

@@ -6,7 +6,7 @@ from holdfast.domain.device_policy import SignOutRetention
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _, ngettext
 from holdfast.services.devices import retention, wiping
-from holdfast.services.devices.unlock_methods import key_in_hand
+from holdfast.services.devices.unlock_methods import unlocked_key_of
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Laptop
 
@@ -63,7 +63,7 @@ def leave(laptop: Laptop, *, keep: bool = False, delete: bool = False) -> bool:
         raise _undecided(left)
     if delete or not left.may_keep:
         laptop.close()
-        wiping.wipe(laptop.vault.folder, key_in_hand(laptop), discard_unsent=delete)
+        wiping.wipe(laptop.vault.folder, unlocked_key_of(laptop), discard_unsent=delete)
         return False
     accounts.sign_out(laptop)
     if left.keeps is SignOutRetention.UNSENT:

@@ -74,7 +74,7 @@ class ItSignIn:
 WayIn = OwnersPassword | RecoveryKey | UnlockedKey
 
 
-def key_in_hand(laptop: Laptop) -> UnlockedKey:
+def unlocked_key_of(laptop: Laptop) -> UnlockedKey:
     return UnlockedKey(laptop.vault.key)
 
 
@@ -85,6 +85,6 @@ def opened(folder: VaultFolder, way_in: WayIn) -> Iterator[Laptop]:
 
 
 def checked(folder: VaultFolder, way_in: WayIn) -> WayIn:
-    """So that a wrong one is refused before anything more is asked."""
+    """Return ``way_in`` if it opens the vault, so that a wrong one is refused at once."""
     way_in.key_in(KeyFile.read(folder.keys))
     return way_in

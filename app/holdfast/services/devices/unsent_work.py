@@ -16,14 +16,14 @@ def is_unsent(laptop: Laptop, item: str) -> bool:
 
 
 def has_unsent_version(laptop: Laptop, inspection: str) -> bool:
-    """An unsent comment does not make a colleague's inspection one's own work."""
+    """Whether the person has an unsent draft or revision of it. A comment is neither."""
     with laptop.read() as work:
         unsent = unsent_item(work, inspection)
     return bool(unsent and (unsent.draft or any(entry.makes_step for entry in unsent.live)))
 
 
 def audited_report(laptop: Laptop, inspection: str) -> AbstractContextManager[object]:
-    """For saving or printing one inspection's report."""
+    """Note in the audit trail that one inspection's report is saved or printed."""
     return audited(
         laptop, DeviceEventKind.REPORT_EXPORT, own_work=has_unsent_version(laptop, inspection)
     )

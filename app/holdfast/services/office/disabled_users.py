@@ -53,7 +53,7 @@ class DisablingSummary:
                 yield ask.format(team=self.directory.teams[team].name, n=n)
 
 
-def read_leaving(laptop: Laptop, name: str) -> DisablingSummary:
+def read_disabling_summary(laptop: Laptop, name: str) -> DisablingSummary:
     refresh(laptop)
     directory = read_directory(laptop)
     person = find_person(directory, name)

@@ -18,7 +18,7 @@ class DeviceLogTable(Table[DeviceLogLine]):
         laptop = TableColumn[DeviceLogLine](_("Laptop"), lambda line: line.laptop_name)
         columns = [
             TableColumn[DeviceLogLine](_("When"), lambda line: formats.moment(line.at)),
-            TableColumn[DeviceLogLine](_("What"), office_devices.deed_of),
+            TableColumn[DeviceLogLine](_("What"), office_devices.describe_log_line),
             TableColumn[DeviceLogLine](_("Whose vault"), lambda line: line.user),
             TableColumn[DeviceLogLine](_("By"), lambda line: line.by),
             *([laptop] if name_laptops else []),

@@ -34,7 +34,7 @@ class LaptopPage(Page):
         back: Callable[[], object] | None = None,
     ) -> None:
         super().__init__(_("This laptop"), back=back)
-        reconnect = context.laptop.hang_up if context else lambda: None
+        reconnect = context.laptop.disconnect if context else lambda: None
         proxy = partial(ask_for_proxy, self, home, worker, reconnect)
         self.header.addWidget(button(_("Proxy…"), proxy, icon="lan"))
         self.vaults = VaultsTab(home, worker, context)

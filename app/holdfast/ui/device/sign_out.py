@@ -155,13 +155,13 @@ class _SignOut(Dialog):
             )
 
         def done(kept: bool) -> None:
-            window.show_door()
+            window.show_entry_screen()
             Toast(window, _("Signed out.") if kept else _("Signed out, and your vault is wiped."))
 
         laptop, window = self._context.laptop, window_of(self._parent)
         # The sender stops first, or it would fetch again what signing out drops.
         window.end_session()
-        window.show_door()
+        window.show_entry_screen()
         window.worker.run(lambda: None, then=start, owner=window)
 
 

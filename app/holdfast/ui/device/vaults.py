@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.services.devices import bundle_import, diagnostics, exports, wiping
-from holdfast.services.devices.unlock_methods import WayIn, checked, key_in_hand, opened
+from holdfast.services.devices.unlock_methods import WayIn, checked, opened, unlocked_key_of
 from holdfast.services.hosted.keyholders import wipe_warning
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.vaults import LaptopFolder, VaultFolder, VaultLabel, list_vaults
@@ -240,7 +240,7 @@ class VaultsTab(QWidget):
 
     def _own_key(self) -> Callable[[], WayIn]:
         assert self._context
-        return partial(key_in_hand, self._context.laptop)
+        return partial(unlocked_key_of, self._context.laptop)
 
     def _warn(self, refusal: Refused) -> None:
         self._news.say(refusal.message, StatusTone.WARNING)

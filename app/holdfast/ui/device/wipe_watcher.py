@@ -39,7 +39,7 @@ class WipeWatcher(QObject):
         self._asking, window = False, self._window
         if any(map(window.is_sending_for, done.in_use)):
             window.end_session()
-            window.show_door()
+            window.show_entry_screen()
             window.worker.run(lambda: None, then=lambda _closed: self.check_in(), owner=self)
         if done.wiped:
             message_dialog(window, _("A vault was handed in"), labels.body(done.in_words()))

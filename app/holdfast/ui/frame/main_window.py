@@ -47,21 +47,21 @@ class MainWindow(BaseWindow):
         self._closed = False
         self._collector = GarbageCollector(self, self._is_syncing)
         self.setWindowTitle("Holdfast")
-        self.take_room(QSize(1366, 768))
+        self.resize_within_screen(QSize(1366, 768))
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
 
-    def take_room(self, size: QSize) -> None:
-        """The title bar counts too, or it would push the status line below the screen."""
+    def resize_within_screen(self, size: QSize) -> None:
+        """Resize within the screen. The title bar counts, or it would hide the status line."""
         self.resize(size.boundedTo(self.screen().availableSize() - FRAME))
 
     def start(self) -> None:
         """As at launch: show the way in, and only then begin what is slow."""
-        self.show_door(try_keyring=True)
+        self.show_entry_screen(try_keyring=True)
         self.show()
         QTimer.singleShot(100, self, self._prepare)
 
-    def show_door(self, *, try_keyring: bool = False) -> None:
-        """Unlock, or Welcome on a laptop that has no vault."""
+    def show_entry_screen(self, *, try_keyring: bool = False) -> None:
+        """Show Unlock, or Welcome on a laptop that has no vault."""
         finish_wipes(self.home)
         if not self.home.folders():
             self.show_welcome()
@@ -80,7 +80,7 @@ class MainWindow(BaseWindow):
         """IT's tools, with no vault unlocked."""
         from holdfast.ui.device.screen import LaptopPage
 
-        screen = LaptopPage(self.home, self.worker, back=self.show_door)
+        screen = LaptopPage(self.home, self.worker, back=self.show_entry_screen)
         self.setCentralWidget(screen)
         screen.setFocus()
 
@@ -90,7 +90,7 @@ class MainWindow(BaseWindow):
         screen = WelcomeScreen(self.home, self.worker, self.hosted)
         self._say_how_office_stands(screen)
         screen.signed_in.connect(self.enter)
-        screen.left.connect(self.show_door)
+        screen.left.connect(self.show_entry_screen)
         self.setCentralWidget(screen)
         screen.setFocus()
 
@@ -116,7 +116,7 @@ class MainWindow(BaseWindow):
         """Take the person's work off the screen. Sending goes on."""
         if self.workspace:
             self._leave_workspace()
-            self.show_door()
+            self.show_entry_screen()
 
     def end_session(self) -> None:
         """Stop sending and close the vault, ahead of any job that ``worker`` is given next."""
@@ -145,7 +145,7 @@ class MainWindow(BaseWindow):
         super().closeEvent(event)
 
     def _still_refused(self) -> list[str]:
-        """Text that a full disk refused is only in memory, and goes with the session."""
+        """The titles of text that a full disk refused. It is only in memory."""
         if self.session is None:
             return []
         from holdfast.ui.frame.save_retry import still_refused
@@ -168,7 +168,7 @@ class MainWindow(BaseWindow):
     def _ask_before_changing(self, laptop: "Laptop", page: str | None) -> None:
         def stay() -> None:
             self.worker.run(laptop.close)
-            self.show_door()
+            self.show_entry_screen()
 
         assert self.session
         text = _(
@@ -244,7 +244,7 @@ class MainWindow(BaseWindow):
         return self.session.account.office.policy.idle_minutes if self.session else 0
 
     def _look_for_orders(self) -> None:
-        """An order to wipe ends the sign-in, so the first sign of one is a lapse."""
+        """Check for an order to wipe when the sign-in lapses, which is its first sign."""
         was, self._link = self._link, self.session.status.link if self.session else None
         if self._link is LinkState.SIGN_IN and was is not LinkState.SIGN_IN:
             self._orders.check_in()

@@ -12,7 +12,7 @@ from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.imports.people_import import first_password
 from holdfast.services.office import people
-from holdfast.services.office.disabled_users import DisablingSummary, read_leaving
+from holdfast.services.office.disabled_users import DisablingSummary, read_disabling_summary
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_reassign
@@ -277,7 +277,7 @@ def _read(
     then: Callable[[DisablingSummary], None],
 ) -> None:
     context.worker.run_long(
-        lambda _progress: read_leaving(context.laptop, person.id),
+        lambda _progress: read_disabling_summary(context.laptop, person.id),
         title=_("Asking the office"),
         then=then,
         owner=parent,
