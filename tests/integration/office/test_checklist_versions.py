@@ -8,7 +8,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.services.delivery import actions, reviews
 from holdfast.services.directory import read_directory
-from holdfast.services.inspecting import drafting, form_session, reinspections
+from holdfast.services.inspecting import checklist_upgrade, drafting, form_session, reinspections
 from holdfast.services.office import checklist_downloads, publishing
 from holdfast.services.supervising import charts, desk
 from tests.support.commands import Terminal
@@ -79,6 +79,10 @@ def test_assignments_take_the_new_version_unless_someone_began_them(town):
     ines.sync()
     versions = [drafting.open_sheet(ines.laptop, each).basis.checklist for each in (waiting, begun)]
     assert versions == [new, old]
+    moved = checklist_upgrade.move_draft(
+        ines.laptop, begun, checklist_upgrade.plan_move(ines.laptop, begun)
+    )
+    assert ines.content(moved).answers == {COLD: "compliant"}
 
     # Omar has not heard of the new version, nor that one of his visits went to Ines.
     on_old = {COLD: "compliant", BINS: "not-compliant"}

@@ -1,6 +1,6 @@
 """The checklist editor, in the real window."""
 
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QListWidget, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QListWidget, QTabBar
 
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.starter_checklists import starter_checklists
@@ -69,7 +69,7 @@ def test_one_question_is_changed_and_published_while_an_old_draft_arrives_whole(
 
 
 def test_a_checklist_is_made_by_keyboard_and_outlives_locking_and_quitting(
-    town, open_window, launch, tmp_path
+    town, open_window, tmp_path
 ):
     window = checklists_tab(open_window(town.admin, sending=False))
     window.click("New checklist…")
@@ -165,3 +165,22 @@ compliance | bins | Bins are shut        |                           |
     after = in_use(town, "site").replace(version=before.version)
     wanted = before.to_json().replace("41°F", "135°F").replace("cold", "food_is_held_at_135_f")
     assert after.to_json() == wanted
+
+
+def test_changes_wait_for_room_on_a_full_disk_even_after_leaving(
+    town, open_window, disk, monkeypatch
+):
+    monkeypatch.setattr("holdfast.ui.frame.save_retry.RETRY_MS", 50)
+    laptop, comment = town.inspector.laptop, "The rail is loose." * 4000
+    window = open_window(town.inspector, sending=False)
+    window.navigator.checklist("fire", publishing.find_version(laptop, "fire").id)
+    window.select(OUTLINE, "Exit doors open")
+    window.type("Standard comments", "")
+    window.sees("Saved on this device.")
+    disk["pages"] = 1
+    QApplication.clipboard().setText(comment)
+    window.keys("Ctrl+V")
+    window.sees("The disk is full", "Not saved.")
+    window.click("Back")
+    disk["pages"] = 10**6
+    window.wait(lambda: comment in checklist_editing.unpublished_edits(laptop)[0].to_json())

@@ -32,12 +32,12 @@ def offer_download(parent: QWidget, context: ScreenContext, version: ChecklistSu
             dialog.add(as_it_came, QRadioButton(_("A new workbook, with each question's name")))
 
         def choose_place() -> None:
+            job: Callable[[Path], str] = save_new
+            stem, suffix = version.form_id, "xlsx"
             if original and as_it_came and as_it_came.isChecked():
-                name = Path(original.name)
+                stem, suffix = Path(original.name).stem, Path(original.name).suffix
                 job = partial(checklist_downloads.save_original, original)
-                ask_where(parent, name.stem, name.suffix, partial(save, job))
-            else:
-                ask_where(parent, version.form_id, "xlsx", partial(save, save_new))
+            ask_where(parent, stem, suffix, partial(save, job))
 
         dialog.accepted.connect(choose_place)
         dialog.open()
