@@ -15,10 +15,11 @@ from holdfast.cli.output import CommandResult, ProgressPrinter, facts, paragraph
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import Severity, Verdict
 from holdfast.domain.errors import Refused
-from holdfast.i18n import _
+from holdfast.i18n import _, ngettext
 from holdfast.services.imports.history_import import import_history
-from holdfast.services.imports.import_summary import ImportSummary
+from holdfast.services.imports.import_summary import ImportSummary, RecordChange
 from holdfast.services.imports.people_import import import_people
+from holdfast.services.imports.saved_mappings import load_mapping, save_mapping
 from holdfast.services.imports.site_import import import_sites
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.questions import ColumnAccount, ImportQuestion, QuestionsOpen
@@ -54,6 +55,17 @@ Order = Annotated[
 Team = Annotated[
     str, Option("--team", metavar="TEAM", help=_("For new sites that the file gives no team."))
 ]
+Saved = Annotated[
+    Path | None,
+    Option("--mapping", metavar="FILE", help=_("Saved choices. Other options overrule them.")),
+]
+SaveAs = Annotated[
+    Path | None,
+    Option("--save-mapping", metavar="FILE", help=_("Keep these choices for the next file.")),
+]
+Retire = Annotated[
+    bool, Option("--retire", help=_("Retire the sites last recorded as out of business."))
+]
 DryRun = Annotated[bool, Option("--dry-run", help=_("Show what would change; change nothing."))]
 
 
@@ -63,12 +75,15 @@ def sites(
     ignored: Ignored = None,
     header: Header = None,
     date_order: Order = None,
+    saved: Saved = None,
+    save_as: SaveAs = None,
     team: Team = "",
+    retire: Retire = False,
     dry_run: DryRun = False,
 ) -> CommandResult:
-    mapping = _mapping(mapped, ignored, header, date_order)
+    mapping = _with_saved(_mapping(mapped, ignored, header, date_order), saved, save_as)
     with unlocked() as laptop:
-        job = partial(import_sites, laptop, file, mapping, team=team)
+        job = partial(import_sites, laptop, file, mapping, team=team, retire=retire)
         return _run(job, dry_run)
 
 
@@ -94,7 +109,10 @@ def history(
         ),
     ] = None,
     date_order: Order = None,
+    saved: Saved = None,
+    save_as: SaveAs = None,
     team: Team = "",
+    retire: Retire = False,
     public: Annotated[
         bool | None,
         Option(
@@ -104,12 +122,16 @@ def history(
     ] = None,
     dry_run: DryRun = False,
 ) -> CommandResult:
+    """A second import corrects what the first one brought in, unless someone has built on it."""
     mapping = _mapping(mapped, ignored, header, date_order).replace(
         results=dict(map(_verdict, results or ())),
         severities=dict(map(_severity, severities or ())),
     )
+    mapping = _with_saved(mapping, saved, save_as)
     with unlocked() as laptop:
-        job = partial(import_history, laptop, files, mapping, public=public, team=team)
+        job = partial(
+            import_history, laptop, files, mapping, public=public, team=team, retire=retire
+        )
         return _run(job, dry_run)
 
 
@@ -119,10 +141,12 @@ def people(
     ignored: Ignored = None,
     header: Header = None,
     _date_order: Annotated[DateOrder | None, Option("--date-order", hidden=True)] = None,
+    saved: Saved = None,
+    save_as: SaveAs = None,
     dry_run: DryRun = False,
 ) -> CommandResult:
     """Someone whom the file gives no password gets one that is printed this once."""
-    mapping = _mapping(mapped, ignored, header, None)
+    mapping = _with_saved(_mapping(mapped, ignored, header, None), saved, save_as)
     with unlocked() as laptop:
         return _run(partial(import_people, laptop, file, mapping), dry_run)
 
@@ -143,6 +167,13 @@ def _mapping(
     return ImportMapping.from_input(
         columns=columns, ignored=ignored or (), header=header, date_order=order
     )
+
+
+def _with_saved(given: ImportMapping, saved: Path | None, save_as: Path | None) -> ImportMapping:
+    mapping = load_mapping(saved).merged(given) if saved else given
+    if save_as:
+        save_mapping(save_as, mapping)
+    return mapping
 
 
 def _verdict(given: str) -> tuple[str, Verdict | None]:
@@ -209,6 +240,10 @@ def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
         "new_teams": done.new_teams,
         "passwords": done.passwords,
         "warnings": done.warnings,
+        "changes": [each._asdict() for each in done.changes],
+        "not_changed": [each._asdict() for each in done.kept],
+        "out_of_business": [each._asdict() for each in done.closed],
+        "import": done.run or None,
         "dry_run": dry_run,
         **({} if done.public is None else {"public": done.public}),
     }
@@ -226,14 +261,39 @@ def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
         table((_("Result"), _("Verdict"), _("Inspections")), words),
         _some([row.described(with_file=several) for row in done.skipped]),
         _some(done.warnings),
+        _changes(_("Changes:"), done.changes),
+        _changes(_("Not changed, because someone has built on them:"), done.kept),
+        _offer_to_retire(done),
         table((_("Name"), _("First password")), done.passwords.items()),
         facts(*done.figures()),
         marks[done.public] if done.public is not None and done.counts["created"] else "",
+        _("To undo it: holdfast imports undo {id}").format(id=done.run) if done.run else "",
         _("This was a dry run. Nothing was changed.") if dry_run else "",
     )
     return CommandResult(document, text)
 
 
-def _some(lines: Sequence[str]) -> str:
-    more = _("…and {count:,} more. --json lists them all.").format(count=len(lines) - _LINES_SHOWN)
-    return "\n".join([*lines[:_LINES_SHOWN], *[more][: len(lines) > _LINES_SHOWN]])
+def _changes(heading: str, changes: Sequence[RecordChange]) -> str:
+    records = (f"{each.site}, {each.day}" if each.day else each.site for each in changes)
+    lines = [
+        f"  {r}: {c.change}. {c.reason}".rstrip() for r, c in zip(records, changes, strict=True)
+    ]
+    return f"{heading}\n{_some(lines)}" if lines else ""
+
+
+def _offer_to_retire(done: ImportSummary) -> str:
+    if not done.closed or done.counts["retired"]:
+        return ""
+    offer = ngettext(
+        "{n} site was last recorded as out of business. Import again with --retire to retire it:",
+        "{n:,} sites were last recorded as out of business. Import again with --retire to retire "
+        "them:",
+        len(done.closed),
+    )
+    lines = [f"  {', '.join(filter(None, (site.name, site.address)))}" for site in done.closed]
+    return f"{offer.format(n=len(done.closed))}\n{_some(lines, 5)}"
+
+
+def _some(lines: Sequence[str], most: int = _LINES_SHOWN) -> str:
+    more = _("…and {count:,} more. --json lists them all.").format(count=len(lines) - most)
+    return "\n".join([*lines[:most], *[more][: len(lines) > most]])

@@ -44,6 +44,7 @@ class OperationKind(StrEnum):
     IMPORT_SITES = "site.import"
     IMPORT_HISTORY = "history.import"
     MARK_HISTORY = "history.mark-public"
+    UNDO_IMPORT = "import.undo"
     PUBLISH_CHECKLIST = "checklist.publish"
     RETIRE_CHECKLIST = "checklist.retire"
     SAVE_TEAM = "team.save"
@@ -174,6 +175,7 @@ RULES: Final[Mapping[OperationKind, OperationRule]] = {
     OperationKind.IMPORT_HISTORY: _rule(N_("Import past inspections"), _ONLINE, _SITES),
     OperationKind.MARK_HISTORY: _rule(N_("Mark past inspections public or private"),
         _ONLINE, _SITES),
+    OperationKind.UNDO_IMPORT: _rule(N_("Undo an import"), _ONLINE, _SITES),
     OperationKind.PUBLISH_CHECKLIST: _rule(N_("Publish a checklist"), _ONLINE, _ADMIN),
     OperationKind.RETIRE_CHECKLIST: _rule(N_("Retire a checklist"), _ONLINE, _ADMIN),
     OperationKind.SAVE_TEAM: _rule(N_("Add or rename a team"), _ONLINE, _ADMIN),

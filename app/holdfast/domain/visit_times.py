@@ -23,7 +23,7 @@ def visit_day(moment: datetime, zone: tzinfo | None) -> date:
     Any other offset was the clock's on the spot, which the signed report shows. Midday in UTC
     stands for a bare date, and Windows knows no local time before 1970.
     """
-    if moment.utcoffset() or moment.time() == time(12) or moment.year <= 1970:
+    if moment.utcoffset() or moment.time().replace(second=0) == time(12) or moment.year <= 1970:
         return moment.date()
     return moment.astimezone(zone).date()
 

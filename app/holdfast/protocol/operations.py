@@ -105,10 +105,21 @@ class ImportedSitePayload(SitePayload):
     id: Id
 
 
+class ImportRunPayload(StrictModel):
+    """Names the import that an operation is part of, so that the whole can be undone."""
+
+    id: Id
+    #: The names of its files, and a hash of what they held.
+    source: Name = ""
+    file_hash: Sha256 | None = None
+
+
 class SiteImportPayload(StrictModel):
     """Creates or updates each site by id; one that is already so is left alone."""
 
     sites: tuple[ImportedSitePayload, ...] = Field(max_length=IMPORT_RECORDS)
+    retires: tuple[Id, ...] = Field(default=(), max_length=IMPORT_RECORDS)
+    run: ImportRunPayload | None = None
 
 
 class PastInspectionPayload(StrictModel):
@@ -116,15 +127,28 @@ class PastInspectionPayload(StrictModel):
     site: Id
     content: InspectionContent
     purpose: Name = ROUTINE
+    #: The last step of the inspection with this id, if this is a correction of it.
+    corrects: Id | None = None
 
 
 class HistoryImportPayload(StrictModel):
-    """Creates each as a closed, unsigned inspection; an id that exists is left alone."""
+    """Creates each as a closed, unsigned inspection; one that exists is left, unless corrected."""
 
     inspections: tuple[PastInspectionPayload, ...] = Field(max_length=IMPORT_RECORDS)
     #: The names of the files that they came from.
     source: Name = ""
     public: bool = False
+    #: Imported inspections to remove, each with its last step.
+    removes: dict[Id, Id] = Field(default_factory=dict, max_length=IMPORT_RECORDS)
+    run: ImportRunPayload | None = None
+
+
+class ImportUndoPayload(StrictModel):
+    """Undoes what a run did to these records. With no run, removes inspections as imported."""
+
+    run: Id | None = None
+    inspections: tuple[Id, ...] = Field(default=(), max_length=IMPORT_RECORDS)
+    sites: tuple[Id, ...] = Field(default=(), max_length=IMPORT_RECORDS)
 
 
 class HistoryMarkPayload(StrictModel):
@@ -286,6 +310,7 @@ PAYLOADS: Final[Mapping[OperationKind, type[StrictModel]]] = {
     OperationKind.IMPORT_SITES: SiteImportPayload,
     OperationKind.IMPORT_HISTORY: HistoryImportPayload,
     OperationKind.MARK_HISTORY: HistoryMarkPayload,
+    OperationKind.UNDO_IMPORT: ImportUndoPayload,
     OperationKind.PUBLISH_CHECKLIST: PublishPayload,
     OperationKind.RETIRE_CHECKLIST: ChecklistVersionPayload,
     OperationKind.SAVE_TEAM: TeamPayload,

@@ -41,6 +41,8 @@ REFUSALS: Final[Mapping[str, Refusal]] = {
         N_("The inspection is no longer at a stage that allows this."), _LOOK_AGAIN),
     "site-gone": Refusal(409, _PHASE,
         N_("The site was retired or merged into another."), N_("Choose another site.")),
+    "built-on": Refusal(409, _BASE,
+        N_("Someone has built on an imported record, so it stays as it is."), _LOOK_AGAIN),
     "already-settled": Refusal(409, _PHASE,
         N_("Someone else settled this conflict first."), _LOOK_AGAIN),
     "reassigned": Refusal(403, _AUTHORITY,

@@ -173,6 +173,9 @@ def _other_mark(world):
 
 in_office(OperationKind.IMPORT_HISTORY, SITE_KEEPERS, _history)
 in_office(OperationKind.MARK_HISTORY, SITE_KEEPERS, _imported)
+in_office(
+    OperationKind.UNDO_IMPORT, SITE_KEEPERS, lambda w: {"inspections": _imported(w)["inspections"]}
+)
 in_office(OperationKind.MARK_PUBLIC, ADMINS, _other_mark)
 in_office(OperationKind.PUBLISH_CHECKLIST, ADMINS, _uploaded_checklist)
 in_office(OperationKind.RETIRE_CHECKLIST, ADMINS, _published_checklist)

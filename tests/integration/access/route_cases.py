@@ -5,6 +5,7 @@ A case sets the scene and returns the path and what else the request needs.
 
 from holdfast.checklists.model import Checklist
 from holdfast.domain.operations import OperationKind
+from holdfast.domain.visits import inspection_number
 from holdfast.protocol.disabled_users import vault_proof
 from holdfast.protocol.messages import API
 from tests.integration.access.world import (
@@ -64,6 +65,8 @@ plain("GET /changes", PEOPLE, params={"full": True})
 plain("GET /sites", PEOPLE)
 plain("GET /audit", ADMINS)
 plain("POST /imported", ADMINS | DESK | {"outside supervisor"}, json={"ids": []})
+plain("POST /imported-visits", ADMINS | DESK | {"outside supervisor"}, json={"sites": []})
+plain("GET /import-runs", ADMINS | DESK | {"outside supervisor"})
 plain("GET /imports", ADMINS)
 plain("GET /people/without-password", ADMINS)
 plain("GET /people/confirmation", ADMINS)
@@ -133,6 +136,13 @@ def uploading(world):
     data, (visit, head) = new_id().encode(), world.at()
     world.ines.does(world.ines.submitting(visit, signed(photos=[photo(data)]), base=head))
     return f"/uploads/{sha(data)}", {"content": data, "params": {"size": len(data)}}
+
+
+@case("GET /import-runs/{run}", ADMINS | DESK)
+def an_import(world):
+    run, site = new_id(), {"id": new_id(), "team": world.team, "facts": {"name": new_id()}}
+    world.ada.does(world.ada.op(OperationKind.IMPORT_SITES, {"sites": [site], "run": {"id": run}}))
+    return f"/import-runs/{inspection_number(run)}", {}
 
 
 @case("POST /tokens", ADMINS)

@@ -105,7 +105,8 @@ def test_a_corrected_register_adds_only_what_is_new(ada, saved, before, after):
     ada("history", "import", saved(before))
     later = after.splitlines()[-1].replace("03-14", "05-16")
     again = ada("history", "import", saved(after + later))
-    assert (again["unchanged"], again["created"], again["sites_created"]) == (3, 1, 0)
+    assert (again["unchanged"] + again["updated"], again["created"]) == (3, 1)
+    assert (again["updated"], again["sites_created"]) == (2 * ("Passed" in after), 0)
     assert len(ada("inspections", "list")) == 4
 
 

@@ -6,6 +6,7 @@ from fastapi import Depends, Path, Query, Request, Response
 
 from holdfast.domain.values import Id, Instant
 from holdfast.protocol import office as messages
+from holdfast.protocol.imports import HeldVisits, HeldVisitsQuery, ImportRunList, UndoPlan
 from holdfast.protocol.office import ApiToken, IdList, NewToken, TokenScope
 from holdfast.server.access import api_tokens, restored_people
 from holdfast.server.api.dependencies import (
@@ -22,6 +23,7 @@ from holdfast.server.api.middleware import SignedInCaller, ThisOffice, read_as, 
 from holdfast.server.records import (
     audit,
     checklist_workbooks,
+    import_runs,
     import_state,
     past_imports,
     program_feed,
@@ -29,7 +31,7 @@ from holdfast.server.records import (
 from holdfast.server.records.export_audit import audit_read
 from holdfast.server.records.feed import PAGE_RECORDS
 
-OFFICE_BODY_MODELS: Final = (NewToken, IdList)
+OFFICE_BODY_MODELS: Final = (NewToken, IdList, HeldVisitsQuery)
 
 Reader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PUBLIC))]
 FileReader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.FILES))]
@@ -68,6 +70,29 @@ def read_workbook(
 def find_imported(office: ThisOffice, caller: SignedInCaller, body: SmallBody) -> IdList:
     """Which of these ids are inspections already imported, where one may import."""
     return import_state.imported_among(office, caller, read_as(IdList, body))
+
+
+@office_router.post(
+    "/imported-visits", response_model=HeldVisits, openapi_extra=takes_json(HeldVisitsQuery)
+)
+def find_imported_visits(
+    request: Request, office: ThisOffice, caller: SignedInCaller, body: SmallBody
+) -> Response:
+    """The imported inspections at these sites, for a later import to be compared with."""
+    held = import_state.held_visits(office, caller, read_as(HeldVisitsQuery, body))
+    return reply(request, held.to_json())
+
+
+@office_router.get("/import-runs")
+def list_import_runs(office: ThisOffice, caller: SignedInCaller) -> ImportRunList:
+    """The imports that have not been undone, where one may import."""
+    return import_runs.list_runs(office, caller)
+
+
+@office_router.get("/import-runs/{run}", response_model=UndoPlan)
+def plan_undoing(request: Request, office: ThisOffice, caller: SignedInCaller, run: Id) -> Response:
+    """The records that undoing an import takes, and those that someone has built on."""
+    return reply(request, import_runs.plan_undoing(office, caller, run).to_json())
 
 
 @office_router.get("/imports", response_model=messages.PastImportList)

@@ -13,6 +13,8 @@ class RecordSet(dict[str, RecordT]):
     def __init__(self) -> None:
         #: The ids to save, each with the record as it was loaded, if it was.
         self.changed: dict[str, RecordT | None] = {}
+        #: Imported records that go, as they were when this batch first met them.
+        self.removed: dict[str, RecordT] = {}
         #: For a table with an ``origin``: a digest of who made each record, and from what.
         self.origins: dict[str, str] = {}
 
@@ -20,6 +22,13 @@ class RecordSet(dict[str, RecordT]):
         if record is not self.get(record.id):
             self.mark_changed(record.id)
             self[record.id] = record
+            if earlier := self.removed.pop(record.id, None):
+                self.changed[record.id] = earlier
+
+    def remove(self, key: str) -> RecordT:
+        record = self.pop(key)
+        self.removed[key] = self.changed.pop(key, None) or record
+        return record
 
     def mark_changed(self, key: str) -> None:
         self.changed.setdefault(key, self.get(key))
@@ -48,7 +57,7 @@ class SiteSet(RecordSet[Site]):
                 self._index(site)
         for key_of in (reference_key, place_key):
             key = key_of(facts)
-            for site in map(self.__getitem__, self._by_key[key] if key else ()):
+            for site in filter(None, map(self.get, self._by_key[key] if key else ())):
                 if site.team == team and not site.retired and key_of(site) == key:
                     return site
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Final
 
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection, delete, update
 
 from holdfast.domain.notices import UNSENT, Notice, NoticeEventKind
 from holdfast.domain.record_types import (
@@ -33,6 +33,8 @@ def save(connection: Connection, batch: BatchState) -> str:
     _save_settings(connection, batch)
     for record_type in RECORD_TYPES:
         _save_records(connection, batch, record_type)
+        _remove_records(connection, batch, record_type)
+    batch.imports.save(connection)
     _save_files(connection, batch)
     _save_mailing(connection, batch)
     if batch.signed_out:
@@ -54,6 +56,23 @@ def _save_records(connection: Connection, batch: BatchState, record_type: Record
         if before and record_type.by_team and before.team != record.team:
             departures.append((before.team, record_type.singular, key, batch.take_position()))
     write_rows(connection, table, rows, "replace")
+    write_rows(connection, tables.departures, departures, "replace")
+
+
+def _remove_records(
+    connection: Connection, batch: BatchState, record_type: RecordType[Any]
+) -> None:
+    """To laptops and programs, a removed record has left its team."""
+    if not (removed := batch.of(record_type).removed):
+        return
+    table, kind = tables.metadata.tables[record_type.name], record_type.singular
+    connection.execute(delete(table).where(table.c.id.in_(list(removed))))
+    kept, departures = [], []
+    for key, record in removed.items():
+        position = batch.take_position()
+        kept.append((key, kind, getattr(record, "site", key), position, record.to_json()))
+        departures.append((record.team, kind, key, position))
+    write_rows(connection, tables.removed_records, kept, "replace")
     write_rows(connection, tables.departures, departures, "replace")
 
 

@@ -20,6 +20,7 @@ from holdfast.domain.record_types import (
 from holdfast.domain.records import Evidence, OfficeSettings, Person
 from holdfast.protocol.operations import NewEvidence, UploadedWorkbook
 from holdfast.server.batch.denial import OperationDenied
+from holdfast.server.batch.import_journal import ImportJournal
 from holdfast.server.batch.mailing import NoticeBatchState
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.record_sets import RecordSet, SiteSet
@@ -65,6 +66,7 @@ class BatchState:
     restoring: bool = False
 
     mailing: NoticeBatchState = field(default_factory=NoticeBatchState)
+    imports: ImportJournal = field(default_factory=ImportJournal)
     decisions: dict[str, DecisionRow] = field(default_factory=dict)
     #: The ids whose decisions have been looked for.
     sought: set[str] = field(default_factory=set)

@@ -5,18 +5,38 @@ from typing import Final
 
 from holdfast.domain.operations import OperationKind
 from holdfast.server.batch.handler import Handler
-from holdfast.server.handlers import admin, evidence, inspections, notices, openings, sites
+from holdfast.server.handlers import (
+    admin,
+    evidence,
+    import_undoing,
+    imports,
+    inspections,
+    notices,
+    openings,
+    sites,
+)
+
+#: What a laptop with no link may do to an imported site or inspection.
+_BUILD_ON_IMPORTS: Final = (
+    OperationKind.OPEN,
+    OperationKind.ADD_EVIDENCE,
+    OperationKind.ISSUE_REPORT,
+    OperationKind.ACKNOWLEDGE,
+)
 
 
 def _join(*parts: Mapping[OperationKind, Handler]) -> Mapping[OperationKind, Handler]:
     for kind in OperationKind:
         if (count := sum(kind in part for part in parts)) != 1:
             raise LookupError(f"{kind} needs one handler, and has {count}")
-    return {kind: handler for part in parts for kind, handler in part.items()}
+    table = {kind: handler for part in parts for kind, handler in part.items()}
+    return table | {kind: import_undoing.bringing_back(table[kind]) for kind in _BUILD_ON_IMPORTS}
 
 
 HANDLERS: Final = _join(
     sites.HANDLERS,
+    imports.HANDLERS,
+    import_undoing.HANDLERS,
     openings.HANDLERS,
     inspections.HANDLERS,
     evidence.HANDLERS,

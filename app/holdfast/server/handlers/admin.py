@@ -115,7 +115,9 @@ def _check_logo(
 def configure(batch: BatchState, act: ParsedOperation, new: payloads.SettingsPayload) -> None:
     batch.prepared_for(act)
     before = batch.settings or batch.stored_settings
-    batch.settings = new.settings.replace(public=before.public)
+    # A laptop of 0.1.0 knows of no time zone.
+    zone = new.settings.time_zone or before.time_zone
+    batch.settings = new.settings.replace(public=before.public, time_zone=zone)
 
 
 def mark_public(batch: BatchState, _act: ParsedOperation, change: payloads.PublicChange) -> None:

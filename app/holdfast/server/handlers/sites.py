@@ -1,4 +1,4 @@
-"""Decides operations about sites, and imports of their history."""
+"""Decides operations about sites."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.record_types import INSPECTIONS, SITES
-from holdfast.domain.records import Inspection, InspectionPhase, InspectionStep
 from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.visits import identity_differs, with_former_site
 from holdfast.i18n import _
@@ -22,8 +21,6 @@ from holdfast.server.batch.record_sets import place_key, reference_key
 from holdfast.server.batch.state import RESTORED, BatchState, origin_of
 from holdfast.server.office import Office
 
-_HISTORY_FORM: Final = "general"
-
 
 def require_site_as_seen(act: ParsedOperation, site: Site) -> None:
     seen = act.operation.site_revision
@@ -35,7 +32,7 @@ def require_site_as_seen(act: ParsedOperation, site: Site) -> None:
 
 
 def add_site(batch: BatchState, act: ParsedOperation, new: payloads.NewSite) -> None:
-    _require_teams(batch, act, {new.team})
+    require_teams(batch, act, {new.team})
     origin = (
         RESTORED
         if new.restores
@@ -47,7 +44,7 @@ def add_site(batch: BatchState, act: ParsedOperation, new: payloads.NewSite) -> 
         elif batch.sites.origins.get(act.site) != origin:
             raise invalid("site", _("Another site already has this id."))
         return
-    _require_name(new.facts)
+    require_name(new.facts)
     if twin := batch.sites.find_duplicate(new.team, new.facts):
         raise OperationDenied("duplicate-site", about=twin.id)
     batch.sites.origins[act.site] = origin
@@ -56,20 +53,20 @@ def add_site(batch: BatchState, act: ParsedOperation, new: payloads.NewSite) -> 
 
 def update_site(batch: BatchState, act: ParsedOperation, change: payloads.SiteChange) -> None:
     site = known(batch.sites, act.site)
-    _require_teams(batch, act, {site.team, change.team})
+    require_teams(batch, act, {site.team, change.team})
     if site.merged_into:
         raise OperationDenied("site-gone", about=site.merged_into)
     require_site_as_seen(act, site)
-    _require_name(change.facts)
+    require_name(change.facts)
     changed = site.replace(team=change.team, retired=change.retired, **vars(change.facts))
     if changed != site:
         batch.sites.put(changed)
-        _move_inspections(batch, [(site, changed)])
+        move_inspections(batch, [(site, changed)])
 
 
 def merge_sites(batch: BatchState, act: ParsedOperation, merge: payloads.SiteMerge) -> None:
     dropped, kept = known(batch.sites, act.site), known(batch.sites, merge.into)
-    _require_teams(batch, act, {dropped.team, kept.team})
+    require_teams(batch, act, {dropped.team, kept.team})
     if dropped.merged_into == kept.id:
         return
     if dropped.merged_into or kept.retired:
@@ -77,91 +74,17 @@ def merge_sites(batch: BatchState, act: ParsedOperation, merge: payloads.SiteMer
     if dropped.id == kept.id:
         raise invalid("into", _("Choose two different sites."))
     batch.sites.put(dropped.replace(retired=True, merged_into=kept.id))
-    _move_inspections(batch, [(dropped, kept)])
+    move_inspections(batch, [(dropped, kept)])
 
 
-def import_sites(
-    batch: BatchState, act: ParsedOperation, imported: payloads.SiteImportPayload
-) -> None:
-    teams = {each.team for each in imported.sites}
-    teams.update(batch.sites[each.id].team for each in imported.sites if each.id in batch.sites)
-    _require_teams(batch, act, teams)
-    for number, each in enumerate(imported.sites):
-        _require_name(each.facts, f"sites.{number}.facts.name")
-    # The first of a site's states, should one import name it twice.
-    originals: dict[str, Site] = {}
-    for each in imported.sites:
-        before = batch.sites.get(each.id)
-        if before is None:
-            batch.sites.put(Site(id=each.id, team=each.team, **vars(each.facts)))
-        elif (site := before.replace(team=each.team, **vars(each.facts))) != before:
-            batch.sites.put(site)
-            originals.setdefault(site.id, before)
-    _move_inspections(batch, [(each, batch.sites[each.id]) for each in originals.values()])
-
-
-def _check_unsigned(_act: ParsedOperation, history: payloads.HistoryImportPayload) -> None:
-    if any(each.content.signatures for each in history.inspections):
-        raise invalid("signature", _("Imported inspections cannot carry signatures."))
-
-
-def import_history(
-    batch: BatchState, act: ParsedOperation, history: payloads.HistoryImportPayload
-) -> None:
-    sites = {each.site: _surviving(batch, each.site) for each in history.inspections}
-    _require_teams(batch, act, {site.team for site in sites.values()})
-    general = [each for each in batch.versions.values() if each.form_id == _HISTORY_FORM]
-    checklist = min(general, key=lambda version: version.sequence).id
-    for past in history.inspections:
-        if past.id in batch.inspections:
-            continue
-        step = InspectionStep(
-            id=past.id,
-            kind=act.kind,
-            author=batch.sender,
-            phase=InspectionPhase.CLOSED,
-            captured_at=past.content.time_in or act.operation.captured_at or batch.now,
-            received_at=batch.now,
-            fingerprint=act.fingerprint,
-            position=batch.position + 1,
-            content=past.content,
-        )
-        batch.inspections.put(
-            Inspection(
-                id=past.id,
-                site=sites[past.site].id,
-                team=sites[past.site].team,
-                checklist=checklist,
-                steps=(step,),
-                purpose=past.purpose,
-                imported=True,
-                source=history.source,
-                public=history.public,
-            )
-        )
-
-
-def mark_history(
-    batch: BatchState, act: ParsedOperation, mark: payloads.HistoryMarkPayload
-) -> None:
-    inspections = [known(batch.inspections, each) for each in mark.inspections]
-    _require_teams(batch, act, {each.team for each in inspections})
-    if not all(each.imported for each in inspections):
-        message = _("Only an imported inspection has a mark of its own. Mark its checklist.")
-        raise invalid("inspections", message)
-    for each in inspections:
-        if each.public != mark.public:
-            batch.inspections.put(each.replace(public=mark.public))
-
-
-def _surviving(batch: BatchState, site_id: str) -> Site:
+def surviving(batch: BatchState, site_id: str) -> Site:
     site = known(batch.sites, site_id)
     while site.merged_into:
         site = batch.sites[site.merged_into]
     return site
 
 
-def _require_teams(batch: BatchState, act: ParsedOperation, teams: set[str]) -> None:
+def require_teams(batch: BatchState, act: ParsedOperation, teams: set[str]) -> None:
     for team in sorted(teams):
         known(batch.teams, team)
     for team in teams:
@@ -170,12 +93,12 @@ def _require_teams(batch: BatchState, act: ParsedOperation, teams: set[str]) -> 
         require_authority(act.kind, batch.me)
 
 
-def _require_name(facts: SiteDetails, field: str = "facts.name") -> None:
+def require_name(facts: SiteDetails, field: str = "facts.name") -> None:
     if not facts.name.strip():
         raise invalid(field, _("Give the site a name."))
 
 
-def _move_inspections(batch: BatchState, changes: Iterable[tuple[Site, Site]]) -> None:
+def move_inspections(batch: BatchState, changes: Iterable[tuple[Site, Site]]) -> None:
     """For each site as it was and as it is now: its inspections follow, meaning the same."""
     by_site = {before.id: (before, after) for before, after in changes}
     for inspection in [each for each in batch.inspections.values() if each.site in by_site]:
@@ -187,7 +110,7 @@ def _move_inspections(batch: BatchState, changes: Iterable[tuple[Site, Site]]) -
             batch.inspections.put(moved)
 
 
-def _load_moving_inspections(
+def load_moving_inspections(
     connection: Connection, _office: Office, batch: BatchState, changes: list[tuple[str, Any]]
 ) -> None:
     """Each change is a site with what it is to become, or with None if it is merged away."""
@@ -206,22 +129,12 @@ def _possible_duplicates(needs: Needs, _act: ParsedOperation, new: payloads.NewS
 
 
 def _its_inspections(needs: Needs, act: ParsedOperation, change: payloads.SiteChange) -> None:
-    needs.then(_load_moving_inspections, (act.site, change))
+    needs.then(load_moving_inspections, (act.site, change))
 
 
 def _both_sites(needs: Needs, act: ParsedOperation, merge: payloads.SiteMerge) -> None:
     needs.add(SITES, merge.into)
-    needs.then(_load_moving_inspections, (act.site, None))
-
-
-def _imported_sites(needs: Needs, _act: ParsedOperation, new: payloads.SiteImportPayload) -> None:
-    needs.add(SITES, *(each.id for each in new.sites))
-    needs.then(_load_moving_inspections, *((each.id, each) for each in new.sites))
-
-
-def _past_visits(needs: Needs, _act: ParsedOperation, new: payloads.HistoryImportPayload) -> None:
-    needs.add(INSPECTIONS, *(each.id for each in new.inspections))
-    needs.add(SITES, *(each.site for each in new.inspections))
+    needs.then(load_moving_inspections, (act.site, None))
 
 
 _in_team = partial(Handler, guard=require_parents)
@@ -230,9 +143,4 @@ HANDLERS: Final = {
     OperationKind.ADD_SITE: _in_team(add_site, _possible_duplicates),
     OperationKind.UPDATE_SITE: _in_team(update_site, _its_inspections),
     OperationKind.MERGE_SITES: _in_team(merge_sites, _both_sites),
-    OperationKind.IMPORT_SITES: _in_team(import_sites, _imported_sites),
-    OperationKind.IMPORT_HISTORY: _in_team(import_history, _past_visits, check=_check_unsigned),
-    OperationKind.MARK_HISTORY: _in_team(
-        mark_history, lambda needs, _act, mark: needs.add(INSPECTIONS, *mark.inspections)
-    ),
 }

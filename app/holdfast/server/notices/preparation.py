@@ -8,6 +8,7 @@ from holdfast.checklists.finding_locations import located
 from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.findings import FindingHistory
+from holdfast.domain.imported_visits import is_as_imported
 from holdfast.domain.notice_text import worded
 from holdfast.domain.notices import (
     NoticeChannel,
@@ -50,7 +51,7 @@ def require_preparable(batch: BatchState, act: ParsedOperation) -> tuple[Inspect
         raise OperationDenied("phase-changed")
     if applied_base(batch, inspection, act.operation.base) != inspection.head.id:
         raise OperationDenied("base-changed")
-    if inspection.imported and len(inspection.steps) == 1:
+    if is_as_imported(inspection):
         raise invalid("inspection", _("An imported inspection was never approved here."))
     if has_nothing_to_correct(batch, inspection.id):
         raise invalid("inspection", _("It has nothing left to correct, so there is no notice."))

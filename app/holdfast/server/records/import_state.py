@@ -1,29 +1,72 @@
-"""What an import asks, so that a second run adds only what the first did not."""
+"""What an import asks, so that a second run corrects the first and adds only what it did not."""
 
-from sqlalchemy import select
+from typing import Any
 
-from holdfast.domain.operations import OperationKind, authority_lacking
+from sqlalchemy import Select, select
+
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.imported_visits import import_steps, work_built_on
+from holdfast.domain.records import Inspection, InspectionPhase, Person
+from holdfast.protocol.imports import HeldVisit, HeldVisits, HeldVisitsQuery
 from holdfast.protocol.office import IdList
-from holdfast.protocol.refusals import refusal
-from holdfast.server.access.accounts import ApiCaller, current_person, require_admin
+from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office
+from holdfast.server.records.import_runs import importer_and_teams
 from holdfast.server.storage.database import rows_among
-from holdfast.server.storage.tables import inspections, passwords, people
+from holdfast.server.storage.tables import (
+    import_changes,
+    import_runs,
+    inspections,
+    passwords,
+    people,
+)
+from holdfast.spreadsheets.past_inspections import NUMBER
 
 
 def imported_among(office: Office, caller: ApiCaller, asked: IdList) -> IdList:
     with office.database.reading() as connection:
-        me = current_person(connection, caller)
-        if code := authority_lacking(OperationKind.IMPORT_HISTORY, me):
-            raise refusal(code)
+        _me, teams = importer_and_teams(connection, caller)
         query = select(inspections.c.id, inspections.c.team)
         rows = rows_among(connection, query, inspections.c.id, asked.ids)
-    teams = {
-        t
-        for t in {r.team for r in rows}
-        if not authority_lacking(OperationKind.IMPORT_HISTORY, me, t)
-    }
     return IdList(ids=tuple(row.id for row in rows if row.team in teams))
+
+
+def held_visits(office: Office, caller: ApiCaller, asked: HeldVisitsQuery) -> HeldVisits:
+    visits, changes = inspections.c, import_changes.c
+    runs = select(import_runs.c.id).where(import_runs.c.file_hash == (asked.file_hash or "none"))
+    added = (changes.id == visits.id, changes.before == "", changes.run.in_(runs))
+    same_file = select(changes.id).where(*added).exists()
+    with office.database.reading() as connection:
+        me, teams = importer_and_teams(connection, caller)
+        if not asked.sites:
+            sites = select(visits.site).distinct().where(visits.team.in_(teams), same_file)
+            return HeldVisits(sites_of_file=tuple(connection.scalars(sites)))
+        query: Select[Any] = select(visits.team, visits.record).add_columns(same_file)
+        rows = rows_among(connection, query, visits.site, asked.sites)
+    found = [(Inspection.model_validate_json(r), same) for team, r, same in rows if team in teams]
+    found.sort(key=lambda each: (each[0].steps[0].position, each[0].id))
+    followed = {each.follows for each, _same in found}
+    made_here = (e for e, _same in found if not e.imported and e.phase != InspectionPhase.CANCELLED)
+    return HeldVisits(
+        visits=tuple(
+            _as_held(each, me).replace(same_file=bool(same), built_on=work_built_on(each, followed))
+            for each, same in found
+            if each.imported
+        ),
+        inspected=tuple({each.site for each in made_here}),
+    )
+
+
+def _as_held(inspection: Inspection, me: Person) -> HeldVisit:
+    steps = import_steps(inspection)
+    content = inspection.content_at(steps[-1].id)
+    held = HeldVisit(id=inspection.id, site=inspection.site, step=steps[-1].id, content=content)
+    reads = me.reads_inspections and inspection.team in me.teams
+    if reads or all(each.author == me.id for each in steps):
+        return held.replace(purpose=inspection.purpose, source=inspection.source)
+    number = {key: text for key, text in content.answers.items() if key == NUMBER}
+    content = InspectionContent(time_in=content.time_in, answers=number)
+    return held.replace(content=content, withheld=True)
 
 
 def without_password(office: Office, caller: ApiCaller) -> IdList:

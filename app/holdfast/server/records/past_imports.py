@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import Final, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from holdfast.domain import limits
 from holdfast.domain.records import Inspection
@@ -37,14 +37,18 @@ class _Imported(NamedTuple):
 
 
 def list_imports(office: Office, caller: ApiCaller) -> PastImportList:
-    record = tables.inspections.c.record
     with office.database.reading() as connection:
         require_admin(connection, caller)
-        # Quotation marks in people's text are escaped, so this reads hardly any other record.
-        stored = connection.scalars(select(record).where(record.contains('"imported":true')))
-        inspections = map(Inspection.model_validate_json, stored)
-        imported = sorted(_noted(each) for each in inspections if each.imported)
-        return PastImportList(imports=tuple(_described(connection, run) for run in _runs(imported)))
+        return PastImportList(imports=imports_among(connection))
+
+
+def imports_among(connection: Connection, *wanted: ColumnElement[bool]) -> tuple[PastImport, ...]:
+    record = tables.inspections.c.record
+    # Quotation marks in people's text are escaped, so this reads hardly any other record.
+    stored = connection.scalars(select(record).where(record.contains('"imported":true'), *wanted))
+    inspections = map(Inspection.model_validate_json, stored)
+    imported = sorted(_noted(each) for each in inspections if each.imported)
+    return tuple(_described(connection, run) for run in _runs(imported))
 
 
 def _noted(inspection: Inspection) -> _Imported:

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterator
 from typing import Any, Final, Literal
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, exists, func, select, update
 
 from holdfast.domain.public_fields import LIST_VERSION
 from holdfast.domain.records import Inspection, OfficeSettings
@@ -95,7 +95,8 @@ def _changed_sites(connection: Connection, since: int) -> set[str]:
     for table, site in ((tables.sites, "id"), (tables.inspections, "site")):
         changed = (table.c.team.in_(teams), table.c.position > since)
         found.update(connection.scalars(select(table.c[site]).where(*changed)))
-    return found
+    removed = tables.removed_records.c
+    return found.union(connection.scalars(select(removed.site).where(removed.position > since)))
 
 
 def _publish(connection: Connection, office: Office, site_ids: list[str]) -> None:
@@ -107,8 +108,11 @@ def _publish(connection: Connection, office: Office, site_ids: list[str]) -> Non
     inspections = [Inspection.model_validate_json(record) for (record,) in rows]
     now = dict(_public_rows(connection, office, sites, inspections, read_settings(connection)))
     query = select(_FEED.id, _FEED.kind, _FEED.team, _FEED.record)
-    rows = rows_among(connection, query, _FEED.id, [*site_ids, *(i.id for i in inspections)])
     looked_at = {(s.id, "site") for s in sites} | {(i.id, "inspection") for i in inspections}
+    removed = tables.removed_records.c
+    gone = select(removed.id, removed.kind).where(~exists().where(visits.id == removed.id))
+    looked_at.update(map(tuple, rows_among(connection, gone, removed.site, site_ids)))
+    rows = rows_among(connection, query, _FEED.id, {key for key, _kind in looked_at})
     before = {row[:3]: row.record for row in rows if row[:2] in looked_at}
     after = dict.fromkeys(before, "") | now
     if changes := [(key, record) for key, record in after.items() if before.get(key) != record]:

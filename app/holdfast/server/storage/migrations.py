@@ -24,6 +24,7 @@ MIGRATIONS: tuple[Callable[["Operations"], None], ...] = (
     upgrades.add_public_feed,
     upgrades.count_exports,
     upgrades.keep_workbooks,
+    upgrades.add_import_journal,
 )
 
 

@@ -258,6 +258,39 @@ departures: Final = _table(
     Index("departures_in_feed", "team", "position"),
 )
 
+import_runs: Final = _table(
+    "import_runs",
+    _text("id", key=True),
+    _text("source"),
+    _text("file_hash"),
+    _text("author"),
+    _text("at"),
+)
+
+#: What each run did to each record, until it is undone: see ``ImportChangeRow``.
+import_changes: Final = _table(
+    "import_changes",
+    _text("run", key=True),
+    _text("kind", key=True),
+    _text("id", key=True),
+    _text("team"),
+    _text("before"),
+    _text("after"),
+    Index("import_changes_by_record", "id"),
+)
+
+#: Imported sites and inspections that were removed, kept for work that is still on a laptop.
+removed_records: Final = _table(
+    "removed_records",
+    _text("id", key=True),
+    _text("kind", key=True),
+    _text("site"),
+    _number("position"),
+    _text("record"),
+    Index("removed_records_by_site", "site"),
+    Index("removed_records_by_position", "position"),
+)
+
 #: What tokens of the scope ``public`` read, in an order of its own. An empty record was removed.
 public_feed: Final = _table(
     "public_feed",

@@ -56,3 +56,25 @@ def keep_workbooks(op: "Operations") -> None:
         Column("checklist", Text, primary_key=True, nullable=False),
         *(Column(name, Text, nullable=False) for name in ("name", "sha256")),
     )
+
+
+def add_import_journal(op: "Operations") -> None:
+    """Adds the tables by which an import is undone."""
+
+    def texts(*names: str, key: bool = False) -> list[Column[str]]:
+        return [Column(name, Text, primary_key=key, nullable=False) for name in names]
+
+    run = texts("source", "file_hash", "author", "at")
+    op.create_table("import_runs", *texts("id", key=True), *run)
+    change = texts("team", "before", "after")
+    op.create_table("import_changes", *texts("run", "kind", "id", key=True), *change)
+    op.create_index("import_changes_by_record", "import_changes", ["id"])
+    op.create_table(
+        "removed_records",
+        *texts("id", "kind", key=True),
+        *texts("site"),
+        Column("position", BigInteger, nullable=False),
+        *texts("record"),
+    )
+    op.create_index("removed_records_by_site", "removed_records", ["site"])
+    op.create_index("removed_records_by_position", "removed_records", ["position"])

@@ -1,43 +1,41 @@
 """Importing past inspections, and the sites that the office lacks for them."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import compress, product
+from itertools import islice
 from pathlib import Path
 
-from holdfast.domain import limits
 from holdfast.domain.content import VERDICT_NAMES
-from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.sites import Site, SiteDetails
-from holdfast.domain.values import clean_text
-from holdfast.i18n import _, local_date
+from holdfast.i18n import _, ngettext
 from holdfast.protocol import operations as payloads
-from holdfast.protocol.office import IDS_A_REQUEST, IdList
 from holdfast.services.directory import read_directory
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.imports.bulk import Report, importing, in_parts, reading, send_parts, silent
+from holdfast.services.imports.history_plan import (
+    HistoryPlan,
+    fetch_held,
+    plan_history,
+    sites_to_compare,
+)
 from holdfast.services.imports.import_summary import (
     SAMPLE_ROWS,
     ImportSummary,
     SkippedRowSummary,
     TableSummary,
 )
+from holdfast.services.imports.retiring import closed_sites, retire_sites
 from holdfast.services.imports.site_import import office_sites, place_sites
+from holdfast.services.imports.undoing import new_run, with_run
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import raise_first, send_acts
-from holdfast.spreadsheets.cells import stable_key
-from holdfast.spreadsheets.history import FIELDS, HistoryImport, PastInspection, read_history
+from holdfast.spreadsheets.history import FIELDS, PastInspection, read_history
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.site_matching import match_sites, survivor
-from holdfast.spreadsheets.site_rows import ImportedSite
+from holdfast.spreadsheets.site_matching import match_sites
 from holdfast.sync.rounds import Syncer
 from holdfast.time_zones import office_zone
 
 __all__ = ["FIELDS", "import_history", "send_marks"]
-
-_ROOM_FOR_THE_ENVELOPE = 4096
 
 
 def import_history(
@@ -47,52 +45,63 @@ def import_history(
     *,
     team: str = "",
     public: bool | None = None,
+    retire: bool = False,
     dry_run: bool = False,
     report: Report = silent,
 ) -> ImportSummary:
-    """Sites that the office has stay as they are: an old inspection is no news about them.
+    """Inspections that an earlier run imported are corrected, unless someone has built on them.
+
+    Sites that the office has stay as they are, since an old inspection is no news about them, but
+    with ``retire`` those that were last recorded as out of business are retired.
 
     If ``public`` is given, it also marks those that an earlier run imported. Otherwise they stay as
     they are, and new ones are public only if they come from a LIVES feed.
     """
     zone = office_zone(read_directory(laptop).settings)
     read = read_history(paths, mapping, reading(report), zone)
+    run, marked = new_run(laptop, paths), read.is_lives if public is None else public
     with importing(laptop, OperationKind.IMPORT_HISTORY) as syncer:
         known = office_sites(syncer, report)
-        plan = match_sites(read, known.values())
-        placed = place_sites(laptop, read_directory(laptop), plan.new, (), team)
-        site_ids = plan.ids | {s.key: p.id for s, p in zip(plan.new, placed.sites, strict=True)}
-        new, earlier = _new_and_earlier(laptop, syncer, read, site_ids, known)
-        marked = read.is_lives if public is None else public
-        source = clean_text(", ".join(path.name for path in paths))[:500]
-        history = partial(payloads.HistoryImportPayload, source=source, public=marked)
+        sites = match_sites(read, known.values())
+        placed = place_sites(laptop, read_directory(laptop), sites.new, (), team)
+        site_ids = sites.ids | {s.key: p.id for s, p in zip(sites.new, placed.sites, strict=True)}
+        report(0, 0, _("Comparing with the office's inspections…"))
+        held = fetch_held(syncer, sites_to_compare(read, sites.ids.values(), known), run.file_hash)
+        with laptop.read() as work:
+            named = work.inspections.by_ids({p.number for p in read.inspections if p.number})
+        own = {(each.id, each.site) for each in named.values()}
+        plan = plan_history(read, site_ids, known, held.visits, own=own, source=run.source)
+        closed = closed_sites(read.sites, site_ids, known, held)
         if not dry_run:
-            placed.send(laptop, syncer, report)
-            parts = (
-                (NewOperation(OperationKind.IMPORT_HISTORY, history(inspections=part)), len(part))
-                for part in in_parts(new)
-            )
-            sending = _("Sending inspections…")
-            send_parts(laptop, syncer, parts, lambda done: report(done, len(new), sending))
+            placed.send(laptop, syncer, report, run)
+            total = len(plan.new) + len(plan.corrections) + len(plan.removals)
+            sending, parts = _("Sending inspections…"), _parts(plan, run, public=marked)
+            send_parts(laptop, syncer, parts, lambda done: report(done, total, sending))
             if public is not None:
-                send_marks(laptop, syncer, earlier, public=public)
+                send_marks(laptop, syncer, plan.earlier, public=public)
+            retire_sites(laptop, syncer, closed if retire else [], run)
             report(0, 0, _("Bringing this laptop up to date…"))
     names = {site.key: site.facts.name for site in read.sites}
-    return ImportSummary(
+    summary = ImportSummary(
         counts={
             "rows": read.rows,
             "sites": len(read.sites),
             "inspections": len(read.inspections),
             "findings": read.findings,
-            "created": len(new),
-            "unchanged": len(read.inspections) - len(new),
-            "sites_created": len(plan.new),
+            "created": len(plan.new),
+            "updated": len(plan.corrections),
+            "removed": len(plan.removals),
+            "kept": len(plan.kept),
+            "unchanged": len(read.inspections) - len(plan.new) - plan.differing,
+            "not_compared": plan.withheld,
+            "sites_created": len(sites.new),
+            "retired": len(closed) if retire else 0,
             "imported": read.imported,
             "folded": read.folded,
         },
         tables=[TableSummary(f.file, f.rows, f.columns, f.available_columns) for f in read.files],
         skipped=[SkippedRowSummary(*row) for row in read.skipped],
-        warnings=[*read.warnings, *plan.about_new],
+        warnings=[*read.warnings, *sites.about_new, *_not_compared(plan.withheld)],
         new_teams=placed.new_teams,
         sample=[
             (_("Site"), _("Date"), _("Result"), _("Verdict"), _("Findings")),
@@ -101,7 +110,35 @@ def import_history(
         results=read.results,
         public=marked,
         accounts=read.accounts,
+        changes=plan.changes,
+        kept=plan.kept,
+        closed=closed,
     )
+    return summary if dry_run else with_run(summary, run)
+
+
+def _parts(
+    plan: HistoryPlan, run: payloads.ImportRunPayload, *, public: bool
+) -> Iterator[tuple[NewOperation, int]]:
+    """Removals come last, so that an import which breaks off has lost nothing."""
+    history = partial(payloads.HistoryImportPayload, source=run.source, public=public, run=run)
+    for part in in_parts([*plan.corrections, *plan.new]):
+        yield NewOperation(OperationKind.IMPORT_HISTORY, history(inspections=part)), len(part)
+    removals = iter(plan.removals.items())
+    while some := dict(islice(removals, payloads.IMPORT_RECORDS)):
+        payload = history(inspections=(), removes=some)
+        yield NewOperation(OperationKind.IMPORT_HISTORY, payload), len(some)
+
+
+def _not_compared(count: int) -> list[str]:
+    message = ngettext(
+        "Someone else imported {n} of these inspections, and you may not read it, so it was "
+        "not compared or corrected. A supervisor of its team can import the file to do that.",
+        "Someone else imported {n:,} of these inspections, and you may not read them, so they were "
+        "not compared or corrected. A supervisor of their team can import the file to do that.",
+        count,
+    )
+    return [message.format(n=count)] if count else []
 
 
 def send_marks(laptop: Laptop, syncer: Syncer, ids: Sequence[str], *, public: bool) -> None:
@@ -122,77 +159,3 @@ def send_marks(laptop: Laptop, syncer: Syncer, ids: Sequence[str], *, public: bo
 def _sampled(past: PastInspection, site: str) -> tuple[str, ...]:
     verdict = _(VERDICT_NAMES[past.verdict]) if past.verdict else ""
     return site, str(past.date), past.result or past.score, verdict, str(len(past.findings))
-
-
-def _as_sent(
-    past: PastInspection, id: str, site: str, facts: SiteDetails
-) -> payloads.PastInspectionPayload:
-    content = past.content.replace(site=past.site_if_different(facts))
-    if len(content.to_json().encode()) > limits.OPERATION_BYTES - _ROOM_FOR_THE_ENVELOPE:
-        message = _("Nothing was imported: an inspection on {date} is over the limit of 2 MB.")
-        raise Refused("too-large", message.format(date=local_date(past.date)))
-    return payloads.PastInspectionPayload(id=id, site=site, content=content, purpose=past.purpose)
-
-
-def _new_and_earlier(
-    laptop: Laptop,
-    syncer: Syncer,
-    read: HistoryImport,
-    site_ids: Mapping[str, str],
-    known: Mapping[str, Site],
-) -> tuple[list[payloads.PastInspectionPayload], list[str]]:
-    """What the office lacks, and the ids of those that an earlier run imported."""
-    homes = _homes(read.sites, site_ids, known)
-    ids = [[stable_key(past.key, *home) for home in homes[past.site]] for past in read.inspections]
-    at_known = compress(ids, (site_ids[past.site] in known for past in read.inspections))
-    held = set(_held_among(syncer, [each for some in at_known for each in some]))
-    # Holdfast's own exports give an inspection's id as its number.
-    with laptop.read() as work:
-        own = work.inspections.by_ids({past.number for past in read.inspections if past.number})
-    # Sites that were merged can each have an inspection with one key, so an id is taken only once.
-    taken: set[str] = set()
-    new = []
-    in_file = {site.key: site.facts for site in read.sites}
-    for past, possible in zip(read.inspections, ids, strict=True):
-        site = site_ids[past.site]
-        free = [each for each in possible if each not in taken]
-        chosen = next((each for each in free if each in held), free[0])
-        taken.add(chosen)
-        if chosen not in held and not (past.number in own and own[past.number].site == site):
-            new.append(_as_sent(past, chosen, site, known.get(site) or in_file[past.site]))
-    return new, sorted(taken & held)
-
-
-def _homes(
-    sites: Sequence[ImportedSite], site_ids: Mapping[str, str], known: Mapping[str, Site]
-) -> dict[str, list[tuple[str, str]]]:
-    """The site's id and reference under which its inspections are filed, then any earlier ones.
-
-    Two registers may share numbers and days, so both are part of an inspection's id. An earlier
-    run may have had no reference, the one that this file lacks, or a site that has since been
-    merged into this one.
-    """
-    merged = defaultdict(list)
-    for each in known.values():
-        if each.merged_into:
-            merged[survivor(each, known).id].append(each.id)
-    homes = {}
-    for site in sites:
-        kept, reference = site_ids[site.key], _compared(site.facts.reference)
-        ids = [kept, *merged[kept]]
-        found = list(product(ids, [reference, ""]))
-        if not reference:
-            found += [(id, _compared(known[id].reference)) for id in ids if id in known]
-        homes[site.key] = list(dict.fromkeys(found))
-    return homes
-
-
-def _compared(reference: str) -> str:
-    return reference.casefold().lstrip("0")
-
-
-def _held_among(syncer: Syncer, ids: Sequence[str]) -> Iterator[str]:
-    session = syncer.session
-    for start in range(0, len(ids), IDS_A_REQUEST):
-        asked = IdList(ids=tuple(ids[start : start + IDS_A_REQUEST]))
-        yield from session.link.ask(IdList, "POST", "/imported", session.credentials(), asked).ids

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import date
+from itertools import groupby
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -9,7 +11,7 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import N_, _, number
 from holdfast.spreadsheets.columns import heading_test
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import ColumnAccount
+from holdfast.spreadsheets.questions import ColumnAccount, shortened
 from holdfast.spreadsheets.result_words import ResultWord
 from holdfast.spreadsheets.table import SkippedTableRow, read_tables
 
@@ -23,8 +25,11 @@ _COUNT_NAMES: Final = {
     "findings": N_("Findings"),
     "created": N_("New"),
     "updated": N_("Changed"),
+    "removed": N_("Removed"),
+    "kept": N_("Not changed"),
     "unchanged": N_("Already there"),
     "sites_created": N_("New sites"),
+    "retired": N_("Sites retired"),
     "folded": N_("Rows folded"),
 }
 
@@ -37,6 +42,27 @@ class SkippedRowSummary(NamedTuple):
     def described(self, *, with_file: bool) -> str:
         line = _("Row {row} is skipped. {reason}").format(row=self.row, reason=self.reason)
         return f"{self.file}: {line}" if with_file else line
+
+
+class RecordChange(NamedTuple):
+    """How an import changes a site or inspection that the office has."""
+
+    id: str
+    site: str
+    #: Of an inspection, as the office has it.
+    day: date | None
+    change: str
+    #: Why it is not made, if it is not.
+    reason: str = ""
+
+
+class ClosedSite(NamedTuple):
+    """A site that was last recorded as out of business."""
+
+    id: str
+    name: str
+    address: str
+    day: date | None
 
 
 @dataclass(frozen=True)
@@ -64,6 +90,17 @@ class ImportSummary:
     public: bool | None = None
     #: By name, for people whom the file gave none. Kept nowhere else.
     passwords: dict[str, str] = field(default_factory=dict, repr=False)
+    changes: list[RecordChange] = field(default_factory=list)
+    #: Changes that are not made, because someone has built on the record.
+    kept: list[RecordChange] = field(default_factory=list)
+    closed: list[ClosedSite] = field(default_factory=list)
+    #: The id by which it is undone. Empty if it changed no site or inspection.
+    run: str = ""
+
+    @property
+    def changes_something(self) -> bool:
+        keys = ("created", "updated", "removed", "sites_created", "retired")
+        return any(map(self.counts.get, keys))
 
     @property
     def columns(self) -> dict[str, str]:
@@ -82,16 +119,34 @@ class ImportSummary:
         ]
 
 
+def changes_in_words(compared: Iterable[tuple[str, str, str]]) -> list[str]:
+    """For each label with an old and a new value that differ: "Risk: Low → High"."""
+    return [
+        f"{label}: {shortened(old) or _('none')} → {shortened(new) or _('none')}"
+        for label, old, new in compared
+        if old != new
+    ]
+
+
+def fields_in(accounts: Iterable[ColumnAccount]) -> dict[str, str]:
+    """The columns of each field, in the first table that has it, as a mapping names them."""
+    found: dict[str, str] = {}
+    used = (each for each in accounts if each.field)
+    for _file, together in groupby(used, lambda each: each.file):
+        table = list(together)
+        for name in {each.field for each in table} - found.keys():
+            found[name] = "+".join(each.column for each in table if each.field == name)
+    return found
+
+
 def skipped_in(file: str, rows: Iterable[SkippedTableRow]) -> list[SkippedRowSummary]:
     return [SkippedRowSummary(file, *row) for row in sorted(rows)]
 
 
-def columns_in(paths: Iterable[Path]) -> list[str]:
+def columns_in(paths: Iterable[Path], mapping: ImportMapping) -> list[str]:
     """To choose among when an import was refused. Unreadable files have none."""
     try:
-        tables = [
-            table for path in paths for table in read_tables(path, heading_test(ImportMapping()))
-        ]
+        tables = [table for path in paths for table in read_tables(path, heading_test(mapping))]
     except Refused:
         return []
     return [name for table in tables for name in table.columns]

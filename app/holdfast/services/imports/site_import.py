@@ -6,19 +6,25 @@ from pathlib import Path
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, authority_lacking
-from holdfast.domain.sites import Site
+from holdfast.domain.sites import SITE_FIELDS, Site
+from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.protocol.messages import SitesPage
 from holdfast.services.directory import OfficeDirectory, read_directory
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.imports.bulk import Report, importing, in_parts, reading, send_parts, silent
+from holdfast.services.imports.history_plan import fetch_held
 from holdfast.services.imports.import_summary import (
     SAMPLE_ROWS,
     ImportSummary,
+    RecordChange,
     TableSummary,
+    changes_in_words,
     skipped_in,
 )
+from holdfast.services.imports.retiring import closed_sites, retire_sites
+from holdfast.services.imports.undoing import new_run, with_run
 from holdfast.services.laptop import Laptop
 from holdfast.services.office.people import teams_named
 from holdfast.services.online_actions import raise_first, send_acts
@@ -41,11 +47,19 @@ class ResolvedSites:
     def new_teams(self) -> list[str]:
         return [act.subtitle for act in self.teams]
 
-    def send(self, laptop: Laptop, syncer: Syncer, report: Report) -> None:
+    def send(
+        self,
+        laptop: Laptop,
+        syncer: Syncer,
+        report: Report,
+        run: payloads.ImportRunPayload | None = None,
+    ) -> None:
         raise_first(send_acts(laptop, syncer, self.teams))
         parts = (
             (
-                NewOperation(OperationKind.IMPORT_SITES, payloads.SiteImportPayload(sites=part)),
+                NewOperation(
+                    OperationKind.IMPORT_SITES, payloads.SiteImportPayload(sites=part, run=run)
+                ),
                 len(part),
             )
             for part in in_parts(self.sites)
@@ -60,27 +74,37 @@ def import_sites(
     mapping: ImportMapping | None = None,
     *,
     team: str = "",
+    retire: bool = False,
     dry_run: bool = False,
     report: Report = silent,
 ) -> ImportSummary:
-    """``team`` takes the new sites for which the file names none."""
+    """``team`` takes the new sites for which the file names none.
+
+    With ``retire``, those that were last recorded as out of business are retired.
+    """
     read = read_sites(path, mapping, reading(report))
+    run = new_run(laptop, [path])
     with importing(laptop, OperationKind.IMPORT_SITES) as syncer:
         directory, known = read_directory(laptop), office_sites(syncer, report)
         plan = match_sites(read, known.values(), {t.id: t.name for t in directory.teams.values()})
         changed = [(match, known[match.id]) for match in plan.changed]
         placed = place_sites(laptop, directory, plan.new, changed, team)
+        ids = plan.ids | {site.key: p.id for site, p in zip(plan.new, placed.sites, strict=False)}
+        held = fetch_held(syncer, (ids[site.key] for site in read.sites if site.out_of_business))
+        closed = closed_sites(read.sites, ids, known, held)
         if not dry_run:
-            placed.send(laptop, syncer, report)
+            placed.send(laptop, syncer, report, run)
+            retire_sites(laptop, syncer, closed if retire else [], run)
             report(0, 0, _("Bringing this laptop up to date…"))
     facts = (site.facts for site in read.sites[:SAMPLE_ROWS])
-    return ImportSummary(
+    summary = ImportSummary(
         counts={
             "rows": read.rows,
             "sites": len(read.sites),
             "created": len(plan.new),
             "updated": len(plan.changed),
             "unchanged": len(plan.unchanged),
+            "retired": len(closed) if retire else 0,
             "folded": read.folded,
         },
         tables=[TableSummary(path.name, read.rows, read.columns, read.available_columns)],
@@ -88,11 +112,25 @@ def import_sites(
         warnings=[*read.warnings, *plan.warnings],
         new_teams=placed.new_teams,
         accounts=read.accounts,
+        changes=[_change(match, site, directory) for match, site in changed],
+        closed=closed,
         sample=[
             (_("Name"), _("Address"), _("Reference"), _("Kind"), _("Risk")),
             *((each.name, each.address, each.reference, each.kind, each.risk) for each in facts),
         ],
     )
+    return summary if dry_run else with_run(summary, run)
+
+
+def _change(match: SiteMatch, site: Site, directory: OfficeDirectory) -> RecordChange:
+    now, team = match.facts, directory.teams[site.team].name
+    moved = match.site.team and normalized(match.site.team) != normalized(team)
+    compared = [
+        *((_(f.label), getattr(site, f.name), getattr(now, f.name)) for f in SITE_FIELDS),
+        *((title, site.extra.get(title, ""), text) for title, text in now.extra.items()),
+        (_("Team"), team, match.site.team if moved else team),
+    ]
+    return RecordChange(site.id, site.name, None, "; ".join(changes_in_words(compared)))
 
 
 def office_sites(syncer: Syncer, report: Report = silent) -> dict[str, Site]:

@@ -1,6 +1,7 @@
 """How a file is to be read: its columns, its result words, its dates and its team."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from typing import Final
 
 from PySide6.QtCore import Signal
@@ -9,6 +10,8 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.sites import SITE_FIELDS
 from holdfast.i18n import N_, _
+from holdfast.spreadsheets.columns import COLUMN_RUNS
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.result_words import ResultWord
 from holdfast.ui import formats
 from holdfast.ui.widgets import labels
@@ -35,6 +38,10 @@ _FIELD_NAMES: Final = {
     "severity": N_("Severity"),
     "comment": N_("Comment"),
     "corrected": N_("Corrected"),
+    "compliance": N_("In order or not"),
+    "slots": N_("A violation each"),
+    "items": N_("Items, marked if violated"),
+    "checks": N_("Items, marked if in order"),
     "roles": N_("Roles"),
     "teams": N_("Teams"),
     "password": N_("Password"),
@@ -45,52 +52,89 @@ _JOINABLE: Final = ("name", "address")
 _MOST_WORDS: Final = 40
 
 
+def field_name(field: str) -> str:
+    return _(_FIELD_NAMES[field])
+
+
 class ImportChoices(QWidget):
-    """``mapping`` and ``verdicts`` hold only what the person chose; the rest is found."""
+    """``mapping`` holds only what the person chose; the rest is found."""
 
     changed = Signal()
 
     def __init__(self, fields: Sequence[str], *, dates: bool, teams: bool) -> None:
         super().__init__()
-        self.mapping: dict[str, list[str]] = {}
-        self.verdicts: dict[str, str | None] = {}
+        #: By the control or question that made each. The later overrules the earlier.
+        self._chosen: dict[str, ImportMapping] = {}
         self._columns: list[str] = []
-        self._words: list[str] = []
+        self._words: list[ResultWord] = []
         orders = (None, _("As the file shows")), ("dmy", _("Day first")), ("mdy", _("Month first"))
         self.date_order = DropDown(_("Dates"), orders)
         self.team = DropDown(_("New sites go to"))
         marks = (None, _("Only a LIVES feed")), (True, _("Yes")), (False, _("No"))
         self.public = DropDown(_("Public"), marks)
         general, self._results, columns = _form(), _form(), _form()
+        self.date_order.activated.connect(self._order_dates)
+        self.team.activated.connect(self.changed)
+        self.public.activated.connect(self.changed)
         for picker, wanted in ((self.date_order, dates), (self.team, teams), (self.public, dates)):
             if wanted:
-                picker.activated.connect(self.changed)
                 _add(general, picker)
         self._pickers = {name: self._column_picker(columns, name) for name in fields}
+        self._column_form = columns
         self._results_heading = labels.strong(_("The verdict for each result"))
         heading = labels.strong(_("The column for each field"))
         whole = column(general, self._results_heading, self._results, heading, columns, on=self)
         whole.addStretch(1)
         whole.setContentsMargins(0, 0, 8, 0)
         self._results_heading.hide()
+        self.show_columns((), None)
+
+    @property
+    def mapping(self) -> ImportMapping:
+        return reduce(ImportMapping.merged, self._chosen.values(), ImportMapping())
+
+    def choose(self, what: str, choice: ImportMapping) -> None:
+        """Make a choice in place of any earlier one about the same thing."""
+        self._chosen.pop(what, None)
+        self._chosen[what] = choice
+        self.date_order.pick(self.mapping.date_order)
+        self.changed.emit()
+
+    def start_from(self, saved: ImportMapping) -> None:
+        self._chosen.clear()
+        self.choose("saved", saved)
+
+    def toggle_ignored(self, name: str) -> None:
+        was_ignored = name in self.mapping.ignored
+        for what, choice in self._chosen.items():
+            self._chosen[what] = choice.replace(
+                ignored=tuple(c for c in choice.ignored if c != name)
+            )
+        self.choose(f"ignore {name}", ImportMapping(ignored=() if was_ignored else (name,)))
+
+    def _order_dates(self) -> None:
+        self._chosen = {what: c.replace(date_order=None) for what, c in self._chosen.items()}
+        self.choose("dates", ImportMapping(date_order=self.date_order.value()))
 
     def show_columns(self, available: Iterable[str], found: Mapping[str, str] | None) -> None:
         """``found`` is None when the file was refused, which leaves the choices as they are."""
         if found is None:
             found = {name: picker.value() or "" for name, picker in self._pickers.items()}
-        self._columns = list(dict.fromkeys(available))
-        for name, picker in self._pickers.items():
-            used = "+".join(self.mapping[name]) if name in self.mapping else found.get(name, "")
+        self._columns, chosen = list(dict.fromkeys(available)), self.mapping.columns
+        for place, (name, picker) in enumerate(self._pickers.items()):
+            used = "+".join(chosen[name]) if name in chosen else found.get(name, "")
             offered = dict.fromkeys(filter(None, [*self._columns, used]))
             picker.offer([("", _("None")), *((each, each) for each in offered)])
             picker.pick(used)
+            # Only a question can say which run of columns is meant.
+            self._column_form.setRowVisible(place, bool(used) or name not in COLUMN_RUNS)
 
     def show_results(self, results: Sequence[ResultWord]) -> None:
         results = results[:_MOST_WORDS]
-        if (words := [each.word for each in results]) == self._words:
+        if list(results) == self._words:
             return
-        self._words = words
-        self._results_heading.setVisible(bool(words))
+        self._words = list(results)
+        self._results_heading.setVisible(bool(results))
         while self._results.rowCount():
             self._results.removeRow(0)
         for each in results:
@@ -99,8 +143,10 @@ class ImportChoices(QWidget):
 
     def _verdict_picker(self, result: ResultWord) -> DropDown:
         def chosen() -> None:
-            self.verdicts[result.word] = picker.value()
-            self.changed.emit()
+            # The picker that has the focus must not be made anew.
+            same = result._replace(verdict=picker.value())
+            self._words = [same if each.word == result.word else each for each in self._words]
+            self.choose(f"result {result.word}", ImportMapping(results={same.word: same.verdict}))
 
         verdicts = [(None, _("No verdict")), *((v, _(name)) for v, name in VERDICT_NAMES.items())]
         picker = DropDown(_("Verdict for {word}").format(word=result.word), verdicts)
@@ -109,7 +155,7 @@ class ImportChoices(QWidget):
         return picker
 
     def _column_picker(self, form: QFormLayout, name: str) -> DropDown:
-        label = _(_FIELD_NAMES[name])
+        label = field_name(name)
         picker = DropDown(label)
         picker.activated.connect(lambda: self._map(name, picker.value()))
         words = _("Add a column to {field}").format(field=label)
@@ -118,8 +164,7 @@ class ImportChoices(QWidget):
         return picker
 
     def _map(self, name: str, columns: str) -> None:
-        self.mapping[name] = [columns] if columns else []
-        self.changed.emit()
+        self.choose(f"field {name}", ImportMapping(columns={name: (columns,) if columns else ()}))
 
     def _join(self, name: str, title: str) -> None:
         def add() -> None:

@@ -1,6 +1,5 @@
 """An import, previewed until it reads right and then made."""
 
-import codecs
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,39 +8,42 @@ from typing import Final
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
+    QCheckBox,
     QFileDialog,
-    QHeaderView,
     QProgressBar,
-    QTableView,
-    QTabWidget,
     QWidget,
 )
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, authority_lacking
-from holdfast.files.atomic import write_file
-from holdfast.i18n import N_, _
+from holdfast.i18n import N_, _, ngettext
+from holdfast.protocol.imports import ImportRun
 from holdfast.services.directory import OfficeDirectory, read_directory
-from holdfast.services.imports import history_import, people_import, site_import
-from holdfast.services.imports.import_summary import ImportSummary, columns_in
+from holdfast.services.imports import (
+    history_import,
+    people_import,
+    saved_mappings,
+    site_import,
+    undoing,
+)
+from holdfast.services.imports.import_summary import ImportSummary, columns_in, fields_in
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.writers import ExportSheet, csv_bytes
+from holdfast.spreadsheets.questions import ColumnUse, QuestionsOpen
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.office.import_choices import ImportChoices
+from holdfast.ui.office.import_lists import ImportLists
+from holdfast.ui.office.import_runs import confirm_undoing
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
-from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.buttons import button, relabel
 from holdfast.ui.widgets.dialogs import Dialog
-from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_files, ask_where
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.progress_dialog import JobCancelled, ProgressReporter
-from holdfast.ui.widgets.table import Table, TableColumn
-
-Rows = Sequence[tuple[str, ...]]
+from holdfast.ui.widgets.toast import Toast
 
 
 @dataclass(frozen=True)
@@ -83,10 +85,10 @@ class ImportDialog(Dialog):
         self, context: ScreenContext, parent: QWidget, subject: ImportKind, paths: list[Path]
     ) -> None:
         super().__init__(parent, _(subject.title), 1240)
-        self.setMinimumHeight(min(640, self.room().height()))
+        self.setMinimumHeight(min(680, self.room().height()))
         self._context, self._subject, self._paths = context, subject, paths
         self._progress: ProgressReporter | None = None
-        self._lists: list[tuple[str, Rows]] = []
+        self._summary: ImportSummary | None = None
         self._choices = ImportChoices(
             subject.fields, dates=subject is HISTORY, teams=subject is not PEOPLE
         )
@@ -97,25 +99,40 @@ class ImportDialog(Dialog):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName(_("Reading the file"))
         self._figures = QWidget()
-        self._tabs = QTabWidget()
-        self._side = scrolling(self._choices)
-        self._side.setFixedWidth(min(410, self.minimumWidth() * 2 // 5))
-        self._findings = column(self._banner, self._bar, self._figures)
-        self._findings.addWidget(self._tabs, 1)
-        self._save = button(_("Save this list…"), self._save_list, kind="quiet")
+        self._lists = ImportLists(context.worker)
+        self._lists.questions.answered.connect(self._choices.choose)
+        self._lists.chosen.connect(self._follow_lists)
+        self._retire = QCheckBox()
+        self._retire.toggled.connect(lambda: self._offer_import())
+        self._findings = column(
+            self._banner, self._bar, self._figures, Stretched(self._lists), self._retire, gap=10
+        )
+        self._side = self._side_panel()
+        self._leave_out = button(_("Leave this column out"), self._toggle_column, kind="quiet")
+        self._save = button(_("Save this list…"), self._lists.save_shown, kind="quiet")
+        self._undo = button(_("Undo…"), self._ask_to_undo)
         self._close = button(_("Cancel"), self.reject)
         self._import = button(_("Import"), self._make, kind="primary")
-        files = labels.muted(", ".join(path.name for path in paths))
-        self.body.addLayout(row(self._side, self._findings, gap=20), 1)
-        buttons = row(files, self._save, self._close, self._import)
-        buttons.setStretch(0, 1)
-        layouts.add(self.body, buttons)
-        self._save.hide()
+        files = Stretched(labels.muted(", ".join(path.name for path in paths)))
+        buttons = row(files, self._leave_out, self._save, self._undo, self._close, self._import)
+        layouts.add(self.body, Stretched(row(self._side, self._findings, gap=20)), buttons)
+        for each in (self._leave_out, self._save, self._undo, self._retire):
+            each.hide()
         self._import.setEnabled(False)
         ticking = QTimer(self)
         ticking.timeout.connect(self._show_progress)
         ticking.start(100)
         context.worker.run(partial(read_directory, context.laptop), then=self._begin, owner=self)
+
+    def _side_panel(self) -> QWidget:
+        use = button(_("Use a saved mapping…"), self._load_mapping, kind="quiet")
+        self._keep = button(_("Save this mapping…"), self._save_mapping, kind="quiet")
+        self._keep.setEnabled(False)
+        side = layouts.panel(
+            Stretched(scrolling(self._choices)), row(use, self._keep, gap=0), gap=4
+        )
+        side.setFixedWidth(min(410, self.minimumWidth() * 2 // 5))
+        return side
 
     def done(self, result: int) -> None:
         self._stop_preview()
@@ -130,26 +147,26 @@ class ImportDialog(Dialog):
         self._preview()
 
     def _job(self, *, dry_run: bool) -> Callable[..., ImportSummary]:
-        choices, laptop = self._choices, self._context.laptop
-        order, team = choices.date_order.value(), choices.team.value() or ""
-        chosen = {"columns": choices.mapping, "results": choices.verdicts, "date_order": order}
-        mapping = ImportMapping.model_validate(chosen)
+        choices, laptop, mapping = self._choices, self._context.laptop, self._choices.mapping
+        if self._subject is PEOPLE:
+            people = partial(people_import.import_people, laptop, self._paths[0], mapping)
+            return partial(people, dry_run=dry_run)
+        job = partial(site_import.import_sites, laptop, self._paths[0], mapping)
         if self._subject is HISTORY:
             history = partial(history_import.import_history, laptop, self._paths, mapping)
-            return partial(history, public=choices.public.value(), team=team, dry_run=dry_run)
-        if self._subject is SITES:
-            sites = partial(site_import.import_sites, laptop, self._paths[0], mapping)
-            return partial(sites, team=team, dry_run=dry_run)
-        people = partial(people_import.import_people, laptop, self._paths[0], mapping)
-        return partial(people, dry_run=dry_run)
+            job = partial(history, public=choices.public.value())
+        retire = self._retire.isChecked() and not dry_run
+        return partial(job, team=choices.team.value() or "", retire=retire, dry_run=dry_run)
 
     def _choices_changed(self) -> None:
         self._stop_preview()
-        self._import.setEnabled(False)
+        self._keep.setEnabled(self._choices.mapping != ImportMapping())
         self._pause.start()
 
     def _stop_preview(self) -> None:
         self._pause.stop()
+        self._summary = None
+        self._offer_import()
         if self._progress:
             self._progress.cancel()
 
@@ -158,7 +175,8 @@ class ImportDialog(Dialog):
             try:
                 return job(report=report)
             except Refused as refused:
-                return refused, columns_in(paths)
+                asked = refused.columns if isinstance(refused, QuestionsOpen) else ()
+                return refused, [each.column for each in asked] or columns_in(paths, mapping)
 
         def arrived(found: ImportSummary | tuple[Refused, list[str]]) -> None:
             if progress.cancelled:
@@ -167,11 +185,10 @@ class ImportDialog(Dialog):
             if isinstance(found, ImportSummary):
                 self._show_preview(found, news)
             else:
-                self._choices.show_columns(found[1], None)
-                self._fail(found[0])
+                self._show_refusal(*found)
 
-        job, paths = self._job(dry_run=True), self._paths
-        self._import.setEnabled(False)
+        self._stop_preview()
+        job, paths, mapping = self._job(dry_run=True), self._paths, self._choices.mapping
         self._banner.say(_("Reading the file…"), StatusTone.INFO)
         self._bar.show()
         worker = self._context.worker
@@ -186,32 +203,107 @@ class ImportDialog(Dialog):
             self._bar.setValue(done)
 
     def _fail(self, refused: Refused) -> None:
-        words = _IN_THE_WINDOW.get(refused.code)
         self._bar.hide()
-        self._banner.say(_(words) if words else refused.message, StatusTone.DANGER)
+        self._banner.say(refused.message, StatusTone.DANGER)
+
+    def _show_refusal(self, refused: Refused, columns: list[str]) -> None:
+        """What an earlier preview showed no longer holds."""
+        self._show_figures([])
+        self._retire.hide()
+        if not isinstance(refused, QuestionsOpen):
+            self._choices.show_columns(columns, None)
+            self._lists.show_questions((), ())
+            words = _IN_THE_WINDOW.get(refused.code)
+            self._banner.say(_(words) if words else refused.message, StatusTone.DANGER)
+            return
+        self._choices.show_columns(columns, fields_in(refused.columns) or None)
+        self._lists.show_questions(refused.questions, refused.columns)
+        text = ngettext(
+            "Answer this question first, so that nothing is guessed.",
+            "Answer these questions first, so that nothing is guessed.",
+            len(refused.questions),
+        )
+        self._banner.say(text, StatusTone.WARNING)
 
     def _show_preview(self, summary: ImportSummary, news: str) -> None:
         available = (name for table in summary.tables for name in table.available_columns)
         self._choices.show_columns(available, summary.columns)
         self._choices.show_results(summary.results)
-        self._show(summary)
-        changes = any(summary.counts.get(key) for key in ("created", "updated", "sites_created"))
-        # Those that the office has already are given the chosen mark.
-        changes |= self._choices.public.value() is not None
-        marks = {True: _("The results will be public."), False: _("The results will be private.")}
+        self._show_figures(summary.figures())
+        self._lists.show_summary(summary, keep_tab=True)
+        closed = len(summary.closed)
+        offer = ngettext(
+            "Retire the site that was last recorded as out of business",
+            "Retire the {n} sites that were last recorded as out of business",
+            closed,
+        )
+        self._retire.setText(offer.format(n=formats.number(closed)))
+        self._retire.setVisible(bool(closed))
+        self._summary = summary
+        self._offer_import()
+        tone = StatusTone.WARNING if news or summary.kept else StatusTone.INFO
         if news:
-            self._banner.say(news, StatusTone.WARNING)
-        elif changes:
-            text = _("This is a preview. Nothing changes until you import.")
-            if summary.public is not None:
-                text += " " + marks[summary.public]
-            self._banner.say(text, StatusTone.INFO)
+            self._banner.say(news, tone)
+        elif summary.changes_something or self._choices.public.value() is not None:
+            self._banner.say(_preview_text(summary), tone)
+        elif summary.kept:
+            self._banner.say(_("What differs cannot be changed: others have built on it."), tone)
+        elif summary.counts.get("not_compared"):
+            self._banner.say(_("This file has nothing new. See the warnings."), StatusTone.WARNING)
+        elif not summary.sample[1:]:
+            self._banner.say(_("No row could be read. Check the columns."), StatusTone.WARNING)
         else:
-            self._banner.say(
-                _("The office already has everything in this file."), StatusTone.SUCCESS
+            text = _("The office already has everything in this file.")
+            self._banner.say(text, StatusTone.SUCCESS)
+
+    def _offer_import(self) -> None:
+        summary = self._summary
+        self._import.setEnabled(
+            summary is not None
+            and (
+                summary.changes_something
+                or bool(summary.closed and self._retire.isChecked())
+                # Those that the office has already are given the chosen mark.
+                or self._choices.public.value() is not None
+                # People added by a run that broke off may still lack their passwords.
+                or self._subject is PEOPLE
             )
-        # People added by a run that broke off may still lack their passwords.
-        self._import.setEnabled(changes or self._subject is PEOPLE)
+        )
+
+    def _follow_lists(self) -> None:
+        self._save.setVisible(self._lists.shown is not None)
+        chosen = self._lists.selected_column() if self._side.isVisible() else None
+        left_out = chosen is not None and chosen.column in self._choices.mapping.ignored
+        relabel(self._leave_out, _("Use this column") if left_out else _("Leave this column out"))
+        self._leave_out.setVisible(
+            chosen is not None and (left_out or chosen.use is ColumnUse.FACT)
+        )
+
+    def _toggle_column(self) -> None:
+        if chosen := self._lists.selected_column():
+            self._leave_out.hide()
+            self._choices.toggle_ignored(chosen.column)
+
+    def _load_mapping(self) -> None:
+        def use(mapping: ImportMapping) -> None:
+            self._lists.questions.forget_answers()
+            self._choices.start_from(mapping)
+
+        def read(paths: list[Path]) -> None:
+            job = partial(saved_mappings.load_mapping, paths[0])
+            self._context.worker.run(job, then=use, owner=self, failed=self._fail)
+
+        ask_files(self, _("Use a saved mapping"), _("Mappings") + " (*.json)", read)
+
+    def _save_mapping(self) -> None:
+        def saved(_result: None) -> None:
+            Toast(self, _("Saved. Use it with the next file of this kind."), "check")
+
+        def write(path: Path) -> None:
+            job = partial(saved_mappings.save_mapping, path, self._choices.mapping)
+            self._context.worker.run(job, then=saved, owner=self, failed=self._fail)
+
+        ask_where(self, _("{file} mapping").format(file=self._paths[0].stem[:50]), "json", write)
 
     def _make(self) -> None:
         def run(report: ProgressReporter) -> ImportSummary | None:
@@ -229,11 +321,18 @@ class ImportDialog(Dialog):
         if summary is None:
             self._preview(_("Stopped. What was sent stays; importing again adds only the rest."))
             return
-        self._show(summary)
-        self._side.hide()
-        self._import.hide()
-        self._close.setText(_("Close"))
-        self._close.setAccessibleName(_("Close"))
+        self._summary = summary
+        # The mapping can still be saved, but no longer changed.
+        for each in (self._side, self._import, self._retire):
+            each.hide()
+        if self._keep.isEnabled():
+            self._findings.addLayout(row(self._keep, None))
+            self._keep.show()
+        self._undo.setVisible(bool(summary.run))
+        self._show_figures(summary.figures())
+        self._lists.questions.forget_answers()
+        self._lists.show_summary(summary, keep_tab=False)
+        relabel(self._close, _("Close"))
         self._close.setFocus()
         if summary.passwords:
             text = _("Imported. Save or note the first passwords now: they are not shown again.")
@@ -241,57 +340,36 @@ class ImportDialog(Dialog):
         else:
             self._banner.say(_("Imported. Other laptops get it as they sync."), StatusTone.SUCCESS)
 
-    def _show(self, summary: ImportSummary) -> None:
+    def _ask_to_undo(self) -> None:
+        def undone() -> None:
+            self._context.go.toast(_("The import was undone."))
+            self.reject()
+
+        def ask(run: ImportRun) -> None:
+            confirm_undoing(self._context, self, run, undone)
+
+        laptop, number = self._context.laptop, self._summary.run if self._summary else ""
+        self._context.worker.run_long(
+            lambda _p: undoing.find_run(laptop, number), then=ask, owner=self, failed=self._fail
+        )
+
+    def _show_figures(self, named: Sequence[tuple[str, str]]) -> None:
         figures = QWidget()
         tiles = row(gap=22, on=figures)
-        for name, figure in summary.figures():
+        for name, figure in named:
             words = labels.heading(figure, wrap=False), labels.muted(name)
             tiles.addLayout(column(*words, None, gap=0))
         self._findings.replaceWidget(self._figures, figures)
+        self._figures.hide()
         self._figures.deleteLater()
         self._figures = figures
-        skipped = [(each.file, str(each.row), each.reason) for each in summary.skipped]
-        counted: list[tuple[str, Rows]] = [
-            (_("First passwords"), [(_("Name"), _("Password")), *summary.passwords.items()]),
-            (_("Skipped rows"), [(_("File"), _("Row"), _("Reason")), *skipped]),
-            (_("Warnings"), [(_("Warning"),), *((each,) for each in summary.warnings)]),
-        ]
-        self._lists = [
-            (f"{name} ({formats.number(len(rows) - 1)})", rows)
-            for name, rows in counted
-            if rows[1:]
-        ]
-        self._lists.insert(bool(summary.passwords), (_("Sample"), summary.sample))
-        while page := self._tabs.widget(0):
-            self._tabs.removeTab(0)
-            page.deleteLater()
-        for name, rows in self._lists:
-            self._tabs.addTab(self._table(name, rows), name)
-        self._save.show()
-
-    def _table(self, name: str, rows: Rows) -> QWidget:
-        columns = [
-            TableColumn[tuple[str, ...]](title, partial(_cell, place))
-            for place, title in enumerate(rows[0])
-        ]
-        empty = EmptyState("table-off", _("No row could be read"), _("Check the columns."))
-        table = Table(self._context.worker, name, columns, empty, key=id)
-        if rows is not self._lists[0][1] and isinstance(table.view, QTableView):
-            table.view.setWordWrap(True)
-            table.view.verticalHeader().setSectionResizeMode(
-                QHeaderView.ResizeMode.ResizeToContents
-            )
-        table.load(lambda offset, limit: rows[1 + offset : 1 + offset + limit])
-        return table
-
-    def _save_list(self) -> None:
-        def write(path: Path) -> None:
-            data = codecs.BOM_UTF8 + csv_bytes(ExportSheet(name, list(rows[0]), rows[1:]))
-            self._context.worker.run(partial(write_file, path, data), owner=self)
-
-        name, rows = self._lists[self._tabs.currentIndex()]
-        ask_where(self, name, "csv", write)
 
 
-def _cell(place: int, cells: tuple[str, ...]) -> str:
-    return cells[place]
+def _preview_text(summary: ImportSummary) -> str:
+    parts = [_("This is a preview. Nothing changes until you import.")]
+    if summary.public is not None and summary.counts["created"]:
+        marks = _("The results will be private."), _("The results will be public.")
+        parts.append(marks[summary.public])
+    if summary.kept:
+        parts.append(_("What others have built on stays as it is."))
+    return " ".join(parts)

@@ -15,6 +15,7 @@ from holdfast.services.office.site_admin import SiteQuery
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office import import_dialog
+from holdfast.ui.office.import_runs import ImportRunsDialog
 from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
@@ -59,6 +60,7 @@ class SitesTab(QWidget):
         top = row(
             self._search,
             self._retired,
+            button(_("Past imports…"), self._show_imports),
             button(_("Import history…"), partial(start, import_dialog.HISTORY)),
             button(_("Import sites…"), partial(start, import_dialog.SITES), kind="primary"),
         )
@@ -78,6 +80,11 @@ class SitesTab(QWidget):
             if not authority_lacking(OperationKind.UPDATE_SITE, directory.me, team.id)
         }
         self.table.view.viewport().update()
+
+    def _show_imports(self) -> None:
+        dialog = ImportRunsDialog(self._context, self)
+        dialog.finished.connect(lambda: self._fetch_others())
+        dialog.open()
 
     def _team_of(self, site: Site) -> str:
         return _("Merged") if site.merged_into else self._teams.get(site.team, "")

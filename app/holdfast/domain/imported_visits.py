@@ -1,0 +1,58 @@
+"""What people have built on an imported inspection, which no import may then change or remove."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import Final
+
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import Inspection, InspectionStep
+from holdfast.i18n import N_
+
+
+class LaterWork(StrEnum):
+    """What was done to an imported record after its import."""
+
+    RE_INSPECTION = "re-inspection"
+    AMENDMENT = "amendment"
+    EVIDENCE = "evidence"
+    REPORT = "report"
+    CORRECTION = "correction"
+    #: The rest are done to sites.
+    INSPECTION = "inspection"
+    LATER_IMPORT = "later-import"
+    SITE_CHANGE = "site-change"
+    MERGE = "merge"
+
+
+LATER_WORK_NAMES: Final = {
+    LaterWork.RE_INSPECTION: N_("A re-inspection follows it."),
+    LaterWork.AMENDMENT: N_("A supervisor has amended it."),
+    LaterWork.EVIDENCE: N_("Someone has added a comment or photo to it."),
+    LaterWork.REPORT: N_("Its report was given to the site."),
+    LaterWork.CORRECTION: N_("A later import corrected it. Undo that one first."),
+    LaterWork.INSPECTION: N_("It has an inspection that was made or assigned here."),
+    LaterWork.LATER_IMPORT: N_("Another import gave it inspections. Undo that one first."),
+    LaterWork.SITE_CHANGE: N_("Someone, or a later import, has changed it."),
+    LaterWork.MERGE: N_("It has been merged with another site."),
+}
+
+
+def import_steps(inspection: Inspection) -> list[InspectionStep]:
+    """The step that imported it, and one for each correction. None if it was made here."""
+    return [step for step in inspection.steps if step.kind == OperationKind.IMPORT_HISTORY]
+
+
+def is_as_imported(inspection: Inspection) -> bool:
+    """True while nobody in the office has amended it."""
+    return len(import_steps(inspection)) == len(inspection.steps)
+
+
+def work_built_on(inspection: Inspection, followed: Collection[str | None]) -> LaterWork | None:
+    """``followed`` is what its site's inspections follow. A notice needs an amendment or report."""
+    if inspection.id in followed:
+        return LaterWork.RE_INSPECTION
+    if inspection.conflicts or not is_as_imported(inspection):
+        return LaterWork.AMENDMENT
+    if inspection.evidence:
+        return LaterWork.EVIDENCE
+    return LaterWork.REPORT if inspection.reports else None

@@ -1,0 +1,120 @@
+"""Listing the office's imports, and undoing one."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Final
+
+from holdfast.domain.errors import Refused, unreadable_file
+from holdfast.domain.imported_visits import LATER_WORK_NAMES
+from holdfast.domain.inspection_numbers import read_number
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.values import clean_text
+from holdfast.domain.visits import inspection_number
+from holdfast.i18n import _, local_date
+from holdfast.protocol.imports import ImportRun, ImportRunList, UndoObstacle, UndoPlan
+from holdfast.protocol.operations import IMPORT_RECORDS, ImportRunPayload, ImportUndoPayload
+from holdfast.services.enqueue import NewOperation, require_allowed
+from holdfast.services.imports.bulk import Report, send_parts, silent
+from holdfast.services.imports.import_summary import ImportSummary
+from holdfast.services.laptop import Laptop
+from holdfast.services.online_actions import live_link
+
+_OBSTACLES_NAMED: Final = 10
+
+
+def new_run(laptop: Laptop, paths: Sequence[Path]) -> ImportRunPayload:
+    """What the office files an import's changes under. A pipe cannot be read again to hash it."""
+    names = clean_text(", ".join(path.name for path in paths))[:500]
+    run = ImportRunPayload(id=laptop.clock.new_id(), source=names)
+    if not all(path.is_file() for path in paths):
+        return run
+    return run.replace(file_hash=hashlib.sha256(b"".join(sorted(map(_digest, paths)))).hexdigest())
+
+
+def with_run(summary: ImportSummary, run: ImportRunPayload) -> ImportSummary:
+    """The summary of an import that was made, with its id if there is anything to undo."""
+    return replace(summary, run=inspection_number(run.id)) if summary.changes_something else summary
+
+
+def _digest(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    except OSError as error:
+        raise unreadable_file(path, error) from None
+
+
+def list_runs(laptop: Laptop) -> list[ImportRun]:
+    """The latest first."""
+    require_allowed(OperationKind.UNDO_IMPORT, laptop.account().me)
+    with laptop.office() as (link, credentials):
+        return list(link.ask(ImportRunList, "GET", "/import-runs", credentials).imports)
+
+
+def source_of(run: ImportRun) -> str:
+    return run.source or _("Import of {day}").format(day=local_date(run.at.astimezone().date()))
+
+
+def find_run(laptop: Laptop, wanted: str) -> ImportRun:
+    """By its id, or else the latest of a file with this name."""
+    runs = list_runs(laptop)
+    found = [each for each in runs if each.id == read_number(wanted)]
+    found += [each for each in runs if each.source and each.source == Path(wanted).name]
+    if not found:
+        message = _("“{name}” names no import. Give an id from “holdfast imports list”.")
+        raise Refused("not-found", message.format(name=wanted))
+    return found[0]
+
+
+def undo_import(
+    laptop: Laptop, run: ImportRun, *, dry_run: bool = False, report: Report = silent
+) -> None:
+    """Remove what it added and put back what it changed. If this breaks off, run it again."""
+    with live_link(laptop) as syncer:
+        session = syncer.session
+
+        def checked_plan() -> UndoPlan:
+            plan = session.link.ask(
+                UndoPlan, "GET", f"/import-runs/{run.id}", session.credentials()
+            )
+            if plan.obstacles:
+                raise _refusal(plan.obstacles)
+            return plan
+
+        plan = checked_plan()
+        if dry_run:
+            return
+        total, undoing = len(plan.inspections) + len(plan.sites), _("Undoing the import…")
+        try:
+            send_parts(laptop, syncer, _parts(plan), lambda done: report(done, total, undoing))
+        except Refused as refused:
+            if refused.code != "built-on":
+                raise
+            # Someone's work arrived meanwhile.
+            checked_plan()
+            raise
+
+
+def _parts(plan: UndoPlan) -> Iterator[tuple[NewOperation, int]]:
+    """Inspections first, since a site that has any cannot go."""
+    for field, ids in (("inspections", plan.inspections), ("sites", plan.sites)):
+        for start in range(0, len(ids), IMPORT_RECORDS):
+            part = ids[start : start + IMPORT_RECORDS]
+            payload = ImportUndoPayload.model_validate({"run": plan.run, field: part})
+            yield NewOperation(OperationKind.UNDO_IMPORT, payload), len(part)
+
+
+def _refusal(obstacles: Sequence[UndoObstacle]) -> Refused:
+    lines = [_("This import cannot be undone, because others have built on it.")]
+    for each in obstacles[:_OBSTACLES_NAMED]:
+        record = each.site
+        if each.inspection:
+            record = _("{site}, inspection {number} of {day}").format(
+                site=each.site, number=each.inspection, day=each.day and local_date(each.day)
+            )
+        lines.append(f"• {record}: {_(LATER_WORK_NAMES[each.work])}")
+    if more := len(obstacles[_OBSTACLES_NAMED:]):
+        lines.append(_("…and {count:,} more.").format(count=more))
+    return Refused("built-on", "\n".join(lines))

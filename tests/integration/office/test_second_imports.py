@@ -1,0 +1,212 @@
+"""A second import corrects the first, and an import can be undone until someone builds on it."""
+
+from datetime import datetime
+
+from holdfast.domain.content import Finding, InspectionContent
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.records import Role
+from holdfast.protocol.operations import HistoryImportPayload, PastInspectionPayload
+from holdfast.services.enqueue import NewOperation
+from holdfast.services.inspecting import evidence, reinspections
+from holdfast.services.online_actions import perform
+from tests.integration.office.conftest import HISTORY, SITES
+from tests.integration.public.readers import Website
+from tests.support.commands import Terminal
+
+
+def visits(person):
+    """By site and day."""
+    with person.laptop.read() as work:
+        names = {site.id: site.name for site in work.sites.all()}
+        found = [each for each in work.inspections.all() if each.content.time_in]
+    by_day = {(names[each.site], f"{each.content.time_in:%m-%d}"): each for each in found}
+    assert len(by_day) == len(found), "a visit is there twice"
+    return by_day
+
+
+def outcomes(person):
+    found = visits(person).items()
+    return {key: (each.content.verdict, len(each.content.findings)) for key, each in found}
+
+
+def counts(done, *names):
+    return tuple(done[name] for name in names or ("created", "updated", "unchanged"))
+
+
+def test_a_second_reading_corrects_the_first_and_each_can_be_undone(town, ada, saved, tmp_path):
+    file, ines = saved(HISTORY), town.inspector
+    readers = [
+        Website(town.server.url, ada("tokens", "add", scope, "--scope", scope)["token"])
+        for scope in ("public", "read")
+    ]
+    missed = ("--ignore", "Violations", "--result", "Fail=pass")
+    first = ada("history", "import", file, "--public", *missed)["import"]
+    wrong = outcomes(town.admin)
+    assert wrong["Café Zoë", "03-14"] == ("pass", 0)
+
+    preview = ada.text("history", "import", file, "--dry-run")
+    assert "Verdict: Pass → Violation; Findings: 0 → 2" in preview
+    assert outcomes(town.admin) == wrong
+    assert counts(ada("history", "import", file)) == (0, 2, 1)
+    assert counts(again := ada("history", "import", file)) == (0, 0, 3)
+    assert again["import"] is None
+    ines.sync()
+    assert outcomes(ines) == {
+        ("Café Zoë", "03-14"): ("violation", 2),
+        ("Café Zoë", "04-15"): ("pass", 0),
+        ("Mill Bakery", "05-16"): ("conditional", 1),
+    }
+    assert [len(each.findings()) for each in readers] == [3, 3]
+
+    # A poorer copy of the register erases nothing.
+    poorer = saved("\n".join(line.rpartition(",")[0] for line in HISTORY.splitlines()), "b.csv")
+    assert counts(ada("history", "import", poorer)) == (0, 0, 3)
+    ada("export", tmp_path / "feed.zip")
+    assert counts(ada("history", "import", tmp_path / "feed.zip"), "created") == (0,)
+    assert visits(town.admin)["Café Zoë", "03-14"].content.findings[0].text == "No soap"
+
+    assert "A later import corrected it" in ada.refused("imports", "undo", first)["message"]
+    *later, _first = ada("imports", "list")
+    for each in later:
+        ada("imports", "undo", each["id"])
+    assert outcomes(town.admin) == wrong
+    ada("imports", "undo", "file.csv")
+    ines.sync()
+    assert (visits(ines), ada("sites", "list"), ada("imports", "list")) == ({}, [], [])
+    assert [(each.names(), each.held["inspections"]) for each in readers] == [([], {})] * 2
+    assert counts(ada("history", "import", file)) == (3, 0, 0)
+
+
+def test_what_people_built_on_is_neither_changed_nor_undone(town, ada, saved):
+    file, ines = saved(HISTORY), town.inspector
+    ada("history", "import", file)
+    ines.sync()
+    reinspections.start_reinspection(ines.laptop, visits(ines)["Café Zoë", "03-14"].id)
+    evidence.add_evidence(ines.laptop, visits(ines)["Mill Bakery", "05-16"].id, "Seen")
+    ines.sync()
+    before = outcomes(ines)
+
+    done = ada("history", "import", file, "--ignore", "Violations")
+    assert counts(done, "updated", "kept") == (0, 2)
+    assert "re-inspection" in done["not_changed"][0]["reason"]
+    message = ada.refused("imports", "undo", "file.csv")["message"]
+    assert all(word in message for word in ("Café Zoë", "re-inspection", "Mill Bakery", "comment"))
+    assert outcomes(town.admin) == before
+
+
+def test_work_done_offline_brings_back_what_it_needs(town, ada, saved):
+    ada("history", "import", saved(HISTORY))
+    (ines := town.inspector).sync()
+    failed = visits(ines)["Café Zoë", "03-14"]
+    again = reinspections.start_reinspection(ines.laptop, failed.id)
+    ada("imports", "undo", "file.csv")
+    assert ada("sites", "list") == []
+
+    checked = tuple(each.replace(corrected=True) for each in ines.content(again).findings)
+    ines.submit(again, findings=checked)
+    ines.sync()
+    assert (town.record(again).phase, town.record(again).follows) == ("submitted", failed.id)
+    assert town.record(failed.id).content == ines.cached(failed.id).content == failed.content
+    town.admin.sync()
+    assert [site["name"] for site in ada("sites", "list")] == ["Café Zoë"]
+
+
+def test_history_as_an_earlier_release_read_it_is_corrected_and_not_doubled(town, ada, saved):
+    """It took two clinics for one and "0" for a finding, kept UTC, and named no file or run."""
+
+    def past(key, moment, **content):
+        content = InspectionContent(time_in=datetime.fromisoformat(moment), **content)
+        return PastInspectionPayload(id=key, site=clinic, content=content)
+
+    ada("settings", "set", "--time-zone", "America/Chicago")
+    clinic = town.add_site("Clinic", "1 Main St", extra={"State": "IL"})
+    earlier = (
+        past("a", "2024-03-15T02:30Z", verdict="violation", findings=[Finding(id="f", title="0")]),
+        past("b", "2024-04-20T15:00Z", verdict="pass"),
+    )
+    history = HistoryImportPayload(inspections=earlier)
+    perform(town.admin.laptop, NewOperation(OperationKind.IMPORT_HISTORY, history))
+    register = """Name,Address,State,Inspection date,Result,Violations
+Clinic,1 Main St,IL,2024-03-15T02:30:00Z,Pass,0
+Clinic,1 Main St,OH,2024-04-20T15:00:00Z,Pass,0
+"""
+    assert counts(ada("history", "import", saved(register))) == (0, 2, 0)
+    assert outcomes(town.admin) == {("Clinic", day): ("pass", 0) for day in ("03-14", "04-20")}
+    assert town.record("a").site == clinic != town.record("b").site
+
+    for _import in range(2):
+        ada("imports", "undo", ada("imports", "list")[0]["id"])
+    assert (visits(town.admin), [site["id"] for site in ada("sites", "list")]) == ({}, [clinic])
+
+
+def test_the_same_file_read_by_another_date_replaces_its_visits_but_a_later_one_adds(
+    town, ada, saved
+):
+    register = "Name,Address,Entered,Seen,Result\nRose,1 Mill Lane,2024-06-{0},2024-03-{0},Pass\n"
+    file = saved(register.format(20))
+    ada("history", "import", file, "--map", "date=Entered", "--ignore", "Seen")
+    options = ("--map", "date=Seen", "--ignore", "Entered")
+    assert counts(ada("history", "import", file, *options), "created", "removed") == (1, 1)
+    assert counts(ada("history", "import", saved(register.format(21)), *options)) == (1, 0, 0)
+    assert set(visits(town.admin)) == {("Rose", "03-20"), ("Rose", "03-21")}
+    ada("imports", "undo", ada("imports", "list")[1]["id"])
+    assert set(visits(town.admin)) == {("Rose", "06-20"), ("Rose", "03-21")}
+
+
+def test_an_admin_corrects_only_what_they_may_read_or_imported_themselves(town, ada, saved):
+    al = Terminal(town.hire("Al", Role.ADMIN).home.path, "Al")
+    ada("history", "import", saved(HISTORY))
+    other = saved("Name,Address,Date,Result\nRose,1 Mill Lane,2024-03-14,Fail\n", "b.csv")
+    al("history", "import", other)
+    assert al("history", "import", other, "--result", "Fail=pass")["updated"] == 1
+    done = al("history", "import", saved(HISTORY), "--result", "Fail=pass")
+    assert counts(done, "created", "updated", "not_compared") == (0, 0, 3)
+    assert done["changes"] == []
+
+
+def test_undoing_sites_puts_back_what_was_there(town, ada, saved):
+    def listed():
+        return [
+            ada("sites", "show", site["id"]) | {"inspections": []} for site in ada("sites", "list")
+        ]
+
+    ada("sites", "import", saved(SITES, "a.csv"), "--map", "team=")
+    before = listed()
+    later = saved(
+        SITES.replace("Quay Road,Low", "Quay Road,High") + "010,Kiosk,3 Dock,Low,", "b.csv"
+    )
+    done = ada("sites", "import", later, "--map", "team=")
+    assert [each["change"] for each in done["changes"]] == ["Risk: Low → High"]
+    ada("imports", "undo", "b.csv")
+    assert listed() == before
+
+    ada("sites", "set", "007", "--contact", "zoe@example.org")
+    ada("inspections", "assign", "--site", "008", "--to", "Ada", "--checklist", "general")
+    _lead, *named = ada.refused("imports", "undo", "a.csv")["message"].splitlines()
+    assert sorted(named) == [
+        "• Café Zoë: Someone, or a later import, has changed it.",
+        "• Harbour Grill: It has an inspection that was made or assigned here.",
+    ]
+    assert len(listed()) == 2
+
+
+def test_a_saved_mapping_reads_the_next_file_and_closed_sites_are_offered(ada, saved, tmp_path):
+    register = "Name,Address,Date,Result\nRose,1 Mill Lane,0{}/04/2024,Meh\n"
+    mapping, file = tmp_path / "mapping.json", saved(register.format(3))
+    choices = ("--date-order", "dmy", "--result", "Meh=conditional")
+    ada.refused("history", "import", file, *choices, "--save-mapping", file)
+    ada("history", "import", file, *choices, "--save-mapping", mapping)
+    closed = """Quay,2 Quay Road,01/05/2024,Out of Business
+Mill,9 Mill Lane,01/05/2024,Out of Business
+Mill,9 Mill Lane,01/06/2024,Pass
+"""
+    file = saved(register.format(5) + closed)
+    assert "not a mapping" in ada.refused("history", "import", file, "--mapping", file)["message"]
+    done = ada("history", "import", file, "--mapping", mapping)
+    assert [each["name"] for each in done["out_of_business"]] == ["Quay"]
+    assert len(ada("sites", "list")) == 3
+
+    assert ada("history", "import", file, "--mapping", mapping, "--retire")["retired"] == 1
+    assert [site["name"] for site in ada("sites", "list")] == ["Mill", "Rose"]
+    ada("imports", "undo", "file.csv")
+    assert len(ada("sites", "list")) == 3
