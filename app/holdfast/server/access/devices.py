@@ -27,8 +27,8 @@ from holdfast.server.access.accounts import (
     confirm_password,
     current_person,
 )
+from holdfast.server.access.laptop_logs import store_log
 from holdfast.server.office import Office
-from holdfast.server.records.export_audit import store_log
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import write_rows
 from holdfast.server.storage.encryption import follow_recovery_key

@@ -17,8 +17,8 @@ from holdfast.protocol.disabled_users import (
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, find_person, require_admin
 from holdfast.server.access.devices import list_devices
+from holdfast.server.access.laptop_logs import store_log
 from holdfast.server.office import Office
-from holdfast.server.records.export_audit import store_log
 from holdfast.server.storage.history import record_event
 from holdfast.server.storage.tables import devices, events, inspections
 

@@ -23,8 +23,8 @@ from holdfast.server.access.devices import (
     require_it,
     shows_wipe,
 )
+from holdfast.server.access.laptop_logs import store_log
 from holdfast.server.office import Office
-from holdfast.server.records.export_audit import store_log
 from holdfast.server.storage.database import write_rows
 from holdfast.server.storage.history import lock_history, record_event
 from holdfast.server.storage.tables import devices, wipe_pieces, wipes
