@@ -59,12 +59,10 @@ def move(
     lines = [f"  {each.label}: {each.answer}. {each.reason}" for each in left]
     done = _("Moved to version {version}, as {id}.")
     ending = done if yes else _("Add --yes to move it to version {version}.")
+    lost = "\n".join([_("Answers that do not carry:"), *lines]) if left else ""
     return CommandResult(
         {"id": now, "moved": yes, "version": version, "left_behind": list(map(asdict, left))},
-        paragraphs(
-            "\n".join([_("Answers that do not carry:"), *lines]) if left else "",
-            ending.format(version=version, id=now),
-        ),
+        paragraphs(lost, ending.format(version=version, id=now)),
     )
 
 
@@ -264,10 +262,8 @@ def _saved(inspection: str, checklist: Checklist, content: InspectionContent) ->
     lines = [f"  {each.message}" for each in missing[:5]]
     if more := len(missing[5:]):
         lines.append("  " + _("And {count} more.").format(count=more))
+    to_do = "\n".join([_("Before it can be submitted:"), *lines]) if missing else ""
+    problems = [{"field": p.field, "message": p.message} for p in missing]
     return CommandResult(
-        {"id": inspection, "missing": [{"field": p.field, "message": p.message} for p in missing]},
-        paragraphs(
-            _("Saved on this device."),
-            "\n".join([_("Before it can be submitted:"), *lines]) if missing else "",
-        ),
+        {"id": inspection, "missing": problems}, paragraphs(_("Saved on this device."), to_do)
     )

@@ -34,14 +34,12 @@ class PersonCache(RecordStore[Person]):
 
 class DirectoryCache(VaultStore):
     def put_checklists(self, checklists: Sequence[PublishedChecklist]) -> None:
-        self._write_many(
-            ChangeTopic.OFFICE,
-            "INSERT OR REPLACE INTO checklists VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                (c.id, c.form_id, c.version, c.title, c.order, c.retired, c.definition)
-                for c in checklists
-            ],
-        )
+        versions = [
+            (c.id, c.form_id, c.version, c.title, c.order, c.retired, c.definition)
+            for c in checklists
+        ]
+        insert = "INSERT OR REPLACE INTO checklists VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._write_many(ChangeTopic.OFFICE, insert, versions)
 
     def people(self) -> dict[str, Person]:
         people = map(Person.model_validate_json, self._column("SELECT record FROM people"))

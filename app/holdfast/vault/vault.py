@@ -24,10 +24,9 @@ from holdfast.vault.notices import NoticeCache
 from holdfast.vault.open_lock import OpenLock
 from holdfast.vault.other_versions import OtherVersionStore
 from holdfast.vault.outbox import Outbox
-from holdfast.vault.queues import QueueQueries
+from holdfast.vault.queues import DeskStatistics, QueueQueries
 from holdfast.vault.schema import metadata
 from holdfast.vault.sites import SiteCache
-from holdfast.vault.statistics import DeskStatistics
 from holdfast.vault.store import ChangeTopic
 from holdfast.vault.unsent_work import UnsentWork
 from holdfast.vault.upgrade import prepare

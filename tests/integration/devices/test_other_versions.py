@@ -83,14 +83,16 @@ def test_amendments_and_typed_text_that_differ_are_both_kept(town):
         form = form_session.open_writing(person.laptop, visit, amending=True)
         content = form.sheet.content.replace(notes=f"Amended {words}")
         form_session.keep_writing(person.laptop, form, content, {}, f"Reason {words}")
-        unsaved_text.keep_left_typing(person.laptop, [("Return", "Reason", f"Typed {words}")])
+        unsaved_text.keep_unsaved_text(person.laptop, [("Return", "Reason", f"Typed {words}")])
 
     assert len(carry(town, spare, sam).clashes) == 2
 
     for words in ("here", "there"):
         form = form_session.open_writing(sam.laptop, visit, amending=True)
         assert (form.sheet.content.notes, form.reason) == (f"Amended {words}", f"Reason {words}")
-        assert unsaved_text.read_left_typing(sam.laptop) == [("Return", "Reason", f"Typed {words}")]
+        assert unsaved_text.read_unsaved_text(sam.laptop) == [
+            ("Return", "Reason", f"Typed {words}")
+        ]
         for each in other_versions.list_versions(sam.laptop):
             other_versions.use_version(sam.laptop, each.id)
 

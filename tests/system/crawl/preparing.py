@@ -163,7 +163,7 @@ class _LastYear(Clock):
 
 def typing_left(world):
     typed = [("Add a comment", "Comment", "The owner rang")]
-    unsaved_text.keep_left_typing(world.laptop(INSPECTOR), typed)
+    unsaved_text.keep_unsaved_text(world.laptop(INSPECTOR), typed)
 
 
 def work_left(world):

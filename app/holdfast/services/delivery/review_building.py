@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Final
 
 from holdfast.checklists.draft_upgrade import move_with_notes
 from holdfast.checklists.merging import merge_inspection
-from holdfast.checklists.validation import describe
+from holdfast.checklists.model import Checklist
+from holdfast.checklists.validation import answer_problems, describe
+from holdfast.domain import limits
 from holdfast.domain.content import InspectionContent, SignerRole, VisitInspector
 from holdfast.domain.drafts import BaseSnapshot
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.merge import STAMPED, merge_content
 from holdfast.domain.merge_fields import Describe
-from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import Conflict, Inspection, InspectionStep, Role
-from holdfast.domain.visits import site_as_seen, visitor_of
+from holdfast.domain.operations import OperationKind, phase_after
+from holdfast.domain.records import Conflict, Inspection, InspectionPhase, InspectionStep, Role
+from holdfast.domain.visits import as_shown, identity_of, site_as_seen, visitor_of
 from holdfast.i18n import _
 from holdfast.protocol.refusals import refusal
 from holdfast.services.delivery.actions import newest_version
 from holdfast.services.delivery.review import MergeReview, ReviewSource
 from holdfast.services.delivery.review_choices import stored_choices
-from holdfast.services.delivery.review_rules import signing_problems, with_site_as_seen
 from holdfast.services.directory import OfficeDirectory, directory_of
+from holdfast.services.inspecting.submitting import missing_for_submission
 from holdfast.services.inspection_state import InspectionState, confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import (
@@ -32,6 +35,9 @@ from holdfast.services.unsent import (
     unsent_item,
 )
 from holdfast.vault.vault import UnitOfWork
+
+#: What an operation holds beside its content: ids, times and a typed signature.
+_ENVELOPE_BYTES: Final = 2_000
 
 
 def build_review(
@@ -54,12 +60,8 @@ def build_review(
         conflict = _still_open(record, before.settles)
     else:
         theirs = _anothers_conflict(standing, directory, conflict_id)
-        whose, author, sends, mine = (
-            ReviewSource.ANOTHERS,
-            theirs.author,
-            OperationKind.SETTLE,
-            theirs.content,
-        )
+        whose, sends = ReviewSource.ANOTHERS, OperationKind.SETTLE
+        author, mine = theirs.author, theirs.content
         conflict, held = theirs.id, theirs
     assert record and standing.site
     if whose is ReviewSource.ANOTHERS:
@@ -154,3 +156,36 @@ def _newest_shared_step(work: UnitOfWork, record: Inspection, before: BaseSnapsh
     ours = lost.steps[: len(lost.steps) - len(lost.steps_after(before.step))] if lost else ()
     shared = next((s.id for s in reversed(ours) if record.has_step(s.id)), record.steps[0].id)
     return before.replace(step=shared, content=record.content_at(shared))
+
+
+def with_site_as_seen(
+    mine: InspectionContent, before: BaseSnapshot, now: BaseSnapshot, standing: InspectionState
+) -> InspectionContent:
+    """A visit that is not stamped yet keeps the site that its form showed, not the new one."""
+    assert standing.site and standing.record
+    is_own_visit = mine.time_in and not (mine.site or before.content.time_out)
+    if not is_own_visit or before.site_revision == now.site_revision:
+        return mine
+    former = standing.record.former_site
+    if former and (former.name, former.address) == (before.site_name, before.site_address):
+        return mine if mine.time_out else mine.replace(site=former)
+    site = as_shown(standing.site, before.site_name, before.site_address)
+    return mine.replace(site=identity_of(site))
+
+
+def signing_problems(
+    checklist: Checklist, sends: OperationKind, phase: InspectionPhase, content: InspectionContent
+) -> list[ValidationProblem]:
+    """What the office would refuse this result for."""
+    if phase_after(sends, phase, content) is InspectionPhase.SUBMITTED:
+        problems = missing_for_submission(checklist, content)
+    else:
+        problems = answer_problems(checklist, content, complete=False)
+    excess = len(content.to_json().encode()) + _ENVELOPE_BYTES - limits.OPERATION_BYTES
+    if excess > 0:
+        message = _(
+            "Together the two versions are {excess:,} bytes over the limit of 2 MB for one change. "
+            "Shorten the longest texts, or take one version of them."
+        )
+        problems.append(ValidationProblem("", message.format(excess=excess)))
+    return problems

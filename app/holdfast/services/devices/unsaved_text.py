@@ -16,17 +16,17 @@ _JOTTING: Final = ("window", "left-typing")
 _LIST = TypeAdapter(list[Typed])
 
 
-def read_left_typing(laptop: Laptop) -> list[Typed]:
+def read_unsaved_text(laptop: Laptop) -> list[Typed]:
     with laptop.read() as work:
         return _stored(work)
 
 
-def keep_left_typing(laptop: Laptop, typed: Sequence[Typed]) -> None:
+def keep_unsaved_text(laptop: Laptop, typed: Sequence[Typed]) -> None:
     with laptop.write() as work:
         _store(work, list(dict.fromkeys([*_stored(work), *_cleaned(typed)])))
 
 
-def forget_left_typing(laptop: Laptop, typed: Sequence[Typed]) -> None:
+def forget_unsaved_text(laptop: Laptop, typed: Sequence[Typed]) -> None:
     with laptop.write() as work:
         gone = _cleaned(typed)
         _store(work, [each for each in _stored(work) if each not in gone])

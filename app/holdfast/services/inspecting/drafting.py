@@ -97,12 +97,8 @@ def open_inspection(
     opening = OpenPayload.from_input(
         checklist=checklist.id, purpose=purpose, follows=follows, due=due, instead_of=instead_of
     )
-    enqueue(
-        laptop,
-        work,
-        NewOperation(OperationKind.OPEN, opening, basis, depends=depends),
-        new_id=basis.step,
-    )
+    act = NewOperation(OperationKind.OPEN, opening, basis, depends=depends)
+    enqueue(laptop, work, act, new_id=basis.step)
     return basis
 
 

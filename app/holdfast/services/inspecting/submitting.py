@@ -128,12 +128,8 @@ def recall_submission(laptop: Laptop, inspection_id: str) -> str:
     with laptop.write() as work:
         standing = standing_of(work, inspection_id)
         require_allowed(OperationKind.RECALL, work.facts.account().me, standing.basis)
-        act = NewOperation(
-            OperationKind.RECALL,
-            EmptyPayload(),
-            standing.basis,
-            depends=standing.parents_of_a_step(),
-        )
+        parents = standing.parents_of_a_step()
+        act = NewOperation(OperationKind.RECALL, EmptyPayload(), standing.basis, depends=parents)
         entry = enqueue(laptop, work, act)
         if draft := standing.draft:
             on_top = draft.basis.replace(step=entry.id, phase=InspectionPhase.OPEN)

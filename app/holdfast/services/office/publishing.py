@@ -118,7 +118,7 @@ def publish_checklist(
     answers: RuleAnswers | None = None,
     workbook: OriginalWorkbook | None = None,
 ) -> PublishResult:
-    """With ``public`` None, it stays as its earlier versions were marked. A new one is private."""
+    """Publish a version. With ``public`` None it keeps its form's mark; a new form is private."""
     with live_link(laptop) as syncer:
         _catch_up(laptop, syncer)
         plan = plan_publication(laptop, checklist, answers)
@@ -203,7 +203,7 @@ def _publish(
 def retire_checklist(
     laptop: Laptop, form_id: str, version: str | None = None
 ) -> list[ChecklistSummary]:
-    """Every version, or only one, so that the one before it is used again."""
+    """Retire every version, or only one, so that the one before it is used again."""
     refresh(laptop)
     directory = read_directory(laptop)
     form_id = find_checklist(directory, form_id).form_id

@@ -26,14 +26,14 @@ class UnsavedText:
             context.worker.flush()
 
     def keep(self, laptop: Laptop) -> None:
-        unsaved_text.keep_left_typing(laptop, self._typed)
+        unsaved_text.keep_unsaved_text(laptop, self._typed)
 
     def take_back(self) -> None:
         """Its author is back, and has it in its fields."""
         laptop = self._context.laptop
         unsaved_on(laptop).pop(self.key, None)
         if self._typed:
-            job = partial(unsaved_text.forget_left_typing, laptop, self._typed)
+            job = partial(unsaved_text.forget_unsaved_text, laptop, self._typed)
             # At worst it is offered once more.
             self._context.worker.run(job, failed=lambda _why: None)
 
@@ -42,14 +42,14 @@ class UnsavedText:
         keep_trying(self._context, self.key)
 
 
-def offer_left_typing(context: ScreenContext, parent: QWidget) -> None:
-    job = partial(unsaved_text.read_left_typing, context.laptop)
+def offer_unsaved_text(context: ScreenContext, parent: QWidget) -> None:
+    job = partial(unsaved_text.read_unsaved_text, context.laptop)
     context.worker.run(job, then=partial(_offer, context, parent), owner=parent)
 
 
 def _offer(context: ScreenContext, parent: QWidget, typed: list[Typed]) -> None:
     def discard() -> None:
-        job = partial(unsaved_text.forget_left_typing, context.laptop, typed)
+        job = partial(unsaved_text.forget_unsaved_text, context.laptop, typed)
         context.worker.run_form(dialog, job)
 
     if not typed:

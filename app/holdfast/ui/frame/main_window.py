@@ -28,9 +28,8 @@ if TYPE_CHECKING:
 
     from holdfast.services.laptop import Account, Laptop
     from holdfast.ui.frame.entry_layout import EntryLayout
-    from holdfast.ui.frame.locked_workspace import LockedWorkspace
     from holdfast.ui.frame.pages import ScreenRef
-    from holdfast.ui.frame.workspace import Workspace
+    from holdfast.ui.frame.workspace import LockedWorkspace, Workspace
 
 
 class MainWindow(BaseWindow):
@@ -199,7 +198,7 @@ class MainWindow(BaseWindow):
         return self.session is not None and self.session.status.working
 
     def _begin(self, laptop: "Laptop", page: str | None, account: "Account") -> None:
-        from holdfast.ui.device.unsaved_text import offer_left_typing
+        from holdfast.ui.device.unsaved_text import offer_unsaved_text
         from holdfast.ui.frame.pages import PAGES
         from holdfast.ui.frame.session import WindowSession
 
@@ -210,7 +209,7 @@ class MainWindow(BaseWindow):
         self.session.status_changed.connect(self._look_for_orders)
         self._show_workspace([each.place for each in PAGES if each.key == page])
         assert self.workspace
-        offer_left_typing(self.workspace.context, self.workspace)
+        offer_unsaved_text(self.workspace.context, self.workspace)
         self.session.changed.connect(self.hosting.on_change)
         self.hosting.open_for_session()
 
@@ -235,7 +234,7 @@ class MainWindow(BaseWindow):
     def _leave_workspace(self) -> None:
         workspace, self.workspace = self.workspace, None
         if workspace:
-            from holdfast.ui.frame.locked_workspace import LockedWorkspace
+            from holdfast.ui.frame.workspace import LockedWorkspace
 
             self._locked = LockedWorkspace(self, workspace)
             self.setWindowTitle("Holdfast")

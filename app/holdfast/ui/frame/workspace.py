@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMainWindow, QWidget
+from shiboken6 import isValid
 
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.i18n import _
@@ -22,8 +23,8 @@ from holdfast.ui.frame.prompts import ask_to_export, ask_to_sign_in
 from holdfast.ui.frame.session import WindowSession
 from holdfast.ui.frame.status_line import StatusLine
 from holdfast.ui.widgets.layouts import Stretched, column, row
+from holdfast.ui.widgets.page import PageStack
 from holdfast.ui.widgets.sidebar import Sidebar
-from holdfast.ui.widgets.stack import PageStack
 from holdfast.ui.widgets.toast import Toast
 from holdfast.ui.widgets.unconfirmed_text import unconfirmed_text
 from holdfast.ui.worker import BackgroundWorker
@@ -230,3 +231,44 @@ class Workspace(QWidget):
             # A hidden entry's shortcut is off, as its parent is hidden.
             entry = self.sidebar.entries[page.key]
             QShortcut(QKeySequence(f"Ctrl+{number}"), entry).activated.connect(entry.click)
+
+
+class LockedWorkspace:
+    def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._focus = workspace.focusWidget()
+        while popup := QApplication.activePopupWidget():
+            if not popup.close():
+                break
+        workspace.flush_screen()
+        workspace.worker.hold()
+        for toast in window.findChildren(Toast):
+            toast.close()
+        for chooser in window.findChildren(QFileDialog):
+            chooser.reject()
+        self._dialogs = [each for each in window.findChildren(QDialog) if each.isVisible()]
+        self._typing = UnsavedText(workspace.context, unconfirmed_text(window))
+        for dialog in reversed(self._dialogs):
+            dialog.hide()
+        window.takeCentralWidget()
+        workspace.setParent(window)
+
+    def bring_back(self, window: QMainWindow) -> Workspace:
+        window.setCentralWidget(self._workspace)
+        self._workspace.show()
+        if self._focus and isValid(self._focus):
+            self._focus.setFocus()
+        for dialog in filter(isValid, self._dialogs):
+            dialog.show()
+            # Showing selects the field's text, and the next key would replace it.
+            if isinstance(typed := dialog.focusWidget(), QLineEdit):
+                typed.end(False)
+        self._typing.take_back()
+        self._workspace.worker.resume()
+        return self._workspace
+
+    def discard(self) -> None:
+        self._workspace.worker.close()
+        for dialog in filter(isValid, self._dialogs):
+            dialog.deleteLater()
+        self._workspace.deleteLater()

@@ -36,9 +36,8 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.layouts import Stretched, column, widgets_in
-from holdfast.ui.widgets.page import Page
+from holdfast.ui.widgets.page import Page, PageStack
 from holdfast.ui.widgets.pill import StatusPill
-from holdfast.ui.widgets.stack import PageStack
 
 _ON_FINISH: Final = ("signature", "signatures", "follow_up")
 #: A command runs in another process, which cannot tell this one that it has written.

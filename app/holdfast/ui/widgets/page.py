@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
 
 from holdfast.i18n import _
 from holdfast.ui.theme import MARGIN
@@ -89,3 +89,20 @@ class LazyTab(QWidget):
             made = self._make()
             column(made, on=self)
             made.show()
+
+
+class PageStack(QStackedWidget):
+    """Give it a stretch: it takes the room that is left.
+
+    Qt's own would measure the text of every page, shown or not, whenever any of them changed.
+    """
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        page = self.currentWidget()
+        return page.minimumSizeHint() if page else QSize()
