@@ -8,14 +8,14 @@ import re
 import shutil
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, suppress_refusal
 from holdfast.files.atomic import flush_folder
 from holdfast.i18n import _
 from holdfast.protocol.office_key import OfficeKeyMessage, read_encryption
@@ -57,10 +57,10 @@ class HostedOfficeStatus:
 
 
 class HostedOffice:
-    def __init__(self, home: LaptopFolder, key: bytes | None = None) -> None:
+    def __init__(self, home: LaptopFolder) -> None:
         self.home, self.folder = home, office_keys.office_folder(home)
         #: None while it is locked, and for an office that is not encrypted.
-        self.key = key
+        self.key: bytes | None = None
         self.daily_backups = DailyBackups(home)
         self._address = home.path / "office-address"
         self._shared = home.path / "office-shared-address"
@@ -81,7 +81,7 @@ class HostedOffice:
         return both_exist and folder.stat().st_dev == self.folder.stat().st_dev
 
     def address(self) -> str:
-        """Empty until the office has been served once."""
+        """The office's address, or empty until it has been served once."""
         return self._address.read_text(encoding="utf-8") if self._address.exists() else ""
 
     def standing(self) -> HostedOfficeStatus:
@@ -101,7 +101,7 @@ class HostedOffice:
         return HostedOfficeStatus(HostedOfficeState.KEYLESS)
 
     def can_be_started(self) -> bool:
-        """There is none, or only one that nothing opens, as after a kill while it was made."""
+        """Whether there is no office, or only one that nothing opens, as after a kill."""
         return self.standing().state in (HostedOfficeState.ABSENT, HostedOfficeState.KEYLESS)
 
     def create(self, name: str, admin: str, password: str) -> None:
@@ -120,7 +120,7 @@ class HostedOffice:
             self.key = key
 
     def restore(self, file: Path, recovery_keys: Sequence[Path]) -> bool:
-        """Returns whether that leaves an admin. If so it is served, and otherwise stays locked."""
+        """Restore a backup. True if that leaves an admin; otherwise it stays locked."""
         from holdfast.vault.keys import new_key
 
         words = (file.absolute(), *(f"--recovery-key={each}" for each in recovery_keys))
@@ -154,19 +154,6 @@ class HostedOffice:
                 self._open(OfficeKeyMessage(key))
         return bool(done["has_an_admin"])
 
-    def command(
-        self,
-        name: str,
-        *arguments: object,
-        failed: Refused | None = None,
-        environment: Mapping[str, str] | None = None,
-    ) -> Any:
-        """Run ``holdfast server NAME`` on this office, with its key. Returns the JSON."""
-        words = (name, self.folder, *arguments)
-        return server_command(
-            OfficeKeyMessage(self.key), *words, failed=failed, environment=environment
-        )
-
     def start(self) -> str:
         """Returns the office's address once it answers, if only to say that it is locked.
 
@@ -196,12 +183,12 @@ class HostedOffice:
             self.share_key_with(person)
 
     def share_key_with(self, person: "UnlockedVaultInfo") -> None:
-        """While the office is open, so that their unlocking opens it from now on."""
+        """Give this person's vault the key, so that their unlocking opens the office."""
         if (key := self.key) and self.may_hold_key(person) and person.kept_key() != key:
             person.keep_if_office_agrees(key)
 
     def open_with_recovery_key(self, file: Path, admin: str = "", password: str = "") -> None:
-        """``admin``, if named, gets the password and that role."""
+        """Open the office. ``admin``, if named, gets the password and that role."""
         from holdfast.services.devices.unlock_methods import RecoveryKey
 
         key = office_keys.key_by_recovery_key(self.folder, RecoveryKey.read(file).text)
@@ -217,7 +204,7 @@ class HostedOffice:
             self._open(OfficeKeyMessage(key, by_recovery_key=not admin))
 
     def lock_if_due(self) -> None:
-        """Once every vault that opened it is wiped, or a command has stopped serving it."""
+        """Lock once every vault that opened it is wiped, or a command has stopped serving it."""
         with self._starting:
             if self._served_by_command and not self.key:
                 self.start()
@@ -265,7 +252,10 @@ class HostedOffice:
     def back_up(self, file: Path) -> int:
         """Returns how many of the office's files were missing or damaged, and are left out."""
         failed = Refused("no-backup", _("The backup could not be made. Try again."))
-        return len(self.command("backup", file, failed=failed)["lacking"])
+        done = server_command(
+            OfficeKeyMessage(self.key), "backup", self.folder, file, failed=failed
+        )
+        return len(done["lacking"])
 
     def owes_recovery_key(self, person: "UnlockedVaultInfo") -> bool:
         readable = self.key is not None or not self._is_encrypted()
@@ -286,7 +276,7 @@ class HostedOffice:
         return not self.can_be_started() and (self.folder / "office.toml").exists()
 
     def _key_among(self, recovery_keys: Sequence[Path]) -> bytes | None:
-        """Never the key that the window holds: anyone at the lock screen may ask to restore."""
+        """The office's key by a recovery key only: anyone at the lock screen may restore."""
         from holdfast.services.devices.unlock_methods import RecoveryKey
 
         if self._is_encrypted() and not recovery_keys:
@@ -382,12 +372,9 @@ class HostedOffice:
     def _share(self, name: str, key: bytes | None) -> str:
         port = _port_of(self._shared_address())
         options = ("--own-certificate", "--host", _host_for(name))
-        try:
+        # It may be in use by a server that was started by command.
+        with suppress_refusal("port-in-use"):
             port = self._for_others.start(OfficeKeyMessage(key), port, _USUAL_SHARED_PORT, *options)
-        except Refused as refusal:
-            # By a server that was started by command.
-            if refusal.code != "port-in-use":
-                raise
         return f"{name}:{port}"
 
 
@@ -410,5 +397,5 @@ def _port_of(address: str) -> int | None:
 
 
 def _host_for(name: str) -> str:
-    """A computer's own name often resolves to loopback, so it is not what to listen on."""
+    """The address to listen on. A computer's own name often resolves to loopback."""
     return "127.0.0.1" if name in ("127.0.0.1", "localhost") else "0.0.0.0"

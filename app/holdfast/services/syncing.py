@@ -158,11 +158,11 @@ class BackgroundSync:
         self._thread.start()
 
     def sync_now(self) -> None:
-        """For the button, a network change, waking and focus."""
+        """Wake the sender: for the button, a network change, waking and focus."""
         self._wake.set()
 
     def stop(self) -> None:
-        """Returns within a second and a half, whatever the link is doing."""
+        """Stop sending, within a second and a half whatever the link is doing."""
         self._stopping = True
         self._wake.set()
         self._laptop.disconnect()

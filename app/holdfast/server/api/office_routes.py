@@ -31,8 +31,6 @@ from holdfast.server.records import (
 from holdfast.server.records.export_audit import audit_read
 from holdfast.server.records.feed import PAGE_RECORDS
 
-OFFICE_BODY_MODELS: Final = (NewToken, IdList, HeldVisitsQuery)
-
 Reader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PUBLIC))]
 FileReader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.FILES))]
 After = Annotated[str, Query(pattern=program_feed.CURSOR, description="The last page's cursor.")]

@@ -22,7 +22,7 @@ from holdfast.server.batch.state import BatchState
 
 
 def is_amended(notice: Notice, inspection: Inspection) -> bool:
-    """A copy shows what was given on site, which no later revision changes."""
+    """Whether the inspection has changed since. That cannot outdate a copy given on site."""
     if notice.preparation.document is NoticeDocument.COPY:
         return False
     approved = inspection.phase in (InspectionPhase.APPROVED, InspectionPhase.CLOSED)
@@ -30,7 +30,7 @@ def is_amended(notice: Notice, inspection: Inspection) -> bool:
 
 
 def has_nothing_to_correct(batch: BatchState, inspection_id: str) -> bool:
-    """The batch must hold the inspection's re-inspections."""
+    """Whether no work is left to do. The batch must hold the inspection's re-inspections."""
     inspection = batch.inspections[inspection_id]
     history = FindingHistory(
         each for each in batch.inspections.values() if each.site == inspection.site
@@ -39,7 +39,7 @@ def has_nothing_to_correct(batch: BatchState, inspection_id: str) -> bool:
 
 
 def recipient(site: Site, channel: NoticeChannel, to: str) -> str:
-    """Except by e-mail, no address or just the site's street stands for its whole address."""
+    """The address to send to. Except by e-mail, none or just the street means the site's."""
     own = channel is not NoticeChannel.EMAIL and normalized(to) in ("", normalized(site.address))
     return full_address(identity_of(site)) if own else to
 
@@ -50,11 +50,10 @@ def outdated(batch: BatchState, notice: Notice) -> str | None:
     quote, site = prepared.quote, batch.sites[notice.site]
     if is_amended(notice, batch.inspections[prepared.inspection]):
         return "amended"
-    if prepared.document is NoticeDocument.NOTICE and has_nothing_to_correct(
-        batch, prepared.inspection
-    ):
+    is_notice = prepared.document is NoticeDocument.NOTICE
+    if is_notice and has_nothing_to_correct(batch, prepared.inspection):
         return "nothing-to-correct"
-    if prepared.document is NoticeDocument.NOTICE and site.revision != prepared.site_revision:
+    if is_notice and site.revision != prepared.site_revision:
         return "site-changed"
     if batch.now >= quote.expires_at:
         return "quote-lapsed"
@@ -69,7 +68,7 @@ def outdated(batch: BatchState, notice: Notice) -> str | None:
 
 
 def standing_approvals(batch: BatchState, notice: Notice) -> list[NoticeApproval]:
-    """Those of this very fingerprint, by people who could still give them."""
+    """The approvals of this very fingerprint, by people who could still give them."""
     fingerprint = notice.fingerprint
     given = batch.mailing.approvals[notice.id]
     return [a for a in given if a.fingerprint == fingerprint and _stands(batch, notice, a)]
@@ -85,7 +84,7 @@ def _stands(batch: BatchState, notice: Notice, approval: NoticeApproval) -> bool
 
 
 def approve(batch: BatchState, notice: Notice, person: Person, approval_id: str) -> Notice:
-    """In their own right if they are a supervisor, and otherwise under a mandate."""
+    """Record an approval: a supervisor's in their own right, and any other under a mandate."""
     own_right = Role.SUPERVISOR in person.roles
     mandate = None if own_right else _use_mandate(batch, notice, person.id)
     return _record_approval(batch, notice, person.id, approval_id, mandate)
@@ -134,7 +133,7 @@ def committed(batch: BatchState) -> int:
 
 
 def require_room(batch: BatchState, notice: Notice) -> None:
-    """It repeats nothing that its approver was not shown, and the budget can bear it."""
+    """Deny a notice that repeats one its approver was not shown, or that passes the budget."""
     prepared = notice.preparation
     if unseen := set(already_sent(batch, prepared)) - set(prepared.repeats):
         raise OperationDenied("notice-repeats", about=min(unseen))
@@ -148,9 +147,5 @@ def already_sent(batch: BatchState, prepared: PreparedNotice) -> tuple[str, ...]
         return (each.inspection, each.revision, each.document, each.channel, to)
 
     site = batch.sites[batch.inspections[prepared.inspection].site]
-    others = batch.notices.values()
-    return tuple(
-        sorted(
-            n.id for n in others if n.state in COMMITTED and what(n.preparation) == what(prepared)
-        )
-    )
+    committed_ones = (each for each in batch.notices.values() if each.state in COMMITTED)
+    return tuple(sorted(n.id for n in committed_ones if what(n.preparation) == what(prepared)))

@@ -26,7 +26,7 @@ _PROOFS_OF_SENDING: Final = (
 
 
 def receive(office: Office, body: bytes, headers: Mapping[str, str]) -> None:
-    """Committed before it is applied, and applied again if it comes again."""
+    """Store a gateway's callback, then apply it. One that comes again is applied again."""
     if office.config.gateway is None:
         raise refusal("bad-signature")
     try:
@@ -47,7 +47,7 @@ def receive(office: Office, body: bytes, headers: Mapping[str, str]) -> None:
 
 
 def with_callbacks(connection: Connection, office: Office, notice: Notice, now: datetime) -> Notice:
-    """Reads all that is saved about its attempt, so that order and repeats change nothing."""
+    """The notice after all stored callbacks, so that order and repeats change nothing."""
     if notice.preparation.channel is not NoticeChannel.GATEWAY:
         return notice
     table = tables.callbacks.c

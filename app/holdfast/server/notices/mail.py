@@ -48,7 +48,7 @@ def submit(office: Office, mail: MailConfig, notice: Notice, pdf: bytes) -> Prov
                 server.quit()
     except smtplib.SMTPAuthenticationError as error:
         if mail.oauth:
-            forget_token(mail.oauth)
+            _tokens.pop(mail.oauth, None)
         return _before_data("login-refused", error.smtp_code, error.smtp_error)
     except smtplib.SMTPDataError as error:
         # The refusal of the command itself, before any of the message.
@@ -83,9 +83,8 @@ def _address(server: smtplib.SMTP, sender: str, to: str, size: int) -> ProviderR
     """Give the envelope. Returns the refusal, if there is one."""
     code, words = server.mail(sender, [f"SIZE={size}"] if server.has_extn("size") else [])
     if code != 250:
-        return _before_data(
-            {530: "login-refused", 552: "too-large"}.get(code, "refused"), code, words
-        )
+        cause = {530: "login-refused", 552: "too-large"}.get(code, "refused")
+        return _before_data(cause, code, words)
     code, words = server.rcpt(to)
     return None if code in (250, 251) else _before_data("address-refused", code, words)
 
@@ -95,13 +94,11 @@ def _domain(mail: MailConfig) -> str:
 
 
 def _connect(office: Office, mail: MailConfig) -> smtplib.SMTP:
-    seconds = office.config.notices.answer_seconds
+    where, seconds = (mail.host, mail.port, _domain(mail)), office.config.notices.answer_seconds
     if mail.tls_first:
         context = trust(office.folder, mail.authority)
-        return smtplib.SMTP_SSL(
-            mail.host, mail.port, _domain(mail), timeout=seconds, context=context
-        )
-    return smtplib.SMTP(mail.host, mail.port, _domain(mail), timeout=seconds)
+        return smtplib.SMTP_SSL(*where, timeout=seconds, context=context)
+    return smtplib.SMTP(*where, timeout=seconds)
 
 
 def _compose(office: Office, notice: Notice, pdf: bytes, reference: str) -> bytes:
@@ -119,12 +116,12 @@ def _compose(office: Office, notice: Notice, pdf: bytes, reference: str) -> byte
 
 
 def _literal(text: str) -> str:
-    """The library decodes what looks like an encoded word, which could hold a line break."""
+    """Text for a header. The library decodes an encoded word, which could hold a line break."""
     return one_line(text).replace("=?", "= ?")
 
 
 def _before_data(cause: str, code: int, words: bytes | str) -> ProviderResult:
-    """None of the message has left, so a refusal that is temporary is safe to try again."""
+    """The result of a refusal before any of the message left. A temporary one is deferred."""
     said = _said(code, words)
     return deferred("busy", said) if 400 <= code < 500 else failed(cause, said)
 
@@ -169,7 +166,3 @@ def access_token(folder: Path, oauth: MailOAuthConfig) -> str | ProviderResult:
         return deferred("no-token")
     _tokens[oauth] = grant.access_token, time.monotonic() + grant.expires_in - _MARGIN_SECONDS
     return grant.access_token
-
-
-def forget_token(oauth: MailOAuthConfig) -> None:
-    _tokens.pop(oauth, None)

@@ -12,7 +12,7 @@ from holdfast.domain.values import clean_text
 
 @dataclass(frozen=True)
 class ProviderResult:
-    """``FAILED`` only where it is certain that nothing left; ``UNKNOWN`` wherever it is not."""
+    """How an attempt ended: ``FAILED`` only if nothing left for certain, else ``UNKNOWN``."""
 
     fact: NoticeEventKind
     cause: str = ""

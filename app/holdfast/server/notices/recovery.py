@@ -9,6 +9,7 @@ from platformdirs import user_state_path
 from sqlalchemy import select
 
 from holdfast.domain.notices import UNSENT, Notice, NoticeDocument, NoticeEventKind, NoticeState
+from holdfast.server.batch.state import BatchState
 from holdfast.server.notices import approval, store
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
@@ -18,35 +19,32 @@ LONGEST_QUEUED: Final = timedelta(minutes=10)
 
 
 def after_restore(office: Office) -> int:
-    """Call on a restored office before it is served. Returns how many notices are now in doubt."""
+    """Doubt a restored office's unfinished notices, before it is served. Returns how many."""
     unfinished = (NoticeState.PREPARED, NoticeState.QUEUED, NoticeState.SUBMITTING)
     with store.changing(office) as (connection, batch):
         doubted = 0
         for notice in store.read_notices(connection, tables.notices.c.state, unfinished):
-            needs_a_person = (
-                notice.allows(NoticeEventKind.RESTORED) and not notice.awaits_its_report
-            )
-            if needs_a_person:
+            if notice.allows(NoticeEventKind.RESTORED) and not notice.awaits_its_report:
                 batch.notices.put(notice.after(NoticeEventKind.RESTORED, batch.now))
             else:
-                batch.notices.put(
-                    notice.after(NoticeEventKind.UNKNOWN, batch.now, cause="restored")
-                )
+                _doubt(batch, notice, "restored")
                 doubted += 1
     return doubted
 
 
 def on_start(office: Office) -> None:
-    """What has waited long may be from a backup that was put back on another machine."""
+    """Doubt the notices that have waited long: they may be from a backup put back elsewhere."""
     table = tables.notices.c
     with store.changing(office) as (connection, batch):
         old = table.since < int((batch.now - LONGEST_QUEUED).timestamp())
         query = select(table.record).where(table.state == NoticeState.QUEUED.value, old)
         for notice in map(Notice.model_validate_json, connection.scalars(query)):
-            batch.notices.put(
-                notice.after(NoticeEventKind.UNKNOWN, batch.now, cause="old-at-start")
-            )
+            _doubt(batch, notice, "old-at-start")
     _end_groundless(office)
+
+
+def _doubt(batch: BatchState, notice: Notice, cause: str) -> None:
+    batch.notices.put(notice.after(NoticeEventKind.UNKNOWN, batch.now, cause=cause))
 
 
 def _end_groundless(office: Office) -> None:

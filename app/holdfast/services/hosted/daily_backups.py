@@ -89,7 +89,7 @@ class DailyBackups:
             self._keep(BackupSchedule(str(folder), series, on_the_offices_disk=same_disk))
 
     def start_new_series(self) -> None:
-        """For an office that is new or restored. The backups made until now stay for good."""
+        """Begin again for an office that is new or restored. Earlier backups stay for good."""
         if (was := self.schedule()).folder:
             same_disk = was.on_the_offices_disk
             self._keep(
@@ -142,7 +142,7 @@ def _require_folder(folder: Path) -> None:
 
 
 def _delete_old(schedule: BackupSchedule, newest: Path, now: datetime) -> None:
-    """One backup stays for each of the latest days that have one."""
+    """Delete all but one backup for each of the latest days that have one."""
     with suppress(OSError):
         series = sorted(newest.parent.glob(f"office-*-{schedule.series}.{SUFFIX}"))
         earlier = [each for each in series if not each.name.startswith(f"office-{now.date()}")]

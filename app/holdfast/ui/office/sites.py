@@ -100,12 +100,8 @@ class SitesTab(QWidget):
             message = _("Other teams' sites could not be fetched. {cause}")
             self._trouble.say(message.format(cause=refused.message))
 
-        self._context.worker.run_long(
-            lambda _progress: site_admin.sites_of_other_teams(self._context.laptop),
-            then=arrived,
-            owner=self,
-            failed=failed,
-        )
+        job = partial(site_admin.sites_of_other_teams, self._context.laptop)
+        self._context.worker.run_to_end(job, then=arrived, owner=self, failed=failed)
 
     def _load(self) -> None:
         query = SiteQuery(self._search.text().strip(), self._retired.isChecked(), self._others)
