@@ -5,7 +5,7 @@ import stat
 from pathlib import Path
 
 from holdfast.domain import limits
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, unreadable_file
 from holdfast.i18n import _
 
 
@@ -30,6 +30,14 @@ def read_file(path: Path, limit: int) -> bytes:
     else:
         message = _("{file} is larger than the limit of {limit}. Choose a smaller file.")
     raise Refused("too-large", message.format(file=path.name, limit=_in_words(most)))
+
+
+def read_or_refuse(path: Path, limit: int) -> bytes:
+    """As ``read_file``, but a file that cannot be read is refused too."""
+    try:
+        return read_file(path, limit)
+    except OSError as error:
+        raise unreadable_file(path, error) from None
 
 
 def _in_words(size: int) -> str:

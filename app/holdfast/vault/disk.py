@@ -36,20 +36,6 @@ def disk_errors() -> Iterator[None]:
         raise storage_fault(error.strerror or type(error).__name__) from error
 
 
-def is_disk_full(refused: Refused) -> bool:
-    return refused.code == "disk-full"
-
-
-@contextmanager
-def unless_disk_is_full() -> Iterator[None]:
-    """For a write that can be done without."""
-    try:
-        yield
-    except Refused as refused:
-        if not is_disk_full(refused):
-            raise
-
-
 def _is_shared(folder: Path) -> bool:
     """IT shares a folder among system accounts by giving it a group that its contents inherit."""
     shared = stat.S_ISGID | stat.S_IWGRP

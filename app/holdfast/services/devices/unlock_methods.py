@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from holdfast.domain.errors import unreadable_file
-from holdfast.files.limited_read import read_file
+from holdfast.files.limited_read import read_or_refuse
 from holdfast.services.joining.accounts import open_with_key
 from holdfast.services.laptop import Laptop
 from holdfast.vault.home import VaultFolder
@@ -34,10 +33,7 @@ class RecoveryKey:
 
     @classmethod
     def read(cls, path: Path) -> "RecoveryKey":
-        try:
-            data = read_file(path, _LONGEST_KEY_FILE)
-        except OSError as error:
-            raise unreadable_file(path, error) from None
+        data = read_or_refuse(path, _LONGEST_KEY_FILE)
         # PowerShell and Notepad may have saved it so.
         is_wide = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
         return cls(data.decode("utf-16" if is_wide else "utf-8", errors="replace"))

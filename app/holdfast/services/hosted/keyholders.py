@@ -29,7 +29,7 @@ class UnlockedVaultInfo:
         return cls(laptop.vault.folder, laptop.vault.key, laptop.account())
 
     def has_the_role(self) -> bool:
-        """As this vault last heard."""
+        """Whether its owner is an admin or IT, as this vault last heard."""
         return not office_keys.ENTITLED.isdisjoint(self.account.me.roles)
 
     def kept_key(self) -> bytes | None:

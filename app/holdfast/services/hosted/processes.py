@@ -35,7 +35,7 @@ def _environment() -> dict[str, str]:
 
 
 def open_demo() -> "subprocess.Popen[bytes]":
-    """In a process of its own, so that it shares nothing with real work."""
+    """Start the demo in a process of its own, so that it shares nothing with real work."""
     return subprocess.Popen(_holdfast("demo"), stdin=subprocess.DEVNULL, creationflags=_NO_CONSOLE)
 
 
@@ -59,7 +59,7 @@ def server_command(
 
 
 class ServerProcess:
-    """It ends by itself when this process does, however that happens."""
+    """A ``holdfast server run`` that ends when this process does, however that happens."""
 
     def __init__(self, folder: Path, log: Path) -> None:
         self._folder, self._log = folder, log

@@ -40,7 +40,7 @@ def plan_move(laptop: Laptop, inspection_id: str) -> ChecklistUpgrade:
 
 
 def move_draft(laptop: Laptop, inspection_id: str, agreed: ChecklistUpgrade) -> str:
-    """Returns the id of the inspection that the draft now belongs to."""
+    """Move a draft as was agreed. Returns the id of the inspection that it now belongs to."""
     with laptop.write() as work:
         sheet = sheet_of(laptop, work, inspection_id)
         version, moved = _moved(laptop, work, sheet)
@@ -80,11 +80,8 @@ def _moved(
 def _on_offer(work: UnitOfWork, standing: InspectionState) -> ChecklistSummary | None:
     directory, basis, record = directory_of(work), standing.basis, standing.record
     version = directory.current_version(basis.checklist)
-    if (
-        version is None
-        or version.id == basis.checklist
-        or basis.inspection in replaced_inspections(work)
-    ):
+    is_newer = version and version.id != basis.checklist
+    if not is_newer or basis.inspection in replaced_inspections(work):
         return None
     mine = basis.assignee == directory.me.id and basis.phase is InspectionPhase.OPEN
     bare = record is None or record.is_blank_for(directory.me.id)

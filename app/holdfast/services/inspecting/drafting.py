@@ -110,7 +110,7 @@ def new_basis(
     assignee: str,
     due: date | None,
 ) -> BaseSnapshot:
-    """For an inspection that does not exist yet. Its step is the id for the opening to take."""
+    """The base of an inspection that does not exist yet. Its step is the opening's id."""
     return BaseSnapshot.from_input(
         inspection=laptop.clock.new_id(),
         step=laptop.clock.new_id(),
@@ -127,7 +127,7 @@ def new_basis(
 
 
 def open_sheet(laptop: Laptop, inspection_id: str) -> DraftView:
-    """Looking makes no draft; the first change does."""
+    """An inspection as the form shows it. Looking makes no draft; the first change does."""
     with laptop.read() as work:
         return sheet_of(laptop, work, inspection_id)
 

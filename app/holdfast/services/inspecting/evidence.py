@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from holdfast.domain import limits
 from holdfast.domain.content import Photo
-from holdfast.domain.errors import Refused, ValidationProblem, unreadable_file
+from holdfast.domain.errors import Refused, ValidationProblem, suppress_refusal
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import OutboxEntry
 from holdfast.domain.records import Evidence, InspectionPhase
 from holdfast.domain.values import StrictModel, clean_text
 from holdfast.files.atomic import write_file
-from holdfast.files.limited_read import read_file
+from holdfast.files.limited_read import read_or_refuse
 from holdfast.i18n import _
 from holdfast.protocol.operations import AcknowledgePayload, NewEvidence, WithdrawalPayload
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
@@ -23,7 +23,6 @@ from holdfast.services.inspecting.drafting import change_draft
 from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.sync.own_operations import read_operation
-from holdfast.vault.disk import unless_disk_is_full
 from holdfast.vault.vault import UnitOfWork
 
 if TYPE_CHECKING:
@@ -45,10 +44,7 @@ def store_photo(laptop: Laptop, data: bytes, caption: str = "") -> Photo:
 
 
 def store_photo_file(laptop: Laptop, path: Path) -> Photo:
-    try:
-        data = read_file(path, limits.FILE_BYTES)
-    except OSError as error:
-        raise unreadable_file(path, error) from None
+    data = read_or_refuse(path, limits.FILE_BYTES)
     try:
         return store_photo(laptop, data)
     except Refused as refused:
@@ -57,10 +53,7 @@ def store_photo_file(laptop: Laptop, path: Path) -> Photo:
 
 def store_attachment(laptop: Laptop, path: Path) -> Photo:
     """A sound, video or other file, kept as it is."""
-    try:
-        data = read_file(path, limits.FILE_BYTES)
-    except OSError as error:
-        raise unreadable_file(path, error) from None
+    data = read_or_refuse(path, limits.FILE_BYTES)
     with laptop.write() as work:
         sha256 = work.files.put(data, laptop.clock.now())
     media_type = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
@@ -233,7 +226,7 @@ def fetch_file(laptop: Laptop, sha256: str, route: str = "") -> bytes:
     if hashlib.sha256(data).hexdigest() != sha256:
         raise Refused("hash-mismatch", _("The file was damaged on its way. Try again."))
     # It can be looked at without being kept.
-    with unless_disk_is_full(), laptop.write() as work:
+    with suppress_refusal("disk-full"), laptop.write() as work:
         work.files.put(data, laptop.clock.now(), delivered=True)
     return data
 

@@ -147,17 +147,13 @@ def keep_writing(
 
 
 def look_again(laptop: Laptop, writing: FormSession) -> FormSession | None:
-    """The same object if nothing else has changed the draft; None if it was discarded."""
+    """The session as the vault has it: the same object if unchanged, None if discarded."""
     with laptop.read() as work:
         sheet = writing.sheet
         began, latest = sheet.content.time_in, _latest(laptop, work, writing)
         # Defaults and deadlines count from the day of the visit, not from the day of looking.
-        if (
-            latest is writing
-            and sheet.planned
-            and began
-            and began.date() != sheet.stamp.now().date()
-        ):
+        is_another_day = began and began.date() != sheet.stamp.now().date()
+        if latest is writing and sheet.planned and is_another_day:
             return _read(laptop, work, sheet.basis.inspection, amending=False)
         return latest
 
@@ -278,7 +274,7 @@ def combined(
 
 
 def _side_for(field: FieldMerge) -> MergeSide:
-    """Words are never dropped. Of two single values, the form's is the later."""
+    """The side to take. Words are never dropped; of two values, the form's is the later."""
     typed, stored = field.mine, field.theirs
     if field.info.kind is FieldKind.PROSE and isinstance(typed, str) and isinstance(stored, str):
         if stored in typed:

@@ -22,7 +22,7 @@ _NOT_VISITS = (InspectionPhase.OPEN, InspectionPhase.CANCELLED)
 
 
 def site_of(work: UnitOfWork, standing: InspectionState) -> Site | None:
-    """Also one that was added on this laptop and is not delivered yet."""
+    """An inspection's site, even one that was added here and is not delivered yet."""
     with suppress(Refused):
         return standing.site or find_site(work, standing.basis.site)
     return None
@@ -92,7 +92,7 @@ def _followed_content(
 def _located(
     laptop: Laptop, work: UnitOfWork, checklist: str, content: InspectionContent
 ) -> InspectionContent:
-    """Part-way through a pull, an inspection can be here before its checklist."""
+    """The content with its findings' locations, if its checklist has been pulled yet."""
     with suppress(Refused):
         return located(laptop.checklist(work, checklist), content)
     return content

@@ -28,7 +28,7 @@ class InspectionRow:
 
 
 def list_inspections(laptop: Laptop) -> list[InspectionRow]:
-    """The oldest first. A copy that is too old gives only the person's own."""
+    """Every inspection, oldest first. A copy that is too old gives only the person's own."""
     with laptop.read() as work:
         me, stale = work.facts.account().me.id, is_stale(laptop, work)
         records = [r for r in work.inspections.all() if r.assignee == me or not stale]
@@ -58,9 +58,8 @@ def list_inspections(laptop: Laptop) -> list[InspectionRow]:
                 if item in listed or standing.draft or standing.pending or item in unsent:
                     content = standing.content
                     visitor, site, _states = visit_facts(laptop, work, directory, standing, content)
-                    listed[item] = InspectionRow(
-                        standing.basis, content, visitor, site, item in unsent
-                    )
+                    row = InspectionRow(standing.basis, content, visitor, site, item in unsent)
+                    listed[item] = row
         return list(listed.values())
 
 
@@ -74,14 +73,13 @@ def find_numbered(laptop: Laptop, typed: str) -> list[InspectionRow]:
                 basis, content = standing.basis, standing.content
                 if basis.assignee == directory.me.id or not stale:
                     visitor, site, _states = visit_facts(laptop, work, directory, standing, content)
-                    found.append(
-                        InspectionRow(basis, content, visitor, site, standing.record is None)
-                    )
+                    undelivered = standing.record is None
+                    found.append(InspectionRow(basis, content, visitor, site, undelivered))
         return found
 
 
 def inspection_id_for(laptop: Laptop, id_or_number: str) -> str:
-    """What is no inspection's number comes back as it is."""
+    """The id for an inspection's number. Anything else comes back as it is."""
     with laptop.read() as work:
         is_id = work.inspections.get(id_or_number)
         ids = [] if is_id else work.inspections.numbered(id_or_number)

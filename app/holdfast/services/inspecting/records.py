@@ -133,6 +133,9 @@ def read_record(laptop: Laptop, inspection_id: str) -> InspectionView:
             # Its answers are the columns of the file that it came from.
             lines = [ShownAnswer(key, "", key, text, text) for key, text in content.answers.items()]
         held = {each.id for each in record.conflicts} if record else set()
+        refused = tuple(
+            e for e in standing.entries if e.makes_step and e.is_refused and e.id not in held
+        )
         return InspectionView(
             standing,
             directory,
@@ -144,9 +147,7 @@ def read_record(laptop: Laptop, inspection_id: str) -> InspectionView:
             assess(checklist, content).score,
             tuple(evidence_on(work, standing)),
             tuple(copies_of(work, standing, directory)),
-            tuple(
-                e for e in standing.entries if e.makes_step and e.is_refused and e.id not in held
-            ),
+            refused,
             tuple(work.inspections.following(inspection_id)),
             frozenset(_allowed(standing, basis, directory)),
             today_of(laptop, work),
@@ -183,9 +184,8 @@ def _versions(
     for entry in standing.pending:
         content = content_of(work, entry) if entry.makes_step else None
         if content is not None and all(entry.id != each.id for each in conflicts):
-            yield ComparableVersion(
-                entry.id, me, datetime.fromisoformat(entry.captured_at), content
-            )
+            at = datetime.fromisoformat(entry.captured_at)
+            yield ComparableVersion(entry.id, me, at, content)
     if draft := standing.draft:
         yield ComparableVersion(draft.basis.inspection, me, draft.saved_at, draft.content)
 

@@ -26,9 +26,8 @@ def start_reinspection(laptop: Laptop, inspection_id: str) -> str:
             site, used = find_site_in_use(work, basis.site), directory.checklists[basis.checklist]
             version = directory.current_version(used.id) or used
             due = basis.content.follow_up
-            new_id = open_inspection(
-                laptop, work, site, version, RE_INSPECTION, inspection_id, due
-            ).inspection
+            opened = open_inspection(laptop, work, site, version, RE_INSPECTION, inspection_id, due)
+            new_id = opened.inspection
         plan_visit(laptop, work, new_id)
         return new_id
 
@@ -36,11 +35,8 @@ def start_reinspection(laptop: Laptop, inspection_id: str) -> str:
 def _under_way(work: UnitOfWork, earlier: InspectionState) -> str | None:
     """The person's own draft or assignment that follows it up."""
     me = work.facts.account().me.id
-    assigned = (
-        r.id
-        for r in work.inspections.of_site(earlier.basis.site)
-        if r.phase is InspectionPhase.OPEN
-    )
+    at_site = work.inspections.of_site(earlier.basis.site)
+    assigned = (each.id for each in at_site if each.phase is InspectionPhase.OPEN)
     for candidate in (*work.drafts.headings(), *assigned):
         standing = standing_of(work, candidate)
         mine = standing.basis.assignee == me and standing.basis.phase is InspectionPhase.OPEN

@@ -13,10 +13,10 @@ from holdfast.checklists.authoring.rule_matching import (
 )
 from holdfast.checklists.model import Checklist
 from holdfast.domain import limits
-from holdfast.domain.errors import Refused, unreadable_file
+from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.values import clean_text, normalized
-from holdfast.files.limited_read import read_file
+from holdfast.files.limited_read import read_or_refuse
 from holdfast.i18n import _
 from holdfast.protocol.office import OriginalWorkbook
 from holdfast.protocol.operations import (
@@ -78,10 +78,7 @@ class RulesInDoubt(Refused):
 
 
 def read_workbook(path: Path) -> OriginalWorkbook:
-    try:
-        data = read_file(path, limits.CHECKLIST_BYTES)
-    except OSError as error:
-        raise unreadable_file(path, error) from None
+    data = read_or_refuse(path, limits.CHECKLIST_BYTES)
     return OriginalWorkbook(name=clean_text(path.name), data=data)
 
 
