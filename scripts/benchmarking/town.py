@@ -59,7 +59,9 @@ def add_sites(laptop: Laptop, count: int) -> list[str]:
     syncing.refresh(laptop)
     (team,) = laptop.account().me.teams
     sites = [
-        ImportedSitePayload(id=laptop.clock.new_id(), team=team, facts=facts)
+        ImportedSitePayload(
+            id=laptop.clock.new_id(), team=team, facts=facts.model_dump(exclude_defaults=True)
+        )
         for facts in workload.sites(count)
     ]
     with importing(laptop, OperationKind.IMPORT_SITES) as syncer:

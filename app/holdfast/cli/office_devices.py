@@ -12,7 +12,7 @@ from holdfast.cli.arguments import File
 from holdfast.cli.drafts import given
 from holdfast.cli.output import CommandResult, facts, table
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.device_policy import KEEPS_NAMES, DevicePolicy, SignOutRetention
+from holdfast.domain.device_policy import KEEPS_NAMES, SignOutRetention
 from holdfast.i18n import _
 from holdfast.services import syncing
 from holdfast.services.devices import office_devices, recovery_keys
@@ -100,9 +100,7 @@ def policy(
     changes |= given(sign_out_keeps=sign_out_keeps, old_draft_days=old_draft_days)
     with unlocked() as laptop:
         if changes:
-            syncing.refresh(laptop)
-            before = dict(laptop.account().office.policy)
-            office_devices.set_policy(laptop, DevicePolicy.from_input(**before | changes))
+            office_devices.set_policy(laptop, changes)
         now = laptop.account().office.policy
     text = facts(
         (_("Keyring"), _("allowed") if now.keyring_allowed else _("not allowed")),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Any, Self
 
@@ -46,6 +47,10 @@ class FrozenModel(BaseModel):
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed. The values are trusted: see ``checked``."""
         return self.model_copy(update=changes)
+
+    def differing(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of these values, by field, that are not what this holds."""
+        return {name: value for name, value in values.items() if value != getattr(self, name)}
 
     def to_json(self) -> str:
         # ``model_dump_json`` spells out every option of this, which takes half as long again.

@@ -1,6 +1,6 @@
 """Notices on the wire: the payloads of their operations, and the gateway's contract."""
 
-from typing import Final, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from holdfast.domain.notices import (
     NoticeSettings,
 )
 from holdfast.domain.values import FrozenModel, Id, Name, Sha256, StrictModel, Text
+from holdfast.protocol.field_changes import FieldChanges, changes_to
 
 
 class NewNotice(StrictModel):
@@ -64,7 +65,13 @@ class MandateRef(StrictModel):
 
 
 class NoticeSettingsPayload(StrictModel):
-    terms: NoticeSettings
+    terms: Annotated[
+        FieldChanges,
+        changes_to(
+            NoticeSettings,
+            "title opening closing signed paper currency budget email_cost print_cost",
+        ),
+    ]
 
 
 class NoticeSetup(FrozenModel):

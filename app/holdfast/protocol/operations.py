@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
+from functools import partial
 from typing import Annotated, Any, Final
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from holdfast.domain.content import InspectionContent, Photo
 from holdfast.domain.device_policy import DevicePolicy
@@ -14,10 +15,10 @@ from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import ROUTINE, ConflictResolution, OfficeSettings, ReportMedium, Role
 from holdfast.domain.sites import SiteDetails
 from holdfast.domain.values import FrozenModel, Id, Instant, Name, Sha256, StrictModel, Text
-from holdfast.i18n import _
 from holdfast.protocol import notices
+from holdfast.protocol.field_changes import FieldChanges, changes_to, is_version_1, no_other_fields
 
-#: Version 2 adds fields to version 1, so one set of models reads both.
+#: One set of models reads both. Version 2 adds fields, and an edit in it names only what changes.
 PAYLOAD_VERSION: Final = 2
 #: An import travels as many operations of at most this many records.
 IMPORT_RECORDS: Final = 1000
@@ -62,17 +63,6 @@ def fingerprint(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
 
 
-def _no_other_fields(model: type[FrozenModel]) -> BeforeValidator:
-    """For a record that replaces the stored one, where a misspelt field would erase a value."""
-
-    def check(given: object) -> object:
-        if isinstance(given, dict) and (unknown := given.keys() - model.model_fields.keys()):
-            raise ValueError(_("there is no field “{name}”").format(name=min(unknown)[:80]))
-        return given
-
-    return BeforeValidator(check)
-
-
 class EmptyPayload(StrictModel):
     pass
 
@@ -81,18 +71,27 @@ class ReasonPayload(StrictModel):
     reason: Text
 
 
-class SitePayload(StrictModel):
+class NewSite(StrictModel):
     team: Id
-    facts: Annotated[SiteDetails, _no_other_fields(SiteDetails)]
-
-
-class NewSite(SitePayload):
+    facts: Annotated[SiteDetails, BeforeValidator(partial(no_other_fields, SiteDetails))]
     #: A restore lost this site. Whichever arrives second, this or the original, changes nothing.
     restores: bool = False
 
 
-class SiteChange(SitePayload):
-    retired: bool = False
+class SiteChange(StrictModel):
+    """What is not named stays as it is."""
+
+    team: Id | None = None
+    facts: Annotated[
+        FieldChanges,
+        changes_to(SiteDetails, "address reference kind risk latitude longitude contact extra"),
+    ] = Field(default_factory=dict)
+    retired: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_use_unless_said(cls, given: dict[str, Any], info: ValidationInfo) -> object:
+        return {"retired": False} | given if is_version_1(info) else given
 
 
 class SiteMerge(StrictModel):
@@ -101,8 +100,12 @@ class SiteMerge(StrictModel):
     into: Id
 
 
-class ImportedSitePayload(SitePayload):
+class ImportedSitePayload(StrictModel):
+    """A new site needs a team and a name. Of another, what is not named stays as it is."""
+
     id: Id
+    team: Id | None = None
+    facts: Annotated[FieldChanges, changes_to(SiteDetails)]
 
 
 class ImportRunPayload(StrictModel):
@@ -270,7 +273,13 @@ class PersonChange(StrictModel):
 
 
 class SettingsPayload(StrictModel):
-    settings: Annotated[OfficeSettings, _no_other_fields(OfficeSettings)]
+    settings: Annotated[
+        FieldChanges,
+        changes_to(
+            OfficeSettings,
+            "letterhead logo photo_long_side mark_rest_compliant purposes routine_days",
+        ),
+    ]
 
 
 class PublicChange(StrictModel):
@@ -282,7 +291,10 @@ class PublicChange(StrictModel):
 
 
 class PolicyChange(StrictModel):
-    policy: Annotated[DevicePolicy, _no_other_fields(DevicePolicy)]
+    policy: Annotated[
+        FieldChanges,
+        changes_to(DevicePolicy, "keyring_allowed idle_minutes sign_out_keeps old_draft_days"),
+    ]
 
 
 PAYLOADS: Final[Mapping[OperationKind, type[StrictModel]]] = {
@@ -332,7 +344,8 @@ PAYLOADS: Final[Mapping[OperationKind, type[StrictModel]]] = {
 
 
 def read_payload(operation: Operation) -> StrictModel:
-    return PAYLOADS[OperationKind(operation.kind)].model_validate(operation.payload)
+    model = PAYLOADS[OperationKind(operation.kind)]
+    return model.model_validate(operation.payload, context={"version": operation.version})
 
 
 def content_in(payload: StrictModel) -> InspectionContent | None:

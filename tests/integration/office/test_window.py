@@ -175,3 +175,13 @@ def test_a_token_is_shown_once_and_its_making_is_audited(office_at):
     window.open_tab(bar, names.index("Audit trail"))
     lists(window, "Audit trail", "Revoke a program")
     assert cells(window, "Audit trail")[0][2:] == ["Ada", "Revoke a program's token", "Town map"]
+
+
+def test_a_colleagues_change_to_the_policy_stands_beside_the_one_being_made(ada, office_at):
+    window = office_at("Policy")
+    window.click("The system's keyring may open a vault")
+    ada("device", "policy", "--idle-minutes", 5)
+    window.click("Save changes")
+    window.sees("The policy is saved.")
+    policy = ada("device", "policy")
+    assert (policy["keyring_allowed"], policy["idle_minutes"]) == (False, 5)

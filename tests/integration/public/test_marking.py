@@ -50,7 +50,8 @@ def test_only_food_starts_public_and_a_mark_holds_for_later_versions(town, ada):
     stale = read_directory(town.admin.laptop).settings
     ada("checklists", "publish", town.folder / "stall.csv", "--private")
     perform(
-        town.admin.laptop, NewOperation(OperationKind.CONFIGURE, SettingsPayload(settings=stale))
+        town.admin.laptop,
+        NewOperation(OperationKind.CONFIGURE, SettingsPayload(settings=vars(stale))),
     )
     assert public_checklists(ada) == ["food"]
     assert ada.refused("public", "add", "--checklist", "fod")["code"] == "not-found"

@@ -24,6 +24,7 @@ ANNOUNCED = {
             "POST /api/v1/tokens 200 application/json.token",
         )
     ]
+    + ["payload of site.update.retired no longer offers default false"]
 }
 
 

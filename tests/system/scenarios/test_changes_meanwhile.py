@@ -172,7 +172,7 @@ def test_a_corrected_address_is_shown_for_review(town):
     inspection = town.assign("North Depot")
     ines.submit(inspection)
     (site,) = sites.search_sites(ada.laptop, "", None)
-    change = SiteChange(team=site.team, facts=site.facts().replace(address="90 Canal Street"))
+    change = SiteChange(facts={"address": "90 Canal Street"})
     perform(
         ada.laptop, NewOperation(OperationKind.UPDATE_SITE, change, None, site.id, site.revision)
     )

@@ -285,7 +285,9 @@ class Story:
             site = work.sites.get(self.chance.choice(self.world.stage.sites[:-1]))
         if site:
             facts = site.facts().replace(address=f"{self.chance.randint(2, 99)} {site.name} Road")
-            change = SiteChange(team=site.team, facts=facts, retired=self.chance.random() < 0.2)
+            change = SiteChange(
+                team=site.team, facts=vars(facts), retired=self.chance.random() < 0.2
+            )
             update = NewOperation(
                 OperationKind.UPDATE_SITE, change, site=site.id, site_revision=site.revision
             )

@@ -76,6 +76,7 @@ class BatchState:
     step_devices: dict[str, str] = field(default_factory=dict)
     #: Loaded only for a batch that may change them.
     stored_settings: OfficeSettings = field(default_factory=OfficeSettings)
+    stored_policy: DevicePolicy = field(default_factory=DevicePolicy)
     #: By fingerprint: what each handler's ``prepare`` returned, or its refusal.
     prepared: dict[str, Any] = field(default_factory=dict)
 

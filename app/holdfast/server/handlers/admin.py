@@ -108,16 +108,14 @@ def retire(batch: BatchState, _act: ParsedOperation, old: payloads.ChecklistVers
 def _check_logo(
     office: Office, snapshot: BatchState, _act: ParsedOperation, new: payloads.SettingsPayload
 ) -> None:
-    if new.settings.logo:
-        _require_uploaded(office, snapshot, new.settings.logo)
+    if logo := new.settings.get("logo"):
+        _require_uploaded(office, snapshot, logo)
 
 
 def configure(batch: BatchState, act: ParsedOperation, new: payloads.SettingsPayload) -> None:
     batch.prepared_for(act)
     before = batch.settings or batch.stored_settings
-    # A laptop of 0.1.0 knows of no time zone.
-    zone = new.settings.time_zone or before.time_zone
-    batch.settings = new.settings.replace(public=before.public, time_zone=zone)
+    batch.settings = before.replace(**new.settings | {"public": before.public})
 
 
 def mark_public(batch: BatchState, _act: ParsedOperation, change: payloads.PublicChange) -> None:
@@ -138,7 +136,7 @@ def mark_public(batch: BatchState, _act: ParsedOperation, change: payloads.Publi
 
 
 def set_policy(batch: BatchState, _act: ParsedOperation, change: payloads.PolicyChange) -> None:
-    batch.device_policy = change.policy
+    batch.device_policy = (batch.device_policy or batch.stored_policy).replace(**change.policy)
 
 
 def _require_uploaded(office: Office, snapshot: BatchState, sha256: str) -> None:
@@ -160,8 +158,9 @@ def _require_own_name(record: Team | Person, others: Iterable[Team | Person], ta
         raise invalid("name", taken)
 
 
-def _load_settings(connection: Connection, _office: Office, batch: BatchState, _keys: Any) -> None:
+def _load_settings(connection: Connection, office: Office, batch: BatchState, _keys: Any) -> None:
     batch.stored_settings = read_settings(connection)
+    batch.stored_policy = office.current_info(connection).policy
 
 
 def _settings(needs: Needs, _act: ParsedOperation, _payload: object) -> None:
@@ -180,5 +179,5 @@ HANDLERS: Final = {
     OperationKind.RETIRE_CHECKLIST: Handler(retire, subject="checklist"),
     OperationKind.CONFIGURE: Handler(configure, _settings, prepare=_check_logo),
     OperationKind.MARK_PUBLIC: Handler(mark_public, _settings),
-    OperationKind.SET_DEVICE_POLICY: Handler(set_policy),
+    OperationKind.SET_DEVICE_POLICY: Handler(set_policy, _settings),
 }

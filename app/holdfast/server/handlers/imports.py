@@ -21,6 +21,7 @@ from holdfast.server.batch.loading import Needs, load_records
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
 from holdfast.server.handlers.sites import (
+    edited,
     load_moving_inspections,
     move_inspections,
     require_name,
@@ -43,12 +44,19 @@ def _run_of(batch: BatchState, run: payloads.ImportRunPayload | None) -> ImportR
 def import_sites(
     batch: BatchState, act: ParsedOperation, imported: payloads.SiteImportPayload
 ) -> None:
-    teams = {each.team for each in imported.sites}
+    teams = {each.team for each in imported.sites if each.team}
     teams.update(batch.sites[each.id].team for each in imported.sites if each.id in batch.sites)
     teams.update(known(batch.sites, each).team for each in imported.retires)
     require_teams(batch, act, teams)
+    sites: dict[str, Site] = {}
     for number, each in enumerate(imported.sites):
-        require_name(each.facts, f"sites.{number}.facts.name")
+        if before := sites.get(each.id) or batch.sites.get(each.id):
+            sites[each.id] = edited(before, each)
+        elif each.team:
+            sites[each.id] = Site(id=each.id, team=each.team, **{"name": ""} | each.facts)
+        else:
+            raise invalid(f"sites.{number}.team", _("Say which team a new site belongs to."))
+        require_name(sites[each.id], f"sites.{number}.facts.name")
     run = _run_of(batch, imported.run)
     # The first of a site's states, should one import name it twice.
     originals: dict[str, Site] = {}
@@ -60,11 +68,8 @@ def import_sites(
             if before:
                 originals.setdefault(site.id, before)
 
-    for each in imported.sites:
-        if before := batch.sites.get(each.id):
-            put(before.replace(team=each.team, **vars(each.facts)))
-        else:
-            put(Site(id=each.id, team=each.team, **vars(each.facts)))
+    for site in sites.values():
+        put(site)
     for key in imported.retires:
         put(batch.sites[key].replace(retired=True))
     move_inspections(batch, [(each, batch.sites[each.id]) for each in originals.values()])

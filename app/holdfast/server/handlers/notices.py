@@ -234,9 +234,10 @@ def _revoke(batch: BatchState, _act: ParsedOperation, named: payloads.MandateRef
 def _set_terms(
     batch: BatchState, _act: ParsedOperation, new: payloads.NoticeSettingsPayload
 ) -> None:
-    if new.terms.currency != batch.mailing.terms.currency and approval.committed(batch):
+    terms = batch.mailing.terms.replace(**new.terms)
+    if terms.currency != batch.mailing.terms.currency and approval.committed(batch):
         raise invalid("currency", _("Money is reserved or spent in the present currency."))
-    batch.mailing.terms, batch.mailing.terms_changed = new.terms, True
+    batch.mailing.terms, batch.mailing.terms_changed = terms, True
 
 
 def follow_inspections(connection: Connection, batch: BatchState) -> None:

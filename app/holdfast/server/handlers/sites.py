@@ -53,15 +53,21 @@ def add_site(batch: BatchState, act: ParsedOperation, new: payloads.NewSite) -> 
 
 def update_site(batch: BatchState, act: ParsedOperation, change: payloads.SiteChange) -> None:
     site = known(batch.sites, act.site)
-    require_teams(batch, act, {site.team, change.team})
+    require_teams(batch, act, {site.team, change.team or site.team})
     if site.merged_into:
         raise OperationDenied("site-gone", about=site.merged_into)
     require_site_as_seen(act, site)
-    require_name(change.facts)
-    changed = site.replace(team=change.team, retired=change.retired, **vars(change.facts))
+    changed = edited(site, change)
+    if change.retired is not None:
+        changed = changed.replace(retired=change.retired)
+    require_name(changed)
     if changed != site:
         batch.sites.put(changed)
         move_inspections(batch, [(site, changed)])
+
+
+def edited(site: Site, change: payloads.SiteChange | payloads.ImportedSitePayload) -> Site:
+    return site.replace(team=change.team or site.team, **change.facts)
 
 
 def merge_sites(batch: BatchState, act: ParsedOperation, merge: payloads.SiteMerge) -> None:
@@ -118,9 +124,13 @@ def load_moving_inspections(
         key
         for key, change in changes
         if (site := batch.sites.get(key))
-        and (change is None or change.team != site.team or identity_differs(site, change.facts))
+        and (change is None or _concerns_inspections(site, edited(site, change)))
     )
     load_records(connection, batch, INSPECTIONS, moving, by="site")
+
+
+def _concerns_inspections(before: Site, after: Site) -> bool:
+    return before.team != after.team or identity_differs(before, after)
 
 
 def _possible_duplicates(needs: Needs, _act: ParsedOperation, new: payloads.NewSite) -> None:

@@ -94,7 +94,7 @@ def _read_act(operation: _Envelope, digest: str, sender: str) -> ParsedOperation
             raise invalid("captured_at", _("Work sent later must say when it was made."))
         if rule.policy is DeliveryPolicy.ONLINE_ONLY:
             raise invalid("reason", _("This can only be done with a live link to the office."))
-    payload = _read_payload(PAYLOADS[kind], operation.payload)
+    payload = _read_payload(PAYLOADS[kind], operation.payload, operation.version)
     inspection, site = operation.inspection or "", operation.site or ""
     content, files = content_in(payload), files_in(payload)
     act = ParsedOperation(operation, digest, kind, rule, payload, content, inspection, site, files)
@@ -104,12 +104,12 @@ def _read_act(operation: _Envelope, digest: str, sender: str) -> ParsedOperation
     return act
 
 
-def _read_payload(model: type[StrictModel], given: object) -> StrictModel:
+def _read_payload(model: type[StrictModel], given: object, version: int) -> StrictModel:
     if model is RevisionPayload and isinstance(given, RevisionPayload):
         return given
     if not isinstance(given, RevisionPayload | dict):
         raise invalid("payload", _("The payload must be a JSON object."))
     try:
-        return model.model_validate(dict(given))
+        return model.model_validate(dict(given), context={"version": version})
     except ValidationError as error:
         raise OperationDenied("invalid", problems_in(error)) from None

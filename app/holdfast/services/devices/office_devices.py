@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import Final
 
 from holdfast.bundles.output import Progress, no_progress
-from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.values import normalized
@@ -111,8 +110,10 @@ def cancel_wipe(laptop: Laptop, device: str) -> None:
     laptop.send("DELETE", f"/devices/{device}/wipe")
 
 
-def set_policy(laptop: Laptop, policy: DevicePolicy) -> None:
-    perform(laptop, NewOperation(OperationKind.SET_DEVICE_POLICY, PolicyChange(policy=policy)))
+def set_policy(laptop: Laptop, changes: Mapping[str, object]) -> None:
+    """What is not named stays as the office has it."""
+    policy = PolicyChange.from_input(policy=changes)
+    perform(laptop, NewOperation(OperationKind.SET_DEVICE_POLICY, policy))
     refresh(laptop)
     follow_office(laptop)
 

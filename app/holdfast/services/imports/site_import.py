@@ -162,13 +162,13 @@ def place_sites(
         payloads.ImportedSitePayload(
             id=laptop.clock.new_id(),
             team=ids.get(site.team or default_team, first),
-            facts=site.facts,
+            facts=site.facts.model_dump(exclude_defaults=True),
         )
         for site in new
     ]
     sites += [
         payloads.ImportedSitePayload(
-            id=site.id, team=ids.get(match.site.team, site.team), facts=match.facts
+            id=site.id, team=ids.get(match.site.team), facts=site.differing(vars(match.facts))
         )
         for match, site in changed
     ]

@@ -71,7 +71,7 @@ def change_settings(
                 sha256 = work.files.put(logo, laptop.clock.now(), delivered=True)
             syncer.uploader.upload_bytes(sha256, logo)
             settings = settings.replace(logo=sha256)
-        if settings != before:
-            act = NewOperation(OperationKind.CONFIGURE, SettingsPayload(settings=settings))
+        if edits := before.differing(vars(settings)):
+            act = NewOperation(OperationKind.CONFIGURE, SettingsPayload(settings=edits))
             raise_first(send_acts(laptop, syncer, [act]))
     return settings

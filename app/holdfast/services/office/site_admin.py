@@ -116,9 +116,7 @@ def change_site(
             changed = _placed(changed)
         ids, acts = teams_named(laptop, read_directory(laptop), [team] if team else [])
         change = SiteChange(
-            team=ids.get(team or "", now.team),
-            facts=changed,
-            retired=now.retired if retired is None else retired,
+            team=ids.get(team or ""), facts=now.differing(vars(changed)), retired=retired
         )
         act = NewOperation(
             OperationKind.UPDATE_SITE, change, None, now.id, now.revision, subtitle=changed.name

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.notices import MandateLimits, NoticeChannel, NoticeSettings
+from holdfast.domain.notices import MandateLimits, NoticeChannel
 from holdfast.domain.operations import OperationKind
 from holdfast.i18n import _
 from holdfast.protocol.notices import MandateRef, NewMandate, NoticeSettingsPayload, NoticeSetup
@@ -22,10 +22,8 @@ def read_office(laptop: Laptop) -> NoticeSetup:
 
 def change_terms(laptop: Laptop, changes: Mapping[str, Any]) -> NoticeSetup:
     """Change the wording or budget. What is not named stays as the office has it."""
-    terms = NoticeSettings.from_input(**{**dict(read_office(laptop).terms), **changes})
-    perform(
-        laptop, NewOperation(OperationKind.SET_NOTICE_TERMS, NoticeSettingsPayload(terms=terms))
-    )
+    payload = NoticeSettingsPayload.from_input(terms=changes)
+    perform(laptop, NewOperation(OperationKind.SET_NOTICE_TERMS, payload))
     return read_office(laptop)
 
 

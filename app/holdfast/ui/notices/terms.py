@@ -101,7 +101,8 @@ class NoticeSettingsTab(QWidget):
     def _ask_budget(self) -> None:
         def save() -> None:
             amounts = {name: _amount(box) for name, box in boxes.items()}
-            self._change(dialog, {**amounts, "currency": currency.text().strip().upper()})
+            code = currency.text().strip().upper()
+            self._change(dialog, terms.differing(amounts | {"currency": code}))
 
         terms = self._office.terms
         text = _("Sending reserves a notice's cost. A notice that costs nothing needs no budget.")
@@ -122,7 +123,7 @@ class NoticeSettingsTab(QWidget):
             typed = {"title": title.text(), "signed": signed.text()}
             typed |= {"opening": opening.toPlainText(), "closing": closing.toPlainText()}
             changes = {name: clean_text(text).strip() for name, text in typed.items()}
-            self._change(dialog, changes | {"paper": paper.value()})
+            self._change(dialog, terms.differing(changes | {"paper": paper.value()}))
 
         terms = notice_text.worded(self._office.terms)
         text = _("{site}, {address}, {date}, {inspector} and {office} are filled in.")

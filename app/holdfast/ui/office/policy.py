@@ -74,34 +74,34 @@ class PolicyTab(QWidget):
 
     def _show(self, account: Account) -> None:
         # What a sync brings must not replace what is being changed.
-        untouched = self._stored in (None, self._chosen())
-        self._stored = policy = account.office.policy
-        if untouched:
-            self._keyring.setChecked(policy.keyring_allowed)
-            self._idle.setValue(policy.idle_minutes)
-            self._keeps.pick(policy.sign_out_keeps)
-            self._old.setValue(policy.old_draft_days)
+        policy = account.office.policy.replace(**self._changes())
+        self._stored = account.office.policy
+        self._keyring.setChecked(policy.keyring_allowed)
+        self._idle.setValue(policy.idle_minutes)
+        self._keeps.pick(policy.sign_out_keeps)
+        self._old.setValue(policy.old_draft_days)
         self._offer_saving()
 
-    def _chosen(self) -> DevicePolicy:
-        return DevicePolicy(
-            keyring_allowed=self._keyring.isChecked(),
-            idle_minutes=self._idle.value(),
-            sign_out_keeps=self._keeps.value(),
-            old_draft_days=self._old.value(),
-        )
+    def _changes(self) -> dict[str, object]:
+        chosen = {
+            "keyring_allowed": self._keyring.isChecked(),
+            "idle_minutes": self._idle.value(),
+            "sign_out_keeps": self._keeps.value(),
+            "old_draft_days": self._old.value(),
+        }
+        return self._stored.differing(chosen) if self._stored else {}
 
     def _offer_saving(self, _value: object = None) -> None:
-        self._save.setEnabled(self._chosen() != self._stored)
+        self._save.setEnabled(bool(self._changes()))
 
     def _send(self) -> None:
-        context, policy = self._context, self._chosen()
-        job, done = (
-            partial(office_devices.set_policy, context.laptop, policy),
-            _("The policy is saved."),
-        )
-        context.worker.run_to_end(
-            job, _("Saving"), then=lambda _n: context.go.toast(done), owner=self
+        context, changes = self._context, self._changes()
+        context.worker.run_long(
+            lambda _progress: office_devices.set_policy(context.laptop, changes),
+            title=_("Saving"),
+            then=lambda _nothing: context.go.toast(_("The policy is saved.")),
+            owner=self,
+            cancellable=False,
         )
 
     def _ask_to_test(self) -> None:
