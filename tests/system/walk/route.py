@@ -34,7 +34,7 @@ OPENERS = (
     *("Add a site", "Start an inspection", "Details", "Sign and send"),
     *("Add a person", "Add a team", "Add a category", "Retire", "Try out"),
     *("Invite a laptop", "Exports and wipes", "End its sign-in", "Order a wipe"),
-    *("Replace the key", "Grant a mandate", "Make a token", "What changed"),
+    *("Replace the key", "Grant a mandate", "Make a token"),
 )
 #: The system's own dialogs.
 _NOT_OURS = ("Print…",)
@@ -146,7 +146,8 @@ class Route:
         window.navigator.checklist("food", publishing.find_version(laptop, "food").id)
         window.select(_("Sections and questions"), "A person in charge is present")
         window.type(_("Wording"), "Work clothes are clean")
-        window.find(QPushButton, _("What changed"))
+        window.click(_("What changed"))
+        self._dialog("Changes to a checklist")
         self._explore("Checklist editor")
 
     def _stop(self, place):
