@@ -91,6 +91,8 @@ class OperationRule:
     names_site: bool = False
     #: It makes, offline, a record that other work in the outbox stands on.
     foundation: bool = False
+    #: It adds something to a visit, keeps its date when sent anew, and is handed over with it.
+    attachment: bool = False
     #: Nobody thinks of it as work, so Delivered does not list it.
     bookkeeping: bool = False
     #: A person is told if a restore lost it. If not, it is cancelled: a notice may have left.
@@ -139,9 +141,10 @@ RULES: Final[Mapping[OperationKind, OperationRule]] = {
         _AUTO, (*_FIELD, Role.ADMIN), names_site=True, foundation=True),
     OperationKind.OPEN: _rule(N_("Open an unassigned inspection"),
         _AUTO, _FIELD, to=_OPEN, names_site=True, foundation=True, bookkeeping=True),
-    OperationKind.ADD_EVIDENCE: _rule(N_("Add a comment or photo"), _AUTO, _FIELD, InspectionPhase),
+    OperationKind.ADD_EVIDENCE: _rule(N_("Add a comment or photo"),
+        _AUTO, _FIELD, InspectionPhase, attachment=True),
     OperationKind.ISSUE_REPORT: _rule(N_("Keep the site's copy of the report"),
-        _AUTO, _FIELD, InspectionPhase),
+        _AUTO, _FIELD, InspectionPhase, attachment=True),
     OperationKind.ACKNOWLEDGE: _rule(N_("Acknowledge a revision"),
         _AUTO, _FIELD, InspectionPhase, bookkeeping=True),
 

@@ -127,7 +127,7 @@ def enqueue(
 def keep_restoring(work: UnitOfWork, old: OutboxEntry, new: OutboxEntry) -> None:
     """A decision or an e-mail that a restore lost is not repeated unasked under a new id either."""
     if old.note in (OutboxNote.RESTORING, OutboxNote.CONFIRMED) and (
-        old.online_only or old.kind is OperationKind.SEND_COPY
+        old.online_only or not old.rule.redo_after_restore
     ):
         new.note = OutboxNote.RESTORING
         work.outbox.update([new])
@@ -139,8 +139,7 @@ def _confirmed_at(laptop: Laptop, work: UnitOfWork, entry: OutboxEntry) -> datet
     now, made = laptop.office_time(work), datetime.fromisoformat(entry.captured_at)
     # Less a day, for it to arrive in.
     limit = timedelta(days=work.facts.account().office.replay_days - 1)
-    is_dated = entry.kind in (OperationKind.ADD_EVIDENCE, OperationKind.ISSUE_REPORT)
-    return made if is_dated and now - limit < made < now else now
+    return made if entry.rule.attachment and now - limit < made < now else now
 
 
 def reissue(

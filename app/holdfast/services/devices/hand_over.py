@@ -40,8 +40,6 @@ from holdfast.vault.device_log import DeviceEventKind
 from holdfast.vault.unsent_work import CopyKind, version_of
 from holdfast.vault.vault import UnitOfWork
 
-_BESIDE = (OperationKind.ADD_EVIDENCE, OperationKind.ISSUE_REPORT)
-
 
 @dataclass(frozen=True)
 class UnsentVisit:
@@ -112,7 +110,7 @@ def _beside(work: UnitOfWork, unsent: UnsentItem) -> tuple[OutboxEntry, ...]:
     return tuple(
         entry
         for entry, payload in payloads
-        if entry.kind in _BESIDE
+        if entry.rule.attachment
         and not (isinstance(payload, NewEvidence) and payload.id in withdrawn)
     )
 
