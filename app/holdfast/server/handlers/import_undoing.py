@@ -14,12 +14,6 @@ from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied
 from holdfast.server.batch.dependencies import require_parents
 from holdfast.server.batch.handler import Handler
-from holdfast.server.batch.import_journal import (
-    ImportChangeRow,
-    inspection_obstacle,
-    site_obstacle,
-    unjournalled,
-)
 from holdfast.server.batch.loading import Needs, load_records
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
@@ -29,6 +23,12 @@ from holdfast.server.office import Office
 from holdfast.server.records.import_runs import merged_sites
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.import_journal import (
+    ImportChangeRow,
+    inspection_obstacle,
+    site_obstacle,
+    unjournalled,
+)
 
 
 def undo_import(batch: BatchState, act: ParsedOperation, undo: payloads.ImportUndoPayload) -> None:

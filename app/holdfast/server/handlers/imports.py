@@ -16,7 +16,6 @@ from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied, invalid, known
 from holdfast.server.batch.dependencies import require_parents
 from holdfast.server.batch.handler import Handler
-from holdfast.server.batch.import_journal import ImportRunRow
 from holdfast.server.batch.loading import Needs, load_records
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
@@ -29,6 +28,7 @@ from holdfast.server.handlers.sites import (
     surviving,
 )
 from holdfast.server.office import Office
+from holdfast.server.storage.import_journal import ImportRunRow
 
 _HISTORY_FORM: Final = "general"
 

@@ -14,16 +14,16 @@ from holdfast.protocol.imports import ImportRun, ImportRunList, UndoObstacle, Un
 from holdfast.protocol.office import PastImport
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person
-from holdfast.server.batch.import_journal import (
+from holdfast.server.office import Office
+from holdfast.server.records.past_imports import imports_among
+from holdfast.server.storage import tables
+from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.import_journal import (
     ImportChangeRow,
     inspection_obstacle,
     site_obstacle,
     unjournalled,
 )
-from holdfast.server.office import Office
-from holdfast.server.records.past_imports import imports_among
-from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
 
 _CHANGES, _VISITS, _SITES = tables.import_changes.c, tables.inspections.c, tables.sites.c
 
