@@ -3,6 +3,8 @@
 import re
 from typing import Final
 
+from holdfast.checklists.sheets import SheetRow
+
 STANDARD_COLUMNS: Final = ("citation", "severity", "points", "days_to_correct", "comments")
 WORDED_COLUMNS: Final = ("label", "hint", "guidance_hint", "required_message", "constraint_message")
 MEDIA_COLUMNS: Final = frozenset({"image", "big_image", "audio", "video"})
@@ -33,6 +35,12 @@ _SPELLINGS: Final = {
     }.items()
     for spelling in (column, *spellings.split())
 }
+#: The settings that are used, each with its spellings. The first that is filled in counts.
+SETTINGS: Final = {
+    "formid": ("formid", "setformid", "idstring"),
+    "formtitle": ("formtitle", "setformtitle", "title"),
+    **{name: (name,) for name in ("version", "defaultlanguage", "publickey", "submissionurl")},
+}
 _PREFIXES: Final = re.compile(r"(?i)^(?:(?:bind|media|control|body)\s*::?\s*)?(?:jr:)?")
 
 
@@ -61,6 +69,17 @@ def choices_column(header: str) -> str:
     return {"listname": "list_name", "name": "name", "compliance": "compliance"}.get(name, header)
 
 
+def named_by_value(rows: list[SheetRow]) -> list[SheetRow]:
+    """The rows with ``value`` read as ``name``, its older spelling, where none has a name."""
+    if any(row["name"] for row in rows):
+        return rows
+    return [
+        row.with_cells(
+            {"name" if key.lower() == "value" else key: text for key, text in row.cells.items()},
+        )
+        for row in rows
+    ]
+
+
 def settings_column(header: str) -> str:
-    name = _split(header)[0].removeprefix("set")
-    return {"idstring": "formid", "title": "formtitle"}.get(name, name)
+    return _split(header)[0]

@@ -4,19 +4,20 @@ Sheets are read here, not by pyxform, so that every refusal can name its row.
 """
 
 import hashlib
-import os
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 from holdfast.checklists import answers, columns
-from holdfast.checklists.answer_state import AnswerNode, AnswerState
+from holdfast.checklists.answer_nodes import AnswerNode
+from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.choice_sources import ChoiceSources
 from holdfast.checklists.evaluation_plan import EvaluationPlan, InvalidChecklist, too_many_questions
-from holdfast.checklists.input_parsing import compliance_in
-from holdfast.checklists.model import CHOICES, Checklist, QuestionChoice, load_checklist
+from holdfast.checklists.model import Checklist, load_checklist
+from holdfast.checklists.plain_columns import ColumnChoices, SheetHeader, find_header, is_heading
+from holdfast.checklists.plain_sheet import PlainSheetReader
 from holdfast.checklists.sheets import Grid, SheetRow, read_sheets, rows_of
-from holdfast.checklists.survey_sheet import SurveySheetReader, parameters_in, slug
+from holdfast.checklists.survey_sheet import SurveySheetReader, slug
 from holdfast.domain import limits
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
@@ -32,31 +33,89 @@ class CompiledChecklist:
     warnings: tuple[str, ...] = ()
 
 
-def compile_checklist(path: Path | str) -> CompiledChecklist:
-    path = Path(path)
-    grids = read_sheets(path, columns.is_survey_heading)
-    sheets = {normalized(name): (name, grid) for name, grid in grids.items()}
+class ChecklistFile:
+    """A workbook or CSV file, read once, so that other choices of columns are quick to try."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        grids = read_sheets(self.path, is_heading)
+        #: Each sheet's title and cells, by its title without regard to case.
+        self.sheets = {normalized(name): (name, grid) for name, grid in grids.items()}
+
+    @property
+    def plain_sheets(self) -> list[str]:
+        """The titles of the sheets that could hold a plain checklist. An XLSForm has none."""
+        if "survey" in self.sheets and _survey_rows(*self.sheets["survey"]) is not None:
+            return []
+        return [
+            title
+            for name, (title, grid) in self.sheets.items()
+            if name not in _SUPPORTING_SHEETS and any(map(any, grid))
+        ]
+
+    def header(self, choices: ColumnChoices) -> tuple[str, SheetHeader]:
+        """The plain sheet to use, and its header: the one chosen, or the first with questions."""
+        titles = self.plain_sheets
+        if choices.sheet:
+            titles = [each for each in titles if normalized(each) == normalized(choices.sheet)]
+            if not titles:
+                message = _("{file} has no sheet of questions named “{name}”.")
+                raise Refused("invalid", message.format(file=self.path.name, name=choices.sheet))
+        found, refusals = [], []
+        for title in titles:
+            try:
+                found.append((title, find_header(self.grid(title), choices.columns)))
+            except Refused as refusal:
+                refusals.append(refusal)
+        if not found:
+            raise refusals[0] if refusals else _no_question_column(self.path)
+
+        def doubt(each: tuple[str, SheetHeader]) -> tuple[bool, bool, bool]:
+            title, header = each
+            is_empty = not any(map(any, self.grid(title)[header.row :]))
+            return header.question_place is None, is_empty, "label" in header.guessed
+
+        return min(found, key=doubt)
+
+    def grid(self, title: str) -> Grid:
+        return self.sheets[normalized(title)][1]
+
+
+def compile_checklist(
+    file: ChecklistFile | Path | str, choices: ColumnChoices | None = None
+) -> CompiledChecklist:
+    file = file if isinstance(file, ChecklistFile) else ChecklistFile(file)
+    path, sheets, choices = file.path, file.sheets, choices or ColumnChoices()
     warnings: list[str] = []
     if "entities" in sheets and any(map(any, sheets["entities"][1][1:])):
         raise SheetRow(sheets["entities"][0], 2, {}).refusal(_("Entities are not supported."))
-    rows = _survey_rows(path, sheets, warnings)
+    stem = clean_text(path.stem)
+    form_id = slug(stem, "-")
+    rows = _survey_rows(*sheets["survey"]) if "survey" in sheets else None
+    if rows is None:
+        title, rows = _plain_rows(file, choices, warnings)
+        # Or each sheet of a workbook would be published as a new version of the one before.
+        if choices.sheet and title != file.header(ColumnChoices())[0]:
+            stem, form_id = f"{stem} ({title.strip()})", f"{form_id}-{slug(title, '-')}"
+    elif choices != ColumnChoices():
+        message = _("{file} is an XLSForm, whose sheets and columns have fixed names.")
+        raise Refused("invalid", message.format(file=path.name))
     # Even a group for each question makes only three rows of it. The plan counts exactly.
     if len(rows) > 3 * limits.CHECKLIST_QUESTIONS:
         raise too_many_questions()
-    lists = _Lists(path.parent, warnings)
+    lists = ChoiceSources(path.parent, warnings)
     for name in ("choices", "external_choices"):
         if name in sheets:
             lists.add_sheet(*sheets[name])
-    survey = SurveySheetReader(rows, lists.by_name, lists.add_file)
+    survey = SurveySheetReader(rows, lists)
     warnings += survey.warnings
     settings = _settings(sheets, warnings)
 
-    stem = clean_text(path.stem)
     checklist = Checklist.from_input(
-        form_id=settings["formid"] or slug(stem, "-") or "checklist",
+        form_id=settings["formid"] or form_id or "checklist",
         version="1",
         title=settings["formtitle"] or settings["formid"] or stem,
-        languages=_languages(rows, settings["defaultlanguage"]),
+        languages=_languages(rows, lists, settings["defaultlanguage"]),
         questions=survey.questions,
         lists=lists.by_name,
     )
@@ -76,36 +135,43 @@ def compile_checklist(path: Path | str) -> CompiledChecklist:
     )
 
 
-def _survey_rows(
-    path: Path, sheets: dict[str, tuple[str, Grid]], warnings: list[str]
-) -> list[SheetRow]:
-    names = ["survey"] if "survey" in sheets else [n for n in sheets if n not in _SUPPORTING_SHEETS]
-    found = [
-        rows
-        for name in names
-        if (rows := _question_rows(*sheets[name], is_xlsform=name == "survey")) is not None
+def _plain_rows(
+    file: ChecklistFile, choices: ColumnChoices, warnings: list[str]
+) -> tuple[str, list[SheetRow]]:
+    title, header = file.header(choices)
+    if header.question_place is None:
+        raise _no_question_column(file.path)
+    reader = PlainSheetReader(title, file.grid(title), header)
+    warnings += reader.warnings
+    others = [
+        f"“{each}”"
+        for each in file.plain_sheets
+        if each != title and find_header(file.grid(each), {}).question_place is not None
     ]
-    if not found:
-        message = _(
-            "{file} has no column named “question”. Add one, with section, citation, severity, "
-            "points and days to correct if you use them; or use an XLSForm with a “survey” sheet."
-        )
-        raise Refused("invalid", message.format(file=path.name))
-    first, *others = list(filter(None, found)) or [[]]
-    warnings += [rows[0].says(_("Only the first sheet of questions is used.")) for rows in others]
-    return first
+    if others and not choices.sheet:
+        message = _("Only the sheet “{sheet}” is used. Choose each of these by itself: {others}.")
+        warnings.append(message.format(sheet=title, others=", ".join(others)))
+    return title, reader.rows
 
 
-def _question_rows(sheet: str, grid: Grid, *, is_xlsform: bool) -> list[SheetRow] | None:
-    needed = {"type", "label"} if is_xlsform else {"label"}
-    rows = rows_of(sheet, grid, needed, columns.survey_column)
-    for row in rows or ():
-        if row["name"] and not row["type"] and is_xlsform and not _is_inspection(row):
+def _no_question_column(path: Path) -> Refused:
+    message = _(
+        "{file} has no column named “question”. Say which column holds the questions, in the "
+        "preview or as in --map question=B; or use an XLSForm with a “survey” sheet."
+    )
+    return Refused("invalid", message.format(file=path.name))
+
+
+def _survey_rows(sheet: str, grid: Grid) -> list[SheetRow] | None:
+    """None where no row has a type, as in a plain checklist whose sheet is called Survey."""
+    rows = columns.named_by_value(rows_of(sheet, grid, {"type"}, columns.survey_column) or [])
+    for row in rows:
+        if row["name"] and not row["type"] and not _is_inspection(row):
             raise row.refusal(_("The type is missing."), "type")
-    if rows and is_xlsform and any(row["type"] for row in rows):
-        # In an XLSForm a row with only a label is a comment.
-        return [row for row in rows if row["type"] or _is_inspection(row)]
-    return rows
+    if not any(row["type"] for row in rows):
+        return None
+    # In an XLSForm a row with only a label is a comment.
+    return [row for row in rows if row["type"] or _is_inspection(row)]
 
 
 def _is_inspection(row: SheetRow) -> bool:
@@ -114,8 +180,17 @@ def _is_inspection(row: SheetRow) -> bool:
 
 def _settings(sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> SheetRow:
     name, grid = sheets.get("settings", ("settings", []))
-    needed = {"formid", "formtitle", "version", "defaultlanguage", "publickey"}
-    row = (rows_of(name, grid, needed, columns.settings_column) or [SheetRow(name, 2, {})])[0]
+    needed = {each for spellings in columns.SETTINGS.values() for each in spellings}
+    given = (rows_of(name, grid, needed, columns.settings_column) or [SheetRow(name, 2, {})])[0]
+    cells = {}
+    for setting, spellings in columns.SETTINGS.items():
+        cells[setting], *others = [
+            *dict.fromkeys(filter(None, map(given.cells.get, spellings)))
+        ] or [""]
+        for other in others:
+            cause = _("Two columns have one meaning: “{used}” is used, and “{other}” is not.")
+            warnings.append(given.says(cause.format(used=cells[setting], other=other)))
+    row = SheetRow(name, given.number, cells)
     if row["publickey"] or row["submissionurl"]:
         cause = _("public_key and submission_url have no effect: inspections go to your office.")
         warnings.append(row.says(cause))
@@ -125,12 +200,15 @@ def _settings(sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> Sheet
     return row
 
 
-def _languages(rows: list[SheetRow], default: str) -> tuple[str, ...]:
+def _languages(rows: list[SheetRow], lists: ChoiceSources, default: str) -> tuple[str, ...]:
     named = dict.fromkeys(language for row in rows for language in row.words("label"))
+    others = [row.words(column) for row in rows for column in columns.WORDED_COLUMNS]
+    others += [choice.label for choices in lists.by_name.values() for choice in choices]
+    named |= dict.fromkeys(language for words in others for language in words if language)
     if not any(named):
         return ()
     # Labels without a language are in the default one.
-    if "" in named and default not in named:
+    if "" in named and (not default or default not in named):
         named = {default or _("Default"): None, **named}
     return tuple(sorted(filter(None, named), key=lambda language: language != default))
 
@@ -141,84 +219,13 @@ def _trial_run(plan: EvaluationPlan, survey: SurveySheetReader) -> list[str]:
     for key, cause in state.failures.items():
         if cell := state.cell(key):
             raise survey.rows[id(cell.slot.question)].refusal(cause, "calculation")
-    warnings = []
+    warnings = [
+        survey.rows[id(question)].says(cause, "default" if field == "default_expression" else field)
+        for question, field, cause in plan.warnings
+    ]
     for slot in plan.slots:
         default = slot.question.default
         if default and (cause := answers.misfit(AnswerNode(state, slot, ()), default)):
             row = survey.rows[id(slot.question)]
-            if slot.kind not in CHOICES:
-                raise row.refusal(cause, "default")
             warnings.append(row.says(_("It is not used. {cause}").format(cause=cause), "default"))
     return warnings
-
-
-class _Lists:
-    def __init__(self, folder: Path, warnings: list[str]) -> None:
-        self.by_name: dict[str, tuple[QuestionChoice, ...]] = {}
-        self._folder = folder
-        self._warnings = warnings
-
-    def add_sheet(self, sheet: str, grid: Grid) -> None:
-        lists = defaultdict(list)
-        rows = rows_of(sheet, grid, {"list_name"}, columns.choices_column) or []
-        for row in rows:
-            if not row["list_name"]:
-                continue
-            if not row["name"]:
-                raise row.refusal(_("The choice has no name."), "name")
-            if row["compliance"] and not compliance_in(row["compliance"]):
-                cause = _("Write compliant, not compliant, not observed or not applicable.")
-                raise row.refusal(cause, "compliance")
-            lists[row["list_name"]].append(_choice(row, row["name"], row.words("label")))
-        pictured = (row for row in rows if any(map(row.words, columns.MEDIA_COLUMNS)))
-        if first := next(pictured, None):
-            self._warnings.append(first.says(_("Pictures and sounds in choices are not shown.")))
-        self.by_name |= {name: tuple(choices) for name, choices in lists.items()}
-
-    def add_file(self, asking: SheetRow, file_name: str) -> str:
-        path = self._folder / file_name
-        if path.suffix.lower() != ".csv":
-            cause = _("Choices from a {suffix} file ({file}) are not supported. Use a CSV file.")
-            raise asking.refusal(cause.format(suffix=path.suffix, file=file_name), "type")
-        # Path.is_file raises for a name that is too long.
-        if path.name != file_name or not os.path.isfile(path):  # noqa: PTH113
-            cause = _("{file} is missing. Put it in the same folder as the checklist.")
-            raise asking.refusal(cause.format(file=file_name))
-        given = parameters_in(asking)
-        value, label = given.get("value", "name"), given.get("label", "label")
-        grid = read_sheets(path, lambda cell: cell.lower() in (value, label))[file_name]
-        is_choices = file_name in asking["type"].split()
-        needed = {value} if is_choices else set(next(filter(any, grid), [])) - {""}
-        rows = rows_of(
-            file_name, grid, needed, lambda name: name.lower() if name.lower() == value else name
-        )
-        if rows is None:
-            cause = _("{file} has no column named “{name}”.")
-            raise asking.refusal(cause.format(file=file_name, name=value))
-        choices = tuple(
-            _choice(row, row[value], row.words(label) or row.words(label.capitalize()))
-            for row in rows
-            if row[value] or not is_choices
-        )
-        # Two questions may take their values from different columns of one file.
-        name = path.stem
-        if self.by_name.setdefault(name, choices) != choices:
-            name = f"{file_name} {value} {label}"
-            self.by_name[name] = choices
-        return name
-
-
-def _choice(row: SheetRow, name: str, label: dict[str, str]) -> QuestionChoice:
-    own = {"list_name": "", "name": name, "label": label.get("")}
-    extra = {
-        column: text
-        for column, text in row.cells.items()
-        if column != "list_name"
-        and own.get(column) != text
-        and "::" not in column
-        and column not in columns.MEDIA_COLUMNS
-    }
-    try:
-        return QuestionChoice.from_input(name=name, label=label, columns=extra)
-    except Refused as error:
-        raise row.refusal(error.message) from None

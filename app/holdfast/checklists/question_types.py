@@ -52,6 +52,10 @@ class QuestionType:
     choices: str = ""
     or_other: bool = False
     source: str = ""
+    #: The question in a repeat whose answers are the choices.
+    answers_of: str = ""
+    #: Whether ODK would fill it in with something that Holdfast does not record.
+    is_unrecorded: bool = False
 
 
 def type_in(row: SheetRow) -> QuestionType:
@@ -67,14 +71,18 @@ def type_in(row: SheetRow) -> QuestionType:
             if word in ("selectone", "select1")
             else QuestionKind.SELECT_MULTIPLE
         )
-        if select[2].startswith("${"):
-            raise row.refusal(_("Choices taken from a repeat’s answers are not supported."), "type")
+        if answers := re.fullmatch(r"\$\{(.+)\}", select[2]):
+            if kind is not QuestionKind.SELECT_ONE:
+                raise row.refusal(_("Only select_one can choose among a repeat’s answers."), "type")
+            return QuestionType(QuestionKind.TEXT, answers_of=answers[1])
         return QuestionType(
             QuestionKind.RANK if word == "rank" else kind, False, select[2], bool(select[3])
         )
     word = plain(re.sub(r"(?i)^(q |add |get |uri:)| prompt$", "", text))
     if text.lower() == "phone number":
         return QuestionType(QuestionKind.TEXT)
+    if word in ("backgroundaudio", "backgroundgeopoint", "osm") or text.startswith("osm "):
+        return QuestionType(QuestionKind.HIDDEN, is_unrecorded=True)
     if word in _METADATA:
         return QuestionType(QuestionKind.METADATA, source=_METADATA[word])
     if word in _KINDS:

@@ -1,9 +1,10 @@
 """Reads a workbook or CSV file into rows of text that remember where they stood."""
 
 import io
+import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from pathlib import Path
@@ -15,12 +16,27 @@ from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.values import clean_text
 from holdfast.files.csv_reader import IsHeading, csv_rows, text_in
 from holdfast.files.limited_read import read_file
-from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, sheets_in
+from holdfast.files.number_formats import FormattedNumber
+from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, MergedText, sheets_in
 from holdfast.i18n import _
 
 Grid = list[list[str]]
-_HEADER_ROWS: Final = 30
+#: How far down a header is looked for.
+HEADER_ROWS: Final = 200
+_TEXT_FILES: Final = (".csv", ".tsv", ".txt", ".md")
+_FENCE: Final = re.compile(r"^ {0,3}(?:```+|~~~+)[ \w-]{0,20}\r?$", re.MULTILINE)
+#: Columns that people read. In the rest, which rules compare and add, a number is bare, as in ODK.
+_AS_SHOWN: Final = frozenset(
+    {"label", "hint", "guidance_hint", "required_message", "constraint_message"}
+    | {"section", "citation", "comments"}
+)
 _UNPACKED_BYTES: Final = 10 * limits.CHECKLIST_BYTES
+
+
+class _ShownNumber(str):
+    """A number as its sheet shows it."""
+
+    bare = ""
 
 
 @dataclass(frozen=True)
@@ -32,6 +48,14 @@ class SheetRow:
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        pairs = re.findall(r"([\w-]+)\s*=\s*([^\s;,]+)", self["parameters"])
+        return {name.lower(): value for name, value in pairs}
+
+    def with_cells(self, cells: Mapping[str, str]) -> "SheetRow":
+        return SheetRow(self.sheet, self.number, cells)
 
     def says(self, cause: str, column: str = "") -> str:
         if column:
@@ -51,18 +75,22 @@ class SheetRow:
         return {language: text for name, _mark, language, text in named if name == column}
 
 
-def read_sheets(path: Path, is_heading: IsHeading) -> dict[str, Grid]:
+def read_bytes(path: Path) -> bytes:
     try:
-        data = read_file(path, limits.CHECKLIST_BYTES)
+        return read_file(path, limits.CHECKLIST_BYTES)
     except OSError as error:
         message = _("{file} cannot be opened: {cause}.")
         raise Refused("not-found", message.format(file=path.name, cause=error.strerror)) from None
+
+
+def read_sheets(path: Path, is_heading: IsHeading) -> dict[str, Grid]:
+    data = read_bytes(path)
     try:
         if _unpacked_size(data) > _UNPACKED_BYTES:
             message = _("{file} is larger than the limit of {limit} MB. Split it.")
             limit = limits.CHECKLIST_BYTES // limits.MB
             raise Refused("too-large", message.format(file=path.name, limit=limit))
-        if path.suffix.lower() in (".csv", ".tsv", ".txt"):
+        if path.suffix.lower() in _TEXT_FILES and not data.startswith((b"PK\3\4", b"\xd0\xcf\x11")):
             return {path.name: _read_csv(path.name, data, is_heading)}
         return {
             name: [["" if cell == "" else _cell_text(cell) for cell in row] for row in rows]
@@ -82,11 +110,26 @@ def _unpacked_size(data: bytes) -> int:
 def _read_csv(name: str, data: bytes, is_heading: IsHeading) -> Grid:
     if (text := text_in(data)) is None:
         raise DamagedWorkbook
+    fences = list(_FENCE.finditer(text))
+    # A table pasted from a chat or a wiki. Its rows keep their numbers.
+    if len(fences) == 2 and '"' not in text[: fences[0].start()]:
+        start, end = fences[0].end(), fences[1].start()
+        text = "\n" * text.count("\n", 0, start) + text[start:end]
     return [[_cell_text(cell) for cell in row] for row in csv_rows(name, text, is_heading)]
 
 
 def _cell_text(cell: object) -> str:
-    if isinstance(cell, float | bool):
+    if isinstance(cell, FormattedNumber):
+        number = _ShownNumber(_cell_text(cell.shown) or as_text(float(cell.value)))
+        number.bare = as_text(float(cell.value))
+        return number
+    if isinstance(cell, MergedText):
+        merged = MergedText(_cell_text(str(cell)))
+        merged.width, merged.is_below = cell.width, cell.is_below
+        return merged
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float):
         return as_text(cell)
     if isinstance(cell, datetime):
         return cell.isoformat() if cell.time() != time() else cell.date().isoformat()
@@ -94,11 +137,30 @@ def _cell_text(cell: object) -> str:
     return text.replace("\r\n", "\n").replace("\xa0", " ").strip()
 
 
+def merge_of(cell: str) -> MergedText:
+    """A cell that is not merged is one wide."""
+    return cell if isinstance(cell, MergedText) else MergedText(cell)
+
+
+def named_row(sheet: str, number: int, columns: Sequence[str], cells: Sequence[str]) -> SheetRow:
+    filled: dict[str, str] = {}
+    row = SheetRow(sheet, number, filled)
+    for column, cell in zip(columns, cells, strict=False):
+        if column and cell:
+            is_shown = column.partition("::")[0] in _AS_SHOWN
+            text = cell.bare if isinstance(cell, _ShownNumber) and not is_shown else str(cell)
+            if filled.setdefault(column, text) != text:
+                raise row.refusal(_("Two columns have this meaning. Remove one."), column)
+    if any(cells[len(columns) :]):
+        raise row.refusal(_("It has more cells than there are columns. Put text in quotes."))
+    return row
+
+
 def rows_of(
     sheet: str, grid: Grid, needed: set[str], column_name: Callable[[str], str] = str
 ) -> list[SheetRow] | None:
     """The rows under the header: the line near the top that names a needed column."""
-    named = ([column_name(cell) if cell else "" for cell in line] for line in grid[:_HEADER_ROWS])
+    named = ([column_name(cell) if cell else "" for cell in line] for line in grid[:HEADER_ROWS])
     headers = [
         (number, columns)
         for number, columns in enumerate(named, 1)
@@ -110,15 +172,6 @@ def rows_of(
     # A title such as “Questions” stands alone in its row.
     if sum(map(bool, columns)) == 1:
         top, columns = max(headers, key=lambda header: sum(map(bool, header[1])))
-    rows = []
-    for number, cells in enumerate(grid[top:], top + 1):
-        filled: dict[str, str] = {}
-        row = SheetRow(sheet, number, filled)
-        for column, text in zip(columns, cells, strict=False):
-            if column and text and filled.setdefault(column, text) != text:
-                raise row.refusal(_("Two columns have this meaning. Remove one."), column)
-        if any(cells[len(columns) :]):
-            raise row.refusal(_("It has more cells than there are columns. Put text in quotes."))
-        if filled and cells != grid[top - 1]:
-            rows.append(row)
-    return rows
+    below = enumerate(grid[top:], top + 1)
+    rows = (named_row(sheet, n, columns, cells) for n, cells in below if cells != grid[top - 1])
+    return [row for row in rows if row.cells]

@@ -29,6 +29,10 @@ def has_standard(row: SheetRow) -> bool:
     return any(row[column] for column in STANDARD_COLUMNS if column != "comments")
 
 
+def is_severity(text: str) -> bool:
+    return plain(text) in _SEVERITIES
+
+
 def standard_in(row: SheetRow, choices: Sequence[QuestionChoice] = ()) -> ComplianceStandard:
     severity = plain(row["severity"])
     if severity not in _NOTHING and severity not in _SEVERITIES:

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Final
 
 from holdfast.checklists import columns, standard_columns
+from holdfast.checklists.choice_sources import ChoiceSources
 from holdfast.checklists.input_parsing import plain
+from holdfast.checklists.label_styling import unstyled
 from holdfast.checklists.model import (
     CONTAINERS,
     FILES,
@@ -21,6 +23,7 @@ from holdfast.checklists.model import (
 from holdfast.checklists.question_slots import ALWAYS
 from holdfast.checklists.question_types import QuestionType, type_in
 from holdfast.checklists.sheets import SheetRow
+from holdfast.checklists.survey_shorthands import among_answers, without_loops
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
@@ -31,12 +34,11 @@ _NO: Final = ("no", "false", "false()", "0")
 _STRAIGHT_QUOTES: Final = str.maketrans("‘’“”", "''\"\"")
 _EXPRESSIONS: Final = ("calculation", "choice_filter", "repeat_count")
 _TESTS: Final = ("required", "relevant", "constraint", "read_only")
+_TITLED: Final = CONTAINERS | {QuestionKind.NOTE}
 _CONVERTED: Final = {
     QuestionKind.INTEGER: "int({})",
     QuestionKind.DATE: "format-date({}, '%Y-%m-%d')",
 }
-#: The styling that XLSForm allows in a label. Holdfast shows labels as plain text.
-_STYLING: Final = re.compile(r"</?(?:span|font|b|i|u|h[1-6])\b[^<>]*>|\*\*|^#{1,6} ", re.MULTILINE)
 #: Appearances that Holdfast follows, or that only choose among layouts of the same question.
 _APPEARANCES: Final = re.compile(
     r"multiline|numbers|signature|minimal|field-list|table-list|list-nolabel|list|label|quick"
@@ -55,18 +57,14 @@ class _Open:
 
 
 class SurveySheetReader:
-    def __init__(
-        self,
-        rows: list[SheetRow],
-        lists: dict[str, tuple[QuestionChoice, ...]],
-        load: Callable[[SheetRow, str], str],
-    ) -> None:
-        """``load`` adds the named file to ``lists``, and gives the list's name."""
+    def __init__(self, rows: list[SheetRow], sources: ChoiceSources) -> None:
         self.warnings: list[str] = []
         #: Where each question came from, by its ``id()``.
         self.rows: dict[int, SheetRow] = {}
-        self._lists = lists
-        self._load = load
+        self._sources, self._lists = sources, sources.by_name
+        #: The lists that some question uses without ``or_other``.
+        self._plain_lists: set[str] = set()
+        self._all_rows = rows = without_loops(rows, self._lists)
         self._names = {row["name"] for row in rows}
         self._warned: set[str] = set()
         self._open = [_Open(SheetRow("", 0, {}), {})]
@@ -80,7 +78,20 @@ class SurveySheetReader:
         self._end_section()
         if len(self._open) > 1:
             raise self._open[-1].row.refusal(_("This group or repeat has no end. Add its end row."))
+        for name in self._plain_lists:
+            # In ODK, or_other adds its choice to the list, and so to all who use the list.
+            if with_other := self._lists.get(f"{name}+{OTHER}"):
+                self._lists[name] = with_other
+        if "instanceID" not in self._names:
+            self._add_instance_id(rows)
         self.questions = tuple(self._open[0].children)
+
+    def _add_instance_id(self, rows: list[SheetRow]) -> None:
+        for row in rows:
+            if any("${instanceID}" in text for text in row.cells.values()):
+                fields = {"name": "instanceID", "kind": QuestionKind.CALCULATE}
+                self._append(row, fields | {"calculation": "once(concat('uuid:', uuid()))"})
+                return
 
     def _add(self, row: SheetRow) -> None:
         self._enter_section(row)
@@ -89,12 +100,15 @@ class SurveySheetReader:
                 raise row.refusal(_("The question is missing. Write it, or delete the row."))
             return
         self._note_unused(row)
-        if row["type"] in ("audit", "csv-external"):
+        if row["type"] in ("audit", "csv-external", "xml-external"):
             if row["type"] == "audit":
                 self._warn(row, _("No audit log is kept of how the form was filled in."), "type")
             return
         found = type_in(row)
-        if found.ends:
+        if found.is_unrecorded:
+            self._warn(row, _("Holdfast does not record this, so it stays empty."), "type")
+            self._append(row, {"name": self._name(row, found.kind), "kind": found.kind})
+        elif found.ends:
             self._end_section()
             if self._open[-1].fields.get("kind") is not found.kind:
                 raise row.refusal(_("This end matches no begin above it."), "type")
@@ -150,7 +164,7 @@ class SurveySheetReader:
         return name
 
     def _fields(self, row: SheetRow, found: QuestionType) -> dict[str, Any]:
-        kind, label = found.kind, _unstyled(row, "label")
+        kind, label = found.kind, _unstyled(row, "label", is_title=found.kind in _TITLED)
         fields: dict[str, Any] = {"name": self._name(row, kind), "source": found.source}
         fields |= {name: row[name].translate(_STRAIGHT_QUOTES) for name in _EXPRESSIONS}
         fields |= {name: _test(name, row[name]) for name in _TESTS}
@@ -175,18 +189,16 @@ class SurveySheetReader:
             ):
                 # ODK lets such a result be typed over, which makes it a default.
                 fields |= {"calculation": "", "default_expression": formula}
-        if row["trigger"]:
+        if row["trigger"] and kind not in CONTAINERS:
             fields["triggers"] = tuple(re.findall(r"\$\{([^{}]+)\}", row["trigger"]))
             if not fields["triggers"]:
                 raise row.refusal(_("Write the question as ${name}."), "trigger")
         if kind is QuestionKind.RANGE:
             fields["span"] = _span(row)
-        if found.choices:
-            fields["choices"] = self._list(row, found)
+        fields |= self._choice_fields(row, found, fields)
         for text in row.cells.values():
             for name in re.findall(r"(?:pulldata|instance)\(\s*['\"‘“]([^'\"’”]+)", text):
-                if name.removesuffix(".csv") not in self._lists:
-                    self._load(row, f"{name.removesuffix('.csv')}.csv")
+                self._sources.add_data(row, name.removesuffix(".csv"))
         fields |= {"kind": kind, "label": label, "hint": hints, "appearance": appearance}
         return fields | self._default(row, kind) | self._standard(row, kind, fields.get("choices"))
 
@@ -201,14 +213,34 @@ class SurveySheetReader:
             raise row.refusal(cause.format(name=name), "name")
         return name
 
+    def _choice_fields(
+        self, row: SheetRow, found: QuestionType, fields: dict[str, Any]
+    ) -> dict[str, str]:
+        if found.answers_of:
+            cause = _("The answer is typed, not chosen, and must be one of those in the repeat.")
+            self._warn(row, cause, "type")
+            tests = (
+                fields["constraint"],
+                among_answers(self._all_rows, row, found.answers_of, fields["choice_filter"]),
+            )
+            return {"choice_filter": "", "constraint": " and ".join(f"({t})" for t in tests if t)}
+        if not found.choices:
+            return {"choice_filter": ""}
+        if "search(" in row["appearance"]:
+            name, test = self._sources.add_search(row, found.choices)
+            return {"choices": name, "choice_filter": test}
+        return {"choices": self._list(row, found)}
+
     def _list(self, row: SheetRow, found: QuestionType) -> str:
         name = found.choices
         if name not in self._lists and "." in name:
-            name = self._load(row, name)
+            name = self._sources.add_file(row, name)
         choices = self._lists.get(name, ())
         if found.or_other and choices and all(each.name != OTHER for each in choices):
             name = f"{name}+{OTHER}"
             self._lists[name] = (*choices, QuestionChoice(name=OTHER, label={"": _("Other")}))
+        elif not found.or_other:
+            self._plain_lists.add(name)
         return name
 
     def _default(self, row: SheetRow, kind: QuestionKind) -> dict[str, str]:
@@ -244,10 +276,7 @@ class SurveySheetReader:
         return {}
 
     def _appearance(self, row: SheetRow) -> str:
-        if "search(" in row["appearance"]:
-            cause = _("Choices found with search() are not supported. Use select_one_from_file.")
-            raise row.refusal(cause, "appearance")
-        words = row["appearance"].lower().split()
+        words = re.sub(r"(?s)search\(.*\)", "", row["appearance"]).lower().split()
         known = [word for word in words if _APPEARANCES.fullmatch(word)]
         if unknown := " ".join(word for word in words if word not in known):
             cause = _("The appearance “{name}” is not known, so the usual one is used.")
@@ -263,7 +292,7 @@ class SurveySheetReader:
                 self._warn(row, _("Pictures and sounds in labels are not shown."), column)
             elif name not in columns.SURVEY_COLUMNS:
                 self._warn(row, _("Holdfast does not use this column."), column)
-        unused = parameters_in(row).keys() - {"start", "end", "step", "value", "label"}
+        unused = row.parameters.keys() - {"start", "end", "step", "value", "label"}
         for name in sorted(unused):
             self._warn(row, _("“{name}” has no effect.").format(name=name), "parameters")
 
@@ -287,16 +316,11 @@ def _within(words: list[str], length: int) -> Iterable[str]:
             return
 
 
-def parameters_in(row: SheetRow) -> dict[str, str]:
-    pairs = re.findall(r"([\w-]+)\s*=\s*([^\s;,]+)", row["parameters"])
-    return {name.lower(): value for name, value in pairs}
-
-
-def _unstyled(row: SheetRow, column: str) -> dict[str, str]:
+def _unstyled(row: SheetRow, column: str, *, is_title: bool = False) -> dict[str, str]:
     words = row.words(column)
     if not row["type"]:
         return words
-    return {language: _STYLING.sub("", text).strip() for language, text in words.items()}
+    return {language: unstyled(text, is_title=is_title) for language, text in words.items()}
 
 
 def _test(column: str, text: str) -> str:
@@ -308,7 +332,7 @@ def _test(column: str, text: str) -> str:
 
 
 def _span(row: SheetRow) -> tuple[float, ...]:
-    given = {"start": "1", "end": "10", "step": "1"} | parameters_in(row)
+    given = {"start": "1", "end": "10", "step": "1"} | row.parameters
     try:
         return tuple(float(given[name]) for name in ("start", "end", "step"))
     except ValueError:

@@ -8,13 +8,28 @@ from typer import Argument, Option
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.i18n import _
 
+ColumnPairs = Annotated[
+    list[str] | None,
+    Option(
+        "--map",
+        metavar="FIELD=COLUMN",
+        help=_("A plain spreadsheet's column, by its heading or letter, or none. May repeat."),
+    ),
+]
+SheetName = Annotated[
+    str, Option("--sheet", metavar="NAME", help=_("The sheet that holds a plain checklist."))
+]
+
 
 def check(
     file: Annotated[Path, Argument(metavar="FILE", help=_("An XLSForm or a plain spreadsheet."))],
+    mapped: ColumnPairs = None,
+    sheet: SheetName = "",
 ) -> CommandResult:
     from holdfast.checklists.compiler import compile_checklist
+    from holdfast.checklists.plain_columns import ColumnChoices
 
-    compiled = compile_checklist(file)
+    compiled = compile_checklist(file, ColumnChoices.from_pairs(mapped or (), sheet))
     checklist = compiled.checklist
     document = {
         "id": checklist.form_id,

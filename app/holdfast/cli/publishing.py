@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from holdfast.checklists.compiler import compile_checklist
+from holdfast.checklists.plain_columns import ColumnChoices
+from holdfast.cli.checklists import ColumnPairs, SheetName
 from holdfast.cli.output import CommandResult, paragraphs
 from holdfast.cli.unlocking import unlocked
 from holdfast.i18n import _
@@ -28,10 +30,12 @@ def publish(
     new: Annotated[
         list[str] | None, Option(metavar="NAME", help=_("This question is a new rule."))
     ] = None,
+    mapped: ColumnPairs = None,
+    sheet: SheetName = "",
 ) -> CommandResult:
     """It stops to ask where a reworded question may or may not be the same rule."""
     answers = _rule_answers(same or [], new or [])
-    compiled = compile_checklist(file)
+    compiled = compile_checklist(file, ColumnChoices.from_pairs(mapped or (), sheet))
     checklist = compiled.checklist
     with unlocked() as laptop:
         published = publishing.publish_checklist(

@@ -129,7 +129,7 @@ def _parse(
         path.append(name.rpartition(":")[2])
         if len(path) > 200:
             raise ValueError("nested too deeply")
-        on_start(*path[-2:], {key.rpartition(":")[2]: text for key, text in given.items()})
+        on_start(path[-2], path[-1], {key.rpartition(":")[2]: text for key, text in given.items()})
 
     parser = expat.ParserCreate()
     parser.buffer_text = True
@@ -163,8 +163,11 @@ class _OdsScanner:
         elif tag in ("table-cell", "covered-table-cell"):
             self._columns = _after(self._columns, given.get("number-columns-repeated"))
             row, column = self._rows.start, self._columns.start
-            if (height := int(given.get("number-rows-spanned", 1))) > 1:
-                self._layout.merges.append(((row, column), (row + height - 1, column)))
+            down, across = (
+                int(given.get(f"number-{way}-spanned", 1)) - 1 for way in ("rows", "columns")
+            )
+            if down > 0 or across > 0:
+                self._layout.merges.append(((row, column), (row + down, column + across)))
             self._in_number = given.get("value-type") in _NUMBER_TYPES
             if self._in_number:
                 last = (self._rows.stop - 1, self._columns.stop - 1)

@@ -49,7 +49,12 @@ class DamagedWorkbook(Exception):
 
 
 class MergedText(str):
-    """The text of a merged cell, in one of its rows below the first."""
+    """The text of a merged cell."""
+
+    #: How many columns it spans.
+    width = 1
+    #: Whether this is one of its rows below the first.
+    is_below = False
 
 
 class _StrayValue(Exception):
@@ -152,14 +157,17 @@ def _fill_merges(rows: list[list[Any]], merges: Sequence[CellRange]) -> None:
     width = len(rows[0])
     is_filled = [cells.count("") < width for cells in rows]
     room = len(rows) * width
-    for (top, column), (bottom, _right) in merges:
+    for (top, column), (bottom, right) in merges:
         below = range(top + 1, min(bottom + 1, len(rows)))
-        if not below or column >= width or (value := rows[top][column]) == "":
+        if top >= len(rows) or column >= width or (value := rows[top][column]) == "":
             continue
         # Only merges that overlap can cover more cells than there are.
         if (room := room - len(below)) < 0:
             raise DamagedWorkbook
-        value = MergedText(value) if isinstance(value, str) else value
+        if isinstance(value, str):
+            first, value = MergedText(value), MergedText(value)
+            first.width = value.width = right - column + 1
+            rows[top][column], value.is_below = first, True
         for row in below:
             if is_filled[row]:
                 rows[row][column] = value

@@ -1,8 +1,9 @@
 """Real XLSForms from ODK, pyxform and IASO, each filled in to the end."""
 
 import contextlib
+import json
+import shutil
 
-import openpyxl
 import pytest
 
 from holdfast.checklists.compiler import compile_checklist
@@ -65,12 +66,11 @@ def test_a_real_workbook_can_be_filled_in(name, visit):
     assert_can_be_delivered(shared_file(f"checklists/{name}"), visit)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
-def test_odks_showcase_is_refused_only_for_its_map_of_choices(tmp_path, visit):
-    path = shared_file("checklists/odk_all_question_types.xlsx")
-    with pytest.raises(Refused, match=r"row 83.*geojson"):
+def test_odks_showcase_can_be_filled_in_given_its_map_of_choices(tmp_path, visit):
+    path = shutil.copy(shared_file("checklists/odk_all_question_types.xlsx"), tmp_path)
+    with pytest.raises(Refused, match=r"row 83.*cities.geojson is missing"):
         compile_checklist(path)
-    book = openpyxl.load_workbook(path)
-    book["survey"].delete_rows(83)
-    book.save(tmp_path / path.name)
-    assert_can_be_delivered(tmp_path / path.name, visit)
+    point = {"type": "Point", "coordinates": [4.2, 50.1]}
+    features = [{"id": "a", "geometry": point, "properties": {"title": "Quayside"}}]
+    (tmp_path / "cities.geojson").write_text(json.dumps({"features": features}))
+    assert_can_be_delivered(path, visit)

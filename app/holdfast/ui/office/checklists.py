@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.authoring.fields import as_a_cell_holds
-from holdfast.checklists.compiler import CompiledChecklist, compile_checklist
+from holdfast.checklists.compiler import CompiledChecklist
 from holdfast.checklists.model import Checklist
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
@@ -18,6 +18,11 @@ from holdfast.services.office.checklist_editing import ChecklistEdit
 from holdfast.ui.checklist_editor.download_dialog import offer_download
 from holdfast.ui.checklist_editor.publish_dialog import PublishOffer, try_out
 from holdfast.ui.context import ScreenContext
+from holdfast.ui.office.checklist_columns import (
+    ChecklistColumnsDialog,
+    SheetReading,
+    read_checklist_file,
+)
 from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.buttons import button
@@ -145,14 +150,25 @@ class ChecklistsTab(QWidget):
     def _choose(self) -> None:
         def check(paths: list[Path]) -> None:
             self._context.worker.run_long(
-                lambda _progress: (compile_checklist(paths[0]), publishing.read_workbook(paths[0])),
+                lambda _progress: (
+                    read_checklist_file(paths[0]),
+                    publishing.read_workbook(paths[0]),
+                ),
                 title=_("Checking the checklist"),
-                then=lambda read: self._offer(*read),
+                then=lambda read: preview(*read),
                 owner=self,
                 cancellable=False,
             )
 
-        ask_files(self, _("Add a checklist"), _("Workbooks") + " (*.xls* *.ods *.csv)", check)
+        def preview(found: CompiledChecklist | SheetReading, workbook: OriginalWorkbook) -> None:
+            offer = partial(self._offer, workbook=workbook)
+            if isinstance(found, SheetReading):
+                ChecklistColumnsDialog(self, self._context.worker, found, offer).open()
+            else:
+                offer(found)
+
+        kinds = _("Workbooks") + " (*.xls* *.ods *.csv *.tsv *.txt *.md)"
+        ask_files(self, _("Add a checklist"), kinds, check)
 
     def _offer(self, compiled: CompiledChecklist, workbook: OriginalWorkbook | None = None) -> None:
         PublishOffer(self, self._context, compiled.checklist, compiled.warnings, workbook).begin()

@@ -1,0 +1,193 @@
+"""A plain checklist as it will be read, with its sheet and columns to correct."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from holdfast.checklists.compiler import ChecklistFile, CompiledChecklist, compile_checklist
+from holdfast.checklists.model import CONTAINERS, Checklist, ComplianceStandard
+from holdfast.checklists.plain_columns import (
+    FIELD_TITLES,
+    ColumnChoices,
+    SheetHeader,
+    column_letter,
+)
+from holdfast.domain.content import SEVERITY_NAMES
+from holdfast.domain.errors import Refused
+from holdfast.i18n import _, ngettext
+from holdfast.ui.widgets import labels
+from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.empty_state import EmptyState
+from holdfast.ui.widgets.layouts import column
+from holdfast.ui.widgets.picker import DropDown
+from holdfast.ui.widgets.table import Table, TableColumn
+from holdfast.ui.worker import BackgroundWorker
+
+_FIELDS_ACROSS = 4
+_COLUMNS_OFFERED = 60
+
+
+class SheetReading(NamedTuple):
+    """What one choice of columns makes of a file."""
+
+    file: ChecklistFile
+    sheet: str
+    header: SheetHeader
+    outcome: CompiledChecklist | Refused
+
+
+class _PreviewRow(NamedTuple):
+    number: int
+    section: str
+    question: str
+    standard: ComplianceStandard
+
+
+def read_checklist_file(path: Path) -> CompiledChecklist | SheetReading:
+    """An XLSForm, compiled; or else a first reading, for a person to check."""
+    file = ChecklistFile(path)
+    if not file.plain_sheets:
+        return compile_checklist(file)
+    reading = _try_reading(file, ColumnChoices())
+    if "type" in reading.header.places and isinstance(reading.outcome, CompiledChecklist):
+        return reading.outcome
+    return reading
+
+
+def _try_reading(file: ChecklistFile, choices: ColumnChoices) -> SheetReading:
+    sheet, header = file.header(choices)
+    try:
+        return SheetReading(file, sheet, header, compile_checklist(file, choices))
+    except Refused as refusal:
+        return SheetReading(file, sheet, header, refusal)
+
+
+class ChecklistColumnsDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        worker: BackgroundWorker,
+        reading: SheetReading,
+        then: Callable[[CompiledChecklist], object],
+    ) -> None:
+        file = reading.file
+        title = _("Check how {file} is read").format(file=file.path.name)
+        super().__init__(parent, title, _("Continue"), on_submit=self._go_on, width=960)
+        self._worker, self._file, self._then, self._reading = worker, file, then, reading
+        self._choices = ColumnChoices()
+        self._sheet = DropDown(_("Sheet"), [(each, each) for each in file.plain_sheets])
+        self._sheet.currentIndexChanged.connect(self._choose_sheet)
+        self._boxes = {name: DropDown(_(words)) for name, words in FIELD_TITLES.items()}
+        for name, box in self._boxes.items():
+            box.currentIndexChanged.connect(partial(self._choose_column, name))
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(12)
+        for place, box in enumerate((self._sheet, *self._boxes.values())):
+            caption = labels.strong(box.accessibleName(), wrap=False)
+            grid.addLayout(column(caption, box, gap=4), *divmod(place, _FIELDS_ACROSS))
+        self._summary = labels.muted()
+        empty = EmptyState("table-question", _("No questions yet"))
+        self._table = Table(worker, _("Questions"), _columns(), empty, key=lambda row: row.number)
+        self._table.setMinimumHeight(220)
+        self.add(grid, self._summary)
+        self.add(self._table, stretch=1)
+        self._show(self._choices, reading)
+
+    def _choose_sheet(self) -> None:
+        self._read(ColumnChoices(sheet=self._sheet.value()))
+
+    def _choose_column(self, name: str, _index: int) -> None:
+        place = self._boxes[name].value()
+        letter = "" if place is None else f"${column_letter(place)}"
+        # A column holds one thing, so it is taken from whatever had it.
+        others = {k: v for k, v in self._choices.columns.items() if not v or v != letter}
+        self._read(ColumnChoices(others | {name: letter}, self._reading.sheet))
+
+    def _read(self, choices: ColumnChoices) -> None:
+        self._choices = choices
+        self.action_button.setEnabled(False)
+        self._worker.run_long(
+            lambda _progress: _try_reading(self._file, choices),
+            then=partial(self._show, choices),
+            owner=self,
+            failed=self.fail,
+        )
+
+    def _show(self, choices: ColumnChoices, reading: SheetReading) -> None:
+        if choices is not self._choices:
+            return
+        self._reading = reading
+        _file, sheet, header, outcome = reading
+        options = [(None, _("None")), *self._column_names(sheet, header)]
+        _set(self._sheet, sheet)
+        for name, box in self._boxes.items():
+            box.offer(options)
+            _set(box, header.question_place if name == "label" else header.places.get(name))
+        self.action_button.setEnabled(not isinstance(outcome, Refused))
+        if isinstance(outcome, Refused):
+            self._table.set_rows([])
+            self._summary.setText("")
+            is_unchosen = header.question_place is None
+            self.fail(_("Choose the column that holds the questions.") if is_unchosen else outcome)
+            return
+        self.error.say("")
+        rows = _rows_of(outcome.checklist)
+        self._table.set_rows(rows)
+        summary = ngettext("{n} question.", "{n} questions.", len(rows)).format(n=len(rows))
+        if header.row:
+            summary += " " + _("The headings are in row {row}.").format(row=header.row)
+        self._summary.setText(summary)
+
+    def _column_names(self, sheet: str, header: SheetHeader) -> list[tuple[int, str]]:
+        """Each column that holds anything, by its heading or else by its first cell."""
+        below, names = self._file.grid(sheet)[header.row :], []
+        for place, heading in enumerate(header.headings):
+            if place >= _COLUMNS_OFFERED and place not in header.places.values():
+                continue
+            cells = (cell for row in below for cell in row[place : place + 1] if cell)
+            if words := heading or next(cells, ""):
+                names.append((place, f"{column_letter(place)}: {' '.join(words.split())[:40]}"))
+        return names
+
+    def _go_on(self) -> None:
+        outcome = self._reading.outcome
+        if isinstance(outcome, Refused):
+            raise outcome
+        self.accept()
+        self._then(outcome)
+
+
+def _set(box: DropDown, value: object) -> None:
+    blocked = box.blockSignals(True)
+    box.pick(value)
+    box.blockSignals(blocked)
+
+
+def _rows_of(checklist: Checklist) -> list[_PreviewRow]:
+    rows: list[_PreviewRow] = []
+    sections: dict[int, str] = {}
+    for question in checklist.walk():
+        words = " ".join(checklist.words(question.label).split())
+        if question.kind in CONTAINERS:
+            sections |= {id(each): words for each in question.children}
+        else:
+            standard = question.standard or ComplianceStandard()
+            rows.append(_PreviewRow(len(rows), sections.get(id(question), ""), words, standard))
+    return rows
+
+
+def _columns() -> list[TableColumn[_PreviewRow]]:
+    def days(row: _PreviewRow) -> str:
+        return "" if row.standard.days is None else str(row.standard.days)
+
+    return [
+        TableColumn(_("Section"), lambda row: row.section),
+        TableColumn(_("Question"), lambda row: row.question),
+        TableColumn(_("Citation"), lambda row: row.standard.citation),
+        TableColumn(_("Severity"), lambda row: _(SEVERITY_NAMES[row.standard.severity])),
+        TableColumn(_("Points"), lambda row: f"{row.standard.points:g}", numeric=True),
+        TableColumn(_("Days"), days, numeric=True),
+    ]
