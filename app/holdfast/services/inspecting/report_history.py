@@ -68,7 +68,7 @@ _OUTCOMES: Final = {
 def copies_of(
     work: UnitOfWork, standing: InspectionState, directory: OfficeDirectory
 ) -> list[ReportCopy]:
-    """The oldest first, with the person's own that the office does not have yet."""
+    """Every copy, the oldest first, with the person's own that the office does not have yet."""
     issued = (each for each in issued_on(work, standing) if each.how is not ReportMedium.EMAIL)
     notices = filter(_is_copy, work.notices.of_inspection(standing.basis.inspection))
     mailed = {each.id: each for each in _requests(work, standing, directory)}
@@ -78,7 +78,7 @@ def copies_of(
 
 
 def unsent_emails(laptop: Laptop) -> list[tuple[str, ReportCopy]]:
-    """The person's own that wait for someone or went wrong, each after its site's name."""
+    """The person's e-mails that wait for someone or went wrong, each after its site's name."""
     with laptop.read() as work:
         directory = directory_of(work)
         notices = filter(_is_copy, work.notices.at_stages(NEEDING_A_PERSON))
@@ -94,21 +94,12 @@ def _made(report: IssuedReport, directory: OfficeDirectory) -> ReportCopy:
     if report.how:
         outcome, words, remark = ReportCopyOutcome.GIVEN, _(_MADE[report.how]), ""
     else:
-        outcome, words = (
-            ReportCopyOutcome.UNKNOWN,
-            _("{name} made a copy of the report for the site"),
-        )
+        outcome = ReportCopyOutcome.UNKNOWN
+        words = _("{name} made a copy of the report for the site")
         remark = _("Whether it was printed or saved was not recorded.")
-    words = words.format(name=directory.name_of(report.taken_from or report.author))
-    return ReportCopy(
-        report.id,
-        report.taken_from or report.author,
-        report.captured_at,
-        report.how,
-        outcome,
-        words,
-        remark,
-    )
+    author = report.taken_from or report.author
+    words = words.format(name=directory.name_of(author))
+    return ReportCopy(report.id, author, report.captured_at, report.how, outcome, words, remark)
 
 
 def _mailed(notice: Notice, directory: OfficeDirectory) -> ReportCopy:
@@ -125,7 +116,7 @@ def _mailed(notice: Notice, directory: OfficeDirectory) -> ReportCopy:
 def _requests(
     work: UnitOfWork, standing: InspectionState, directory: OfficeDirectory
 ) -> Iterator[ReportCopy]:
-    """Those that the office has not answered with a notice."""
+    """The e-mails asked for that the office has not answered with a notice."""
     for entry in standing.entries:
         if entry.kind is OperationKind.SEND_COPY and (
             entry.is_refused or entry in standing.pending
@@ -135,10 +126,8 @@ def _requests(
             if entry.is_refused:
                 outcome, remark = ReportCopyOutcome.NOT_GIVEN, _("The office refused the request.")
             else:
-                outcome, remark = (
-                    ReportCopyOutcome.WAITING,
-                    _("The office has not answered the request."),
-                )
+                outcome = ReportCopyOutcome.WAITING
+                remark = _("The office has not answered the request.")
             at = datetime.fromisoformat(entry.captured_at)
             yield _email(asked.id, directory.me.id, at, outcome, asked.to, remark)
 

@@ -35,7 +35,7 @@ def complete_report(
     paper: Paper = "a4",
     progress: Callable[[int, int], object] = lambda _done, _total: None,
 ) -> Report:
-    """With others' photos fetched if the office can be reached. One's own needs no network."""
+    """The report, with others' photos fetched if the office can be reached."""
     report = read_report(laptop, inspection_id, paper)
     if not (missing := missing_photos(report)):
         return report
@@ -95,7 +95,7 @@ def _versions(work: UnitOfWork, standing: InspectionState) -> list[ReportRevisio
 def record_given(
     laptop: Laptop, inspection_id: str, report: Report, pdf: bytes, how: ReportMedium
 ) -> None:
-    """Call once the PDF is printed or saved, never before. The office gets it too."""
+    """Record that the PDF was printed or saved, and tell the office. Never call it beforehand."""
     try:
         with laptop.write() as work:
             freeze(laptop, work, inspection_id, report, pdf, how)
@@ -166,7 +166,7 @@ def issued_on(work: UnitOfWork, standing: InspectionState) -> list[IssuedReport]
 
 
 def report_pages(report: Report, dpi: int) -> list[bytes]:
-    """As PNG pictures."""
+    """The report's pages as PNG pictures."""
     from holdfast.reports.render import page_images
 
     return page_images(report, dpi)

@@ -28,7 +28,7 @@ from holdfast.vault.vault import UnitOfWork
 def missing_for_submission(
     checklist: Checklist, content: InspectionContent
 ) -> list[ValidationProblem]:
-    """All but the signature."""
+    """What must still be filled in before submitting, apart from the signature."""
     final = finalise(checklist, content)
     return answer_problems(checklist, final, complete=True) + completeness_problems(final)
 
@@ -65,7 +65,7 @@ def save_revision(laptop: Laptop, inspection_id: str, signer: Signer | None = No
 
 
 def submit_inspection(laptop: Laptop, inspection_id: str, signer: Signer | None) -> str:
-    """With no ``signer``, the draft must already carry the inspector's signature."""
+    """Queue the draft as a submission. With no ``signer``, it must already be signed."""
     with laptop.write() as work:
         return submit_in(laptop, work, inspection_id, signer).id
 
@@ -90,7 +90,7 @@ def queue_revision(
     signer: Signer | None,
     depends: tuple[str, ...] = (),
 ) -> OutboxEntry:
-    """The draft ends and its operation begins in one commit, so no crash leaves half of either."""
+    """Turn the draft into an operation, in one commit so that no crash leaves half of either."""
     submitted = phase_after(kind, basis.phase, content) is InspectionPhase.SUBMITTED
     checklist = laptop.checklist(work, basis.checklist)
     content = finished(checklist, content, signer, laptop.true_time(work), complete=submitted)
@@ -113,7 +113,7 @@ def finished(
     *,
     complete: bool,
 ) -> InspectionContent:
-    """Recalculated, signed, and checked by the rules that the office will check it by."""
+    """The content recalculated, signed, and checked by the rules that the office will apply."""
     content = signed(finalise(checklist, content), signer, at)
     problems = answer_problems(checklist, content, complete=complete)
     problems += completeness_problems(content) if complete else []
@@ -124,7 +124,7 @@ def finished(
 
 
 def recall_submission(laptop: Laptop, inspection_id: str) -> str:
-    """Undo is a new operation: it asks the office to make the inspection open again."""
+    """Undo a submission, by a new operation that asks the office to open it again."""
     with laptop.write() as work:
         standing = standing_of(work, inspection_id)
         require_allowed(OperationKind.RECALL, work.facts.account().me, standing.basis)
@@ -138,7 +138,7 @@ def recall_submission(laptop: Laptop, inspection_id: str) -> str:
 
 
 def _ended(sheet: DraftView) -> InspectionContent:
-    """The visit ends at its first signature that still counts."""
+    """The content with its time out, which is that of its first signature that still counts."""
     content, now = sheet.content, sheet.stamp.now()
     still_signed = (
         content.signatures and signed(finalise(sheet.checklist, content), None, now).signatures
@@ -149,7 +149,7 @@ def _ended(sheet: DraftView) -> InspectionContent:
 
 
 def give_verdict_reason(laptop: Laptop, inspection_id: str, reason: str) -> None:
-    """Put it in the draft, if the verdict needs it, just before the draft is submitted."""
+    """Put the reason in the draft, if the verdict needs one, just before it is submitted."""
     with laptop.write() as work:
         sheet = editable_sheet(laptop, work, inspection_id)
         content = sheet.content.replace(verdict_reason=clean_text(reason))

@@ -43,7 +43,7 @@ def visit_facts(
     standing: InspectionState,
     content: InspectionContent,
 ) -> VisitFacts:
-    """Of one version of an inspection: the office's, or the person's own."""
+    """The facts of one version of an inspection: the office's, or the person's own."""
     basis, record = standing.basis, standing.record
     site = site_of(work, standing) or SiteDetails(name=basis.site_name)
     delivered = record is not None and record.phase is not InspectionPhase.OPEN

@@ -68,7 +68,7 @@ def stamp_for(laptop: Laptop, work: UnitOfWork, standing: InspectionState) -> Vi
 
 
 def shown_site(work: UnitOfWork, standing: InspectionState) -> SiteDetails:
-    """With the name and address that the form shows, whatever a sync has brought since."""
+    """The site, with the name and address that the form shows, whatever a sync has brought."""
     basis = standing.basis
     site = site_of(work, standing) or SiteDetails(name=basis.site_name)
     return as_shown(site, basis.site_name, basis.site_address)

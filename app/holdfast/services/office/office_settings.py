@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any, Final
 
 from holdfast.domain import limits
-from holdfast.domain.errors import Refused, unreadable_file
+from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import OfficeSettings
 from holdfast.domain.values import normalized
-from holdfast.files.limited_read import read_file
+from holdfast.files.limited_read import read_or_refuse
 from holdfast.i18n import _
 from holdfast.protocol.operations import SettingsPayload
 from holdfast.services.directory import read_directory
@@ -26,10 +26,7 @@ def read_logo(path: Path) -> bytes:
     """Any picture, as the small one that every laptop will keep."""
     from holdfast.photos.prepare import prepare_photo
 
-    try:
-        return prepare_photo(read_file(path, limits.FILE_BYTES), _LOGO_SIDE).data
-    except OSError as error:
-        raise unreadable_file(path, error) from None
+    return prepare_photo(read_or_refuse(path, limits.FILE_BYTES), _LOGO_SIDE).data
 
 
 def risk_categories(laptop: Laptop) -> dict[str, int]:
