@@ -16,7 +16,8 @@ from holdfast.spreadsheets.columns import (
 )
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.table import TextTable
-from holdfast.spreadsheets.violation_text import is_list_of_violations
+from holdfast.spreadsheets.violation_text import is_list_of_violations, split_severities
+from holdfast.spreadsheets.violations import lists_in_one_row
 from holdfast.spreadsheets.vocabulary import (
     purpose_of,
     says_nothing_found,
@@ -211,6 +212,8 @@ def _settle_violation_columns(columns: MappedColumns) -> None:
         )
 
     places = columns.places
+    if "severity" not in columns.chosen and _is_severity_of_whole_visit(columns):
+        del places["severity"]
     if not columns.has_any("violation", "citation"):
         return
     if "violation" in columns:
@@ -219,6 +222,15 @@ def _settle_violation_columns(columns: MappedColumns) -> None:
         if source in columns and columns.varies(places[source][0], _ONE_DAY):
             _move(columns, source, target)
     columns.claim_only("severity", is_severity)
+
+
+def _is_severity_of_whole_visit(columns: MappedColumns) -> bool:
+    """Such as a count under "Critical", which says nothing of any one violation in a list."""
+    if len(places := columns.places.get("severity", [])) != 1:
+        return False
+    if not columns.has_any("violation", "citation"):
+        return columns.mostly(places[0], is_count)
+    return lists_in_one_row(columns) and not any(map(split_severities, columns.counts(places[0])))
 
 
 def _find_reference(columns: MappedColumns) -> None:

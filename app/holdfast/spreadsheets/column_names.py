@@ -122,6 +122,9 @@ ABOUT_VIOLATIONS: Final = re.compile(
     f"{_BREACH}|defect|breach|offen[cs]e|noncomplian|nonconform|contravention|citation|cited"
     "|critical|manquement|verstoe?ss|mae?ngel"
 )
+MAY_BE_VIOLATIONS: Final = re.compile(
+    "problem|issue|fault|item|observ|^(description|details?|codes?)$"
+)
 ABOUT_A_RESULT: Final = re.compile("result|outcome|verdict|decision|rating|grade|pass|complian")
 NOT_THE_VISITS_DAY: Final = re.compile("expir|opening|issued|due|next|birth|regist|renew|extract")
 TIME_OF_DAY: Final = re.compile(f"{_VISIT}?(start)?(time(in)?|heure|hora|uhrzeit)")

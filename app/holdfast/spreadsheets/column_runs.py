@@ -17,6 +17,7 @@ from holdfast.spreadsheets.vocabulary import (
 
 #: Counts or ticks; yes or no; words such as "OUT" and "Pass".
 COUNTS, ANSWERS, JUDGEMENTS = "counts", "answers", "judgements"
+_TICKS = {"x", "X", "✓", "✔"}
 
 
 def find_violation_slots(columns: MappedColumns) -> None:
@@ -73,7 +74,10 @@ def likely_run(columns: MappedColumns) -> tuple[list[int], str]:
     runs = [run for run in _numbered_families(columns).values() if marked.keys() >= set(run)]
     least = 2
     if not runs:
-        least = 3
+        ticked = [
+            p for p in marked if len(columns.counts(p)) > 0 and {*columns.counts(p)} <= _TICKS
+        ]
+        least = 2 if len(ticked) > 1 else 3
         runs = [[p for p, marks in marked.items() if marks == kind] for kind in (COUNTS, ANSWERS)]
         runs = [_without_totals(columns, run, marked) for run in runs]
     run = max(runs, key=len)
@@ -94,7 +98,7 @@ def marks_in(columns: MappedColumns, place: int) -> str | None:
     values = [value for value in columns.counts(place) if not is_blank(value)]
     if not values:
         return ""
-    if all(is_count(value) or value in ("x", "X", "✓", "✔") for value in values):
+    if all(is_count(value) or value in _TICKS for value in values):
         return COUNTS
     if all(yes_or_no(value) is not None for value in values):
         return ANSWERS

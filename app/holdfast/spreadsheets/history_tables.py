@@ -10,7 +10,6 @@ from holdfast.i18n import _
 from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.cells import decimal, identifier, is_blank
 from holdfast.spreadsheets.column_accounts import account_for, why_no_fact
-from holdfast.spreadsheets.column_questions import ColumnAsker
 from holdfast.spreadsheets.column_values import is_day
 from holdfast.spreadsheets.columns import (
     SITE_COLUMNS,
@@ -26,7 +25,9 @@ from holdfast.spreadsheets.site_rows import SiteCollector, SiteIdentity, SiteRea
 from holdfast.spreadsheets.table import Progress, TableRow, reporting
 from holdfast.spreadsheets.violation_text import Violation
 from holdfast.spreadsheets.violations import ViolationReader, lists_in_one_row
+from holdfast.spreadsheets.visit_questions import VisitColumnAsker
 from holdfast.spreadsheets.visits import VisitRow
+from holdfast.spreadsheets.vocabulary import says_not_judged
 
 FIELDS: Final = (*SITE_COLUMNS, *VISIT_FIELDS)
 #: Keys among a row's particulars that no heading can be.
@@ -115,7 +116,7 @@ class HistoryTable:
         is_needed = not any(each.dates_visits for each in tables)
         # A workbook's other sheets often hold notes or macros.
         is_alone = sum(each.holds != "other" or is_needed for each in tables) == 1
-        asker = ColumnAsker(columns, is_alone=is_alone)
+        asker = VisitColumnAsker(columns, is_alone=is_alone)
         is_dated = "date" in columns or any(columns.mostly(p, is_day) for p in columns.unused())
         has_outcome = columns.has_any("result", "score", "inspection", *VIOLATION_FIELDS)
         if self.holds == "other" and not (is_needed or is_dated or has_outcome or self.names_site):
@@ -177,6 +178,7 @@ class _VisitReader:
         self.violations = ViolationReader(columns)
         self._file = columns.table.name
         self._words = [columns.reader(field) for field in _WORDS]
+        self._listed = columns.reader("violation")
         self._is_whole = lists_in_one_row(columns)
         unused, titles = columns.unused(), columns.table.columns
         #: Such as "Visit number", which counts the visits of one inspection.
@@ -206,6 +208,8 @@ class _VisitReader:
         number, kind, result, score, notes = (read(cells) for read in self._words)
         number = identifier(number)
         kind, result = ("" if _says_nothing(text) else text for text in (kind, result))
+        if not (result or score):
+            result = next(filter(says_not_judged, (self._listed(cells), kind)), "")
         score = "" if is_blank(score) else (decimal(score) or score).removesuffix(".0")
         found = self.violations.read(cells)
         counted = (

@@ -93,7 +93,7 @@ def match_sites(
 def _identity(facts: SiteDetails, *, by_every_fact: bool = True) -> SiteIdentity:
     place = position(facts.latitude, facts.longitude)
     marks = facts.reference, facts.name, facts.address, facts.extra, place
-    return identity(*marks, by_every_fact=by_every_fact)
+    return identity(*marks, by_every_fact=by_every_fact, kind=facts.kind)
 
 
 def _town(facts: SiteDetails) -> str:

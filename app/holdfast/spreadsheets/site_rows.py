@@ -70,6 +70,7 @@ def identity(
     place: tuple[str, str] | None = None,
     *,
     by_every_fact: bool = False,
+    kind: str = "",
 ) -> SiteIdentity:
     """``by_every_fact`` keeps apart the sites that have only a name, if anything differs."""
     if reference:
@@ -77,7 +78,7 @@ def identity(
     town = extra.get(EXTRA_NAMES["postcode"]) or extra.get(EXTRA_NAMES["city"], "")
     area = sorted(areas_in(address, extra).values())
     if not address and by_every_fact:
-        area = [*sorted(map(plain, extra.values())), *(place or ())]
+        area = [*sorted(map(plain, extra.values())), *(place or ()), plain(kind)]
     elif not address and place:
         area += (f"{float(degrees):.2f}" for degrees in place)
     name = plain_address(name or address) or name
@@ -207,7 +208,8 @@ class SiteCollector:
         standing: SiteStanding | None,
     ) -> SiteIdentity:
         reference, undated = said.texts["reference"], when is None
-        who = identity(reference, *said.place, said.extra, said.position, by_every_fact=undated)
+        marks = reference, *said.place, said.extra, said.position
+        who = identity(*marks, by_every_fact=undated, kind=said.texts["kind"])
         moment = when.replace(tzinfo=None) if when else datetime.min
         self._mentions[who].append(_Mention(moment, file, row, said, standing))
         return who

@@ -6,18 +6,27 @@ from typing import Final, NamedTuple
 
 from holdfast.domain.content import Severity
 from holdfast.spreadsheets.dates import is_date
-from holdfast.spreadsheets.vocabulary import says_nothing_found, severity_in, severity_of
+from holdfast.spreadsheets.vocabulary import (
+    says_not_judged,
+    says_nothing_found,
+    severity_in,
+    severity_of,
+)
 
 BETWEEN_VIOLATIONS: Final = " | "
 CORRECTED_NOTE: Final = re.compile(r"\[[^\[\]]{0,40}violation corrected[^\[\]]{0,40}\]$", re.I)
 
-_CODE = r"[A-Za-z§]{0,3}\d[\w.()*-]{0,30}"
+_CODE = r"[A-Za-z§#]{0,3}\d[\w.()*-]{0,30}(?: \((?:P|Pf|PF|C)\))?"
 _CODES = re.compile(rf"{_CODE}([\s,;|]+{_CODE})*[\s,;|]*")
+_TAG = re.compile(r" ?\((P|Pf|PF|C)\)$")
+#: A section of a code, such as 3-501.16.
+_SECTION = r"\d+-\d+\.\d[\w().]{0,12}"
 _BAR = re.compile(r"\s\|\s|\|(?=\s*\d+[.,])")
 #: How a violation begins where a register numbers them: "3. ", "205," or "Item 15A-".
 _LEAD = r"(?:(?:Item|No\.?|#)\s*(\d\w{0,5})\s*[-:.]|(\d[\w.-]{0,30})\.\s|(\d{2,4}),(?=[A-Z]))"
+_SECTION_FIRST = re.compile(rf"({_SECTION})[\s:-]+(\S.*)", re.S)
 _LEADING = re.compile(rf"{_LEAD}\s*(.*)", re.S)
-_BEFORE_A_LEAD = re.compile(r"[;\n]\s*(?=(?:Item|No\.?|#)\s*\d|\d[\w.-]{0,30}\.\s)")
+_BEFORE_A_LEAD = re.compile(r"[;\n]\s*(?=(?:Item|No\.?|#)\s*\d|\d[\w.-]{0,30}\.\s|\d+-\d+\.\d)")
 _COMMENTS = re.compile(r"\s[-–—]\sComments:")
 
 
@@ -33,7 +42,9 @@ def is_list_of_violations(cell: str) -> bool:
     """Whether a cell has a shape in which registers write violations, and little else."""
     if _CODES.fullmatch(cell):
         several = len(_codes_in(cell)) > 1 and not re.fullmatch(r"[\d\s()-]*\d{3}[\s-]\d{4}", cell)
-        return (several or bool(re.match(r"\d+-\d+\.\d", cell))) and not is_date(cell)
+        return (several or bool(re.match(_SECTION, cell))) and not (
+            re.search(r"\d{4}", cell) and is_date(cell)
+        )
     return bool(_LEADING.fullmatch(cell) or _COMMENTS.search(cell) or _BAR.search(cell))
 
 
@@ -55,21 +66,34 @@ def split_violations(cell: str, separator: str = "") -> list[str]:
         pieces = _codes_in(cell)
     elif _COMMENTS.search(cell) or BETWEEN_VIOLATIONS in cell:
         pieces = _BAR.split(cell)
-    elif separator in ("", ";", ",") and _LEADING.match(cell):
+    elif separator in ("", ";", ",") and (_LEADING.match(cell) or re.match(_SECTION, cell)):
         pieces = _BEFORE_A_LEAD.split(cell.rstrip(";"))
     else:
         pieces = cell.split(separator) if separator else [cell]
-    return [piece for each in pieces if not says_nothing_found(piece := each.strip())]
+    return [piece for each in pieces if _is_violation(piece := each.strip())]
+
+
+def _is_violation(text: str) -> bool:
+    return not (says_nothing_found(text) or says_not_judged(text))
 
 
 def _codes_in(cell: str) -> list[str]:
-    return re.findall(r"[^\s,;|]+", cell)
+    return re.findall(r"[^\s,;|]+(?: \(\w\w?\))?", cell)
+
+
+def split_severities(cell: str) -> list[str]:
+    """The severities of a list of violations, or none if the cell holds only one."""
+    words = [word.strip() for word in re.split("[|;,]", cell)]
+    return words if len(words) > 1 else []
 
 
 def read_violation(
     title: str, citation: str, text: str, severity: Severity | None, corrected: bool
 ) -> Violation:
     """One violation. What its row does not give in a column is looked for in its words."""
+    # "(C)" alone is as often a paragraph of the section, and is minor either way.
+    if tag := _TAG.search(citation or title):
+        severity = severity or severity_of(tag[1])
     if citation:
         title = title.removeprefix(f"{citation} ").lstrip(" -") or citation
     elif re.fullmatch(_CODE, title):
@@ -79,6 +103,8 @@ def read_violation(
         word, comma, rest = title.partition(",")
         if numbered[3] and comma and (stated := severity_of(word)):
             title, severity = rest, severity or stated
+    elif section := _SECTION_FIRST.fullmatch(title):
+        citation, title = section.groups()
     if not text and _COMMENTS.search(title):
         title, text = _COMMENTS.split(title, maxsplit=1)
         corrected = corrected or bool(CORRECTED_NOTE.search(text))

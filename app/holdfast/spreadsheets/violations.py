@@ -21,6 +21,7 @@ from holdfast.spreadsheets.violation_text import (
     Violation,
     read_violation,
     separator_of,
+    split_severities,
     split_violations,
 )
 from holdfast.spreadsheets.vocabulary import (
@@ -132,9 +133,13 @@ class ViolationReader:
         if citation and says_nothing_found(packed) and not is_blank(packed):
             return []
         parts = [packed] if citation else split_violations(packed, self._separator)
-        severity = self._severity(grade, packed or citation) if parts else None
+        grades = split_severities(grade)
+        grades = grades if len(grades) == len(parts) else [grade] * len(parts)
         done = bool(yes_or_no(corrected)) or plain(corrected) in ("cos", "corrected")
-        return [read_violation(part, citation, comment, severity, done) for part in parts]
+        return [
+            read_violation(part, citation, comment, self._severity(word, part or citation), done)
+            for part, word in zip(parts, grades, strict=True)
+        ]
 
     def _in_item_uncached(self, place: int, field: str, mark: str) -> list[Violation]:
         heading = self._columns.table.columns[place]
@@ -174,7 +179,8 @@ class ViolationReader:
         """What "C", "Yes" and "No" mean, where the column's heading or other values show it."""
         columns, implied = self._columns, {}
         for place in columns.places.get("severity", ()):
-            words = {plain(word): word for word in columns.counts(place)}
+            cells = columns.counts(place)
+            words = {plain(word): word for c in cells for word in split_severities(c) or [c]}
             if words.keys() & {"p", "pf"}:
                 implied["c"] = Severity.MINOR
             elif "nc" in words:

@@ -169,6 +169,14 @@ def says_nothing_found(text: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
+def says_not_judged(text: str) -> bool:
+    """Whether words such as "No entry" or "Pending" stand where violations or a purpose would."""
+    if len(text) > 40 or plain(text) == "not applicable":
+        return False
+    return plain(text) in ("pending", "unknown", "tbd") or verdict_of(text) is Verdict.NOT_INSPECTED
+
+
+@lru_cache(maxsize=4096)
 def yes_or_no(text: str) -> bool | None:
     word = plain(text[:20])
     return True if word in _YES else False if word in _NO else None

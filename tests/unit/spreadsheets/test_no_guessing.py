@@ -128,6 +128,40 @@ def test_violations_are_found_in_any_shape_or_asked_for(register, heading, cells
     assert titles(answered(paths, *answers)) == found
 
 
+@pytest.mark.parametrize(
+    ("headings", "first", "second", "option"),
+    [
+        ("Result,Problems", "Fail,Grease on hood", "Pass,", "violation=Problems"),
+        ("Score,Xq", "80,8 11 15", "100,", "violation=Xq"),
+        ("Result,Notes", "Fail,1-2.3 | 4-5.6", "Pass,", "violation=Notes"),
+        ("Result,Soap,Ice", "Fail,X,", "Fail,X,X", "items=Soap+Ice"),
+        ("Result,Critical,Non-critical", "Pass,0,2", "Fail,3,1", "items=Critical+Non-critical"),
+        ("Action,Xq", "Letter sent,Fail", "Visit booked,Pass", "result=Xq"),
+    ],
+)
+def test_a_register_of_last_visits_is_asked_about_too(saved, headings, first, second, option):
+    rows = f"Rose,2024-03-01,{first}\nTulip,2024-03-02,{second}"
+    found = answered([saved(f"Name,Date,{headings}\n{rows}")], f"--map {option}")
+    assert found.findings or found.inspections[0].verdict == "violation"
+
+
+def test_a_list_has_a_severity_for_each_violation_or_none(register):
+    for headings, cells, severities in (
+        ("Violations", "1-2.3 (P); 4-5.6 (Pf); 7-8.9(C)", ["critical", "major", "minor"]),
+        ("Violations,Severity", "Rats | Mud,P | C", ["critical", "minor"]),
+        ("Violations,Critical", "Rats | Mud,1", ["minor", "minor"]),
+    ):
+        (past,) = read_history(register(headings, f"01,{cells}")).inspections
+        assert [each.severity for each in past.findings] == severities
+
+
+def test_a_visit_that_judged_nothing_neither_passes_nor_fails(register):
+    paths = register("Purpose,Violations", "01,No Entry,", "02,,Not inspected", "03,,Pending")
+    found = read_history(paths)
+    assert [past.verdict for past in found.inspections] == ["not-inspected", "not-inspected", None]
+    assert found.findings == 0
+
+
 def test_rows_for_items_in_order_are_no_violations(register):
     for heading in ("Status", "Result"):
         marks = ("Fail", "Pass") if heading == "Result" else ("OUT", "IN")
