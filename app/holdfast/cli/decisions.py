@@ -20,11 +20,11 @@ from holdfast.cli.arguments import (
     VerdictReason,
     day,
 )
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.drafts import answered, given
 from holdfast.cli.output import CommandResult
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.drafts import Signer
+from holdfast.domain.errors import WrongUsage
 from holdfast.domain.records import RE_INSPECTION, ROUTINE
 from holdfast.i18n import _
 from holdfast.services.laptop import Laptop

@@ -10,10 +10,10 @@ from typer import Argument, Option
 
 from holdfast.cli import passwords
 from holdfast.cli.arguments import File, InspectionId, Yes
-from holdfast.cli.dispatch import WrongUsage, error_document, exit_status
+from holdfast.cli.dispatch import error_document, exit_status
 from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.values import normalized
 from holdfast.i18n import _, ngettext
 from holdfast.services.devices import (

@@ -13,7 +13,7 @@ import typer
 
 from holdfast.cli.catalogue import COMMANDS, GROUPS
 from holdfast.cli.output import CommandResult, paragraphs, print_result, progress, table
-from holdfast.domain.errors import OfficeUnreachable, Refused
+from holdfast.domain.errors import OfficeUnreachable, Refused, WrongUsage
 from holdfast.i18n import _
 
 REFUSED: Final = 1
@@ -21,11 +21,6 @@ WRONG_USAGE: Final = 2
 NOT_REACHED: Final = 3
 _INTERRUPTED: Final = 130
 _HELP: Final = ["--help", "-h"]
-
-
-class WrongUsage(Refused):
-    def __init__(self, message: str) -> None:
-        super().__init__("usage", message)
 
 
 def run_command(arguments: Sequence[str]) -> int:

@@ -23,11 +23,10 @@ from holdfast.cli.arguments import (
     VerdictReason,
     day,
 )
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import Finding, InspectionContent, Severity
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.records import ROUTINE, InspectionPhase
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _, ngettext

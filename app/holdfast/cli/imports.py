@@ -10,11 +10,11 @@ from typing import Annotated, Final
 from typer import Argument, Option
 
 from holdfast.cli.arguments import File
-from holdfast.cli.dispatch import WrongUsage, error_document, exit_status
+from holdfast.cli.dispatch import error_document, exit_status
 from holdfast.cli.output import CommandResult, ProgressPrinter, facts, paragraphs, progress, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import Severity, Verdict
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.i18n import _, ngettext
 from holdfast.services.imports.history_import import import_history
 from holdfast.services.imports.import_summary import ImportSummary, RecordChange

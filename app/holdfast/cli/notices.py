@@ -10,11 +10,10 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from holdfast.cli.arguments import day
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain import notice_text
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.notice_text import NoticeStage, money, stage_of
 from holdfast.domain.notices import Notice, NoticeChannel, NoticeEventKind
 from holdfast.domain.values import clean_text

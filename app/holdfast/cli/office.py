@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from holdfast.cli.arguments import Name
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, facts, table
 from holdfast.cli.unlocking import unlocked
+from holdfast.domain.errors import WrongUsage
 from holdfast.domain.records import OfficeSettings
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _

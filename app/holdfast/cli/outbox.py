@@ -7,10 +7,9 @@ from typing import Annotated, Final
 from typer import Argument, Option
 
 from holdfast.cli.arguments import SiteName, Yes
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.outbox_views import VIEW_NAMES, OutboxView
 from holdfast.i18n import _
 from holdfast.services.delivery import actions, outbox

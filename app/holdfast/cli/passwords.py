@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from holdfast.cli.dispatch import WrongUsage
+from holdfast.domain.errors import WrongUsage
 from holdfast.i18n import _
 
 

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.i18n import _
 from holdfast.services.directory import read_directory
 from holdfast.services.laptop import Laptop

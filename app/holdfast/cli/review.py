@@ -6,11 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from holdfast.cli.arguments import Sign, VerdictOption, signer
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.submissions import queued
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.field_labels import answer_words
 from holdfast.domain.merge import FieldMerge, MergeSide, Value
 from holdfast.i18n import _

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from holdfast.cli import office_keys
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.office_keys import RecoveryKeyOption, office_key
 from holdfast.cli.output import CommandResult, ProgressPrinter, facts, paragraphs
 from holdfast.cli.passwords import new_password
-from holdfast.domain.errors import Refused, reworded
+from holdfast.domain.errors import Refused, WrongUsage, reworded
 from holdfast.i18n import _
 
 if TYPE_CHECKING:

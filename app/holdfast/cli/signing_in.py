@@ -7,10 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from holdfast.cli import passwords
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
-from holdfast.domain.errors import reworded
+from holdfast.domain.errors import WrongUsage, reworded
 from holdfast.i18n import _
 from holdfast.services import syncing
 from holdfast.services.devices import exports, signing_out

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import VERDICT_NAMES
+from holdfast.domain.errors import WrongUsage
 from holdfast.domain.findings import FindingHistory
 from holdfast.domain.records import PHASE_NAMES
 from holdfast.domain.sites import EDITED_FIELDS, SHOWN_FIELDS, Site, SiteDetails, SiteField

@@ -5,12 +5,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from holdfast.cli.arguments import InspectionId, Sign, VerdictReason, signer
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import SignatureStatus, SignerRole
 from holdfast.domain.drafts import Signer
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.i18n import _
 from holdfast.services.inspecting import evidence, records, submitting
 from holdfast.services.inspecting.report_copies import submit_with_copy

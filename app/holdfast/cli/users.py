@@ -6,11 +6,10 @@ from typing import Annotated
 from typer import Option
 
 from holdfast.cli.arguments import Name
-from holdfast.cli.dispatch import WrongUsage
 from holdfast.cli.output import CommandResult, paragraphs, progress, table
 from holdfast.cli.passwords import new_password
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.errors import Refused
+from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.records import Person, Role
 from holdfast.domain.values import normalized
 from holdfast.i18n import _

@@ -60,3 +60,10 @@ def reworded(code: str, message: str) -> Iterator[None]:
 def unreadable_file(path: Path, error: OSError) -> Refused:
     message = _("{path} cannot be read: {cause}. Nothing was changed.")
     return Refused("unreadable-file", message.format(path=path, cause=error.strerror))
+
+
+class WrongUsage(Refused):
+    """A command was given wrongly."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("usage", message)
