@@ -24,7 +24,7 @@ def audit_trail(
     csv: Annotated[Path | None, Option(metavar="FILE", help=_("Write it to a file."))] = None,
 ) -> CommandResult:
     with unlocked() as laptop:
-        wanted = audit.AuditQuery(
+        wanted = audit.filter_by_days(
             find_person(read_directory(laptop), person).id if person else None,
             inspection or (site_admin.find_managed_site(laptop, site).id if site else None),
             since,

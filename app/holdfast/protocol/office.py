@@ -136,6 +136,17 @@ class PastImportList(FrozenModel):
     imports: tuple[PastImport, ...]
 
 
+class AuditFilter(FrozenModel):
+    """Which lines of the audit trail are wanted."""
+
+    person: str | None = None
+    #: A site, with its inspections, or any other record.
+    subject: str | None = None
+    #: Of arrival at the office.
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+
+
 class AuditLine(FrozenModel):
     #: An operation's id, or ``event:N`` for what is no operation.
     id: str

@@ -84,7 +84,7 @@ def test_the_audit_trail_says_when_work_was_captured_and_when_it_arrived(town, a
 
     whole, paged, before = ada("audit", "--csv", tmp_path / "trail.csv"), [], ""
     while before is not None:
-        deeds, before = audit.read_page(town.admin.laptop, audit.AuditQuery(), before, 2)
+        deeds, before = audit.read_page(town.admin.laptop, audit.AuditFilter(), before, 2)
         paged += [deed.line.id for deed in deeds]
     (saved,) = (line["id"] for line in ada("audit") if line["kind"] == "audit-export")
     paged.remove(saved)

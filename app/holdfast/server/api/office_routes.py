@@ -51,7 +51,7 @@ def read_audit(
     limit: PageLimit = audit.PAGE_LINES,
 ) -> Response:
     """Who did what, the latest first, for an admin. A site as `subject` includes its visits."""
-    wanted = audit.AuditFilter(person, subject, since, until)
+    wanted = messages.AuditFilter(person=person, subject=subject, since=since, until=until)
     page = audit.read_audit(office, caller, wanted, before, min(limit, audit.PAGE_LINES))
     return reply(request, page.to_json())
 

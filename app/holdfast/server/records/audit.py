@@ -3,14 +3,13 @@
 import heapq
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC
 from itertools import islice
 from typing import Any, Final, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, select
 
-from holdfast.protocol.office import AuditLine, AuditPage
+from holdfast.protocol.office import AuditFilter, AuditLine, AuditPage
 from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
@@ -20,14 +19,6 @@ PAGE_LINES: Final = 2000
 #: The last decision's position and the last event's number that the pages before have shown.
 CURSOR: Final = r"^([0-9]{1,18}-[0-9]{1,18})?$"
 _NEWEST: Final = 10**18 - 1
-
-
-@dataclass(frozen=True)
-class AuditFilter:
-    person: str | None = None
-    subject: str | None = None
-    since: datetime | None = None
-    until: datetime | None = None
 
 
 class _Found(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Final
 from holdfast.domain.operations import RULES
 from holdfast.files.atomic import write_file
 from holdfast.i18n import N_, _
-from holdfast.protocol.office import AuditLine, AuditPage
+from holdfast.protocol.office import AuditFilter, AuditLine, AuditPage
 from holdfast.protocol.refusals import REFUSALS
 from holdfast.services import export_audit
 from holdfast.services.directory import OfficeDirectory, read_directory
@@ -57,16 +57,6 @@ _TITLES: Final[dict[str, str]] = {
 
 
 @dataclass(frozen=True)
-class AuditQuery:
-    person: str | None = None
-    #: A site, with its inspections, or any other record.
-    subject: str | None = None
-    #: The first and last day of arrival, by this laptop's time zone.
-    since: date | None = None
-    until: date | None = None
-
-
-@dataclass(frozen=True)
 class AuditEntry:
     line: AuditLine
     who: str
@@ -75,24 +65,29 @@ class AuditEntry:
     refusal: str
 
 
+def filter_by_days(
+    person: str | None, subject: str | None, first: date | None, last: date | None
+) -> AuditFilter:
+    """From the first to the last day of arrival, by this laptop's time zone."""
+    until = last and _start_of(min(last, date(2999, 1, 1)) + timedelta(1))
+    return AuditFilter(
+        person=person, subject=subject, since=first and _start_of(first), until=until
+    )
+
+
 def read_page(
-    laptop: Laptop, wanted: AuditQuery, before: str = "", limit: int = _PAGE
+    laptop: Laptop, wanted: AuditFilter, before: str = "", limit: int = _PAGE
 ) -> tuple[list[AuditEntry], str | None]:
     """A page of the trail, latest first, and the ``before`` for the next, if there is one."""
-    params = {
-        "person": wanted.person,
-        "subject": wanted.subject,
-        "since": wanted.since and _start_of(wanted.since),
-        "until": wanted.until and _start_of(min(wanted.until, date(2999, 1, 1)) + timedelta(1)),
-        "before": before,
-        "limit": limit,
-    }
+    params = wanted.model_dump(mode="json") | {"before": before, "limit": limit}
     page = laptop.ask(AuditPage, "/audit", {name: value for name, value in params.items() if value})
     directory = read_directory(laptop)
     return [_deed(line, directory) for line in page.lines], page.next
 
 
-def read_trail(laptop: Laptop, wanted: AuditQuery, report: Report = silent) -> Iterator[AuditEntry]:
+def read_trail(
+    laptop: Laptop, wanted: AuditFilter, report: Report = silent
+) -> Iterator[AuditEntry]:
     before: str | None = ""
     count = 0
     while before is not None:
@@ -122,10 +117,10 @@ def trail_csv(deeds: Iterable[AuditEntry]) -> bytes:
     return codecs.BOM_UTF8 + csv_bytes(ExportSheet("Audit trail", header, rows))
 
 
-def _start_of(day: date) -> str:
+def _start_of(day: date) -> datetime:
     # Windows knows no local time before 1970, or after the year 3000.
     day = min(max(day, date(1971, 1, 1)), date(2999, 1, 2))
-    return datetime.combine(day, time()).astimezone().isoformat()
+    return datetime.combine(day, time()).astimezone()
 
 
 def _deed(line: AuditLine, directory: OfficeDirectory) -> AuditEntry:

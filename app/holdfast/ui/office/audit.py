@@ -1,6 +1,5 @@
 """The audit trail: who did what, when it was captured and when it arrived."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Final
@@ -10,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
+from holdfast.protocol.office import AuditFilter
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import audit
-from holdfast.services.office.audit import AuditEntry, AuditQuery
+from holdfast.services.office.audit import AuditEntry, filter_by_days
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
@@ -37,7 +37,7 @@ class AuditTab(QWidget):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._wanted = AuditQuery()
+        self._wanted = AuditFilter()
         self._older: str | None = None
         self._request = 0
         self._person, self._span = DropDown(_("Person")), DateRangeInput(self._load)
@@ -85,13 +85,15 @@ class AuditTab(QWidget):
         narrow.setEnabled(any(deed.line.subject for deed in chosen))
 
     def _narrow(self, deed: AuditEntry | None) -> None:
-        self._wanted = replace(self._wanted, subject=deed.line.subject if deed else None)
+        self._wanted = self._wanted.replace(subject=deed.line.subject if deed else None)
         text = _("Showing only the history of this record: {name}")
         self._narrowed.say(text.format(name=deed.line.subject_name) if deed else "")
         self._load()
 
     def _load(self) -> None:
-        self._wanted = AuditQuery(self._person.value(), self._wanted.subject, *self._span.days())
+        self._wanted = filter_by_days(
+            self._person.value(), self._wanted.subject, *self._span.days()
+        )
         self._fetch("", [])
 
     def _load_older(self) -> None:
