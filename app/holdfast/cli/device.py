@@ -16,6 +16,7 @@ from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.values import normalized
 from holdfast.i18n import _, ngettext
+from holdfast.services import retention
 from holdfast.services.devices import (
     bundle_import,
     diagnostics,
@@ -24,7 +25,6 @@ from holdfast.services.devices import (
     ordered_wipes,
     other_versions,
     proxy_setting,
-    retention,
     wiping,
 )
 from holdfast.services.devices.unlock_methods import (

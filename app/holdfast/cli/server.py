@@ -135,7 +135,7 @@ def daily_backup(
     from datetime import datetime
 
     from holdfast.server.running.backup import back_up, needs_key
-    from holdfast.services.hosted.daily_backups import DailyBackups
+    from holdfast.services.daily_backups import DailyBackups
     from holdfast.vault.office_keys import has_office, office_folder
 
     def write(file: Path) -> int:

@@ -19,7 +19,7 @@ from holdfast.domain.errors import Refused, suppress_refusal
 from holdfast.files.atomic import flush_folder
 from holdfast.i18n import _
 from holdfast.protocol.office_key import OfficeKeyMessage, read_encryption
-from holdfast.services.hosted.daily_backups import DailyBackups
+from holdfast.services.daily_backups import DailyBackups
 from holdfast.services.hosted.locked_listener import LockedListener
 from holdfast.services.hosted.processes import (
     PATIENCE_SECONDS,

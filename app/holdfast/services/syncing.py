@@ -11,10 +11,10 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import TURNED_AWAY, LinkState
 from holdfast.services.delivery.actions import note_settlements
 from holdfast.services.delivery.outdated_drafts import catch_up
-from holdfast.services.devices.retention import tidy_if_due
 from holdfast.services.export_audit import report_exports
 from holdfast.services.joining.enrolment import follow_office, tell_office
 from holdfast.services.laptop import ChangeTopic, Laptop
+from holdfast.services.retention import tidy_if_due
 from holdfast.sync.link import LinkFault
 from holdfast.sync.pacing import Backoff
 from holdfast.sync.rounds import SyncRoundResult, log_surprise

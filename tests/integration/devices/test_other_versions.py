@@ -4,13 +4,8 @@ import zipfile
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from holdfast.services.devices import (
-    bundle_import,
-    exports,
-    other_versions,
-    retention,
-    unsaved_text,
-)
+from holdfast.services import retention
+from holdfast.services.devices import bundle_import, exports, other_versions, unsaved_text
 from holdfast.services.devices.unlock_methods import OwnersPassword
 from holdfast.services.inspecting import evidence, form_session
 from holdfast.services.supervising import desk

@@ -2,7 +2,7 @@ import json
 from datetime import timedelta
 
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.services.devices import retention
+from holdfast.services import retention
 from holdfast.services.inspecting import evidence, form_session
 from holdfast.services.joining import accounts
 from holdfast.services.supervising import desk

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QTabBar
 
 from holdfast.domain.errors import Refused
 from holdfast.server.running.backup import back_up
-from holdfast.services.hosted.daily_backups import DailyBackups
+from holdfast.services.daily_backups import DailyBackups
 from holdfast.services.hosting import HostedOffice, HostedOfficeState
 from holdfast.ui.frame import daily_backup
 from holdfast.vault.home import LaptopFolder

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from holdfast.server.running.backup import back_up
 from holdfast.server.running.restore import verify_backup
 from holdfast.server.storage import tables
-from holdfast.services.hosted.daily_backups import DailyBackups
+from holdfast.services.daily_backups import DailyBackups
 from tests.integration.hosted.test_backing_up import opened
 from tests.integration.hosted.test_opening import hosted, person
 

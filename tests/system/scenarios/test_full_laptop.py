@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from holdfast.domain.errors import Refused
-from holdfast.services.devices import retention
+from holdfast.services import retention
 from holdfast.services.inspecting import evidence
 from tests.integration.devices.laptops import leave_work, open_tab, picture, shell
 from tests.support.commands import PROGRAM, Terminal

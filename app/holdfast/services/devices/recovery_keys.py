@@ -13,8 +13,8 @@ from holdfast.domain.errors import OfficeUnreachable, Refused
 from holdfast.i18n import _
 from holdfast.protocol.devices import NewRecoveryKey
 from holdfast.protocol.messages import OfficeInfo
+from holdfast.services.daily_backups import DailyBackups
 from holdfast.services.devices.unlock_methods import RecoveryKey
-from holdfast.services.hosted.daily_backups import DailyBackups
 from holdfast.services.joining.enrolment import follow_office, tell_office
 from holdfast.services.laptop import Laptop
 from holdfast.services.syncing import refresh

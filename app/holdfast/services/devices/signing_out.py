@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from holdfast.domain.device_policy import SignOutRetention
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _, ngettext
-from holdfast.services.devices import retention, wiping
+from holdfast.services import retention
+from holdfast.services.devices import wiping
 from holdfast.services.devices.unlock_methods import unlocked_key_of
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Laptop

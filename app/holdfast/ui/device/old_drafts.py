@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from holdfast.i18n import _
+from holdfast.services import retention
 from holdfast.services.delivery import actions
-from holdfast.services.devices import exports, retention
-from holdfast.services.devices.retention import OldDraft
+from holdfast.services.devices import exports
+from holdfast.services.retention import OldDraft
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.prompts import ask_to_export

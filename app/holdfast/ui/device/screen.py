@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget
 
 from holdfast.i18n import _
-from holdfast.services.devices import other_versions, retention
+from holdfast.services import retention
+from holdfast.services.devices import other_versions
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.context import ScreenContext

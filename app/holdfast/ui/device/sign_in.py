@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _, ngettext
-from holdfast.services.devices import retention
+from holdfast.services import retention
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Account, ChangeTopic, Laptop
 from holdfast.services.vaults import is_remembered

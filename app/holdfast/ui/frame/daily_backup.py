@@ -9,7 +9,7 @@ from typing import Final
 from PySide6.QtCore import QObject, Signal
 
 from holdfast.domain.errors import Refused
-from holdfast.services.hosted.daily_backups import BackupSchedule
+from holdfast.services.daily_backups import BackupSchedule
 from holdfast.services.hosting import HostedOffice
 from holdfast.ui.worker import BackgroundWorker
 

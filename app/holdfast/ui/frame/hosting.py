@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
-from holdfast.services.hosted.daily_backups import BackupSchedule
+from holdfast.services.daily_backups import BackupSchedule
 from holdfast.services.hosting import HostedOfficeState, HostedOfficeStatus
 from holdfast.ui import errors
 from holdfast.ui.frame.base_window import BaseWindow

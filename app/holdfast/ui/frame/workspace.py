@@ -10,8 +10,8 @@ from shiboken6 import isValid
 
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.i18n import _
-from holdfast.services import today
-from holdfast.services.devices import exports, retention
+from holdfast.services import retention, today
+from holdfast.services.devices import exports
 from holdfast.services.laptop import Account, ChangeTopic
 from holdfast.services.supervising.queues import EVERYTHING, QueueFilter
 from holdfast.ui.context import ScreenContext

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from holdfast.i18n import _
-from holdfast.services.hosted.daily_backups import KEPT, SUFFIX, BackupSchedule
+from holdfast.services.daily_backups import KEPT, SUFFIX, BackupSchedule
 from holdfast.services.hosting import HostedOffice, hosted_for
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
