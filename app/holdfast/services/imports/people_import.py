@@ -23,8 +23,8 @@ from holdfast.services.imports.import_summary import (
     skipped_in,
 )
 from holdfast.services.laptop import Laptop
-from holdfast.services.office.people import teams_named
 from holdfast.services.online_actions import raise_first, send_acts
+from holdfast.services.teams import teams_named
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.people import FIELDS, ImportedPerson, read_people
 from holdfast.spreadsheets.table import SkippedTableRow

@@ -26,8 +26,8 @@ from holdfast.services.imports.import_summary import (
 from holdfast.services.imports.retiring import closed_sites, retire_sites
 from holdfast.services.imports.undoing import new_run, with_run
 from holdfast.services.laptop import Laptop
-from holdfast.services.office.people import teams_named
 from holdfast.services.online_actions import raise_first, send_acts
+from holdfast.services.teams import teams_named
 from holdfast.spreadsheets.columns import SITE_COLUMNS
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.sites import ImportedSite, SiteMatch, match_sites, read_sites

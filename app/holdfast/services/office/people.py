@@ -10,25 +10,12 @@ from holdfast.i18n import _
 from holdfast.protocol.messages import NewPassword
 from holdfast.protocol.operations import NewPerson, PersonChange, TeamPayload
 from holdfast.protocol.passwords import require_good_password
-from holdfast.services.directory import OfficeDirectory, find_person, find_team, read_directory
+from holdfast.services.directory import find_person, find_team, read_directory
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import perform
 from holdfast.services.syncing import refresh
-
-
-def teams_named(
-    laptop: Laptop, directory: OfficeDirectory, names: Sequence[str]
-) -> tuple[dict[str, str], list[NewOperation]]:
-    """The id for each name, and the acts that create the teams that do not exist yet."""
-    known = {normalized(team.name): team.id for team in directory.teams.values()}
-    acts = []
-    for name in names:
-        if normalized(name) not in known:
-            team = TeamPayload.from_input(id=laptop.clock.new_id(), name=clean_text(name).strip())
-            known[normalized(name)] = team.id
-            acts.append(NewOperation(OperationKind.SAVE_TEAM, team, subtitle=team.name))
-    return {name: known[normalized(name)] for name in names}, acts
+from holdfast.services.teams import teams_named
 
 
 def add_person(

@@ -17,9 +17,9 @@ from holdfast.protocol.operations import SiteChange, SiteMerge
 from holdfast.services.directory import read_directory
 from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.laptop import Laptop
-from holdfast.services.office.people import teams_named
 from holdfast.services.online_actions import live_link, perform, raise_first, send_acts
 from holdfast.services.sites import find_site
+from holdfast.services.teams import teams_named
 from holdfast.spreadsheets.cells import position
 
 
