@@ -29,9 +29,9 @@ from holdfast.services.supervising import notices
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.jobs import submit
 from holdfast.ui.notices.prepare_dialog import PrepareDialog
 from holdfast.ui.notices.status_style import addressed, status_of
-from holdfast.ui.office.jobs import submit
 from holdfast.ui.reports import page_view, printing
 from holdfast.ui.reports.preview import local_paper
 from holdfast.ui.theme import MARGIN, StatusTone

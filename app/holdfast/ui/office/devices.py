@@ -17,7 +17,7 @@ from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.device.inviting import ask_to_invite
 from holdfast.ui.device.log import DeviceLogTable
 from holdfast.ui.device.unlock_fields import key_file_field
-from holdfast.ui.office.jobs import OfficeLoader, submit
+from holdfast.ui.frame.jobs import OfficeLoader, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button

@@ -14,9 +14,9 @@ from holdfast.services.office import site_admin
 from holdfast.services.office.site_admin import SiteQuery
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
+from holdfast.ui.frame.jobs import follow_directory, submit
 from holdfast.ui.office import import_dialog
 from holdfast.ui.office.import_runs import ImportRunsDialog
-from holdfast.ui.office.jobs import follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, literal, relabel

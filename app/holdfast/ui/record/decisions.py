@@ -22,9 +22,9 @@ from holdfast.services.supervising import desk, queues
 from holdfast.services.supervising.desk import correct_time
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk import assigning
+from holdfast.ui.frame.jobs import submit
 from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.notices.prepare_dialog import PrepareDialog
-from holdfast.ui.office.jobs import submit
 from holdfast.ui.record.comment_dialog import ask_for_comment
 from holdfast.ui.reports.preview import ReportPreview
 from holdfast.ui.theme import StatusTone
