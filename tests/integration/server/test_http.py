@@ -42,7 +42,7 @@ def test_only_the_ways_in_and_the_probes_answer_without_a_token(town):
 def test_openapi_describes_bodies_headers_and_refusals(town):
     document = town.client.get(f"{API}/openapi.json").json()
     named = set(re.findall(r"#/components/schemas/([\w-]+)", json.dumps(document)))
-    assert {"SignIn", "Operation", "Changes", "ProblemDocument"} <= named
+    assert {"SignInRequest", "Operation", "ChangeFeedPage", "ProblemDocument"} <= named
     assert named <= set(document["components"]["schemas"])
     single = document["paths"][f"{API}/operations"]["post"]
     assert {each["name"].lower() for each in single["parameters"]} == {
