@@ -19,7 +19,7 @@ _BOX: Final = (600, 200)
 
 
 def current(report: Report) -> list[dict[str, Any]]:
-    """The inspector's place is always there; in a draft, so is the representative's."""
+    """The places for signatures. In a draft, a role that has not signed gets a blank one."""
     if report.imported:
         return []
     given = _covering(report.content)
@@ -44,7 +44,7 @@ def earlier(report: Report) -> list[dict[str, Any]]:
 
 
 def _covering(content: InspectionContent) -> list[Signature]:
-    """A signature is never shown under words other than those that were signed."""
+    """The signatures of exactly this content. None is shown under other words."""
     fingerprint = content.fingerprint()
     return [each for each in content.signatures if each.fingerprint == fingerprint]
 
@@ -70,7 +70,7 @@ def _place(role: SignerRole, name: str = "", detail: str = "", note: str = "") -
 
 
 def _strokes(drawing: str) -> list[list[list[int]]]:
-    """Points that are not two numbers are skipped, and the pen is kept inside its box."""
+    """A drawing's strokes, kept inside the box. Points that are not two numbers are skipped."""
     strokes = []
     for stroke in drawing.split(";"):
         pairs = (point.split(",") for point in stroke.split())

@@ -151,7 +151,7 @@ def _finding(number: int, finding: Finding, report: Report, pictures: ReportPict
 
 
 def finding_part(number: int, finding: Finding) -> Part:
-    """Without its photos."""
+    """A finding for the template, without its photos."""
     return {
         "number": number,
         "title": finding.headline,

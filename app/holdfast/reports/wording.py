@@ -34,7 +34,7 @@ def day(when: date | None) -> str:
 
 
 def moment(when: datetime | None) -> str:
-    """By the clock where it happened, wherever the report is made."""
+    """The day and time by the clock where it happened, wherever the report is made."""
     return f"{day(when)}, {when:%H:%M}" if when else ""
 
 
@@ -47,7 +47,7 @@ def finding_title(finding: Finding) -> str:
 
 
 def full_address(site: SiteAsSeen) -> str:
-    """On one line. Some registers put the city and postcode in the address already."""
+    """The address on one line, without repeating a city or postcode that it already holds."""
     written = [part.strip().casefold() for part in site.address.split(",")][1:]
     words = f" {' '.join(written)} "
     city, *region = (
@@ -64,12 +64,12 @@ def correction_words(correction: FindingCorrection, write: Callable[[date], str]
 
 
 def citation_words(citation: str) -> str:
-    """A register often cites by a bare number, which alone on a line says nothing."""
+    """The citation, with "Rule" before a bare number, which alone on a line says nothing."""
     return _("Rule {number}").format(number=citation) if citation.isdecimal() else citation
 
 
 def severity_is_known(finding: Finding, *, imported: bool) -> bool:
-    """An import makes a finding minor when the file says nothing of its severity."""
+    """False for an imported minor finding: an import says minor when the file says nothing."""
     return not imported or finding.severity != Severity.MINOR
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Column, Connection, func, select
 
 from holdfast.domain.notices import (
     Mandate,
@@ -23,7 +23,7 @@ from holdfast.server.batch.saving import save
 from holdfast.server.batch.state import BatchState
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.database import records_among
 from holdfast.server.storage.history import lock_history, record_event
 
 
@@ -43,7 +43,7 @@ def read_terms(connection: Connection) -> NoticeSettings:
 
 
 def read_budget(connection: Connection, terms: NoticeSettings) -> NoticeBudget:
-    """Summed from the notices themselves, so there is no counter to drift from them."""
+    """The budget, summed from the notices themselves so that no counter can drift from them."""
     parts = ("reserved", "spent", "released")
     sums = connection.execute(select(*(func.sum(tables.notices.c[each]) for each in parts))).one()
     reserved, spent, released = (int(each or 0) for each in sums)
@@ -56,20 +56,19 @@ def read_mandates(connection: Connection) -> list[Mandate]:
 
 
 def read_notices(
-    connection: Connection, column: ColumnElement[Any], values: Collection[str]
+    connection: Connection, column: Column[Any], values: Collection[str]
 ) -> list[Notice]:
-    rows = rows_among(connection, select(tables.notices.c.record), column, values)
-    return [Notice.model_validate_json(row.record) for row in rows]
+    return records_among(connection, Notice, column, values)
 
 
 def read_document(office: Office, sha256: str) -> bytes | None:
-    """None unless the office has the very bytes. It may use the network."""
+    """The document, or None unless the office has the very bytes. It may use the network."""
     data = None if office.files.size(sha256) is None else office.files.read(sha256)
     return data if data and hashlib.sha256(data).hexdigest() == sha256 else None
 
 
 def may_show(connection: Connection, notice: Notice) -> bool:
-    """A copy's hash is its author's word, and naming a file gives no right to its bytes."""
+    """False for a copy whose file is not its inspection's: naming a hash gives no right to it."""
     prepared = notice.preparation
     if prepared.document is not NoticeDocument.COPY:
         return True
@@ -87,9 +86,7 @@ def load_notices(
     mailing.senders, mailing.terms = senders_of(office), read_terms(connection)
     mailing.mandates = {each.id: each for each in read_mandates(connection)}
     load_records(connection, batch, NOTICES, ids)
-    approvals = tables.approvals.c
-    for (record,) in rows_among(connection, select(approvals.record), approvals.notice, set(ids)):
-        approval = NoticeApproval.model_validate_json(record)
+    for approval in records_among(connection, NoticeApproval, tables.approvals.c.notice, set(ids)):
         mailing.approvals[approval.notice].append(approval)
     people = {each.by for given in mailing.approvals.values() for each in given}
     people |= {each.timeline[0].by or "" for each in batch.notices.values()}

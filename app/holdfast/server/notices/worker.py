@@ -60,7 +60,7 @@ def _keep_working(office: Office, stop: threading.Event) -> None:
 
 
 def work_once(office: Office) -> bool:
-    """True if there may be more to do at once."""
+    """Send at most one notice. Returns whether there may be more to do at once."""
     _give_up_on_lapsed(office)
     _queue_copies(office)
     due: ColumnElement[bool] = _NOTICES.state == NoticeState.QUEUED.value
@@ -108,7 +108,7 @@ def _document(office: Office, notice_id: str) -> bytes | None:
 
 
 def claim(office: Office, notice_id: str) -> Notice | None:
-    """None if another worker got there first, or if it should no longer be sent."""
+    """Take a notice to send. None if another worker has it, or it should no longer be sent."""
     with store.changing(office) as (connection, batch):
         taking = update(tables.notices).filter_by(id=notice_id, state=NoticeState.QUEUED.value)
         taking = taking.where(_ready(connection, office))
@@ -147,7 +147,7 @@ def _submit(office: Office, notice: Notice, pdf: bytes | None) -> ProviderResult
 
 
 def finish(office: Office, attempted: Notice, answer: ProviderResult) -> None:
-    """If this cannot be written either, the lease lapses and the outcome is unknown."""
+    """Record the answer. If that fails too, the lease lapses and the outcome is unknown."""
     for _try in range(_TRIES_TO_RECORD):
         with suppress(StorageBusy), store.changing(office) as (connection, batch):
             (notice,) = store.read_notices(connection, _NOTICES.id, [attempted.id])
@@ -178,7 +178,7 @@ def _give_up_on_lapsed(office: Office) -> None:
 
 
 def _queue_copies(office: Office) -> None:
-    """Each is tried on a snapshot first, so copies that must wait never hold the lock."""
+    """Queue the copies that may go, trying a snapshot first so that waiting ones hold no lock."""
     if not (waiting := _ids(office, _NOTICES.waiting.is_(True))):
         return
     with office.database.reading() as connection:

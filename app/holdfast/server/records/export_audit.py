@@ -6,7 +6,7 @@ from holdfast.server.storage.history import record_event
 
 
 def audit_read(office: Office, token: ApiToken, what: str, count: int) -> None:
-    """Before the reply leaves. Asking and being given nothing is no export."""
+    """Record what a token read, before the reply leaves. Being given nothing is no export."""
     if count:
         with office.database.writing() as connection:
             now = office.now()

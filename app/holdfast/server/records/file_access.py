@@ -59,7 +59,7 @@ def is_mentioned_by(
 
 
 def count_mentions(connection: Connection, person: str, sha256: str) -> None:
-    """This person has the bytes, so the file now shows wherever they named it."""
+    """Show the file wherever this person named it, now that they have proved to hold it."""
     # The concatenation keeps the planner on the file's few mentions, not the author's many.
     theirs = select(_other.c.inspection).where(
         _other.c.sha256 == sha256, _other.c.author.concat("") == person, ~_other.c.withdrawn

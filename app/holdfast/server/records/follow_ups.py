@@ -10,7 +10,7 @@ from holdfast.domain.findings import FindingHistory
 from holdfast.domain.records import Inspection
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.database import records_among, rows_among
 
 
 def chained_ids(connection: Connection, inspections: Iterable[Inspection]) -> set[str]:
@@ -19,7 +19,8 @@ def chained_ids(connection: Connection, inspections: Iterable[Inspection]) -> se
     columns = tables.inspections.c
     # Quotation marks in people's text are escaped, so this reads hardly any other record.
     query = select(columns.record).where(columns.record.contains('"follows":"'))
-    later = _read(rows_among(connection, query, columns.site, sites))
+    rows = rows_among(connection, query, columns.site, sites)
+    later = (Inspection.model_validate_json(record) for (record,) in rows)
     return {key for each in later if each.follows for key in (each.id, each.follows)}
 
 
@@ -32,7 +33,8 @@ def read_history(
     connection: Connection, office: Office, inspections: Collection[Inspection]
 ) -> FindingHistory:
     others = chained_ids(connection, inspections) - {each.id for each in inspections}
-    records = [*inspections, *_by_id(connection, others)]
+    chained = records_among(connection, Inspection, tables.inspections.c.id, others)
+    records = [*inspections, *chained]
     checklists = parsed_checklists(connection, office, {each.checklist for each in records})
     return FindingHistory(records, lambda key, content: located(checklists[key], content))
 
@@ -46,12 +48,3 @@ def parsed_checklists(
     for key, definition in rows_among(connection, query, table.id, unparsed):
         office.parsed_checklists[key] = load_checklist(definition)
     return {key: office.parsed_checklists[key] for key in keys}
-
-
-def _by_id(connection: Connection, ids: Collection[str]) -> list[Inspection]:
-    columns = tables.inspections.c
-    return _read(rows_among(connection, select(columns.record), columns.id, ids))
-
-
-def _read(rows: Iterable[tuple[str]]) -> list[Inspection]:
-    return [Inspection.model_validate_json(record) for (record,) in rows]

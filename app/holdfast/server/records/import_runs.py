@@ -1,10 +1,10 @@
 """The imports that can be undone, and what stands in the way."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, func, select
 
 from holdfast.domain.operations import OperationKind, authority_lacking
 from holdfast.domain.records import Inspection, Person
@@ -17,7 +17,7 @@ from holdfast.server.access.accounts import ApiCaller, current_person
 from holdfast.server.office import Office
 from holdfast.server.records.past_imports import imports_among
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.database import records_among, rows_among
 from holdfast.server.storage.import_journal import (
     ImportChangeRow,
     inspection_obstacle,
@@ -82,7 +82,8 @@ def plan_undoing(office: Office, caller: ApiCaller, number: str) -> UndoPlan:
             changes = [ImportChangeRow(*row) for row in rows]
         else:
             found = (p.inspections for p in _without_a_run(connection, teams) if p.id == number)
-            changes = list(map(unjournalled, _inspections(connection, _VISITS.id, next(found, ()))))
+            visits = records_among(connection, Inspection, _VISITS.id, next(found, ()))
+            changes = list(map(unjournalled, visits))
         ours = [each.team in teams for each in changes]
         if not all(ours) or not changes:
             raise refusal("not-in-team" if any(ours) else "not-found")
@@ -101,11 +102,10 @@ def _obstacles(
     of_sites = {each.id: each for each in changes if each.kind == "site"}
     rows = rows_among(connection, select(_VISITS.site).distinct(), _VISITS.id, of_visits)
     site_ids = {*of_sites, *(site for (site,) in rows)}
-    rows = rows_among(connection, select(_SITES.id, _SITES.record), _SITES.id, site_ids)
-    sites = {key: Site.model_validate_json(record) for key, record in rows}
+    sites = {site.id: site for site in records_among(connection, Site, _SITES.id, site_ids)}
     if any(each.team not in teams for each in sites.values()):
         raise refusal("not-in-team")
-    visits = _inspections(connection, _VISITS.site, site_ids)
+    visits = records_among(connection, Inspection, _VISITS.site, site_ids)
     followed, staying = {each.follows for each in visits}, defaultdict(list)
     for visit in visits:
         if not (change := of_visits.get(visit.id)) or not change.after:
@@ -120,13 +120,6 @@ def _obstacles(
     for key, change in of_sites.items():
         if key in sites and (work := site_obstacle(change, sites[key], staying[key], merged)):
             yield UndoObstacle(site=sites[key].name, work=work)
-
-
-def _inspections(
-    connection: Connection, column: ColumnElement[str], values: Collection[str]
-) -> list[Inspection]:
-    rows = rows_among(connection, select(_VISITS.record), column, values)
-    return [Inspection.model_validate_json(record) for (record,) in rows]
 
 
 def merged_sites(connection: Connection) -> dict[str, str]:

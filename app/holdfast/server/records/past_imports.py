@@ -16,7 +16,7 @@ from holdfast.protocol.operations import IMPORT_RECORDS, PastInspectionPayload
 from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.database import records_among
 
 #: 0.1.0 kept no name for an import. It sent one oldest first, in operations filled up to this.
 _OPERATION_BYTES: Final = limits.MB // 4
@@ -86,9 +86,9 @@ def _continues(before: list[_Imported], operation: list[_Imported]) -> bool:
 
 
 def _described(connection: Connection, run: list[_Imported]) -> PastImport:
-    first, columns = run[0], tables.sites.c
+    first = run[0]
     some = list(dict.fromkeys(each.site for each in run))[:_SITES_NAMED]
-    rows = rows_among(connection, select(columns.record), columns.id, some)
+    sites = records_among(connection, Site, tables.sites.c.id, some)
     return PastImport(
         id=inspection_number(first.id),
         source=first.source,
@@ -96,5 +96,5 @@ def _described(connection: Connection, run: list[_Imported]) -> PastImport:
         at=first.received,
         inspections=tuple(each.id for each in run),
         public=sum(each.public for each in run),
-        sites=tuple(sorted(Site.model_validate_json(record).name for (record,) in rows)),
+        sites=tuple(sorted(site.name for site in sites)),
     )

@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from holdfast.domain.record_types import INSPECTIONS, SITES, RecordType
 from holdfast.domain.records import Inspection, Person, Role
@@ -17,6 +17,7 @@ from holdfast.protocol.office import (
     TokenScope,
 )
 from holdfast.protocol.refusals import refusal
+from holdfast.server.access.restored_people import everyone
 from holdfast.server.office import Office
 from holdfast.server.records.api_shapes import shared_inspection, start_again
 from holdfast.server.records.feed import changed_records
@@ -24,7 +25,7 @@ from holdfast.server.records.file_access import readable_by
 from holdfast.server.records.follow_ups import parsed_checklists, read_history
 from holdfast.server.records.public_feed import public_page
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.database import records_among
 from holdfast.server.storage.history import has_mark, latest_mark
 
 #: A place in the feed, then the mark that shows whether the office was restored since.
@@ -49,14 +50,12 @@ def shared_inspections(
         return ApiInspectionsPage(inspections=public, **paging)
     with office.database.reading() as connection:
         records, paging = _page(connection, INSPECTIONS, token, after, limit)
-        people = map(Person.model_validate_json, connection.scalars(select(tables.people.c.record)))
-        names = {person.id: person.name for person in people}
+        names = {person.id: person.name for person in everyone(connection)}
         inspections = [Inspection.model_validate_json(record) for record in records]
         checklists = parsed_checklists(connection, office, {i.checklist for i in inspections})
         history = read_history(connection, office, inspections)
-        columns, wanted = tables.sites.c, {each.site for each in inspections}
-        places = rows_among(connection, select(columns.id, columns.record), columns.id, wanted)
-    sites = {key: Site.model_validate_json(record) for key, record in places}
+        places = records_among(connection, Site, tables.sites.c.id, {i.site for i in inspections})
+    sites = {site.id: site for site in places}
     shared = []
     for each in inspections:
         visitor = visitor_of(each.content, each, each.assignee, lambda key: names.get(key, ""))

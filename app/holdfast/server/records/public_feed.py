@@ -19,7 +19,7 @@ from holdfast.server.records.api_shapes import shared_inspection, start_again
 from holdfast.server.records.feed import PAGE_BYTES, PAGE_INSPECTIONS, PAGE_RECORDS
 from holdfast.server.records.follow_ups import parsed_checklists
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among, write_rows
+from holdfast.server.storage.database import records_among, rows_among, write_rows
 from holdfast.server.storage.history import latest_mark, lock_history, read_settings
 from holdfast.spreadsheets.public_records import PublicRecords
 
@@ -85,7 +85,7 @@ def _catch_up(office: Office) -> None:
 
 
 def _rules(connection: Connection) -> str:
-    """Changes whenever every record has to be looked at again."""
+    """A value that changes whenever every record has to be looked at again."""
     return f"{LIST_VERSION}.{connection.scalar(select(tables.office.c.settings_position))}"
 
 
@@ -101,15 +101,12 @@ def _changed_sites(connection: Connection, since: int) -> set[str]:
 
 def _publish(connection: Connection, office: Office, site_ids: list[str]) -> None:
     """Write what differs from the feed, for these sites and their inspections."""
-    places, visits = tables.sites.c, tables.inspections.c
-    rows = rows_among(connection, select(places.record), places.id, site_ids)
-    sites = [Site.model_validate_json(record) for (record,) in rows]
-    rows = rows_among(connection, select(visits.record), visits.site, site_ids)
-    inspections = [Inspection.model_validate_json(record) for (record,) in rows]
+    sites = records_among(connection, Site, tables.sites.c.id, site_ids)
+    inspections = records_among(connection, Inspection, tables.inspections.c.site, site_ids)
     now = dict(_public_rows(connection, office, sites, inspections, read_settings(connection)))
     query = select(_FEED.id, _FEED.kind, _FEED.team, _FEED.record)
     looked_at = {(s.id, "site") for s in sites} | {(i.id, "inspection") for i in inspections}
-    removed = tables.removed_records.c
+    removed, visits = tables.removed_records.c, tables.inspections.c
     gone = select(removed.id, removed.kind).where(~exists().where(visits.id == removed.id))
     looked_at.update(map(tuple, rows_among(connection, gone, removed.site, site_ids)))
     rows = rows_among(connection, query, _FEED.id, {key for key, _kind in looked_at})

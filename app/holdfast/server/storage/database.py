@@ -5,11 +5,13 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, TypeVar
 
+from pydantic import BaseModel
 from sqlalchemy import (
     ARRAY,
     URL,
+    Column,
     ColumnElement,
     Connection,
     Engine,
@@ -252,6 +254,17 @@ def rows_among(
     else:
         among = column == any_(literal(list(values), ARRAY(Text)))
     return list(connection.execute(query.where(among)).all())
+
+
+_Record = TypeVar("_Record", bound=BaseModel)
+
+
+def records_among(
+    connection: Connection, model: type[_Record], column: Column[Any], values: Collection[str]
+) -> list[_Record]:
+    """The parsed ``record`` of each row whose column holds one of the values."""
+    rows = rows_among(connection, select(column.table.c.record), column, values)
+    return [model.model_validate_json(record) for (record,) in rows]
 
 
 def write_rows(

@@ -47,7 +47,7 @@ REVIEW_CHOICES = "review"
 
 
 def cancel(laptop: Laptop, operation_or_item: str) -> bool:
-    """True if it is cancelled. False if the office has been asked, and may have applied it."""
+    """Cancel it. Returns False if the office had to be asked, and may have applied it."""
     now = laptop.clock.now()
     with laptop.write() as work:
         target = _to_cancel(work, operation_or_item)
@@ -204,7 +204,7 @@ def reopen_draft(laptop: Laptop, item: str) -> tuple[ValidationProblem, ...]:
 
 
 def move_to_new_inspection(laptop: Laptop, item: str, site: str | None = None) -> str:
-    """The content becomes the draft of a new inspection, to be signed again."""
+    """Make the content the draft of a new inspection, to be signed again. Returns its id."""
     with laptop.write() as work:
         unsent, draft = unsent_work(work).get(item), work.drafts.get(item)
         if unsent and draft and is_stranded_draft(work, unsent):
@@ -233,7 +233,7 @@ def move_to_new_inspection(laptop: Laptop, item: str, site: str | None = None) -
 
 
 def _onto_another_checklist(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> str:
-    """It keeps its id: under another, the lost assignment could come back beside it."""
+    """Redraft it under the same id: under another, the lost assignment could come back too."""
     if loss_of(work, unsent.cause) is not MissingRecord.CHECKLIST:
         raise Refused("no-review", _("Moving this would not help. See its ways forward."))
     resending.redraft(laptop, work, unsent)
@@ -241,7 +241,7 @@ def _onto_another_checklist(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem
 
 
 def leave_for_supervisor(laptop: Laptop, item: str) -> None:
-    """It stays in review until a supervisor settles the copy that the office holds."""
+    """Leave it in review until a supervisor settles the copy that the office holds."""
     with laptop.write() as work:
         held = [entry for entry in in_review(work, item).chain if entry.held]
         if not held:
@@ -317,7 +317,7 @@ def end_chain(
 
 
 def requeue_evidence(laptop: Laptop, work: UnitOfWork, waiting: Sequence[OutboxEntry]) -> None:
-    """Comments and photos mean the same on any base, so they go on as new operations."""
+    """Queue comments and photos again as new operations: they mean the same on any base."""
     again = [entry for entry in waiting if entry.kind is not OperationKind.WITHDRAW_EVIDENCE]
     reissue(laptop, work, again)
 

@@ -6,7 +6,7 @@ from typing import Final
 
 
 class OutboxAction(Enum):
-    """Each is the function of the same name in ``remedies``, unless it says otherwise."""
+    """What a person can do. Each is the function of that name in ``actions``, unless noted."""
 
     #: Go to the inspection's form, or its record.
     OPEN = auto()

@@ -91,7 +91,7 @@ def views_in(work: UnitOfWork, unsent: dict[str, UnsentItem]) -> dict[OutboxView
 def list_items(
     laptop: Laptop, view: OutboxView | None = None, limit: int | None = None, offset: int = 0
 ) -> list[OutboxItem]:
-    """Of one view, or of all. The latest come first."""
+    """The items of one view, or of all, the latest first."""
     with laptop.read() as work:
         directory = directory_of(work)
         if view is OutboxView.DELIVERED:

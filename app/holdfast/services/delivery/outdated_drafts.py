@@ -47,7 +47,7 @@ def own_steps_since(work: UnitOfWork, draft: Draft) -> list[InspectionStep]:
 
 
 def _ended_drafts(work: UnitOfWork) -> Iterator[tuple[Draft, bool]]:
-    """Each with whether it says something that the office's version does not."""
+    """The drafts that are delivered, each with whether it says more than the office's version."""
     is_copy = work.witness.is_copy()
     for draft in filter(None, map(work.drafts.get, work.drafts.headings())):
         steps = own_steps_since(work, draft)

@@ -161,7 +161,7 @@ def _newest_shared_step(work: UnitOfWork, record: Inspection, before: BaseSnapsh
 def with_site_as_seen(
     mine: InspectionContent, before: BaseSnapshot, now: BaseSnapshot, standing: InspectionState
 ) -> InspectionContent:
-    """A visit that is not stamped yet keeps the site that its form showed, not the new one."""
+    """The content, with the site that its form showed if the visit is not stamped yet."""
     assert standing.site and standing.record
     is_own_visit = mine.time_in and not (mine.site or before.content.time_out)
     if not is_own_visit or before.site_revision == now.site_revision:

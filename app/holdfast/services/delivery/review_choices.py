@@ -51,7 +51,7 @@ def apply_pick(
     pick: Pick,
     checklist: Checklist,
 ) -> None:
-    """A side that is picked for a field is also picked for the answers that give it a place."""
+    """Add a pick to the choices. A side is also picked for the answers that the field follows."""
     if pick is not None and (pick is MergeSide.BOTH or not isinstance(pick, MergeSide)):
         own = _own_choice(field, pick, checklist)
         if field.follows and (field.waiting or not field.result):

@@ -74,7 +74,7 @@ def open_review(laptop: Laptop, inspection_id: str, conflict: str | None = None)
 
 
 def show_review(laptop: Laptop, inspection_id: str, conflict: str | None = None) -> MergeReview:
-    """For a command, whose reader signs with a later one: notes what they were shown."""
+    """Open a review and note what was shown, for a reader who signs with a later command."""
     review = open_review(laptop, inspection_id, conflict)
     with suppress_refusal("disk-full"), laptop.write() as work:
         choices = stored_choices(work, _subject(review))
@@ -84,7 +84,7 @@ def show_review(laptop: Laptop, inspection_id: str, conflict: str | None = None)
 
 
 def choose(laptop: Laptop, review: MergeReview, picks: Mapping[str, Pick]) -> MergeReview:
-    """For each field: a side, a value of one's own, or None to go back to the proposal."""
+    """Store a pick for each field: a side, one's own value, or None for the proposal."""
     with laptop.write() as work:
         subject, checklist = _subject(review), laptop.checklist(work, review.now.checklist)
         choices, current = stored_choices(work, subject), review
@@ -106,7 +106,7 @@ def choose(laptop: Laptop, review: MergeReview, picks: Mapping[str, Pick]) -> Me
 
 
 def choose_side(laptop: Laptop, review: MergeReview, take: MergeSide) -> MergeReview:
-    """The whole of one version, with no earlier choice left over."""
+    """Take the whole of one version, with no earlier choice left over."""
     with laptop.write() as work:
         store_choices(work, _subject(review), {})
         fresh = build_review(laptop, work, review.now.inspection, _others(review))
@@ -117,7 +117,7 @@ def choose_side(laptop: Laptop, review: MergeReview, take: MergeSide) -> MergeRe
 def choose_unseen(
     laptop: Laptop, inspection_id: str, conflict: str | None, picks: Mapping[str, Pick]
 ) -> MergeReview:
-    """For a command that signs at once. Refused if the result holds a surprise for its reader."""
+    """Choose for a command that signs at once. Refused if the result holds a surprise."""
     with laptop.read() as work:
         before = build_review(laptop, work, inspection_id, conflict)
         shown = stored_choices(work, _subject(before)).get(SHOWN)
