@@ -25,7 +25,7 @@ from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEvent, OutboxStat
 from holdfast.domain.values import FrozenModel
 from holdfast.i18n import _
 from holdfast.protocol.messages import Mark, PublishedChecklist
-from holdfast.vault.amendments import AMENDED, StoredAmendment
+from holdfast.vault.drafts import AMENDED, StoredAmendment
 from holdfast.vault.keyfile import KeyFile, key_id
 from holdfast.vault.metadata import Account
 from holdfast.vault.other_versions import SET_ASIDE, OtherVersion

@@ -11,6 +11,7 @@ from holdfast.i18n import N_
 
 #: The keys of ``SiteDetails.extra`` under which an import keeps the rest of an address.
 EXTRA_NAMES: Final = {"city": "City", "state": "State", "postcode": "Postcode"}
+_LOCALITY: Final = frozenset(name.casefold() for name in EXTRA_NAMES.values())
 
 
 class SiteDetails(FrozenModel):
@@ -76,3 +77,9 @@ class Site(SiteDetails):
 def site_revision(name: str, address: str) -> str:
     """Names what an author saw of a site. Unlike a counter, a hash survives a restore."""
     return hashlib.sha256(f"{name}\x00{address}".encode()).hexdigest()[:16]
+
+
+def searchable_text(site: SiteDetails) -> str:
+    """Its name, whole address and reference."""
+    locality = (text for name, text in site.extra.items() if name.casefold() in _LOCALITY)
+    return " ".join((site.name, site.address, site.reference, *locality))

@@ -7,8 +7,7 @@ from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE, OutboxEntry
 from holdfast.domain.records import Inspection
-from holdfast.domain.site_search import searchable_text
-from holdfast.domain.sites import Site, SiteDetails
+from holdfast.domain.sites import Site, SiteDetails, searchable_text
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.protocol.operations import NewSite

@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field
 
 from holdfast.domain.drafts import Draft
 from holdfast.domain.values import FrozenModel
-from holdfast.vault.amendments import StoredAmendment
+from holdfast.vault.drafts import StoredAmendment
 from holdfast.vault.store import ChangeTopic, VaultStore
 
 #: Each is the jotting of this purpose about its own id.

@@ -8,7 +8,7 @@ from typing import Any, Final
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.operations import RULES, OperationKind
 from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxNote, OutboxState
-from holdfast.vault.amendments import AMENDED
+from holdfast.vault.drafts import AMENDED
 from holdfast.vault.files import OWED
 from holdfast.vault.other_versions import SET_ASIDE
 from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among

@@ -8,7 +8,7 @@ from typing import Final
 
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.outbox import LIVE
-from holdfast.vault.amendments import AMENDED
+from holdfast.vault.drafts import AMENDED
 from holdfast.vault.files import OWED
 from holdfast.vault.other_versions import SET_ASIDE
 from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among

@@ -8,13 +8,12 @@ from dataclasses import replace
 from sqlalchemy import Connection, Engine
 
 from holdfast.domain.errors import Refused
-from holdfast.vault.amendments import AmendmentStore
 from holdfast.vault.cache import RecordCache
 from holdfast.vault.copy_detection import CopyDetector
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
 from holdfast.vault.directory import DirectoryCache, PersonCache, TeamCache
 from holdfast.vault.disk_reserve import DiskReserve
-from holdfast.vault.drafts import DraftStore
+from holdfast.vault.drafts import AmendmentStore, DraftStore
 from holdfast.vault.exports import UnreportedExports
 from holdfast.vault.files import VaultFileStore
 from holdfast.vault.home import VaultFolder, VaultLabel

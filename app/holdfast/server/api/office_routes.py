@@ -28,7 +28,7 @@ from holdfast.server.records import (
     past_imports,
     program_feed,
 )
-from holdfast.server.records.export_audit import audit_read
+from holdfast.server.records.audit import audit_read
 from holdfast.server.records.feed import PAGE_RECORDS
 
 Reader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PUBLIC))]

@@ -1,4 +1,4 @@
-"""Reading the audit trail: decided operations and audited events as one list, the latest first."""
+"""The audit trail: decided operations and audited events as one list, the latest first."""
 
 import heapq
 import json
@@ -9,11 +9,12 @@ from typing import Any, Final, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, select
 
-from holdfast.protocol.office import AuditFilter, AuditLine, AuditPage
+from holdfast.protocol.office import ApiToken, AuditFilter, AuditLine, AuditPage
 from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.history import record_event
 
 PAGE_LINES: Final = 2000
 #: The last decision's position and the last event's number that the pages before have shown.
@@ -103,3 +104,11 @@ def _names(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     return {row.id: json.loads(row.record)["name"] for row in rows} | {
         row.id: row.title for row in titles
     }
+
+
+def audit_read(office: Office, token: ApiToken, what: str, count: int) -> None:
+    """Record what a token read, before the reply leaves. Being given nothing is no export."""
+    if count:
+        with office.database.writing() as connection:
+            now = office.now()
+            record_event(connection, now, "token-read", None, token.id, count=count, detail=what)

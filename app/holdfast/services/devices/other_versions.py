@@ -7,7 +7,7 @@ from holdfast.bundles.readable import other_version_in_words, title_of
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
-from holdfast.vault.amendments import AMENDED
+from holdfast.vault.drafts import AMENDED
 from holdfast.vault.other_versions import OtherVersion
 from holdfast.vault.unsent_work import KEPT
 from holdfast.vault.vault import UnitOfWork

@@ -28,7 +28,7 @@ from holdfast.services.inspecting.submitting import queue_revision
 from holdfast.services.inspection_state import standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import obstacle_to_merging
-from holdfast.vault.amendments import AMENDED, StoredAmendment
+from holdfast.vault.drafts import AMENDED, StoredAmendment
 from holdfast.vault.vault import UnitOfWork
 
 _UNREAD: Final = "unread-answers"

@@ -8,8 +8,7 @@ from itertools import islice
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Role
-from holdfast.domain.site_search import searchable_text
-from holdfast.domain.sites import Site, SiteDetails
+from holdfast.domain.sites import Site, SiteDetails, searchable_text
 from holdfast.domain.values import clean_text, normalized
 from holdfast.i18n import _
 from holdfast.protocol.messages import SitesPage
