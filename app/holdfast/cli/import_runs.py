@@ -35,9 +35,7 @@ def undo(
     with unlocked() as laptop:
         run = undoing.find_run(laptop, name)
         undoing.undo_import(laptop, run, dry_run=dry_run, report=ProgressPrinter())
-    said = (
-        _("Import {id} of {file} can be undone.") if dry_run else _("Undid import {id} of {file}.")
-    )
+    said = _("Import {id} ({file}) can be undone.") if dry_run else _("Undid import {id} ({file}).")
     counts = _("Sites: {sites:,}. Inspections: {inspections:,}.")
     text = f"{said} {counts}".format(file=undoing.source_of(run), **dict(run))
     return CommandResult({**run.model_dump(mode="json"), "dry_run": dry_run}, text)

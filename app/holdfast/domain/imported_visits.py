@@ -25,15 +25,15 @@ class LaterWork(StrEnum):
 
 
 LATER_WORK_NAMES: Final = {
-    LaterWork.RE_INSPECTION: N_("A re-inspection follows it."),
-    LaterWork.AMENDMENT: N_("A supervisor has amended it."),
-    LaterWork.EVIDENCE: N_("Someone has added a comment or photo to it."),
-    LaterWork.REPORT: N_("Its report was given to the site."),
-    LaterWork.CORRECTION: N_("A later import corrected it. Undo that one first."),
-    LaterWork.INSPECTION: N_("It has an inspection that was made or assigned here."),
-    LaterWork.LATER_IMPORT: N_("Another import gave it inspections. Undo that one first."),
-    LaterWork.SITE_CHANGE: N_("Someone, or a later import, has changed it."),
-    LaterWork.MERGE: N_("It has been merged with another site."),
+    LaterWork.RE_INSPECTION: N_("A re-inspection follows the visit."),
+    LaterWork.AMENDMENT: N_("A supervisor has amended the visit."),
+    LaterWork.EVIDENCE: N_("Someone has added a comment or photo to the visit."),
+    LaterWork.REPORT: N_("The visit's report was given to the site."),
+    LaterWork.CORRECTION: N_("A later import corrected the visit. Undo that import first."),
+    LaterWork.INSPECTION: N_("An inspection was made or assigned at the site."),
+    LaterWork.LATER_IMPORT: N_("Another import gave the site inspections. Undo that first."),
+    LaterWork.SITE_CHANGE: N_("Someone, or a later import, has changed the site."),
+    LaterWork.MERGE: N_("The site has been merged with another."),
 }
 
 

@@ -65,7 +65,7 @@ def test_a_second_reading_corrects_the_first_and_each_can_be_undone(town, ada, s
     assert counts(ada("history", "import", tmp_path / "feed.zip"), "created") == (0,)
     assert visits(town.admin)["Café Zoë", "03-14"].content.findings[0].text == "No soap"
 
-    assert "A later import corrected it" in ada.refused("imports", "undo", first)["message"]
+    assert "A later import corrected" in ada.refused("imports", "undo", first)["message"]
     *later, _first = ada("imports", "list")
     for each in later:
         ada("imports", "undo", each["id"])
@@ -183,9 +183,11 @@ def test_undoing_sites_puts_back_what_was_there(town, ada, saved):
     ada("sites", "set", "007", "--contact", "zoe@example.org")
     ada("inspections", "assign", "--site", "008", "--to", "Ada", "--checklist", "general")
     _lead, *named = ada.refused("imports", "undo", "a.csv")["message"].splitlines()
-    assert sorted(named) == [
-        "• Café Zoë: Someone, or a later import, has changed it.",
-        "• Harbour Grill: It has an inspection that was made or assigned here.",
+    assert named == [
+        "An inspection was made or assigned at the site.",
+        "• Harbour Grill",
+        "Someone, or a later import, has changed the site.",
+        "• Café Zoë",
     ]
     assert len(listed()) == 2
 

@@ -57,6 +57,7 @@ def files(world):
         "checklist": world.samples / "kiosk.xlsx",
         "Import sites": world.samples / "sites.csv",
         "Import past": world.samples / "history.csv",
+        "saved mapping": world.samples / "mapping.json",
         "Import people": world.samples / "people.csv",
         "logo": world.samples / "photo.png",
         "photo": world.samples / "photo.png",

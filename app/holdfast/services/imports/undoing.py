@@ -21,7 +21,7 @@ from holdfast.services.imports.import_summary import ImportSummary
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import live_link
 
-_OBSTACLES_NAMED: Final = 10
+_NAMED_OF_A_KIND: Final = 3
 
 
 def new_run(laptop: Laptop, paths: Sequence[Path]) -> ImportRunPayload:
@@ -108,13 +108,14 @@ def _parts(plan: UndoPlan) -> Iterator[tuple[NewOperation, int]]:
 
 def _refusal(obstacles: Sequence[UndoObstacle]) -> Refused:
     lines = [_("This import cannot be undone, because others have built on it.")]
-    for each in obstacles[:_OBSTACLES_NAMED]:
-        record = each.site
-        if each.inspection:
-            record = _("{site}, inspection {number} of {day}").format(
-                site=each.site, number=each.inspection, day=each.day and local_date(each.day)
-            )
-        lines.append(f"• {record}: {_(LATER_WORK_NAMES[each.work])}")
-    if more := len(obstacles[_OBSTACLES_NAMED:]):
-        lines.append(_("…and {count:,} more.").format(count=more))
+    for work, words in LATER_WORK_NAMES.items():
+        if found := [each for each in obstacles if each.work is work]:
+            lines += [_(words), *(f"• {_named(each)}" for each in found[:_NAMED_OF_A_KIND])]
+        if more := len(found[_NAMED_OF_A_KIND:]):
+            lines.append(_("…and {count:,} more.").format(count=more))
     return Refused("built-on", "\n".join(lines))
+
+
+def _named(obstacle: UndoObstacle) -> str:
+    day = local_date(obstacle.day) if obstacle.day else ""
+    return ", ".join(filter(None, (obstacle.site, day, obstacle.inspection)))

@@ -137,9 +137,15 @@ class ImportChoices(QWidget):
         self._results_heading.setVisible(bool(results))
         while self._results.rowCount():
             self._results.removeRow(0)
+        wide = min(self.width() // 2 + 20, 220)
         for each in results:
             picker = self._verdict_picker(each)
-            _add(self._results, picker, f"{each.word} ({formats.number(each.inspections)})")
+            _add(
+                self._results,
+                picker,
+                f"{each.word} ({formats.number(each.inspections)})",
+                width=wide,
+            )
 
     def _verdict_picker(self, result: ResultWord) -> DropDown:
         def chosen() -> None:
@@ -184,9 +190,11 @@ def _form() -> QFormLayout:
     return form
 
 
-def _add(form: QFormLayout, picker: DropDown, words: str = "", *beside: QWidget) -> None:
+def _add(
+    form: QFormLayout, picker: DropDown, words: str = "", *beside: QWidget, width: int = 128
+) -> None:
     label = labels.body(words or picker.accessibleName())
-    label.setFixedWidth(128)
+    label.setFixedWidth(width)
     label.setMinimumHeight(40)
     picker.setMinimumContentsLength(8)
     form.addRow(label, row(picker, *beside, gap=2))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QFileDialog,
+    QGridLayout,
     QProgressBar,
     QWidget,
 )
@@ -98,6 +99,10 @@ class ImportDialog(Dialog):
         self._banner = Banner()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName(_("Reading the file"))
+        # Or the questions would jump while one answer is read and the next is being chosen.
+        steady = self._bar.sizePolicy()
+        steady.setRetainSizeWhenHidden(True)
+        self._bar.setSizePolicy(steady)
         self._figures = QWidget()
         self._lists = ImportLists(context.worker)
         self._lists.questions.answered.connect(self._choices.choose)
@@ -125,8 +130,8 @@ class ImportDialog(Dialog):
         context.worker.run(partial(read_directory, context.laptop), then=self._begin, owner=self)
 
     def _side_panel(self) -> QWidget:
-        use = button(_("Use a saved mapping…"), self._load_mapping, kind="quiet")
-        self._keep = button(_("Save this mapping…"), self._save_mapping, kind="quiet")
+        use = button(_("Load mapping…"), self._load_mapping, kind="quiet")
+        self._keep = button(_("Save mapping…"), self._save_mapping, kind="quiet")
         self._keep.setEnabled(False)
         side = layouts.panel(
             Stretched(scrolling(self._choices)), row(use, self._keep, gap=0), gap=4
@@ -355,10 +360,11 @@ class ImportDialog(Dialog):
 
     def _show_figures(self, named: Sequence[tuple[str, str]]) -> None:
         figures = QWidget()
-        tiles = row(gap=22, on=figures)
-        for name, figure in named:
+        tiles = QGridLayout(figures, horizontalSpacing=18, verticalSpacing=4)
+        tiles.setContentsMargins(0, 0, 0, 0)
+        for place, (name, figure) in enumerate(named):
             words = labels.heading(figure, wrap=False), labels.muted(name)
-            tiles.addLayout(column(*words, None, gap=0))
+            tiles.addLayout(column(*words, None, gap=0), *divmod(place, 8))
         self._findings.replaceWidget(self._figures, figures)
         self._figures.hide()
         self._figures.deleteLater()

@@ -59,8 +59,10 @@ class ImportLists(QTabWidget):
         first = self.questions.ask(questions)
         self._accounts = accounts
         self._show([(_("Columns"), _columns(accounts))] if accounts else [], len(questions))
-        if first:
+        if questions:
             self.setCurrentIndex(0)
+        # Otherwise the list stays still under the pointer.
+        if first:
             self.questions.adjustSize()
             self._asking.ensureWidgetVisible(first, 0, 0)
 

@@ -33,7 +33,7 @@ class QuestionList(QWidget):
         return not self._shown
 
     def ask(self, questions: Sequence[ImportQuestion]) -> QWidget | None:
-        """Show these as the open ones. Returns the first one's widget."""
+        """Show these as the open ones. Returns the first one's widget, if it is new."""
         asked = {each.text: each for each in questions}
         for text, (question, widget) in list(self._shown.items()):
             # One that comes again was not settled by its answer, or a later choice overruled it.
@@ -43,11 +43,12 @@ class QuestionList(QWidget):
                 widget.deleteLater()
                 self._answered.discard(text)
                 del self._shown[text]
+        is_new = bool(questions) and questions[0].text not in self._shown
         for text, question in asked.items():
             if text not in self._shown:
                 self._shown[text] = question, (widget := self._widget(question))
                 self._list.insertWidget(self._list.count() - 1, widget)
-        return self._shown[questions[0].text][1] if questions else None
+        return self._shown[questions[0].text][1] if is_new else None
 
     def forget_answers(self) -> None:
         self._answered.clear()

@@ -30,7 +30,7 @@ def confirm_undoing(
         "What it added is removed, and what it changed or retired is put back, on every laptop. "
         "Sites: {sites}. Inspections: {inspections}."
     ).format(sites=formats.number(run.sites), inspections=formats.number(run.inspections))
-    title = _("Undo the import of {file}?").format(file=undoing.source_of(run)[:60])
+    title = _("Undo “{file}”?").format(file=undoing.source_of(run)[:60])
     dialog = FormDialog(parent, title, _("Undo the import"), text=text, danger=True, width=640)
     job = partial(undoing.undo_import, context.laptop, run)
     dialog.on_submit = partial(submit, context, dialog, job, lambda _result: then())
@@ -82,7 +82,7 @@ class ImportRunsDialog(Dialog):
 
     def _ask(self) -> None:
         def undone() -> None:
-            message = _("Undid the import of {file}. Other laptops learn of it as they sync.")
+            message = _("Undid “{file}”. Other laptops learn of it as they sync.")
             self._banner.say(message.format(file=undoing.source_of(run)), StatusTone.SUCCESS)
             self._load()
 

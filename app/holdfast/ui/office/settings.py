@@ -50,7 +50,9 @@ class SettingsTab(QWidget):
         content = QWidget()
         halves = row(gap=16, on=content)
         halves.addLayout(column(self._reports_card(), self._inspecting_card(), None), 1)
-        halves.addLayout(column(self._intervals_card(), BackupCard(context), None), 1)
+        halves.addLayout(
+            column(self._intervals_card(), self._zone_card(), BackupCard(context), None), 1
+        )
         column(scrolling(content), row(None, self._undo, self._save), on=self)
         self._offer_saving(False)
 
@@ -74,12 +76,17 @@ class SettingsTab(QWidget):
         self._photo.valueChanged.connect(self._edited)
         self._purposes = QLineEdit(placeholderText=_("Separate them with commas"))
         self._purposes.textChanged.connect(self._edited)
-        self._zone = DropDown(_("Time zone"))
-        self._zone.currentIndexChanged.connect(self._edited)
         card = Card(_("Inspecting"))
         photo = field(_("A photo's long side"), self._photo)
         card.add(self._mark_rest, row(photo, field(_("More purposes of a visit"), self._purposes)))
-        card.add(field(_("Time zone"), self._zone, _("Gives the day of a visit stamped in UTC.")))
+        return card
+
+    def _zone_card(self) -> Card:
+        self._zone = DropDown(_("Time zone"))
+        self._zone.currentIndexChanged.connect(self._edited)
+        card = Card(_("Time zone"))
+        about = _("Imports and exports use it to find the day of a visit that was stamped in UTC.")
+        card.add(labels.muted(about), self._zone)
         return card
 
     def _intervals_card(self) -> Card:
