@@ -59,7 +59,9 @@ def require_few_rows(name: str, count: int) -> None:
 
 
 def unreadable(name: str, cause: str) -> Refused:
-    return Refused("unreadable", _("{file} cannot be read. {cause}").format(file=name, cause=cause))
+    return Refused(
+        "unreadable-file", _("{file} cannot be read. {cause}").format(file=name, cause=cause)
+    )
 
 
 def _fit(text: str, separator: str, is_heading: IsHeading) -> tuple[int, int, bool]:
