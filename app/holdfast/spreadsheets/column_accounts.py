@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from holdfast.i18n import _
 from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.column_runs import likely_run
-from holdfast.spreadsheets.columns import ONE_SITE, VIOLATION_FIELDS, MappedColumns
+from holdfast.spreadsheets.columns import COLUMN_RUNS, ONE_SITE, VIOLATION_FIELDS, MappedColumns
 from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse
 
 
@@ -49,7 +49,7 @@ def why_no_fact(columns: MappedColumns, *, of_visits: bool) -> Callable[[int], s
     """Gives the reason why a column is not kept with the site, if there is one."""
     known_by_name = not columns.has_any("reference", "address")
     unused = set(columns.unused())
-    marked = set(likely_run(columns)[0]) if of_visits else set()
+    marked = likely_run(columns)[0] if of_visits and not columns.has_any(*COLUMN_RUNS) else []
 
     def reason(place: int) -> str:
         heading = columns.heading(place)

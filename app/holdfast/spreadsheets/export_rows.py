@@ -166,7 +166,7 @@ def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool)
 
 def _packed(entry: ExportedInspection) -> str:
     return BETWEEN_VIOLATIONS.join(
-        ". ".join(filter(None, (each.finding.citation, description(each))))
+        ". ".join(dict.fromkeys(filter(None, (each.finding.citation, description(each)))))
         for each in entry.violations
     )
 

@@ -67,7 +67,7 @@ class ImportQuestion:
         """The question, and each answer as the options of a command."""
         quoted = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
         options = [quoted(answer.choice.options()) for answer in self.answers]
-        width = min(max(map(len, options), default=0), 44)
+        width = min(max(map(len, options), default=0), 64)
         examples = _("For example: {values}").format(values=quotation(self.examples))
         return "\n  ".join(
             [

@@ -81,10 +81,10 @@ class ResultWordMapper:
         warnings = []
         if unknown := list(filter(self._is_unknown, self._counts)):
             message = _("These results have no verdict until you choose one: {words}.")
-            warnings.append(message.format(words=", ".join(sorted(unknown)[:30])))
+            warnings.append(message.format(words="; ".join(sorted(unknown)[:30])))
         if unused := self._chosen.keys() - set(map(normalized, self._counts)):
             message = _("No inspection has these results: {words}.")
-            warnings.append(message.format(words=", ".join(sorted(unused))))
+            warnings.append(message.format(words="; ".join(sorted(unused))))
         if self._scores_alone:
             warnings.append(_("Some scores have no verdict. Add a legend file that covers them."))
         return warnings

@@ -10,7 +10,7 @@ from rapidfuzz.fuzz import ratio
 from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
-from holdfast.spreadsheets.cells import plain, position
+from holdfast.spreadsheets.cells import plain, position, split_position
 from holdfast.spreadsheets.column_names import squashed
 from holdfast.spreadsheets.site_rows import (
     ImportedSite,
@@ -92,7 +92,8 @@ def match_sites(
 
 def _identity(facts: SiteDetails, *, by_every_fact: bool = True) -> SiteIdentity:
     place = position(facts.latitude, facts.longitude)
-    marks = facts.reference, facts.name, facts.address, facts.extra, place
+    # The office may hold an address that still ends in its position.
+    marks = facts.reference, facts.name, split_position(facts.address)[0], facts.extra, place
     return identity(*marks, by_every_fact=by_every_fact, kind=facts.kind)
 
 

@@ -1,5 +1,6 @@
 """Folds the rows that speak of one place into one site."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -148,9 +149,7 @@ class SiteReader:
             field = max(texts, key=lambda each: len(texts[each]))
             return message.format(field=field, limit=NAME_CHARACTERS)
         extra = {title: cells[place] for title, place in self._further if cells[place]}
-        extra |= {
-            title: without_point(value) for title, read in self._extra if (value := read(cells))
-        }
+        extra |= {title: _as_typed(value) for title, read in self._extra if (value := read(cells))}
         return SiteRow(texts, self._position(row.number, cells) or in_address, extra)
 
     def standing(self, cells: Cells) -> SiteStanding | None:
@@ -166,6 +165,11 @@ class SiteReader:
         if not found and (latitude + longitude).strip("0.,"):
             self.bad_positions.append(number)
         return found
+
+
+def _as_typed(postcode: str) -> str:
+    """Without the point or the thousands mark that a spreadsheet gave it as a number."""
+    return re.sub(r"^(\d{1,3})[,.\xa0\u202f](\d{3})$", r"\1\2", without_point(postcode))
 
 
 class _Mention(NamedTuple):

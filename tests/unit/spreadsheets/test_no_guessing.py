@@ -246,6 +246,15 @@ def test_sites_of_one_name_in_different_places_stay_apart(saved, heading):
     assert len(plan.new) == 1
 
 
+def test_a_position_leaves_the_address_and_the_offices_site_is_still_known(saved):
+    found = read_sites(saved('Name,Address,Zip\nInn,"1 Jay St\n(30.23, -97.73)","78,741"'))
+    facts = found.sites[0].facts
+    assert (facts.address, facts.latitude, facts.longitude) == ("1 Jay St", "30.23", "-97.73")
+    held = {"address": "1 Jay St (30.23, -97.73)", "extra": {"Postcode": "78741"}}
+    plan = match_sites(found, [Site(id="s", team="t", name="Inn", **held)])
+    assert [match.facts.address for match in plan.changed] == ["1 Jay St"]
+
+
 def test_only_a_sites_last_record_puts_it_out_of_business(register):
     for results, gone in (
         (("Pass", "Out of Business"), True),
