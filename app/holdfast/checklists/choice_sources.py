@@ -41,6 +41,7 @@ class ChoiceSources:
         for row in columns.named_by_value(rows):
             if not row["list_name"]:
                 continue
+            row.require_no_errors(("name", "label", "compliance"))
             if not row["name"]:
                 raise row.refusal(_("The choice has no name."), "name")
             if row["compliance"] and not compliance_in(row["compliance"]):

@@ -95,7 +95,7 @@ def compile_checklist(
     if rows is None:
         title, rows = _plain_rows(file, choices, warnings)
         # Or each sheet of a workbook would be published as a new version of the one before.
-        if choices.sheet and title != file.header(ColumnChoices())[0]:
+        if choices != ColumnChoices() and title != file.header(ColumnChoices())[0]:
             stem, form_id = f"{stem} ({title.strip()})", f"{form_id}-{slug(title, '-')}"
     elif choices != ColumnChoices():
         message = _("{file} is an XLSForm, whose sheets and columns have fixed names.")

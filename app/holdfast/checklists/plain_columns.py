@@ -113,7 +113,7 @@ def is_heading(cell: str) -> bool:
 
 def find_header(grid: Grid, chosen: Mapping[str, str]) -> SheetHeader:
     """The row near the top that names the most columns, by preference the question's too."""
-    wanted = {normalized(heading) for heading in chosen.values()}
+    wanted = {normalized(heading) for heading in chosen.values() if not _LETTERS.fullmatch(heading)}
     best, best_score = 0, (0, False)
     filled = ((number, cells) for number, cells in enumerate(grid, 1) if any(cells))
     for number, cells in islice(filled, HEADER_ROWS):

@@ -14,7 +14,7 @@ from holdfast.checklists.standard_columns import has_standard
 from holdfast.i18n import _
 
 _WORD: Final = re.compile(r"[^\W\d_]{3,}")
-_NUMBER: Final = re.compile(r"[-+\d.,%\s]*\d[.%\s]*|#[A-Z/0]+[!?]")
+_NUMBER: Final = re.compile(r"[-+\d.,%\s]*\d[.%\s]*")
 _CLOSING_LINE: Final = re.compile(
     r"(?i)(grand |sub-? ?|section )?totals?( score| points)?[\W\d]*"
     r"|(signature|signed|date|inspector)[\w '’]{0,30}:[\s_.]*|[\w '’]{0,30}signature:?[\s_.]*"
@@ -94,7 +94,7 @@ class PlainSheetReader:
         end, others, words = len(lines), 0, 0
         for index in range(len(lines) - 1, 0, -1):
             row, question = lines[index].row, lines[index].question
-            is_worded = any(map(str.isalpha, question))
+            is_worded = any(map(str.isalpha, question)) and not question.startswith("#")
             is_stated = any(row[name] for name in ("type", "name", "severity", "days_to_correct"))
             if is_stated or len(question.split()) > 2 or (is_worded and has_standard(row)):
                 break
@@ -180,20 +180,21 @@ class PlainSheetReader:
     def _add_other(self, line: _Line) -> None:
         """A row with no question: a heading, a total, a note, or a question left unwritten."""
         row, citation = line.row, line.row["citation"]
-        words = [cell for cell in line.before or line.cells if _WORD.search(cell)]
+        title = line.before or ((citation,) if citation else ())
+        words = [cell for cell in title or line.cells if _WORD.search(cell)]
         others = [cell for cell in words if cell != citation and cell != row["section"]]
         is_cited = _shape(citation) in self._citation_shapes
         is_bare_citation = set(_WORD.findall(citation.casefold())) <= self._citation_words
         # Such a row is kept, to be refused as a question that is missing.
         is_unwritten = any(row[name] for name in ("name", "severity", "days_to_correct")) or (
-            bool(row["points"] or is_cited) and not others and (is_bare_citation or not line.before)
+            bool(row["points"] or is_cited) and not others and (is_bare_citation or not title)
         )
         if any(map(_CLOSING_LINE.fullmatch, words)):
             self._left_out.append(row.number)
         elif is_unwritten or (row["section"] and not has_standard(row)):
             self.rows.append(row)
-        elif words and line.before and self._finds_sections and not (is_cited and others):
-            self._add_heading(row.number, line.before)
+        elif words and title and self._finds_sections and not (is_cited and others):
+            self._add_heading(row.number, title)
         else:
             self._left_out.append(row.number)
 

@@ -4,7 +4,7 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from pathlib import Path
@@ -24,6 +24,7 @@ Grid = list[list[str]]
 #: How far down a header is looked for.
 HEADER_ROWS: Final = 200
 _TEXT_FILES: Final = (".csv", ".tsv", ".txt", ".md")
+_FORMULA_ERROR: Final = re.compile(r"#(N/A|NAME\?|(VALUE|REF|DIV/0|NUM|NULL)!)")
 _FENCE: Final = re.compile(r"^ {0,3}(?:```+|~~~+)[ \w-]{0,20}\r?$", re.MULTILINE)
 #: Columns that people read. In the rest, which rules compare and add, a number is bare, as in ODK.
 _AS_SHOWN: Final = frozenset(
@@ -69,6 +70,14 @@ class SheetRow:
             [ValidationProblem(f"{self.sheet}.{self.number}", self.says(cause, column))]
         )
 
+    def require_no_errors(self, columns: Container[str]) -> None:
+        """Refuse a formula that failed, which would pass for no severity or no points."""
+        for column, text in self.cells.items():
+            if column.partition("::")[0] in columns and _FORMULA_ERROR.fullmatch(text):
+                raise self.refusal(
+                    _("Its formula gives an error. Mend it, or type the value."), column
+                )
+
     def words(self, column: str) -> dict[str, str]:
         """A column in each of its languages: ``label``, ``label::French``."""
         named = ((*name.partition("::"), text) for name, text in self.cells.items())
@@ -94,7 +103,7 @@ def read_sheets(path: Path, is_heading: IsHeading) -> dict[str, Grid]:
             return {path.name: _read_csv(path.name, data, is_heading)}
         return {
             name: [["" if cell == "" else _cell_text(cell) for cell in row] for row in rows]
-            for name, rows, _is_alone in sheets_in(path.name, data)
+            for name, rows, _is_alone in sheets_in(path.name, data, "#VALUE!")
         }
     except (DamagedWorkbook, *ZIP_ERRORS):
         message = _("{file} cannot be read as a spreadsheet. Save it again as .xlsx.")

@@ -1,4 +1,4 @@
-"""What calamine leaves out of a workbook: number formats, and the merged cells of an .ods."""
+"""What calamine leaves out of a workbook: number formats, errors, and an .ods’s merged cells."""
 
 import io
 import posixpath
@@ -29,6 +29,8 @@ class SheetLayout:
     #: Blocks of like numbers, with the text that was saved for them.
     texts: list[tuple[CellRange, str]] = field(default_factory=list)
     merges: list[CellRange] = field(default_factory=list)
+    #: Cells whose formula failed, which calamine gives as empty.
+    errors: Iterable[CellPlace] = ()
 
 
 def layouts_in(data: bytes) -> dict[str, SheetLayout]:
@@ -62,7 +64,13 @@ def _xls_layouts(data: bytes) -> dict[str, SheetLayout]:
                     for row in range(sheet.nrows)
                     for column, kind in enumerate(sheet.row_types(row))
                     if kind == xlrd.XL_CELL_NUMBER
-                ]
+                ],
+                errors=[
+                    (row, column)
+                    for row in range(sheet.nrows)
+                    for column, kind in enumerate(sheet.row_types(row))
+                    if kind == xlrd.XL_CELL_ERROR
+                ],
             )
             for sheet in book.sheets()
         }
@@ -93,27 +101,32 @@ def _xlsx_layouts(archive: zipfile.ZipFile) -> dict[str, SheetLayout]:
         for style, key in enumerate(styles)
         if sections_of(codes.get(key, ""))
     }
+    any_style = b"|".join(followed) if len(followed) < 50 else b"[0-9]{1,9}"
+
+    def layout(member: str) -> SheetLayout:
+        styled = _cells_with(archive, member, b"s", any_style) if followed else ()
+        failed = _cells_with(archive, member, b"t", b"e")
+        return SheetLayout(
+            ((row, column, followed[style]) for row, column, style in styled if style in followed),
+            errors=((row, column) for row, column, _kind in failed),
+        )
+
     return {
-        title: SheetLayout(_styled_cells(archive, targets[key], followed))
-        for title, key in sheets.items()
-        if followed and targets.get(key) in members
+        name: layout(targets[key]) for name, key in sheets.items() if targets.get(key) in members
     }
 
 
-def _styled_cells(
-    archive: zipfile.ZipFile, member: str, codes: dict[bytes, str]
-) -> Iterator[tuple[int, int, str]]:
+def _cells_with(
+    archive: zipfile.ZipFile, member: str, attribute: bytes, values: bytes
+) -> Iterator[tuple[int, int, bytes]]:
     """Found by a pattern, since parsing a large sheet again would take longer than calamine."""
-    styles = b"|".join(codes) if len(codes) < 50 else b"[0-9]{1,9}"
-    cell = re.compile(
-        rb"""<(?:\w{1,20}:)?c(?=[^<>]*?\ss=["'](%b)["'])[^<>]*?%b""" % (styles, _REFERENCE)
-    )
+    wanted = rb"""\s%b=["'](%b)["']""" % (attribute, values)
+    cell = re.compile(rb"<(?:\w{1,20}:)?c(?=[^<>]*?%b)[^<>]*?%b" % (wanted, _REFERENCE))
     tail = b""
     with archive.open(member) as part:
         while chunk := part.read(1 << 20):
-            for style, letters, row in cell.findall(tail + chunk):
-                if style in codes:
-                    yield int(row) - 1, column_number(letters) - 1, codes[style]
+            for value, letters, row in cell.findall(tail + chunk):
+                yield int(row) - 1, column_number(letters) - 1, value
             tail = chunk[-500:]
 
 
@@ -151,12 +164,14 @@ class _OdsScanner:
         self.layouts: dict[str, SheetLayout] = defaultdict(SheetLayout)
         self._layout = SheetLayout()
         self._rows = self._columns = range(0)
+        self._errors: list[CellPlace] = []
         self._in_number = False
         _parse(content, self._start, self._text)
 
     def _start(self, _parent: str, tag: str, given: _Attributes) -> None:
         if tag == "table":
             self._layout, self._rows = self.layouts[given.get("name", "")], range(0)
+            self._layout.errors = self._errors = []
         elif tag == "table-row":
             self._rows = _after(self._rows, given.get("number-rows-repeated"))
             self._columns = range(0)
@@ -168,6 +183,8 @@ class _OdsScanner:
             )
             if down > 0 or across > 0:
                 self._layout.merges.append(((row, column), (row + down, column + across)))
+            if given.get("value-type") == "error":
+                self._errors.append((row, column))
             self._in_number = given.get("value-type") in _NUMBER_TYPES
             if self._in_number:
                 last = (self._rows.stop - 1, self._columns.stop - 1)

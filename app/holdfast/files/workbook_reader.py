@@ -61,21 +61,22 @@ class _StrayValue(Exception):
     """Its arguments are the sheet's last row and last column, counted from 1."""
 
 
-def sheets_in(name: str, data: bytes) -> Iterator[Sheet]:
+def sheets_in(name: str, data: bytes, error_text: str = "") -> Iterator[Sheet]:
+    """A cell whose formula failed holds ``error_text``."""
     try:
         with _faults_as_damage():
             if not data.startswith(b"PK\3\4"):
-                yield from _read_apart(data, len(data))
+                yield from _read_apart(data, len(data), error_text)
                 return
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 size = sum(member.file_size for member in archive.infolist())
                 if _MAIN_PARTS.intersection(archive.namelist()) != {"xl/workbook.xml"}:
-                    yield from _read_apart(data, size)
+                    yield from _read_apart(data, size, error_text)
                     return
                 if size > len(_ENDS_OF_A_FILLED_ROW[0]) * limits.IMPORT_ROWS:
                     require_few_rows(name, _rows_at_least(archive))
                 _require_room(archive)
-            yield from _read(data, size)
+            yield from _read(data, size, error_text)
     except _StrayValue as stray:
         from xlsxwriter.utility import xl_col_to_name
 
@@ -107,7 +108,7 @@ def _room_in(size: int) -> int:
     return max(_ALWAYS_ROOM_FOR, _CELLS_A_BYTE * size)
 
 
-def _read(data: bytes, size: int) -> Iterator[Sheet]:
+def _read(data: bytes, size: int, error_text: str) -> Iterator[Sheet]:
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -120,6 +121,9 @@ def _read(data: bytes, size: int) -> Iterator[Sheet]:
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
         layout = layouts.get(title, SheetLayout())
         _show_numbers(rows, layout)
+        for row, column in layout.errors if error_text else ():
+            if 0 <= row < len(rows) and column < len(rows[row]):
+                rows[row][column] = error_text
         _fill_merges(rows, sheet.merged_cell_ranges or layout.merges)
         yield title, rows, len(book.sheet_names) == 1
 
@@ -173,13 +177,13 @@ def _fill_merges(rows: list[list[Any]], merges: Sequence[CellRange]) -> None:
                 rows[row][column] = value
 
 
-def _read_apart(data: bytes, size: int) -> list[Sheet]:
+def _read_apart(data: bytes, size: int, error_text: str) -> list[Sheet]:
     """Raises RuntimeError if the process is ended for want of memory or time."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
-        return apart.submit(_read_within_bounds, data, size).result()
+        return apart.submit(_read_within_bounds, data, size, error_text).result()
 
 
-def _read_within_bounds(data: bytes, size: int) -> list[Sheet]:
+def _read_within_bounds(data: bytes, size: int, error_text: str) -> list[Sheet]:
     # Rust's last words may quote a cell, and its backtrace can hang when memory has run out.
     silence = os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 2)
@@ -193,7 +197,7 @@ def _read_within_bounds(data: bytes, size: int) -> list[Sheet]:
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (768 * limits.MB + 30 * size,) * 2)
     with _faults_as_damage():
-        return list(_read(data, size))
+        return list(_read(data, size, error_text))
 
 
 def _rows_at_least(archive: zipfile.ZipFile) -> int:

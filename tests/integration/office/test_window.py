@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTabBar
 
 from holdfast.services.directory import find_person, read_directory
 from tests.integration.office.conftest import HISTORY, SITES
+from tests.support.workbooks import write_workbook
 
 
 def tabs(window):
@@ -135,6 +136,27 @@ def test_a_checklist_is_tried_out_published_and_retired(office_at, saved):
     window.click("Retire")
     closed(window)
     lists(window, "Checklists", "Retired")
+
+
+def test_a_checklists_sheet_and_columns_are_corrected_before_publishing(ada, office_at, tmp_path):
+    yard = "Ref | Look at | Grade\nOutside\nY 1 | Gates shut | major"
+    path = write_workbook(tmp_path / "depot.xlsx", Hall="Checkpoint\nLamps lit", Yard=yard)
+    window = office_at("Checklists")
+    window.click("Add from a file…")
+    window.give_file(path)
+    lists(window, "Questions", "Lamps lit")
+    window.choose("Sheet", "Yard")
+    window.sees("Choose the column that holds the questions.")
+    window.choose("Question", "B: Look at")
+    lists(window, "Questions", "Gates shut")
+    window.choose("Severity", "C: Grade")
+    lists(window, "Questions", "['Outside', 'Gates shut', 'Y 1', 'Major', '0', '']")
+    window.click("Continue")
+    window.click("Publish")
+    closed(window)
+    lists(window, "Checklists", "depot (Yard)")
+    mapped = ("--sheet", "yard", "--map", "question=Look at", "--map", "severity=C")
+    assert ada("checklists", "publish", path, *mapped)["changed"] is False
 
 
 def test_an_export_is_saved(ada, office_at, saved, tmp_path):

@@ -49,12 +49,13 @@ def answers(world):
 
 def files(world):
     """By words in the title of the dialog that asks for one to read."""
+    is_given = isinstance(world.subject, Path)
     return {
         "recovery key": world.recovery_key,
         "Recovery key": world.recovery_key,
         "Backup file": world.samples / "office.backup",
         "bundle": world.samples / "work.holdfast",
-        "checklist": world.samples / "kiosk.xlsx",
+        "checklist": world.subject if is_given else world.samples / "kiosk.xlsx",
         "Import sites": world.samples / "sites.csv",
         "Import past": world.samples / "history.csv",
         "saved mapping": world.samples / "mapping.json",

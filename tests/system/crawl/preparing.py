@@ -73,6 +73,10 @@ def checklist_from_a_file(world):
     publishing.publish_checklist(world.laptop(ADMIN), checklist, workbook=workbook)
 
 
+def plain_checklist(world):
+    return write_workbook(world.samples / "yard.xlsx", Yard="Ref | Checkpoint\nY1 | Gates shut")
+
+
 def question_typed_over(world):
     admin = world.laptop(ADMIN)
     edit, food = checklist_editing.open_edit(

@@ -86,6 +86,14 @@ SCENES = (
         skips=("Edit", "New checklist…", "Retire"),
     ),
     Scene(
+        "checklist columns",
+        ADMIN,
+        before.plain_checklist,
+        _page("office"),
+        ("office/screen", "office/checklist"),
+        skips=("Edit", "New checklist…", "Retire", "Try out", "Download…"),
+    ),
+    Scene(
         "checklist editor",
         ADMIN,
         before.question_typed_over,

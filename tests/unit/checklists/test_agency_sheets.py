@@ -67,6 +67,7 @@ def test_a_cover_block_other_headings_and_a_score_card(read):
     [
         "No,Item\nStalls,\n1,Awnings are tied\n2,Aisles are clear\nWater,\n3,Taps run",
         "Code,Item\nStalls,\nB 1,Awnings are tied\nB 2,Aisles are clear\nWater,\nB 3,Taps run",
+        "Item,Ref\n,Stalls\nAwnings are tied,B1\nAisles are clear,B2\n,Water\nTaps run,B3",
         "Category;Item;Criteria\nStalls;1;Awnings are tied\n;2;Aisles are clear\nWater;3;Taps run",
         "Stalls\nItem,Yes,No\nAwnings are tied\nAisles are clear\n\nWater\nItem,Yes,No\nTaps run",
         "Here it is:\n```csv\nsection,question\nStalls,Awnings are tied\n,Aisles are clear\n"
@@ -132,6 +133,16 @@ def test_merged_cells_and_number_formats(tmp_path):
         ("4.10", "critical", 0, None),
         ("W 1; W 2", "minor", 0, None),
     ]
+
+
+def test_a_formula_that_failed_is_not_taken_for_an_empty_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["question", "severity"])
+        sheet.write("A2", "Taps run")
+        sheet.write_formula("B2", "=NA()", None, "#N/A")
+    with pytest.raises(Refused, match="row 2, column “severity”: Its formula gives an error"):
+        compile_checklist(tmp_path / "a.xlsx")
 
 
 def test_each_sheet_is_a_checklist_of_its_own(tmp_path):

@@ -28,6 +28,8 @@ from holdfast.ui.worker import BackgroundWorker
 
 _FIELDS_ACROSS = 4
 _COLUMNS_OFFERED = 60
+#: In place of a column: sections are whatever is found, such as heading rows.
+_AS_FOUND = -1
 
 
 class SheetReading(NamedTuple):
@@ -100,11 +102,14 @@ class ChecklistColumnsDialog(FormDialog):
         self._read(ColumnChoices(sheet=self._sheet.value()))
 
     def _choose_column(self, name: str, _index: int) -> None:
-        place = self._boxes[name].value()
-        letter = "" if place is None else f"${column_letter(place)}"
-        # A column holds one thing, so it is taken from whatever had it.
-        others = {k: v for k, v in self._choices.columns.items() if not v or v != letter}
-        self._read(ColumnChoices(others | {name: letter}, self._reading.sheet))
+        place, chosen = self._boxes[name].value(), dict(self._choices.columns)
+        if place == _AS_FOUND:
+            chosen.pop(name, None)
+        else:
+            letter = "" if place is None else f"${column_letter(place)}"
+            # A column holds one thing, so it is taken from whatever had it.
+            chosen = {k: v for k, v in chosen.items() if not v or v != letter} | {name: letter}
+        self._read(ColumnChoices(chosen, self._reading.sheet))
 
     def _read(self, choices: ColumnChoices) -> None:
         self._choices = choices
@@ -124,15 +129,21 @@ class ChecklistColumnsDialog(FormDialog):
         options = [(None, _("None")), *self._column_names(sheet, header)]
         _set(self._sheet, sheet)
         for name, box in self._boxes.items():
-            box.offer(options)
-            _set(box, header.question_place if name == "label" else header.places.get(name))
-        self.action_button.setEnabled(not isinstance(outcome, Refused))
+            place = header.question_place if name == "label" else header.places.get(name)
+            if name == "section":
+                box.offer([(_AS_FOUND, _("From heading rows")), *options])
+                _set(box, _AS_FOUND if place is None and name not in header.chosen else place)
+            else:
+                box.offer(options)
+                _set(box, place)
         if isinstance(outcome, Refused):
             self._table.set_rows([])
             self._summary.setText("")
             is_unchosen = header.question_place is None
             self.fail(_("Choose the column that holds the questions.") if is_unchosen else outcome)
+            self.action_button.setEnabled(False)
             return
+        self.action_button.setEnabled(True)
         self.error.say("")
         rows = _rows_of(outcome.checklist)
         self._table.set_rows(rows)
