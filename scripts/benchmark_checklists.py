@@ -33,6 +33,35 @@ def definition() -> str:
             [part, "decimal", f"load{n}", f"Load, after {before}", "", ". >= 0 and . < 100", ""],
             [part, "calculate", f"total{n}", "", "", "", f"{before} + coalesce(${{load{n}}}, 0)"],
         ]
+    return compiled(rows)
+
+
+def shares(total: str) -> str:
+    """A repeat in which each row works out its share of ``total``."""
+    return compiled(
+        [
+            ["type", "name", "label", "calculation"],
+            ["begin repeat", "rooms", "Room", ""],
+            ["decimal", "area", "Area", ""],
+            ["calculate", "share", "Share", f"round(100 * ${{area}} div {total}, 1)"],
+            ["end repeat", "", "", ""],
+            ["calculate", "total", "Total", "sum(${area})"],
+        ]
+    )
+
+
+def fill_rows(text: str, count: int) -> None:
+    form = open_form(text)
+    row = form.content.answers["rooms"]
+    for number in range(1, count + 1):
+        row = form.add_row("rooms") if number > 1 else row
+        for changed in form.set_answer(f"rooms[{row}].area", str(number)).keys:
+            form.item(changed)
+    answers = finalise(form.checklist, form.content).answers
+    assert float(answers[f"rooms[{row}].share"]) == round(200 / (count + 1), 1)
+
+
+def compiled(rows: list[list[str]]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.csv"
         with path.open("w", newline="", encoding="utf-8") as file:
@@ -77,6 +106,9 @@ def main() -> None:
     given = [pair for n in BLOCKS for pair in ((f"sound{n}", "no"), (f"load{n}", "1,5"))]
     report("Answer, with progress and score", [partial(answer, form, *pair) for pair in given])
     report("Finalise", [partial(finalise, form.checklist, form.content)] * 10)
+
+    for total in ("${total}", "sum(../../rooms/area)"):
+        report(f"Fill 500 rows with shares of {total}", [partial(fill_rows, shares(total), 500)] * 3)
 
     food = ChecklistForm(starter_checklists()[1], NEW)
     food.mark_rest_compliant()
