@@ -108,7 +108,9 @@ def main() -> None:
     report("Finalise", [partial(finalise, form.checklist, form.content)] * 10)
 
     for total in ("${total}", "sum(../../rooms/area)"):
-        report(f"Fill 500 rows with shares of {total}", [partial(fill_rows, shares(total), 500)] * 3)
+        report(
+            f"Fill 500 rows with shares of {total}", [partial(fill_rows, shares(total), 500)] * 3
+        )
 
     food = ChecklistForm(starter_checklists()[1], NEW)
     food.mark_rest_compliant()

@@ -74,7 +74,7 @@ def key_for(form: ChecklistForm, name: str) -> str:
 
 
 def _row_for(form: ChecklistForm, key: str, row: str) -> str:
-    rows = form.content.answers.get(key, "").split()
+    rows = form.rows(key)
     by_number = {str(number): each for number, each in enumerate(rows, 1)}
     if row in rows or row in by_number:
         return row if row in rows else by_number[row]

@@ -19,9 +19,10 @@ def key_of(slot: QuestionSlot, rows: tuple[str, ...]) -> str:
 
 
 class AnswerNode:
-    """A slot in particular rows. A repeat with one row id too many is that row."""
+    """A slot in particular rows. A repeat with one row id too many is that row.
 
-    __slots__ = ("gate_keys", "key", "row_keys", "rows", "slot", "state")
+    Nodes compare by identity, so take them from ``AnswerState.cell_at``.
+    """
 
     def __init__(self, state: "AnswerState", slot: QuestionSlot, rows: tuple[str, ...]) -> None:
         self.state = state
@@ -32,12 +33,14 @@ class AnswerNode:
         self.gate_keys = [key_of(gate, rows) for gate in slot.gates]
         around = zip(slot.repeats, rows, strict=False)
         self.row_keys = [(key_of(repeat, rows), row) for repeat, row in around]
+        #: The questions that its rules name in its own rows, as they are first looked up.
+        self.neighbours: dict[str, AnswerNode] = {}
+        self._parent: AnswerNode | None = None
+        self._number: tuple[str, float] | None = None
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, AnswerNode) and self.slot is other.slot and self.rows == other.rows
-
-    def __hash__(self) -> int:
-        return hash((self.slot, self.rows))
+    @property
+    def is_row(self) -> bool:
+        return len(self.rows) > len(self.slot.repeats)
 
     @property
     def name(self) -> str:
@@ -55,23 +58,33 @@ class AnswerNode:
         return text
 
     def scalar(self) -> Scalar:
-        return self.state.scalar_of(self)
+        if self.slot.derived:
+            return self.state.scalar_of(self)
+        # A number may be read once for each row of a repeat, and is parsed only the first time.
+        stored = self.state.answers.get(self.key, "")
+        if self._number and self._number[0] == stored:
+            return self._number[1]
+        value = self.state.scalar_of(self)
+        self._number = (stored, value) if isinstance(value, float) else None
+        return value
 
     def holds_something(self) -> bool:
         return self.slot.kind in CONTAINERS or as_truth(self.scalar())
 
     def position(self) -> int:
         """A row's number, from 1."""
-        is_row = len(self.rows) > len(self.slot.repeats)
-        return self.state.rows(self.key).get(self.rows[-1], 0) if is_row else 1
+        return self.state.rows(self.key).get(self.rows[-1], 0) if self.is_row else 1
 
     def parent(self) -> "AnswerNode | None":
-        parent = self.slot.parent
-        return self.state.cell_at(parent, self.rows[: len(self.slot.repeats)]) if parent else None
+        if self._parent is None and self.slot.parent:
+            self._parent = self.state.cell_at(self.slot.parent, self.rows[: len(self.slot.repeats)])
+        return self._parent
 
     def children(self, name: str | None) -> Sequence[InstanceNode]:
-        slots = [slot for slot in self.slot.children if name in (None, slot.question.name)]
-        return [node for slot in slots for node in self.state.nodes(slot, self.rows)]
+        if name is None:
+            return [n for slot in self.slot.children for n in self.state.nodes(slot, self.rows)]
+        slot = self.slot.children_by_name.get(name)
+        return self.state.nodes(slot, self.rows) if slot else []
 
 
 def shared_rows(slot: QuestionSlot, cell: AnswerNode) -> tuple[str, ...]:
@@ -83,5 +96,6 @@ def shared_rows(slot: QuestionSlot, cell: AnswerNode) -> tuple[str, ...]:
 
 
 def rows_affected(reader: QuestionSlot, changed: AnswerNode) -> tuple[str, ...]:
-    """The rows under which a slot's rules can see this change."""
-    return () if reader.reads_other_rows else shared_rows(reader, changed)
+    """The rows under which a slot's rules can see this change. A row that changed is new."""
+    is_seen_elsewhere = reader.counts_other_rows if changed.is_row else reader.reads_other_rows
+    return () if is_seen_elsewhere else shared_rows(reader, changed)

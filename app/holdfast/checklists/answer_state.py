@@ -55,6 +55,7 @@ class AnswerState(EvaluationEnvironment):
         self.plan = plan
         self.language = language
         self.time_in, self.time_out = visit, content.time_out
+        self._cells: dict[tuple[QuestionSlot, tuple[str, ...]], AnswerNode] = {}
         self._time = visit
         self.set_time(now or content.time_out or visit)
         self.answers = dict(content.answers)
@@ -66,8 +67,9 @@ class AnswerState(EvaluationEnvironment):
         self._counts: dict[str, int] = {}
         self._rows_counted = 0
         self._earlier_result = ""
+        #: The calculations with ``once()`` that were hidden when they were last worked out.
+        self._unkept: set[str] = set()
         self._rows: dict[str, tuple[tuple[int, str], dict[str, int]]] = {}
-        self._cells: dict[tuple[QuestionSlot, tuple[str, ...]], AnswerNode] = {}
         # These two are forgotten whenever what they were worked out from changes.
         self._reached: dict[tuple[QuestionSlot, tuple[str, ...]], list[InstanceNode]] = {}
         self._aggregates: dict[Hashable, Value] = {}
@@ -82,13 +84,15 @@ class AnswerState(EvaluationEnvironment):
         if (before and before.date()) != (self._time and self._time.date()):
             changed.append(self.plan.calendar)
         self._aggregates = {}
-        return [AnswerNode(self, slot, ()) for slot in changed]
+        return [self.cell_at(slot, ()) for slot in changed]
 
     def store(self, cell: AnswerNode, value: str) -> bool:
         """Keep an answer, or a repeat's row ids. True if that is a change."""
         self._aggregates.clear()
         if cell.slot.kind is QuestionKind.REPEAT:
-            self._reached.clear()
+            # What was reached from inside one of its rows is as it was.
+            depth = len(cell.rows)
+            self._reached = {k: found for k, found in self._reached.items() if len(k[1]) > depth}
         return self._put(cell.key, value)
 
     def _put(self, key: str, value: str) -> bool:
@@ -268,7 +272,9 @@ class AnswerState(EvaluationEnvironment):
 
     def first_result(self, cell: AnswerNode) -> str:
         """What ``once()`` keeps. It has nothing to keep until its question is shown."""
-        return cell.value if self.is_shown(cell) else ""
+        was_hidden, is_shown = cell.key in self._unkept, self.is_shown(cell)
+        (self._unkept.discard if is_shown else self._unkept.add)(cell.key)
+        return cell.value if is_shown and not was_hidden else ""
 
     def offered(self, cell: AnswerNode, among: Sequence[str] | None = None) -> list[QuestionChoice]:
         """The choices that pass the question's filter, or just those of ``among`` that do."""
@@ -340,10 +346,24 @@ class AnswerState(EvaluationEnvironment):
     def named(
         self, name: str, context: EvaluationContext, *, every_row: bool = False
     ) -> list[InstanceNode]:
+        origin = context.origin
+        if context.node is origin and isinstance(origin, AnswerNode):
+            cell = origin.neighbours.get(name) or self._neighbour(name, origin)
+            if cell:
+                self.own_row_reads += len(cell.rows)
+                return [cell] if self._hidden.isdisjoint(cell.gate_keys) else []
         slot = self.plan.names[name][0]
         if slot.kind is QuestionKind.REPEAT and not (slot.repeats or every_row):
             return list(self._nodes_near(slot, (), context))
         return self.nodes(slot, self._rows_seen(slot, context) if slot.repeats else ())
+
+    def _neighbour(self, name: str, origin: AnswerNode) -> AnswerNode | None:
+        """The question of this name, if it has just one answer as seen from the origin."""
+        slot = self.plan.names[name][0]
+        rows = shared_rows(slot, origin)
+        if slot.kind is QuestionKind.REPEAT or len(rows) < len(slot.repeats):
+            return None
+        return origin.neighbours.setdefault(name, self.cell_at(slot, rows))
 
     def _rows_seen(self, slot: QuestionSlot, context: EvaluationContext) -> tuple[str, ...]:
         """The rows that a name is read in: the origin's, or in a predicate the tested node's."""
@@ -395,7 +415,7 @@ class AnswerState(EvaluationEnvironment):
         origin = context.origin
         if not (isinstance(origin, AnswerNode) and origin.rows):
             return work_out()
-        key = key, origin.slot, self.now
+        key = key, origin.slot, self.now is self.time_in
         if (value := self._aggregates.get(key)) is None:
             reads = self.own_row_reads
             value = work_out()

@@ -315,6 +315,7 @@ class EvaluationPlan:
             if "read_only" in group.rules:
                 self._watch(slot, self._read_only_sources[group])
                 slot.reads_other_rows |= group.reads_other_rows
+                slot.counts_other_rows |= group.counts_other_rows
         for field in ("label", "hint", "required_message", "constraint_message"):
             for words in getattr(question, field).values():
                 for text in FILLED_IN.findall(words):
@@ -348,6 +349,7 @@ class EvaluationPlan:
             raise InvalidChecklist(slot.question, field, error.message) from None
         self.warnings += [(slot.question, field, each) for each in dict.fromkeys(finder.warnings)]
         slot.reads_other_rows |= finder.reads_other_rows
+        slot.counts_other_rows |= finder.counts_other_rows
         slot.keeps_first_result |= field == "calculation" and "once" in finder.functions
         times = {"now": self.clock, "today": self.calendar}
         return finder.slots | {times[name] for name in finder.functions & times.keys()}

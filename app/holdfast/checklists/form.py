@@ -154,6 +154,10 @@ class ChecklistForm:
         cells = (c for slot in slots for c in state.cells(slot, shared_rows(slot, source)))
         return [cell.key for cell in cells if not state.is_shown(cell)]
 
+    def rows(self, key: str) -> list[str]:
+        """The ids of a repeat's rows, in order."""
+        return self._state.answers.get(key, "").split()
+
     def section_holding(self, key: str) -> str | None:
         place = self._plan.locate(key)
         return self._holding.get(place.slot.lineage()[-1]) if place else None

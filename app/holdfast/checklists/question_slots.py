@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Final
 
 from holdfast.checklists.expressions.syntax import Expression
@@ -28,6 +29,8 @@ class QuestionSlot:
     derived: bool = False
     #: Whether some rule of its own can read rows other than the one that it is in.
     reads_other_rows: bool = False
+    #: Whether it does so in some way that a new, blank row can change, as a sum cannot.
+    counts_other_rows: bool = False
     #: Whether its calculation calls ``once()``.
     keeps_first_result: bool = False
     #: Whether its calculation reads no question, so that ODK works it out on opening alone.
@@ -35,9 +38,13 @@ class QuestionSlot:
     #: Whether two choices of its list have one name, for a filter to tell apart.
     has_twin_choices: bool = False
 
-    @property
+    @cached_property
     def kind(self) -> QuestionKind:
         return self.question.kind
+
+    @cached_property
+    def children_by_name(self) -> "dict[str, QuestionSlot]":
+        return {child.question.name: child for child in self.children}
 
     def lineage(self) -> "list[QuestionSlot]":
         """Itself, then each group or repeat around it."""

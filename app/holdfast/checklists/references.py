@@ -31,6 +31,8 @@ class ReferenceFinder:
         self.slots: set[QuestionSlot] = set()
         self.functions: set[str] = set()
         self.reads_other_rows = False
+        self.counts_other_rows = False
+        self._is_in_plain_sum = False
         #: What can be worked out, but is likely not what was meant.
         self.warnings: list[str] = []
 
@@ -46,13 +48,17 @@ class ReferenceFinder:
             finder = ReferenceFinder(self._plan, slot)
             finder.read(read(slot.question.choice_filter), [])
             self.slots |= finder.slots
-            self.reads_other_rows |= finder.reads_other_rows
+            self._note_other_rows(finder.reads_other_rows)
+
+    def _note_other_rows(self, are_read: bool) -> None:
+        self.reads_other_rows |= are_read
+        self.counts_other_rows |= are_read and not self._is_in_plain_sum
 
     def _reach(self, tree: Expression, here: list[QuestionSlot]) -> list[QuestionSlot]:
         match tree:
             case QuestionReference(name):
                 slot = self._plan.slot_named(name)
-                self.reads_other_rows |= slot.kind is QuestionKind.REPEAT
+                self._note_other_rows(slot.kind is QuestionKind.REPEAT)
                 return [slot]
             case PathRoot():
                 return [self._plan.root]
@@ -74,7 +80,7 @@ class ReferenceFinder:
 
     def _call(self, call: FunctionCall, here: list[QuestionSlot]) -> list[QuestionSlot]:
         self.functions.add(call.name)
-        self.reads_other_rows |= call.name == "indexed-repeat"
+        self._note_other_rows(call.name == "indexed-repeat")
         if call.name == "current":
             return [self._origin]
         if call.name in ("instance", "pulldata"):
@@ -91,7 +97,9 @@ class ReferenceFinder:
             self.slots.update([] if call.arguments else here)
         found = []
         for argument in call.arguments:
+            self._is_in_plain_sum = call.name in ("sum", "min", "max") and _is_plain(argument)
             found += self.read(argument, here)
+            self._is_in_plain_sum = False
         if call.name == "jr:choice-name" and here:
             self.read_choice_label(found[-1])
         if call.name in AGGREGATES and len(call.arguments) == 1 and here == [self._origin]:
@@ -101,10 +109,7 @@ class ReferenceFinder:
 
     def _warn_if_own_row(self, call: FunctionCall, found: list[QuestionSlot]) -> None:
         path = call.arguments[0]
-        if isinstance(path, PathExpression):
-            if path.start is None or any(step.predicates for step in path.steps):
-                return
-        elif not isinstance(path, QuestionReference):
+        if not _is_plain(path) or (isinstance(path, PathExpression) and path.start is None):
             return
         for slot in found:
             is_outermost = slot.kind is QuestionKind.REPEAT and not slot.repeats
@@ -136,7 +141,7 @@ class ReferenceFinder:
             self._plan.spend(1 + len(near) // (20 if step.name else 1))
             found.update((each, None) for each in near if step.name in (None, each.question.name))
         if step.axis not in ("self", "filter", "parent"):
-            self.reads_other_rows |= any(each.kind is QuestionKind.REPEAT for each in found)
+            self._note_other_rows(any(each.kind is QuestionKind.REPEAT for each in found))
         if slots and step.name and not found and step.name != "null":
             message = _(
                 "“{name}” is no question here, so it counts as empty. Write a question as "
@@ -144,3 +149,11 @@ class ReferenceFinder:
             )
             self.warnings.append(message.format(name=step.name))
         return list(found)
+
+
+def _is_plain(tree: Expression) -> bool:
+    """Whether it is a path that only goes from name to name."""
+    match tree:
+        case PathExpression(None | QuestionReference() | PathRoot(), steps):
+            return not any(step.predicates for step in steps)
+    return isinstance(tree, QuestionReference)

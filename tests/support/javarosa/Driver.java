@@ -103,6 +103,7 @@ public class Driver {
         TimeZone.setDefault(TimeZone.getTimeZone(zone));
         DateTimeZone.setDefault(DateTimeZone.forID(zone));
         folder = file.getParent();
+        places.clear();
         String saved = Files.exists(folder.resolve(LAST_SAVED)) ? "jr://file/" + LAST_SAVED : null;
         form = XFormUtils.getFormFromFormXml(file.toString(), saved);
         model = new FormEntryModel(form);

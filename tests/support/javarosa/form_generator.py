@@ -120,14 +120,14 @@ class _FormGenerator:
         holds = self._dice.choice(["number", "number", "truth", "truth", "text", "day"])
         field, expressions = self._new("c", holds, around)
         row = {"type": "calculate", "name": field.name, "calculation": expressions.of(holds)}
-        asked = self._asked(expressions, holds)
-        # JavaRosa fills in defaults before it hides anything, and once() would keep what it saw.
-        if (
-            self._chance(0.15)
-            and asked
-            and asked.name not in self._names_with("default", "trigger")
-        ):
-            row["calculation"] = f"once({asked.reference})"
+        if self._chance(0.12) and holds in ("number", "text"):
+            # Of a new question, since one answer that both showed it and changed it would leave
+            # the result to JavaRosa's order of work.
+            source = self._new("q", holds, around, is_asked=True)[0]
+            kind = "integer" if holds == "number" else "text"
+            self.rows.append({"type": kind, "name": source.name, "label": source.name})
+            self._fields.append(source)
+            row["calculation"] = f"once({source.reference})"
         elif self._chance(0.15) and holds in ("text", "day"):
             shown = {"type": "text" if holds == "text" else "date", "read_only": "yes"}
             row |= shown | {"label": field.name}
@@ -141,9 +141,6 @@ class _FormGenerator:
             row["constraint"] = "false()"
         self.rows.append(row)
         self._fields.append(field)
-
-    def _names_with(self, *columns):
-        return {row["name"] for row in self.rows if any(map(row.get, columns))}
 
     def _asked(self, expressions, *holds):
         found = [each for each in expressions.within_reach(*holds) if each.is_asked]
@@ -190,7 +187,7 @@ class _FormGenerator:
 
     def _trigger(self, field, kind, expressions):
         """Often from a question that has a trigger itself, to make chains."""
-        triggered = self._names_with("trigger")
+        triggered = {row["name"] for row in self.rows if row.get("trigger")}
         # In a repeat, pyxform writes a trigger's paths as if both were in one group.
         sources = [
             each

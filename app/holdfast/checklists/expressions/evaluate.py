@@ -88,6 +88,8 @@ def _check_call(call: FunctionCall) -> None:
 
 
 def value_of(tree: Expression, context: EvaluationContext) -> Value:
+    if type(tree) is LiteralExpression:
+        return tree.value
     context.world.spend(1)
     return _RULES[type(tree)](tree, context)
 
@@ -97,13 +99,14 @@ def _call(call: FunctionCall, context: EvaluationContext) -> Value:
         return _SPECIAL[call.name][1](context, *call.arguments)
     if call.name in AGGREGATES and context.node is context.origin:
         start = _climb(call.arguments, context.node)
-        key = id(call), start
         if start is not False:
+            key = id(call), start
             return context.world.shared_between_rows(key, context, partial(_run, call, context))
     return _run(call, context)
 
 
 def _run(call: FunctionCall, context: EvaluationContext) -> Value:
+    context.world.spend(len(call.arguments))
     values = []
     for argument in call.arguments:
         values.append(value_of(argument, context))
@@ -112,15 +115,16 @@ def _run(call: FunctionCall, context: EvaluationContext) -> Value:
 
 def _climb(arguments: Sequence[Expression], node: InstanceNode | None) -> Hashable:
     """Where a lone path turns down from, or None if that is the top. False for anything else."""
-    match arguments:
-        case [QuestionReference() | PathExpression(QuestionReference() | PathRoot())]:
-            return None
-        case [PathExpression(None, steps)]:
-            for step in steps:
-                if node is None or step.axis != "parent" or step.predicates:
-                    break
-                node = node.parent()
-            return node
+    path = arguments[0] if len(arguments) == 1 else None
+    start = path.start if isinstance(path, PathExpression) else path
+    if isinstance(start, (QuestionReference, PathRoot)):
+        return None
+    if isinstance(path, PathExpression) and start is None:
+        for step in path.steps:
+            if node is None or step.axis != "parent" or step.predicates:
+                break
+            node = node.parent()
+        return node
     return False
 
 
@@ -165,6 +169,7 @@ def _inside(nodes: list[InstanceNode], row: InstanceNode | None) -> list[Instanc
 
 
 def _chain(chain: OperatorChain, context: EvaluationContext) -> Value:
+    context.world.spend(len(chain.rest))
     left = value_of(chain.first, context)
     for symbol, operand in chain.rest:
         if symbol in ("and", "or"):
@@ -252,7 +257,6 @@ _SPECIAL: Final[dict[str, tuple[tuple[int, ...], Callable[..., Value]]]] = {
     "indexed-repeat": ((3, 5, 7), _indexed_repeat),
 }
 _RULES: Final[dict[type, Callable[[Any, EvaluationContext], Value]]] = {
-    LiteralExpression: lambda literal, context: literal.value,
     QuestionReference: lambda reference, context: context.world.named(reference.name, context),
     PathRoot: lambda root, context: context.world.root(),
     FunctionCall: _call,

@@ -55,14 +55,14 @@ class ExpressionFunction:
         return count >= len(needed) and (self.takes[-1:] == "*" or count <= len(needed + optional))
 
     @cached_property
-    def _letters(self) -> str:
-        return self.takes.strip("c*").replace("?", "")
+    def _conversions(self) -> list[Callable[[EvaluationContext, Value], object]]:
+        return [_CONVERSIONS[letter] for letter in self.takes.strip("c*").replace("?", "")]
 
     def call(self, context: EvaluationContext, values: list[Value]) -> Value:
-        letters = self._letters
-        arguments: list[Any] = [context] if self.takes.startswith("c") else []
+        conversions = self._conversions
+        arguments: list[Any] = [context] if self.takes[:1] == "c" else []
         for index, value in enumerate(values):
-            argument = _CONVERSIONS[letters[min(index, len(letters) - 1)]](context, value)
+            argument = conversions[index if index < len(conversions) else -1](context, value)
             if isinstance(argument, str):
                 context.world.spend(len(argument) // 20)
             arguments.append(argument)
@@ -139,6 +139,10 @@ def _round(number: float, digits: float = 0) -> float:
     if not math.isfinite(number) or digits > 300:
         return number
     shift = max(-300, int(digits))
+    scaled = abs(number) * 10.0**shift
+    # Only near a half does it matter that the number is read as it is written.
+    if scaled < 1e9 and abs(scaled % 1 - 0.5) > 1e-4:
+        return round(number, shift)
     return float(Decimal(repr(number)).scaleb(shift).to_integral(ROUND_HALF_UP).scaleb(-shift))
 
 
@@ -281,6 +285,7 @@ def _decimal_time(context: EvaluationContext, text: str) -> float:
     return dates.part_of_day(dates.read_time(text, context.world.zone))
 
 
+_AREA: Final = ExpressionFunction("v", lambda value: geometry.area(_points(value)))
 _FORMAT_DATE: Final = ExpressionFunction(
     "ds", lambda at, form: dates.formatted(at, form) if at else ""
 )
@@ -372,7 +377,8 @@ FUNCTIONS: Final[dict[str, ExpressionFunction]] = {
     "format-date": _FORMAT_DATE,
     "format-date-time": _FORMAT_DATE,
     # Places
-    "area": ExpressionFunction("v", lambda value: geometry.area(_points(value))),
+    "area": _AREA,
+    "enclosed-area": _AREA,
     "distance": ExpressionFunction("v*", lambda *values: geometry.distance(_points(*values))),
     "geofence": ExpressionFunction(
         "vv", lambda at, shape: geometry.is_inside(_points(at), _points(shape))

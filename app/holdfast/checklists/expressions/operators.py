@@ -36,6 +36,8 @@ ARITHMETIC: Final[dict[str, Callable[[float, float], float]]] = {
 
 def calculate(symbol: str, left: Value, right: Value, context: EvaluationContext) -> float:
     left, right = as_scalar(left), as_scalar(right)
+    if type(left) is float and type(right) is float:
+        return ARITHMETIC[symbol](left, right)
     if symbol == "-" and isinstance(left, str) and isinstance(right, str):
         one, other = _as_times(left, right, context) or map(context.number, (left, right))
         # A moment is no exact float: two at the same hour must still be whole days apart.

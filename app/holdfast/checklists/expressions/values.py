@@ -134,6 +134,8 @@ class EvaluationContext:
     size: int = 1
 
     def number(self, value: Value) -> float:
+        if type(value) is float:
+            return value
         value = as_scalar(value)
         if not isinstance(value, str):
             return float(value) if isinstance(value, bool) else value
