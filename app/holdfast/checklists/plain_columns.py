@@ -126,14 +126,33 @@ def find_header(grid: Grid, chosen: Mapping[str, str]) -> SheetHeader:
         # A title such as “Questions” stands alone in its row.
         if score and (score, len(words) > 1) > best_score:
             best, best_score = number, (score, len(words) > 1)
+    best = best or _unfamiliar_header(grid)
     width = max(map(len, grid), default=0)
     return _assign(best, tuple(grid[best - 1]) if best else ("",) * width, grid[best:], chosen)
 
 
+def _unfamiliar_header(grid: Grid) -> int:
+    """The first row of the table, if it has only words where numbers or references follow."""
+    wide = [(number, cells) for number, cells in enumerate(grid, 1) if sum(map(bool, cells)) > 1]
+    if len(wide) < 2 or _has_digits("".join(wide[0][1])):
+        return 0
+    (number, first), below = wide[0], wide[1:HEADER_ROWS]
+    counts = (
+        sum(_has_digits("".join(cells[place : place + 1])) for _number, cells in below)
+        for place, cell in enumerate(first[:200])
+        if cell
+    )
+    return number if max(counts, default=0) > 0.8 * len(below) else 0
+
+
+def _has_digits(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def _could_head_questions(cells: list[str]) -> bool:
     """One familiar word is a header only where nothing beside it looks like data."""
-    has_digits = any(map(str.isdigit, "".join(cells)))
-    return not has_digits and any(_rank("label", cell) is not None for cell in cells[:200])
+    is_named = any(_rank("label", cell) is not None for cell in cells[:200])
+    return is_named and not _has_digits("".join(cells))
 
 
 def _assign(

@@ -156,7 +156,7 @@ def test_a_checklists_sheet_and_columns_are_corrected_before_publishing(ada, off
     closed(window)
     lists(window, "Checklists", "depot (Yard)")
     mapped = ("--sheet", "yard", "--map", "question=Look at", "--map", "severity=C")
-    assert ada("checklists", "publish", path, *mapped)["changed"] is False
+    assert ada("checklists", "publish", path, *mapped)["changed"] == 0
 
 
 def test_an_export_is_saved(ada, office_at, saved, tmp_path):

@@ -80,6 +80,7 @@ class ChecklistColumnsDialog(FormDialog):
         super().__init__(parent, title, _("Continue"), on_submit=self._go_on, width=960)
         self._worker, self._file, self._then, self._reading = worker, file, then, reading
         self._choices = ColumnChoices()
+        self._letters: dict[str, str] = {}
         self._sheet = DropDown(_("Sheet"), [(each, each) for each in file.plain_sheets])
         self._sheet.currentIndexChanged.connect(self._choose_sheet)
         self._boxes = {name: DropDown(_(words)) for name, words in FIELD_TITLES.items()}
@@ -99,17 +100,18 @@ class ChecklistColumnsDialog(FormDialog):
         self._show(self._choices, reading)
 
     def _choose_sheet(self) -> None:
+        self._letters.clear()
         self._read(ColumnChoices(sheet=self._sheet.value()))
 
     def _choose_column(self, name: str, _index: int) -> None:
-        place, chosen = self._boxes[name].value(), dict(self._choices.columns)
-        if place == _AS_FOUND:
-            chosen.pop(name, None)
-        else:
-            letter = "" if place is None else f"${column_letter(place)}"
-            # A column holds one thing, so it is taken from whatever had it.
-            chosen = {k: v for k, v in chosen.items() if not v or v != letter} | {name: letter}
-        self._read(ColumnChoices(chosen, self._reading.sheet))
+        place = self._boxes[name].value()
+        self._letters.pop(name, None)
+        if place != _AS_FOUND:
+            self._letters[name] = "" if place is None else f"${column_letter(place)}"
+        # A column goes to the field that asked last, and back once the arrow keys have passed it.
+        holders = {letter: each for each, letter in self._letters.items()}
+        chosen = {k: v if holders[v] == k else "" for k, v in self._letters.items()}
+        self._read(ColumnChoices(chosen, self._sheet.value()))
 
     def _read(self, choices: ColumnChoices) -> None:
         self._choices = choices
