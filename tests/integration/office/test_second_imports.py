@@ -6,6 +6,7 @@ from holdfast.domain.content import Finding, InspectionContent
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Role
 from holdfast.protocol.operations import HistoryImportPayload, PastInspectionPayload
+from holdfast.services import syncing
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.inspecting import evidence, reinspections
 from holdfast.services.online_actions import perform
@@ -100,7 +101,8 @@ def test_work_done_offline_brings_back_what_it_needs(town, ada, saved):
     failed = visits(ines)["Café Zoë", "03-14"]
     again = reinspections.start_reinspection(ines.laptop, failed.id)
     ada("imports", "undo", "file.csv")
-    assert ada("sites", "list") == []
+    syncing.refresh(ines.laptop)
+    assert (ada("sites", "list"), ines.cached(failed.id)) == ([], None)
 
     checked = tuple(each.replace(corrected=True) for each in ines.content(again).findings)
     ines.submit(again, findings=checked)

@@ -156,6 +156,17 @@ REASONS = (
         ["office/backups.py: Try again"],
     ),
     Reason(
+        "It needs a register with a question, a column to spare and a site that has closed.",
+        "integration/ui/test_import_dialog.py",
+        "test_a_register_is_asked_about_imported_corrected_and_undone",
+        [
+            "office/import_dialog.py: in ImportDialog",
+            "office/import_dialog.py: Leave this column out",
+            "office/import_lists.py: Questions",
+            "office/import_questions.py: in _widget",
+        ],
+    ),
+    Reason(
         "It needs a restored office.",
         "integration/running/test_restored_people.py",
         "test_the_window_points_them_out_and_the_admin_chooses",
