@@ -9,6 +9,7 @@ from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import answer_lines, finalise, score_of
 from holdfast.domain.content import InspectionContent, SiteAsSeen, signature_problems
 from holdfast.domain.findings import FindingState
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Evidence, Inspection, OfficeSettings, Person
 from holdfast.i18n import _
 from holdfast.reports.report import (
@@ -51,8 +52,11 @@ def versions_of(inspection: Inspection, step: str | None = None) -> list[ReportR
     later = inspection.steps_after(step) if step else ()
     seen = inspection.steps[: len(inspection.steps) - len(later)]
     settled = {each.settlement: each for each in inspection.conflicts}
-    versions = []
+    versions: list[ReportRevision] = []
     for each in seen:
+        # A later import's reading of the register replaces the earlier one.
+        if each.kind == OperationKind.IMPORT_HISTORY:
+            versions.clear()
         if each.content is not None:
             if (held := settled.get(each.id)) and held.author != each.author:
                 versions.append(ReportRevision(held.content, held=True))

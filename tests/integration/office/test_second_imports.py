@@ -8,7 +8,7 @@ from holdfast.domain.records import Role
 from holdfast.protocol.operations import HistoryImportPayload, PastInspectionPayload
 from holdfast.services import syncing
 from holdfast.services.enqueue import NewOperation
-from holdfast.services.inspecting import evidence, reinspections
+from holdfast.services.inspecting import evidence, reinspections, reporting
 from holdfast.services.online_actions import perform
 from tests.integration.office.conftest import HISTORY, SITES
 from tests.integration.public.readers import Website
@@ -57,6 +57,8 @@ def test_a_second_reading_corrects_the_first_and_each_can_be_undone(town, ada, s
         ("Café Zoë", "04-15"): ("pass", 0),
         ("Mill Bakery", "05-16"): ("conditional", 1),
     }
+    report = reporting.read_report(ines.laptop, visits(ines)["Café Zoë", "03-14"].id)
+    assert (report.imported, report.is_draft, report.content.verdict) == (True, False, "violation")
     assert [len(each.findings()) for each in readers] == [3, 3]
 
     # A poorer copy of the register erases nothing.
