@@ -12,7 +12,7 @@ from pathlib import Path
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.expressions.syntax import parse
 from holdfast.checklists.form import ChecklistForm
-from holdfast.checklists.model import load_checklist
+from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.starter_checklists import starter_checklists
 from holdfast.checklists.validation import answer_problems, finalise
 from holdfast.domain.content import InspectionContent

@@ -17,7 +17,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from holdfast.checklists.model import load_checklist
+from holdfast.checklists.loading import load_checklist
 from holdfast.demo.server import ThreadedServer
 from holdfast.demo.window_driver import WindowDriver
 from holdfast.domain.sites import SiteDetails

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from holdfast.bundles.output import Progress, no_progress, verified_file
 from holdfast.checklists.finding_locations import located
-from holdfast.checklists.model import load_checklist
+from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.validation import answer_lines
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, InspectionContent, SiteAsSeen
 from holdfast.domain.drafts import BaseSnapshot

@@ -13,7 +13,8 @@ from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.answer_state import AnswerState
 from holdfast.checklists.choice_sources import ChoiceSources
 from holdfast.checklists.evaluation_plan import EvaluationPlan, InvalidChecklist, too_many_questions
-from holdfast.checklists.model import Checklist, load_checklist
+from holdfast.checklists.loading import load_checklist
+from holdfast.checklists.model import Checklist
 from holdfast.checklists.plain_columns import ColumnChoices, SheetHeader, find_header, is_heading
 from holdfast.checklists.plain_sheet import PlainSheetReader
 from holdfast.checklists.sheets import Grid, SheetRow, read_sheets, rows_of

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Annotated, Final
 
-from pydantic import Field, StringConstraints, ValidationError
+from pydantic import Field, StringConstraints
 
-from holdfast.domain import limits
 from holdfast.domain.content import Severity
-from holdfast.domain.errors import Refused
-from holdfast.domain.values import FrozenModel, Name, Text, problems_in
-from holdfast.i18n import N_, _
+from holdfast.domain.values import FrozenModel, Name, Text
+from holdfast.i18n import N_
 
 
 class QuestionKind(StrEnum):
@@ -170,22 +168,3 @@ class Checklist(FrozenModel):
             if candidate in words:
                 return words[candidate]
         return ""
-
-
-def load_checklist(definition: str | bytes) -> Checklist:
-    """Read ``Checklist.to_json``, trusting nothing in it."""
-    data = definition.encode(errors="replace") if isinstance(definition, str) else definition
-    if len(data) > limits.CHECKLIST_BYTES:
-        message = _("The checklist is larger than the limit of {limit} MB. Split it.")
-        raise Refused("too-large", message.format(limit=limits.CHECKLIST_BYTES // limits.MB))
-    try:
-        checklist = Checklist.model_validate_json(data)
-    except ValidationError as error:
-        problems = problems_in(error)
-        message = _("This is not a checklist that Holdfast can read. {cause}")
-        raise Refused("invalid", message.format(cause=problems[0].message), problems) from None
-    # Imported here because a plan is made from this module's records.
-    from holdfast.checklists.evaluation_plan import plan_for
-
-    plan_for(checklist)
-    return checklist

@@ -7,7 +7,8 @@ from typing import Any, Self, TypeVar
 
 import httpx
 
-from holdfast.checklists.model import Checklist, load_checklist
+from holdfast.checklists.loading import load_checklist
+from holdfast.checklists.model import Checklist
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
 from holdfast.domain.values import FrozenModel

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from holdfast.checklists.compiler import compile_checklist
-from holdfast.checklists.model import QuestionKind, load_checklist
+from holdfast.checklists.loading import load_checklist
+from holdfast.checklists.model import QuestionKind
 from holdfast.checklists.starter_checklists import general_checklist, starter_checklists
 from holdfast.domain.content import Severity
 from holdfast.domain.errors import Refused

@@ -5,7 +5,8 @@ from typing import Any, Final
 
 from sqlalchemy import Connection
 
-from holdfast.checklists.model import Checklist, load_checklist
+from holdfast.checklists.loading import load_checklist
+from holdfast.checklists.model import Checklist
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.record_types import (

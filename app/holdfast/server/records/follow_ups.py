@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection, select
 
 from holdfast.checklists.finding_locations import located
-from holdfast.checklists.model import Checklist, load_checklist
+from holdfast.checklists.loading import load_checklist
+from holdfast.checklists.model import Checklist
 from holdfast.domain.findings import FindingHistory
 from holdfast.domain.records import Inspection
 from holdfast.server.office import Office

@@ -5,7 +5,8 @@ from typing import Final
 from holdfast.checklists.authoring.outline import Position, map_questions, outline_of, unused_name
 from holdfast.checklists.authoring.rule_matching import name_from
 from holdfast.checklists.authoring.workbook import is_plain, with_section_names
-from holdfast.checklists.model import CONTAINERS, Checklist, Question, load_checklist
+from holdfast.checklists.loading import load_checklist
+from holdfast.checklists.model import CONTAINERS, Checklist, Question
 from holdfast.checklists.survey_sheet import slug
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.values import FrozenModel, Id
