@@ -1,5 +1,8 @@
 """A checklist through its versions: what its rules, its assignments and its files become."""
 
+import json
+import shutil
+
 import pytest
 
 from holdfast.checklists.compiler import compile_checklist
@@ -169,14 +172,16 @@ def test_a_colleagues_version_is_not_replaced_unseen(town):
 
 
 def test_the_real_forms_read_back_from_a_new_workbook(tmp_path):
-    same = 0
-    for path in sorted(shared_file("checklists").glob("*.xls*")):
-        try:
-            checklist = compile_checklist(path).checklist
-        except Refused:
-            # Not all of the samples are valid, or have their files.
-            continue
+    given = shutil.copytree(
+        shared_file("checklists"), tmp_path / "given", copy_function=shutil.copyfile
+    )
+    given.chmod(0o700)
+    point = {"type": "Point", "coordinates": [4.2, 50.1]}
+    features = [{"id": "a", "geometry": point, "properties": {"title": "Quayside"}}]
+    (given / "cities.geojson").write_text(json.dumps({"features": features}))
+    forms = sorted(given.glob("*.xls*"))
+    assert len(forms) >= 13
+    for path in forms:
+        checklist = compile_checklist(path).checklist
         checklist_downloads.save_new_workbook(checklist, tmp_path / "new.xlsx")
         assert compile_checklist(tmp_path / "new.xlsx").checklist == checklist, path.name
-        same += 1
-    assert same >= 12

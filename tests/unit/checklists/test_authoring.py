@@ -168,6 +168,21 @@ def test_a_list_from_a_file_is_saved_beside_the_workbook(tmp_path):
         save_new_workbook(checklist, elsewhere / "new.xlsx")
 
 
+def test_two_lists_from_one_file_read_back_and_a_searched_one_says_that_it_differs(tmp_path):
+    (tmp_path / "inns.csv").write_text("name,label,code,town\ninn,Inn,7,Quay\n")
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    two = """
+type                          | name | label | parameters
+select_one_from_file inns.csv | inn  | Inn   |
+select_one_from_file inns.csv | town | Town  | value=code label=town"""
+    reads_back(checklist_from(tmp_path, two), elsewhere)
+    survey = "type|name|label|appearance\nselect_one inns|inn|Inn|search('inns')"
+    searched = checklist_from(tmp_path, survey, choices="list_name|name|label\ninns|code|town")
+    assert "does not read back" in save_new_workbook(searched, elsewhere / "new.xlsx")
+    again = compile_checklist(elsewhere / "new.xlsx").checklist
+    assert again.lists[again.questions[0].choices] == searched.lists[searched.questions[0].choices]
+
+
 @pytest.mark.parametrize("text", ["=1+1", "@SUM(A1)", "007", "4.10", "TRUE", "**a** <b>", "a\nb"])
 def test_peoples_text_stays_text(plain, tmp_path, text):
     from openpyxl import load_workbook

@@ -254,7 +254,8 @@ class _Pairs:
                 likeness >= _ALIKE,
                 rule.name == old.name,
                 bool(rule.citation) and rule.citation == old.citation,
-                gap_of_new[rule] == gap_of_old[old],
+                # Where the versions share no rule, a place alone says nothing.
+                gap_of_new[rule] == gap_of_old[old] and bool(kept or likeness),
             )
             # A new name with other words is a person's way to say that the rule is new.
             is_declared = not (rule.is_unnamed or old.is_unnamed or signs[1])

@@ -6,7 +6,7 @@ A checklist that a plain spreadsheet can hold becomes one, and any other an XLSF
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
 from holdfast.checklists.authoring.fields import QUESTION_FIELDS, InputKind
 from holdfast.checklists.authoring.outline import Position, map_questions, unused_name
@@ -38,6 +38,16 @@ _AS_WRITTEN: Final = (
 _WORDED: Final = ("hint", "required_message", "constraint_message")
 
 
+class _ListFile(NamedTuple):
+    file: str
+    #: The columns that hold each choice's name and label.
+    value: str
+    label: str
+
+
+_Sources = Mapping[str, _ListFile | None]
+
+
 @dataclass(frozen=True)
 class ChecklistSheets:
     sheets: dict[str, TextTable]
@@ -58,15 +68,16 @@ def sheets_for(checklist: Checklist) -> ChecklistSheets:
         questions = _table(list(_plain_rows(checklist)), header)
         return ChecklistSheets({"checklist": questions, "settings": _table([settings])}, {})
     labels = [f"label::{language}" for language in checklist.languages]
-    rows = list(_survey_rows(checklist.questions))
+    sources = {name: _file_for(name, listed) for name, listed in _own_lists(checklist).items()}
+    rows = list(_survey_rows(checklist.questions, sources))
     labels = [column for column in (*labels, "label") if any(column in row for row in rows)]
     sheets, files = {"survey": _table(rows, ["type", "name", *labels])}, {}
     choices: list[_Row] = []
     for name, listed in _own_lists(checklist).items():
-        if " " not in name and all(each.name for each in listed):
-            choices += ({"list_name": name} | _choice_row(each) for each in listed)
+        if source := sources[name]:
+            files[source.file] = _table([_file_row(source, each) for each in listed])
         else:
-            files[name.split()[0].removesuffix(".csv") + ".csv"] = _file(name, listed)
+            choices += ({"list_name": _one_word(name)} | _choice_row(each) for each in listed)
     if choices:
         sheets["choices"] = _table(choices)
     return ChecklistSheets(sheets | {"settings": _table([settings])}, files)
@@ -119,18 +130,18 @@ def _plain_rows(checklist: Checklist) -> Iterator[_Row]:
             yield {"section": section, "question": row.pop("label", "")} | row
 
 
-def _survey_rows(questions: Sequence[Question]) -> Iterator[_Row]:
+def _survey_rows(questions: Sequence[Question], sources: _Sources) -> Iterator[_Row]:
     for index, each in enumerate(questions):
         if index and _asks_for_other(questions[index - 1], each):
             continue
         row = _row(each)
         if each.kind in CONTAINERS:
             yield row | {"type": f"begin_{each.kind}"}
-            yield from _survey_rows(each.children)
+            yield from _survey_rows(each.children, sources)
             yield {"type": f"end_{each.kind}"}
         else:
             has_other = any(_asks_for_other(each, n) for n in questions[index + 1 : index + 2])
-            yield row | _type(each, has_other=has_other)
+            yield row | _type(each, sources, has_other=has_other)
 
 
 def _asks_for_other(choice: Question, text: Question) -> bool:
@@ -142,11 +153,13 @@ def _asks_for_other(choice: Question, text: Question) -> bool:
     )
 
 
-def _type(question: Question, *, has_other: bool) -> _Row:
+def _type(question: Question, sources: _Sources, *, has_other: bool) -> _Row:
     kind = question.kind
     if kind in CHOICES:
-        name, *columns = question.choices.removesuffix(_WITH_OTHER).split()
-        given = " ".join(map("=".join, zip(("value", "label"), columns, strict=False)))
+        name, given = question.choices.removesuffix(_WITH_OTHER), ""
+        if source := sources.get(name):
+            name, given = source.file, f"value={source.value} label={source.label}"
+        name = _one_word(name)
         return {"type": f"{kind} {name}{' or_other' * has_other}", "parameters": given}
     if question.span:
         start, end, step = map(_number, question.span)
@@ -188,17 +201,41 @@ def _default_column(question: Question) -> str:
 
 
 def _own_lists(checklist: Checklist) -> dict[str, tuple[QuestionChoice, ...]]:
-    """Without those that ``or_other`` makes from another."""
-    return {name: each for name, each in checklist.lists.items() if not name.endswith(_WITH_OTHER)}
+    """Without the lists and the choices that ``or_other`` adds."""
+    lists = checklist.lists
+    return {
+        name: lists[name + _WITH_OTHER][:-1] if name + _WITH_OTHER in lists else choices
+        for name, choices in lists.items()
+        if not name.endswith(_WITH_OTHER)
+    }
+
+
+def _one_word(list_name: str) -> str:
+    """A list that ``search()`` made has a space in its name, which a type cannot hold."""
+    return "_".join(list_name.split())
 
 
 def _choice_row(choice: QuestionChoice) -> _Row:
-    return {"name": choice.name} | _worded("label", choice.label) | choice.columns
+    own = {"name": choice.name} | _worded("label", choice.label)
+    return own | choice.columns | own
 
 
-def _file(list_name: str, choices: Sequence[QuestionChoice]) -> TextTable:
-    value, label = list_name.split()[1:] or ("name", "label")
-    return _table([{value: c.name} | _worded(label, c.label) | c.columns for c in choices])
+def _file_for(list_name: str, choices: Sequence[QuestionChoice]) -> _ListFile | None:
+    """None unless a choice has no name, or its name or label is not in the column called so."""
+    if all(each.name and each.columns.keys().isdisjoint(("name", "label")) for each in choices):
+        return None
+
+    def holding(texts: list[str], usual: str) -> str:
+        alike = (c for c in choices[0].columns if [e.columns.get(c, "") for e in choices] == texts)
+        return next(alike, usual)
+
+    value = holding([each.name for each in choices], "name")
+    label = holding([each.label.get("", "") for each in choices], "label")
+    return _ListFile(list_name.split()[0].removesuffix(".csv") + ".csv", value, label)
+
+
+def _file_row(source: _ListFile, choice: QuestionChoice) -> _Row:
+    return {source.value: choice.name} | _worded(source.label, choice.label) | choice.columns
 
 
 def _worded(column: str, words: Words) -> _Row:
