@@ -81,7 +81,7 @@ def sites(
     retire: Retire = False,
     dry_run: DryRun = False,
 ) -> CommandResult:
-    mapping = _with_saved(_mapping(mapped, ignored, header, date_order), saved, save_as)
+    mapping = _with_saved(parse_mapping(mapped, ignored, header, date_order), saved, save_as)
     with unlocked() as laptop:
         job = partial(import_sites, laptop, file, mapping, team=team, retire=retire)
         return _run(job, dry_run)
@@ -123,9 +123,9 @@ def history(
     dry_run: DryRun = False,
 ) -> CommandResult:
     """A second import corrects what the first one brought in, unless someone has built on it."""
-    mapping = _mapping(mapped, ignored, header, date_order).replace(
+    mapping = parse_mapping(mapped, ignored, header, date_order).replace(
         results=dict(map(_verdict, results or ())),
-        severities=dict(map(_severity, severities or ())),
+        severities=dict(map(parse_severity, severities or ())),
     )
     mapping = _with_saved(mapping, saved, save_as)
     with unlocked() as laptop:
@@ -146,12 +146,12 @@ def people(
     dry_run: DryRun = False,
 ) -> CommandResult:
     """Someone whom the file gives no password gets one that is printed this once."""
-    mapping = _with_saved(_mapping(mapped, ignored, header, None), saved, save_as)
+    mapping = _with_saved(parse_mapping(mapped, ignored, header, None), saved, save_as)
     with unlocked() as laptop:
         return _run(partial(import_people, laptop, file, mapping), dry_run)
 
 
-def _mapping(
+def parse_mapping(
     mapped: Iterable[str] | None,
     ignored: Iterable[str] | None,
     header: bool | None,
@@ -188,7 +188,7 @@ def _verdict(given: str) -> tuple[str, Verdict | None]:
         raise Refused("invalid", message.format(name=name, verdicts=", ".join(Verdict))) from None
 
 
-def _severity(given: str) -> tuple[str, Severity]:
+def parse_severity(given: str) -> tuple[str, Severity]:
     word, _equals, name = (part.strip() for part in given.rpartition("="))
     if not word or name.lower() not in tuple(Severity):
         message = _(
@@ -202,13 +202,17 @@ def _run(job: Callable[..., ImportSummary], dry_run: bool) -> CommandResult:
     try:
         return _result(job(dry_run=dry_run, report=ProgressPrinter()), dry_run)
     except QuestionsOpen as asked:
-        progress(asked.message)
-        document = {
-            "error": error_document(asked),
-            "questions": [_question_document(each) for each in asked.questions],
-            "column_accounts": [each._asdict() for each in asked.columns],
-        }
-        return CommandResult(document, status=exit_status(asked))
+        return ask_questions(asked)
+
+
+def ask_questions(asked: QuestionsOpen) -> CommandResult:
+    progress(asked.message)
+    document = {
+        "error": error_document(asked),
+        "questions": [_question_document(each) for each in asked.questions],
+        "column_accounts": [each._asdict() for each in asked.columns],
+    }
+    return CommandResult(document, status=exit_status(asked))
 
 
 def _question_document(question: ImportQuestion) -> dict[str, object]:

@@ -47,6 +47,7 @@ class OperationKind(StrEnum):
     UNDO_IMPORT = "import.undo"
     PUBLISH_CHECKLIST = "checklist.publish"
     RETIRE_CHECKLIST = "checklist.retire"
+    SAVE_CODE = "code.save"
     SAVE_TEAM = "team.save"
     ADD_PERSON = "person.add"
     CHANGE_PERSON = "person.change"
@@ -181,6 +182,7 @@ RULES: Final[Mapping[OperationKind, OperationRule]] = {
     OperationKind.UNDO_IMPORT: _rule(N_("Undo an import"), _ONLINE, _SITES),
     OperationKind.PUBLISH_CHECKLIST: _rule(N_("Publish a checklist"), _ONLINE, _ADMIN),
     OperationKind.RETIRE_CHECKLIST: _rule(N_("Retire a checklist"), _ONLINE, _ADMIN),
+    OperationKind.SAVE_CODE: _rule(N_("Import or remove a code"), _ONLINE, _ADMIN),
     OperationKind.SAVE_TEAM: _rule(N_("Add or rename a team"), _ONLINE, _ADMIN),
     OperationKind.ADD_PERSON: _rule(N_("Add a person"), _ONLINE, _ADMIN),
     OperationKind.CHANGE_PERSON: _rule(N_("Change a person"), _ONLINE, _ADMIN),

@@ -8,7 +8,7 @@ lists below.
 from collections.abc import Mapping
 from typing import Any, Final, TypeVar
 
-from holdfast.domain import content, notices, records, sites
+from holdfast.domain import codes, content, notices, records, sites
 from holdfast.domain.content import Verdict
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.drafts import BaseSnapshot
@@ -74,6 +74,8 @@ PRIVATE: Final = _fields(
         records.Acknowledgement: "author step",
         records.Conflict: "id author captured_at code base content settled settled_by settlement "
         "checklist",
+        codes.LegalCode: "id name sections precedence",
+        codes.CodeSection: "number title class_name severity text days",
         records.Team: "id name",
         records.Person: "id name roles teams authority disabled",
         records.OfficeSettings: "letterhead logo photo_long_side mark_rest_compliant purposes "

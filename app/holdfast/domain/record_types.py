@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Final, Generic, Protocol, Self, TypeVar
 
+from holdfast.domain.codes import LegalCode
 from holdfast.domain.notices import Notice
 from holdfast.domain.records import Inspection, Person, Role, Team
 from holdfast.domain.sites import Site
@@ -44,9 +45,17 @@ _FIELD: Final = (Role.INSPECTOR, Role.SUPERVISOR)
 
 TEAMS: Final = RecordType("teams", "team", Team, by_team=False)
 PEOPLE: Final = RecordType("people", "person", Person, by_team=False)
+CODES: Final = RecordType("codes", "code", LegalCode, by_team=False)
 SITES: Final = RecordType("sites", "site", Site)
 INSPECTIONS: Final = RecordType("inspections", "inspection", Inspection, readers=_FIELD)
 NOTICES: Final = RecordType("notices", "notice", Notice, readers=_FIELD)
 
 #: Each comes after those that it refers to, since a batch's changes are fed in this order.
-RECORD_TYPES: Final[tuple[RecordType[Any], ...]] = (TEAMS, PEOPLE, SITES, INSPECTIONS, NOTICES)
+RECORD_TYPES: Final[tuple[RecordType[Any], ...]] = (
+    TEAMS,
+    PEOPLE,
+    CODES,
+    SITES,
+    INSPECTIONS,
+    NOTICES,
+)

@@ -10,6 +10,7 @@ from typing import Annotated, Final
 from pydantic import AwareDatetime, Field, StringConstraints
 
 from holdfast.domain import limits
+from holdfast.domain.codes import LegalCode
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.errors import ValidationProblem
 from holdfast.domain.notices import Notice, NoticeChannel
@@ -173,6 +174,7 @@ class ChangeFeedPage(FrozenModel):
     settings: OfficeSettings | None = None
     teams: tuple[Team, ...] = ()
     people: tuple[Person, ...] = ()
+    codes: tuple[LegalCode, ...] = ()
     checklists: tuple[PublishedChecklist, ...] = ()
     sites: tuple[Site, ...] = ()
     inspections: tuple[Inspection, ...] = ()

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Final
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
+from holdfast.domain.codes import CodeSection, code_id
 from holdfast.domain.content import InspectionContent, Photo
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.operations import OperationKind
@@ -250,6 +251,19 @@ class PublishPayload(ChecklistVersionPayload):
     workbook: UploadedWorkbook | None = None
 
 
+class CodePayload(StrictModel):
+    """Adds a code, or replaces the one of this name. With no sections, removes it."""
+
+    name: Name
+    sections: tuple[CodeSection, ...] = ()
+    #: It came with Holdfast, and so gives way to any that the office imports.
+    is_starter: bool = False
+
+    @property
+    def id(self) -> str:
+        return code_id(self.name)
+
+
 class TeamPayload(StrictModel):
     id: Id
     name: Name
@@ -325,6 +339,7 @@ PAYLOADS: Final[Mapping[OperationKind, type[StrictModel]]] = {
     OperationKind.UNDO_IMPORT: ImportUndoPayload,
     OperationKind.PUBLISH_CHECKLIST: PublishPayload,
     OperationKind.RETIRE_CHECKLIST: ChecklistVersionPayload,
+    OperationKind.SAVE_CODE: CodePayload,
     OperationKind.SAVE_TEAM: TeamPayload,
     OperationKind.ADD_PERSON: NewPerson,
     OperationKind.CHANGE_PERSON: PersonChange,

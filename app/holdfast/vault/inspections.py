@@ -9,6 +9,7 @@ from holdfast.domain.inspection_numbers import with_number
 from holdfast.domain.record_types import INSPECTIONS
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.domain.visits import named_site, visitor_of
+from holdfast.vault.citation_index import CitationIndex
 from holdfast.vault.last_visits import LastVisits
 from holdfast.vault.record_store import RecordStore
 from holdfast.vault.sites import plain_words
@@ -91,6 +92,7 @@ class InspectionCache(RecordStore[Inspection]):
         self.derive({*followed, *(each.follows for each in inspections if each.follows)})
         sites = {*former_sites, *(each.site for each in inspections)}
         LastVisits(self._connection, self._touched).derive(sites)
+        CitationIndex(self._connection, self._touched).note_changed(e.id for e in inspections)
 
     def delete(self, condition: str, *parameters: object) -> int:
         sql = f"SELECT follows FROM inspections WHERE follows IS NOT NULL AND {condition}"
@@ -98,6 +100,7 @@ class InspectionCache(RecordStore[Inspection]):
         if gone := super().delete(condition, *parameters):
             self.derive(followed)
             LastVisits(self._connection, self._touched).derive_all()
+            CitationIndex(self._connection, self._touched).forget_dropped()
         return gone
 
     def derive(self, ids: Iterable[str]) -> None:

@@ -169,8 +169,23 @@ Table(
 )
 Table("people", metadata, _key(), *_required("record"))
 Table("teams", metadata, _key(), *_required("record"))
+Table("codes", metadata, _key(), *_required("record"))
+#: The findings and sections whose words are in ``citation_words``. A section has no day.
+Table(
+    "citation_examples",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    *_required("source", "citation", "key", "title"),
+    *_optional("day"),
+    Index("examples_by_source", "source"),
+    Index("examples_by_citation", "key", text("day DESC")),
+)
+#: The inspections and codes that have changed since their words were taken.
+Table("unindexed", metadata, _key())
 
 _BEYOND_TABLES = (
+    """CREATE VIRTUAL TABLE citation_words USING fts5(
+        words, content='', contentless_delete=1, tokenize='porter unicode61')""",
     """CREATE VIRTUAL TABLE site_words USING fts5(
         words, content='', contentless_delete=1, tokenize='unicode61 remove_diacritics 2')""",
     """CREATE TRIGGER forget_site_words AFTER DELETE ON sites

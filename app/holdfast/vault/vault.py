@@ -9,6 +9,8 @@ from sqlalchemy import Connection, Engine
 
 from holdfast.domain.errors import Refused
 from holdfast.vault.cache import RecordCache
+from holdfast.vault.citation_index import CitationIndex
+from holdfast.vault.codes import CodeCache
 from holdfast.vault.copy_detection import CopyDetector
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
 from holdfast.vault.directory import DirectoryCache, PersonCache, TeamCache
@@ -48,7 +50,9 @@ class UnitOfWork:
         self.sites = SiteCache(*shared)
         self.inspections = InspectionCache(*shared)
         self.notices = NoticeCache(*shared)
-        directory = (TeamCache(*shared), PersonCache(*shared))
+        self.codes = CodeCache(*shared)
+        self.citations = CitationIndex(*shared)
+        directory = (TeamCache(*shared), PersonCache(*shared), self.codes)
         self.cache = RecordCache(*shared, *directory, self.sites, self.inspections, self.notices)
         self.directory = DirectoryCache(*shared)
         self.custody = UnsentWork(*shared)

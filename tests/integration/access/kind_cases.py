@@ -179,6 +179,9 @@ in_office(
 in_office(OperationKind.MARK_PUBLIC, ADMINS, _other_mark)
 in_office(OperationKind.PUBLISH_CHECKLIST, ADMINS, _uploaded_checklist)
 in_office(OperationKind.RETIRE_CHECKLIST, ADMINS, _published_checklist)
+in_office(
+    OperationKind.SAVE_CODE, ADMINS, lambda _: {"name": new_id(), "sections": [{"number": "4.10"}]}
+)
 in_office(OperationKind.SAVE_TEAM, ADMINS, lambda world: {"id": world.team, "name": new_id()})
 in_office(OperationKind.ADD_PERSON, ADMINS, _person)
 in_office(OperationKind.CHANGE_PERSON, ADMINS, _promotion)

@@ -2,16 +2,18 @@
 
 from sqlalchemy import select
 
+from holdfast.domain.codes import CodeSection
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.record_types import RECORD_TYPES, SITES
 from holdfast.domain.records import Role
 from holdfast.server.storage import tables
-from holdfast.services.office import people
+from holdfast.services.office import code_admin, people
 from holdfast.services.supervising import desk, notices
 from tests.support.providers import RAIL
 
 
 def add_one_of_each(town):
+    code_admin.save_code(town.admin.laptop, "Town code", [CodeSection(number="4.10")])
     inspection = town.assign("North Depot", to=town.admin)
     town.admin.submit(inspection, verdict="violation", findings=(RAIL,))
     town.admin.sync()
@@ -66,11 +68,10 @@ def test_every_type_is_pulled_dropped_with_its_team_and_fetched_again(town):
     assert cached(sam) == everything
 
 
-def test_a_vault_of_the_first_release_does_not_start_its_feed_again(town):
+def test_types_that_the_first_release_pulled_unnoted_do_not_start_the_feed_again(town):
     town.add_site("North Depot")
-    forget(
-        town.admin, SITES, lambda scope: (s for s in scope if s[0] != "+" or s == "+inspections")
-    )
+    unnoted = ("+teams", "+people", "+sites", "+notices")
+    forget(town.admin, SITES, lambda scope: (s for s in scope if s not in unnoted))
     assert cached(town.admin)[SITES] == set(), "The site came again"
 
 

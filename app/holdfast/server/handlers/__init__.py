@@ -7,6 +7,7 @@ from holdfast.domain.operations import OperationKind
 from holdfast.server.batch.handler import Handler
 from holdfast.server.handlers import (
     admin,
+    codes,
     evidence,
     import_undoing,
     imports,
@@ -42,6 +43,7 @@ HANDLERS: Final = _join(
     evidence.HANDLERS,
     notices.HANDLERS,
     admin.HANDLERS,
+    codes.HANDLERS,
 )
 
 #: Run before a batch is saved, to bring records into line with others that it changed.

@@ -98,7 +98,7 @@ def _names(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     visits, sites, versions = tables.inspections.c, tables.sites.c, tables.checklists.c
     at_site = select(visits.id, sites.record).join(tables.sites, sites.id == visits.site)
     rows = rows_among(connection, at_site, visits.id, ids)
-    for table in (tables.sites, tables.people, tables.teams, tables.program_tokens):
+    for table in (tables.sites, tables.people, tables.teams, tables.codes, tables.program_tokens):
         rows += rows_among(connection, select(table.c.id, table.c.record), table.c.id, ids)
     titles = rows_among(connection, select(versions.id, versions.title), versions.id, ids)
     return {row.id: json.loads(row.record)["name"] for row in rows} | {

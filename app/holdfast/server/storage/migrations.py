@@ -25,6 +25,7 @@ MIGRATIONS: tuple[Callable[["Operations"], None], ...] = (
     upgrades.count_exports,
     upgrades.keep_workbooks,
     upgrades.add_import_journal,
+    upgrades.add_codes,
 )
 
 

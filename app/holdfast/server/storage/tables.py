@@ -112,6 +112,15 @@ teams: Final = _table(
     Index("teams_by_position", "position"),
 )
 
+codes: Final = _table(
+    "codes",
+    _text("id", key=True),
+    _number("position"),
+    _number("size"),
+    _text("record"),
+    Index("codes_by_position", "position"),
+)
+
 people: Final = _table(
     "people",
     _text("id", key=True),

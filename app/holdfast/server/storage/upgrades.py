@@ -78,3 +78,14 @@ def add_import_journal(op: "Operations") -> None:
     )
     op.create_index("removed_records_by_site", "removed_records", ["site"])
     op.create_index("removed_records_by_position", "removed_records", ["position"])
+
+
+def add_codes(op: "Operations") -> None:
+    """Adds the codes that findings cite."""
+    op.create_table(
+        "codes",
+        Column("id", Text, primary_key=True, nullable=False),
+        *(Column(name, BigInteger, nullable=False) for name in ("position", "size")),
+        Column("record", Text, nullable=False),
+    )
+    op.create_index("codes_by_position", "codes", ["position"])

@@ -1,0 +1,143 @@
+"""The office's codes, and finding a section of one by its citation or its words."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any, Final
+
+from pydantic import Field
+
+from holdfast.domain.content import Severity
+from holdfast.domain.values import FrozenModel, Id, Name, Text, normalized
+
+MOST_DAYS: Final = 3650
+_DASHES: Final = re.compile("[\u2010-\u2015\u2212]")
+_SECTION_SIGN: Final = re.compile(r"[§¶]|\bsec(?:tion)?\b\.?")
+_PARAGRAPH: Final = re.compile(r"\([^()]*\)$")
+_ENDING: Final = re.compile(r"(?<=\w{3})(ing|ed|es|s)$")
+
+
+class CodeSection(FrozenModel):
+    number: Name = Field(min_length=1)
+    title: Name = ""
+    #: Its class as the code words it, such as "Pf", and what that means.
+    class_name: Name = ""
+    severity: Severity | None = None
+    text: Text = ""
+    #: Days allowed for correcting a violation.
+    days: int | None = Field(default=None, ge=0, le=MOST_DAYS)
+
+
+class LegalCode(FrozenModel):
+    """One code, whole. One that was removed stays with no sections, so that laptops hear of it."""
+
+    id: Id
+    name: Name
+    sections: tuple[CodeSection, ...] = ()
+    #: Of two codes that use the same number, the higher one is cited by the number alone.
+    precedence: int = 0
+
+
+def code_id(name: str) -> str:
+    return "code-" + hashlib.sha256(normalized(name).encode()).hexdigest()[:32]
+
+
+def citation_key(citation: str) -> str:
+    """The same for two spellings of a citation: "§ 3-501.16 (A)" and "3–501.16(a)"."""
+    return "".join(_SECTION_SIGN.sub("", _DASHES.sub("-", normalized(citation))).split())
+
+
+def words_in(text: str) -> list[str]:
+    """Runs of letters or of digits, in lower case and without accents."""
+    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return re.findall(r"[^\W\d_]+|\d+", letters)
+
+
+@dataclass(frozen=True)
+class CitationChoice:
+    """A citation that can be given to a finding. One known only from past findings has no terms."""
+
+    citation: str
+    title: str
+    #: The name of its code.
+    code: str = ""
+    section: CodeSection | None = None
+
+    def finding_fields(self, day_of_visit: date) -> dict[str, Any]:
+        """The citation, with the severity and deadline where its section gives them."""
+        fields: dict[str, Any] = {"citation": self.citation}
+        if self.section and self.section.severity:
+            fields["severity"] = self.section.severity
+        if self.section and self.section.days is not None:
+            fields["correct_by"] = day_of_visit + timedelta(days=self.section.days)
+        return fields
+
+
+class CodeLibrary:
+    """All the office's codes. A number that a code of higher precedence has too is cited with
+    its own code's name before it, so that every citation means one section.
+    """
+
+    def __init__(self, codes: Iterable[LegalCode]) -> None:
+        self.codes = sorted((c for c in codes if c.sections), key=lambda c: (-c.precedence, c.id))
+        self._by_key: dict[str, list[CitationChoice]] = {}
+        self._all: list[tuple[str, CitationChoice]] = []
+        for code in self.codes:
+            for section in code.sections:
+                key = citation_key(section.number)
+                same = self._by_key.setdefault(key, [])
+                citation = f"{code.name} {section.number}"[-500:] if same else section.number
+                same.append(CitationChoice(citation, section.title, code.name, section))
+                self._all.append((key, same[-1]))
+
+    def find(self, citation: str) -> CitationChoice | None:
+        """The section that is cited, perhaps after words of its code's name.
+
+        A paragraph that is not listed, as in 3-501.16(A), has the terms of its section.
+        """
+        words = citation.split()
+        for cut in range(min(len(words), 20)):
+            named = set(words_in(_SECTION_SIGN.sub("", " ".join(words[:cut]).casefold())))
+            key, is_whole = citation_key(" ".join(words[cut:])), True
+            while key:
+                fitting = [c for c in self._by_key.get(key, ()) if named <= set(words_in(c.code))]
+                if fitting:
+                    found = next((c for c in fitting if named == set(words_in(c.code))), fitting[0])
+                    if is_whole:
+                        return found
+                    return CitationChoice(" ".join(words), found.title, found.code, found.section)
+                key, is_whole = _PARAGRAPH.sub("", key) if _PARAGRAPH.search(key) else "", False
+        return None
+
+    def search(self, typed: str) -> list[CitationChoice]:
+        """The section cited, those whose numbers begin so, then those that have all the words.
+
+        Words in a title come before words in a text. With nothing typed, every section.
+        """
+        if not typed.strip():
+            return [choice for _key, choice in self._all]
+        key, cited = citation_key(typed), self.find(typed)
+        found = [*([cited] if cited else []), *self._by_key.get(key, ())]
+        found += (choice for number, choice in self._all if key and number.startswith(key))
+        if any(map(str.isalpha, key)):
+            # A number among the words is sought whole: "4.1" is not "4" and "1".
+            terms = [
+                f" {_ENDING.sub('', word)}"
+                for part in typed.split()
+                for word in ([citation_key(part)] if part[0].isdigit() else words_in(part))
+            ]
+            for texts in self._words:
+                pairs = zip(self._all, texts, strict=True)
+                found += (c for (_key, c), text in pairs if all(term in text for term in terms))
+        return list({each.citation: each for each in found}.values())
+
+    @cached_property
+    def _words(self) -> tuple[list[str], list[str]]:
+        """For each section, its number and title; then those with its text."""
+        titles = [" ".join(["", key, *words_in(choice.title)]) for key, choice in self._all]
+        texts = (choice.section.text if choice.section else "" for _key, choice in self._all)
+        return titles, [" ".join([a, *words_in(b)]) for a, b in zip(titles, texts, strict=True)]
