@@ -151,7 +151,7 @@ compliance | bins | Bins are shut        |                           |
 
     edit(window, "site")
     window.click("Delete")
-    window.sees("That would break “Why not?”, so nothing was changed.")
+    window.sees("Nothing was changed: “Why not?” depends on it.")
     window.find(QAbstractSpinBox, "Points").setFocus()
     window.type("Wording", "Food is held at 135°F")
     window.click("Publish…")

@@ -79,6 +79,7 @@ def _line() -> _Input:
 
 def _severity() -> _Input:
     box = DropDown("", ((each, _(name)) for each, name in SEVERITY_NAMES.items()))
+    box.setMinimumWidth(110)
     return _Input(box, box.currentIndexChanged, box.value, box.pick)
 
 

@@ -59,6 +59,7 @@ class ChecklistEditorScreen(Page):
         self.setFocusProxy(self.outline)
 
         self.outline.currentRowChanged.connect(self._show_selected)
+        self.outline.currentRowChanged.connect(lambda: self._problem.say(""))
         self.outline.entered.connect(self._fields.begin_typing)
         self.outline.delete_wanted.connect(self._delete_button.click)
         self._fields.edited.connect(self._set_field)
@@ -215,9 +216,9 @@ class ChecklistEditorScreen(Page):
         try:
             EvaluationPlan(checklist)
         except InvalidChecklist as fault:
-            message = _("That would break “{question}”, so nothing was changed. {cause}")
+            message = _("Nothing was changed: “{question}” depends on it. Use a workbook for this.")
             wording = checklist.words(fault.question.label) or fault.question.name
-            self._problem.say(message.format(question=wording, cause=fault.cause))
+            self._problem.say(message.format(question=wording))
             return False
         self._change(checklist)
         self._select(selected)
