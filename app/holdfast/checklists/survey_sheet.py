@@ -94,7 +94,7 @@ class SurveySheetReader:
                 return
 
     def _add(self, row: SheetRow) -> None:
-        row.require_no_errors(columns.SURVEY_COLUMNS)
+        row.require_no_errors(columns.SURVEY_COLUMNS - columns.MEDIA_COLUMNS)
         self._enter_section(row)
         if not (row["type"] or row.words("label")):
             if row["name"] or standard_columns.has_standard(row):

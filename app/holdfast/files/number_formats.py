@@ -58,7 +58,8 @@ class FormattedNumber(NamedTuple):
 
 def bare_number(value: float) -> str:
     """To the 15 digits that a spreadsheet keeps, with no exponent."""
-    return f"{Decimal(f'{value:.15g}'):f}"
+    text = f"{value:.15g}"
+    return f"{Decimal(text):f}" if "e" in text else text
 
 
 @lru_cache(maxsize=1024)
@@ -77,6 +78,9 @@ def sections_of(code: str) -> tuple[tuple[str, ...], ...]:
 
 
 def format_number(value: float, code: str) -> str:
+    # The usual format of a register's licence numbers and postcodes, many times quicker so.
+    if 0 < len(code) < 16 and not code.strip("0") and 0 <= value < 1e15 and value == int(value):
+        return str(int(value)).zfill(len(code))
     sections = sections_of(code)
     if not sections or not abs(value) < 1e15:
         return bare_number(value)
