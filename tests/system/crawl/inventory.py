@@ -12,7 +12,7 @@ UI = Path(holdfast.ui.__file__).parent
 CONTROLS = {
     *("QAbstractButton", "QPushButton", "QToolButton", "QCheckBox", "QRadioButton", "QAction"),
     *("QComboBox", "addAction", "addTab", "insertTab", "button", "icon_button", "add_button"),
-    *("Action", "ChoiceBar", "WrappingBar", "Picker", "SearchBox"),
+    *("RowAction", "RecordAction", "ChoiceBar", "WrappingBar", "DropDown", "SearchBox"),
 }
 DIALOGS = {
     *("QDialog", "QFileDialog", "QPrintDialog", "QMessageBox", "Dialog", "FormDialog"),

@@ -232,7 +232,7 @@ REASONS = (
         "It needs a multiple choice whose merged answer breaks its constraint.",
         "integration/ui/test_rare_states.py",
         "test_a_review_takes_ones_own_ticks_for_a_multiple_choice",
-        ["review/field_card.py: in OwnValue"],
+        ["review/field_card.py: in CustomValueInput"],
     ),
     Reason(
         "It needs a record with a photo and a file of another kind.",
