@@ -5,7 +5,9 @@ from typing import Final
 
 from holdfast.checklists.sheets import SheetRow
 
-STANDARD_COLUMNS: Final = ("citation", "severity", "points", "days_to_correct", "comments")
+STANDARD_COLUMNS: Final = ("citation", "severity", "points", "days_to_correct")
+#: Words for a finding. They do not by themselves make a row one that raises findings.
+FINDING_COLUMNS: Final = ("wording", "action", "comments")
 WORDED_COLUMNS: Final = ("label", "hint", "guidance_hint", "required_message", "constraint_message")
 MEDIA_COLUMNS: Final = frozenset({"image", "big_image", "audio", "video"})
 _OTHER_COLUMNS: Final = (
@@ -13,7 +15,7 @@ _OTHER_COLUMNS: Final = (
     "repeat_count trigger appearance parameters disabled"
 )
 SURVEY_COLUMNS: Final = frozenset(
-    {*_OTHER_COLUMNS.split(), *STANDARD_COLUMNS, *WORDED_COLUMNS, *MEDIA_COLUMNS}
+    {*_OTHER_COLUMNS.split(), *STANDARD_COLUMNS, *FINDING_COLUMNS, *WORDED_COLUMNS, *MEDIA_COLUMNS}
 )
 _SPELLINGS: Final = {
     spelling.replace("_", ""): column
@@ -31,6 +33,8 @@ _SPELLINGS: Final = {
         "citation": "citations",
         "points": "point",
         "days_to_correct": "days",
+        "wording": "findingwording findingswording violationwording",
+        "action": "requiredaction correctiveaction",
         "comments": "comment standardcomment standardcomments",
     }.items()
     for spelling in (column, *spellings.split())

@@ -176,7 +176,7 @@ def _survey_rows(sheet: str, grid: Grid) -> list[SheetRow] | None:
 
 
 def _is_inspection(row: SheetRow) -> bool:
-    return any(row[column] for column in ("section", *columns.STANDARD_COLUMNS[:-1]))
+    return any(row[column] for column in ("section", *columns.STANDARD_COLUMNS))
 
 
 def _settings(sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> SheetRow:

@@ -19,6 +19,8 @@ def raised_by(cell: AnswerNode, earlier: Iterable[Finding]) -> Finding:
         id=str(uuid.uuid4()),
         question=cell.key,
         title=answers.label_of(cell),
+        wording=standard.wording,
+        action=standard.action,
         location=finding_locations.location_in(label, ""),
         citation=standard.citation,
         severity=standard.severity,

@@ -101,6 +101,9 @@ class ComplianceStandard(FrozenModel):
     severity: Severity = Severity.MINOR
     points: Annotated[Number, Field(ge=0, le=1_000_000)] = 0
     days: Annotated[int, Field(ge=0, le=3650)] | None = None
+    #: What its finding says is wrong, and what the operator must do.
+    wording: Text = ""
+    action: Text = ""
     comments: tuple[Text, ...] = ()
     #: What each choice means, where the question has choices of its own.
     meanings: dict[Name, Compliance] = Field(default_factory=dict)

@@ -23,6 +23,8 @@ FIELD_TITLES: Final = {
     "severity": N_("Severity"),
     "points": N_("Points"),
     "days_to_correct": N_("Days to correct"),
+    "wording": N_("Finding's wording"),
+    "action": N_("Required action"),
     "comments": N_("Standard comments"),
     "hint": N_("Hint"),
     "name": N_("Name"),
@@ -74,8 +76,8 @@ class ColumnChoices:
             if not mark or survey_column(name) not in SURVEY_COLUMNS:
                 message = _(
                     "Write --map FIELD=COLUMN, as in --map question=Checkpoint. The fields are "
-                    "question, section, citation, severity, points, days, comments, hint, name, "
-                    "type and required."
+                    "question, section, citation, severity, points, days, wording, action, "
+                    "comments, hint, name, type and required."
                 )
                 raise Refused("invalid", message)
             columns[survey_column(name)] = "" if column.strip() == "none" else column.strip()

@@ -29,7 +29,7 @@ _FENCE: Final = re.compile(r"^ {0,3}(?:```+|~~~+)[ \w-]{0,20}\r?$", re.MULTILINE
 #: Columns that people read. In the rest, which rules compare and add, a number is bare, as in ODK.
 _AS_SHOWN: Final = frozenset(
     {"label", "hint", "guidance_hint", "required_message", "constraint_message"}
-    | {"section", "citation", "comments"}
+    | {"section", "citation", "wording", "action", "comments"}
 )
 _UNPACKED_BYTES: Final = 10 * limits.CHECKLIST_BYTES
 

@@ -1,4 +1,4 @@
-"""The inspection columns of a row: citation, severity, points, days to correct, comments."""
+"""The inspection columns of a row: what follows when its question is not met."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _NOTHING: Final = ("", "na", "none")
 
 
 def has_standard(row: SheetRow) -> bool:
-    return any(row[column] for column in STANDARD_COLUMNS if column != "comments")
+    return any(row[column] for column in STANDARD_COLUMNS)
 
 
 def is_severity(text: str) -> bool:
@@ -47,6 +47,8 @@ def standard_in(row: SheetRow, choices: Sequence[QuestionChoice] = ()) -> Compli
         severity=_SEVERITIES.get(severity, Severity.MINOR),
         points=_number(row, "points", 1_000_000) or 0,
         days=None if days is None else int(days),
+        wording=row["wording"],
+        action=row["action"],
         comments=tuple(filter(None, comments)),
         meanings=meanings_of(choices),
     )

@@ -57,15 +57,23 @@ class Photo(StrictModel):
 
 
 class Finding(StrictModel):
+    """One violation in one place. A question can raise several."""
+
     id: Id
     #: The key of the answer that raised it; empty for a finding outside the checklist.
     question: Name = ""
+    #: The question's words; outside the checklist, what is wrong. For reading, use ``headline``.
     title: Text = ""
+    #: What is wrong, as the checklist or the inspector words it.
+    wording: Text = ""
     #: Where it is. Inside a repeat, the label of its row.
     location: Name = ""
     citation: Name = ""
     severity: Severity = Severity.MINOR
+    #: What was seen.
     text: Text = ""
+    #: What the operator must do.
+    action: Text = ""
     correct_by: date | None = None
     corrected_on_site: bool = False
     repeat: bool = False
@@ -74,15 +82,23 @@ class Finding(StrictModel):
     #: been put right since (None until the inspector says).
     carried_from: Id | None = None
     corrected: bool | None = None
+    #: Why it was withdrawn; empty while it stands. It is then neither open nor corrected.
+    withdrawn: Text = ""
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return bool(self.withdrawn.strip())
 
     @property
     def is_open(self) -> bool:
         """As its own visit left it. ``domain.findings`` knows what later visits found."""
-        return not (self.corrected_on_site or self.corrected)
+        return not (self.corrected_on_site or self.corrected or self.is_withdrawn)
 
     @property
     def headline(self) -> str:
-        """Its title for reading. A checklist words a rule as it is when met: "Exits are clear"."""
+        """What is wrong. A checklist words a rule as it is when met: "Exits are clear"."""
+        if wording := self.wording.strip():
+            return wording
         title = self.title.strip()
         return _("Not met: {rule}").format(rule=title) if self.question and title else title
 
@@ -230,7 +246,9 @@ def completeness_problems(content: InspectionContent) -> list[ValidationProblem]
     if len({finding.id for finding in content.findings}) < len(content.findings):
         problems.append(ValidationProblem("findings", _("Two findings share one id.")))
     for finding in content.findings:
-        if not (finding.title.strip() or finding.text.strip()):
+        if finding.is_withdrawn:
+            continue
+        if not (finding.headline or finding.text.strip()):
             problems.append(
                 ValidationProblem(f"findings.{finding.id}.text", _("Describe the finding."))
             )
@@ -241,7 +259,8 @@ def completeness_problems(content: InspectionContent) -> list[ValidationProblem]
         undecided = finding.carried_from and finding.corrected is None
         if undecided and content.verdict is not Verdict.NOT_INSPECTED:
             message = _("Mark “{title}” corrected or still open.")
-            title = finding.title or finding.text
+            title = finding.wording or finding.title or finding.text
+            title = f"{finding.location}: {title}" if finding.location else title
             problems.append(
                 ValidationProblem(f"findings.{finding.id}.corrected", message.format(title=title))
             )

@@ -32,7 +32,9 @@ VISIT_FIELDS: Final = {
 }
 FINDING_FIELDS: Final[FieldTable] = {
     "title": (N_("title"), FieldKind.PROSE, {}),
+    "wording": (N_("wording"), FieldKind.SINGLE, {}),
     "text": (N_("comment"), FieldKind.PROSE, {}),
+    "action": (N_("required action"), FieldKind.PROSE, {}),
     "location": (N_("location"), FieldKind.SINGLE, {}),
     "citation": (N_("citation"), FieldKind.SINGLE, {}),
     "severity": (N_("severity"), FieldKind.SINGLE, SEVERITY_NAMES),
@@ -40,6 +42,7 @@ FINDING_FIELDS: Final[FieldTable] = {
     "corrected_on_site": (N_("corrected on site"), FieldKind.SINGLE, _YES_NO),
     "repeat": (N_("repeat finding"), FieldKind.SINGLE, _YES_NO),
     "corrected": (N_("corrected since"), FieldKind.SINGLE, _YES_NO),
+    "withdrawn": (N_("why it is withdrawn"), FieldKind.SINGLE, {}),
 }
 
 
@@ -73,12 +76,20 @@ def finding_summary(finding: Finding | None) -> str:
         facts.append(_("correct by {date}").format(date=local_date(finding.correct_by)))
     if finding.repeat:
         facts.append(_("repeat finding"))
-    if not finding.is_open:
+    if finding.is_withdrawn:
+        facts.append(_("withdrawn: {reason}").format(reason=finding.withdrawn))
+    elif not finding.is_open:
         facts.append(_("corrected"))
     if finding.photos:
         facts.append(_("photos: {count}").format(count=len(finding.photos)))
     captions = (each.caption for each in finding.photos)
-    lines = (finding.headline, finding.text, ", ".join(filter(None, facts)), *captions)
+    lines = (
+        finding.headline,
+        finding.text,
+        finding.action,
+        ", ".join(filter(None, facts)),
+        *captions,
+    )
     return "\n".join(filter(None, lines))
 
 

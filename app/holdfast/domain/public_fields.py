@@ -51,7 +51,7 @@ PUBLIC_IN_PART: Final = _fields(
         # The day of the visit; a score from 0 to 100 and a register's word for the result.
         content.InspectionContent: "time_in answers site findings",
         # Ids that say nothing; the checklist's or register's wording; text if an admin added it.
-        content.Finding: "id carried_from title text",
+        content.Finding: "id carried_from title wording text",
     }
 )
 
@@ -65,7 +65,7 @@ PRIVATE: Final = _fields(
         content.InspectionContent: "inspector time_out verdict_reason reason notes office_notes "
         "follow_up photos signatures",
         content.SiteAsSeen: "permit_holder",
-        content.Finding: "question location correct_by repeat photos",
+        content.Finding: "question location action correct_by repeat photos withdrawn",
         content.Photo: "sha256 caption media_type name question",
         content.Signature: "name fingerprint role assent drawing signed_at",
         content.VisitInspector: "id name",

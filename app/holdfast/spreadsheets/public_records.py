@@ -131,7 +131,7 @@ class PublicRecords:
             wording = register_wording(finding, findings[place - 1] if place else None)
         else:
             wording = _checklist_wording(self._checklists[visit.checklist], finding)
-        if with_text and not finding.question:
+        if with_text and (finding.wording or not finding.question):
             wording = finding.headline
         note = correction_note(finding.text) if visit.imported else ""
         return wording or _("Other violation"), finding.text if with_text else note
@@ -144,7 +144,8 @@ def _checklist_wording(checklist: Checklist, finding: Finding) -> str:
         return ""
     question = place.slot.question
     label = FILLED_IN.sub("…", checklist.words(question.label)) or question.name
-    return finding.replace(title=label).headline
+    wording = question.standard.wording if question.standard else ""
+    return finding.replace(title=label, wording=wording).headline
 
 
 def _site(site: Site) -> Site:

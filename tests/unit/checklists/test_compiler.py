@@ -87,6 +87,8 @@ def test_a_plain_spreadsheet_makes_a_checklist(tmp_path):
         "severity": Severity.CRITICAL,
         "points": 2.5,
         "days": 3,
+        "wording": "",
+        "action": "",
         "comments": ("Too warm", "Door open"),
         "meanings": {},
     }

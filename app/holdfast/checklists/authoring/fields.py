@@ -78,6 +78,14 @@ QUESTION_FIELDS: Final = (
     QuestionField("points", N_("Points"), "points", InputKind.NUMBER),
     QuestionField("days", N_("Days to correct"), "days to correct", InputKind.DAYS),
     QuestionField(
+        "wording",
+        N_("Finding's wording"),
+        "wording",
+        InputKind.LINE,
+        N_("What is wrong. Left empty, it reads “Not met:” and the question."),
+    ),
+    QuestionField("action", N_("Required action"), "action", InputKind.LINE),
+    QuestionField(
         "comments",
         N_("Standard comments"),
         "standard comments",
