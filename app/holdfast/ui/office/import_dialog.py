@@ -360,7 +360,8 @@ class ImportDialog(Dialog):
 
     def _show_figures(self, named: Sequence[tuple[str, str]]) -> None:
         figures = QWidget()
-        tiles = QGridLayout(figures, horizontalSpacing=18, verticalSpacing=4)
+        tiles = QGridLayout(figures)
+        tiles.setHorizontalSpacing(18)
         tiles.setContentsMargins(0, 0, 0, 0)
         for place, (name, figure) in enumerate(named):
             words = labels.heading(figure, wrap=False), labels.muted(name)
