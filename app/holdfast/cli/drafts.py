@@ -30,6 +30,7 @@ from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.records import ROUTINE, InspectionPhase
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _, ngettext
+from holdfast.services.citations import find_section
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import checklist_upgrade, drafting, evidence, reinspections
 from holdfast.services.inspecting.last_visit import last_findings
@@ -160,7 +161,12 @@ def finding(
         str | None,
         Option(metavar="TEXT", help=_("Where. In a repeat, it follows the row's label.")),
     ] = None,
-    citation: Annotated[str | None, Option(metavar="TEXT")] = None,
+    citation: Annotated[
+        str | None,
+        Option(
+            metavar="TEXT", help=_("A section of the office's code sets severity and deadline.")
+        ),
+    ] = None,
     severity: Annotated[Severity | None, Option(case_sensitive=False)] = None,
     correct_by: Annotated[date | None, Option(parser=day, metavar="DATE")] = None,
     on_site: Annotated[bool | None, Option("--corrected-on-site/--not-corrected-on-site")] = None,
@@ -175,15 +181,17 @@ def finding(
         raise WrongUsage(_("Give a finding's number, or --title or --text for a new one."))
 
     def change(form: ChecklistForm) -> InspectionContent:
-        if number is None:
-            form.add_finding(**fields)
-        elif remove:
-            form.remove_finding(_numbered(form.findings(), number).id)
+        chosen = form.add_finding() if number is None else _numbered(form.findings(), number)
+        if remove:
+            form.remove_finding(chosen.id)
         else:
-            form.change_finding(_numbered(form.findings(), number).id, **fields)
+            visit = (form.content.time_in or laptop.clock.now()).date()
+            terms = cited.terms_for(chosen, visit) if cited else {}
+            form.change_finding(chosen.id, **terms | fields)
         return form.content
 
     with unlocked() as laptop:
+        cited = find_section(laptop, citation) if citation else None
         return _saved(inspection, *_change(laptop, inspection, change))
 
 

@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from pydantic import Field
 
-from holdfast.domain.content import Severity
+from holdfast.domain.content import Finding, Severity
 from holdfast.domain.values import FrozenModel, Id, Name, Text, normalized
 
 MOST_DAYS: Final = 3650
@@ -67,14 +67,21 @@ class CitationChoice:
     code: str = ""
     section: CodeSection | None = None
 
-    def finding_fields(self, day_of_visit: date) -> dict[str, Any]:
-        """The citation, with the severity and deadline where its section gives them."""
-        fields: dict[str, Any] = {"citation": self.citation}
-        if self.section and self.section.severity:
-            fields["severity"] = self.section.severity
-        if self.section and self.section.days is not None:
-            fields["correct_by"] = day_of_visit + timedelta(days=self.section.days)
-        return fields
+    def terms_for(self, finding: Finding, day_of_visit: date) -> dict[str, Any]:
+        """The severity and deadline that its section gives a finding, by field.
+
+        No class makes an imminent hazard less urgent, or moves what an earlier visit ordered.
+        """
+        terms: dict[str, Any] = {}
+        if not self.section or finding.carried_from:
+            return terms
+        is_imminent = finding.severity is Severity.IMMINENT
+        if self.section.severity and not is_imminent:
+            terms["severity"] = self.section.severity
+        if self.section.days is not None:
+            day = day_of_visit + timedelta(days=self.section.days)
+            terms["correct_by"] = min(day, finding.correct_by or day) if is_imminent else day
+        return terms
 
 
 class CodeLibrary:

@@ -26,6 +26,10 @@ def search_codes(laptop: Laptop, typed: str) -> list[CitationChoice]:
     return read_library(laptop).search(typed)
 
 
+def find_section(laptop: Laptop, citation: str) -> CitationChoice | None:
+    return read_library(laptop).find(citation)
+
+
 def advance_index(laptop: Laptop, inspections: int = 100) -> bool:
     """Indexes some of what was pulled since the last time. True while there is more."""
     with laptop.read() as work:

@@ -127,7 +127,7 @@ def _findings_of(inspection: Inspection) -> Iterator[_Example]:
     content = inspection.content
     day = (content.time_in or inspection.head.received_at).date().isoformat()
     for each in content.findings:
-        if (key := citation_key(each.citation)) and not each.carried_from:
-            title = "" if each.title == each.citation else each.title[:500]
+        if (key := citation_key(each.citation)) and not (each.carried_from or each.is_withdrawn):
+            title = "" if each.title == each.citation else (each.wording or each.title)[:500]
             text = f"{title} {each.text}"
             yield _Example(inspection.id, each.citation.strip(), key, title, day, text)

@@ -57,6 +57,7 @@ def files(world):
         "bundle": world.samples / "work.holdfast",
         "checklist": world.subject if is_given else world.samples / "kiosk.xlsx",
         "Import sites": world.samples / "sites.csv",
+        "Import a code": world.samples / "code.csv",
         "Import past": world.samples / "history.csv",
         "saved mapping": world.samples / "mapping.json",
         "Import people": world.samples / "people.csv",

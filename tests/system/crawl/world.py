@@ -40,6 +40,7 @@ _FOODS = "list_name | name | label::English (en)\nfoods | tea | Tea\nfoods | bun
 _TABLES = {
     "sites.csv": "reference,name,address\nINV-2001,Dock Kiosk,1 Dock Road\nINV-2002,,\n",
     "mapping.json": '{"holdfast_mapping": 1, "choices": {"date_order": "dmy"}}',
+    "code.csv": "Section,Title,Class,Days\n4.10,Invented cold holding,P,0\n",
     "people.csv": "name,roles\nPia Example,inspector\n",
     "history.csv": "reference,name,address,date,result\n"
     "INV-1001,Lakeview Bakery,14 Canal Street,2020-03-25,Pass\n"

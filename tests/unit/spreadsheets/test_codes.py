@@ -6,6 +6,7 @@ import pytest
 import xlsxwriter
 
 from holdfast.domain.codes import CodeLibrary, CodeSection, LegalCode
+from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused
 from holdfast.spreadsheets.codes import read_code
 from holdfast.spreadsheets.mapping import ImportMapping
@@ -116,8 +117,10 @@ def test_sections_are_found_by_citation_and_by_words():
     assert library.find("4.1").title == "Bins"
     assert library.find("State code § 4.1").title == "Hand sinks"
     assert library.find("Fire Code 4.1") is None
-    assert library.find("4.10(A)(2)").finding_fields(date(2026, 2, 27)) == {
-        "citation": "4.10(A)(2)",
-        "severity": "critical",
-        "correct_by": date(2026, 3, 2),
-    }
+    paragraph, day = library.find("4.10(A)(2)"), date(2026, 2, 27)
+    assert paragraph.citation == "4.10(A)(2)"
+    terms = paragraph.terms_for(Finding(id="a"), day)
+    assert terms == {"severity": "critical", "correct_by": date(2026, 3, 2)}
+    hazard = Finding(id="a", severity="imminent", correct_by=day)
+    assert paragraph.terms_for(hazard, day) == {"correct_by": day}
+    assert paragraph.terms_for(Finding(id="a", carried_from="b"), day) == {}

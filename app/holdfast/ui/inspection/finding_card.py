@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QSizePolicy
 from holdfast.checklists import finding_locations
 from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity
 from holdfast.i18n import _
+from holdfast.ui.inspection.citation_field import CitationField
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.inputs import DatePickerButton, GrowingTextEdit
 from holdfast.ui.photos.strip import PhotoStrip
@@ -48,6 +49,8 @@ class FindingCard(QFrame):
         self.comment.setPlaceholderText(_("What you saw. Enter moves on; Shift+Enter adds a line."))
         self.comment.edited.connect(lambda text: self._change(text=text))
         self.comment.done.connect(self.done)
+        self._citation = CitationField(filling)
+        self.comment.edited.connect(self._citation.suggest)
         self.setFocusProxy(self.comment)
         self._outcome: ChoiceBar | None = None
         self._strip: PhotoStrip | None = None
@@ -59,7 +62,7 @@ class FindingCard(QFrame):
             self._add_outcome()
         elif not finding.question:
             self._add_naming()
-        add(self._body, self.comment)
+        add(self._body, self.comment, self._citation.suggestions)
         self._add_standard_comments()
         self._add_location()
         self._add_terms()
@@ -83,6 +86,7 @@ class FindingCard(QFrame):
         self.comment.set_text(finding.text)
         for name, box in self._naming.items():
             _set_text(box, getattr(finding, name))
+        self._citation.show_finding(finding)
         self._show_location()
         with QSignalBlocker(self._severity):
             self._severity.setCurrentIndex(list(Severity).index(finding.severity))
@@ -146,12 +150,10 @@ class FindingCard(QFrame):
         title = QLineEdit(self._finding.title)
         title.textEdited.connect(lambda text: self._change(title=text))
         title.returnPressed.connect(self.comment.setFocus)
-        citation = QLineEdit(self._finding.citation, maxLength=500)
-        citation.textEdited.connect(lambda text: self._change(citation=text))
-        what = Stretched(field(_("What is wrong"), title), 2)
-        self._naming = {"title": title, "citation": citation}
+        title.textEdited.connect(self._citation.suggest)
+        self._naming = {"title": title}
         self.setFocusProxy(title)
-        add(self._body, row(what, Stretched(field(_("Citation"), citation))))
+        add(self._body, field(_("What is wrong"), title))
 
     def _add_standard_comments(self) -> None:
         offered = column(gap=0)
@@ -179,7 +181,8 @@ class FindingCard(QFrame):
         self._location.textEdited.connect(lambda text: self._change(location=text))
         self._location.returnPressed.connect(self.done)
         caption = labels.strong(_("Location"), wrap=False)
-        add(self._body, row(caption, self._row_label, Stretched(self._location)))
+        cited = labels.strong(_("Citation"), wrap=False), Stretched(self._citation)
+        add(self._body, row(caption, self._row_label, Stretched(self._location), *cited))
 
     def _add_terms(self) -> None:
         self._severity = DropDown(

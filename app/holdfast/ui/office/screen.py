@@ -29,6 +29,7 @@ TABS: Final = (
     OfficeTab(N_("People"), "office.people:PeopleTab"),
     OfficeTab(N_("Sites"), "office.sites:SitesTab", _DESK_TOO),
     OfficeTab(N_("Checklists"), "office.checklists:ChecklistsTab"),
+    OfficeTab(N_("Codes"), "office.codes:CodesTab"),
     OfficeTab(N_("Exports"), "office.exports:ExportsTab", _DESK_TOO),
     OfficeTab(N_("Public"), "office.public:PublicTab"),
     OfficeTab(N_("Settings"), "office.settings:SettingsTab"),
