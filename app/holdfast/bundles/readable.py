@@ -185,7 +185,10 @@ def _in_words(work: UnitOfWork, basis: BaseSnapshot, content: InspectionContent)
     for finding in content.findings:
         parts = (
             *(_(SEVERITY_NAMES[finding.severity]), finding.citation, finding.location),
-            *(finding.headline, finding.text, deadline(finding)),
+            *(finding.headline, finding.text, finding.action),
+            _("Withdrawn: {reason}").format(reason=finding.withdrawn)
+            if finding.is_withdrawn
+            else deadline(finding),
         )
         yield f"{_('Finding')}: {' · '.join(filter(None, parts))}"
     yield from (f"{_('Photo')} {p.sha256}: {p.caption}" for p in content.all_photos())

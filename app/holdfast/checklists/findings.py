@@ -1,7 +1,7 @@
 """How findings follow from answers."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from holdfast.checklists import answers, finding_locations
@@ -37,22 +37,47 @@ def following(
     One that the inspector has written in is kept in the draft, and is back if the answer is.
     """
     meaning = answers.meaning_of(cell.slot, cell.value)
-    is_breach = meaning is Compliance.NOT_COMPLIANT
-    own = [each for each in findings if each.question == cell.key]
+    own = standing_under(cell.key, findings)
+    if meaning is Compliance.NOT_COMPLIANT:
+        if not own:
+            return (*findings, raised_by(cell, earlier))
+        return findings if any(map(_shows_breach, own)) else _reopened(own, findings)
     if not own:
-        return (*findings, raised_by(cell, earlier)) if is_breach else findings
-    untouched = raised_by(cell, earlier)
-    kept = []
+        return findings
+    untouched, kept = raised_by(cell, earlier), []
     for each in findings:
-        if each.question != cell.key:
+        if each not in own:
             kept.append(each)
-        elif each.carried_from and is_breach:
-            kept.append(each.replace(corrected=False, repeat=True))
         elif each.carried_from:
             kept.append(each.replace(corrected=True if meaning is Compliance.COMPLIANT else None))
-        elif is_breach or each.replace(id=untouched.id) != untouched:
+        elif each.replace(id=untouched.id) != untouched:
             kept.append(each)
     return tuple(kept)
+
+
+def standing_under(key: str, findings: Iterable[Finding]) -> list[Finding]:
+    """A question's findings that are not withdrawn."""
+    return [each for each in findings if each.question == key and not each.is_withdrawn]
+
+
+def meaning_from(own: Sequence[Finding]) -> Compliance | None:
+    """What the findings that stand under a question say of it; None until they decide it."""
+    if any(map(_shows_breach, own)):
+        return Compliance.NOT_COMPLIANT
+    return Compliance.COMPLIANT if own and all(each.corrected for each in own) else None
+
+
+def _shows_breach(finding: Finding) -> bool:
+    return not finding.carried_from or finding.corrected is False
+
+
+def _reopened(carried: list[Finding], findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """After “not compliant”. Of several that were carried over, the inspector says which."""
+    if len(carried) == 1:
+        marks: dict[str, bool | None] = {"corrected": False, "repeat": True}
+    else:
+        marks = {"corrected": None} if all(each.corrected for each in carried) else {}
+    return tuple(each.replace(**marks) if each in carried else each for each in findings)
 
 
 def in_renamed_row(finding: Finding, was: str, label: str, earlier: Iterable[Finding]) -> Finding:

@@ -56,7 +56,7 @@ class ChecklistForm:
         self.clock = clock
         self.checklist = checklist
         self.position = position
-        self.earlier = tuple(earlier)
+        self.earlier = tuple(each for each in earlier if not each.is_withdrawn)
         self.notation = notation or LocaleNotation()
         self._plan = plan_for(checklist)
         self._sections = form_items.section_slots(self._plan)
@@ -275,32 +275,86 @@ class ChecklistForm:
         """The one that answering “not compliant” would raise, but for its id."""
         return findings.raised_by(self._cell(key), self.earlier)
 
-    def add_finding(self, **fields: Any) -> Finding:
-        """A finding outside the checklist."""
-        finding = Finding.from_input(id=str(uuid.uuid4()), **_cleaned(fields))
+    def add_finding(self, question: str = "", **fields: Any) -> Finding:
+        """A further finding under a question that is not compliant, or one outside them all."""
+        finding = Finding(id=str(uuid.uuid4()))
+        if question:
+            cell = self._cell(question)
+            if not (self.is_shown(question) and self._is_breach(question)):
+                message = _("“{label}” takes a finding only while its answer is not compliant.")
+                raise _refusal(cell, message)
+            finding = findings.raised_by(cell, self.earlier)
+        finding = self._changed(finding, fields)
         self._content = self._content.replace(findings=(*self._content.findings, finding))
+        self._row_labels = self._current_row_labels()
         return finding
 
     def change_finding(self, finding_id: str, **fields: Any) -> Finding:
-        changed = Finding.from_input(**dict(self._finding(finding_id)) | _cleaned(fields))
+        changed = self._changed(self._finding(finding_id), fields)
+        listed = (changed if each.id == finding_id else each for each in self._content.findings)
+        self._content = self._content.replace(findings=tuple(listed))
+        return changed
+
+    def _changed(self, finding: Finding, fields: dict[str, Any]) -> Finding:
+        changed = Finding.from_input(**dict(finding) | _cleaned(fields))
         if "location" in fields and finding_locations.follows_its_row(changed):
             label = self.row_label(changed.question)
             changed = changed.replace(
                 location=finding_locations.location_in(label, changed.location)
             )
-        listed = (changed if each.id == finding_id else each for each in self._content.findings)
-        self._content = self._content.replace(findings=tuple(listed))
         return changed
+
+    def mark_carried(self, finding_id: str, *, corrected: bool) -> FormChange:
+        """Say whether a finding was put right. Its question's answer follows all its findings."""
+        if not self._finding(finding_id).carried_from:
+            message = _("Only a finding that was carried over is marked corrected or still open.")
+            raise Refused("invalid", message)
+        marks = {"corrected": corrected, "repeat": not corrected, "withdrawn": ""}
+        return self._follow_findings(self.change_finding(finding_id, **marks))
+
+    def withdraw_finding(self, finding_id: str, reason: str) -> FormChange:
+        """It stays in the record with the reason, and counts for nothing."""
+        if not clean_text(reason).strip():
+            problem = ValidationProblem("reason", _("Say why the finding is withdrawn."))
+            raise Refused.invalid([problem])
+        was = self._finding(finding_id)
+        marks = {"corrected": None, "repeat": False} if was.carried_from else {}
+        return self._follow_findings(
+            self.change_finding(finding_id, withdrawn=reason.strip(), **marks)
+        )
+
+    def reinstate_finding(self, finding_id: str) -> FormChange:
+        return self._follow_findings(self.change_finding(finding_id, withdrawn=""))
+
+    def _follow_findings(self, changed: Finding) -> FormChange:
+        key, change = changed.question, FormChange()
+        if self.is_shown(key) and not (item := self.item(key)).read_only:
+            own = [each for each in self.findings(key) if not each.is_withdrawn]
+            if changed not in own and not changed.is_withdrawn:
+                own.append(changed)
+            meant = findings.meaning_from(own)
+            values = [each.value for each in item.options if each.meaning is meant]
+            if meant and meant is not item.meaning and len(values) == 1:
+                change = self._answer([(self._cell(key), values[0])])
+            elif changed.carried_from and not own and self._is_breach(key):
+                # It was the only ground for the answer, which nobody has now given.
+                change = self._answer([(self._cell(key), "")])
+        return FormChange(change.keys, change.layout, findings=True)
+
+    def _is_breach(self, key: str) -> bool:
+        cell = self._state.cell(key)
+        return bool(cell and answers.meaning_of(cell.slot, cell.value) is Compliance.NOT_COMPLIANT)
 
     def remove_finding(self, finding_id: str) -> FormChange:
         """Delete a finding, and the answer “not compliant” if it was that answer's only one."""
         key = self._finding(finding_id).question
         rest = tuple(each for each in self._content.findings if each.id != finding_id)
         self._content = self._content.replace(findings=rest)
-        cell, change = self._state.cell(key), FormChange()
-        is_breach = cell and answers.meaning_of(cell.slot, cell.value) is Compliance.NOT_COMPLIANT
-        if cell and is_breach and all(each.question != key for each in rest):
-            change = self._answer([(cell, "")])
+        left, change = [each for each in rest if each.question == key], FormChange()
+        if left and all(each.carried_from for each in left):
+            return self._follow_findings(left[0])
+        if self._is_breach(key) and not left:
+            change = self._answer([(self._cell(key), "")])
         return FormChange(change.keys, change.layout, findings=True)
 
     def standard_comments(self, finding: Finding) -> tuple[str, ...]:

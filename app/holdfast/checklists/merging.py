@@ -124,7 +124,7 @@ class _Merging:
 
     def _has_no_place(self, state: AnswerState, what: str | Finding) -> bool:
         if isinstance(what, Finding):
-            if what.carried_from:
+            if what.carried_from or what.is_withdrawn:
                 return False
             # An answer that was cleared takes its finding along, as one made compliant does.
             owners = [s for s, side in zip(self._states, self._sides[1:], strict=True)
@@ -172,14 +172,24 @@ class _Merging:
         return tuple({s.role: s for s in given if s and s.fingerprint == fingerprint}.values())
 
     def _raised(self, state: AnswerState, merge: MergeResult) -> Iterator[Finding]:
-        """For an answer given in the review, or worked out anew, that says something is wrong."""
+        """For an answer that says something is wrong, and is left with no finding.
+
+        It was given in the review or worked out anew, or each side deleted one of its findings.
+        """
         have = {each.question for each in merge.content.findings}
         have |= {each.field.removeprefix("answers.") for each in merge.open_choices}
         for cell in state.shown(self._plan.root.children):
             is_new = _is_breach(state, cell.key) and cell.key not in have
-            if is_new and not any(_is_breach(side, cell.key) for side in self._states):
+            if is_new and not self._came_bare(cell.key):
                 name = uuid.uuid5(uuid.NAMESPACE_OID, f"{state.seed} {cell.key}")
                 yield findings.raised_by(cell, ()).replace(id=str(name))
+
+    def _came_bare(self, key: str) -> bool:
+        """Whether a side says that something is wrong here with no finding, as a program may."""
+        return any(
+            _is_breach(state, key) and all(each.question != key for each in side.findings)
+            for state, side in zip(self._states, self._sides[1:], strict=True)
+        )
 
     def _list_parts(self) -> Iterator[_Part]:
         def answer(key: str, content: InspectionContent) -> object:

@@ -107,7 +107,7 @@ def _is_spent(cell: AnswerNode) -> bool:
 def finding_stands(state: AnswerState, finding: Finding) -> bool:
     """A finding falls away with its question, or when the answer says that nothing is wrong."""
     cell = state.cell(finding.question)
-    if cell is None or finding.carried_from:
+    if cell is None or finding.carried_from or finding.is_withdrawn:
         return True
     meaning = answers.meaning_of(cell.slot, cell.value)
     return state.is_shown(cell) and meaning in (None, Compliance.NOT_COMPLIANT)
@@ -220,6 +220,9 @@ def score_of(checklist: Checklist, content: InspectionContent) -> int | None:
 def assessment_of(state: AnswerState, findings: tuple[Finding, ...]) -> ChecklistScore:
     counts: Counter[Compliance | None] = Counter()
     earned = possible = 0.0
+    # A question loses its points once, and not at all if each of its findings is withdrawn.
+    excused = {each.question for each in findings if each.is_withdrawn}
+    excused -= {each.question for each in findings if not each.is_withdrawn}
     for cell in state.shown(state.plan.root.children):
         if not answers.is_judged(cell.slot):
             continue
@@ -229,7 +232,7 @@ def assessment_of(state: AnswerState, findings: tuple[Finding, ...]) -> Checklis
         standard = cell.slot.question.standard
         if standard and meaning in (Compliance.COMPLIANT, Compliance.NOT_COMPLIANT):
             possible += standard.points
-            earned += standard.points * (meaning is Compliance.COMPLIANT)
+            earned += standard.points * (meaning is Compliance.COMPLIANT or cell.key in excused)
     standing = [each for each in findings if finding_stands(state, each)]
     verdict = verdict_for(standing) if standing or counts[Compliance.COMPLIANT] else None
     return ChecklistScore(

@@ -1,7 +1,7 @@
 """What became of each finding. Every screen, report, notice and export asks here.
 
 A re-inspection carries over a copy of each open finding. The original and its copies are one
-violation, which is corrected once an approved re-inspection says so.
+violation, which is corrected or withdrawn once an approved re-inspection says so.
 """
 
 from collections import defaultdict
@@ -26,6 +26,14 @@ class FindingCorrection(NamedTuple):
     day: date
 
 
+class FindingWithdrawal(NamedTuple):
+    """The other inspection in which a violation was withdrawn, the day of its visit, and why."""
+
+    inspection: str
+    day: date
+    reason: str
+
+
 @dataclass(frozen=True)
 class FindingState:
     """A finding as it was written, with what later visits found."""
@@ -39,10 +47,21 @@ class FindingState:
     unapproved: FindingCorrection | None = None
     #: An earlier inspection holds this violation, and counts and exports list it there.
     is_copy: bool = False
+    #: From an approved re-inspection, or from the inspection that this one follows up.
+    withdrawal: FindingWithdrawal | None = None
+
+    @property
+    def withdrawn(self) -> str:
+        """Why it was withdrawn, here or in another inspection; empty while it stands."""
+        return self.finding.withdrawn.strip() or (self.withdrawal.reason if self.withdrawal else "")
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return bool(self.withdrawn)
 
     @property
     def is_open(self) -> bool:
-        return self.finding.is_open and self.correction is None
+        return self.finding.is_open and self.correction is None and self.withdrawal is None
 
     @property
     def is_open_hazard(self) -> bool:
@@ -56,6 +75,7 @@ class _Check(NamedTuple):
     depth: int
     inspection: str
     corrected: bool
+    withdrawn: str
 
 
 class FindingHistory:
@@ -83,17 +103,27 @@ class FindingHistory:
     def _state(
         self, inspection_id: str, content: InspectionContent, finding: Finding
     ) -> FindingState:
-        first, original = self._trail(inspection_id, finding)[-1]
+        trail = self._trail(inspection_id, finding)
+        first, original = trail[-1]
         key = (first, original.id)
         if not finding.location and "[" in finding.question:
             finding = finding.replace(location=self._location(first, original))
         is_copy = bool(finding.carried_from) and self._is_held_earlier(inspection_id, finding)
+        for earlier, each in trail[1:]:
+            if each.is_withdrawn and not finding.is_withdrawn:
+                day = _began(self._inspections[earlier]).date()
+                withdrawal = FindingWithdrawal(earlier, day, each.withdrawn.strip())
+                return FindingState(finding, key, is_copy=is_copy, withdrawal=withdrawal)
         if not finding.is_open:
             return FindingState(finding, key, is_copy=is_copy)
         # A copy that says "still open" overrules whatever was said before its own visit.
         since = content.time_in if finding.carried_from and finding.corrected is False else None
-        correction = _correction(self._approved.get(key, ()), inspection_id, since)
-        claimed = _correction(self._submitted.get(key, ()), inspection_id, since)
+        last = _last_word(self._approved.get(key, ()), inspection_id, since)
+        if last and last.withdrawn:
+            withdrawal = FindingWithdrawal(last.inspection, last.at.date(), last.withdrawn)
+            return FindingState(finding, key, is_copy=is_copy, withdrawal=withdrawal)
+        correction = _correction(last)
+        claimed = _correction(_last_word(self._submitted.get(key, ()), inspection_id, since))
         return FindingState(finding, key, correction, None if correction else claimed, is_copy)
 
     def _location(self, inspection_id: str, finding: Finding) -> str:
@@ -147,7 +177,8 @@ class FindingHistory:
                 trail = self._trail(visit.id, finding)
                 # It came after the visits that it follows up, whatever its laptop's clock said.
                 at = max(_began(visit), *(_began(self._inspections[key]) for key, _f in trail))
-                check = _Check(at, len(trail), visit.id, not finding.is_open)
+                corrected = not (finding.is_open or finding.is_withdrawn)
+                check = _Check(at, len(trail), visit.id, corrected, finding.withdrawn.strip())
                 checks[trail[-1][0], trail[-1][1].id].append(check)
 
 
@@ -169,11 +200,13 @@ def _finding_in(inspection: Inspection, finding_id: str) -> Finding | None:
     return next((f for each in contents for f in each.findings if f.id == finding_id), None)
 
 
-def _correction(
-    checks: Iterable[_Check], own: str, since: datetime | None
-) -> FindingCorrection | None:
+def _last_word(checks: Iterable[_Check], own: str, since: datetime | None) -> _Check | None:
     """The latest visit to look has the last word."""
     last = max(checks, default=None)
-    if last is None or not last.corrected or last.inspection == own or (since and last.at < since):
-        return None
-    return FindingCorrection(last.inspection, last.at.date())
+    return None if last is None or last.inspection == own or (since and last.at < since) else last
+
+
+def _correction(check: _Check | None) -> FindingCorrection | None:
+    if check and check.corrected:
+        return FindingCorrection(check.inspection, check.at.date())
+    return None

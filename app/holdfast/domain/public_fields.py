@@ -20,7 +20,7 @@ _R = TypeVar("_R", bound=FrozenModel)
 Fields = Mapping[type[FrozenModel], frozenset[str]]
 
 #: Raise it with any change to what is given out, so that servers make their public feeds anew.
-LIST_VERSION: Final = 2
+LIST_VERSION: Final = 3
 
 
 def _fields(names: Mapping[type[FrozenModel], str]) -> Fields:

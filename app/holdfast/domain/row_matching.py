@@ -78,31 +78,48 @@ def _same_findings(
 ) -> dict[str, str]:
     old, my_ids, their_ids = ({each.id for each in side.findings} for side in (base, mine, theirs))
     unpaired = [each for each in mine.findings if each.id not in their_ids]
-    pairs = {}
-    for finding in (each for each in theirs.findings if each.id not in my_ids):
-        twins = [
-            each
-            for each in unpaired
-            if _is_same_violation(each, finding) and not {each.id, finding.id} <= old
-        ]
-        if twins:
-            twin = min(
-                twins, key=lambda e: (e.location != finding.location, e.text != finding.text)
-            )
-            pairs[finding.id] = twin.id
-            unpaired.remove(twin)
+    my_firsts, their_firsts = _first_findings(mine), _first_findings(theirs)
+
+    def is_raised_alike(my: Finding, their: Finding) -> bool:
+        """Each is the one that the answer itself raised, and they are not in two places."""
+        are_first = my.id in my_firsts and their.id in their_firsts
+        places = {_place(my), _place(their)} - {""}
+        return are_first and my.question == their.question and len(places) < 2
+
+    pairs: dict[str, str] = {}
+    for is_same in (_is_same_violation, is_raised_alike):
+        for finding in theirs.findings:
+            if finding.id in my_ids or finding.id in pairs:
+                continue
+            twins = [f for f in unpaired if is_same(f, finding) and not {f.id, finding.id} <= old]
+            if twins:
+                twin = min(
+                    twins, key=lambda e: (e.location != finding.location, e.text != finding.text)
+                )
+                pairs[finding.id] = twin.id
+                unpaired.remove(twin)
     return pairs
+
+
+def _first_findings(content: InspectionContent) -> set[str]:
+    """The id of each question's first finding, unless that was carried over or withdrawn."""
+    firsts = {each.question: each for each in reversed(content.findings) if each.question}
+    return {each.id for each in firsts.values() if not (each.carried_from or each.is_withdrawn)}
 
 
 def _is_same_violation(one: Finding, other: Finding) -> bool:
     if one.carried_from or other.carried_from:
         return one.carried_from == other.carried_from
-    places = {_place(one), _place(other)} - {""}
-    if one.question != other.question or len(places) > 1:
+    if one.question != other.question or one.is_withdrawn != other.is_withdrawn:
         return False
-    return bool(one.question) or normalized(one.title or one.text) == normalized(
-        other.title or other.text
-    )
+    if one.question:
+        said = {
+            (_place(each), normalized(each.wording), _place(each) or normalized(each.text))
+            for each in (one, other)
+        }
+        return len(said) == 1
+    places = {_place(one), _place(other)} - {""}
+    return len(places) < 2 and len({normalized(f.headline or f.text) for f in (one, other)}) == 1
 
 
 def _place(finding: Finding) -> str:

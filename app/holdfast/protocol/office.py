@@ -98,6 +98,8 @@ class ApiInspection(FrozenModel):
     #: What a re-inspection checked. Each is among the findings of an earlier inspection.
     carried_findings: tuple[Finding, ...]
     corrections: tuple[ApiCorrection, ...]
+    #: In neither list above. Each has its reason in ``withdrawn``.
+    withdrawn_findings: tuple[Finding, ...] = ()
 
 
 class _SharedPage(FrozenModel):

@@ -39,7 +39,7 @@ _BY_SUFFIX = {"zip": "lives", "json": "geojson"}
 _EMPTY_IF_PUBLIC = {
     *("Reason not inspected", "Notes", "Inspector", "Team", "Due", "Follow-up", "Permit holder"),
     *("Reason for the verdict", "Correct by", "Where", "Kind", "Risk", "Contact", "Retired"),
-    *("kind", "risk", "retired", "team"),
+    *("kind", "risk", "retired", "team", "Required action", "Withdrawn"),
 }
 
 
@@ -132,7 +132,10 @@ def _feature(site: Site, visits: list[ExportedInspection], names: ExportNames) -
     place = position(site.latitude, site.longitude)
     # Of two visits on one day, the one that was opened later.
     latest = max(visits, key=lambda e: (e.day, e.inspection.steps[0].position), default=None)
-    standing = latest and sum(not each.is_copy or each.finding.is_open for each in latest.states)
+    standing = latest and sum(
+        not each.is_withdrawn and (not each.is_copy or each.finding.is_open)
+        for each in latest.states
+    )
     return {
         "type": "Feature",
         "geometry": place and {"type": "Point", "coordinates": [float(place[1]), float(place[0])]},

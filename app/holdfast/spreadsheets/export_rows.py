@@ -50,8 +50,8 @@ class ExportedInspection(NamedTuple):
 
     @property
     def violations(self) -> list[FindingState]:
-        """Those that this visit was the first to record."""
-        return [each for each in self.states if not each.is_copy]
+        """Those that this visit was the first to record, and that are not withdrawn."""
+        return [each for each in self.states if not (each.is_copy or each.is_withdrawn)]
 
     @property
     def is_same_business(self) -> bool:
@@ -125,7 +125,7 @@ def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool)
         "Team", "Checklist", "Due", "Follow-up", "Finding count", "Open findings", "Score",
         "Published result", "Imported", *(["Findings"] if packed else []),
         "Report number", "Permit holder", "Reason for the verdict", "Follows report",
-        "Carried over", "Kind", "Risk",
+        "Carried over", "Kind", "Risk", "Withdrawn",
     ]  # fmt: skip
 
     def rows() -> Iterator[list[Cell]]:
@@ -156,9 +156,10 @@ def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool)
                 entry.seen.permit_holder,
                 content.verdict_reason,
                 inspection_number(inspection.follows) if inspection.follows else "",
-                len(entry.states) - len(violations),
+                sum(each.is_copy for each in entry.states),
                 entry.site.kind,
                 entry.site.risk,
+                _withdrawn(entry),
             ]
 
     return ExportSheet("Inspections", header, rows())
@@ -171,11 +172,21 @@ def _packed(entry: ExportedInspection) -> str:
     )
 
 
+def _withdrawn(entry: ExportedInspection) -> str:
+    """They have no row among the findings, where a count would take them in."""
+    return BETWEEN_VIOLATIONS.join(
+        ": ".join(filter(None, (each.finding.location, each.finding.headline or each.finding.text)))
+        + f" [ withdrawn: {each.withdrawn} ]"
+        for each in entry.states
+        if each.is_withdrawn and not each.is_copy
+    )
+
+
 def findings_sheet(register: ExportRows) -> ExportSheet:
     header = [
         *VISIT_COLUMNS, "Citation", "Finding", "Finding notes", "Severity", "Correct by",
         "Corrected", "Report number", "Where", "Corrected on", "Corrected in report", "Kind",
-        "Risk",
+        "Risk", "Required action",
     ]  # fmt: skip
 
     def rows() -> Iterator[list[Cell]]:
@@ -190,7 +201,7 @@ def findings_sheet(register: ExportRows) -> ExportSheet:
                     each.location,
                     later.day if later else entry.day if each.corrected_on_site else None,
                     inspection_number(later.inspection) if later else "",
-                    *(entry.site.kind, entry.site.risk),
+                    *(entry.site.kind, entry.site.risk, each.action),
                 ]
 
     return ExportSheet("Findings", header, rows())

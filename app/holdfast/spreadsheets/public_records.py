@@ -65,6 +65,7 @@ class PublicRecords:
         states = self._states[visit.id] = tuple(
             self._state(visit, place, each)
             for place, each in enumerate(self._history.states(visit.id, written))
+            if not each.is_withdrawn
         )
         day = self._midday(written.time_in or visit.revisions[0].captured_at)
         content = public_part(

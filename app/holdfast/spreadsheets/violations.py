@@ -227,11 +227,13 @@ def correction_note(text: str) -> str:
 
 
 def description(state: FindingState) -> str:
-    """A finding's words, place and correction in one cell, in a form that an import reads."""
+    """A finding's words, place, action and correction in one cell, as an import reads them."""
     finding, later = state.finding, state.correction
     title, text = finding.headline, finding.text
     if finding.location:
         text = f"{finding.location}: {text}" if text else finding.location
+    if finding.action:
+        text = f"{text} Required action: {finding.action}".lstrip()
     gap = "  " if CORRECTED_NOTE.fullmatch(text) else " - Comments: "
     words = gap.join(filter(None, (title, text)))
     if state.is_open or CORRECTED_NOTE.search(words):

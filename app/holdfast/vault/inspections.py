@@ -64,6 +64,7 @@ def _derived(inspection: Inspection, history: FindingHistory) -> tuple[Any, ...]
         visitor = visitor_of(inspection.content, inspection, person, lambda _id: "")
         person = visitor.id if visitor else None
     owed = [each.finding for each in states if each.is_open]
+    counted = [each.finding for each in states if not (each.is_copy or each.is_withdrawn)]
     deadline = min((each.correct_by for each in owed if each.correct_by), default=None)
     held_hazard = any(each.content.has_imminent_hazard for each in inspection.open_conflicts)
     return (
@@ -71,7 +72,7 @@ def _derived(inspection: Inspection, history: FindingHistory) -> tuple[Any, ...]
         deadline and deadline.isoformat(),
         len(owed),
         held_hazard or any(each.is_open_hazard for each in states),
-        among((s.finding.headline or s.finding.text)[:200] for s in states if not s.is_copy),
+        among((each.headline or each.text)[:200] for each in counted),
     )
 
 

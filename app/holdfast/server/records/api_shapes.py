@@ -32,7 +32,8 @@ def shared_inspection(
 ) -> ApiInspection:
     content = inspection.content
     signatures = tuple(each.replace(drawing="") for each in content.signatures)
-    found = tuple(_shared_finding(each) for each in states if not each.is_copy)
+    standing = [each for each in states if not each.is_withdrawn]
+    found = tuple(_shared_finding(each) for each in standing if not each.is_copy)
     return ApiInspection(
         id=inspection.id,
         site=inspection.site,
@@ -50,16 +51,18 @@ def shared_inspection(
         content=content.replace(office_notes="", signatures=signatures, findings=found),
         number=inspection_number(inspection.id),
         site_as_seen=site_as_seen(content, inspection, site),
-        carried_findings=tuple(_shared_finding(each) for each in states if each.is_copy),
+        carried_findings=tuple(_shared_finding(each) for each in standing if each.is_copy),
         corrections=tuple(
             ApiCorrection(finding=each.finding.id, **each.correction._asdict())
             for each in states
             if each.correction
         ),
+        withdrawn_findings=tuple(_shared_finding(each) for each in states if each.is_withdrawn),
     )
 
 
 def _shared_finding(state: FindingState) -> Finding:
     # A headline is longer than its rule, which may be as long as any text can be.
-    worded = state.finding.replace(title=state.finding.headline[:TEXT_CHARACTERS])
+    title = state.finding.headline[:TEXT_CHARACTERS]
+    worded = state.finding.replace(title=title, withdrawn=state.withdrawn)
     return worded.replace(corrected=True) if state.correction else worded

@@ -109,7 +109,8 @@ def _visit(
     inspector = visitor.name if visitor else ""
     if record.phase is InspectionPhase.OPEN and record.assignee:
         inspector = directory.name_of(record.assignee)
-    carried = sum(each.is_copy for each in history.states(record.id))
+    standing = [each for each in history.states(record.id) if not each.is_withdrawn]
+    carried = sum(each.is_copy for each in standing)
     return SiteVisit(
         record.id,
         inspection_number(record.id),
@@ -121,7 +122,7 @@ def _visit(
         content.time_in,
         record.due,
         content.verdict,
-        len(content.findings) - carried,
+        len(standing) - carried,
         carried,
         record.assignee == directory.me.id,
     )
@@ -150,7 +151,7 @@ def _open_findings(
     times = Counter(
         subject
         for found in states.values()
-        for subject in {_subject(each.finding) for each in found if not each.is_copy}
+        for subject in {_subject(s.finding) for s in found if not (s.is_copy or s.is_withdrawn)}
     )
     latest: dict[str, Inspection] = {}
     for visit in visits:

@@ -68,7 +68,7 @@ def text_examples(laptop: Laptop) -> list[FindingTextExample]:
         FindingTextExample(names.get(visit.site, ""), each.headline, each.text)
         for visit in visits
         for each in visit.content.findings
-        if each.text or not (each.question or visit.imported)
+        if not each.is_withdrawn and (each.text or not (each.question or visit.imported))
     ]
     return sorted(examples, key=_may_hold_a_contact, reverse=True)[:_EXAMPLES]
 

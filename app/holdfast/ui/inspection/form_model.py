@@ -5,12 +5,12 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QLocale, QObject, Signal
+from PySide6.QtCore import QLocale, QObject, QStringListModel, Signal
 
 from holdfast.checklists.form import ChecklistForm, FormChange
 from holdfast.checklists.input_parsing import LocaleNotation
-from holdfast.checklists.model import Compliance
 from holdfast.domain.content import Finding, InspectionContent, Photo, Verdict
+from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.values import clean_text
 from holdfast.domain.visit_times import redated
@@ -43,10 +43,14 @@ class FormModel(QObject):
         may_mark_rest: bool = True,
         unread: Mapping[str, str] | None = None,
         asides: Mapping[str, str] | None = None,
+        basis: BaseSnapshot | None = None,
     ) -> None:
         super().__init__()
         self.form = form
         self.context = context
+        self.basis = basis
+        #: Places that earlier findings name, once a finding's card has asked for them.
+        self.locations: QStringListModel | None = None
         self.now = now
         self.may_mark_rest = may_mark_rest
         self.asides = dict(asides or {})
@@ -147,15 +151,19 @@ class FormModel(QObject):
         return next((each for each in self.form.content.findings if each.id == finding_id), None)
 
     def mark_carried(self, finding: Finding, *, corrected: bool) -> None:
-        """Saying whether a finding was put right also answers the question that raised it."""
-        key = finding.question
-        if self.form.is_shown(key) and len(self.form.findings(key)) == 1:
-            meant = Compliance.COMPLIANT if corrected else Compliance.NOT_COMPLIANT
-            item = self.form.item(key)
-            options = [each.value for each in item.options if each.meaning is meant]
-            if len(options) == 1 and not item.read_only:
-                self.answer(key, options[0])
-        self.change_finding(finding.id, corrected=corrected, repeat=not corrected)
+        self.changed.emit(self.form.mark_carried(finding.id, corrected=corrected))
+
+    def withdraw_finding(self, finding_id: str, reason: str) -> None:
+        self.changed.emit(self.form.withdraw_finding(finding_id, reason))
+
+    def reinstate_finding(self, finding_id: str) -> None:
+        self.changed.emit(self.form.reinstate_finding(finding_id))
+
+    def is_on_record(self, finding: Finding) -> bool:
+        """Whether someone has signed for it, so that it is withdrawn and not deleted."""
+        before = self.basis.content if self.basis else InspectionContent()
+        is_signed = before.signatures and any(each.id == finding.id for each in before.findings)
+        return bool(finding.carried_from or is_signed)
 
     def add_photo(self, finding_id: str | None, photo: Photo) -> None:
         """To a finding, or to the inspection if that finding went while the photo was read."""

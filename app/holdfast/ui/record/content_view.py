@@ -107,7 +107,11 @@ class ContentView(QWidget):
         if not findings:
             return None
         counts = _("Findings: {open} open of {all}")
-        card = Card(counts.format(open=sum(f.is_open for f in findings), all=len(findings)))
+        withdrawn = sum(each.is_withdrawn for each in findings)
+        if withdrawn:
+            counts = _("Findings: {open} open of {all}, and {withdrawn} withdrawn")
+        left, standing = sum(each.is_open for each in findings), len(findings) - withdrawn
+        card = Card(counts.format(open=left, all=standing, withdrawn=withdrawn))
         card.body.setSpacing(16)
         for each in sorted(findings, key=_gravest_first):
             card.add(self._finding(each))
@@ -122,8 +126,13 @@ class ContentView(QWidget):
         if finding.location:
             where = _("Where: {place}").format(place=finding.location)
             whole.addWidget(labels.body(where, selectable=True))
-        if finding.title and finding.text:
+        if finding.headline and finding.text:
             whole.addWidget(labels.body(finding.text, selectable=True))
+        if state.is_withdrawn:
+            whole.addWidget(labels.body(_withdrawal(state), selectable=True))
+        elif finding.action:
+            action = _("Required action: {action}").format(action=finding.action)
+            whole.addWidget(labels.body(action, selectable=True))
         facts = [citation_words(finding.citation)]
         if finding.correct_by and state.is_open:
             facts.append(_("Correct by {day}").format(day=formats.day(finding.correct_by)))
@@ -245,12 +254,22 @@ def _facts(sheet: InspectionView) -> Iterator[tuple[str, str]]:
         yield _("The site is now called"), sheet.site.name
 
 
-def _gravest_first(state: FindingState) -> tuple[bool, int]:
-    return not state.is_open, [*Severity].index(state.finding.severity)
+def _withdrawal(state: FindingState) -> str:
+    if state.withdrawal is None:
+        return _("Withdrawn: {reason}").format(reason=state.withdrawn)
+    number = inspection_number(state.withdrawal.inspection)
+    return _("Withdrawn in report {number}: {reason}").format(number=number, reason=state.withdrawn)
+
+
+def _gravest_first(state: FindingState) -> tuple[bool, bool, int]:
+    return state.is_withdrawn, not state.is_open, [*Severity].index(state.finding.severity)
 
 
 def _finding_pills(state: FindingState, imported: bool) -> Iterator[StatusPill]:
     finding = state.finding
+    if state.is_withdrawn:
+        yield StatusPill(_("Withdrawn"), StatusTone.NEUTRAL, "cancel")
+        return
     if finding.repeat:
         yield StatusPill(_("Repeat"), StatusTone.WARNING, "repeat")
     if finding.corrected_on_site:
