@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from holdfast.checklists.starter_checklists import starter_checklists
 from holdfast.demo import office, seed_data
+from holdfast.time_zones import zone_names
 from holdfast.ui.theme import RESOURCES
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.pill import StatusPill
@@ -64,7 +65,9 @@ def offices_own_words():
 
 
 def untranslated(front, own_words):
-    for text in set(_texts(front)):
+    # Their names are the same in every language.
+    zones = {name.replace("_", " ") for name in zone_names()}
+    for text in set(_texts(front)) - zones:
         rest = own_words.sub(" ", _NOT_WORDS.sub(" ", text))
         if english := re.findall(r"[A-Za-z]{2,}", rest):
             yield f"“{' '.join(english)[:80]}” is not translated, in “{text[:80]}”"
