@@ -119,7 +119,8 @@ class AnswerEffects:
             if slot.kind is QuestionKind.GROUP:
                 yield from self._blanks(slot, rows, with_rows=True)
             elif slot.kind is QuestionKind.REPEAT:
-                if with_rows and not (cell.value or question.repeat_count):
+                starts_empty = slot.columns or slot.is_list
+                if with_rows and not (cell.value or question.repeat_count or starts_empty):
                     yield from self._blanks(slot, (*rows, self._new_row(cell)), with_rows=True)
             elif (question.default or question.default_expression) and not cell.value:
                 yield from [] if slot.derived else [cell]

@@ -18,8 +18,10 @@ from holdfast.checklists.model import (
     Question,
     QuestionChoice,
     QuestionKind,
+    ReadingLimit,
 )
 from holdfast.checklists.question_slots import ALWAYS, QuestionSlot
+from holdfast.checklists.reading_limits import limit_for
 from holdfast.checklists.references import ReferenceFinder
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
@@ -115,6 +117,8 @@ class EvaluationPlan:
         self.triggered: dict[QuestionSlot, list[QuestionSlot]] = defaultdict(list)
         reads = {task: found for slot in self.slots for task, found in self._read_rules(slot)}
         self.tasks = _in_order(reads)
+        #: The questions that are readings.
+        self.limited = [slot for slot in self.slots if slot.question.limit]
         #: For each slot, the positions in ``tasks`` of those that read it.
         self.readers: dict[QuestionSlot, set[int]] = defaultdict(set)
         for index, task in enumerate(self.tasks):
@@ -322,10 +326,48 @@ class EvaluationPlan:
                     self._watch(slot, self._sources(slot, field, text))
         for text in self._filled_in.get(question.choices, ()):
             self._watch(slot, self._sources(slot, "type", text))
+        if question.limit:
+            try:
+                self._read_limit(slot, question.limit)
+            except Refused as error:
+                raise InvalidChecklist(question, "parameters", error.message) from None
+        if slot.kind is QuestionKind.REPEAT and slot.has_appearance("table") and not slot.columns:
+            cause = _(
+                "It is not shown as a table, which holds up to 8 questions of text, numbers, "
+                "dates, times or one choice, and none that raises a finding."
+            )
+            self.warnings.append((question, "appearance", cause))
         for name in question.triggers:
             for source in self._sources(slot, "trigger", f"${{{name}}}"):
                 self.triggered[source].append(slot)
         return tasks
+
+    def _read_limit(self, slot: QuestionSlot, limit: ReadingLimit) -> None:
+        limits = [limit]
+        if limit.by:
+            by = self._one_for(slot, limit.by)
+            if by.kind is not QuestionKind.SELECT_ONE:
+                cause = _("“{name}” cannot choose a limit: it is not a select_one.")
+                raise Refused("invalid", cause.format(name=limit.by))
+            self._watch(slot, {by})
+            choices = self.checklist.lists[by.question.choices]
+            self.spend(len(choices))
+            limits += (limit_for(limit, choice) for choice in choices)
+            if all(each.min is None and each.max is None for each in limits):
+                cause = _("No choice of “{name}” has a min or a max.")
+                self.warnings.append((slot.question, "parameters", cause.format(name=limit.by)))
+        for name in sorted({each.finding for each in limits} - {""}):
+            if not self._one_for(slot, name).question.standard:
+                cause = _("“{name}” cannot take a reading’s finding: it raises none.")
+                raise Refused("invalid", cause.format(name=name))
+
+    def _one_for(self, reading: QuestionSlot, name: str) -> QuestionSlot:
+        """The named question, which must have just one answer for each reading."""
+        slot = self.slot_named(name)
+        if slot.repeats != reading.repeats[: len(slot.repeats)]:
+            cause = _("“{name}” is in a repeat that this reading is not in.")
+            raise Refused("invalid", cause.format(name=name))
+        return slot
 
     def spend(self, work: int) -> None:
         self._allowance -= work

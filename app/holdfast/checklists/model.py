@@ -109,6 +109,18 @@ class ComplianceStandard(FrozenModel):
     meanings: dict[Name, Compliance] = Field(default_factory=dict)
 
 
+class ReadingLimit(FrozenModel):
+    """What a measured number should lie within, its ends included."""
+
+    min: Number | None = None
+    max: Number | None = None
+    unit: Name = ""
+    #: The name of the question that a finding about it belongs under.
+    finding: Name = ""
+    #: The name of a question whose chosen choice may state any of the above in its own columns.
+    by: Name = ""
+
+
 class Question(FrozenModel):
     name: QuestionName
     kind: QuestionKind
@@ -136,6 +148,7 @@ class Question(FrozenModel):
     span: tuple[Number, Number, Number] | None = None
     source: Name = ""
     standard: ComplianceStandard | None = None
+    limit: ReadingLimit | None = None
     children: tuple["Question", ...] = ()
 
 

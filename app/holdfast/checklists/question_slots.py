@@ -6,9 +6,18 @@ from functools import cached_property
 from typing import Final
 
 from holdfast.checklists.expressions.syntax import Expression
-from holdfast.checklists.model import Question, QuestionChoice, QuestionKind
+from holdfast.checklists.model import NUMBERS, UNSEEN, Question, QuestionChoice, QuestionKind
 
 ALWAYS: Final = "true()"
+_SHORT: Final = NUMBERS | {
+    QuestionKind.TEXT,
+    QuestionKind.BARCODE,
+    QuestionKind.SELECT_ONE,
+    QuestionKind.DATE,
+    QuestionKind.TIME,
+    QuestionKind.DATETIME,
+}
+_MOST_COLUMNS: Final = 8
 
 
 @dataclass(eq=False)
@@ -45,6 +54,32 @@ class QuestionSlot:
     @cached_property
     def children_by_name(self) -> "dict[str, QuestionSlot]":
         return {child.question.name: child for child in self.children}
+
+    def has_appearance(self, word: str) -> bool:
+        return word in self.question.appearance.split()
+
+    @cached_property
+    def columns(self) -> "list[QuestionSlot]":
+        """The questions of a repeat that is shown as a table; otherwise none."""
+        if not (self.kind is QuestionKind.REPEAT and self.has_appearance("table")):
+            return []
+        seen = [each for each in self.children if each.kind not in UNSEEN]
+        are_short = all(each.kind in _SHORT and not each.question.standard for each in seen)
+        return seen if are_short and len(seen) <= _MOST_COLUMNS else []
+
+    @cached_property
+    def is_list(self) -> bool:
+        """Whether it is a repeat whose rows are listed, and opened one at a time."""
+        return self.kind is QuestionKind.REPEAT and self.has_appearance("list")
+
+    @cached_property
+    def naming_question(self) -> "QuestionSlot | None":
+        """A repeat's first question, if that is one in which a row's label is typed."""
+        first = next((each for each in self.children if each.kind not in UNSEEN), None)
+        if first and first.kind is QuestionKind.GROUP:
+            return first.naming_question
+        typed = (QuestionKind.TEXT, QuestionKind.BARCODE, QuestionKind.INTEGER)
+        return first if first and first.kind in typed and not first.derived else None
 
     def lineage(self) -> "list[QuestionSlot]":
         """Itself, then each group or repeat around it."""

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from holdfast.checklists import columns, standard_columns
+from holdfast.checklists import columns, reading_limits, standard_columns
 from holdfast.checklists.choice_sources import ChoiceSources
 from holdfast.checklists.input_parsing import plain
 from holdfast.checklists.label_styling import unstyled
 from holdfast.checklists.model import (
     CONTAINERS,
     FILES,
+    NUMBERS,
     OTHER,
     UNSEEN,
     Compliance,
@@ -43,6 +44,7 @@ _CONVERTED: Final = {
 _APPEARANCES: Final = re.compile(
     r"multiline|numbers|signature|minimal|field-list|table-list|list-nolabel|list|label|quick"
     r"|compact(-\d+)?|quickcompact(-\d+)?|columns(-\w+)?|horizontal(-compact)?|autocomplete|likert"
+    r"|table"
 )
 
 
@@ -196,6 +198,9 @@ class SurveySheetReader:
                 raise row.refusal(_("Write the question as ${name}."), "trigger")
         if kind is QuestionKind.RANGE:
             fields["span"] = _span(row)
+        if kind in NUMBERS and row.parameters.keys() & reading_limits.LIMIT_WORDS:
+            limit = reading_limits.limit_in(row.parameters)
+            fields["limit"] = limit.replace(by=row.parameters.get("by", ""))
         fields |= self._choice_fields(row, found, fields)
         for text in row.cells.values():
             for name in re.findall(r"(?:pulldata|instance)\(\s*['\"‘“]([^'\"’”]+)", text):
@@ -294,6 +299,8 @@ class SurveySheetReader:
             elif name not in columns.SURVEY_COLUMNS:
                 self._warn(row, _("Holdfast does not use this column."), column)
         unused = row.parameters.keys() - {"start", "end", "step", "value", "label"}
+        if unused & {*reading_limits.LIMIT_WORDS} and type_in(row).kind in NUMBERS:
+            unused -= {*reading_limits.LIMIT_WORDS}
         for name in sorted(unused):
             self._warn(row, _("“{name}” has no effect.").format(name=name), "parameters")
 

@@ -301,6 +301,9 @@ def _renamed(checklist: Checklist, names: Mapping[ChecklistRule, str]) -> Checkl
         return in_text(text)
 
     def rename(position: Position, question: Question) -> Question:
+        if limit := question.limit:
+            named = {f: by_name.get(name := getattr(limit, f), name) for f in ("by", "finding")}
+            question = question.replace(limit=limit.replace(**named))
         return question.replace(
             name=at.get(position, question.name),
             triggers=tuple(by_name.get(each, each) for each in question.triggers),
@@ -313,7 +316,13 @@ def _renamed(checklist: Checklist, names: Mapping[ChecklistRule, str]) -> Checkl
 
     lists = {
         name: tuple(
-            each.replace(label={key: in_text(text) for key, text in each.label.items()})
+            each.replace(
+                label={key: in_text(text) for key, text in each.label.items()},
+                columns={
+                    key: by_name.get(text, text) if key.casefold() == "finding" else text
+                    for key, text in each.columns.items()
+                },
+            )
             for each in choices
         )
         for name, choices in checklist.lists.items()

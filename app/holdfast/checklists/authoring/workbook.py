@@ -23,6 +23,7 @@ from holdfast.checklists.model import (
     Words,
 )
 from holdfast.checklists.question_slots import ALWAYS
+from holdfast.checklists.reading_limits import as_parameters
 from holdfast.domain.values import normalized
 
 #: By column, without the empty ones.
@@ -161,9 +162,12 @@ def _type(question: Question, sources: _Sources, *, has_other: bool) -> _Row:
             name, given = source.file, f"value={source.value} label={source.label}"
         name = _one_word(name)
         return {"type": f"{kind} {name}{' or_other' * has_other}", "parameters": given}
+    limit = as_parameters(question.limit) if question.limit else ""
     if question.span:
         start, end, step = map(_number, question.span)
-        return {"type": kind, "parameters": f"start={start} end={end} step={step}"}
+        return {"type": kind, "parameters": f"start={start} end={end} step={step} {limit}".strip()}
+    if limit:
+        return {"type": kind, "parameters": limit}
     # Left without a type, a label keeps the marks that XLSForm takes for styling.
     return {"type": "" if kind is QuestionKind.COMPLIANCE else question.source or kind}
 
