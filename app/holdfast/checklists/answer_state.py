@@ -7,8 +7,7 @@ from datetime import UTC, datetime
 from typing import Final
 
 from holdfast.checklists import results
-from holdfast.checklists.answer_nodes import AnswerNode as AnswerNode
-from holdfast.checklists.answer_nodes import key_of, rows_affected, shared_rows
+from holdfast.checklists.answer_nodes import AnswerNode, key_of, rows_affected, shared_rows
 from holdfast.checklists.evaluation_plan import FILLED_IN, EvaluationPlan, EvaluationTask
 from holdfast.checklists.expressions import dates
 from holdfast.checklists.expressions.evaluate import value_of

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from holdfast.checklists import answers
-from holdfast.checklists.answer_state import AnswerNode, AnswerState
+from holdfast.checklists.answer_nodes import AnswerNode
+from holdfast.checklists.answer_state import AnswerState
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import CHOICES, FILES, Checklist, QuestionKind

@@ -52,6 +52,12 @@ class AwaitedFiles(FrozenModel):
     hashes: tuple[str, ...] | None = None
 
 
+class LastSavedAnswers(FrozenModel):
+    """Those that a checklist reads as ``${last-saved#name}``, by their keys."""
+
+    answers: dict[str, str] = Field(default_factory=dict)
+
+
 class VaultMetadata(VaultStore):
     def account(self) -> Account:
         return self._read("account", Account)
@@ -70,6 +76,12 @@ class VaultMetadata(VaultStore):
 
     def set_awaited_files(self, hashes: tuple[str, ...] | None) -> None:
         self._put("awaited", AwaitedFiles(hashes=hashes), None)
+
+    def last_saved(self, form_id: str) -> dict[str, str]:
+        return self._read(f"last-saved {form_id}", LastSavedAnswers).answers
+
+    def set_last_saved(self, form_id: str, answers: dict[str, str]) -> None:
+        self._put(f"last-saved {form_id}", LastSavedAnswers(answers=answers), None)
 
     def set_account(self, account: Account) -> None:
         self._put("account", account, ChangeTopic.OFFICE)

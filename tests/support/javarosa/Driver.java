@@ -3,6 +3,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
@@ -13,8 +14,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.function.Function;
 import org.javarosa.core.model.FormDef;
 import org.javarosa.core.model.FormIndex;
+import org.javarosa.core.model.ItemsetBinding;
 import org.javarosa.core.model.SelectChoice;
 import org.javarosa.core.model.data.AnswerDataFactory;
 import org.javarosa.core.model.data.BooleanData;
@@ -26,6 +29,8 @@ import org.javarosa.core.model.instance.TreeReference;
 import org.javarosa.core.reference.PrefixedRootFactory;
 import org.javarosa.core.reference.Reference;
 import org.javarosa.core.reference.ReferenceManager;
+import org.javarosa.core.services.IPropertyManager;
+import org.javarosa.core.services.PropertyManager;
 import org.javarosa.form.api.FormEntryController;
 import org.javarosa.form.api.FormEntryModel;
 import org.javarosa.form.api.FormEntryPrompt;
@@ -50,6 +55,7 @@ public class Driver {
         PrintStream replies = new PrintStream(System.out, true, StandardCharsets.UTF_8);
         System.setOut(System.err);
         new XFormsModule().registerModule();
+        PropertyManager.setPropertyManager(standIn(IPropertyManager.class, method -> null));
         ObjectMapper json = new ObjectMapper();
         Driver driver = new Driver();
         driver.findFilesInFolder();
@@ -84,17 +90,23 @@ public class Driver {
         return Map.of();
     }
 
+    /** An object whose methods give what {@code answers} gives for their names. */
+    private static <T> T standIn(Class<T> kind, Function<String, Object> answers) {
+        return kind.cast(Proxy.newProxyInstance(
+                kind.getClassLoader(),
+                new Class<?>[] {kind},
+                (proxy, method, given) -> answers.apply(method.getName())));
+    }
+
     private void findFilesInFolder() {
         String[] roots = {"jr://file/", "jr://file-csv/"};
         ReferenceManager.instance().addReferenceFactory(new PrefixedRootFactory(roots) {
             @Override
             protected Reference factory(String name, String uri) {
-                return (Reference) Proxy.newProxyInstance(
-                        Reference.class.getClassLoader(),
-                        new Class<?>[] {Reference.class},
-                        (proxy, method, given) -> method.getName().equals("doesBinaryExist")
-                                ? (Object) Files.exists(folder.resolve(name))
-                                : folder.resolve(name).toString());
+                Path file = folder.resolve(name);
+                return standIn(
+                        Reference.class,
+                        method -> method.equals("doesBinaryExist") ? Files.exists(file) : file.toString());
             }
         });
     }
@@ -149,20 +161,30 @@ public class Driver {
         }
     }
 
-    private Object look() {
+    private Object look() throws Exception {
         Map<String, Object> questions = new LinkedHashMap<>();
-        places.forEach((path, index) -> {
-            if (model.getEvent(index) == FormEntryController.EVENT_QUESTION) {
-                questions.put(path, describe(index));
+        for (var place : places.entrySet()) {
+            if (model.getEvent(place.getValue()) == FormEntryController.EVENT_QUESTION) {
+                questions.put(place.getKey(), describe(place.getValue()));
             }
-        });
+        }
         Map<String, String> values = new LinkedHashMap<>();
         collect(form.getMainInstance().getRoot(), values);
         return Map.of("questions", questions, "values", values);
     }
 
-    private Object describe(FormIndex index) {
+    /** As opening a saved form does. JavaRosa does not see that a filter's question was hidden. */
+    private void forgetChoices(ItemsetBinding list) throws Exception {
+        if (list != null) {
+            Field kept = ItemsetBinding.class.getDeclaredField("cachedFilteredChoiceList");
+            kept.setAccessible(true);
+            kept.set(list, null);
+        }
+    }
+
+    private Object describe(FormIndex index) throws Exception {
         FormEntryPrompt prompt = model.getQuestionPrompt(index);
+        forgetChoices(prompt.getQuestion().getDynamicChoices());
         List<List<String>> choices = new ArrayList<>();
         List<SelectChoice> offered = prompt.getSelectChoices();
         for (SelectChoice choice : offered == null ? List.<SelectChoice>of() : offered) {

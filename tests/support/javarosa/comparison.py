@@ -89,6 +89,11 @@ class TwinVisit:
         now = VISITS[zone].replace(tzinfo=ZoneInfo(zone))
         self.form = ChecklistForm(checklist, InspectionContent(time_in=now))
         self.form.begin(last_saved=last_saved)
+        # Each makes up its own name for a note that has none.
+        notes = (each.name for each in checklist.walk() if each.kind is QuestionKind.NOTE)
+        made_up = iter([name for name in notes if f"<{name}/>" not in xform])
+        for name in dict.fromkeys(re.findall(r"generated_note_name_\d+", xform)):
+            xform = re.sub(rf"{name}\b", next(made_up), xform)
         # JavaRosa's clock cannot be set.
         xform = xform.replace("today()", f"date('{now.date()}')")
         xform = xform.replace("now()", f"date-time('{now.isoformat(timespec='milliseconds')}')")
@@ -209,5 +214,5 @@ def _plain(value, kind):
     """The value, with what two engines may spell differently spelt one way."""
     if kind is QuestionKind.GEOPOINT:
         value = " ".join([*value.split(), "0", "0"][:4])
-    value = _OFFSET.sub(r"\1", value).removesuffix("T00:00")
+    value = _OFFSET.sub(r"\1", value.replace("; ", ";")).removesuffix("T00:00")
     return _NUMBER.sub(lambda number: f"{float(number[0]) + 0:.12g}", value)

@@ -35,6 +35,7 @@ class Expressions:
 
     def __init__(self, dice, fields, origin):
         self._dice, self._fields, self._origin = dice, fields, origin
+        self._is_constraint = False
 
     def of(self, holds, depth=2):
         return getattr(self, holds)(depth)
@@ -98,13 +99,15 @@ class Expressions:
         rows = self._pick(repeat.reference, self._absolute(repeat), self._relative(repeat))
         whole = self._pick(field.reference, f"{rows}/{inner}")
         place = f"position() {self._sign()} 2"
-        return self._one_of(
+        makers = [
             lambda: whole,
             lambda: f"{rows}[{self._row_test(repeat, '')}]/{inner}",
             lambda: f"{rows}[{place}]/{inner}",
             lambda: f"{whole}[{self._pick(*_ROW_TESTS[field.holds]).format('.')}]",
             lambda: f"{whole}[{self._row_test(repeat, up)}]" if up == "../" else whole,
-        )
+        ]
+        # In a constraint, JavaRosa takes any answer that a predicate tests for the one checked.
+        return self._one_of(*makers[: 3 if self._is_constraint else None])
 
     def _indexed(self, holds):
         field = self._pick(*(f for f in self._fields if f.holds == holds and len(f.repeats) == 1))
@@ -243,7 +246,10 @@ class Expressions:
             "one": lambda: f". != {self.text(0)}",
             "point": lambda: "selected-at(., 3) < 10",
         }
-        return own.get(holds, lambda: self.test(1))()
+        self._is_constraint = True
+        constraint = own.get(holds, lambda: self.test(1))()
+        self._is_constraint = False
+        return constraint
 
     def choice_filter(self):
         def reference(*holds):

@@ -176,7 +176,8 @@ def _with_defaults(
         return content
     form = ChecklistForm(checklist, content, position=position_of(site_of(work, standing)))
     account = work.facts.account()
-    form.begin({"username": account.me.name, "deviceid": account.device})
+    metadata = {"username": account.me.name, "deviceid": account.device}
+    form.begin(metadata, work.facts.last_saved(checklist.form_id))
     return form.content
 
 

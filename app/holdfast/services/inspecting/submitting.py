@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from holdfast.checklists.evaluation_plan import LAST_SAVED, plan_for
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import answer_problems, finalise
 from holdfast.domain.content import (
@@ -100,9 +101,18 @@ def queue_revision(
         payload = SettlementPayload(
             conflict=basis.settles, kept=ConflictResolution.MERGED, content=content
         )
+    _keep_as_last_saved(work, checklist, content)
     work.drafts.remove(basis.inspection)
     act = NewOperation(kind, payload, basis, depends=depends, replaces=basis.replaces)
     return enqueue(laptop, work, act)
+
+
+def _keep_as_last_saved(work: UnitOfWork, checklist: Checklist, content: InspectionContent) -> None:
+    """Keep no more of this person's own visit than the checklist will read at their next."""
+    plan = plan_for(checklist)
+    if plan.last_saved and content.inspector and content.inspector.id == work.facts.account().me.id:
+        read = {key: each for key, each in content.answers.items() if plan.locate(LAST_SAVED + key)}
+        work.facts.set_last_saved(checklist.form_id, read)
 
 
 def finished(
