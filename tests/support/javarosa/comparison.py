@@ -191,7 +191,8 @@ class TwinVisit:
         slots = {"/".join(s.question.name for s in s.lineage()[::-1]): s for s in self._plan.slots}
         for path, value in reply["values"].items():
             slot = slots.get(re.sub(r"\[\d+\]", "", path[1:]))
-            if slot and slot.kind is not QuestionKind.METADATA and value:
+            # That is how JavaRosa spells the translation of nothing.
+            if slot and slot.kind is not QuestionKind.METADATA and value not in ("", "[itext:]"):
                 seen[path] = _plain(value, slot.kind)
         return seen
 
