@@ -188,7 +188,8 @@ public class Driver {
         List<List<String>> choices = new ArrayList<>();
         List<SelectChoice> offered = prompt.getSelectChoices();
         for (SelectChoice choice : offered == null ? List.<SelectChoice>of() : offered) {
-            choices.add(List.of(choice.getValue(), String.valueOf(prompt.getSelectChoiceText(choice))));
+            String label = prompt.getSelectChoiceText(choice);
+            choices.add(List.of(choice.getValue(), label == null ? choice.getValue() : label));
         }
         IAnswerData value = nodeAt(index).getValue();
         boolean isValid = value == null
