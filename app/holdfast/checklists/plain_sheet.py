@@ -121,12 +121,13 @@ class PlainSheetReader:
                 parents.append(line)
             if merge_of(text).width > usual_width:
                 found.append(line)
-            elif line.row["citation"] or line.row["hint"]:
+            elif line.row["citation"] or any(line.cells[self._place + 1 :]):
                 continue
             elif _NAMED_HEADING.match(text):
                 found.append(line)
             elif len(text.split()) <= 8 and not _SENTENCE.search(text):
-                if text.isupper() and capitals * 2 <= len(asked):
+                # A few capitals are an abbreviation, such as PPE.
+                if text.isupper() and len(text) > 4 and capitals * 2 <= len(asked):
                     found.append(line)
                 elif sum(map(bool, line.cells)) == 1:
                     bare.append(line)

@@ -88,6 +88,7 @@ def test_a_heading_in_the_column_of_questions_needs_evidence(read):
     for doubtful in (
         "Question,Citation\nAwnings tied,\nAisles clear,4\nSigns lit,4.1\nTaps run,",
         "No,Question\n1,Any stalls?\n1.1,Awnings tied\n2,Any taps?\n2.1,Taps run",
+        "Question,Method\nPPE,\nGloves,Look\nHACCP PLAN,Ask\nSoap,Look",
         "Question\nAWNINGS TIED\nAISLES CLEAR\nSIGNS LIT\nTAPS RUN",
     ):
         assert list(outline(read(doubtful)).values()) == [[]] * 4
