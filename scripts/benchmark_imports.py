@@ -36,7 +36,7 @@ def measure(shape: str, sites: int, runs: int) -> tuple[int, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sites", type=int, default=2500, help="in the smaller register")
+    parser.add_argument("--sites", type=int, default=1000, help="in the smaller register")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--shape", choices=SHAPES, action="append")
     given = parser.parse_args()

@@ -129,7 +129,7 @@ class PublicRecords:
         findings = visit.content.findings
         finding, with_text = findings[place], self._settings.public.finding_text
         if visit.imported:
-            wording = register_wording(finding, findings[place - 1] if place else None)
+            wording = register_wording(finding, findings[:place])
         else:
             wording = _checklist_wording(self._checklists[visit.checklist], finding)
         if with_text and (finding.wording or not finding.question):

@@ -15,18 +15,21 @@ from holdfast.spreadsheets.vocabulary import (
 
 BETWEEN_VIOLATIONS: Final = " | "
 CORRECTED_NOTE: Final = re.compile(r"\[[^\[\]]{0,40}violation corrected[^\[\]]{0,40}\]$", re.I)
+ANY_COMMENTS: Final = re.compile(r"\bcomments?\s*:", re.I)
 
 _CODE = r"[A-Za-z§#]{0,3}\d[\w.()*-]{0,30}(?: \((?:P|Pf|PF|C)\))?"
 _CODES = re.compile(rf"{_CODE}([\s,;|]+{_CODE})*[\s,;|]*")
 _TAG = re.compile(r" ?\((P|Pf|PF|C)\)$")
 #: A section of a code, such as 3-501.16.
 _SECTION = r"\d+-\d+\.\d[\w().]{0,12}"
-_BAR = re.compile(r"\s\|\s|\|(?=\s*\d+[.,])")
+_BAR = re.compile(r"\s\|\s|\|(?=\s*\d+\.)")
 #: How a violation begins where a register numbers them: "3. ", "205," or "Item 15A-".
 _LEAD = r"(?:(?:Item|No\.?|#)\s*(\d\w{0,5})\s*[-:.]|(\d[\w.-]{0,30})\.\s|(\d{2,4}),(?=[A-Z]))"
 _SECTION_FIRST = re.compile(rf"({_SECTION})[\s:-]+(\S.*)", re.S)
 _LEADING = re.compile(rf"{_LEAD}\s*(.*)", re.S)
-_BEFORE_A_LEAD = re.compile(r"[;\n]\s*(?=(?:Item|No\.?|#)\s*\d|\d[\w.-]{0,30}\.\s|\d+-\d+\.\d)")
+_BEFORE_A_LEAD = re.compile(
+    r"[;\n]\s{0,20}(?=(?:Item|No\.?|#)\s*\d|\d[\w.-]{0,30}\.\s|\d+-\d+\.\d)"
+)
 _COMMENTS = re.compile(r"\s[-–—]\sComments:")
 
 
@@ -64,7 +67,7 @@ def separator_of(cells: Collection[str]) -> str:
 def split_violations(cell: str, separator: str = "") -> list[str]:
     if _CODES.fullmatch(cell):
         pieces = _codes_in(cell)
-    elif _COMMENTS.search(cell) or BETWEEN_VIOLATIONS in cell:
+    elif ANY_COMMENTS.search(cell) or BETWEEN_VIOLATIONS in cell:
         pieces = _BAR.split(cell)
     elif separator in ("", ";", ",") and (_LEADING.match(cell) or re.match(_SECTION, cell)):
         pieces = _BEFORE_A_LEAD.split(cell.rstrip(";"))
@@ -88,14 +91,26 @@ def split_severities(cell: str) -> list[str]:
 
 
 def read_violation(
-    title: str, citation: str, text: str, severity: Severity | None, corrected: bool
+    title: str,
+    citation: str,
+    text: str,
+    severity: Severity | None,
+    corrected: bool,
+    *,
+    may_be_comment: bool = False,
 ) -> Violation:
-    """One violation. What its row does not give in a column is looked for in its words."""
+    """One violation. What its row does not give in a column is looked for in its words.
+
+    ``may_be_comment`` says that it could be the end of a comment that held a bar. Only a plain
+    "3. " then makes a citation, because what has one can be published.
+    """
     # "(C)" alone is as often a paragraph of the section, and is minor either way.
     if tag := _TAG.search(citation or title):
         severity = severity or severity_of(tag[1])
     if citation:
         title = title.removeprefix(f"{citation} ").lstrip(" -") or citation
+    elif may_be_comment and not re.match(r"\d[\w.-]{0,30}\.\s", title):
+        pass
     elif re.fullmatch(_CODE, title):
         citation = title
     elif numbered := _LEADING.fullmatch(title):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity, Verdict
@@ -17,6 +17,7 @@ from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, shortened
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
 from holdfast.spreadsheets.violation_text import (
+    ANY_COMMENTS,
     CORRECTED_NOTE,
     Violation,
     read_violation,
@@ -31,7 +32,7 @@ from holdfast.spreadsheets.vocabulary import (
     yes_or_no,
 )
 
-_ANY_COMMENTS = re.compile(r"\W*\bcomments?\s*:", re.I)
+_FROM_COMMENTS = re.compile(rf"\W*{ANY_COMMENTS.pattern}", re.I)
 _BARE_NOTE = re.compile(r"\[ (date )?violation corrected( on site|: [\d/:-]{8,10}( [AP]M)?)? \]")
 _DETAILS = ("citation", "comment", "severity", "corrected")
 
@@ -136,10 +137,13 @@ class ViolationReader:
         grades = split_severities(grade)
         grades = grades if len(grades) == len(parts) else [grade] * len(parts)
         done = bool(yes_or_no(corrected)) or plain(corrected) in ("cos", "corrected")
-        return [
-            read_violation(part, citation, comment, self._severity(word, part or citation), done)
-            for part, word in zip(parts, grades, strict=True)
-        ]
+        found, commented = [], False
+        for part, word in zip(parts, grades, strict=True):
+            severity = self._severity(word, part or citation)
+            details = part, citation, comment, severity, done
+            found.append(read_violation(*details, may_be_comment=commented))
+            commented = commented or bool(ANY_COMMENTS.search(part))
+        return found
 
     def _in_item_uncached(self, place: int, field: str, mark: str) -> list[Violation]:
         heading = self._columns.table.columns[place]
@@ -213,12 +217,13 @@ def as_findings(inspection_key: str, violations: Iterable[Violation]) -> tuple[F
     return tuple(findings)
 
 
-def register_wording(finding: Finding, before: Finding | None) -> str:
+def register_wording(finding: Finding, earlier: Sequence[Finding]) -> str:
     """An imported finding's title without any comment. Empty if it may all be one."""
-    # A comment that held the bar between violations was split there.
-    if before and before.citation and before.text and not finding.citation:
+    # A comment that held bars between violations was split at each.
+    before = next((each for each in reversed(earlier) if each.citation), None)
+    if before and before.text and not finding.citation:
         return ""
-    return _ANY_COMMENTS.split(finding.title, maxsplit=1)[0].strip()
+    return _FROM_COMMENTS.split(finding.title, maxsplit=1)[0].strip()
 
 
 def correction_note(text: str) -> str:

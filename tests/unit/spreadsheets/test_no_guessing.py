@@ -11,6 +11,7 @@ from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.people import read_people
 from holdfast.spreadsheets.questions import QuestionsOpen
 from holdfast.spreadsheets.sites import match_sites, read_sites
+from holdfast.spreadsheets.violations import register_wording
 from holdfast.spreadsheets.vocabulary import purpose_of, severity_in, verdict_of
 
 
@@ -160,6 +161,13 @@ def test_a_visit_that_judged_nothing_neither_passes_nor_fails(register):
     found = read_history(paths)
     assert [past.verdict for past in found.inspections] == ["not-inspected", "not-inspected", None]
     assert found.findings == 0
+
+
+def test_no_piece_of_a_comment_that_held_bars_can_be_published(register):
+    cell = "3. SOAP - Comments: ring | 555-0100 | Item 2- ask for Jo | 4. ICE"
+    findings = read_history(register("Violations", f"01,{cell}")).inspections[0].findings
+    public = [(f.citation, register_wording(f, findings[:n])) for n, f in enumerate(findings)]
+    assert public == [("3", "SOAP"), ("", ""), ("", ""), ("4", "ICE")]
 
 
 def test_rows_for_items_in_order_are_no_violations(register):
