@@ -125,8 +125,14 @@ def test_no_mangled_operation_makes_the_server_fault(town):
     payloads = {
         "site.add site.update": site,
         "site.merge": {"into": kiosk},
-        "site.import": {"sites": [site | {"id": "s"}]},
-        "history.import": {"inspections": [{"id": "h", "site": kiosk, "content": {}}]},
+        "site.import": {"sites": [site | {"id": "s"}], "retires": [], "run": {"id": "r"}},
+        "history.import": {
+            "inspections": [{"id": "h", "site": kiosk, "content": {}, "corrects": None}],
+            "removes": {},
+            "run": {"id": "r"},
+        },
+        "import.undo": {"run": "r", "inspections": ["h"], "sites": ["s"]},
+        "code.save": {"name": "Fire code", "sections": [{"number": "4.10"}]},
         "history.mark-public": {"inspections": ["h"], "public": True},
         "office.mark-public": {"checklists": {"fire": True}, "finding_text": True},
         "inspection.open": {"checklist": town.general, "follows": inspection},
