@@ -48,7 +48,8 @@ def code_id(name: str) -> str:
 
 def citation_key(citation: str) -> str:
     """The same for two spellings of a citation: "§ 3-501.16 (A)" and "3–501.16(a)"."""
-    return "".join(_SECTION_SIGN.sub("", _DASHES.sub("-", normalized(citation))).split())
+    text = _DASHES.sub("-", normalized(unicodedata.normalize("NFKC", citation)))
+    return "".join(_SECTION_SIGN.sub("", text).split())
 
 
 def words_in(text: str) -> list[str]:

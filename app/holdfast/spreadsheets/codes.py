@@ -28,10 +28,10 @@ from holdfast.spreadsheets.vocabulary import severity_of
 STARTER_CODE: Final = "FDA Food Code 2022"
 
 _MONTH: Final = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-#: What a spreadsheet makes of "3-1" or "4.10" when it takes it for a date.
-_DATE: Final = re.compile(
+#: What a spreadsheet makes of "3-1" or "4.10" when it takes it for a date or an amount.
+_MANGLED: Final = re.compile(
     rf"(19|20)\d\d-(0\d|1[0-2])-[0-3]\d( [\d:]+)?|\d\d?[-. ]+{_MONTH}|{_MONTH}[- ]\d\d?"
-    r"|\d\d?/\d\d?/(19|20)\d\d",
+    r"|\d\d?/\d\d?/(19|20)\d\d|\d([.,]\d+)?e[-+]\d\d",
     re.I,
 )
 _PERIOD: Final = re.compile(
@@ -118,8 +118,10 @@ def _rows(table: TextTable, mapping: ImportMapping, left_out: list[str]) -> Iter
 
 def _section(row: _Row, severities: Mapping[str, Severity | None]) -> CodeSection:
     number, title, word = (" ".join(row.cells[n].split()) for n in ("section", "title", "class"))
-    if _DATE.fullmatch(number):
-        cause = _("“{number}” is a date. Format the column as text, and type the number again.")
+    if _MANGLED.fullmatch(number):
+        cause = _(
+            "“{number}” is a date or an amount. Format the column as text, and type it again."
+        )
         raise _fault(row, cause.format(number=number))
     if len(number) > 100:
         raise _fault(row, _("Its section number is longer than the limit of 100 characters."))
