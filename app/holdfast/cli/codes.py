@@ -50,6 +50,8 @@ def import_code(
     count, left_out = len(sheet.sections), sheet.left_out[:_LINES_SHOWN]
     if more := len(sheet.left_out[_LINES_SHOWN:]):
         left_out.append(_("And {count} more.").format(count=more))
+    if left_out:
+        left_out.insert(0, _("Left out:"))
     document: dict[str, object] = {"sections": count, "left_out": sheet.left_out}
     if not dry_run:
         return CommandResult(document, paragraphs(_holds(name, count), "\n".join(left_out)))

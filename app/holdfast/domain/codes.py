@@ -68,6 +68,13 @@ class CitationChoice:
     code: str = ""
     section: CodeSection | None = None
 
+    def is_cited_by(self, citation: str) -> bool:
+        """Whether this is its citation, perhaps after words of its code's name."""
+        named = set(words_in(citation)) - set(words_in(self.citation))
+        ending = " ".join(citation.split()[-len(self.citation.split()) :])
+        is_same = citation_key(ending) == citation_key(self.citation)
+        return is_same and named <= set(words_in(self.code))
+
     def terms_for(self, finding: Finding, day_of_visit: date) -> dict[str, Any]:
         """The severity and deadline that its section gives a finding, by field.
 

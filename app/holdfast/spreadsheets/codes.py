@@ -111,7 +111,7 @@ def _rows(table: TextTable, mapping: ImportMapping, left_out: list[str]) -> Iter
         if not citation_key(cells["section"]):
             left_out.append(_("{place}: It has no section number.").format(place=place(number)))
         elif not (cells["title"] or cells["text"] or cells["class"] or cells["days"]):
-            left_out.append(_("{place}: It has only one cell.").format(place=place(number)))
+            left_out.append(_("{place}: It has no title or text.").format(place=place(number)))
         else:
             yield _Row(place(number), cells)
 

@@ -139,6 +139,9 @@ def test_a_citation_is_offered_searched_and_typed_by_keys_alone(town, open_windo
     window.wait(lambda: has("T4.1", "major", 10))
     window.wait(lambda: QApplication.focusWidget() is seen)
 
+    window.type("Citation", "pests")
+    press(Qt.Key.Key_Escape)
+    window.wait(lambda: has("T4.1", "major", 10))
     window.type("Citation", "stays cold")
     window.wait(lambda: isinstance(QApplication.activePopupWidget(), QListView))
     window.settle()

@@ -117,6 +117,8 @@ def test_sections_are_found_by_citation_and_by_words():
     assert library.find("4.1").title == "Bins"
     assert library.find("State code § 4.1").title == "Hand sinks"
     assert library.find("Fire Code 4.1") is None
+    spellings = ("4.10", "State Code 4.10", "Fire Code 4.10", "14.10", "")
+    assert [library.find("4.10").is_cited_by(each) for each in spellings] == [1, 1, 0, 0, 0]
     paragraph, day = library.find("4.10(A)(2)"), date(2026, 2, 27)
     assert paragraph.citation == "4.10(A)(2)"
     terms = paragraph.terms_for(Finding(id="a"), day)

@@ -16,13 +16,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from holdfast.domain.codes import CitationChoice, citation_key
+from holdfast.domain.codes import CitationChoice
 from holdfast.domain.content import Finding
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.services import citations
 from holdfast.services.laptop import Laptop
-from holdfast.ui import icons
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import ENTER, button, literal
@@ -61,9 +60,10 @@ class CitationSuggestions(QWidget):
         made = [button("", partial(self._choose, place)) for place in range(3)]
         for each in made:
             each.setObjectName("suggestion")
+            each.setCheckable(True)
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        caption = labels.muted(_("Cite ({keys})").format(keys=_KEYS), wrap=False)
+        caption = labels.muted(f"{_('Cite')}\n{_KEYS}", wrap=False)
         row(caption, *map(Stretched, made), gap=6, on=self)
         return made
 
@@ -73,8 +73,7 @@ class CitationSuggestions(QWidget):
             for each in self._buttons[len(choices) :]:
                 each.hide()
             for each, choice in zip(self._buttons, choices, strict=False):
-                is_cited = citation_key(choice.citation) == citation_key(cited)
-                each.setIcon(icons.icon("check" if is_cited else "plus", "accent"))
+                each.setChecked(choice.is_cited_by(cited))
                 each.setAccessibleName(_("Cite {section}").format(section=_caption(choice)))
                 labels.set_tooltip(each, _caption(choice))
                 each.show()
@@ -88,9 +87,11 @@ class CitationSuggestions(QWidget):
         if self.choices and (layout := self.layout()):
             layout.activate()
             for each, choice in zip(self._buttons, self.choices, strict=False):
-                room, metrics = each.width() - 40, each.fontMetrics()
-                words = metrics.elidedText(_caption(choice), Qt.TextElideMode.ElideRight, room)
-                each.setText(literal(words))
+                mark = "✓ " if each.isChecked() else ""
+                elide, room = each.fontMetrics().elidedText, each.width() - 18
+                lines = mark + choice.citation, " ".join(choice.title.split())
+                fitted = (elide(line, Qt.TextElideMode.ElideRight, room) for line in lines)
+                each.setText(literal("\n".join(fitted)))
 
     def _choose(self, place: int) -> None:
         self.chosen.emit(self.choices[place])
@@ -109,6 +110,8 @@ class CitationField(QLineEdit):
         self._filling, self._finding_id = filling, ""
         self._listed: Sequence[CitationChoice] = ()
         self._is_typed = self._is_searching = False
+        #: The citation that words typed to search with have taken the place of.
+        self._before_typing = ""
         self._came_from: QWidget | None = None
         self.suggestions.chosen.connect(self._apply)
         self.textEdited.connect(self._on_typing)
@@ -116,6 +119,8 @@ class CitationField(QLineEdit):
 
     def show_finding(self, finding: Finding) -> None:
         self._finding_id = finding.id
+        if not self._is_typed:
+            self._before_typing = finding.citation
         if self.text() != finding.citation:
             self.setText(finding.citation)
             self.setCursorPosition(0)
@@ -135,6 +140,10 @@ class CitationField(QLineEdit):
         elif event.key() in ENTER and self._is_open() and self._popup.currentIndex().isValid():
             # The completer chooses it once this has been ignored.
             event.ignore()
+        elif event.key() == Qt.Key.Key_Escape and self._is_typed and self._is_words():
+            self._list(())
+            self._is_typed = self._is_searching = False
+            self._filling.change_finding(self._finding_id, citation=self._before_typing)
         else:
             super().keyPressEvent(event)
 
@@ -164,7 +173,12 @@ class CitationField(QLineEdit):
         made.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self._completer.setPopup(made)
         made.setItemDelegate(QStyledItemDelegate(made))
+        made.setObjectName("sections")
+        made.ensurePolished()
         return made
+
+    def _is_words(self) -> bool:
+        return not any(map(str.isdigit, self.text()))
 
     def _is_open(self) -> bool:
         return bool(self._listed) and self._popup.isVisible()
@@ -223,7 +237,8 @@ class CitationField(QLineEdit):
             return
         width = min(max(self.width(), _LIST_WIDTH), self.window().width())
         room = self.window().width() - self.mapTo(self.window(), self.rect().topLeft()).x()
-        self._completer.complete(QRect(min(0, room - width), 0, width, self.height()))
+        left = 0 if width <= room else self.width() - width
+        self._completer.complete(QRect(left, 0, width, self.height()))
         popup.setCurrentIndex(QModelIndex())
 
     def _choose_listed(self, index: QModelIndex) -> None:

@@ -115,6 +115,8 @@ class CodeImportDialog(FormDialog):
         line = ngettext("{count:,} section.", "{count:,} sections.", count).format(count=count)
         if any(each.id == code_id(clean_text(self._name.text())) for each in self._library.codes):
             line += " " + _("It replaces the code of this name.")
+        if notes:
+            line += " " + _("Left out:")
         more = len(notes[_NOTES_SHOWN:])
         rest = [_("And {count} more.").format(count=more)] if more else []
         self._summary.setText("\n".join([line, *notes[:_NOTES_SHOWN], *rest]) if count else "")

@@ -48,6 +48,7 @@ class OfficeScreen(Page):
         self._shown: list[OfficeTab] = []
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of the office"))
+        self.tabs.tabBar().setObjectName("crowded")
         self.add_main(self.tabs)
         keep_current(self, context, [ChangeTopic.OFFICE], read_directory, self._show)
 
