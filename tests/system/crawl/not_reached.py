@@ -25,6 +25,12 @@ _LOCKED = "It needs a locked office on this computer, and each try starts a serv
 
 REASONS = (
     Reason(
+        "It follows words typed in a finding, and the crawl types only into dialogs.",
+        "integration/ui/test_citations.py",
+        "test_a_citation_is_offered_searched_and_typed_by_keys_alone",
+        ["inspection/citation_field.py: in _buttons"],
+    ),
+    Reason(
         _LATE,
         "integration/ui/test_desk.py",
         "test_bulk_approval_leaves_what_changed_unseen",

@@ -11,7 +11,7 @@ from holdfast.domain.drafts import Signer
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.messages import API
-from holdfast.services import sites, syncing
+from holdfast.services import citations, sites, syncing
 from holdfast.services.devices import unsaved_text
 from holdfast.services.directory import read_directory
 from holdfast.services.hosted.keyholders import UnlockedVaultInfo
@@ -19,8 +19,9 @@ from holdfast.services.hosting import HostedOffice
 from holdfast.services.inspecting import drafting, evidence, reinspections, submitting
 from holdfast.services.inspecting.report_copies import submit_with_copy
 from holdfast.services.joining import accounts
-from holdfast.services.office import checklist_editing, people, publishing
+from holdfast.services.office import checklist_editing, code_admin, people, publishing
 from holdfast.services.supervising import desk, notices, queues
+from holdfast.spreadsheets.codes import read_code
 from holdfast.sync.clock import Clock
 from tests.support.workbooks import write_workbook
 from tests.system.crawl.world import ONLY_ADMIN
@@ -75,6 +76,13 @@ def checklist_from_a_file(world):
 
 def plain_checklist(world):
     return write_workbook(world.samples / "yard.xlsx", Yard="Ref | Checkpoint\nY1 | Gates shut")
+
+
+def own_code_only(world):
+    admin = world.laptop(ADMIN)
+    for code in citations.read_library(admin).codes:
+        code_admin.remove_code(admin, code.name)
+    code_admin.save_code(admin, "Town code", read_code(world.samples / "code.csv").sections)
 
 
 def question_typed_over(world):

@@ -109,6 +109,14 @@ SCENES = (
         # After these it is not fit to publish, or has no doubt to ask about.
         skips=("Add question", "Add section", "Delete", "Discard changes…"),
     ),
+    Scene(
+        "codes",
+        ADMIN,
+        before.own_code_only,
+        _page("office"),
+        ("office/screen", "office/code"),
+        skips=("Import a code…", "Remove…"),
+    ),
     Scene("unlock", ADMIN, unlocked=False, within=_DOOR, skips=("Start", "Restore")),
     Scene("welcome", ADMIN, unlocked=False, home="new-laptop", within=_DOOR),
     Scene(
