@@ -28,6 +28,8 @@ def main() -> int:
             except Exception as error:
                 print(f"Seed {seed}:", *traceback.format_exception_only(error), flush=True)
                 failed.append(seed)
+            if (seed + 1) % 100 == 0:
+                print(f"Done up to seed {seed}.", file=sys.stderr, flush=True)
     print(f"{len(seeds) - len(failed):,} of {len(seeds):,} forms agree, over {steps:,} steps.")
     return bool(failed)
 

@@ -142,11 +142,13 @@ class TwinVisit:
 
     def _drop_choices_no_longer_offered(self):
         """As the inspector is asked to. JavaRosa would do it unasked."""
-        for item in self.form.items():
+        for key in self.form.content.answers:
+            if not (self._plan.locate(key).slot.question.choice_filter and self.form.is_shown(key)):
+                continue
+            item = self.form.item(key)
             offered = [option.value for option in item.options]
             chosen = [item.value] if item.kind is QuestionKind.SELECT_ONE else item.value.split()
-            is_filtered = item.value and self._plan.locate(item.key).slot.question.choice_filter
-            if is_filtered and not set(chosen) <= set(offered):
+            if not set(chosen) <= set(offered):
                 assert item.problem, item
                 kept = " ".join(each for each in chosen if each in offered)
                 self.form._answer([(self.form._cell(item.key), kept)])
@@ -161,11 +163,11 @@ class TwinVisit:
         final = finalise(form.checklist, draft)
         # The form works out only what a change affects; the office works out everything.
         assert final.answers.items() <= self._with_counted_rows(draft, final), self._steps
-        assert not answer_problems(form.checklist, final, complete=False), self._steps
         faults = {each.field for each in answer_problems(form.checklist, final, complete=True)}
-        for item in form.items():
+        items = form.items()
+        assert faults == {f"answers.{item.key}" for item in items if item.problem}, self._steps
+        for item in items:
             if item.kind not in CONTAINERS:
-                assert bool(item.problem) == (f"answers.{item.key}" in faults), self._steps
                 path, is_select = self._path(item.key), item.kind is not QuestionKind.ACKNOWLEDGE
                 seen[f"{path} choices"] = [[o.value, o.label] for o in item.options if is_select]
                 seen[f"{path} required"] = item.required

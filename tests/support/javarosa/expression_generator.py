@@ -109,6 +109,16 @@ class Expressions:
         # In a constraint, JavaRosa takes any answer that a predicate tests for the one checked.
         return self._one_of(*makers[: 3 if self._is_constraint else None])
 
+    def tally(self, repeat):
+        """A count or sum of the rows whose answers pass a test."""
+        inside = [f for f in self._fields if f.around[-1:] == (repeat,) and f.holds in _ROW_TESTS]
+        if not inside:
+            return f"count({repeat.reference})"
+        tested = self._pick(*inside)
+        test = self._pick(*_ROW_TESTS[tested.holds]).format(tested.reference)
+        sums = [f"sum({f.reference}[{test}])" for f in inside if f.holds == "number"]
+        return self._pick(f"count({repeat.reference}[{test}])", *sums)
+
     def _indexed(self, holds):
         field = self._pick(*(f for f in self._fields if f.holds == holds and len(f.repeats) == 1))
         place = self._pick("1", "2", "3", "0")

@@ -61,7 +61,7 @@ class _FormGenerator:
         self.rows = []
         #: What later rules may read. They read nothing further on, so that none is circular.
         self._fields = []
-        self._set_at_start = set()
+        self._set_at_start, self._counted = set(), set()
         self._count = 0
 
     def _chance(self, share):
@@ -77,6 +77,8 @@ class _FormGenerator:
         for _each in range(self._dice.randint(size // 2, size)):
             if len(around) < 3 and self._chance(0.3 / (1 + len(around))):
                 self._add_container(around)
+            elif self._chance(0.04):
+                self._add_trigger_chain(around)
             elif self._chance(0.4):
                 self._add_calculation(around)
             else:
@@ -90,7 +92,9 @@ class _FormGenerator:
             row["relevant"] = expressions.test(1)
         if kind == "group" and self._chance(0.2):
             row["read_only"] = self._dice.choice(["yes", expressions.test(0)])
-        if kind == "repeat" and self._chance(0.3):
+        # pyxform gives a first row to a repeat in some of a counted repeat's rows and not others.
+        if kind == "repeat" and (self._chance(0.3) or self._counted & set(around)):
+            self._counted.add(field)
             counts = [f"min(3, {f.reference})" for f in expressions.within_reach("number")]
             row["repeat_count"] = self._dice.choice(["2", *counts])
 
@@ -103,6 +107,20 @@ class _FormGenerator:
             self._end_with_share(field, part)
         else:
             self.rows.append({"type": f"end {kind}"})
+        if kind == "repeat" and not field.repeats and self._chance(0.5):
+            tally, expressions = self._new("c", "number", around)
+            formula = expressions.tally(field)
+            self.rows.append({"type": "calculate", "name": tally.name, "calculation": formula})
+            self._fields.append(tally)
+
+    def _add_trigger_chain(self, around):
+        rule = {}
+        for _link in range(3):
+            field = self._new("q", "text", around, is_asked=True)[0]
+            self.rows.append({"type": "text", "name": field.name, "label": field.name, **rule})
+            self._fields.append(field)
+            formula = self._dice.choice(["", field.reference, f"concat({field.reference}, 'x')"])
+            rule = {"trigger": field.reference, "calculation": formula}
 
     def _end_with_share(self, repeat, part):
         """Each row reads a total that comes after the repeat."""
@@ -173,7 +191,9 @@ class _FormGenerator:
         self._fields.append(field)
 
     def _starting_value(self, field, kind):
-        if self._chance(0.65):
+        # The row that pyxform leaves in a repeat inside a row's group never gets such a default.
+        around = "/".join(each.holds for each in field.around)
+        if self._chance(0.65) or "rows/group/rows" in around:
             return {}
         formulas = {
             "number": ["1 + 2", "int(today()) mod 7", *["position(..)"] * _ends_in_repeat(field)],
