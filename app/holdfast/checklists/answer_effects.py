@@ -123,7 +123,8 @@ class AnswerEffects:
                 if with_rows and not (cell.value or question.repeat_count or starts_empty):
                     yield from self._blanks(slot, (*rows, self._new_row(cell)), with_rows=True)
             elif (question.default or question.default_expression) and not cell.value:
-                yield from [] if slot.derived else [cell]
+                certifies = self._state.is_limited and answers.is_judged(slot)
+                yield from [] if slot.derived or certifies else [cell]
 
     def _fill_in(self, blanks: list[AnswerNode]) -> None:
         """Plain defaults come first. Only one that is worked out sets off triggers, as in ODK."""

@@ -54,6 +54,7 @@ class AnswerState(EvaluationEnvironment):
         self.plan = plan
         self.language = language
         self.time_in, self.time_out = visit, content.time_out
+        self.is_limited = content.is_limited
         self._cells: dict[tuple[QuestionSlot, tuple[str, ...]], AnswerNode] = {}
         self._time = visit
         self.set_time(now or content.time_out or visit)

@@ -151,9 +151,22 @@ def broken_rule(cell: AnswerNode) -> str:
 
 def is_required(cell: AnswerNode) -> bool:
     """A required note is XLSForm's way to stop a form, so it counts; what is unseen cannot."""
-    if cell.slot.kind in UNSEEN or cell.slot.kind in CONTAINERS:
+    if cell.state.is_limited or cell.slot.kind in UNSEEN or cell.slot.kind in CONTAINERS:
         return False
     return cell.state.holds(cell, "required")
+
+
+def is_unobserved(cell: AnswerNode) -> bool:
+    """Whether a limited visit leaves this calculation out, as resting on what nobody checked.
+
+    Those are any that says "compliant", and totals over the whole checklist, such as a score.
+    """
+    slot = cell.slot
+    if not (cell.state.is_limited and slot.derived) or slot.kind is QuestionKind.METADATA:
+        return False
+    if meaning := meaning_of(slot, cell.value):
+        return meaning is Compliance.COMPLIANT
+    return not (cell.rows or slot.keeps_first_result)
 
 
 def _worded(cell: AnswerNode, own: dict[str, str], usual: str) -> str:

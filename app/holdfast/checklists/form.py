@@ -79,12 +79,18 @@ class ChecklistForm:
     def _now(self) -> datetime | None:
         """A visit that ended on an earlier day is only being put right, and keeps its time."""
         now, ended = self.clock and self.clock(), self._content.time_out
+        if ended and self._content.time_out_corrected:
+            return ended
         return ended if now is None or (ended and ended.date() < now.date()) else now
 
     @property
     def content(self) -> InspectionContent:
         """The draft, hidden answers included. ``finalise`` makes it ready to sign."""
         return self._content.replace(answers=dict(self._state.answers))
+
+    @property
+    def is_limited(self) -> bool:
+        return self._content.is_limited
 
     def as_if_ended(self) -> InspectionContent:
         """The draft with the time out that signing would give it, which ``now()`` will read."""
@@ -94,7 +100,12 @@ class ChecklistForm:
     def update(self, **fields: Any) -> None:
         """Change what lies outside the checklist, such as the verdict, notes or times."""
         self._content = self.content.replace(**fields)
-        if self._state.is_first_release or fields.keys() & {"time_in", "time_out", "answers"}:
+        if self._state.is_first_release or fields.keys() & {
+            "time_in",
+            "time_out",
+            "answers",
+            "scope",
+        }:
             self._load(self._content, self._state.language)
 
     def use_language(self, language: str | None) -> None:
@@ -119,7 +130,9 @@ class ChecklistForm:
         for key, value in (last_saved or {}).items():
             if (copy := self._state.cell(LAST_SAVED + key)) and not copy.value:
                 effects.store(copy, value)
-        effects.begin()
+        # A default would answer for something that nobody looked at.
+        if not self._content.is_limited:
+            effects.begin()
         self._finish_change(effects)
 
     # What to show
@@ -200,6 +213,12 @@ class ChecklistForm:
 
         A finding carried over or written in is left for the inspector to decide.
         """
+        if self._content.is_limited:
+            message = _(
+                "This visit is limited, so what you do not answer is not observed. "
+                "Widen it to the whole checklist before marking the rest compliant."
+            )
+            raise Refused("not-allowed", message)
         slots = self._plan.root.children if section is None else self._sections[section]
         leave = {each.question for each in self._content.findings}
         total = FormChange()

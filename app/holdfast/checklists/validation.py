@@ -27,7 +27,7 @@ _FIELD_KINDS = {
 
 @dataclass(frozen=True)
 class ChecklistScore:
-    #: Out of 100; None where no question that counts carries points.
+    #: Out of 100; None in a limited visit, or where no question that counts carries points.
     score: int | None = None
     compliant: int = 0
     not_compliant: int = 0
@@ -75,6 +75,8 @@ def finalise(checklist: Checklist, content: InspectionContent) -> InspectionCont
     content = _final(state_of(checklist, content), content)
     if content.verdict_reason and not content.verdict_is_milder:
         content = content.replace(verdict_reason="")
+    if content.no_entry and content.verdict is not Verdict.NOT_INSPECTED:
+        content = content.replace(no_entry=None)
     return content
 
 
@@ -84,7 +86,7 @@ def _final(state: AnswerState, content: InspectionContent) -> InspectionContent:
         cell = state.cell(key)
         if cell and cell.slot.question.repeat_count:
             value = " ".join(state.rows(key))
-        if value and (cell is None or (state.is_shown(cell) and not _is_spent(cell))):
+        if value and (cell is None or (state.is_shown(cell) and not _is_left_out(cell))):
             kept[key] = value
     findings = tuple(each for each in content.findings if finding_stands(state, each))
     photos = tuple(
@@ -95,6 +97,10 @@ def _final(state: AnswerState, content: InspectionContent) -> InspectionContent:
     if (kept, findings, photos) != (content.answers, content.findings, content.photos):
         content = content.replace(answers=kept, findings=findings, photos=photos)
     return content
+
+
+def _is_left_out(cell: AnswerNode) -> bool:
+    return _is_spent(cell) or answers.is_unobserved(cell)
 
 
 def _is_spent(cell: AnswerNode) -> bool:
@@ -179,6 +185,8 @@ def _forged(cell: AnswerNode, content: InspectionContent) -> str:
 
 def problem_with(cell: AnswerNode, content: InspectionContent, *, complete: bool) -> str:
     value = cell.value
+    if answers.is_unobserved(cell):
+        return ""
     if complete and cell.slot.derived and (cause := cell.state.failures.get(cell.key)):
         message = _("“{label}” cannot be worked out. {cause}")
         return message.format(label=answers.label_of(cell), cause=cause)
@@ -227,10 +235,13 @@ def assessment_of(state: AnswerState, findings: tuple[Finding, ...]) -> Checklis
         if not answers.is_judged(cell.slot):
             continue
         meaning = answers.meaning_of(cell.slot, cell.value)
+        if state.is_limited and (not cell.value or answers.is_unobserved(cell)):
+            meaning = Compliance.NOT_OBSERVED
         if meaning or not cell.value:
             counts[meaning] += 1
         standard = cell.slot.question.standard
-        if standard and meaning in (Compliance.COMPLIANT, Compliance.NOT_COMPLIANT):
+        scored = not state.is_limited
+        if scored and standard and meaning in (Compliance.COMPLIANT, Compliance.NOT_COMPLIANT):
             possible += standard.points
             earned += standard.points * (meaning is Compliance.COMPLIANT or cell.key in excused)
     standing = [each for each in findings if finding_stands(state, each)]
@@ -260,6 +271,7 @@ def answer_lines(
         unseen = kind in UNSEEN and not (
             kind is QuestionKind.CALCULATE and cell.slot.question.label
         )
+        unseen = unseen or answers.is_unobserved(cell)
         if value and not unseen and kind not in CONTAINERS and kind is not QuestionKind.NOTE:
             words = (kind in FILES and file_names.get(value)) or answers.in_words(cell)
             meaning = answers.meaning_of(cell.slot, value)

@@ -28,6 +28,7 @@ InspectionId = Annotated[str, Argument(metavar="ID", help=_("The inspection's id
 SiteName = Annotated[str, Option("--site", metavar="SITE", help=_("Its id or its reference."))]
 FormId = Annotated[str, Option("--checklist", metavar="ID", help=_("A form id, such as general."))]
 Purpose = Annotated[str, Option(metavar="TEXT", help=_("Such as routine, complaint or licence."))]
+Instructions = Annotated[str, Option(metavar="TEXT", help=_("The inspector sees them."))]
 Sign = Annotated[str | None, Option(metavar="NAME", help=_("Your signature: type your name."))]
 VerdictOption = Annotated[Verdict | None, Option("--verdict", case_sensitive=False)]
 VerdictReason = Annotated[

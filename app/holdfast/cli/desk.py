@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.cli.arguments import FormId, Purpose, VerdictOption
+from holdfast.cli.arguments import FormId, Instructions, Purpose, VerdictOption
 from holdfast.cli.decisions import ClosingReason, Due, To
 from holdfast.cli.dispatch import REFUSED, error_document
 from holdfast.cli.output import CommandResult, paragraphs, table
@@ -120,9 +120,13 @@ def assign(
     to: To,
     due: Due = None,
     purpose: Purpose = ROUTINE,
+    instructions: Instructions = "",
 ) -> CommandResult:
     with unlocked() as laptop:
-        return _outcome(sites, desk.assign_many(laptop, sites, checklist, to, due, purpose))
+        return _outcome(
+            sites,
+            desk.assign_many(laptop, sites, checklist, to, due, purpose, instructions=instructions),
+        )
 
 
 def reassign(ids: Ids, to: To) -> CommandResult:
@@ -144,9 +148,12 @@ def re_inspect(
     ids: Ids,
     to: Annotated[str | None, Option(metavar="NAME", help=_("If not the same inspector."))] = None,
     due: Due = None,
+    instructions: Instructions = "",
 ) -> CommandResult:
     with unlocked() as laptop:
-        return _outcome(ids, desk.assign_re_inspections(laptop, ids, to, due))
+        return _outcome(
+            ids, desk.assign_re_inspections(laptop, ids, to, due, instructions=instructions)
+        )
 
 
 def _team(laptop: Laptop, name: str) -> str:

@@ -30,6 +30,30 @@ class Severity(StrEnum):
     MINOR = "minor"
 
 
+class VisitScope(StrEnum):
+    #: The whole checklist is asked, and the visit has a score.
+    FULL = "full"
+    #: No answer is required, what has none was not observed, and there is no score.
+    LIMITED = "limited"
+
+
+class NoEntryReason(StrEnum):
+    LOCKED = "locked"
+    REFUSED = "refused"
+    OUT_OF_BUSINESS = "out-of-business"
+    NOT_FOUND = "not-found"
+
+
+SCOPE_NAMES: Final = {
+    VisitScope.FULL: N_("The whole checklist"),
+    VisitScope.LIMITED: N_("Limited: questions with no answer were not observed"),
+}
+NO_ENTRY_NAMES: Final = {
+    NoEntryReason.LOCKED: N_("Locked"),
+    NoEntryReason.REFUSED: N_("Entry refused"),
+    NoEntryReason.OUT_OF_BUSINESS: N_("Out of business"),
+    NoEntryReason.NOT_FOUND: N_("Not found"),
+}
 SERIOUS: Final = frozenset({Severity.IMMINENT, Severity.CRITICAL})
 VERDICT_NAMES: Final = {
     Verdict.PASS: N_("Pass"),
@@ -126,6 +150,10 @@ class Signature(StrictModel):
     assent: SignatureStatus = SignatureStatus.SIGNED
     drawing: Drawing = ""
     signed_at: Instant | None = None
+    #: The signer's position, such as "Manager".
+    title: Name = ""
+    #: What the site's representative was shown that their signature acknowledges.
+    acknowledges: Text = ""
 
 
 class VisitInspector(StrictModel):
@@ -154,11 +182,16 @@ class InspectionContent(StrictModel):
     site: SiteAsSeen | None = None
     time_in: Instant | None = None
     time_out: Instant | None = None
+    #: The inspector gave the time out, so signing does not stamp it again.
+    time_out_corrected: bool = False
+    scope: VisitScope = VisitScope.FULL
     verdict: Verdict | None = None
     #: Why the verdict is milder than the findings suggest.
     verdict_reason: Text = ""
     #: Why the site was not inspected.
     reason: Text = ""
+    #: Set where that was a failure to get in. ``reason`` says it in words.
+    no_entry: NoEntryReason | None = None
     notes: Text = ""
     office_notes: Text = ""
     #: Keyed by question name. A repeat's own key lists its row ids, separated by spaces, and an
@@ -186,6 +219,10 @@ class InspectionContent(StrictModel):
 
     def all_photos(self) -> tuple[Photo, ...]:
         return self.photos + tuple(photo for each in self.findings for photo in each.photos)
+
+    @property
+    def is_limited(self) -> bool:
+        return self.scope is VisitScope.LIMITED
 
     @property
     def has_imminent_hazard(self) -> bool:

@@ -78,6 +78,8 @@ class Signer:
     role: SignerRole = SignerRole.INSPECTOR
     assent: SignatureStatus = SignatureStatus.SIGNED
     drawing: str = ""
+    title: str = ""
+    acknowledges: str = ""
 
 
 def signed(content: InspectionContent, signer: Signer | None, at: datetime) -> InspectionContent:
@@ -96,6 +98,8 @@ def signed(content: InspectionContent, signer: Signer | None, at: datetime) -> I
             assent=signer.assent,
             drawing=signer.drawing,
             signed_at=at,
+            title=clean_text(signer.title).strip(),
+            acknowledges=signer.acknowledges,
         )
         signatures.append(signature)
     return content.replace(signatures=tuple(signatures))

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any, Final
 
 from holdfast.domain.content import (
+    NO_ENTRY_NAMES,
+    SCOPE_NAMES,
     SEVERITY_NAMES,
     VERDICT_NAMES,
     Finding,
@@ -19,6 +21,8 @@ CONTENT_FIELDS: Final[FieldTable] = {
     "verdict": (N_("Verdict"), FieldKind.SINGLE, VERDICT_NAMES),
     "verdict_reason": (N_("Reason for the verdict"), FieldKind.PROSE, {}),
     "reason": (N_("Why it was not inspected"), FieldKind.PROSE, {}),
+    "no_entry": (N_("No entry"), FieldKind.SINGLE, NO_ENTRY_NAMES),
+    "scope": (N_("Scope"), FieldKind.SINGLE, SCOPE_NAMES),
     "notes": (N_("Notes"), FieldKind.PROSE, {}),
     "office_notes": (N_("Office-only notes"), FieldKind.PROSE, {}),
     "follow_up": (N_("Follow-up date"), FieldKind.SINGLE, {}),

@@ -187,7 +187,8 @@ class _Merger(MergeDecisions):
             read = partial(_own_field, name)
             self.decide(name, FieldInfo(_(label)), read, read(side), tied=True)
             self.amend(name, follows=("inspector",) if contested else ())
-        return {name: getattr(side, name) for name in field_labels.VISIT_FIELDS}
+        stamped = (*field_labels.VISIT_FIELDS, "time_out_corrected")
+        return {name: getattr(side, name) for name in stamped}
 
     def _excluded(self, what: str | Finding, present: Sequence[object]) -> bool:
         """True if one side lacks this only because its answers leave no place for it."""

@@ -57,17 +57,17 @@ PUBLIC_IN_PART: Final = _fields(
 
 PRIVATE: Final = _fields(
     {
-        sites.Site: "kind risk contact retired merged_into",
+        sites.Site: "kind risk contact site_notes retired merged_into",
         sites.SiteDetails: " ".join(sites.SiteDetails.model_fields),
         records.Inspection: "assignee due former_site evidence reports acknowledgements conflicts "
-        "source public first_checklist",
+        "source public first_checklist instructions",
         records.InspectionStep: "id kind author fingerprint reason replaces",
         content.InspectionContent: "inspector time_out verdict_reason reason notes office_notes "
-        "follow_up photos signatures",
+        "follow_up photos signatures scope no_entry time_out_corrected",
         content.SiteAsSeen: "permit_holder",
         content.Finding: "question location action correct_by repeat photos withdrawn",
         content.Photo: "sha256 caption media_type name question",
-        content.Signature: "name fingerprint role assent drawing signed_at",
+        content.Signature: "name fingerprint role assent drawing signed_at title acknowledges",
         content.VisitInspector: "id name",
         records.Evidence: "id author captured_at text photo finding withdrawn taken_from",
         records.IssuedReport: "id author captured_at sha256 fingerprint taken_from how",

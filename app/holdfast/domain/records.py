@@ -42,11 +42,12 @@ PHASE_NAMES: Final = {
     InspectionPhase.CANCELLED: N_("Cancelled"),
 }
 ROUTINE: Final = "routine"
+COMPLAINT: Final = "complaint"
 RE_INSPECTION: Final = "re-inspection"
 #: The purposes that every office has; it may name more.
 PURPOSE_NAMES: Final = {
     ROUTINE: N_("Routine"),
-    "complaint": N_("Complaint"),
+    COMPLAINT: N_("Complaint"),
     "licence": N_("Licence"),
     RE_INSPECTION: N_("Re-inspection"),
 }
@@ -171,6 +172,8 @@ class Inspection(FrozenModel):
     due: date | None = None
     #: The inspection that this one follows up.
     follows: Id | None = None
+    #: From whoever assigned it, for the inspector. No report shows them.
+    instructions: Text = ""
     imported: bool = False
     #: Of an imported one: the names of its files, and whether that import is marked public.
     source: Name = ""

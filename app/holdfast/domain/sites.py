@@ -25,6 +25,8 @@ class SiteDetails(FrozenModel):
     latitude: Name = ""
     longitude: Name = ""
     contact: Name = ""
+    #: For whoever visits, such as "use the back door".
+    site_notes: Text = ""
     extra: dict[Name, Text] = Field(default_factory=dict)
 
 
@@ -54,6 +56,12 @@ SITE_FIELDS: Final = (
     SiteField("latitude", N_("Latitude"), N_("In degrees, such as 41.88."), shown=False),
     SiteField("longitude", N_("Longitude"), N_("In degrees, such as -87.63."), shown=False),
     SiteField("contact", N_("Contact"), N_("Whom to write to.")),
+    SiteField(
+        "site_notes",
+        N_("Site notes"),
+        N_("For whoever visits. No report shows them."),
+        option="notes",
+    ),
 )
 #: The same, in the order in which people read them.
 EDITED_FIELDS: Final = tuple(sorted(SITE_FIELDS, key=lambda f: (not f.required, not f.shown)))

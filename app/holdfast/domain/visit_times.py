@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Final
 
 from holdfast.domain.content import InspectionContent
-from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.i18n import _, local_date
@@ -72,6 +72,24 @@ def latest_time_in(record: Inspection) -> datetime:
     """The latest that a visit can have begun, to have ended before the office received it."""
     began, ended = record.content.time_in, record.content.time_out
     return _arrival(record) - (max(ended - began, timedelta()) if began and ended else timedelta())
+
+
+def with_times(
+    content: InspectionContent, time_in: datetime | None, time_out: datetime | None, now: datetime
+) -> InspectionContent:
+    """The content with the times that its inspector gives. Deadlines follow the day."""
+    if time_in and time_in != content.time_in:
+        content = redated(content, time_in).replace(time_out=content.time_out)
+    if time_out:
+        content = content.replace(time_out=time_out, time_out_corrected=True)
+    began, ended = content.time_in, content.time_out
+    if any(each and each > now + TOLERANCE for each in (time_in, time_out)):
+        message = _("A visit's times cannot be in the future.")
+    elif began and ended and ended < began:
+        message = _("The time out is before the time in.")
+    else:
+        return content
+    raise Refused.invalid([ValidationProblem("time_in", message)])
 
 
 def redated(content: InspectionContent, time_in: datetime) -> InspectionContent:

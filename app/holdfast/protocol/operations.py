@@ -167,6 +167,7 @@ class OpenPayload(StrictModel):
     purpose: Name = ROUTINE
     follows: Id | None = None
     due: date | None = None
+    instructions: Text = ""
     #: The author's own inspection, on another version of the checklist, whose draft moved here.
     instead_of: Id | None = None
     #: A restore lost this inspection. As for a site, it or the original opens it, and only once.

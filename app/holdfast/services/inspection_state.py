@@ -74,6 +74,12 @@ def standing_of(work: UnitOfWork, inspection_id: str) -> InspectionState:
     return InspectionState(record, site, entries, pending, None, basis)
 
 
+def opening_of(work: UnitOfWork, standing: InspectionState) -> Inspection | OpenPayload | None:
+    """What says how the inspection was opened: its record, or else the unsent opening."""
+    openings = (payload_of(work, e) for e in standing.pending if e.kind is OperationKind.OPEN)
+    return standing.record or next((p for p in openings if isinstance(p, OpenPayload)), None)
+
+
 def replaced_inspections(work: UnitOfWork, live: Iterable[OutboxEntry] | None = None) -> set[str]:
     """The inspections whose drafts moved to another version, while the office does not know.
 

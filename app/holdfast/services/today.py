@@ -7,7 +7,8 @@ from datetime import date, datetime
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, authority_lacking
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import RE_INSPECTION, InspectionPhase, Role
+from holdfast.domain.records import InspectionPhase, Role
+from holdfast.domain.visit_scope import follow_up_purpose
 from holdfast.protocol.operations import OpenPayload
 from holdfast.services.delivery.outbox import views_in
 from holdfast.services.directory import directory_of
@@ -35,6 +36,7 @@ class TodayTask:
     returned: tuple[str, str] | None = None
     #: ``inspection`` is the earlier visit, whose re-inspection is due and does not exist yet.
     follow_up: bool = False
+    instructions: str = ""
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,7 @@ def _tasks(
                 record.purpose,
                 record.due,
                 started=drafts.pop(record.id, None) is not None,
+                instructions=record.instructions,
                 returned=returned if head.kind == OperationKind.RETURN else None,
             )
         )
@@ -162,7 +165,6 @@ def _follow_ups(
             basis, retired = standing.basis, standing.site and standing.site.retired
             if basis.phase is not InspectionPhase.OPEN and not retired:
                 title, address = basis.title, basis.site_address
-                tasks.append(
-                    TodayTask(item, title, address, RE_INSPECTION, due[item], follow_up=True)
-                )
+                purpose = follow_up_purpose(basis.purpose, basis.content)
+                tasks.append(TodayTask(item, title, address, purpose, due[item], follow_up=True))
     return tasks

@@ -52,6 +52,12 @@ class AwaitedFiles(FrozenModel):
     hashes: tuple[str, ...] | None = None
 
 
+class OwnTitle(FrozenModel):
+    """The title that this person last signed with."""
+
+    text: str = ""
+
+
 class LastSavedAnswers(FrozenModel):
     """Those that a checklist reads as ``${last-saved#name}``, by their keys."""
 
@@ -82,6 +88,12 @@ class VaultMetadata(VaultStore):
 
     def set_last_saved(self, form_id: str, answers: dict[str, str]) -> None:
         self._put(f"last-saved {form_id}", LastSavedAnswers(answers=answers), None)
+
+    def own_title(self) -> str:
+        return self._read("own-title", OwnTitle).text
+
+    def set_own_title(self, title: str) -> None:
+        self._put("own-title", OwnTitle(text=title), None)
 
     def set_account(self, account: Account) -> None:
         self._put("account", account, ChangeTopic.OFFICE)

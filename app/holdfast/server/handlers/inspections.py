@@ -29,6 +29,7 @@ from holdfast.domain.records import (
     InspectionStep,
 )
 from holdfast.domain.values import StrictModel
+from holdfast.domain.visit_scope import scope_problems
 from holdfast.domain.visit_times import time_problem
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
@@ -204,7 +205,7 @@ def _content_problems(
     phase: InspectionPhase,
 ) -> list[ValidationProblem]:
     complete = phase is InspectionPhase.SUBMITTED
-    problems = []
+    problems = scope_problems(content, inspection.purpose)
     if complete:
         if act.rule.leads_to is not InspectionPhase.SUBMITTED:
             problems += signature_problems(content, required=True)

@@ -157,7 +157,11 @@ def _open_again(
     lost = work.cache.lost_inspection(unsent.item)
     own = (payload_of(work, entry) for entry in unsent.live if entry.kind is OperationKind.OPEN)
     opening = next((each for each in own if isinstance(each, OpenPayload)), None) or OpenPayload(
-        checklist=old.checklist, purpose=old.purpose, follows=lost and lost.follows, due=old.due
+        checklist=old.checklist,
+        purpose=old.purpose,
+        follows=lost and lost.follows,
+        due=old.due,
+        instructions=lost.instructions if lost else "",
     )
     earlier = _earlier_visit(laptop, work, opening.follows) if opening.follows else None
     site, addition = _site_again(laptop, work, old)

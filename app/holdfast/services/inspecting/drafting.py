@@ -13,6 +13,7 @@ from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE
 from holdfast.domain.records import ROUTINE, InspectionPhase
 from holdfast.domain.sites import Site
+from holdfast.domain.visit_scope import scope_problems, usual_scope
 from holdfast.protocol.operations import OpenPayload
 from holdfast.services.directory import ChecklistSummary, directory_of, find_checklist
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
@@ -71,6 +72,7 @@ def plan_visit(laptop: Laptop, work: UnitOfWork, inspection_id: str) -> None:
         if sheet.planned:
             unstamped = sheet.basis.content.unsigned().replace(time_in=None, inspector=None)
             content = _with_carried(laptop, work, sheet.standing, unstamped)
+            content = content.replace(scope=sheet.content.scope)
         work.drafts.put(Draft(sheet.basis, content, laptop.clock.now()))
 
 
@@ -84,6 +86,7 @@ def open_inspection(
     due: date | None = None,
     instead_of: str | None = None,
     new_id: str | None = None,
+    instructions: str = "",
 ) -> BaseSnapshot:
     """Queue the opening of an unassigned inspection, and return what its draft builds on."""
     me = work.facts.account().me
@@ -95,7 +98,12 @@ def open_inspection(
         entry.id for entry in earlier if entry.kind is OperationKind.OPEN and entry.state in LIVE
     )
     opening = OpenPayload.from_input(
-        checklist=checklist.id, purpose=purpose, follows=follows, due=due, instead_of=instead_of
+        checklist=checklist.id,
+        purpose=purpose,
+        follows=follows,
+        due=due,
+        instead_of=instead_of,
+        instructions=instructions,
     )
     act = NewOperation(OperationKind.OPEN, opening, basis, depends=depends)
     enqueue(laptop, work, act, new_id=basis.step)
@@ -149,6 +157,7 @@ def sheet_of(laptop: Laptop, work: UnitOfWork, inspection_id: str) -> DraftView:
     # A supervisor's note from a desk is not the start of a visit.
     if content.time_in is None and basis.assignee == me.id:
         content = _with_carried(laptop, work, standing, stamp.begun(content))
+        content = content.replace(scope=usual_scope(basis.purpose))
         content = _with_defaults(work, standing, checklist, content)
         return DraftView(standing, checklist, content, None, stamp, planned=True)
     reassigned = basis.assignee == me.id != stamp.visitor.id
@@ -212,5 +221,7 @@ def change_draft(
 ) -> InspectionContent:
     sheet = editable_sheet(laptop, work, inspection_id)
     content = InspectionContent.from_input(**dict(change(sheet.checklist, sheet.content)))
+    if problems := scope_problems(content, sheet.basis.purpose):
+        raise Refused.invalid(problems)
     work.drafts.put(Draft(sheet.basis, content, laptop.clock.now()))
     return content

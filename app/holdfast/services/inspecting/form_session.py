@@ -97,7 +97,7 @@ def _read(laptop: Laptop, work: UnitOfWork, inspection_id: str, *, amending: boo
         me,
         last_findings(laptop, work, standing),
         position_of(site_of(work, standing)),
-        work.facts.settings().mark_rest_compliant,
+        work.facts.settings().mark_rest_compliant and not sheet.content.is_limited,
         NoticeChannel.EMAIL in work.facts.account().office.channels,
         unread,
         asides,

@@ -1,6 +1,7 @@
 """What an inspection knows of its site and of the visit before it."""
 
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -41,12 +42,17 @@ def followed_by(work: UnitOfWork, standing: InspectionState) -> str | None:
 def last_findings(
     laptop: Laptop, work: UnitOfWork, standing: InspectionState
 ) -> tuple[Finding, ...]:
-    """What the visit before this one found, whether or not it was put right on the spot."""
+    """What the visit before this one found, whether or not it was put right on the spot.
+
+    For what a limited visit did not check, the one before that is asked.
+    """
     content = _followed_content(laptop, work, standing)
-    if content is None and not is_stale(laptop, work):
+    found_nothing = content and content.verdict is Verdict.NOT_INSPECTED and not content.findings
+    visits: Iterable[InspectionContent] = [content] if content else []
+    if (content is None or found_nothing) and not is_stale(laptop, work):
         began = standing.content.time_in
         forms = {key: each.form_id for key, each in work.directory.checklists().items()}
-        visits = (
+        at_site = (
             _located(laptop, work, each.checklist, each.content)
             for each in work.inspections.of_site(standing.basis.site)
             if each.id != standing.basis.inspection
@@ -54,8 +60,16 @@ def last_findings(
             and each.content.verdict is not Verdict.NOT_INSPECTED
             and forms.get(each.checklist) == forms.get(standing.basis.checklist)
         )
-        content = next((c for c in visits if not (began and c.time_in and c.time_in > began)), None)
-    return tuple(each for each in content.findings if not each.corrected) if content else ()
+        visits = (c for c in at_site if not (began and c.time_in and c.time_in > began))
+    found: list[Finding] = []
+    checked: set[str | None] = set()
+    for visit in visits:
+        unchecked = (f for f in visit.findings if checked.isdisjoint((f.id, f.question)))
+        found += (each for each in unchecked if not each.corrected)
+        if not visit.is_limited:
+            break
+        checked.update(visit.answers, (each.carried_from for each in visit.findings))
+    return tuple(found)
 
 
 def carried_findings(

@@ -1,19 +1,26 @@
 """Going back to see whether findings were put right. It needs no link and no approval."""
 
+from datetime import date
+
+from holdfast.domain.content import Verdict
 from holdfast.domain.errors import Refused
-from holdfast.domain.records import RE_INSPECTION, InspectionPhase
+from holdfast.domain.records import InspectionPhase
+from holdfast.domain.visit_scope import follow_up_purpose
 from holdfast.i18n import _
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.drafting import open_inspection, plan_visit
 from holdfast.services.inspecting.last_visit import followed_by
-from holdfast.services.inspection_state import InspectionState, standing_of
+from holdfast.services.inspection_state import InspectionState, opening_of, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site_in_use
 from holdfast.vault.vault import UnitOfWork
 
 
-def start_reinspection(laptop: Laptop, inspection_id: str) -> str:
-    """Begin a draft with the open findings carried over, or go on with the one begun already."""
+def start_reinspection(laptop: Laptop, inspection_id: str, due: date | None = None) -> str:
+    """Begin a draft with the open findings carried over, or go on with the one begun already.
+
+    After a visit that did not take place, it is the next attempt at that visit.
+    """
     with laptop.write() as work:
         earlier = standing_of(work, inspection_id)
         basis = earlier.basis
@@ -25,11 +32,26 @@ def start_reinspection(laptop: Laptop, inspection_id: str) -> str:
             directory = directory_of(work)
             site, used = find_site_in_use(work, basis.site), directory.checklists[basis.checklist]
             version = directory.current_version(used.id) or used
-            due = basis.content.follow_up
-            opened = open_inspection(laptop, work, site, version, RE_INSPECTION, inspection_id, due)
+            purpose = follow_up_purpose(basis.purpose, basis.content)
+            opened = open_inspection(
+                laptop,
+                work,
+                site,
+                version,
+                purpose,
+                inspection_id,
+                due or basis.content.follow_up,
+                instructions=instructions_left(work, earlier),
+            )
             new_id = opened.inspection
         plan_visit(laptop, work, new_id)
         return new_id
+
+
+def instructions_left(work: UnitOfWork, earlier: InspectionState) -> str:
+    """The instructions of a visit that did not take place, which its next attempt keeps."""
+    missed = earlier.basis.content.verdict is Verdict.NOT_INSPECTED
+    return opening.instructions if missed and (opening := opening_of(work, earlier)) else ""
 
 
 def _under_way(work: UnitOfWork, earlier: InspectionState) -> str | None:

@@ -17,6 +17,7 @@ from holdfast.domain.operations import OperationKind, phase_after
 from holdfast.domain.outbox import OutboxEntry
 from holdfast.domain.records import ConflictResolution, InspectionPhase
 from holdfast.domain.values import StrictModel, clean_text
+from holdfast.domain.visit_scope import scope_problems
 from holdfast.i18n import _
 from holdfast.protocol.operations import EmptyPayload, RevisionPayload, SettlementPayload
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
@@ -94,7 +95,11 @@ def queue_revision(
     """Turn the draft into an operation, in one commit so that no crash leaves half of either."""
     submitted = phase_after(kind, basis.phase, content) is InspectionPhase.SUBMITTED
     checklist = laptop.checklist(work, basis.checklist)
+    if problems := scope_problems(content, basis.purpose):
+        raise Refused.invalid(problems)
     content = finished(checklist, content, signer, laptop.true_time(work), complete=submitted)
+    if (own := content.signature()) and own.title:
+        work.facts.set_own_title(own.title)
     payload: StrictModel = RevisionPayload(content=content)
     if kind is OperationKind.SUBMIT and basis.settles:
         kind = OperationKind.SETTLE_OWN

@@ -35,10 +35,14 @@ class VisitStamp:
     def ended(self, content: InspectionContent) -> InspectionContent:
         """A visit that ended on an earlier day is only being put right, and keeps its time out.
 
-        So does one that somebody else made.
+        So does one that somebody else made, or whose time out was corrected.
         """
         now, before = self.now(), content.time_out
-        over = before and (before.date() < now.date() or self.visitor.id != self.me.id)
+        over = before and (
+            content.time_out_corrected
+            or before.date() < now.date()
+            or self.visitor.id != self.me.id
+        )
         return content.replace(
             time_in=content.time_in or now,
             time_out=before if over else now,

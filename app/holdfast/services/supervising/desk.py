@@ -11,8 +11,9 @@ from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.findings import FindingHistory, closing_problems
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE
-from holdfast.domain.records import RE_INSPECTION, ROUTINE, ConflictResolution, InspectionPhase
+from holdfast.domain.records import ROUTINE, ConflictResolution, InspectionPhase
 from holdfast.domain.values import StrictModel, clean_text
+from holdfast.domain.visit_scope import follow_up_purpose
 from holdfast.domain.visit_times import TOLERANCE, redated, time_problem
 from holdfast.domain.visits import visitor_of
 from holdfast.i18n import _
@@ -32,6 +33,7 @@ from holdfast.services.directory import directory_of, find_checklist, find_perso
 from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.inspecting.drafting import new_basis
 from holdfast.services.inspecting.form_session import FormSession, remove_amendment
+from holdfast.services.inspecting.reinspections import instructions_left
 from holdfast.services.inspecting.submitting import finished
 from holdfast.services.inspecting.visit_facts import visit_facts
 from holdfast.services.inspection_state import confirmed_basis, standing_of
@@ -55,13 +57,19 @@ def assignments(
     due: date | None = None,
     purpose: str = ROUTINE,
     follows: str | None = None,
+    instructions: str = "",
 ) -> list[NewOperation]:
     with laptop.read() as work:
         directory = directory_of(work)
         version, person = find_checklist(directory, checklist), find_person(directory, to)
         places = [find_site_in_use(work, site) for site in sites]
     payload = AssignPayload.from_input(
-        checklist=version.id, purpose=purpose, follows=follows, due=due, assignee=person.id
+        checklist=version.id,
+        purpose=purpose,
+        follows=follows,
+        due=due,
+        assignee=person.id,
+        instructions=clean_text(instructions).strip(),
     )
     bases = (new_basis(laptop, place, version, purpose, person.id, due) for place in places)
     return [NewOperation(OperationKind.ASSIGN, payload, basis) for basis in bases]
@@ -75,15 +83,16 @@ def assign(
     due: date | None = None,
     purpose: str = ROUTINE,
     follows: str | None = None,
+    instructions: str = "",
 ) -> str:
     try:
-        (act,) = assignments(laptop, [site], checklist, to, due, purpose, follows)
+        (act,) = assignments(laptop, [site], checklist, to, due, purpose, follows, instructions)
     except Refused as refused:
         if refused.code != "not-found":
             raise
         # The person, site or checklist may be newer than this laptop's copy.
         refresh(laptop)
-        (act,) = assignments(laptop, [site], checklist, to, due, purpose, follows)
+        (act,) = assignments(laptop, [site], checklist, to, due, purpose, follows, instructions)
     perform(laptop, act)
     assert act.basis
     return act.basis.inspection
@@ -214,11 +223,12 @@ def assign_many(
     due: date | None = None,
     purpose: str = ROUTINE,
     go_on: GoOn = None,
+    instructions: str = "",
 ) -> dict[str, Refused]:
     """Assign a visit to each site. Like all bulk decisions, it returns why any was refused."""
 
     def act(site: str) -> NewOperation:
-        return assignments(laptop, [site], checklist, to, due, purpose)[0]
+        return assignments(laptop, [site], checklist, to, due, purpose, None, instructions)[0]
 
     return _each(laptop, sites, act, go_on)
 
@@ -259,6 +269,7 @@ def assign_re_inspections(
     to: str | None = None,
     due: date | None = None,
     go_on: GoOn = None,
+    instructions: str = "",
 ) -> dict[str, Refused]:
     """Assign follow-ups: by default to the same inspector, by the follow-up date or deadline."""
 
@@ -268,6 +279,7 @@ def assign_re_inspections(
             basis = standing.basis
             visitor, _site, states = visit_facts(laptop, work, directory, standing, basis.content)
             following = work.inspections.following(inspection_id)
+            told = instructions.strip() or instructions_left(work, standing)
         if basis.phase in (InspectionPhase.OPEN, InspectionPhase.CANCELLED):
             raise Refused("not-submitted", _("Only a submitted inspection can be followed up."))
         if any(each.phase is InspectionPhase.OPEN for each in following):
@@ -280,7 +292,8 @@ def assign_re_inspections(
         deadlines = (each.finding.correct_by for each in states if each.is_open)
         day = due or content.follow_up or min(filter(None, deadlines), default=None)
         form = current.id if current else basis.checklist
-        return assignments(laptop, [basis.site], form, person, day, RE_INSPECTION, inspection_id)[0]
+        purpose = follow_up_purpose(basis.purpose, content)
+        return assignments(laptop, [basis.site], form, person, day, purpose, inspection_id, told)[0]
 
     return _each(laptop, inspections, act, go_on)
 

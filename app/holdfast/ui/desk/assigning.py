@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from datetime import date, timedelta
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import RULES, OperationKind
@@ -62,7 +62,13 @@ def ask_to_assign(
         if checklist.value() is None:
             raise Refused("blank", _("Choose the checklist."))
         details = checklist.value(), person.chosen(), due.value(), purpose.value()
-        job = partial(desk.assign_many, context.laptop, list(chosen), *details)
+        job = partial(
+            desk.assign_many,
+            context.laptop,
+            list(chosen),
+            *details,
+            instructions=told.toPlainText(),
+        )
         carry_out(context, dialog, dict(chosen), job, _assigned)
 
     text, width = (about(sites), 480) if sites else ("", 940)
@@ -76,7 +82,8 @@ def ask_to_assign(
     purpose = DropDown("", [(key, purpose_words(key)) for key in purposes if key != RE_INSPECTION])
     due = OptionalDateEdit(_("Due on"), _in_a_week())
     named = field(_("Checklist"), checklist), field(_("Purpose"), purpose)
-    fields = column(person, *named, due, None, gap=14)
+    told = _instructions_box()
+    fields = column(person, *named, due, field(_("Instructions"), told), None, gap=14)
     ticks = None if sites else SiteSelector(context)
     sides = row(gap=24)
     if ticks:
@@ -110,7 +117,9 @@ def ask_to_re_inspect(
 ) -> None:
     def send() -> None:
         details = list(inspections), person.chosen_or_the_same(), due.value()
-        job = partial(desk.assign_re_inspections, context.laptop, *details)
+        job = partial(
+            desk.assign_re_inspections, context.laptop, *details, instructions=told.toPlainText()
+        )
         carry_out(context, dialog, inspections, job, _assigned)
 
     how = _(
@@ -124,7 +133,14 @@ def ask_to_re_inspect(
     dialog.add(person)
     due = OptionalDateEdit(_("Due instead on"), None)
     dialog.add(due)
+    told = dialog.add_field(_("Instructions"), _instructions_box())
     dialog.open()
+
+
+def _instructions_box() -> QPlainTextEdit:
+    box = QPlainTextEdit(placeholderText=_("Optional. The inspector sees them; no report does."))
+    box.setFixedHeight(72)
+    return box
 
 
 def _in_a_week() -> date:

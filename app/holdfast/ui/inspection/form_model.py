@@ -52,7 +52,7 @@ class FormModel(QObject):
         #: Places that earlier findings name, once a finding's card has asked for them.
         self.locations: QStringListModel | None = None
         self.now = now
-        self.may_mark_rest = may_mark_rest
+        self._office_lets_mark_rest = may_mark_rest
         self.asides = dict(asides or {})
         #: By question: text that is no answer yet, and why not.
         self.unread: dict[str, str] = {}
@@ -61,6 +61,10 @@ class FormModel(QObject):
         for key, text in (unread or {}).items():
             if form.is_shown(key) and not form.item(key).value:
                 self.answer(key, text)
+
+    @property
+    def may_mark_rest(self) -> bool:
+        return self._office_lets_mark_rest and not self.form.content.is_limited
 
     def day_of_visit(self) -> date:
         return (self.form.content.time_in or self.now()).date()
