@@ -10,8 +10,10 @@ from holdfast.domain.codes import LegalCode, citation_key, words_in
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.vault.store import AMONG, VaultStore, among
 
-#: The latest findings of each citation are kept, this many in all: a search's time follows it.
+#: A search's time follows this. The latest few findings of every citation have a place, so that
+#: a rare one is still known; the other places go to the latest of any.
 MOST_FINDINGS: Final = 8_000
+_FEW: Final = 10
 _MOST_TERMS: Final = 30
 _MOST_WORDS: Final = 150
 _FILLERS: Final = frozenset(
@@ -78,11 +80,11 @@ class CitationIndex(VaultStore):
         rows = [(number, *each[:-1]) for number, each in enumerate(examples, first)]
         self._write_many(None, "INSERT INTO citation_examples VALUES (?, ?, ?, ?, ?, ?)", rows)
         self._delete(
-            """number IN (SELECT number FROM (
+            f"""number IN (SELECT number FROM (
                    SELECT number, day,
                           row_number() OVER (PARTITION BY key ORDER BY day DESC) AS place
                    FROM citation_examples WHERE day IS NOT NULL)
-               ORDER BY place, day DESC LIMIT -1 OFFSET ?)""",
+               ORDER BY min(place, {_FEW} + 1), day DESC LIMIT -1 OFFSET ?)""",
             MOST_FINDINGS,
         )
         kept = self._column("SELECT number FROM citation_examples WHERE number >= ?", first)

@@ -109,7 +109,7 @@ class CitationField(QLineEdit):
         self.suggestions = CitationSuggestions()
         self._filling, self._finding_id = filling, ""
         self._listed: Sequence[CitationChoice] = ()
-        self._is_typed = self._is_searching = False
+        self._is_typed = self._is_searching = self._is_indexing = False
         #: The citation that words typed to search with have taken the place of.
         self._before_typing = ""
         self._came_from: QWidget | None = None
@@ -191,11 +191,12 @@ class CitationField(QLineEdit):
     def _show_suggestions(self, _text: str, found: tuple[list[CitationChoice], bool]) -> None:
         choices, is_behind = found
         self.suggestions.offer(choices, self.text())
-        if is_behind:
-            self._index_the_rest(True)
+        if is_behind and not self._is_indexing:
+            self._index_the_rest(is_behind)
 
     def _index_the_rest(self, is_behind: bool) -> None:
         """A step at a time, so that saving never waits long. Buttons on show stay as they are."""
+        self._is_indexing = is_behind
         if not is_behind:
             if not self.suggestions.choices:
                 self.suggest()

@@ -74,11 +74,15 @@ class CodesTab(QWidget):
         message_dialog(self, choice.citation, *parts, width=640)
 
     def _choose_file(self) -> None:
+        def turn_to(name: str, library: CodeLibrary) -> None:
+            self._show(library)
+            self._code.pick(name)
+
         def show(name: str) -> None:
             self._context.go.toast(_("Imported {name}.").format(name=name))
             self._context.worker.run(
                 partial(citations.read_library, self._context.laptop),
-                then=lambda library: (self._show(library), self._code.pick(name)),
+                then=partial(turn_to, name),
                 owner=self,
             )
 
