@@ -22,6 +22,7 @@ from holdfast.domain.records import Person
 from holdfast.domain.row_matching import paired
 from holdfast.i18n import _
 from holdfast.services.enqueue import require_allowed
+from holdfast.services.inspecting.briefing import VisitBriefing, briefing_of
 from holdfast.services.inspecting.drafting import DraftView, position_of, sheet_of
 from holdfast.services.inspecting.last_visit import last_findings, site_of
 from holdfast.services.inspecting.submitting import queue_revision
@@ -65,6 +66,11 @@ class FormSession:
     #: Why it is being amended.
     reason: str
     stored: StoredDraft
+    briefing: VisitBriefing
+    #: The title that the person last signed with.
+    own_title: str
+    #: What the office says that a representative's signature acknowledges.
+    acknowledgement: str
 
     @property
     def is_own(self) -> bool:
@@ -97,13 +103,16 @@ def _read(laptop: Laptop, work: UnitOfWork, inspection_id: str, *, amending: boo
         me,
         last_findings(laptop, work, standing),
         position_of(site_of(work, standing)),
-        work.facts.settings().mark_rest_compliant and not sheet.content.is_limited,
+        work.facts.settings().mark_rest_compliant,
         NoticeChannel.EMAIL in work.facts.account().office.channels,
         unread,
         asides,
         amending,
         work.jottings.get(inspection_id, OperationKind.AMEND) or "",
         _stored(work, inspection_id, amending=amending),
+        briefing_of(work, standing),
+        work.facts.own_title(),
+        _("I have received these findings. Signing does not mean that I agree with them."),
     )
 
 

@@ -69,6 +69,8 @@ class FormView(KeyAnsweredWidget):
         super().__init__()
         self._filling, self._form = filling, filling.form
         self._numbering = QuestionNumbering(self._form)
+        #: A re-inspection lists the checklist's sections only once one of them is wanted.
+        self._lists_all = not summary_panes.is_only_about_carried(self._form)
         self._listed = self._sections()
         self.section = ""
         self.pane: FormPane | None = None
@@ -109,6 +111,8 @@ class FormView(KeyAnsweredWidget):
             signal.connect(lambda: self.pane.go_to() if self.pane else None)
         parts = column(self.search, self._not_found, self.list, gap=8, on=side)
         self._not_found.hide()
+        self._others = button(_("Other questions"), self._show_others, icon="format-list-checks")
+        add(parts, self._others)
         self.search.setVisible(bool(self._form.checklist.questions))
         if len(languages := self._form.checklist.languages) > 1:
             picker = DropDown(_("Language"), [(each, each) for each in languages])
@@ -146,6 +150,7 @@ class FormView(KeyAnsweredWidget):
                 name, section = "", CARRIED
         if kind in ("answers", "findings") and self._form.is_shown(name):
             section = self._form.section_holding(name) or section
+            self._list_all()
         pane = self._show(section if self._place(section) >= 0 else self._first_unfinished())
         pane.go_to(field)
 
@@ -220,7 +225,9 @@ class FormView(KeyAnsweredWidget):
             FormSection(OTHER, _("Other findings"), 0, 0, 0, others),
             FormSection(VERDICT, _("Verdict and notes"), decided, 1, 1 - decided, 0),
         ]
-        listed = [*form.sections(), *closing] if form.checklist.questions else closing[::-1]
+        self._lists_all = self._lists_all or not form.is_limited
+        asked = form.sections() if self._lists_all else []
+        listed = [*asked, *closing] if form.checklist.questions else closing[::-1]
         if carried := summary_panes.carried_over(form):
             marks = [each.corrected for each in carried]
             left, title = marks.count(None), _("Carried over")
@@ -230,11 +237,21 @@ class FormView(KeyAnsweredWidget):
             )
         return listed
 
+    def _list_all(self) -> None:
+        if not self._lists_all:
+            self._lists_all = True
+            self._listed = self._sections()
+
+    def _show_others(self) -> None:
+        self._list_all()
+        self._show(self._listed[1].key, afresh=True).go_to()
+
     def _place(self, section: str) -> int:
         return next((n for n, each in enumerate(self._listed) if each.key == section), -1)
 
     def _first_unfinished(self) -> str:
         begun = any(each.answered for each in self._listed if each.key != VERDICT)
+        begun = begun and not self._form.is_limited
         unfinished = (each for each in self._listed if begun and each.answered < each.total)
         return next(unfinished, self._listed[0]).key
 
@@ -284,6 +301,7 @@ class FormView(KeyAnsweredWidget):
         self._mark.setVisible(judged and self._filling.may_mark_rest)
         self._mark.setEnabled(rest and self._filling.may_mark_rest)
         self._previous.setEnabled(place > 0 or page > 0)
+        self._others.setVisible(not self._lists_all)
         self.list.show_sections(self._listed, self.section)
 
     def _refresh(self, change: FormChange) -> None:
