@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 
-from holdfast.checklists.form import FormChange
+from holdfast.checklists.form import ChecklistForm, FormChange
 from holdfast.checklists.form_items import FormSection
 from holdfast.checklists.model import Compliance
 from holdfast.i18n import _
@@ -70,7 +70,7 @@ class FormView(KeyAnsweredWidget):
         self._filling, self._form = filling, filling.form
         self._numbering = QuestionNumbering(self._form)
         #: A re-inspection lists the checklist's sections only once one of them is wanted.
-        self._lists_all = not summary_panes.is_only_about_carried(self._form)
+        self._lists_all = not _is_only_about_carried(self._form)
         self._listed = self._sections()
         self.section = ""
         self.pane: FormPane | None = None
@@ -400,6 +400,15 @@ class FormView(KeyAnsweredWidget):
         shown = next((each for each in around if each and each.height() <= room), focus)
         top = shown.mapTo(self._sheet, QPoint()).y()
         bar.setValue(min(top, max(bar.value(), top + shown.height() + 60 - room)))
+
+
+def _is_only_about_carried(form: ChecklistForm) -> bool:
+    """Whether it is a limited visit with carried findings, and no other question is answered."""
+    carried = {each.question for each in summary_panes.carried_over(form)}
+    if not (form.is_limited and carried and form.checklist.questions):
+        return False
+    answered = (item for item in form.items() if item.value and not item.read_only)
+    return all(item.key in carried or not item.meaning for item in answered)
 
 
 def _around(widget: QWidget | None, kind: type[QWidget]) -> QWidget | None:
