@@ -66,7 +66,8 @@ def move_to_version(old: Checklist, new: Checklist, content: InspectionContent) 
     for finding in content.findings:
         stood, stands = finding_stands(before, finding), finding_stands(after, finding)
         if stood and (finding.question in loose or not stands):
-            findings.append(finding.replace(question=""))
+            # Its title is the question's words, which say that all is well.
+            findings.append(finding.replace(question="", wording=finding.headline))
         elif stood or not stands:
             findings.append(finding)
     photos = tuple(

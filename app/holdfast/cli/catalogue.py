@@ -42,7 +42,7 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "inspections start": ("drafts:start", N_("Begin a draft at a site.")),
     "inspections questions": ("inspections:questions", N_("List what its checklist asks.")),
     "inspections edit": ("drafts:edit", N_("Change the draft's verdict, notes or answers.")),
-    "inspections finding": ("drafts:finding", N_("Add, change or delete a finding in the draft.")),
+    "inspections finding": ("findings:finding", N_("Add, change or withdraw a draft's finding.")),
     "inspections attach": ("drafts:attach", N_("Add photos.")),
     "inspections sign": ("submissions:sign", N_("Sign the draft without submitting it.")),
     "inspections save": ("submissions:save", N_("Queue the draft as a revision; the phase stays.")),

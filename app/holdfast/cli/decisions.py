@@ -20,7 +20,7 @@ from holdfast.cli.arguments import (
     VerdictReason,
     day,
 )
-from holdfast.cli.drafts import answered, given
+from holdfast.cli.drafts import answered, given, numbered_finding
 from holdfast.cli.output import CommandResult
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.drafts import Signer
@@ -117,14 +117,20 @@ def amend(
     verdict_reason: VerdictReason = None,
     notes: Notes = None,
     answers: Answers = None,
+    withdraw: Annotated[
+        list[int] | None,
+        Option(metavar="NUMBER", help=_("Withdraw this finding, for the same reason.")),
+    ] = None,
 ) -> CommandResult:
     fields = given(verdict=verdict, verdict_reason=verdict_reason, notes=notes)
-    if not (fields or answers):
+    if not (fields or answers or withdraw):
         raise WrongUsage(_("Say what to change. See “holdfast inspections amend --help”."))
 
     def decide(laptop: Laptop) -> None:
         seen = desk.decision_basis(laptop, inspection)
         form = ChecklistForm(published_checklist(laptop, seen.checklist), seen.content)
+        for finding in [numbered_finding(form, number) for number in withdraw or ()]:
+            form.withdraw_finding(finding.id, reason)
         content = answered(form, fields, answers)
         desk.amend(laptop, inspection, content, reason, Signer(sign), seen.step)
 

@@ -25,12 +25,11 @@ from holdfast.cli.arguments import (
 )
 from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.content import Finding, InspectionContent, Severity
+from holdfast.domain.content import Finding, InspectionContent
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.records import ROUTINE, InspectionPhase
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _, ngettext
-from holdfast.services.citations import find_section
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import checklist_upgrade, drafting, evidence, reinspections
 from holdfast.services.inspecting.last_visit import last_findings
@@ -112,7 +111,7 @@ def edit(
     with unlocked() as laptop:
         if rest_compliant and not read_directory(laptop).settings.mark_rest_compliant:
             raise Refused("not-allowed", _("Your office asks for each question to be answered."))
-        return _saved(inspection, *_change(laptop, inspection, change))
+        return saved(inspection, *change_form(laptop, inspection, change))
 
 
 def given(**fields: object) -> dict[str, object]:
@@ -149,53 +148,8 @@ def _remove_row(form: ChecklistForm, name: str) -> None:
     form.remove_row(key, rows[number])
 
 
-def finding(
-    inspection: InspectionId,
-    number: Annotated[
-        int | None,
-        Argument(metavar="[NUMBER]", help=_("As “show” numbers it. Leave it out to add one.")),
-    ] = None,
-    title: Annotated[str | None, Option(metavar="TEXT")] = None,
-    text: Annotated[str | None, Option(metavar="TEXT", help=_("What you saw."))] = None,
-    location: Annotated[
-        str | None,
-        Option(metavar="TEXT", help=_("Where. In a repeat, it follows the row's label.")),
-    ] = None,
-    citation: Annotated[
-        str | None,
-        Option(
-            metavar="TEXT", help=_("A section of the office's code sets severity and deadline.")
-        ),
-    ] = None,
-    severity: Annotated[Severity | None, Option(case_sensitive=False)] = None,
-    correct_by: Annotated[date | None, Option(parser=day, metavar="DATE")] = None,
-    on_site: Annotated[bool | None, Option("--corrected-on-site/--not-corrected-on-site")] = None,
-    corrected: Annotated[
-        bool | None, Option("--corrected/--still-open", help=_("For one that was carried over."))
-    ] = None,
-    remove: Annotated[bool, Option("--remove", help=_("Delete it."))] = False,
-) -> CommandResult:
-    fields = given(title=title, text=text, location=location, citation=citation, severity=severity)
-    fields |= given(correct_by=correct_by, corrected_on_site=on_site, corrected=corrected)
-    if number is None and (remove or not (title or text)):
-        raise WrongUsage(_("Give a finding's number, or --title or --text for a new one."))
-
-    def change(form: ChecklistForm) -> InspectionContent:
-        chosen = form.add_finding() if number is None else _numbered(form.findings(), number)
-        if remove:
-            form.remove_finding(chosen.id)
-        else:
-            visit = (form.content.time_in or laptop.clock.now()).date()
-            terms = cited.terms_for(chosen, visit) if cited else {}
-            form.change_finding(chosen.id, **terms | fields)
-        return form.content
-
-    with unlocked() as laptop:
-        cited = find_section(laptop, citation) if citation else None
-        return _saved(inspection, *_change(laptop, inspection, change))
-
-
-def _numbered(findings: list[Finding], number: int) -> Finding:
+def numbered_finding(form: ChecklistForm, number: int) -> Finding:
+    findings = form.findings()
     if not 1 <= number <= len(findings):
         message = _("There is no finding {number}. “holdfast inspections show” lists them.")
         raise WrongUsage(message.format(number=number))
@@ -219,7 +173,7 @@ def attach(
     with unlocked() as laptop:
         sheet = drafting.open_sheet(laptop, inspection)
         form = ChecklistForm(sheet.checklist, sheet.content)
-        target = None if number is None else _numbered(form.findings(), number)
+        target = None if number is None else numbered_finding(form, number)
         kind = form.item(key_for(form, question)).kind if question else QuestionKind.IMAGE
         is_picture = kind in (QuestionKind.IMAGE, QuestionKind.SIGNATURE)
         store = evidence.store_photo_file if is_picture else evidence.store_attachment
@@ -238,7 +192,7 @@ def attach(
         if question or (
             target and (sheet.standing.draft or sheet.basis.phase is InspectionPhase.OPEN)
         ):
-            _change(laptop, inspection, change)
+            change_form(laptop, inspection, change)
         elif target:
             for photo in photos:
                 evidence.add_evidence(laptop, inspection, photo=photo, finding=target.id)
@@ -251,7 +205,7 @@ def attach(
     )
 
 
-def _change(
+def change_form(
     laptop: Laptop, inspection: str, change: Callable[[ChecklistForm], InspectionContent]
 ) -> tuple[Checklist, InspectionContent]:
     with laptop.write() as work:
@@ -264,7 +218,7 @@ def _change(
         return sheet.checklist, opened(sheet.checklist, content).as_if_ended()
 
 
-def _saved(inspection: str, checklist: Checklist, content: InspectionContent) -> CommandResult:
+def saved(inspection: str, checklist: Checklist, content: InspectionContent) -> CommandResult:
     missing = missing_for_submission(checklist, content)
     lines = [f"  {each.message}" for each in missing[:5]]
     if more := len(missing[5:]):

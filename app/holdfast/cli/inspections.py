@@ -272,6 +272,7 @@ def _finding_document(state: FindingState) -> dict[str, object]:
     return finding.model_dump(mode="json") | {
         "wording": finding.headline or finding.text,
         "open": state.is_open,
+        "withdrawn": state.withdrawn or None,
         "corrected": True if correction else finding.corrected,
         "corrected_on": correction and correction.day,
         "corrected_in": correction and correction.inspection,
@@ -281,7 +282,10 @@ def _finding_document(state: FindingState) -> dict[str, object]:
 def _finding_row(number: int, state: FindingState) -> tuple[object, ...]:
     finding = state.finding
     deadline = finding.correct_by if state.is_open else _("Corrected")
-    parts = (finding.location, finding.headline, finding.citation, finding.text)
+    ending = finding.action and _("Required action: {action}").format(action=finding.action)
+    if state.is_withdrawn:
+        deadline, ending = _("Withdrawn"), _("Withdrawn: {reason}").format(reason=state.withdrawn)
+    parts = (finding.location, finding.headline, finding.citation, finding.text, ending)
     words = " – ".join(filter(None, parts))
     return number, _(SEVERITY_NAMES[finding.severity]), deadline, words
 

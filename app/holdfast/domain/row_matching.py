@@ -123,8 +123,12 @@ def _is_same_violation(one: Finding, other: Finding) -> bool:
 
 
 def _place(finding: Finding) -> str:
+    return normalized(place_of(finding))
+
+
+def place_of(finding: Finding) -> str:
     """Its location without the labels of its rows, which either side may have reworded."""
-    return normalized(", ".join(finding.location.split(", ")[finding.question.count("[") :]))
+    return ", ".join(finding.location.split(", ")[finding.question.count("[") :]).strip()
 
 
 def _with_finding_ids(content: InspectionContent, ids: Mapping[str, str]) -> InspectionContent:

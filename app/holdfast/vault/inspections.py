@@ -136,6 +136,12 @@ class InspectionCache(RecordStore[Inspection]):
         """The latest visit first, after those still to be made."""
         return self._where("site = ? ORDER BY visited DESC NULLS FIRST, changed_at DESC", site_id)
 
+    def latest_with_findings(self, most: int) -> list[Inspection]:
+        """The latest visits that recorded any. The index alone says which they are."""
+        latest = """SELECT rowid FROM inspections WHERE visited IS NOT NULL
+                    AND finding_titles != '[]' ORDER BY visited DESC LIMIT ?"""
+        return self._where(f"rowid IN ({latest})", most)
+
     def assigned_to(self, person_id: str, but: Iterable[str] = ()) -> list[Inspection]:
         """Their open ones, the soonest due first."""
         order = "ORDER BY due NULLS LAST, changed_at"

@@ -79,7 +79,7 @@ def test_a_checklist_is_made_by_keyboard_and_outlives_locking_and_quitting(
     window.keys("Ctrl+Shift+N")
     write(window, "Stalls")
     window.keys("Ctrl+N")
-    for typed in ("Aisles are clear", "4.10", "", "2,5", "7"):
+    for typed in ("Aisles are clear", "4.10", "", "2,5", "7", "An aisle is blocked", "Clear it"):
         write(window, typed)
         window.keys("Tab")
     write(window, "=Boxes stood in the aisle.")
@@ -106,9 +106,9 @@ def test_a_checklist_is_made_by_keyboard_and_outlives_locking_and_quitting(
     window.click("Publish")
     window.sees("Published Markets, version 1.")
     (tmp_path / "markets.csv").write_text(
-        "section,question,citation,points,days to correct,standard comments\n"
-        "Stalls,Awnings are tied down,By-law 2,1,,\n"
-        ",Aisles are clear,4.10,2.5,7,=Boxes stood in the aisle.\n"
+        "section,question,citation,points,days to correct,Wording,Action,standard comments\n"
+        "Stalls,Awnings are tied down,By-law 2,1,,,,\n"
+        ",Aisles are clear,4.10,2.5,7,An aisle is blocked,Clear it,=Boxes stood in the aisle.\n"
     )
     by_sheet = compile_checklist(tmp_path / "markets.csv").checklist
     assert in_use(town, "markets") == by_sheet.replace(title="Markets", version="1")

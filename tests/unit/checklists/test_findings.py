@@ -138,6 +138,6 @@ def test_moving_to_a_new_version_lists_what_will_not_carry(make, visit):
     ]
     assert moved.content.answers == {"cooks": "yes", "bins": "compliant"}
     assert finalise(new, moved.content).findings == tuple(
-        f.replace(question="") for f in draft.findings
+        f.replace(question="", wording=f"Not met: {f.title}") for f in draft.findings
     )
     assert answer_problems(new, moved.content, complete=False) == []

@@ -130,6 +130,7 @@ class InspectionScreen(Page):
             may_mark_rest=opened.may_mark_rest,
             unread=opened.unread,
             asides=opened.asides,
+            basis=sheet.basis,
         )
         self._autosave = Autosave(self._context, self._take, self)
         self._autosave.saved.connect(self._show_saved)

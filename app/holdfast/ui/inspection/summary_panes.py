@@ -93,8 +93,10 @@ class OtherFindingsPane(FormPane):
         self._list.cards.get(_finding_in(field), self._add).setFocus()
 
     def _raise(self, earlier: Finding | None = None) -> None:
-        same = {"title", "location", "citation", "severity"}
+        same = {"title", "location", "citation", "severity", "action"}
         kept = earlier.model_dump(include=same) if earlier else {}
+        if earlier and earlier.headline != earlier.title:
+            kept["wording"] = earlier.headline
         finding = self._filling.add_finding(**kept, repeat=earlier is not None)
         self._list.cards[finding.id].setFocus()
 
