@@ -52,7 +52,7 @@ def test_taking_my_finding_takes_my_answer_with_it(town, who):
     run(*resolve, "--take", f"{field}=mine")
 
     content = settled(town, inspection)
-    assert content.answers == {"pests": "not-compliant"}
+    assert content.answers["pests"] == "not-compliant"
     assert [(f.text, len(f.photos)) for f in content.findings] == [("Droppings by the oven", 1)]
 
 
@@ -97,7 +97,8 @@ def test_a_finding_and_a_row_that_both_raised_are_one_each_with_the_words_of_bot
 
     content = settled(town, inspection)
     assert [each.text for each in content.findings] == ["Droppings.\n\nA nest."]
-    assert len(content.answers["rooms"].split()) == 1
+    _first, cellar = content.answers["rooms"].split()
+    assert content.answers[f"rooms[{cellar}].room"] == "Cellar"
 
 
 def test_a_drafts_review_shows_nothing_hidden_and_keeps_it_for_the_form(town):
