@@ -139,12 +139,9 @@ class CodeLibrary:
         found = [*([cited] if cited else []), *self._by_key.get(key, ())]
         found += (choice for number, choice in self._all if key and number.startswith(key))
         if any(map(str.isalpha, key)):
-            # A number among the words is sought whole: "4.1" is not "4" and "1".
-            terms = [
-                f" {_ENDING.sub('', word)}"
-                for part in typed.split()
-                for word in ([citation_key(part)] if part[0].isdigit() else words_in(part))
-            ]
+            # What has no space in it is sought whole: "4.1" is not any "4" and any "1".
+            parts = (" ".join(words_in(part)) for part in typed.split())
+            terms = [f" {_ENDING.sub('', part)}" for part in parts if part]
             for texts in self._words:
                 pairs = zip(self._all, texts, strict=True)
                 found += (c for (_key, c), text in pairs if all(term in text for term in terms))
@@ -153,6 +150,6 @@ class CodeLibrary:
     @cached_property
     def _words(self) -> tuple[list[str], list[str]]:
         """For each section, its number and title; then those with its text."""
-        titles = [" ".join(["", key, *words_in(choice.title)]) for key, choice in self._all]
+        titles = [" ".join(["", *words_in(f"{key} {choice.title}")]) for key, choice in self._all]
         texts = (choice.section.text if choice.section else "" for _key, choice in self._all)
         return titles, [" ".join([a, *words_in(b)]) for a, b in zip(titles, texts, strict=True)]

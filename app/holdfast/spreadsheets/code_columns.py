@@ -29,13 +29,14 @@ _HEADINGS: Final = {
     ),
     "title": (f"{_OF}(short )?(title|heading|caption|name|subject|summary)", _DESCRIPTION),
     "class": (
-        f"{_OF}(class|classification|severity|priority|designation|risk)( (level|designation))?",
+        f"{_OF}(risk )?(class|classification|severity|priority|designation|risk)"
+        "( (level|designation))?",
         f"{_OF}(risk )?(category|type|level)",
     ),
     "text": (f"{_OF}(full )?(text|wording|body|language)", _DESCRIPTION),
     "days": (
         r"(\w+ )?days?( (to|for) \w+| allowed)?|(time|period) (to|for) (correct|correction|comply)"
-        r"|(correct|correction|compliance)( ?(by|within|time|period|time ?frame))?( days)?"
+        r"|(correct|correction|compliance|cure)( ?(by|within|time|period|time ?frame))?( days)?"
         r"|deadline( days)?|daystocorrect|time ?frame",
     ),
 }

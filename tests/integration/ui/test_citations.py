@@ -32,6 +32,11 @@ def write(town, name, text):
 
 def test_a_code_and_past_findings_serve_commands_with_no_link(town):
     ada, ines = Terminal(town.admin.home.path, "Ada"), Terminal(town.inspector.home.path, "Ines")
+    # The Food Code classes cold holding as a priority item.
+    assert ines("codes", "search", "3-501.16(A)(2)")[0]["severity"] == "critical"
+    ada("codes", "remove", "FDA Food Code 2022")
+    assert ada("codes", "list") == []
+    assert ada("codes", "add-starter")["sections"] > 400
     importing = ("codes", "import", write(town, "code.csv", CODE), "--name", "Town code")
     assert ines.refused(*importing)["code"] == "role-needed"
     assert ada.run(*importing).json["questions"][0]["subject"] == "Level 2"

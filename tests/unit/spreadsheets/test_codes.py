@@ -113,7 +113,7 @@ def test_sections_are_found_by_citation_and_by_words():
     assert found("cold") == ["4.10", "State Code 2020 4.1"]
     assert found("4.1 SINK") == ["State Code 2020 4.1"]
     assert found("cafe table") == found("§ 3\u2013501.16") == ["3-501.16"]
-    assert found('"* OR') == found("%") == []
+    assert found('"* OR') == found("%") == found("c4") == []
     assert library.find("4.1").title == "Bins"
     assert library.find("State code § 4.1").title == "Hand sinks"
     assert library.find("Fire Code 4.1") is None

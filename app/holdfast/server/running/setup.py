@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, exc, insert, select
 
 from holdfast.checklists.starter_checklists import PUBLIC_STARTERS, starter_checklists
 from holdfast.domain.errors import Refused
+from holdfast.domain.record_types import CODES
 from holdfast.domain.records import OfficeSettings, Person, PublicChoices, Role, Team
 from holdfast.domain.values import clean_text
 from holdfast.files.atomic import write_durably
@@ -34,6 +35,7 @@ from holdfast.server.storage.encryption import seal_key
 from holdfast.server.storage.history import lock_history, record_event
 from holdfast.server.storage.migrations import latest_version
 from holdfast.server.storage.permissions import make_private
+from holdfast.spreadsheets.codes import starter_code
 from holdfast.time_zones import computer_zone_name
 
 
@@ -145,6 +147,7 @@ def _first_records(connection: Connection, public_key: str, team: Team, admin: P
     batch.people.put(admin)
     for checklist in starter_checklists():
         batch.publish(checklist.to_json(), checklist)
+    batch.of(CODES).put(starter_code())
     save(connection, batch)
     record_event(connection, batch.now, "office-made", None, admin.id)
 
