@@ -81,7 +81,8 @@ class Expressions:
             *(f for f in self._fields if f.around[-1:] == (repeat,) and f.holds in _ROW_TESTS)
         )
         spellings = [prefix + field.name]
-        if prefix or not set(field.repeats) & set(self._origin.repeats):
+        is_beside = prefix and field.around == self._origin.around
+        if is_beside or not set(field.repeats) & set(self._origin.repeats):
             spellings += [field.reference] * 2
         return self._pick(*_ROW_TESTS[field.holds]).format(self._pick(*spellings))
 

@@ -221,6 +221,10 @@ class _FormGenerator:
             # JavaRosa has not yet hidden or worked out anything when it fills in defaults.
             self._set_at_start.add(field.name)
             expressions = Expressions(self._dice, [], field)
+        elif self._counted:
+            # A trigger runs before a count has made its rows, but JavaRosa always has a first.
+            first = min(map(self._fields.index, self._counted))
+            expressions = Expressions(self._dice, self._fields[:first], field)
         formula = expressions.of(field.holds, 1)
         formulas = ["", f"0 + {formula}" if field.holds == "number" else formula]
         if source.holds == field.holds and field.name not in self._set_at_start:
