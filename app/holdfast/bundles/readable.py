@@ -13,7 +13,13 @@ from holdfast.bundles.output import Progress, no_progress, verified_file
 from holdfast.checklists.finding_locations import located
 from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.validation import answer_lines
-from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, InspectionContent, SiteAsSeen
+from holdfast.domain.content import (
+    SCOPE_NAMES,
+    SEVERITY_NAMES,
+    VERDICT_NAMES,
+    InspectionContent,
+    SiteAsSeen,
+)
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
@@ -173,6 +179,7 @@ def _in_words(work: UnitOfWork, basis: BaseSnapshot, content: InspectionContent)
         _("Verdict"): content.verdict and _(VERDICT_NAMES[content.verdict]),
         _("Reason for the verdict"): content.verdict_reason,
         _("Why it was not inspected"): content.reason,
+        _("Scope"): content.is_limited and _(SCOPE_NAMES[content.scope]),
         _("Follow-up date"): content.follow_up,
         _("Notes"): content.notes,
         _("Office-only notes"): content.office_notes,

@@ -13,6 +13,7 @@ from holdfast.cli.arguments import (
     Answers,
     FormId,
     InspectionId,
+    Instructions,
     Notes,
     Purpose,
     SiteName,
@@ -49,10 +50,11 @@ def assign(
     follows: Annotated[
         str | None, Option(metavar="ID", help=_("Make it a re-inspection of this inspection."))
     ] = None,
+    instructions: Instructions = "",
 ) -> CommandResult:
     with unlocked() as laptop:
         purpose = RE_INSPECTION if follows else purpose
-        inspection = desk.assign(laptop, site, checklist, to, due, purpose, follows)
+        inspection = desk.assign(laptop, site, checklist, to, due, purpose, follows, instructions)
     return CommandResult(
         {"id": inspection}, _("Assigned to {name} as {id}.").format(name=to, id=inspection)
     )

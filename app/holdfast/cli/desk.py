@@ -18,6 +18,7 @@ from holdfast.i18n import _
 from holdfast.services.directory import find_person, find_team, read_directory
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising import charts, desk, queues
+from holdfast.services.supervising.closed_sites import read_retirement_requests
 from holdfast.services.supervising.queues import DeskQueue, QueueFilter
 
 Ids = Annotated[list[str], Argument(metavar="ID...", help=_("The inspections' ids."))]
@@ -112,6 +113,19 @@ def figures(
         table((_("Inspector"), _("Overdue"), _("Open"), _("Submitted")), found.workload),
     )
     return CommandResult(document, text)
+
+
+def out_of_business() -> CommandResult:
+    """Retire one with “holdfast sites set”, or close its inspection to keep the site."""
+    with unlocked() as laptop:
+        found = read_retirement_requests(laptop)
+    document = [
+        {"site": r.site.id, "name": r.site.name, "inspection": r.inspection, "found_at": r.found_at}
+        for r in found
+    ]
+    rows = [(r.site.id, r.site.name, r.inspector, r.found_at) for r in found]
+    text = table((_("Id"), _("Site"), _("Inspector"), _("When")), rows)
+    return CommandResult(document, text or _("No site waits to be retired."))
 
 
 def assign(

@@ -1,8 +1,9 @@
 """Writing an inspection's draft. None of this needs a link."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from datetime import date
+from datetime import date, datetime, time
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -25,16 +26,21 @@ from holdfast.cli.arguments import (
 )
 from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.content import Finding, InspectionContent
+from holdfast.domain.content import Finding, InspectionContent, VisitScope
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.records import ROUTINE, InspectionPhase
 from holdfast.domain.values import clean_text
+from holdfast.domain.visit_times import with_times
 from holdfast.i18n import _, ngettext
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import checklist_upgrade, drafting, evidence, reinspections
 from holdfast.services.inspecting.last_visit import last_findings
 from holdfast.services.inspecting.submitting import missing_for_submission
 from holdfast.services.laptop import Laptop
+
+VisitTime = Annotated[
+    str | None, Option(metavar="TIME", help=_("Correct it: 14:30, or 2026-03-31T14:30."))
+]
 
 
 def start(site: SiteName, checklist: FormId, purpose: Purpose = ROUTINE) -> CommandResult:
@@ -92,13 +98,24 @@ def edit(
     rest_compliant: Annotated[
         bool, Option("--rest-compliant", help=_("Mark what is unanswered as compliant."))
     ] = False,
+    scope: Annotated[
+        VisitScope | None,
+        Option(case_sensitive=False, help=_("How much a re-inspection or complaint visit asks.")),
+    ] = None,
+    time_in: VisitTime = None,
+    time_out: VisitTime = None,
 ) -> CommandResult:
     fields = given(verdict=verdict, verdict_reason=verdict_reason, notes=notes, reason=reason)
-    fields |= given(office_notes=office_notes, follow_up=follow_up)
-    if not (fields or answers or remove_row or rest_compliant):
+    fields |= given(office_notes=office_notes, follow_up=follow_up, scope=scope)
+    if not (fields or answers or remove_row or rest_compliant or time_in or time_out):
         raise WrongUsage(_("Say what to change. See “holdfast inspections edit --help”."))
 
     def change(form: ChecklistForm) -> InspectionContent:
+        if form.clock and (time_in or time_out):
+            now = form.clock()
+            began = _moment(time_in, form.content.time_in or now)
+            ended = _moment(time_out, began or form.content.time_in or now)
+            form.load(with_times(form.content, began, ended, now))
         if remove_row:
             _remove_row(form, remove_row)
         content = answered(form, fields, answers)
@@ -112,6 +129,22 @@ def edit(
         if rest_compliant and not read_directory(laptop).settings.mark_rest_compliant:
             raise Refused("not-allowed", _("Your office asks for each question to be answered."))
         return saved(inspection, *change_form(laptop, inspection, change))
+
+
+def _moment(text: str | None, near: datetime) -> datetime | None:
+    """A typed time. Without a day or a zone, it takes those of ``near``."""
+    if text is None:
+        return None
+    text = text.strip()
+    try:
+        if re.fullmatch(r"\d?\d:\d\d", text):
+            return datetime.combine(near.date(), time.fromisoformat(text.zfill(5)), near.tzinfo)
+        if ":" in text:
+            moment = datetime.fromisoformat(text)
+            return moment if moment.tzinfo else moment.replace(tzinfo=near.tzinfo)
+    except ValueError:
+        pass
+    raise WrongUsage(_("Give a time as 14:30, or as 2026-03-31T14:30."))
 
 
 def given(**fields: object) -> dict[str, object]:

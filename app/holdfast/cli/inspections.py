@@ -17,6 +17,7 @@ from holdfast.cli.arguments import InspectionId
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
 from holdfast.domain.content import (
+    SCOPE_NAMES,
     SEVERITY_NAMES,
     VERDICT_NAMES,
     InspectionContent,
@@ -34,6 +35,7 @@ from holdfast.services.delivery import outbox
 from holdfast.services.devices import unsent_work
 from holdfast.services.directory import OfficeDirectory, find_person, read_directory
 from holdfast.services.inspecting import drafting, listing, records, reporting
+from holdfast.services.inspecting.briefing import briefing_of
 from holdfast.services.inspecting.evidence import files_at_office
 from holdfast.services.inspecting.records import ComparableVersion, InspectionView
 from holdfast.services.office.publishing import published_checklist
@@ -114,6 +116,8 @@ def show(
         held = listing.files_held(laptop, (photo.sha256 for photo in photos))
         at_office = files_at_office(laptop, inspection, [photo.sha256 for photo in photos])
         item = outbox.find_item(laptop, inspection)
+        with laptop.read() as work:
+            briefing = briefing_of(work, sheet.standing)
     directory, score = sheet.directory, assess(checklist, content).score
     plan, name_of = plan_for(checklist), directory.name_of
     document = _heading(directory, basis, content, visitor, site) | {
@@ -124,6 +128,10 @@ def show(
         "notes": content.notes or None,
         "office_notes": content.office_notes or None,
         "reason": content.reason or None,
+        "no_entry": content.no_entry,
+        "scope": content.scope,
+        "instructions": briefing.instructions or None,
+        "site_notes": briefing.site_notes or None,
         "time_in": content.time_in,
         "time_out": content.time_out,
         "follow_up": content.follow_up,
@@ -185,6 +193,11 @@ def show(
         (_("Checklist"), basis.checklist_title),
         (_("Inspector"), visitor and visitor.name),
         (_("Due"), basis.due),
+        (_("Instructions"), briefing.instructions),
+        (_("Site notes"), briefing.site_notes),
+        (_("Scope"), _(SCOPE_NAMES[content.scope]) if content.is_limited else None),
+        (_("Time in"), None if sheet.imported else content.time_in),
+        (_("Time out"), None if sheet.imported else content.time_out),
         (_("Phase"), _(PHASE_NAMES[basis.phase])),
         (_("Verdict"), _verdict(content)),
         (_("Reason for the verdict"), content.verdict_reason),

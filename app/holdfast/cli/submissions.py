@@ -1,17 +1,20 @@
 """Signing work and putting it in the outbox. It leaves with the next sync."""
 
+from datetime import date
 from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.cli.arguments import InspectionId, Sign, VerdictReason, signer
-from holdfast.cli.output import CommandResult
+from holdfast.cli.arguments import InspectionId, Sign, VerdictReason, day, signer
+from holdfast.cli.output import CommandResult, paragraphs
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.content import SignatureStatus, SignerRole
+from holdfast.domain.content import NoEntryReason, SignatureStatus, SignerRole
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.i18n import _
 from holdfast.services.inspecting import evidence, records, submitting
+from holdfast.services.inspecting.no_entry import record_no_entry
+from holdfast.services.inspecting.reinspections import start_reinspection
 from holdfast.services.inspecting.report_copies import submit_with_copy
 from holdfast.services.inspecting.submitting import give_verdict_reason
 
@@ -28,13 +31,13 @@ def sign(
         SignatureStatus | None,
         Option(case_sensitive=False, help=_("It is for the site's representative, who did this.")),
     ] = None,
+    title: Annotated[str, Option(metavar="TEXT", help=_("The signer's, such as Manager."))] = "",
 ) -> CommandResult:
     """A signature counts until the draft changes."""
     if not name.strip() and representative in (None, SignatureStatus.SIGNED):
         raise WrongUsage(_("Give the name of whoever signs."))
-    who = (
-        Signer(name, SignerRole.REPRESENTATIVE, representative) if representative else Signer(name)
-    )
+    role = SignerRole.REPRESENTATIVE if representative else SignerRole.INSPECTOR
+    who = Signer(name, role, representative or SignatureStatus.SIGNED, title=title)
     with unlocked() as laptop:
         submitting.sign_draft(laptop, inspection, who)
     return CommandResult(
@@ -65,6 +68,25 @@ def submit(
         else:
             operation = submit_with_copy(laptop, inspection, signer(sign), copy_to)
     return queued(inspection, operation, _("Submitted."))
+
+
+def no_entry(
+    inspection: InspectionId,
+    why: Annotated[NoEntryReason, Option("--reason", case_sensitive=False)],
+    note: Annotated[str, Option(metavar="TEXT")] = "",
+    again: Annotated[
+        date | None, Option("--again", parser=day, metavar="DATE", help=_("Plan the next attempt."))
+    ] = None,
+) -> CommandResult:
+    """It is signed in your name and submitted."""
+    with unlocked() as laptop:
+        operation = record_no_entry(laptop, inspection, why, note)
+        attempt = start_reinspection(laptop, inspection, again) if again else None
+    document = {"operation": operation, "inspection": inspection, "next_attempt": attempt}
+    planned = _("The next attempt is {id}.").format(id=attempt) if attempt else ""
+    return CommandResult(
+        document, paragraphs(queued(inspection, operation, _("Recorded.")).text, planned)
+    )
 
 
 def recall(inspection: InspectionId) -> CommandResult:

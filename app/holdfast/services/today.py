@@ -12,7 +12,7 @@ from holdfast.domain.visit_scope import follow_up_purpose
 from holdfast.protocol.operations import OpenPayload
 from holdfast.services.delivery.outbox import views_in
 from holdfast.services.directory import directory_of
-from holdfast.services.inspection_state import replaced_inspections, standing_of
+from holdfast.services.inspection_state import opening_of, replaced_inspections, standing_of
 from holdfast.services.laptop import Account, Laptop
 from holdfast.services.sites import is_stale
 from holdfast.services.unsent import UnsentItem, unsent_work
@@ -127,19 +127,35 @@ def _tasks(
                 site.address,
                 record.purpose,
                 record.due,
-                started=drafts.pop(record.id, None) is not None,
+                started=drafts.pop(record.id, None) is not None and _is_begun(work, record.id),
                 instructions=record.instructions,
                 returned=returned if head.kind == OperationKind.RETURN else None,
             )
         )
     for item in (each for each in drafts if each not in handed_in):
-        basis = standing_of(work, item).basis
+        standing = standing_of(work, item)
+        basis, opening = standing.basis, opening_of(work, standing)
         tasks.append(
-            TodayTask(item, basis.title, basis.site_address, basis.purpose, basis.due, True)
+            TodayTask(
+                item,
+                basis.title,
+                basis.site_address,
+                basis.purpose,
+                basis.due,
+                _is_begun(work, item),
+                instructions=opening.instructions if opening else "",
+            )
         )
     tasks += _follow_ups(work, unsent, directory.me.id, today)
     tasks.sort(key=lambda task: (not task.returned, task.due or date.max, not task.started))
     return tasks, incomplete
+
+
+def _is_begun(work: UnitOfWork, inspection_id: str) -> bool:
+    """False for the draft of a later attempt or re-inspection that is only planned."""
+    standing = standing_of(work, inspection_id)
+    opening = opening_of(work, standing)
+    return bool(standing.content.time_in) or not (opening and opening.follows)
 
 
 def _follow_ups(

@@ -125,7 +125,7 @@ def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool)
         "Team", "Checklist", "Due", "Follow-up", "Finding count", "Open findings", "Score",
         "Published result", "Imported", *(["Findings"] if packed else []),
         "Report number", "Permit holder", "Reason for the verdict", "Follows report",
-        "Carried over", "Kind", "Risk", "Withdrawn",
+        "Carried over", "Kind", "Risk", "Withdrawn", "Scope", "No entry", "Instructions",
     ]  # fmt: skip
 
     def rows() -> Iterator[list[Cell]]:
@@ -160,6 +160,9 @@ def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool)
                 entry.site.kind,
                 entry.site.risk,
                 _withdrawn(entry),
+                "" if inspection.imported or not content.verdict else content.scope,
+                content.no_entry,
+                inspection.instructions,
             ]
 
     return ExportSheet("Inspections", header, rows())

@@ -151,6 +151,19 @@ class InspectionCache(RecordStore[Inspection]):
     def following(self, inspection_id: str) -> list[Inspection]:
         return self._where("follows = ? ORDER BY changed_at", inspection_id)
 
+    def last_not_inspected(self) -> list[Inspection]:
+        """Visits in hand that did not take place, at sites where none has taken place since."""
+        return self._where(
+            """rowid IN (SELECT rowid FROM inspections INDEXED BY inspections_in_hand
+                   WHERE phase != 'closed' AND phase IN ('submitted', 'approved')
+                     AND verdict = 'not-inspected')
+               AND NOT EXISTS (SELECT 1 FROM inspections AS later INDEXED BY inspections_by_site
+                   WHERE later.site = inspections.site AND later.verdict != 'not-inspected'
+                     AND later.phase NOT IN ('open', 'cancelled')
+                     AND later.visited > inspections.visited)
+               ORDER BY changed_at"""
+        )
+
     def in_conflict(self) -> list[Inspection]:
         return self._where("conflicts > 0 ORDER BY imminent DESC, changed_at")
 

@@ -198,7 +198,7 @@ def test_a_change_after_signing_must_be_signed_again(window):
     window.click("Violation")
     window.sees("must be signed again")
     window.click("Submit")
-    window.sees("Type your name to sign")
+    window.sees("Sign first")
 
 
 def test_an_amendment_needs_a_reason_and_its_report_says_what_changed(

@@ -52,7 +52,7 @@ class FinishPage(KeyAnsweredWidget):
         self.reason = GrowingTextEdit("", 2)
         self.reason.set_text(writing.reason)
         on_site = writing.is_own and not writing.amending
-        self.signing = SignatureCard(writing.sheet, filling, on_site=on_site)
+        self.signing = SignatureCard(writing, filling, self._is_complete, on_site=on_site)
 
         self.cards = column(self._missing, self._make_outcome(), self.signing)
         self.copy_to = QLineEdit(maxLength=254)
@@ -98,6 +98,11 @@ class FinishPage(KeyAnsweredWidget):
         missing = missing_for_submission(form.checklist, form.as_if_ended())
         return unread + [each for each in missing if each.field not in said]
 
+    def _is_complete(self) -> bool:
+        if problems := self.problems():
+            self.object_to(Refused.invalid(problems))
+        return not problems
+
     def enter(self, field: str = "") -> None:
         self._refresh()
         unsettled = (each.field for each in self.problems() if each.field in _IN_THE_VERDICT)
@@ -125,7 +130,6 @@ class FinishPage(KeyAnsweredWidget):
             "amendment": self.reason,
             "copy": self.copy_to,
             "signature": self.signing.own,
-            "representative": self.signing.theirs,
         }
         if widget := own.get(field):
             widget.setFocus(Qt.FocusReason.TabFocusReason)

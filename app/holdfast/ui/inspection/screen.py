@@ -9,10 +9,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.form import ChecklistForm
-from holdfast.domain.content import InspectionContent
+from holdfast.domain.content import InspectionContent, VisitScope
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import InspectionPhase
 from holdfast.domain.values import clean_text
+from holdfast.domain.visit_scope import usual_scope
 from holdfast.domain.visit_times import redated
 from holdfast.i18n import _
 from holdfast.services.inspecting import form_session
@@ -24,16 +25,18 @@ from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.frame.save_retry import keep_trying, unsaved_on
 from holdfast.ui.inspection import banners
 from holdfast.ui.inspection.autosave import Autosave, PendingSave
+from holdfast.ui.inspection.briefing_page import BriefingPage
 from holdfast.ui.inspection.checklist_upgrade import ChecklistUpgradeOffer
 from holdfast.ui.inspection.finish_page import FinishPage
 from holdfast.ui.inspection.form_model import FormModel, local_notation
 from holdfast.ui.inspection.form_view import FormView, add_key
 from holdfast.ui.inspection.signed_page import SignedPage
 from holdfast.ui.inspection.submit_bar import SubmitBar
+from holdfast.ui.inspection.visit_controls import ScopeLine, ask_for_times, times_words
 from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
-from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.buttons import button, relabel
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.layouts import Stretched, column, widgets_in
 from holdfast.ui.widgets.page import Page, PageStack
@@ -64,8 +67,14 @@ class InspectionScreen(Page):
             _("Finish"), self._show_finish, icon="flag-checkered", kind="primary"
         )
         labels.set_tooltip(self._finish_button, _("Check, sign and submit (Ctrl+Enter)"))
-        layouts.add(self.header, self.saved, self._finish_button)
-        self._finish_button.hide()
+        self._times = button(_("Times"), self._change_times, icon="clock-outline", kind="quiet")
+        self._about = button(
+            _("About this visit"), self._show_briefing, icon="information-outline", kind="quiet"
+        )
+        self._briefing: BriefingPage | None = None
+        self._scope: ScopeLine | None = None
+        layouts.add(self.header, self.saved, self._times, self._about, self._finish_button)
+        self._hide_form_controls()
         self._trouble = Banner(tone=StatusTone.DANGER)
         self._moved = Banner(tone=StatusTone.WARNING, actions=[button(_("Review"), self._review)])
         self._offer = ChecklistUpgradeOffer(context, inspection_id, self.flush)
@@ -142,6 +151,12 @@ class InspectionScreen(Page):
         self.view.ended.connect(self._show_finish)
         self._stack.addWidget(self.view)
         self._finish_button.show()
+        self._about.show()
+        if usual_scope(basis.purpose) is VisitScope.LIMITED and sheet.checklist.questions:
+            self._scope = ScopeLine(self.filling)
+            self._notices.addWidget(self._scope)
+        self.filling.changed.connect(self._show_times)
+        self._show_times()
         self._explain(opened)
         if held:
             self._touch()
@@ -156,6 +171,8 @@ class InspectionScreen(Page):
             self.view.point_out(self._field)
         else:
             self.view.go_to()
+            if self._planned and (opened.briefing.instructions or opened.briefing.site_notes):
+                self._show_briefing()
 
     def _explain(self, opened: FormSession) -> None:
         layouts.clear(self._explanations)
@@ -185,6 +202,25 @@ class InspectionScreen(Page):
         if planned and not form.content.signatures:
             begun = redated(form.content, self.filling.now())
             form.update(time_in=begun.time_in, findings=begun.findings, follow_up=begun.follow_up)
+
+    def _show_times(self) -> None:
+        content, planned = self.filling.form.content, self._planned
+        words = _("Start the clock") if planned else times_words(content, self.filling.now())
+        if words != self._times.accessibleName():
+            relabel(self._times, words)
+            tip = _("Your first answer starts it too") if planned else _("Correct the times")
+            labels.set_tooltip(self._times, tip)
+        self._times.setVisible(content.time_in is not None)
+
+    def _change_times(self) -> None:
+        if self._planned:
+            self._start_the_visit()
+        else:
+            ask_for_times(self, self.filling)
+
+    def _start_the_visit(self) -> None:
+        self.filling.update()
+        self._show_form()
 
     def _show_saved(self) -> None:
         self.saved.say(_("Saved on this device"), StatusTone.SUCCESS)
@@ -316,7 +352,8 @@ class InspectionScreen(Page):
     # From page to page
 
     def _back(self) -> None:
-        if self.finish and self._stack.currentWidget() is self.finish:
+        shown = self._stack.currentWidget()
+        if shown and (shown is self.finish or (shown is self._briefing and not self._planned)):
             self._show_form()
         else:
             self._context.go.back()
@@ -335,6 +372,20 @@ class InspectionScreen(Page):
             self.view.point_out(field)
         elif self.view.pane:
             self.view.pane.go_to()
+
+    def _show_briefing(self) -> None:
+        if self._briefing is None:
+            self._briefing = BriefingPage(self._context, self._writing)
+            self._briefing.start_wanted.connect(self._start_the_visit)
+            self._briefing.form_wanted.connect(self._show_form)
+            self._stack.addWidget(self._briefing)
+        self._stack.setCurrentWidget(self._briefing)
+        self._finish_button.setVisible(not self._planned)
+        self._briefing.enter(planned=self._planned)
+
+    def _hide_form_controls(self) -> None:
+        for each in (self._finish_button, self._times, self._about):
+            each.hide()
 
     def _show_finish(self) -> None:
         if self.finish is None:
@@ -384,7 +435,7 @@ class InspectionScreen(Page):
         layouts.clear(self._explanations)
         self._explanations.addWidget(notice)
         self.saved.say("")
-        self._finish_button.hide()
+        self._hide_form_controls()
         self._stack.addWidget(page)
         self._stack.setCurrentWidget(page)
         self._stack.setEnabled(True)

@@ -1,94 +1,132 @@
 """The two signatures. Each is kept with the draft, and shown only while it still covers it."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
-from holdfast.checklists.validation import finalise
-from holdfast.domain.content import Signature, SignatureStatus, SignerRole
+from holdfast.checklists.validation import finalise, score_of
+from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
 from holdfast.domain.drafts import Signer
 from holdfast.i18n import _
-from holdfast.services.inspecting.drafting import DraftView
+from holdfast.services.inspecting.form_session import FormSession
 from holdfast.services.inspecting.submitting import with_signature
+from holdfast.ui import formats
 from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.operator_screen import OperatorScreen
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
+from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
-from holdfast.ui.widgets.layouts import column, panel
+from holdfast.ui.widgets.layouts import column, panel, row
 from holdfast.ui.widgets.signature_pad import SignaturePad
 from holdfast.ui.widgets.wrapping import WrappingPair
 
 
 class SignatureCard(Card):
-    def __init__(self, sheet: DraftView, filling: FormModel, *, on_site: bool) -> None:
+    """``is_complete`` says whether the inspection is ready to be read, and objects if it is not."""
+
+    def __init__(
+        self,
+        writing: FormSession,
+        filling: FormModel,
+        is_complete: Callable[[], bool],
+        *,
+        on_site: bool,
+    ) -> None:
         super().__init__(_("Signatures"))
-        self._sheet, self._filling = sheet, filling
+        self._writing, self._filling, self._is_complete = writing, filling, is_complete
         self._shown: dict[SignerRole, Signature] = {}
         self._signing = False
         self._lapsed = Banner(tone=StatusTone.WARNING)
-        self.own = SignaturePad(_("Your signature"))
+        self.own = SignaturePad(_("Your signature"), known_name=writing.me.name)
         self.own.changed.connect(self._sign_own)
-        self.theirs = SignaturePad(_("Representative’s signature"))
-        self.theirs.changed.connect(self._sign_theirs)
-        choices = [
-            ChoiceBarOption(SignatureStatus.SIGNED, _("Signs"), StatusTone.SUCCESS),
-            ChoiceBarOption(SignatureStatus.REFUSED, _("Refuses"), StatusTone.WARNING),
-            ChoiceBarOption(SignatureStatus.ABSENT, _("Is absent"), StatusTone.NEUTRAL),
-        ]
-        self.assent = ChoiceBar(_("The site’s representative"), choices)
-        self.assent.chosen.connect(self._sign_theirs)
-        heading = labels.strong(_("The site’s representative"))
-        site = panel(heading, self.theirs, self.assent, None, gap=8)
-        own = column(labels.strong(_("Your signature")), self.own, None, gap=8)
+        self._title = QLineEdit(writing.own_title, maxLength=500)
+        self._title.setPlaceholderText(_("Your title, such as Sanitarian (optional)"))
+        self._title.setAccessibleName(_("Your title"))
+        self._title.setMaximumWidth(self.own.maximumWidth())
+        self._title.textEdited.connect(lambda: self._sign_own() if self.own.name() else None)
+        self._theirs = Banner()
+        hand_over = button(_("Hand over to read and sign…"), self._hand_over, icon="draw")
+        refuses = button(_("Refuses"), partial(self._note, SignatureStatus.REFUSED))
+        absent = button(_("Is absent"), partial(self._note, SignatureStatus.ABSENT))
+        self._without_signing = refuses, absent
+        self._clear = button(_("Remove"), partial(self._note, SignatureStatus.SIGNED), kind="quiet")
+        site = panel(
+            labels.strong(_("The site’s representative")),
+            labels.muted(_("They read the findings on a screen where nothing can be changed.")),
+            row(hand_over, None),
+            row(refuses, absent, self._clear, None),
+            self._theirs,
+            None,
+            gap=8,
+        )
+        own = column(labels.strong(_("Your signature")), self.own, self._title, None, gap=8)
         self.add(self._lapsed, WrappingPair(own, site, gap=28))
         site.setVisible(on_site)
         if not on_site:
             own.setAlignment(Qt.AlignmentFlag.AlignLeft)
 
     def signer(self) -> Signer | None:
-        return Signer(self.own.name(), drawing=self.own.drawing()) if self.own.name() else None
-
-    def representative_lacks_name(self) -> bool:
-        return self.assent.value() == SignatureStatus.SIGNED and not self.theirs.name()
+        return self._own_signer() if self.own.name() else None
 
     def refresh(self) -> None:
         content = self._filling.form.content
-        fingerprint = content.signatures and finalise(self._sheet.checklist, content).fingerprint()
+        fingerprint = content.signatures and self._as_signed().fingerprint()
         valid = {each.role: each for each in content.signatures if each.fingerprint == fingerprint}
         lapsed = len(valid) < len(content.signatures)
         words = _("The inspection changed after it was signed, so it must be signed again.")
         self._lapsed.say(words if lapsed else "")
         before, self._shown = self._shown, valid
-        pads = {SignerRole.INSPECTOR: self.own, SignerRole.REPRESENTATIVE: self.theirs}
-        for role, pad in pads.items():
-            signature = valid.get(role)
-            if not self._signing and signature != before.get(role):
-                pad.set_signature(*((signature.name, signature.drawing) if signature else ("",)))
-                if pad is self.theirs:
-                    self.assent.set_value(signature.assent if signature else None)
-        self.theirs.canvas.setEnabled(self.assent.value() in (None, SignatureStatus.SIGNED))
+        own, theirs = valid.get(SignerRole.INSPECTOR), valid.get(SignerRole.REPRESENTATIVE)
+        if not self._signing and own != before.get(SignerRole.INSPECTOR):
+            self.own.set_signature(*((own.name, own.drawing) if own else ("",)))
+            self._title.setText(own.title if own else self._title.text())
+        signed = theirs and theirs.assent is SignatureStatus.SIGNED
+        self._theirs.say(_outcome(theirs), StatusTone.SUCCESS if signed else StatusTone.INFO)
+        for each in self._without_signing:
+            each.setVisible(not signed)
+        self._clear.setVisible(theirs is not None)
+
+    def _as_signed(self) -> InspectionContent:
+        return finalise(self._writing.sheet.checklist, self._filling.form.content)
+
+    def _own_signer(self) -> Signer:
+        return Signer(self.own.name(), drawing=self.own.drawing(), title=self._title.text())
 
     def _sign_own(self) -> None:
-        self._sign(Signer(self.own.name(), drawing=self.own.drawing()))
+        self._sign(self._own_signer())
 
-    def _sign_theirs(self) -> None:
-        assent = SignatureStatus(self.assent.value() or SignatureStatus.SIGNED)
-        self.assent.set_value(assent)
-        if assent is not SignatureStatus.SIGNED:
-            self.theirs.set_signature(self.theirs.name_edit.text())
-        signer = Signer(
-            self.theirs.name(), SignerRole.REPRESENTATIVE, assent, self.theirs.drawing()
+    def _note(self, assent: SignatureStatus) -> None:
+        self._sign(Signer("", SignerRole.REPRESENTATIVE, assent))
+
+    def _hand_over(self) -> None:
+        if not self._is_complete():
+            return
+        sheet, shown = self._writing.sheet, self._as_signed()
+        screen = OperatorScreen(
+            self,
+            self._filling.context,
+            sheet.basis,
+            shown,
+            score=score_of(sheet.checklist, shown),
+            acknowledgement=self._writing.acknowledgement,
+            sign=self._sign,
         )
-        self._sign(signer)
+        # A command may change the draft meanwhile, and nobody signs what they have not read.
+        self._filling.changed.connect(screen.reject)
+        screen.finished.connect(lambda: self._filling.changed.disconnect(screen.reject))
+        screen.open()
 
     def _sign(self, signer: Signer) -> None:
-        sheet = replace(self._sheet, content=self._filling.form.content)
+        sheet = replace(self._writing.sheet, content=self._filling.form.content)
         signed = with_signature(sheet, signer)
         blank = signer.assent is SignatureStatus.SIGNED and not (signer.name or signer.drawing)
         kept = tuple(each for each in signed.signatures if not (blank and each.role is signer.role))
-        self._signing = True
+        self._signing = signer.role is SignerRole.INSPECTOR
         try:
             self._filling.update(
                 time_in=signed.time_in,
@@ -99,3 +137,14 @@ class SignatureCard(Card):
             )
         finally:
             self._signing = False
+
+
+def _outcome(signature: Signature | None) -> str:
+    if signature is None:
+        return ""
+    if signature.assent is SignatureStatus.ABSENT:
+        return _("Noted: nobody was there to sign.")
+    who = ", ".join(filter(None, (signature.name, signature.title))) or _("The representative")
+    signs = signature.assent is SignatureStatus.SIGNED
+    words = _("{who} signed at {time}.") if signs else _("{who} refused to sign.")
+    return words.format(who=who, time=formats.time_of_day(signature.signed_at))

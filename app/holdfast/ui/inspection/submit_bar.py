@@ -74,11 +74,9 @@ class SubmitBar(QObject):
         problems = self._finish.problems() if complete else self._filling.unread_problems()
         if self._writing.amending and not self._finish.reason.toPlainText().strip():
             problems.append(ValidationProblem("amendment", _("Give a reason for the amendment.")))
-        if signing.representative_lacks_name():
-            message = _("Type the representative’s name, or say that they refuse or are absent.")
-            problems.append(ValidationProblem("representative", message))
         if complete and signing.signer() is None:
-            problems.append(ValidationProblem("signature", _("Type your name to sign.")))
+            message = _("Sign first: draw your signature, or press Enter in its name box.")
+            problems.append(ValidationProblem("signature", message))
         if problems:
             self._refuse(Refused.invalid(problems))
         return not problems

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QVBoxLayout, QWidget
 
 from holdfast.checklists.model import Compliance
 from holdfast.domain.content import (
+    SCOPE_NAMES,
     SEVERITY_NAMES,
     Photo,
     Severity,
@@ -85,6 +86,8 @@ class ContentView(QWidget):
             (_("Why it was not inspected"), sheet.content.reason),
             (_("Notes"), sheet.content.notes),
             (_("Office-only notes"), sheet.content.office_notes),
+            (_("Instructions from the office"), sheet.record.instructions if sheet.record else ""),
+            (_("Scope"), _(SCOPE_NAMES[sheet.content.scope]) if sheet.content.is_limited else ""),
         ):
             if text:
                 card.add(_captioned(name, text))
@@ -202,7 +205,9 @@ class ContentView(QWidget):
         line = row(gap=24)
         for each in signatures:
             did = _(_ASSENTS[each.assent]) if each.assent in _ASSENTS else ""
-            words = ", ".join(filter(None, (each.name, did, formats.moment(each.signed_at))))
+            words = ", ".join(
+                filter(None, (each.name, each.title, did, formats.moment(each.signed_at)))
+            )
             signed = _captioned(_(_SIGNATORIES[each.role]), words)
             if each.drawing:
                 pad = SignaturePad(each.name, read_only=True)

@@ -1,5 +1,6 @@
 """Today: the person's inspections, the most pressing first."""
 
+import textwrap
 from datetime import date
 from functools import partial
 
@@ -16,6 +17,7 @@ from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.notices.unsent_emails import UnsentEmailsBanner
 from holdfast.ui.record.status_style import purpose_words
 from holdfast.ui.theme import StatusTone
+from holdfast.ui.today.no_entry import NoEntryDialog
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.empty_state import EmptyState
@@ -27,6 +29,7 @@ from holdfast.ui.widgets.timers import start_timer
 
 #: Begins the key of a follow-up's row, since its inspection may have a row for a draft too.
 _FOLLOW_UP = "follow-up "
+_INSTRUCTIONS_SHOWN = 200
 
 
 class TodayScreen(Page):
@@ -34,6 +37,7 @@ class TodayScreen(Page):
         super().__init__(_("Today"))
         self._context = context
         self._tasks: list[ListRow] = []
+        self._date = date.today()
         self._readiness = Banner()
         self._import = button(_("Import sites…"), self._import_sites, kind="primary")
         empty = EmptyState("calendar-check-outline", "", action=self._import)
@@ -55,6 +59,7 @@ class TodayScreen(Page):
         start_timer(self, 15_000, watch.poke)
 
     def _show(self, day: TodayView) -> None:
+        self._date = day.date
         when = QLocale().toString(QDate(day.date.year, day.date.month, day.date.day))
         self.set_title(_("Today"), when)
         self._readiness.say(*_readiness(day))
@@ -84,6 +89,11 @@ class TodayScreen(Page):
         if action == "site":
             job = partial(today.site_of, self._context.laptop, row.key.removeprefix(_FOLLOW_UP))
             self._context.worker.run(job, then=self._context.go.site, owner=self)
+        elif action == "no-entry":
+            visit, follow_up = row.key.removeprefix(_FOLLOW_UP), row.key.startswith(_FOLLOW_UP)
+            NoEntryDialog(
+                self._context, self, visit, row.title, self._date, follow_up=follow_up
+            ).open()
         else:
             self._open(row)
 
@@ -117,7 +127,8 @@ def _readiness(day: TodayView) -> tuple[str, StatusTone]:
 
 
 def _as_row(task: TodayTask, today: date, first: bool) -> ListRow:
-    pills, detail, icon, tone = [], "", "clipboard-text-outline", StatusTone.ACCENT
+    detail = textwrap.shorten(task.instructions, _INSTRUCTIONS_SHOWN, placeholder="…")
+    pills, icon, tone = [], "clipboard-text-outline", StatusTone.ACCENT
     if task.started:
         pills.append(PillStatus(_("Started"), StatusTone.ACCENT, "pencil-outline"))
     if task.due and task.due < today:
@@ -137,6 +148,7 @@ def _as_row(task: TodayTask, today: date, first: bool) -> ListRow:
     verb = _("Continue") if task.started or task.returned else _("Start")
     actions = (
         RowAction("open", verb, "primary" if first else "normal"),
+        *([] if task.returned else [RowAction("no-entry", _("No entry"), "quiet")]),
         RowAction("site", _("Site"), "quiet"),
     )
     return ListRow(

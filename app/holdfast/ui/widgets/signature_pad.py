@@ -20,19 +20,26 @@ _SHOWN_HEIGHT = 150
 
 
 class SignaturePad(QWidget):
-    """Typing the name is enough, so the keyboard alone can sign. ``label`` says whose it is."""
+    """Typing the name is enough, so the keyboard alone can sign. ``label`` says whose it is.
+
+    With a ``known_name``, a drawing signs in that name, and so does Enter.
+    """
 
     #: A person typed, finished a stroke or cleared the drawing.
     changed = Signal()
 
-    def __init__(self, label: str = "", *, read_only: bool = False) -> None:
+    def __init__(self, label: str = "", *, read_only: bool = False, known_name: str = "") -> None:
         super().__init__()
+        self._known_name = known_name
         self.name_edit = QLineEdit(maxLength=_LONGEST_NAME)
-        self.name_edit.setPlaceholderText(_("Type the full name"))
+        self.name_edit.setPlaceholderText(known_name or _("Type the full name"))
+        self.name_edit.returnPressed.connect(self._sign_as_known)
         self.name_edit.setAccessibleName(label or _("Signature"))
         self.name_edit.textEdited.connect(self.changed)
-        self.canvas = _Canvas()
-        self.canvas.drawn.connect(self.changed)
+        self.canvas = _Canvas(
+            _("Draw here, or press Enter") if known_name else _("Draw here, if you wish")
+        )
+        self.canvas.drawn.connect(self._take_drawing)
         self.clear_button = button(_("Clear drawing"), self._clear, icon="eraser", kind="quiet")
         column(row(self.name_edit, self.clear_button), self.canvas, gap=8, on=self)
         self.setFocusProxy(self.name_edit)
@@ -62,6 +69,16 @@ class SignaturePad(QWidget):
         self.clear_button.setVisible(not read_only)
         self.canvas.setEnabled(not read_only)
 
+    def _sign_as_known(self) -> None:
+        if self._known_name and not self.name() and not self.name_edit.isReadOnly():
+            self.name_edit.setText(self._known_name)
+            self.changed.emit()
+
+    def _take_drawing(self) -> None:
+        if self._known_name and self.canvas.strokes and not self.name():
+            self.name_edit.setText(self._known_name)
+        self.changed.emit()
+
     def _clear(self) -> None:
         self.canvas.strokes = []
         self.canvas.update()
@@ -71,8 +88,9 @@ class SignaturePad(QWidget):
 class _Canvas(QWidget):
     drawn = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, invitation: str) -> None:
         super().__init__()
+        self._invitation = invitation
         self.strokes: list[list[QPoint]] = []
         self._room = 0
         self.setAccessibleName(_("Drawn signature (optional)"))
@@ -105,7 +123,7 @@ class _Canvas(QWidget):
             painter.drawRoundedRect(paper.adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             if self.isEnabled() and not self.strokes:
                 painter.setPen(theme.colour("muted"))
-                painter.drawText(paper, Qt.AlignmentFlag.AlignCenter, _("Draw here, if you wish"))
+                painter.drawText(paper, Qt.AlignmentFlag.AlignCenter, self._invitation)
             painter.setTransform(self._to_widget())
             painter.setPen(QPen(theme.colour("line"), 2))
             painter.drawLine(30, 160, WIDTH - 30, 160)
