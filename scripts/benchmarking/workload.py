@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from typing import Any, Final
 
-from holdfast.checklists.model import Compliance
+from holdfast.checklists.model import OTHER_ANSWERS, Compliance, Question
 from holdfast.checklists.starter_checklists import starter_checklists
 from holdfast.domain.content import Verdict
 from holdfast.domain.sites import SiteDetails
@@ -39,10 +39,14 @@ def sites(count: int) -> Iterator[SiteDetails]:
 def visits(count: int) -> Iterator[dict[str, Any]]:
     """About 2 KB each once signed: every question of the food checklist, and varied notes."""
     dice = random.Random(2)
-    answers = (Compliance.COMPLIANT, Compliance.NOT_OBSERVED, Compliance.NOT_APPLICABLE)
+
+    def answer(question: Question) -> str:
+        others = [each for each in question.compliance_answers if each in OTHER_ANSWERS]
+        return dice.choice([Compliance.COMPLIANT] * 8 + others).value
+
     for _visit in range(count):
         yield {
             "verdict": dice.choice((Verdict.PASS, Verdict.CONDITIONAL)),
             "notes": " ".join(dice.choices(_WORDS, k=dice.randint(30, 70))),
-            "answers": {each.name: dice.choices(answers, (8, 1, 1))[0].value for each in _JUDGED},
+            "answers": {each.name: answer(each) for each in _JUDGED},
         }

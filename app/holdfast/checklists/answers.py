@@ -71,10 +71,6 @@ _FORMS: Final[dict[QuestionKind, tuple[Callable[[str], object], str]]] = {
         N_("“{label}” needs a date and time, such as 2026-03-31 14:30."),
     ),
     QuestionKind.ACKNOWLEDGE: (ACKNOWLEDGED.__eq__, N_("“{label}” takes OK or nothing.")),
-    QuestionKind.COMPLIANCE: (
-        _MEANINGS.__contains__,
-        N_("“{label}” takes compliant, not-compliant, not-observed or not-applicable."),
-    ),
     QuestionKind.GEOPOINT: (
         lambda text: len(read_points(text)) == 1,
         N_("“{label}” needs a latitude and longitude, such as 51.5 -0.12."),
@@ -113,6 +109,10 @@ def misfit(cell: AnswerNode, value: str) -> str:
         listed = ", ".join([*list(slot.choices)[:12], *["…"] * (len(slot.choices) > 12)])
         message = _("“{label}” takes only these choices: {choices}.")
         return message.format(label=label_of(cell), choices=listed)
+    if kind is QuestionKind.COMPLIANCE and value not in slot.question.compliance_answers:
+        *first, last = slot.question.compliance_answers
+        message = _("“{label}” takes {answers} or {last}.")
+        return message.format(label=label_of(cell), answers=", ".join(first), last=last)
     if (form := _FORMS.get(kind)) and not form[0](value):
         return _(form[1]).format(label=label_of(cell))
     if kind is QuestionKind.RANGE and slot.question.span:
@@ -199,13 +199,14 @@ def value_meaning(slot: QuestionSlot, meaning: Compliance) -> str:
     """The answer that means this, or nothing where the question has none."""
     if not is_judged(slot):
         return ""
-    values = _MEANINGS if slot.kind is QuestionKind.COMPLIANCE else slot.choices
+    offered = [each.value for each in slot.question.compliance_answers]
+    values = offered if slot.kind is QuestionKind.COMPLIANCE else slot.choices
     return next((value for value in values if meaning_of(slot, value) is meaning), "")
 
 
 def choice_words(checklist: Checklist, slot: QuestionSlot, language: str | None) -> dict[str, str]:
     if slot.kind is QuestionKind.COMPLIANCE:
-        return {value.value: _(words) for value, words in COMPLIANCE_NAMES.items()}
+        return {each.value: _(COMPLIANCE_NAMES[each]) for each in slot.question.compliance_answers}
     if slot.kind is QuestionKind.ACKNOWLEDGE:
         return {ACKNOWLEDGED: _("Confirmed")}
     choices = checklist.lists.get(slot.question.choices, ())

@@ -111,6 +111,8 @@ def _carry(was: AnswerNode, now: AnswerNode | None) -> tuple[str, str]:
     is_unlike = any(
         len({kind in group for kind in kinds}) > 1 for group in (FILES, {QuestionKind.REPEAT})
     )
+    if set(kinds) == {QuestionKind.COMPLIANCE} and answers.misfit(now, value):
+        return "", _("The new version does not offer this answer.")
     if is_unlike or answers.misfit(now, value):
         return "", _("The new version asks for another kind of answer.")
     return value, ""

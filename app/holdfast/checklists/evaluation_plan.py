@@ -14,7 +14,6 @@ from holdfast.checklists.model import (
     CHOICES,
     CONTAINERS,
     Checklist,
-    Compliance,
     Question,
     QuestionChoice,
     QuestionKind,
@@ -180,7 +179,7 @@ class EvaluationPlan:
             if slot.gates or slot.derived or slot.rules.keys() - {"default_expression"}:
                 continue
             if slot.kind is QuestionKind.COMPLIANCE:
-                fixed[key] = frozenset(each.value for each in Compliance)
+                fixed[key] = frozenset(each.value for each in slot.question.compliance_answers)
             elif slot.kind is QuestionKind.SELECT_ONE:
                 fixed[key] = names[slot.question.choices]
         return fixed

@@ -76,6 +76,8 @@ COMPLIANCE_NAMES: Final = {
     Compliance.NOT_OBSERVED: N_("Not observed"),
     Compliance.NOT_APPLICABLE: N_("Not applicable"),
 }
+#: The answers that judge nothing, and that a compliance question need not offer.
+OTHER_ANSWERS: Final = (Compliance.NOT_OBSERVED, Compliance.NOT_APPLICABLE)
 ACKNOWLEDGED: Final = "OK"
 #: The choice that ``or_other`` adds, which no filter takes away.
 OTHER: Final = "other"
@@ -105,6 +107,8 @@ class ComplianceStandard(FrozenModel):
     wording: Text = ""
     action: Text = ""
     comments: tuple[Text, ...] = ()
+    #: Which of ``OTHER_ANSWERS`` it offers, where the question has no choices of its own.
+    other_answers: tuple[Compliance, ...] = OTHER_ANSWERS
     #: What each choice means, where the question has choices of its own.
     meanings: dict[Name, Compliance] = Field(default_factory=dict)
 
@@ -150,6 +154,12 @@ class Question(FrozenModel):
     standard: ComplianceStandard | None = None
     limit: ReadingLimit | None = None
     children: tuple["Question", ...] = ()
+
+    @property
+    def compliance_answers(self) -> tuple[Compliance, ...]:
+        """What it takes, if its kind is compliance."""
+        others = self.standard.other_answers if self.standard else OTHER_ANSWERS
+        return tuple(each for each in Compliance if each in others or each not in OTHER_ANSWERS)
 
 
 class Checklist(FrozenModel):

@@ -6,7 +6,7 @@ from typing import Final
 
 from holdfast.checklists.columns import STANDARD_COLUMNS
 from holdfast.checklists.input_parsing import compliance_in, plain, read_number
-from holdfast.checklists.model import Compliance, ComplianceStandard, QuestionChoice
+from holdfast.checklists.model import OTHER_ANSWERS, Compliance, ComplianceStandard, QuestionChoice
 from holdfast.checklists.sheets import SheetRow
 from holdfast.domain.content import Severity
 from holdfast.domain.errors import Refused
@@ -50,6 +50,7 @@ def standard_in(row: SheetRow, choices: Sequence[QuestionChoice] = ()) -> Compli
         wording=row["wording"],
         action=row["action"],
         comments=tuple(filter(None, comments)),
+        other_answers=OTHER_ANSWERS if choices else _other_answers(row),
         meanings=meanings_of(choices),
     )
 
@@ -70,6 +71,21 @@ def meanings_of(choices: Sequence[QuestionChoice]) -> dict[str, Compliance]:
         # In the list IN, OUT, NO, NA it stands for “not observed”.
         meanings |= {name: Compliance.NOT_OBSERVED for name in meanings if plain(name) == "no"}
     return meanings if Compliance.NOT_COMPLIANT in meanings.values() else {}
+
+
+def _other_answers(row: SheetRow) -> tuple[Compliance, ...]:
+    text = row["other_answers"]
+    if plain(text) in ("", "both"):
+        return OTHER_ANSWERS
+    if plain(text) in ("none", "neither"):
+        return ()
+    parts = filter(plain, re.split(r"(?i)[,;|\n]|\b(?:and|or)\b", text))
+    # Forms write N.O. for “not observed”. A bare “no” may mean that there are none.
+    named = {compliance_in(re.sub(r"(?i)^n\.o\.?$", "n/o", part.strip())) for part in parts}
+    if not named or named.difference(OTHER_ANSWERS):
+        cause = _("Write “not observed”, “not applicable”, both with a comma between, or “none”.")
+        raise row.refusal(cause, "other_answers")
+    return tuple(each for each in OTHER_ANSWERS if each in named)
 
 
 def _number(row: SheetRow, column: str, most: int) -> float | None:

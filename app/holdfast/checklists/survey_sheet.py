@@ -265,6 +265,8 @@ class SurveySheetReader:
         choices = self._lists.get(list_name or "", ()) if kind is QuestionKind.SELECT_ONE else ()
         if kind is QuestionKind.COMPLIANCE:
             return {"standard": standard_columns.standard_in(row)}
+        if row["other_answers"]:
+            self._warn(row, _("Only a compliance question uses this column."), "other_answers")
         meanings = standard_columns.meanings_of(choices)
         # A plain yes or no judges nothing until its row says what follows from it.
         is_plain = not any(

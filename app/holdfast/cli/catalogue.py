@@ -130,6 +130,7 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "imports undo": ("import_runs:undo", N_("Undo an import that nobody has built on.")),
     "users import": ("imports:people", N_("Add and change people from a spreadsheet.")),
     "checklists publish": ("publishing:publish", N_("Publish a workbook as a checklist.")),
+    "checklists add-starter": ("publishing:add_starter", N_("Publish a starter as a new version.")),
     "checklists download": ("publishing:download", N_("Save a checklist as a workbook.")),
     "checklists retire": ("publishing:retire", N_("Stop new inspections using a checklist.")),
     "checklists list": ("checklists:list_checklists", N_("List the office's checklists.")),

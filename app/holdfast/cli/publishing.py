@@ -6,12 +6,23 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from holdfast.checklists.compiler import compile_checklist
+from holdfast.checklists.model import Checklist
 from holdfast.checklists.plain_columns import ColumnChoices
+from holdfast.checklists.starter_checklists import STARTER_CAUTION, STARTER_TITLES
 from holdfast.cli.checklists import ColumnPairs, SheetName
 from holdfast.cli.output import CommandResult, paragraphs
 from holdfast.cli.unlocking import unlocked
 from holdfast.i18n import _
-from holdfast.services.office import checklist_downloads, publishing
+from holdfast.services.office import checklist_downloads, checklist_editing, publishing
+from holdfast.services.syncing import refresh
+
+SameRules = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=OLD", help=_("This question is that rule of an earlier version.")),
+]
+NewRules = Annotated[
+    list[str] | None, Option(metavar="NAME", help=_("This question is a new rule."))
+]
 
 
 def publish(
@@ -23,13 +34,8 @@ def publish(
             help=_("Whether its approved results are public. A new checklist is private."),
         ),
     ] = None,
-    same: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=OLD", help=_("This question is that rule of an earlier version.")),
-    ] = None,
-    new: Annotated[
-        list[str] | None, Option(metavar="NAME", help=_("This question is a new rule."))
-    ] = None,
+    same: SameRules = None,
+    new: NewRules = None,
     mapped: ColumnPairs = None,
     sheet: SheetName = "",
 ) -> CommandResult:
@@ -41,14 +47,34 @@ def publish(
         published = publishing.publish_checklist(
             laptop, checklist, public, answers=answers, workbook=publishing.read_workbook(file)
         )
+    return _published(checklist, published, compiled.warnings)
+
+
+def add_starter(
+    form_id: Annotated[str, Argument(metavar="ID", help=", ".join(STARTER_TITLES))],
+    same: SameRules = None,
+    new: NewRules = None,
+) -> CommandResult:
+    """It becomes the next version. Drafts and past inspections keep theirs."""
+    answers = _rule_answers(same or [], new or [])
+    with unlocked() as laptop:
+        refresh(laptop)
+        checklist = checklist_editing.starter_version(laptop, form_id)
+        published = publishing.publish_checklist(laptop, checklist, answers=answers)
+    return _published(checklist, published, (_(STARTER_CAUTION),) if published.changed else ())
+
+
+def _published(
+    checklist: Checklist, published: publishing.PublishResult, warnings: tuple[str, ...]
+) -> CommandResult:
     document = {
         "id": checklist.form_id,
         "version": checklist.version,
         "changed": published.changed,
         "public": published.public,
-        "warnings": compiled.warnings,
+        "warnings": warnings,
     }
-    return CommandResult(document, paragraphs("\n".join(compiled.warnings), published.message))
+    return CommandResult(document, paragraphs("\n".join(warnings), published.message))
 
 
 def _rule_answers(same: list[str], new: list[str]) -> dict[str, str | None]:

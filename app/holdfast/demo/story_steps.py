@@ -73,7 +73,7 @@ class StorySteps:
         hands.go("Saved on this device")
         self._picture("saved-on-this-device")
         hands.press(_BAKERY, "Open")
-        hands.select("Sections", "Temperatures")
+        hands.select("Sections", "Time and temperature")
         hands.sees("Food in a refrigerator was too warm")
         hands.scroll_to("Cold food is held")
         self._picture("inspection")

@@ -42,13 +42,13 @@ def test_one_question_is_changed_and_published_while_an_old_draft_arrives_whole(
     window = checklists_tab(open_window(town.admin, sending=False))
     edit(window, "Food safety")
     window.select(OUTLINE, "Work clothes are clean")
-    window.type("Wording", "Work clothes and aprons are clean")
+    window.type("Wording", "40a. Work clothes and aprons are clean")
     window.sees("1 change to version 1, not published yet. Saved on this device.")
     window.click("What changed")
-    window.sees("Wording: “Work clothes are clean” → “Work clothes and aprons are clean”")
+    window.sees("Wording: “40a. Work clothes are clean” → “40a. Work clothes and aprons are clean”")
     window.click("Close")
     window.click("Publish…")
-    window.sees("Version 2, with 41 questions", "Changes since version 1")
+    window.sees("Version 2, with 78 questions", "Changes since version 1")
     town.admin.link.cut()
     window.click("Publish")
     window.sees("connection")
@@ -57,7 +57,9 @@ def test_one_question_is_changed_and_published_while_an_old_draft_arrives_whole(
     window.sees("Published Food safety, version 2.")
     window.find(QAbstractButton, "New checklist…")
 
-    wanted = FOOD.replace(version="2").to_json().replace("clothes are", "clothes and aprons are")
+    wanted = (
+        FOOD.replace(version="2").to_json().replace("a. Work clothes", "a. Work clothes and aprons")
+    )
     assert in_use(town, "food").to_json() == wanted
     assert checklist_editing.unpublished_edits(town.admin.laptop) == []
     ines.sync()

@@ -90,6 +90,7 @@ def test_a_plain_spreadsheet_makes_a_checklist(tmp_path):
         "wording": "",
         "action": "",
         "comments": ("Too warm", "Door open"),
+        "other_answers": ("not-observed", "not-applicable"),
         "meanings": {},
     }
 
@@ -166,7 +167,7 @@ def test_the_starters_are_whole_and_survive_publishing():
     assert (general, general.question_count) == (general_checklist(), 0)
     assert [each.form_id for each in others] == ["food", "fire", "housing"]
     for checklist in others:
-        assert 30 <= checklist.question_count <= 60
+        assert 30 <= checklist.question_count <= 80
         assert load_checklist(checklist.to_json()) == checklist
         standards = [
             each.standard for each in checklist.walk() if each.kind is QuestionKind.COMPLIANCE

@@ -11,7 +11,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Final
 
-from holdfast.checklists.model import CONTAINERS, UNSEEN, Checklist, Question, Words
+from holdfast.checklists.model import (
+    CONTAINERS,
+    OTHER_ANSWERS,
+    UNSEEN,
+    Checklist,
+    Compliance,
+    Question,
+    QuestionKind,
+    Words,
+)
 from holdfast.domain.content import SEVERITY_NAMES
 from holdfast.domain.values import clean_text
 from holdfast.i18n import N_, _
@@ -27,6 +36,16 @@ class InputKind(Enum):
     NUMBER = auto()
     #: A whole number, or None.
     DAYS = auto()
+    #: A key of ``OTHER_ANSWERS_NAMES``.
+    ANSWERS = auto()
+
+
+OTHER_ANSWERS_NAMES: Final[dict[tuple[Compliance, ...], str]] = {
+    OTHER_ANSWERS: N_("Not observed and not applicable"),
+    (Compliance.NOT_OBSERVED,): N_("Only not observed"),
+    (Compliance.NOT_APPLICABLE,): N_("Only not applicable"),
+    (): N_("None"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +59,8 @@ class QuestionField:
     of_standard: bool = True
 
     def applies_to(self, question: Question) -> bool:
+        if self.kind is InputKind.ANSWERS and question.kind is not QuestionKind.COMPLIANCE:
+            return False
         return bool(question.standard) if self.of_standard else question.kind not in UNSEEN
 
     def stored(self, question: Question) -> Any:
@@ -67,6 +88,8 @@ class QuestionField:
             return ""
         if self.kind is InputKind.SEVERITY:
             return _(SEVERITY_NAMES[value])
+        if self.kind is InputKind.ANSWERS:
+            return _(OTHER_ANSWERS_NAMES[tuple(each for each in OTHER_ANSWERS if each in value)])
         return f"{value:.10g}" if self.kind is InputKind.NUMBER else str(value)
 
 
@@ -91,6 +114,13 @@ QUESTION_FIELDS: Final = (
         "standard comments",
         InputKind.LINES,
         N_("One to a line."),
+    ),
+    QuestionField(
+        "other_answers",
+        N_("Other answers"),
+        "other answers",
+        InputKind.ANSWERS,
+        N_("What it offers besides compliant and not compliant."),
     ),
 )
 

@@ -30,6 +30,13 @@ _SYNONYMS: Final = {
     "fahrenheit": "f",
     "celsius": "c",
 }
+_COMMON: Final = frozenset(
+    re.findall(
+        r"\w+",
+        "a all an and any as at be been by can do does each for from has have in it its kept no "
+        "not of on or that there to when where with",
+    )
+)
 _ALIKE: Final = 0.5
 _MOST_CANDIDATES: Final = 4
 _EXPRESSIONS: Final = (
@@ -173,6 +180,12 @@ def _likeness(one: ChecklistRule, other: ChecklistRule) -> float:
     return 2 * len(mine & theirs) / (len(mine) + len(theirs) or 1)
 
 
+def _share_a_subject(one: ChecklistRule, other: ChecklistRule) -> bool:
+    """Whether they have a word in common that unrelated questions would not have."""
+    mine, theirs = ({w[:5] for w in rule.tokens if w not in _COMMON} for rule in (one, other))
+    return bool(mine & theirs)
+
+
 def _numbers(rule: ChecklistRule) -> list[str]:
     return [word for word in rule.tokens if word[-1].isdigit()]
 
@@ -255,7 +268,7 @@ class _Pairs:
                 rule.name == old.name,
                 bool(rule.citation) and rule.citation == old.citation,
                 # Where the versions share no rule, a place alone says nothing.
-                gap_of_new[rule] == gap_of_old[old] and bool(kept or likeness),
+                gap_of_new[rule] == gap_of_old[old] and bool(kept or _share_a_subject(rule, old)),
             )
             # A new name with other words is a person's way to say that the rule is new.
             is_declared = not (rule.is_unnamed or old.is_unnamed or signs[1])

@@ -15,6 +15,7 @@ from holdfast.checklists.model import (
     CHOICES,
     CONTAINERS,
     OTHER,
+    OTHER_ANSWERS,
     UNSEEN,
     Checklist,
     Question,
@@ -180,6 +181,9 @@ def _row(question: Question) -> _Row:
             row |= _worded(field.column, value)
         elif field.kind is InputKind.LINES:
             row[field.column] = "\n".join(value)
+        elif field.kind is InputKind.ANSWERS:
+            named = ", ".join(each.replace("-", " ") for each in value) or "none"
+            row[field.column] = "" if value == OTHER_ANSWERS else named
         elif value is not None:
             row[field.column] = value if isinstance(value, str) else _number(value)
     row |= _worded("label", question.label)

@@ -3,10 +3,11 @@
 from typing import Final
 
 from holdfast.checklists.authoring.outline import Position, map_questions, outline_of, unused_name
-from holdfast.checklists.authoring.rule_matching import name_from
+from holdfast.checklists.authoring.rule_matching import differs_only_in_names, name_from
 from holdfast.checklists.authoring.workbook import is_plain, with_section_names
 from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.model import CONTAINERS, Checklist, Question
+from holdfast.checklists.starter_checklists import STARTER_TITLES, starter_checklist
 from holdfast.checklists.survey_sheet import slug
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.values import FrozenModel, Id
@@ -101,6 +102,21 @@ def finish_edit(laptop: Laptop, edit: ChecklistEdit) -> Checklist:
         published = work.directory.checklists().values()
     versions = [each.version for each in published if each.form_id == checklist.form_id]
     return load_checklist(checklist.replace(version=_next_version(versions)).to_json())
+
+
+def starter_version(laptop: Laptop, form_id: str) -> Checklist:
+    """A starter under the office's next version number, or under the one that it has already."""
+    if form_id not in STARTER_TITLES:
+        message = _("There is no starter “{name}”. The starters are {names}.")
+        raise Refused("not-found", message.format(name=form_id, names=", ".join(STARTER_TITLES)))
+    starter = starter_checklist(form_id)
+    with laptop.read() as work:
+        own = [each for each in work.directory.checklists().values() if each.form_id == form_id]
+        for each in reversed(own):
+            numbered = starter.replace(version=each.version)
+            if differs_only_in_names(numbered, laptop.checklist(work, each.id)):
+                return numbered
+    return starter.replace(version=_next_version([each.version for each in own]))
 
 
 def _require_complete(checklist: Checklist) -> None:

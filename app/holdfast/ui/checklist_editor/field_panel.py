@@ -1,6 +1,6 @@
 """The inputs for one question or section, made from ``QUESTION_FIELDS``."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Final, NamedTuple
 
@@ -9,6 +9,7 @@ from PySide6.QtGui import QTextCursor, QValidator, QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QPlainTextEdit, QWidget
 
 from holdfast.checklists.authoring.fields import (
+    OTHER_ANSWERS_NAMES,
     QUESTION_FIELDS,
     WORDING,
     InputKind,
@@ -77,8 +78,8 @@ def _line() -> _Input:
     return _Input(edit, edit.textChanged, edit.text, edit.setText)
 
 
-def _severity() -> _Input:
-    box = DropDown("", ((each, _(name)) for each, name in SEVERITY_NAMES.items()))
+def _one_of(names: Mapping[Any, str]) -> _Input:
+    box = DropDown("", ((each, _(name)) for each, name in names.items()))
     box.setMinimumWidth(110)
     return _Input(box, box.currentIndexChanged, box.value, box.pick)
 
@@ -102,7 +103,8 @@ _INPUTS: Final[dict[InputKind, Callable[[], _Input]]] = {
     InputKind.WORDS: partial(_lines, 84),
     InputKind.LINE: _line,
     InputKind.LINES: partial(_lines, 128),
-    InputKind.SEVERITY: _severity,
+    InputKind.SEVERITY: partial(_one_of, SEVERITY_NAMES),
+    InputKind.ANSWERS: partial(_one_of, OTHER_ANSWERS_NAMES),
     InputKind.NUMBER: _number,
     InputKind.DAYS: _days,
 }

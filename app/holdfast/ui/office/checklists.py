@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from holdfast.checklists.authoring.fields import as_a_cell_holds
 from holdfast.checklists.compiler import CompiledChecklist
 from holdfast.checklists.model import Checklist
+from holdfast.checklists.starter_checklists import STARTER_CAUTION, STARTER_TITLES
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.protocol.office import OriginalWorkbook
@@ -31,6 +32,7 @@ from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.labels import muted
 from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.table import Table, TableColumn
 
@@ -79,7 +81,8 @@ class ChecklistsTab(QWidget):
         self._revive = button(_("Publish again"), self._publish_selected)
         about = muted(_("Inspections keep the version that they were started with."))
         new = button(_("New checklist…"), self._ask_for_title, icon="plus", kind="primary")
-        top = row(about, button(_("Add from a file…"), self._choose), new)
+        starter = button(_("Add a starter…"), self._ask_for_starter)
+        top = row(about, starter, button(_("Add from a file…"), self._choose), new)
         actions = row(self._edit, self._try, self._download, self._retire, self._revive, None)
         column(top, self.table, actions, on=self)
         self._follow_selection()
@@ -124,6 +127,28 @@ class ChecklistsTab(QWidget):
             )
 
         ask_text(self, _("New checklist"), _("Title"), _("Begin"), begin)
+
+    def _ask_for_starter(self) -> None:
+        context, choice = self._context, DropDown(_("Starter"), STARTER_TITLES.items())
+        dialog = FormDialog(self, _("Add a starter"), _("Continue"), text=_(STARTER_CAUTION))
+        dialog.add_field(_("Starter"), choice)
+
+        def offer(checklist: Checklist) -> None:
+            wanted = (checklist.form_id, checklist.version)
+            in_use = (v.heading for v in self.table.rows() if v.current)
+            dialog.accept()
+            if wanted in ((each.form_id, each.version) for each in in_use):
+                message = _("Version {version} is in use, and says all this already.")
+                context.go.toast(message.format(version=checklist.version))
+            else:
+                self._offer(CompiledChecklist(checklist))
+
+        def read() -> None:
+            job = partial(checklist_editing.starter_version, context.laptop, choice.value())
+            context.worker.run(job, then=offer, owner=dialog, failed=dialog.fail)
+
+        dialog.on_submit = read
+        dialog.open()
 
     def _edit_selected(self) -> None:
         chosen = self.table.selected()[0]
