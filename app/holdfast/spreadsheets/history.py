@@ -1,7 +1,9 @@
 """Reads past inspections and violations in the shapes that cities publish."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
@@ -70,6 +72,19 @@ class HistoryImport:
         return sum(len(each.findings) for each in self.inspections)
 
 
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Reading keeps nearly all that it makes, and searching that for garbage grows with it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collection_paused()
 def read_history(
     paths: Iterable[Path | str],
     mapping: ImportMapping | None = None,
