@@ -143,6 +143,10 @@ class _Merging:
         rough = merge(guide)
         state = AnswerState(self._plan, rough.content)
         shared = set.intersection(*({f.id for f in side.findings} for side in self._sides[1:]))
+        # One that both withdrew has no reason until one is chosen, and stands all the same.
+        shared -= set.intersection(
+            *({f.id for f in side.findings if f.is_withdrawn} for side in self._sides[1:])
+        )
         whole = [
             f.id for f in rough.content.findings if f.id in shared and not finding_stands(state, f)
         ]

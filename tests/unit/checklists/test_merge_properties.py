@@ -102,7 +102,7 @@ class Author:
             form.set_answer(key, f"{now or ''} {self.word()}".strip())
 
     def finding(self, form):
-        found, action = form.findings(), self.chance.randrange(7)
+        found, action = form.findings(), self.chance.randrange(12)
         if not found or action == 0:
             form.add_finding(title=self.word())
             return
@@ -112,8 +112,16 @@ class Author:
             form.remove_finding(one.id)
         elif action < 4:
             form.change_finding(one.id, photos=self.photos(one.photos))
+        elif action < 6 and form.is_shown(one.question) and not one.is_withdrawn:
+            place = self.chance.choice(["", "Bar", "Cellar"])
+            form.add_finding(one.question, location=place, text=self.word())
+        elif action == 6 and not one.is_withdrawn:
+            form.withdraw_finding(one.id, self.word())
         else:
-            form.change_finding(one.id, text=f"{one.text} {self.word()}".strip())
+            part = self.chance.choice(
+                ["text", "text", "action", "wording" if one.question else "text"]
+            )
+            form.change_finding(one.id, **{part: f"{getattr(one, part)} {self.word()}".strip()})
 
     def photos(self, photos):
         action = self.chance.randrange(3) if photos else 0
@@ -175,7 +183,8 @@ def places(content):
     found += [(text, f"answers.{key}", key) for key, text in content.answers.items()]
     found += [(each.caption, "photos", each.question) for each in content.photos]
     for each in content.findings:
-        texts = (each.title, each.text, *(photo.caption for photo in each.photos))
+        texts = (each.title, each.wording, each.text, each.action, each.withdrawn)
+        texts += tuple(photo.caption for photo in each.photos)
         found += [(text, f"findings.{each.id}", each.question) for text in texts]
     return [(word, field, key) for text, field, key in found for word in WORD.findall(text)]
 
@@ -236,7 +245,8 @@ def check_nothing_is_lost_or_doubled(base, mine, theirs, picked, delivered):
     assert max(holders.values(), default=1) == 1
     answers = delivered.answers
     failed = sorted(key for key, value in answers.items() if value == "not-compliant")
-    assert sorted(each.question for each in delivered.findings if each.question) == failed
+    standing = {each.question for each in delivered.findings if not each.is_withdrawn} - {""}
+    assert standing <= set(failed) <= {each.question for each in delivered.findings}
     files = [each.sha256 for each in delivered.photos if each.question]
     assert files == ([answers["plate"]] if "plate" in answers else [])
     assert len(set(pests := answers.get("pests", "").split())) == len(pests)
@@ -261,7 +271,7 @@ def check_delivered_is_what_was_shown(fields, delivered):
             finding, _dot, part = rest.partition(".")
             if not part:
                 assert bool(result) == (finding in findings), field.field
-            elif part in ("title", "text", "location"):
+            elif part in ("title", "wording", "text", "action", "location", "withdrawn"):
                 assert result == getattr(findings.get(finding), part, None), field.field
             elif part == "photos":
                 assert [p.sha256 for p in result] == [p.sha256 for p in findings[finding].photos]
