@@ -80,6 +80,15 @@ def opening_of(work: UnitOfWork, standing: InspectionState) -> Inspection | Open
     return standing.record or next((p for p in openings if isinstance(p, OpenPayload)), None)
 
 
+def instructions_of(work: UnitOfWork, inspection_id: str) -> str:
+    """The office's instructions, for a visit that takes this one's place."""
+    try:
+        opening = opening_of(work, standing_of(work, inspection_id))
+    except Refused:
+        return ""
+    return opening.instructions if opening else ""
+
+
 def replaced_inspections(work: UnitOfWork, live: Iterable[OutboxEntry] | None = None) -> set[str]:
     """The inspections whose drafts moved to another version, while the office does not know.
 

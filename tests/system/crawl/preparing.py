@@ -6,17 +6,18 @@ from holdfast.checklists.authoring import outline
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.demo.office import PASSWORD
 from holdfast.demo.seed_data import ADMIN, COLLEAGUE, INSPECTOR, SUPERVISOR
-from holdfast.domain.content import Verdict
+from holdfast.domain.content import NoEntryReason, SignatureStatus, SignerRole, Verdict
 from holdfast.domain.drafts import Signer
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.messages import API
-from holdfast.services import citations, sites, syncing
+from holdfast.services import citations, sites, syncing, today
 from holdfast.services.devices import unsaved_text
 from holdfast.services.directory import read_directory
 from holdfast.services.hosted.keyholders import UnlockedVaultInfo
 from holdfast.services.hosting import HostedOffice
 from holdfast.services.inspecting import drafting, evidence, reinspections, submitting
+from holdfast.services.inspecting.no_entry import record_no_entry
 from holdfast.services.inspecting.report_copies import submit_with_copy
 from holdfast.services.joining import accounts
 from holdfast.services.office import checklist_editing, code_admin, people, publishing
@@ -104,6 +105,31 @@ def in_conflict(world):
 
 def re_inspection(world):
     return reinspections.start_reinspection(world.laptop(SUPERVISOR), approved_with_findings(world))
+
+
+def briefed_visit(world):
+    """With instructions, and nothing left to answer."""
+    supervisor, inspector = world.laptop(SUPERVISOR), world.laptop(INSPECTOR)
+    site = drafting.open_sheet(inspector, world.bakery).basis.site
+    visit = desk.assign(supervisor, site, "food", INSPECTOR, None, "complaint", None, "Go early.")
+    world.sync(INSPECTOR)
+    return visit
+
+
+def ready_to_sign(world):
+    visit = briefed_visit(world)
+    inspector = world.laptop(INSPECTOR)
+    drafting.edit_draft(inspector, visit, lambda _form, draft: draft.replace(verdict=Verdict.PASS))
+    absent = Signer("", SignerRole.REPRESENTATIVE, SignatureStatus.ABSENT)
+    submitting.sign_draft(inspector, visit, absent)
+    return visit
+
+
+def out_of_business(world):
+    inspector = world.laptop(INSPECTOR)
+    for task in today.read_day(inspector).tasks[-2:]:
+        record_no_entry(inspector, task.inspection, NoEntryReason.OUT_OF_BUSINESS)
+    world.sync(INSPECTOR, SUPERVISOR)
 
 
 def unsent(world):

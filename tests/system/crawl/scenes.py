@@ -140,6 +140,18 @@ SCENES = (
         _form,
         ("inspection/s", "inspection/banners", "reports/", "photos/"),
     ),
+    Scene("visit briefed", INSPECTOR, before.briefed_visit, _form, ("inspection/briefing_page",)),
+    Scene(
+        "visit to sign",
+        INSPECTOR,
+        before.ready_to_sign,
+        _form,
+        ("inspection/screen", "inspection/signature", "inspection/operator", "inspection/visit"),
+    ),
+    Scene(
+        "visit found closed", SUPERVISOR, before.out_of_business, _page("desk"), ("desk/retire",)
+    ),
+    Scene("visit with no entry", INSPECTOR, within=("today/",)),
     Scene("revised", INSPECTOR, before.revised_by_supervisor, _record, _RECORD),
     Scene("approved", SUPERVISOR, before.approved_with_findings, _record, _RECORD),
     Scene(

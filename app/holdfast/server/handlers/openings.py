@@ -68,7 +68,7 @@ def open_inspection(batch: BatchState, act: ParsedOperation, opening: payloads.O
             assignee=assignee,
             due=replaced.due if replaced else opening.due,
             follows=opening.follows,
-            instructions=replaced.instructions if replaced else opening.instructions,
+            instructions=opening.instructions,
         )
     )
 

@@ -25,7 +25,7 @@ from holdfast.services.delivery.handed_over_visits import (
 from holdfast.services.directory import directory_of
 from holdfast.services.enqueue import NewOperation, enqueue, reissue
 from holdfast.services.inspecting.drafting import open_inspection
-from holdfast.services.inspection_state import standing_of
+from holdfast.services.inspection_state import instructions_of, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.missing_records import MissingRecord, loss_of
 from holdfast.services.sites import find_site_in_use, undelivered_addition
@@ -224,7 +224,14 @@ def move_to_new_inspection(laptop: Laptop, item: str, site: str | None = None) -
         used = work.inspections.get(new_id) or work.outbox.of_items([new_id])
         follows = followed_by_successor(work, old, place.id)
         basis = open_inspection(
-            laptop, work, place, checklist, old.purpose, follows, new_id=None if used else new_id
+            laptop,
+            work,
+            place,
+            checklist,
+            old.purpose,
+            follows,
+            new_id=None if used else new_id,
+            instructions=instructions_of(work, old.inspection),
         )
         requeue_evidence(laptop, work, end_chain(laptop, work, unsent))
         work.drafts.remove(unsent.item)

@@ -31,7 +31,7 @@ from holdfast.services.devices.exports import note_copy
 from holdfast.services.directory import directory_of
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
 from holdfast.services.inspecting.visit_stamp import shown_site
-from holdfast.services.inspection_state import standing_of
+from holdfast.services.inspection_state import instructions_of, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.syncing import refresh
 from holdfast.services.unsent import UnsentItem, unsent_work
@@ -228,7 +228,10 @@ class _Taking:
             inspection = successor_of(self.owner.id, theirs, content, place.id)
             follows = followed_by_successor(work, theirs, place.id)
             opening = OpenPayload(
-                checklist=theirs.checklist, purpose=theirs.purpose, follows=follows
+                checklist=theirs.checklist,
+                purpose=theirs.purpose,
+                follows=follows,
+                instructions=instructions_of(self.source, theirs.inspection),
             )
             if work.inspections.get(inspection):
                 message = _("You have already taken this over, or it has reached the office.")

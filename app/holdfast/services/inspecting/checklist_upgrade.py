@@ -16,7 +16,12 @@ from holdfast.services.directory import ChecklistSummary, directory_of
 from holdfast.services.inspecting.drafting import DraftView, open_inspection, plan_visit, sheet_of
 from holdfast.services.inspecting.form_session import ASIDES
 from holdfast.services.inspecting.last_visit import followed_by
-from holdfast.services.inspection_state import InspectionState, replaced_inspections, standing_of
+from holdfast.services.inspection_state import (
+    InspectionState,
+    instructions_of,
+    replaced_inspections,
+    standing_of,
+)
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site_in_use
 from holdfast.vault.vault import UnitOfWork
@@ -50,7 +55,15 @@ def move_draft(laptop: Laptop, inspection_id: str, agreed: ChecklistUpgrade) -> 
         old, follows = sheet.basis, followed_by(work, sheet.standing)
         site = find_site_in_use(work, old.site)
         basis = open_inspection(
-            laptop, work, site, version, old.purpose, follows, old.due, instead_of=inspection_id
+            laptop,
+            work,
+            site,
+            version,
+            old.purpose,
+            follows,
+            old.due,
+            instead_of=inspection_id,
+            instructions=instructions_of(work, inspection_id),
         )
         work.drafts.remove(inspection_id)
         if sheet.planned:

@@ -10,7 +10,7 @@ from holdfast.i18n import _
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.drafting import open_inspection, plan_visit
 from holdfast.services.inspecting.last_visit import followed_by
-from holdfast.services.inspection_state import InspectionState, opening_of, standing_of
+from holdfast.services.inspection_state import InspectionState, instructions_of, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site_in_use
 from holdfast.vault.vault import UnitOfWork
@@ -51,7 +51,7 @@ def start_reinspection(laptop: Laptop, inspection_id: str, due: date | None = No
 def instructions_left(work: UnitOfWork, earlier: InspectionState) -> str:
     """The instructions of a visit that did not take place, which its next attempt keeps."""
     missed = earlier.basis.content.verdict is Verdict.NOT_INSPECTED
-    return opening.instructions if missed and (opening := opening_of(work, earlier)) else ""
+    return instructions_of(work, earlier.basis.inspection) if missed else ""
 
 
 def _under_way(work: UnitOfWork, earlier: InspectionState) -> str | None:
