@@ -61,9 +61,12 @@ class AnswerEffects:
         self._counted_rows.clear()
         self._fill_in(list(self._blanks(self._state.plan.root, (), with_rows=True)))
 
-    def add_row(self, repeat: AnswerNode) -> str:
-        row = self._new_row(repeat)
-        self._fill_in(list(self._blanks(repeat.slot, (*repeat.rows, row))))
+    def add_row(self, repeat: AnswerNode, row: str = "") -> str:
+        """``row`` is the id of one that is carried over, which a limited visit may never enter."""
+        is_entered = not (row and self._state.is_limited)
+        row = self._new_row(repeat, row)
+        if is_entered:
+            self._fill_in(list(self._blanks(repeat.slot, (*repeat.rows, row))))
         return row
 
     def remove_row(self, repeat: AnswerNode, row: str) -> None:
@@ -96,8 +99,8 @@ class AnswerEffects:
         }
         return {cell for slot, rows in places for cell in self._state.cells(slot, rows)}
 
-    def _new_row(self, repeat: AnswerNode) -> str:
-        row = secrets.token_hex(5)
+    def _new_row(self, repeat: AnswerNode, row: str = "") -> str:
+        row = row or secrets.token_hex(5)
         self._state.store(repeat, f"{repeat.value} {row}".strip())
         self.recalculate([self._state.cell_at(repeat.slot, (*repeat.rows, row))])
         return row

@@ -1,9 +1,10 @@
 """A checklist being filled in. It has no window and saves nothing: read ``content`` for that."""
 
 import uuid
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from holdfast.checklists import (
@@ -12,6 +13,7 @@ from holdfast.checklists import (
     findings,
     form_items,
     input_parsing,
+    row_lists,
     validation,
 )
 from holdfast.checklists.answer_effects import AnswerEffects
@@ -19,12 +21,15 @@ from holdfast.checklists.answer_nodes import AnswerNode, shared_rows
 from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerState
 from holdfast.checklists.evaluation_plan import LAST_SAVED, plan_for
 from holdfast.checklists.form_items import FormItem, FormSection
+from holdfast.checklists.form_outline import FormOutline
 from holdfast.checklists.input_parsing import LocaleNotation
 from holdfast.checklists.model import CONTAINERS, FILES, UNSEEN, Checklist, Compliance, QuestionKind
+from holdfast.checklists.reading_findings import ReadingFollower, is_about_a_reading
+from holdfast.checklists.readings import Reading, reading_at
 from holdfast.domain import limits
 from holdfast.domain.content import Finding, InspectionContent, Photo
 from holdfast.domain.errors import Refused, ValidationProblem
-from holdfast.domain.values import clean_text
+from holdfast.domain.values import clean_text, normalized
 from holdfast.i18n import _
 
 
@@ -35,6 +40,16 @@ class FormChange:
     #: Questions or rows came or went: ask for ``sections`` and ``items`` again.
     layout: bool = False
     findings: bool = False
+    #: Some reading may be past its limit, or no longer be.
+    readings: bool = False
+
+    def __or__(self, other: "FormChange") -> "FormChange":
+        return FormChange(
+            self.keys | other.keys,
+            self.layout or other.layout,
+            self.findings or other.findings,
+            self.readings or other.readings,
+        )
 
 
 class ChecklistForm:
@@ -59,10 +74,6 @@ class ChecklistForm:
         self.earlier = tuple(each for each in earlier if not each.is_withdrawn)
         self.notation = notation or LocaleNotation()
         self._plan = plan_for(checklist)
-        self._sections = form_items.section_slots(self._plan)
-        self._holding = {slot: key for key, slots in self._sections.items() for slot in slots}
-        #: Each section as it was last counted, until something in it changes.
-        self._progress: dict[str, FormSection | None] = {}
         self._load(content, language)
 
     def load(self, content: InspectionContent) -> None:
@@ -72,7 +83,8 @@ class ChecklistForm:
     def _load(self, content: InspectionContent, language: str | None) -> None:
         self._content = content
         self._state = validation.state_of(self.checklist, content, language, self._now())
-        self._progress.clear()
+        self.outline = FormOutline(self._state)
+        self._readings = ReadingFollower(self._state, content.findings)
         #: By question, the row's label that its findings' locations begin with.
         self._row_labels = self._current_row_labels()
 
@@ -110,16 +122,18 @@ class ChecklistForm:
 
     def use_language(self, language: str | None) -> None:
         self._state.language = language
-        self._progress.clear()
+        self.outline = FormOutline(self._state)
 
     def begin(
         self,
         metadata: Mapping[str, str] | None = None,
         last_saved: Mapping[str, str] | None = None,
+        earlier_answers: Sequence[Mapping[str, str]] = (),
     ) -> None:
         """Give a new inspection its first rows and defaults, and metadata such as username.
 
-        ``last_saved`` has the answers that ``${last-saved#name}`` reads.
+        ``last_saved`` has the answers that ``${last-saved#name}`` reads. ``earlier_answers``
+        are the site's, latest first: lists start with their rows' labels, and nothing else.
         """
         effects = self._start_change(given=set(self._content.answers))
         known = {"start-geopoint": self.site_point, **(metadata or {})}
@@ -133,22 +147,19 @@ class ChecklistForm:
         # A default would answer for something that nobody looked at.
         if not self._content.is_limited:
             effects.begin()
+        for repeat, rows in row_lists.rows_to_carry(self._state, earlier_answers):
+            for row, label in rows.items():
+                self._add_labelled(effects, repeat, row, label)
         self._finish_change(effects)
 
     # What to show
 
     def sections(self) -> list[FormSection]:
-        self._state.refresh_allowance()
-        for key, slots in self._sections.items():
-            if key not in self._progress:
-                self._progress[key] = form_items.section_of(self._state, key, slots)
-        return [section for key in self._sections if (section := self._progress[key])]
+        return self.outline.sections()
 
-    def items(self, section: str | None = None) -> list[FormItem]:
-        """What is shown, in order, of one section or of the whole checklist."""
-        self._state.refresh_allowance()
-        slots = self._plan.root.children if section is None else self._sections[section]
-        cells = (cell for cell in self._state.shown(slots) if cell.slot.kind not in UNSEEN)
+    def items(self, section: str | None = None, *, folded: bool = False) -> list[FormItem]:
+        """What is shown, in order, of a section, a list's row or the whole checklist."""
+        cells = self.outline.shown(section, folded=folded)
         return [form_items.item_of(cell, self._content) for cell in cells]
 
     def item(self, key: str) -> FormItem:
@@ -172,8 +183,7 @@ class ChecklistForm:
         return self._state.answers.get(key, "").split()
 
     def section_holding(self, key: str) -> str | None:
-        place = self._plan.locate(key)
-        return self._holding.get(place.slot.lineage()[-1]) if place else None
+        return self.outline.section_holding(key)
 
     def problems(self) -> list[ValidationProblem]:
         final = validation.finalise(self.checklist, self.as_if_ended())
@@ -209,39 +219,65 @@ class ChecklistForm:
         return self._answer([(cell, value)])
 
     def mark_rest_compliant(self, section: str | None = None) -> FormChange:
+        return self.mark_rest([section], Compliance.COMPLIANT)
+
+    def mark_rest(self, parts: Sequence[str | None], meaning: Compliance) -> FormChange:
         """Answer each shown, unanswered compliance question, and any that this brings up.
 
-        A finding carried over or written in is left for the inspector to decide.
+        One with a finding carried over or written in, or with a reading past its limit, is left
+        for the inspector to decide.
         """
-        if self._content.is_limited:
-            message = _(
-                "This visit is limited, so what you do not answer is not observed. "
-                "Widen it to the whole checklist before marking the rest compliant."
-            )
-            raise Refused("not-allowed", message)
-        slots = self._plan.root.children if section is None else self._sections[section]
         leave = {each.question for each in self._content.findings}
+        leave |= {each.question for each in self.outline.past_limits()}
         total = FormChange()
         while rest := [
             (cell, value)
-            for cell in self._state.shown(slots)
+            for part in parts
+            for cell in self.outline.shown(part)
             if not cell.value
             and cell.key not in leave
-            and (value := answers.value_meaning(cell.slot, Compliance.COMPLIANT))
+            and (value := answers.value_meaning(cell.slot, meaning))
             and not form_items.is_read_only(cell)
         ]:
             leave.update(cell.key for cell, _value in rest)
             # One at a time where an answer can hide the next.
-            for each in [rest] if not self._plan.tasks else ([each] for each in rest):
-                change = self._answer([(c, v) for c, v in each if self._state.is_shown(c)])
-                total = FormChange(
-                    total.keys | change.keys,
-                    total.layout or change.layout,
-                    total.findings or change.findings,
-                )
-        return FormChange(
-            frozenset(filter(self.is_shown, total.keys)), total.layout, total.findings
-        )
+            for is_read, run in groupby(rest, lambda each: self._is_read(each[0])):
+                for each in ([one] for one in run) if is_read else [list(run)]:
+                    total |= self._answer([(c, v) for c, v in each if self._state.is_shown(c)])
+        return replace(total, keys=frozenset(filter(self.is_shown, total.keys)))
+
+    def _is_read(self, cell: AnswerNode) -> bool:
+        return bool(self._plan.readers.get(cell.slot) or self._plan.triggered.get(cell.slot))
+
+    def add_labelled_rows(self, key: str, text: str) -> list[str]:
+        """Add a row to a list for each label in the text, or none. Gives those that it had."""
+        repeat = self._own_rows(key)
+        had = row_lists.labels_by_row(repeat, self._state.answers).values()
+        known, new, twice = set(map(normalized, had)), list[str](), list[str]()
+        for label in row_lists.labels_in(clean_text(text)):
+            (twice if normalized(label) in known else new).append(label)
+            known.add(normalized(label))
+        if len(had) + len(new) > ROWS_LIMIT:
+            raise _refusal(repeat, _("“{label}” can have only {limit} rows."), limit=ROWS_LIMIT)
+        naming = repeat.slot.naming_question
+        if naming is None:
+            raise _refusal(repeat, _("The rows of “{label}” have no labels to type."))
+        blank = AnswerNode(self._state, naming, (*repeat.rows, ""))
+        values = [self._read(blank, label) for label in new]
+        effects = self._start_change()
+        for value in values:
+            self._add_labelled(effects, self._cell(key), "", value)
+        self._finish_change(effects)
+        return twice
+
+    def _add_labelled(
+        self, effects: AnswerEffects, repeat: AnswerNode, row: str, label: str
+    ) -> None:
+        assert repeat.slot.naming_question
+        rows = (*repeat.rows, effects.add_row(repeat, row))
+        cell = self._state.cell_at(repeat.slot.naming_question, rows)
+        if not answers.misfit(cell, label):
+            effects.answer(cell, label)
 
     def add_row(self, key: str) -> str:
         """Add a row to a repeat and give its id. The layout changes."""
@@ -258,8 +294,12 @@ class ChecklistForm:
     def remove_row(self, key: str, row: str) -> FormChange:
         """Delete a row with its answers, files and findings. ``key`` may be the row's own."""
         key = key.removesuffix(f"[{row}]")
-        effects, inside = self._start_change(), f"{key}[{row}]."
-        effects.remove_row(self._own_rows(key), row)
+        repeat, inside, change = self._own_rows(key), f"{key}[{row}].", FormChange()
+        for each in filter(is_about_a_reading, self._content.findings):
+            if each.reading.startswith(inside) and not each.is_withdrawn:
+                change |= self.remove_finding(each.id)
+        effects = self._start_change()
+        effects.remove_row(self._cell(repeat.key), row)
         content = self._content
         self._content = content.replace(
             photos=tuple(each for each in content.photos if not each.question.startswith(inside)),
@@ -269,7 +309,7 @@ class ChecklistForm:
                 if each.carried_from or not each.question.startswith(inside)
             ),
         )
-        return FormChange(self._finish_change(effects).keys, layout=True, findings=True)
+        return change | self._finish_change(effects) | FormChange(layout=True, findings=True)
 
     # Findings
 
@@ -283,7 +323,7 @@ class ChecklistForm:
 
     def row_label(self, key: str) -> str:
         """What the locations of a question's findings begin with; nothing outside a repeat."""
-        return self._row_labels.get(key) or finding_locations.RowLabels(self._state).around(key)
+        return self._row_labels.get(key) or self.outline.row_labels.around(key)
 
     def found_before(self, key: str) -> list[Finding]:
         """What the last visit found at this question and, in a repeat, in this row."""
@@ -307,6 +347,43 @@ class ChecklistForm:
         self._content = self._content.replace(findings=(*self._content.findings, finding))
         self._row_labels = self._current_row_labels()
         return finding
+
+    def finding_of_reading(self, key: str) -> Finding | None:
+        own = (f for f in self._content.findings if f.reading == key and is_about_a_reading(f))
+        return next((f for f in own if validation.finding_stands(self._state, f)), None)
+
+    def readings_without_finding(self, question: str) -> list[Reading]:
+        """Those past their limits whose findings would belong under this question."""
+        past = (each for each in self.outline.past_limits() if each.question == question)
+        return [each for each in past if not self.finding_of_reading(each.key)]
+
+    def raise_reading(self, key: str) -> tuple[Finding, FormChange]:
+        """The finding about a reading, made if need be, with its question answered to match."""
+        cell, change = self._cell(key), FormChange(findings=True)
+        if finding := self.finding_of_reading(key):
+            return finding, change
+        if not ((reading := reading_at(cell)) and reading.is_past):
+            raise _refusal(cell, _("“{label}” is not past its limit."))
+        fields = {"reading": key, "text": reading.statement, "location": reading.location}
+        target = self._cell(reading.question) if self.is_shown(reading.question) else None
+        if target and not (self._is_breach(target.key) or form_items.is_read_only(target)):
+            value = answers.value_meaning(target.slot, Compliance.NOT_COMPLIANT)
+            change |= self._answer([(target, value)])
+        if finding := self.finding_of_reading(key):
+            return finding, change
+        if not (target and self._is_breach(target.key)):
+            title = _("{label} is past its limit").format(label=reading.label)
+            finding = self.add_finding("", title=title, **fields)
+        elif blank := self._blank_finding(target):
+            finding = self.change_finding(blank.id, **fields)
+        else:
+            finding = self.add_finding(target.key, **fields)
+        self._readings.followed(self._state, [finding])
+        return finding, change
+
+    def _blank_finding(self, cell: AnswerNode) -> Finding | None:
+        blank = findings.raised_by(cell, self.earlier)
+        return next((f for f in self.findings(cell.key) if f.replace(id=blank.id) == blank), None)
 
     def change_finding(self, finding_id: str, **fields: Any) -> Finding:
         changed = self._changed(self._finding(finding_id), fields)
@@ -440,7 +517,7 @@ class ChecklistForm:
         if state.is_first_release:
             # Its signatures end with this change, and so does the reason for the old rules.
             self._state = AnswerState(self._plan, self.content, state.language, self._now())
-            self._progress.clear()
+            self.outline = FormOutline(self._state)
         effects = AnswerEffects(self._state, set(given))
         effects.moves_questions = state.is_first_release
         effects.recalculate(self._state.set_time(self._now() or self._content.time_in))
@@ -457,8 +534,9 @@ class ChecklistForm:
         changed = {cell for cell in effects.changed if cell.slot.kind not in UNSEEN}
         watchers = {cell for cell in effects.watchers() if cell.slot.kind not in UNSEEN}
         slots, watching = {cell.slot for cell in changed}, {cell.slot for cell in watchers}
-        for slot in (*slots, *filter(form_items.may_change_progress, watching)):
-            self._progress.pop(self._holding.get(slot.lineage()[-1], ""), None)
+        if measured := self.outline.forget(changed, watchers):
+            listed = self._readings.followed(self._state, self._content.findings)
+            self._content = self._content.replace(findings=listed)
         # A row's heading has no key of its own here, so its label changes with the layout.
         layout = effects.moves_questions or any(
             slot.kind is QuestionKind.REPEAT for slot in slots | watching
@@ -466,10 +544,11 @@ class ChecklistForm:
         keys = frozenset(cell.key for cell in changed | watchers if self._state.is_shown(cell))
         relabelled = self._follow_row_labels()
         found = relabelled or layout or before != self._content.findings
-        return FormChange(keys, layout, found or any(cell.slot.derived for cell in judged))
+        found = found or any(cell.slot.derived for cell in judged)
+        return FormChange(keys, layout, found, measured)
 
     def _current_row_labels(self) -> dict[str, str]:
-        labels = finding_locations.RowLabels(self._state)
+        labels = self.outline.row_labels
         inside = filter(finding_locations.follows_its_row, self._content.findings)
         return {each.question: labels.around(each.question) for each in inside}
 

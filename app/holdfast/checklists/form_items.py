@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from holdfast.checklists import answers
 from holdfast.checklists.answer_nodes import AnswerNode
-from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerState
+from holdfast.checklists.answer_state import ROWS_LIMIT
 from holdfast.checklists.evaluation_plan import EvaluationPlan
 from holdfast.checklists.model import (
     CHOICES,
@@ -15,9 +15,9 @@ from holdfast.checklists.model import (
     QuestionKind,
 )
 from holdfast.checklists.question_slots import QuestionSlot
+from holdfast.checklists.readings import Reading, reading_at
 from holdfast.checklists.validation import problem_with
 from holdfast.domain.content import InspectionContent
-from holdfast.i18n import _
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,12 @@ class FormItem:
     meaning: Compliance | None = None
     #: Set on a row's heading, whose key is ``repeat[row]``.
     row: str = ""
+    #: For a repeat: that the checklist says how many rows it has.
+    counted: bool = False
+    #: For a repeat: that it is shown as a table or a list, as its ``appearance`` says.
+    is_folded: bool = False
+    has_limit: bool = False
+    reading: Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,7 @@ class FormSection:
     #: Required and not yet answered.
     missing: int
     not_compliant: int
+    past_limits: int = 0
 
 
 def section_slots(plan: EvaluationPlan) -> dict[str, list[QuestionSlot]]:
@@ -76,32 +83,11 @@ def section_slots(plan: EvaluationPlan) -> dict[str, list[QuestionSlot]]:
     return sections
 
 
-def section_of(state: AnswerState, key: str, slots: list[QuestionSlot]) -> FormSection | None:
-    cells = [cell for cell in state.shown(slots) if cell.slot.kind not in UNSEEN]
-    if all(cell.slot.kind is QuestionKind.GROUP for cell in cells):
-        return None
-    asked = [
-        cell
-        for cell in cells
-        if cell.slot.kind not in CONTAINERS
-        and cell.slot.kind is not QuestionKind.NOTE
-        and not is_read_only(cell)
-    ]
-    meanings = [answers.meaning_of(cell.slot, cell.value) for cell in asked]
-    return FormSection(
-        key,
-        answers.label_of(cells[0]) if slots[0].kind in CONTAINERS else _("Questions"),
-        answered=sum(bool(cell.value) for cell in asked),
-        total=len(asked),
-        missing=sum(not cell.value and answers.is_required(cell) for cell in asked),
-        not_compliant=meanings.count(Compliance.NOT_COMPLIANT),
-    )
-
-
 def may_change_progress(slot: QuestionSlot) -> bool:
     """Whether its section's title or counts can follow from another question's answer."""
     may_lock = any(each.question.read_only for each in slot.lineage())
-    return slot.kind in CONTAINERS or bool(slot.question.required) or may_lock
+    question = slot.question
+    return slot.kind in CONTAINERS or bool(question.required or question.limit) or may_lock
 
 
 def is_read_only(cell: AnswerNode) -> bool:
@@ -123,7 +109,18 @@ def item_of(cell: AnswerNode, content: InspectionContent) -> FormItem:
         label = answers.label_of(cell)
         if len(cell.rows) == len(slot.repeats):
             fixed = counted or len(rows) >= ROWS_LIMIT
-            return FormItem(cell.key, slot.kind, label, hint, depth, read_only=fixed)
+            look = "table" if slot.columns else "list" if slot.is_list else ""
+            return FormItem(
+                cell.key,
+                slot.kind,
+                label,
+                hint,
+                depth,
+                look,
+                read_only=fixed,
+                counted=counted,
+                is_folded=bool(look),
+            )
         row = cell.rows[-1]
         label = f"{label} {cell.position()}"
         return FormItem(
@@ -144,6 +141,8 @@ def item_of(cell: AnswerNode, content: InspectionContent) -> FormItem:
         problem=problem_with(cell, content, complete=True),
         standard=question.standard,
         meaning=answers.meaning_of(slot, cell.value),
+        has_limit=question.limit is not None,
+        reading=reading_at(cell),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from holdfast.checklists.expressions.values import as_text
+from holdfast.checklists.expressions.values import as_text, is_numeral
 from holdfast.checklists.input_parsing import read_number
 from holdfast.checklists.model import QuestionChoice, ReadingLimit
 from holdfast.domain.errors import Refused
@@ -35,10 +35,16 @@ def as_parameters(limit: ReadingLimit) -> str:
     return " ".join(f"{name}={as_text(value)}" for name, value in stated.items())
 
 
-def is_past(limit: ReadingLimit, value: float) -> bool:
-    return (limit.min is not None and value < limit.min) or (
-        limit.max is not None and value > limit.max
-    )
+def breach_of(limit: ReadingLimit, answer: str) -> str:
+    """Such as "Over 41°F"; nothing for an answer that is within the limit, or is no number."""
+    if not is_numeral(answer):
+        return ""
+    value = float(answer)
+    if limit.max is not None and value > limit.max:
+        return _("Over {most}").format(most=with_unit(as_text(limit.max), limit.unit))
+    if limit.min is not None and value < limit.min:
+        return _("Under {least}").format(least=with_unit(as_text(limit.min), limit.unit))
+    return ""
 
 
 def with_unit(number: str, unit: str) -> str:

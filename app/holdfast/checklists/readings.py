@@ -3,14 +3,13 @@
 A reading past its limit is a true reading, so nothing here refuses one.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from holdfast.checklists import answers, reading_limits
 from holdfast.checklists.answer_nodes import AnswerNode, shared_rows
 from holdfast.checklists.answer_state import AnswerState
 from holdfast.checklists.finding_locations import RowLabels
-from holdfast.checklists.model import Checklist, QuestionKind, ReadingLimit
+from holdfast.checklists.model import Checklist, QuestionKind
 from holdfast.checklists.question_slots import QuestionSlot
 from holdfast.checklists.validation import state_of
 from holdfast.domain.content import InspectionContent
@@ -25,13 +24,18 @@ class Reading:
     unit: str
     #: Such as "41°F or below"; empty where there is none.
     limit: str
-    is_past: bool
     #: What was measured and where, from the rest of its row.
     location: str = ""
     #: The key of the question that its finding belongs under, if the checklist names one.
     question: str = ""
     #: The choice that set its limit, such as "Cold holding".
     state: str = ""
+    #: How it is past its limit, such as "Over 41°F".
+    breach: str = ""
+
+    @property
+    def is_past(self) -> bool:
+        return bool(self.breach)
 
     @property
     def words(self) -> str:
@@ -121,18 +125,11 @@ def reading_at(cell: AnswerNode) -> Reading | None:
         cell.value,
         limit.unit,
         reading_limits.limit_words(limit),
-        _is_past(limit, cell.value),
         _location_of(cell),
         question.key if question else "",
         _shown_words(by) if by else "",
+        reading_limits.breach_of(limit, cell.value),
     )
-
-
-def _is_past(limit: ReadingLimit, value: str) -> bool:
-    # A program may have sent something that is no number. That is named as a problem elsewhere.
-    with suppress(ValueError):
-        return reading_limits.is_past(limit, float(value))
-    return False
 
 
 def _named(cell: AnswerNode, name: str) -> AnswerNode | None:

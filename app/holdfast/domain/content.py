@@ -108,6 +108,8 @@ class Finding(StrictModel):
     corrected: bool | None = None
     #: Why it was withdrawn; empty while it stands. It is then neither open nor corrected.
     withdrawn: Text = ""
+    #: The key of the reading that it is about, if it was raised from one.
+    reading: Name = ""
 
     @property
     def is_withdrawn(self) -> bool:

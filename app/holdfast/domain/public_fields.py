@@ -65,7 +65,7 @@ PRIVATE: Final = _fields(
         content.InspectionContent: "inspector time_out verdict_reason reason notes office_notes "
         "follow_up photos signatures scope no_entry time_out_corrected",
         content.SiteAsSeen: "permit_holder",
-        content.Finding: "question location action correct_by repeat photos withdrawn",
+        content.Finding: "question reading location action correct_by repeat photos withdrawn",
         content.Photo: "sha256 caption media_type name question",
         content.Signature: "name fingerprint role assent drawing signed_at title acknowledges",
         content.VisitInspector: "id name",

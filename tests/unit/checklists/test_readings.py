@@ -81,3 +81,27 @@ def test_only_what_cannot_be_a_table_is_warned_of(tmp_path):
     assert warnings(SURVEY) == ()
     (warning,) = warnings(SURVEY.replace("| list ", "| table"))
     assert "not shown as a table" in warning
+
+
+@pytest.mark.parametrize(
+    ("typed", "labels"),
+    [
+        ("1A, 1B;Boiler room,", "1A|1B|Boiler room"),
+        ("1A 1B 2-101", "1A|1B|2-101"),
+        ("Apt 3, Stairs to roof", "Apt 3|Stairs to roof"),
+        ("08 to 11", "08|09|10|11"),
+        ("3A to 3c, 9F..11F", "3A|3B|3C|9F|10F|11F"),
+    ],
+)
+def test_the_labels_of_several_units_are_typed_at_once(form, typed, labels):
+    form.add_labelled_rows("units", typed)
+    assert [form.item(f"units[{row}].unit").value for row in form.rows("units")] == labels.split(
+        "|"
+    )
+
+
+@pytest.mark.parametrize("typed", ["7, 1A to 3C", "7, 12 to 9", "1 to 9999999999999999999999"])
+def test_labels_that_cannot_be_counted_add_no_unit(form, typed):
+    with pytest.raises(Refused, match=r"cannot count|only 500"):
+        form.add_labelled_rows("units", typed)
+    assert not form.rows("units")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
+from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import Checklist
 from holdfast.domain.content import InspectionContent
@@ -17,7 +18,7 @@ from holdfast.domain.visit_scope import scope_problems, usual_scope
 from holdfast.protocol.operations import OpenPayload
 from holdfast.services.directory import ChecklistSummary, directory_of, find_checklist
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
-from holdfast.services.inspecting.last_visit import carried_findings, site_of
+from holdfast.services.inspecting.last_visit import carried_findings, earlier_answers, site_of
 from holdfast.services.inspecting.visit_stamp import VisitStamp, stamp_for, was_signed
 from holdfast.services.inspection_state import InspectionState, replaced_inspections, standing_of
 from holdfast.services.laptop import Laptop
@@ -158,7 +159,7 @@ def sheet_of(laptop: Laptop, work: UnitOfWork, inspection_id: str) -> DraftView:
     if content.time_in is None and basis.assignee == me.id:
         content = _with_carried(laptop, work, standing, stamp.begun(content))
         content = content.replace(scope=usual_scope(basis.purpose))
-        content = _with_defaults(work, standing, checklist, content)
+        content = _with_defaults(laptop, work, standing, checklist, content)
         return DraftView(standing, checklist, content, None, stamp, planned=True)
     reassigned = basis.assignee == me.id != stamp.visitor.id
     if reassigned and not (standing.draft or was_signed(standing)):
@@ -179,14 +180,20 @@ def _with_carried(
 
 
 def _with_defaults(
-    work: UnitOfWork, standing: InspectionState, checklist: Checklist, content: InspectionContent
+    laptop: Laptop,
+    work: UnitOfWork,
+    standing: InspectionState,
+    checklist: Checklist,
+    content: InspectionContent,
 ) -> InspectionContent:
     if not checklist.questions:
         return content
     form = ChecklistForm(checklist, content, position=position_of(site_of(work, standing)))
     account = work.facts.account()
     metadata = {"username": account.me.name, "deviceid": account.device}
-    form.begin(metadata, work.facts.last_saved(checklist.form_id))
+    has_lists = any(slot.is_list for slot in plan_for(checklist).slots)
+    earlier = earlier_answers(laptop, work, standing) if has_lists else []
+    form.begin(metadata, work.facts.last_saved(checklist.form_id), earlier)
     return form.content
 
 

@@ -1,7 +1,7 @@
 """What an inspection knows of its site and of the visit before it."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -50,17 +50,7 @@ def last_findings(
     found_nothing = content and content.verdict is Verdict.NOT_INSPECTED and not content.findings
     visits: Iterable[InspectionContent] = [content] if content else []
     if (content is None or found_nothing) and not is_stale(laptop, work):
-        began = standing.content.time_in
-        forms = {key: each.form_id for key, each in work.directory.checklists().items()}
-        at_site = (
-            _located(laptop, work, each.checklist, each.content)
-            for each in work.inspections.of_site(standing.basis.site)
-            if each.id != standing.basis.inspection
-            and each.phase not in _NOT_VISITS
-            and each.content.verdict is not Verdict.NOT_INSPECTED
-            and forms.get(each.checklist) == forms.get(standing.basis.checklist)
-        )
-        visits = (c for c in at_site if not (began and c.time_in and c.time_in > began))
+        visits = (_located(laptop, work, *each) for each in _earlier_visits(work, standing))
     found: list[Finding] = []
     checked: set[str | None] = set()
     for visit in visits:
@@ -70,6 +60,32 @@ def last_findings(
             break
         checked.update(visit.answers, (each.carried_from for each in visit.findings))
     return tuple(found)
+
+
+def earlier_answers(
+    laptop: Laptop, work: UnitOfWork, standing: InspectionState
+) -> list[Mapping[str, str]]:
+    """Those of the visit that this one follows up, and then of the site's others, latest first."""
+    followed = _followed_content(laptop, work, standing)
+    others = () if is_stale(laptop, work) else _earlier_visits(work, standing)
+    return [each.answers for each in (followed, *(content for _key, content in others)) if each]
+
+
+def _earlier_visits(
+    work: UnitOfWork, standing: InspectionState
+) -> Iterator[tuple[str, InspectionContent]]:
+    """With some version of the same checklist, latest first: each version's key and the content."""
+    began = standing.content.time_in
+    forms = {key: each.form_id for key, each in work.directory.checklists().items()}
+    return (
+        (each.checklist, each.content)
+        for each in work.inspections.of_site(standing.basis.site)
+        if each.id != standing.basis.inspection
+        and each.phase not in _NOT_VISITS
+        and each.content.verdict is not Verdict.NOT_INSPECTED
+        and forms.get(each.checklist) == forms.get(standing.basis.checklist)
+        and not (began and each.content.time_in and each.content.time_in > began)
+    )
 
 
 def carried_findings(

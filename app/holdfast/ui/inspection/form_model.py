@@ -9,6 +9,7 @@ from PySide6.QtCore import QLocale, QObject, QStringListModel, Signal
 
 from holdfast.checklists.form import ChecklistForm, FormChange
 from holdfast.checklists.input_parsing import LocaleNotation
+from holdfast.checklists.model import Compliance
 from holdfast.domain.content import Finding, InspectionContent, Photo, Verdict
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused, ValidationProblem
@@ -95,7 +96,7 @@ class FormModel(QObject):
             # What was there before is not what the box now says, so it must not be signed.
             change = self.form.set_answer(key, "")
             self.unread[key], self.faults[key] = clean_text(text), refused.message
-        self.changed.emit(FormChange(change.keys | {key}, change.layout, change.findings))
+        self.changed.emit(change | FormChange(frozenset({key})))
 
     def unread_problems(self) -> list[ValidationProblem]:
         shown = filter(self.form.is_shown, self.faults)
@@ -103,10 +104,23 @@ class FormModel(QObject):
 
     def attach(self, key: str, file: Photo | None) -> None:
         change = self.form.attach(key, file) if file else self.form.set_answer(key, "")
-        self.changed.emit(FormChange(change.keys | {key}, change.layout, change.findings))
+        self.changed.emit(change | FormChange(frozenset({key})))
 
     def mark_rest_compliant(self, section: str | None = None) -> None:
         self.changed.emit(self.form.mark_rest_compliant(section))
+
+    def mark_rows(self, rows: list[str], meaning: Compliance) -> None:
+        self.changed.emit(self.form.mark_rest(rows, meaning))
+
+    def add_labelled_rows(self, key: str, text: str) -> list[str]:
+        known = self.form.add_labelled_rows(key, text)
+        self.changed.emit(FormChange(layout=True))
+        return known
+
+    def raise_reading(self, key: str) -> Finding:
+        finding, change = self.form.raise_reading(key)
+        self.changed.emit(change)
+        return finding
 
     def add_row(self, key: str) -> str:
         row = self.form.add_row(key)

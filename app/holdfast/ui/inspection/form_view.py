@@ -4,30 +4,29 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShortcut
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
+from shiboken6 import isValid
 
 from holdfast.checklists.form import ChecklistForm, FormChange
 from holdfast.checklists.form_items import FormSection
 from holdfast.checklists.model import Compliance
 from holdfast.i18n import _
-from holdfast.ui import theme
 from holdfast.ui.inspection import summary_panes
 from holdfast.ui.inspection.finding_card import FindingCard
 from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.form_scroller import FormScroller, around
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.inspection.questions import FormPane, QuestionNumbering, QuestionsPane
-from holdfast.ui.inspection.sections import SectionList
-from holdfast.ui.inspection.stray_text import StrayTextBox
+from holdfast.ui.inspection.row_bar import RowBar
+from holdfast.ui.inspection.sections import SectionList, with_findings
+from holdfast.ui.inspection.stray_text import NumberDoubt, StrayTextBox
 from holdfast.ui.widgets import labels
-from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.layouts import Stretched, add, column, row
-from holdfast.ui.widgets.page import scrolling
+from holdfast.ui.widgets.buttons import button, icon_button
+from holdfast.ui.widgets.layouts import Stretched, add, clear, column, row
 from holdfast.ui.widgets.picker import DropDown
-from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.widgets.typing_guard import KeyAnsweredWidget
-from holdfast.ui.widgets.wrapping import WrappedTextWidget
 
 _NARROW_SIDE: Final = 170
 _WIDE_SIDE: Final = 250
@@ -49,16 +48,8 @@ def add_key(widget: QWidget, keys: str, action: Callable[[], object]) -> None:
     QShortcut(QKeySequence(keys), widget).activated.connect(action)
 
 
-class _Sheet(WrappedTextWidget):
-    """Opaque, so that Qt scrolls it by moving pixels, and paints only what comes into view."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(event.rect(), theme.colour("window"))
+def _repeat_of(row_key: str) -> str:
+    return row_key[: row_key.rindex("[")]
 
 
 class FormView(KeyAnsweredWidget):
@@ -74,19 +65,17 @@ class FormView(KeyAnsweredWidget):
         self._listed = self._sections()
         self.section = ""
         self.pane: FormPane | None = None
-        #: What is kept in view while the page takes shape, until the person scrolls.
-        self._followed: QWidget | None = None
+        #: The key of the list's row that is open in that section, if one is.
+        self.open_row = ""
+        self._current: QuestionCard | None = None
         self._found = ""
         #: The finding that was just marked corrected, until the next move or change.
         self._corrected: str | None = None
         self._stray = StrayTextBox(filling)
+        self._doubt = NumberDoubt(filling)
 
         self._side = self._make_side()
         row(self._side, Stretched(self._make_middle()), gap=16, on=self)
-        self._reveal_soon = delay_timer(self, 0, self._reveal)
-        bar = self._area.verticalScrollBar()
-        bar.rangeChanged.connect(self._follow)
-        bar.actionTriggered.connect(self._stop_following)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._on_focus)
@@ -108,8 +97,9 @@ class FormView(KeyAnsweredWidget):
         self.list = SectionList()
         self.list.chosen.connect(self._choose)
         for signal in (self.list.activated, self.list.clicked):
-            signal.connect(lambda: self.pane.go_to() if self.pane else None)
-        parts = column(self.search, self._not_found, self.list, gap=8, on=side)
+            signal.connect(lambda: self._show(self.section).go_to())
+        self._keys = labels.muted()
+        parts = column(self.search, self._not_found, self.list, self._keys, gap=8, on=side)
         self._not_found.hide()
         self._others = button(_("Other questions"), self._show_others, icon="format-list-checks")
         add(parts, self._others)
@@ -125,19 +115,14 @@ class FormView(KeyAnsweredWidget):
         self._title.setMinimumHeight(40)
         self._mark = button(_("Mark the rest compliant"), self._mark_rest, icon="check-all")
         labels.set_tooltip(self._mark, _("Every unanswered question in this section (Ctrl+M)"))
-        self._previous = button(_("Previous"), lambda: self._turn(-1), icon="chevron-left")
+        self._previous = icon_button("chevron-left", _("Previous"), lambda: self._turn(-1))
+        self._previous.setProperty("kind", "normal")
         self._next = button(_("Next"), lambda: self._turn(1), icon="chevron-right")
-        self._keys = labels.muted(_("1, 2, 3… answer   ↑ ↓ move   Delete clears"), wrap=False)
-        self._keys.setMinimumWidth(1)
-        self._sheet = _Sheet()
-        self._holder = column()
-        column(self._holder, None, on=self._sheet)
-        self._area = scrolling(self._sheet)
-        # The theme would make it transparent by its name.
-        self._sheet.setObjectName("")
-        top = row(Stretched(self._title), self._mark)
-        foot = row(self._keys, None, self._previous, self._next)
-        return column(top, self._area, self._stray, foot, gap=8)
+        self._scroller = FormScroller()
+        self._area = self._scroller.area
+        self._row_bar = column()
+        top = row(Stretched(self._title), self._mark, self._previous, self._next, gap=8)
+        return column(top, self._row_bar, self._scroller, self._stray, self._doubt, gap=6)
 
     def go_to(self, field: str = "") -> None:
         """A field as ``ValidationProblem.field`` names it; with none, where there is work left."""
@@ -148,19 +133,40 @@ class FormView(KeyAnsweredWidget):
             name, section = finding.question if finding else "", OTHER
             if finding and finding.carried_from:
                 name, section = "", CARRIED
+        outline, open_row = self._form.outline, ""
+        if kind == "answers" and name and outline.list_row_holding(name) == name:
+            self._open_row(name)
+            return
         if kind in ("answers", "findings") and self._form.is_shown(name):
             section = self._form.section_holding(name) or section
             self._list_all()
-        pane = self._show(section if self._place(section) >= 0 else self._first_unfinished())
-        pane.go_to(field)
+            open_row = outline.list_row_holding(name)
+        section = section if self._place(section) >= 0 else self._first_unfinished()
+        self._show(section, open_row).go_to(field)
+
+    def _open_row(self, key: str) -> None:
+        self._list_all()
+        pane = self._show(self._form.section_holding(_repeat_of(key)) or self.section, key)
+        assert isinstance(pane, QuestionsPane)
+        pane.go_to_unanswered()
+
+    def _close_row(self, by: int) -> None:
+        """Go back to the list, at the row that was open or at the one after it."""
+        repeat, outline = _repeat_of(self.open_row), self._form.outline
+        if not self._form.is_shown(repeat):
+            self.go_to()
+            return
+        keys = [f"{repeat}[{each}]" for each in outline.shown_rows(repeat)]
+        wanted = self.open_row
+        if by > 0 and wanted in keys[:-1]:
+            wanted = keys[keys.index(wanted) + 1]
+        self._show(self.section, outline.list_row_holding(repeat)).go_to(f"answers.{wanted}")
 
     def point_out(self, field: str) -> None:
         """Go to a field, and have it say what is wrong."""
         self.go_to(field)
         if isinstance(self.pane, QuestionsPane):
-            card = self.pane.cards.get(field.removeprefix("answers."))
-            if isinstance(card, QuestionCard):
-                card.insist()
+            self.pane.insist(field.removeprefix("answers."))
 
     def undo_point(self) -> Callable[[], object]:
         undo, return_here = self._filling.undo_point(), self._way_back()
@@ -183,7 +189,7 @@ class FormView(KeyAnsweredWidget):
         if self._corrected:
             self.go_to(f"findings.{self._corrected}")
         focus = QApplication.focusWidget()
-        finding, card = _around(focus, FindingCard), _around(focus, QuestionCard)
+        finding, card = around(focus, FindingCard), around(focus, QuestionCard)
         if isinstance(finding, FindingCard):
             finding.comment.write(words)
             return
@@ -195,6 +201,10 @@ class FormView(KeyAnsweredWidget):
         else:
             self._stray.begin(words, go_back)
 
+    def doubt_number(self, digit: str, number: str) -> None:
+        if finding := around(QApplication.focusWidget(), FindingCard):
+            self._doubt.ask(finding.finding_id, digit, number)
+
     def _fail(self, key: str, answer: str, words: str) -> None:
         self._filling.answer(key, answer)
         for finding in self._form.findings(key)[:1]:
@@ -204,9 +214,9 @@ class FormView(KeyAnsweredWidget):
     def _way_back(self) -> Callable[[], object]:
         """What returns to the place in focus, though its widgets may have been made anew."""
         focus, section = QApplication.focusWidget(), self.section
-        if isinstance(finding := _around(focus, FindingCard), FindingCard):
+        if isinstance(finding := around(focus, FindingCard), FindingCard):
             return partial(self.go_to, f"findings.{finding.finding_id}")
-        card = _around(focus, QuestionCard) or _around(focus, GroupHeading)
+        card = around(focus, QuestionCard) or around(focus, GroupHeading)
         if isinstance(card, QuestionCard | GroupHeading):
             return partial(self.go_to, f"answers.{card.item.key}")
         return lambda: self._show(section).go_to() if self._place(section) >= 0 else self.go_to()
@@ -226,7 +236,7 @@ class FormView(KeyAnsweredWidget):
             FormSection(VERDICT, _("Verdict and notes"), decided, 1, 1 - decided, 0),
         ]
         self._lists_all = self._lists_all or not form.is_limited
-        asked = form.sections() if self._lists_all else []
+        asked = with_findings(form.sections(), form) if self._lists_all else []
         listed = [*asked, *closing] if form.checklist.questions else closing[::-1]
         if carried := summary_panes.carried_over(form):
             marks = [each.corrected for each in carried]
@@ -255,36 +265,45 @@ class FormView(KeyAnsweredWidget):
         unfinished = (each for each in self._listed if begun and each.answered < each.total)
         return next(unfinished, self._listed[0]).key
 
-    def _show(self, section: str, *, afresh: bool = False) -> FormPane:
-        if self.pane and section == self.section and not afresh:
+    def _show(self, section: str, open_row: str = "", *, afresh: bool = False) -> FormPane:
+        if self.pane and (section, open_row) == (self.section, self.open_row) and not afresh:
             return self.pane
-        self._followed = None
+        self._scroller.stop_following()
         if self.pane:
             # Or Qt would hand the focus to the list, and so to a section of its choosing.
-            if self.pane.isAncestorOf(QApplication.focusWidget() or self):
+            focus = QApplication.focusWidget()
+            if self.pane.isAncestorOf(focus or self) or around(focus, RowBar):
                 self._area.setFocus()
             self.pane.hide()
             self.pane.deleteLater()
         if section in _OWN_PANES:
             pane = _OWN_PANES[section](self._filling)
         else:
-            pane = questions = QuestionsPane(self._filling, section, self._numbering)
+            pane = questions = QuestionsPane(self._filling, open_row or section, self._numbering)
             questions.turned.connect(self._start_page)
-        self.pane, self.section = pane, section
+            questions.wanted.connect(self.go_to)
+        self.pane, self.section, self.open_row = pane, section, open_row
+        clear(self._row_bar)
+        if open_row:
+            bar = RowBar(self._filling, open_row)
+            bar.closed.connect(self._close_row)
+            add(self._row_bar, bar)
         pane.passed.connect(self._turn_section)
-        self._holder.addWidget(pane)
+        self._scroller.holder.addWidget(pane)
         pane.show()
         self._start_page()
         return pane
 
     def _start_page(self) -> None:
-        self._area.verticalScrollBar().setValue(0)
+        self._scroller.scroll_to_top()
         self._show_progress()
 
     def _show_progress(self) -> None:
         place, pane = self._place(self.section), self.pane
         title, page, pages = self._listed[place].title, 0, 1
-        judged = rest = False
+        if self.open_row:
+            title = self._form.outline.row_title(self.open_row)
+        judged = rest = tabled = False
         if isinstance(pane, QuestionsPane):
             page, pages = pane.page, pane.pages
             items = [
@@ -293,14 +312,20 @@ class FormView(KeyAnsweredWidget):
                 if any(each.meaning is Compliance.COMPLIANT for each in item.options)
             ]
             judged, rest = bool(items), any(not item.value for item in items)
+            tabled = any(
+                each.is_folded and each.appearance == "table" for each in pane.items.values()
+            )
         if pages > 1:
             words = _("{title}, page {page} of {pages}")
             title = words.format(title=title, page=page + 1, pages=pages)
         self._title.setText(title)
-        self._keys.setVisible(judged)
+        keys = _("Tab or Enter moves on\nAlt+F opens a line’s finding") if tabled else ""
+        labels.show_text(
+            self._keys, _("1, 2, 3… answer\n↑ ↓ move   Delete clears") if judged else keys
+        )
         self._mark.setVisible(judged and self._filling.may_mark_rest)
         self._mark.setEnabled(rest and self._filling.may_mark_rest)
-        self._previous.setEnabled(place > 0 or page > 0)
+        self._previous.setEnabled(place > 0 or page > 0 or bool(self.open_row))
         self._others.setVisible(not self._lists_all)
         self.list.show_sections(self._listed, self.section)
 
@@ -309,11 +334,11 @@ class FormView(KeyAnsweredWidget):
         self._listed = self._sections()
         if self.pane and self._place(self.section) < 0:
             self.go_to()
+        elif self._form.outline.list_row_holding(self.open_row) != self.open_row:
+            self._close_row(0)
         elif self.pane:
             self.pane.refresh(change)
-            # The sheet grows first, or every card would be squeezed and then stretched again.
-            self._holder.invalidate()
-            QApplication.sendEvent(self._area, QEvent(QEvent.Type.LayoutRequest))
+            self._scroller.grow()
             self._show_progress()
 
     def _choose(self, section: str) -> None:
@@ -330,25 +355,30 @@ class FormView(KeyAnsweredWidget):
 
     def _turn_section(self, by: int, *, last: bool = True) -> None:
         place = self._place(self.section) + by
-        if place >= len(self._listed):
+        if self.open_row:
+            self._close_row(by)
+        elif place >= len(self._listed):
             self.ended.emit()
         elif place >= 0:
             self._show(self._listed[place].key).go_to(last=last and by < 0)
 
     def _mark_rest(self) -> None:
         self._area.setFocus()
-        self._filling.mark_rest_compliant(self.section)
+        self._filling.mark_rest_compliant(self.open_row or self.section)
         section = self._listed[self._place(self.section)]
+        if self.open_row:
+            rows = self._form.outline.row_summaries(_repeat_of(self.open_row))
+            section = next(each for each in rows if each.key == self.open_row)
         if section.answered == section.total:
             self._turn_section(1)
         elif isinstance(self.pane, QuestionsPane):
-            self.pane.go_to()
+            self.pane.go_to_unanswered()
 
     def _use_language(self, language: str) -> None:
         self._form.use_language(language)
         self._listed = self._sections()
         page = self.pane.page if isinstance(self.pane, QuestionsPane) else 0
-        if isinstance(pane := self._show(self.section, afresh=True), QuestionsPane):
+        if isinstance(pane := self._show(self.section, self.open_row, afresh=True), QuestionsPane):
             pane.show_page(page)
 
     def _begin_search(self) -> None:
@@ -357,7 +387,7 @@ class FormView(KeyAnsweredWidget):
 
     def _search(self) -> None:
         """Asked again, it goes on to the next match."""
-        keys = self._numbering.matching(self.search.text())
+        keys = self._numbering.matching(self.search.text(), self.open_row)
         self._not_found.setVisible(not keys)
         if keys:
             place = keys.index(self._found) + 1 if self._found in keys else 0
@@ -365,41 +395,21 @@ class FormView(KeyAnsweredWidget):
             self.go_to(f"answers.{self._found}")
 
     def _on_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        if new:
-            self._corrected = None
-        left, entered = _around(old, QuestionCard), _around(new, QuestionCard)
-        if isinstance(left, QuestionCard) and left is not entered and new:
+        if new is None:
+            return
+        self._corrected = None
+        left, entered = around(old, QuestionCard), around(new, QuestionCard)
+        if left and left is not entered:
             left.left()
+        if entered is not self._current:
+            if self._current and isValid(self._current):
+                self._current.set_current(False)
+            self._current = entered
+            if entered:
+                entered.set_current(True)
         if entered and isinstance(self.pane, QuestionsPane):
             self.pane.prepare_soon()
-        # Under a finger nothing may move, or the tap would land on something else.
-        if new and self._sheet.isAncestorOf(new) and not QApplication.mouseButtons():
-            self._followed = new
-            # Laid out and scrolled at once, so that the window is painted once and not twice.
-            for _level in range(2):
-                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            QApplication.sendPostedEvents(None, QEvent.Type.UpdateLater)
-            self._reveal()
-            self._follow()
-        elif new:
-            self._followed = None
-
-    def _follow(self) -> None:
-        self._reveal_soon.start()
-
-    def _stop_following(self) -> None:
-        self._followed = None
-
-    def _reveal(self) -> None:
-        """Show the whole card that has the focus, if it fits, and the top of the next."""
-        focus = self._followed
-        if focus is None or focus is not self._sheet.focusWidget():
-            return
-        bar, room = self._area.verticalScrollBar(), self._area.viewport().height()
-        around = (_around(focus, QuestionCard), _around(focus, FindingCard))
-        shown = next((each for each in around if each and each.height() <= room), focus)
-        top = shown.mapTo(self._sheet, QPoint()).y()
-        bar.setValue(min(top, max(bar.value(), top + shown.height() + 60 - room)))
+        self._scroller.follow(new)
 
 
 def _is_only_about_carried(form: ChecklistForm) -> bool:
@@ -409,9 +419,3 @@ def _is_only_about_carried(form: ChecklistForm) -> bool:
         return False
     answered = (item for item in form.items() if item.value and not item.read_only)
     return all(item.key in carried or not item.meaning for item in answered)
-
-
-def _around(widget: QWidget | None, kind: type[QWidget]) -> QWidget | None:
-    while widget and not isinstance(widget, kind):
-        widget = widget.parentWidget()
-    return widget

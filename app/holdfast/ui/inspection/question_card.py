@@ -2,25 +2,27 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import Compliance, QuestionKind
 from holdfast.domain.content import Finding
 from holdfast.i18n import _
+from holdfast.ui import theme
 from holdfast.ui.inspection.choice_editors import AnswerEditor
 from holdfast.ui.inspection.editors import editor_for
 from holdfast.ui.inspection.finding_card import FindingCard, FindingList
 from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.reading_mark import ReadingMark, is_marked
+from holdfast.ui.inspection.row_bar import ask_to_remove
 from holdfast.ui.theme import TARGET, StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.card import Card
-from holdfast.ui.widgets.dialogs import confirm
-from holdfast.ui.widgets.layouts import Stretched, add, column, held, row
+from holdfast.ui.widgets.layouts import Stretched, add, column, held, kept_place, row
 
 
 def last_visit_words(finding: Finding, *, with_title: bool = False) -> str:
@@ -35,6 +37,8 @@ def last_visit_words(finding: Finding, *, with_title: bool = False) -> str:
 class QuestionCard(Card):
     #: Go to the next question (1) or to the one before (-1).
     step = Signal(int)
+    #: Go to a field that is somewhere else.
+    wanted = Signal(str)
 
     def __init__(
         self, filling: FormModel, item: FormItem, number: int | None, pane: QWidget
@@ -43,17 +47,21 @@ class QuestionCard(Card):
         # While it is empty, since Qt styles all that is inside a widget again when it moves.
         self.setParent(pane)
         self._filling, self.item, self._number = filling, item, number
-        self.body.setSpacing(8)
-        self.body.setContentsMargins(18, 7, 18, 13)
+        self._is_current = False
+        self.body.setSpacing(4)
+        self.body.setContentsMargins(16, 5, 6, 7)
         self._label = labels.body() if item.kind is QuestionKind.NOTE else labels.strong()
-        # As high as the eraser, so that an answer does not move every card below it.
-        self._label.setMinimumHeight(TARGET)
         self._top = row(Stretched(self._label))
+        self._top.setContentsMargins(0, 0, 10, 0)
         if item.standard and item.standard.citation:
             citation = labels.muted(item.standard.citation, wrap=len(item.standard.citation) > 32)
             add(self._top, citation)
-        self._above, self._slot = column(gap=8), column()
-        self.add(self._top, self._above, self._slot)
+        self._above, self._slot = column(gap=4), column(gap=4)
+        answer = row(Stretched(self._slot), gap=4)
+        self._eraser_place = kept_place(answer, TARGET)
+        self.add(self._top, self._above, answer)
+        self._mark: ReadingMark | None = None
+        self._readings: Banner | None = None
         self._earlier: Banner | None = None
         # Most questions never need these, and a long section opens sooner without them.
         self._hint: QLabel | None = None
@@ -71,8 +79,8 @@ class QuestionCard(Card):
         if before.options != item.options:
             self._make_editor()
         words = f"{self._number}.  {item.label}" if self._number else item.label
-        is_marked = item.required and not item.standard and item.kind is not QuestionKind.COMPLIANCE
-        self._label.setText(_("{label} (required)").format(label=words) if is_marked else words)
+        says_so = item.required and not item.standard and item.kind is not QuestionKind.COMPLIANCE
+        self._label.setText(_("{label} (required)").format(label=words) if says_so else words)
         self.setAccessibleName(item.label)
         if item.hint and self._hint is None:
             self._hint = labels.muted()
@@ -87,6 +95,56 @@ class QuestionCard(Card):
         self.show_findings()
         self.show_last_visit()
 
+    @property
+    def words(self) -> str:
+        return self._label.text()
+
+    def set_current(self, is_current: bool) -> None:
+        """Show where the keyboard is by a bar at the edge, which no answer resembles."""
+        self._is_current = is_current
+        self.update(self._bar())
+
+    def _bar(self) -> QRect:
+        return QRect(4, 9, 5, self.height() - 18)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._is_current:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.colour("focus"))
+                painter.drawRoundedRect(self._bar(), 2.5, 2.5)
+
+    def _show_readings(self) -> None:
+        """This question's own, or those past their limits that still lack a finding under it."""
+        form, item = self._filling.form, self.item
+        finding = form.finding_of_reading(item.key) if item.has_limit else None
+        if is_marked(item.reading, finding) and self._mark is None:
+            self._mark = ReadingMark(is_stop=True)
+            self._mark.pressed.connect(self._raise_reading)
+            add(self._slot, row(self._mark, None))
+        if self._mark:
+            self._mark.show_reading(item.reading, finding)
+            self._mark.setVisible(is_marked(item.reading, finding))
+        waiting = form.readings_without_finding(item.key) if item.standard else []
+        words = "\n".join(": ".join(filter(None, (r.location, r.statement))) for r in waiting)
+        if words and self._readings is None:
+            add_all = button(_("Add finding"), self._raise_readings)
+            self._readings = Banner(words, StatusTone.WARNING, icon="alert", actions=[add_all])
+            add(self._above, self._readings)
+        elif self._readings and words != self._readings.text():
+            self._readings.say(words)
+
+    def _raise_reading(self) -> None:
+        self.wanted.emit(f"findings.{self._filling.raise_reading(self.item.key).id}")
+
+    def _raise_readings(self) -> None:
+        self.setFocus()
+        waiting = self._filling.form.readings_without_finding(self.item.key)
+        for finding in [self._filling.raise_reading(each.key) for each in waiting][:1]:
+            self.wanted.emit(f"findings.{finding.id}")
+
     def show_last_visit(self) -> None:
         """In a repeat this depends on which row it is, and so on another answer."""
         earlier = self._filling.form.found_before(self.item.key)
@@ -98,6 +156,7 @@ class QuestionCard(Card):
             self._earlier.say(words)
 
     def show_findings(self) -> None:
+        self._show_readings()
         findings = self._filling.form.findings(self.item.key)
         if findings != self._shown:
             self._shown = findings
@@ -201,7 +260,7 @@ class QuestionCard(Card):
             if self.item.options:
                 self._clear.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._clear.hide()
-            add(self._top, self._clear)
+            add(self._eraser_place, self._clear)
             self._clear.ensurePolished()
         return self._clear
 
@@ -244,7 +303,4 @@ class GroupHeading(QWidget):
         self.row_added.emit(f"{key}[{self._filling.add_row(key)}]")
 
     def _ask(self) -> None:
-        remove = partial(self._filling.remove_row, self.item.key, self.item.row)
-        title = _("Remove {label}?").format(label=self.item.label)
-        text = _("Its answers, findings and photos are taken out of this inspection.")
-        confirm(self.window(), title, text, _("Remove"), remove, danger=True)
+        ask_to_remove(self, self._filling, self.item.key, self.item.label)

@@ -14,15 +14,19 @@ from holdfast.checklists.model import CONTAINERS, QuestionKind
 from holdfast.domain.values import normalized
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
+from holdfast.ui.inspection.repeat_card import RepeatCard
+from holdfast.ui.inspection.row_list_card import RowListCard
+from holdfast.ui.inspection.table_card import TableCard
 from holdfast.ui.widgets.layouts import column, held, make_ready
 from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.widgets.wrapping import WrappedTextWidget
 
 PAGE: Final = 20
 #: Enough to fill the window. The rest are made between keys.
-_AT_ONCE: Final = 5
+_AT_ONCE: Final = 8
 #: Longer than a held arrow key rests on a question, and shorter than a tap lasts.
 _PAUSE_MS: Final = 50
+_Card = QuestionCard | GroupHeading | RepeatCard
 
 
 class QuestionNumbering:
@@ -40,10 +44,19 @@ class QuestionNumbering:
         place = self._plan.locate(item.key)
         return self._numbers.get(place.slot) if place else None
 
-    def matching(self, text: str) -> list[str]:
-        """The keys of shown questions with this number, or else with all of these words."""
-        wanted = normalized(text)
-        items = [each for each in self._form.items() if each.kind not in CONTAINERS]
+    def matching(self, text: str, open_row: str) -> list[str]:
+        """The keys of shown questions with this number, or else with all of these words.
+
+        Of a list's rows only the open one is searched, or else the first.
+        """
+        form, wanted = self._form, normalized(text)
+        items = form.items(open_row, folded=True) if open_row else []
+        for item in form.items(folded=True):
+            items.append(item)
+            if item.appearance == "list" and item.is_folded and not open_row:
+                for row in form.outline.shown_rows(item.key)[:1]:
+                    items += form.items(f"{item.key}[{row}]", folded=True)
+        items = [each for each in items if each.kind not in CONTAINERS or each.is_folded]
         numbered = re.compile(rf"{re.escape(wanted)}(?!\d)")
         if wanted[:1].isdigit() and (
             keys := [i.key for i in items if numbered.match(str(self.number_of(i) or i.label))]
@@ -73,6 +86,8 @@ class FormPane(WrappedTextWidget):
 
 
 def _is_stop(item: FormItem) -> bool:
+    if item.is_folded:
+        return True
     if item.kind in CONTAINERS:
         return item.kind is QuestionKind.REPEAT and not (item.row or item.read_only)
     return not item.read_only
@@ -87,7 +102,7 @@ def _as_listed(items: list[FormItem], section: str) -> list[FormItem]:
             if item.row and item.key.startswith(f"{around[-1].key}["):
                 break
             listed.append(around.pop())
-        if item.kind is QuestionKind.REPEAT and not item.row:
+        if item.kind is QuestionKind.REPEAT and not (item.row or item.is_folded):
             around.append(item)
         elif (
             item.kind is not QuestionKind.GROUP or item.hint or (item.label and item.key != section)
@@ -104,17 +119,20 @@ def _as_listed(items: list[FormItem], section: str) -> list[FormItem]:
 class QuestionsPane(FormPane):
     #: Another page of the section is shown.
     turned = Signal()
+    #: Go to a field that may be on another pane.
+    wanted = Signal(str)
 
     def __init__(self, filling: FormModel, section: str, numbering: QuestionNumbering) -> None:
+        """``section`` may be the key of a list's row."""
         super().__init__()
         self._filling, self._section, self._numbering = filling, section, numbering
         self.items = self._list()
         self.page = 0
-        self.cards: dict[str, QuestionCard | GroupHeading] = {}
-        self._body = column(gap=10, on=self)
+        self.cards: dict[str, _Card] = {}
+        self._body = column(gap=6, on=self)
         self._later = delay_timer(self, 0, lambda: self._build(len(self.cards) + 1))
         #: Out of sight: the card that the next answer is likeliest to bring up.
-        self._spare: QuestionCard | GroupHeading | None = None
+        self._spare: _Card | None = None
         self._pause = delay_timer(self, _PAUSE_MS, self._prepare)
 
     @property
@@ -132,9 +150,11 @@ class QuestionsPane(FormPane):
             for key in change.keys & self.items.keys():
                 self.items[key] = self._filling.form.item(key)
         for key, card in self.cards.items():
-            if card.item != self.items[key] or key in change.keys:
+            if isinstance(card, RepeatCard):
+                card.refresh(change)
+            elif card.item != self.items[key] or key in change.keys:
                 card.show_item(self.items[key])
-            elif change.findings and isinstance(card, QuestionCard):
+            elif (change.findings or change.readings) and isinstance(card, QuestionCard):
                 card.show_findings()
             if "[" in key and isinstance(card, QuestionCard):
                 card.show_last_visit()
@@ -149,8 +169,10 @@ class QuestionsPane(FormPane):
             return
         card.prepare()
         form = self._filling.form
-        for key in form.hidden_behind(card.item.key)[:1]:
-            spare = self._card(form.item(key))
+        for item in map(form.item, form.hidden_behind(card.item.key)[:1]):
+            if item.is_folded:
+                continue
+            spare = self._card(item)
             make_ready(spare, self.width())
             if self._spare:
                 self._spare.deleteLater()
@@ -160,6 +182,11 @@ class QuestionsPane(FormPane):
         kind, _dot, name = field.partition(".")
         finding = self._filling.finding(name.partition(".")[0]) if kind == "findings" else None
         key = finding.question if finding else name
+        if holder := self._folded_around(key):
+            card = self._focus(holder)
+            assert isinstance(card, RepeatCard)
+            card.go_to(key)
+            return
         if key not in self.items:
             self.turn_to(self.pages - 1 if last else 0, last=last)
             return
@@ -167,13 +194,29 @@ class QuestionsPane(FormPane):
         if isinstance(card, QuestionCard) and finding and card.findings:
             card.findings.cards.get(finding.id, card).setFocus()
 
+    def insist(self, key: str) -> None:
+        """Have a question say what is wrong with its answer."""
+        card = self.cards.get(self._folded_around(key) or key)
+        if isinstance(card, QuestionCard):
+            card.insist()
+        elif isinstance(card, TableCard):
+            card.insist(key)
+
+    def go_to_unanswered(self) -> None:
+        waiting = (key for key, item in self.items.items() if _is_stop(item) and not item.value)
+        self.go_to(f"answers.{next(waiting, '')}")
+
+    def _folded_around(self, key: str) -> str:
+        folded = (each.key for each in self.items.values() if each.is_folded)
+        return next((each for each in folded if key.startswith(f"{each}[")), "")
+
     def turn_to(self, page: int, *, last: bool = False) -> None:
         self.show_page(page)
         if stops := [key for key in self._on_page() if _is_stop(self.items[key])]:
             self._focus(stops[-1 if last else 0])
 
     def _list(self) -> dict[str, FormItem]:
-        items = _as_listed(self._filling.form.items(self._section), self._section)
+        items = _as_listed(self._filling.form.items(self._section, folded=True), self._section)
         return {item.key: item for item in items}
 
     def _on_page(self) -> list[str]:
@@ -210,7 +253,7 @@ class QuestionsPane(FormPane):
         if len(self.cards) < len(wanted):
             self._later.start()
 
-    def _card(self, item: FormItem) -> QuestionCard | GroupHeading:
+    def _card(self, item: FormItem) -> _Card:
         if self._spare and self._spare.item == item:
             card, self._spare = self._spare, None
             return card
@@ -218,7 +261,14 @@ class QuestionsPane(FormPane):
         card.hide()
         return card
 
-    def _new_card(self, item: FormItem) -> QuestionCard | GroupHeading:
+    def _new_card(self, item: FormItem) -> _Card:
+        if item.is_folded:
+            kind = TableCard if item.appearance == "table" else RowListCard
+            repeat = kind(self._filling, item, self, titled=item.key != self._section)
+            repeat.step.connect(partial(self._step, item.key))
+            if isinstance(repeat, RowListCard):
+                repeat.opened.connect(lambda key: self.wanted.emit(f"answers.{key}"))
+            return repeat
         if item.kind in CONTAINERS:
             heading = GroupHeading(self._filling, item)
             heading.setParent(self)
@@ -226,15 +276,20 @@ class QuestionsPane(FormPane):
             return heading
         card = QuestionCard(self._filling, item, self._numbering.number_of(item), self)
         card.step.connect(partial(self._step, item.key))
+        card.wanted.connect(self.wanted)
         return card
 
-    def _focus(self, key: str) -> QuestionCard | GroupHeading:
+    def _focus(self, key: str) -> _Card:
         page, place = divmod(list(self.items).index(key), PAGE)
         if page != self.page or not self.cards:
             self.show_page(page)
         self._build(place + 1)
-        self.cards[key].setFocus(Qt.FocusReason.TabFocusReason)
-        return self.cards[key]
+        card = self.cards[key]
+        if isinstance(card, RepeatCard):
+            card.go_to()
+        else:
+            card.setFocus(Qt.FocusReason.TabFocusReason)
+        return card
 
     def _step(self, key: str, by: int) -> None:
         keys = list(self.items)[::by]

@@ -1,6 +1,8 @@
 """The list of sections, each with how far it has got."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Final
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
@@ -13,12 +15,13 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.form_items import FormSection
 from holdfast.i18n import _, ngettext
 from holdfast.ui import icons, theme
 from holdfast.ui.widgets.labels import as_tooltip
 
-_HEIGHT: Final = 52
+_HEIGHT: Final = 48
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -28,7 +31,33 @@ def progress_words(section: FormSection) -> str:
         said.append(_("{done} of {total}").format(done=section.answered, total=section.total))
     if count := section.not_compliant:
         said.append(ngettext("{n} finding", "{n} findings", count).format(n=count))
+    if count := section.past_limits:
+        said.append(ngettext("{n} past its limit", "{n} past their limits", count).format(n=count))
     return " · ".join(said)
+
+
+def with_findings(
+    parts: list[FormSection], form: ChecklistForm, *, by_row: str = ""
+) -> list[FormSection]:
+    """Sections, or the rows of a repeat, with their findings counted: a question can have many."""
+
+    def part_holding(key: str) -> str | None:
+        if by_row:
+            return key[: key.find("]", len(by_row)) + 1]
+        return form.section_holding(key)
+
+    found = (each for each in form.findings() if not (each.is_withdrawn or each.corrected))
+    counts = Counter(part_holding(f.question) for f in found if form.is_shown(f.question))
+    return [
+        each
+        if each.not_compliant == counts[each.key]
+        else replace(each, not_compliant=counts[each.key])
+        for each in parts
+    ]
+
+
+def _is_wrong(section: FormSection) -> bool:
+    return bool(section.not_compliant or section.past_limits)
 
 
 class SectionList(QListView):
@@ -40,6 +69,7 @@ class SectionList(QListView):
         self.sections: list[FormSection] = []
         self._rows = QStandardItemModel(0, 1, self)
         self._quiet = False
+        self.tile = QSize(100, max(_HEIGHT, 2 * self.fontMetrics().height() + 10))
         self.setAccessibleName(_("Sections"))
         self.setModel(self._rows)
         self.setItemDelegate(_Painter(self))
@@ -60,6 +90,10 @@ class SectionList(QListView):
                 self.setCurrentIndex(self._rows.index(place, 0))
         self._quiet = False
 
+    def current_key(self) -> str:
+        place = self.currentIndex().row()
+        return self.sections[place].key if 0 <= place < len(self.sections) else ""
+
     def dataChanged(self, first: Index, last: Index, roles: Sequence[int] = ()) -> None:
         """Paints just that row. A list would lay out and paint them all, at every answer."""
         QAbstractItemView.dataChanged(self, first, last, roles)
@@ -76,7 +110,7 @@ class _Painter(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, max(_HEIGHT, 2 * self._view.fontMetrics().height() + 12))
+        return self._view.tile
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         section, box = self._view.sections[index.row()], option.rect
@@ -87,7 +121,7 @@ class _Painter(QStyledItemDelegate):
             painter.setBrush(theme.colour("accent_soft"))
             painter.drawRoundedRect(box, 7, 7)
         self._paint_ring(painter, QRect(box.x() + 10, box.center().y() - 11, 24, 24), section)
-        words, progress = box.adjusted(44, 6, -6, -6), progress_words(section)
+        words, progress = box.adjusted(44, 4, -6, -4), progress_words(section)
         painter.setFont(theme.font(strong=selected))
         painter.setPen(theme.colour("text"))
         title = " ".join(section.title.split())
@@ -95,12 +129,15 @@ class _Painter(QStyledItemDelegate):
         top = Qt.AlignmentFlag.AlignTop if progress else Qt.AlignmentFlag.AlignVCenter
         painter.drawText(words, top, title)
         painter.setFont(theme.font(0.88))
-        painter.setPen(theme.colour("danger" if section.not_compliant else "muted"))
+        painter.setPen(theme.colour("danger" if _is_wrong(section) else "muted"))
+        progress = painter.fontMetrics().elidedText(
+            progress, Qt.TextElideMode.ElideRight, words.width()
+        )
         painter.drawText(words, Qt.AlignmentFlag.AlignBottom, progress)
         painter.restore()
 
     def _paint_ring(self, painter: QPainter, box: QRect, section: FormSection) -> None:
-        if section.answered == section.total and section.not_compliant:
+        if section.answered == section.total and _is_wrong(section):
             icons.paint(painter, box, "alert-circle", "danger")
         elif section.answered == section.total > 0:
             icons.paint(painter, box, "check-circle", "success")

@@ -1,4 +1,4 @@
-"""The box that catches a sentence which was typed outside any text box."""
+"""What becomes of a sentence that was typed outside any text box."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.inputs import GrowingTextEdit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
-from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.buttons import button, relabel
 from holdfast.ui.widgets.layouts import column
 
 
@@ -76,3 +76,45 @@ class StrayTextBox(QWidget):
         self._discard()
         if self._as_finding:
             self._as_finding(words)
+
+
+class NumberDoubt(Banner):
+    """“25 rats” and the answer 2 followed by “5 rats” are the same keys, so the person is asked."""
+
+    def __init__(self, filling: FormModel) -> None:
+        self._join = button(_("Correct it"), self._correct)
+        keep = button(_("It is right"), lambda: self.say(""), kind="quiet")
+        super().__init__(tone=StatusTone.WARNING, actions=[self._join, keep])
+        self._filling = filling
+        self._finding = self._digit = self._number = ""
+        filling.changed.connect(self._hide_if_settled)
+
+    def ask(self, finding_id: str, digit: str, number: str) -> None:
+        self._finding, self._digit, self._number = finding_id, digit, number
+        words = _(
+            "The key {digit} was taken as the answer, so the finding says {number}, not {whole}."
+        )
+        relabel(self._join, _("Make it {whole}").format(whole=digit + number))
+        self.say(
+            words.format(digit=digit, number=number, whole=digit + number), icon="keyboard-outline"
+        )
+
+    def _lines(self) -> tuple[list[str], int | None]:
+        """The finding's lines, and which of them begins with the number."""
+        finding = self._filling.finding(self._finding)
+        lines = (
+            finding.text.split("\n") if finding in self._filling.form.findings() and finding else []
+        )
+        begun = [place for place, line in enumerate(lines) if line.startswith(self._number)]
+        return lines, begun[-1] if begun else None
+
+    def _hide_if_settled(self) -> None:
+        if self.text() and self._lines()[1] is None:
+            self.say("")
+
+    def _correct(self) -> None:
+        lines, place = self._lines()
+        self.say("")
+        if place is not None:
+            lines[place] = self._digit + lines[place]
+            self._filling.change_finding(self._finding, text="\n".join(lines))

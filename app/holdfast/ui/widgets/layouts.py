@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QSpacerItem, QVBoxLayout, QWidget
 
 from holdfast.ui.theme import GAP
 
@@ -52,6 +52,14 @@ def add(layout: QBoxLayout, *parts: Part, stretch: int = 0) -> None:
             layout.addLayout(part, stretch)
         else:
             layout.addWidget(part, stretch)
+
+
+def kept_place(line: QBoxLayout, width: int) -> QVBoxLayout:
+    """A place at the end of a line that keeps its width while it is empty, so nothing moves."""
+    place = column(gap=0)
+    place.addItem(QSpacerItem(width, 0))
+    line.addLayout(place)
+    return place
 
 
 def widgets_in(layout: QLayout) -> list[QWidget]:

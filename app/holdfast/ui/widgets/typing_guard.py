@@ -42,6 +42,8 @@ _NUMBER_DIGITS: Final = 4
 #: What follows digits that began a sentence: "2 rats", "2nd shelf", "2.5 kg", "2% milk".
 _AFTER_A_NUMBER: Final = re.compile(r"(st|nd|rd|th|[.,/:]\d*|[%°]\w?)? \S")
 _LONGEST_AFTER: Final = 6
+#: Two digits of one number are typed closer together than this.
+_DIGITS_MS: Final = 700
 _TEXT_BOXES: Final = (QLineEdit, QPlainTextEdit)
 
 
@@ -55,6 +57,9 @@ class KeyAnsweredWidget(QWidget):
     def take_words(self, words: str) -> None:
         """Put the start of a sentence in the text box that suits it best, and focus that box."""
         raise NotImplementedError
+
+    def doubt_number(self, digit: str, number: str) -> None:
+        """A key opened a text box, and a number followed so soon that the two may have been one."""
 
     def expects_words(self) -> bool:
         """Whether the last answer may be followed by words about it."""
@@ -70,6 +75,8 @@ class _Number:
     last_at: int
     digits: str = ""
     after: str = ""
+    #: Whether a digit went into a text box straight after them.
+    runs_on: bool = False
 
 
 class TypingGuard(QObject):
@@ -169,8 +176,13 @@ class TypingGuard(QObject):
         """Whether this key shows that the digits were no answers, which are then taken back."""
         if not (number := self._recent(event)):
             return False
-        number.after, number.last_at = number.after + event.text(), event.timestamp()
         in_a_box = isinstance(QApplication.focusWidget(), _TEXT_BOXES)
+        if in_a_box and not number.after and event.text().isdecimal():
+            number.runs_on = event.timestamp() - number.last_at < _DIGITS_MS
+        elif number.runs_on and not event.text().isdecimal():
+            number.runs_on = False
+            number.form.doubt_number(number.digits[-1], number.after)
+        number.after, number.last_at = number.after + event.text(), event.timestamp()
         if _AFTER_A_NUMBER.fullmatch(number.after) and (
             len(number.digits) <= _NUMBER_DIGITS or not in_a_box
         ):

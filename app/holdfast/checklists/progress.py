@@ -1,0 +1,89 @@
+"""How far a section, or one row of a list, has got."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from holdfast.checklists import answers, readings
+from holdfast.checklists.answer_nodes import AnswerNode
+from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.form_items import FormSection, is_read_only
+from holdfast.checklists.model import CONTAINERS, UNSEEN, Compliance, QuestionKind
+from holdfast.checklists.question_slots import QuestionSlot
+from holdfast.i18n import _
+
+
+class _Counts(NamedTuple):
+    #: All that is shown but groups.
+    shown: int = 0
+    answered: int = 0
+    total: int = 0
+    missing: int = 0
+    not_compliant: int = 0
+    past_limits: int = 0
+
+
+def _added(counts: Iterable[_Counts]) -> _Counts:
+    return _Counts(*map(sum, zip(*counts, strict=True)))
+
+
+class ProgressCounter:
+    """Remembers each row's counts, so that an answer in one of 200 units recounts only that one."""
+
+    def __init__(self, state: AnswerState) -> None:
+        self._state = state
+        self._rows: dict[tuple[str, str], _Counts] = {}
+
+    def forget(self, cell: AnswerNode) -> None:
+        for row in cell.row_keys:
+            self._rows.pop(row, None)
+
+    def section(self, key: str, slots: list[QuestionSlot]) -> FormSection | None:
+        """None if nothing in it is shown. A table's line and a list's row each count as one."""
+        counts = self._count(slots, ())
+        if not counts.shown:
+            return None
+        first = self._state.cell_at(slots[0], ())
+        title = answers.label_of(first) if first.slot.kind in CONTAINERS else _("Questions")
+        return FormSection(key, title, *counts[1:])
+
+    def row(self, repeat: AnswerNode, row: str, title: str) -> FormSection:
+        return FormSection(f"{repeat.key}[{row}]", title, *self._in_row(repeat, row)[1:])
+
+    def _in_row(self, repeat: AnswerNode, row: str) -> _Counts:
+        if (counts := self._rows.get((repeat.key, row))) is None:
+            slot, rows = repeat.slot, (*repeat.rows, row)
+            counts = self._count(slot.children, rows)
+            naming = slot.naming_question if slot.is_list else None
+            label = self._state.cell_at(naming, rows) if naming else None
+            # A unit that has only its label has not been begun.
+            if label and label.value and counts.total > 1 and self._count([label.slot], rows).total:
+                counts = counts._replace(answered=counts.answered - 1, total=counts.total - 1)
+            self._rows[repeat.key, row] = counts
+        return counts
+
+    def _count(self, slots: Iterable[QuestionSlot], rows: tuple[str, ...]) -> _Counts:
+        cells = (self._state.cell_at(slot, rows) for slot in slots if slot.kind not in UNSEEN)
+        return _added(self._of(cell) for cell in cells if self._state.is_shown(cell))
+
+    def _of(self, cell: AnswerNode) -> _Counts:
+        slot = cell.slot
+        if slot.kind is QuestionKind.GROUP:
+            return self._count(slot.children, cell.rows)
+        if slot.kind is QuestionKind.REPEAT:
+            rows = [self._in_row(cell, row) for row in self._state.rows(cell.key)]
+            counts = _added((_Counts(shown=1), *rows))
+            if slot.columns or slot.is_list:
+                done = sum(bool(each.answered and not each.missing) for each in rows)
+                return counts._replace(answered=done, total=len(rows))
+            return counts
+        is_past = bool((reading := readings.reading_at(cell)) and reading.is_past)
+        if slot.kind is QuestionKind.NOTE or is_read_only(cell):
+            return _Counts(shown=1, past_limits=is_past)
+        return _Counts(
+            shown=1,
+            answered=int(bool(cell.value)),
+            total=1,
+            missing=not cell.value and answers.is_required(cell),
+            not_compliant=answers.meaning_of(slot, cell.value) is Compliance.NOT_COMPLIANT,
+            past_limits=is_past,
+        )

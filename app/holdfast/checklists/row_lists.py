@@ -1,0 +1,79 @@
+"""The rows of a list, such as a building's units: typing their labels, and carrying them over."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Final
+
+from holdfast.checklists.answer_nodes import AnswerNode, key_of
+from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerState
+from holdfast.domain.errors import Refused
+from holdfast.i18n import _
+
+_RUN: Final = re.compile(r"(?i)(\S{1,40})(?: to | ?\.\.+ ?| ?… ?)(\S{1,40})")
+
+
+def labels_in(text: str) -> list[str]:
+    """From "1A, 1B", "1A 1B", "101 to 112" or "3A to 3F". A dash may be part of a label."""
+    labels: list[str] = []
+    for part in (" ".join(each.split()) for each in re.split(r"[,;\n\t]", text)):
+        if (run := _RUN.fullmatch(part)) and _has_digit(part):
+            labels += _run(run[1], run[2])
+        elif all(map(_has_digit, words := part.split())):
+            labels += words
+        else:
+            labels.append(part)
+    return labels
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _run(first: str, last: str) -> list[str]:
+    one, other = (re.findall(r"[0-9]+|.", each) for each in (first, last))
+    pairs = enumerate(zip(one, other, strict=False))
+    differing = [place for place, (a, b) in pairs if a.casefold() != b.casefold()]
+    steps: list[str] = []
+    if len(one) == len(other) and len(differing) == 1:
+        (place,) = differing
+        start, end = one[place], other[place]
+        if start.isdecimal() and end.isdecimal():
+            numbers = range(int(start), int(end) + 1)[: ROWS_LIMIT + 1]
+            steps = [str(each).zfill(len(start)) for each in numbers]
+        elif re.fullmatch("[A-Za-z]{2}", start + end):
+            end = end.upper() if start.isupper() else end.lower()
+            steps = list(map(chr, range(ord(start), ord(end) + 1)))
+    if not steps:
+        message = _(
+            "Holdfast cannot count from “{first}” to “{last}”. Let one number or letter rise, "
+            "as in 101 to 112 or 3A to 3F."
+        )
+        raise Refused("invalid", message.format(first=first, last=last))
+    return ["".join((*one[:place], each, *one[place + 1 :])) for each in steps]
+
+
+def labels_by_row(repeat: AnswerNode, answers: Mapping[str, str]) -> dict[str, str]:
+    """The labels that were typed for a list's rows, among these answers."""
+    naming = repeat.slot.naming_question
+    return {
+        row: answers.get(key_of(naming, (*repeat.rows, row)), "") if naming else ""
+        for row in answers.get(repeat.key, "").split()
+    }
+
+
+def rows_to_carry(
+    state: AnswerState, visits: Sequence[Mapping[str, str]]
+) -> Iterator[tuple[AnswerNode, dict[str, str]]]:
+    """Each empty list, with the labelled rows of the first of these visits that had any.
+
+    Rows keep their ids, so that a finding that is carried over stands in its own unit. Add each
+    list's rows before asking for the next, which may be inside one of them.
+    """
+    for slot in state.plan.slots:
+        if slot.is_list and not slot.question.repeat_count:
+            for cell in (each for each in state.cells(slot) if not each.value):
+                for answers in visits:
+                    named = labels_by_row(cell, answers).items()
+                    if rows := {row: label for row, label in named if label}:
+                        yield cell, rows
+                        break

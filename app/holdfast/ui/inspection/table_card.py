@@ -1,0 +1,255 @@
+"""A repeat of short questions as a table, with a line for each row and an empty one below."""
+
+from functools import partial
+from typing import Final
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+
+from holdfast.checklists.form import FormChange
+from holdfast.checklists.form_items import FormItem
+from holdfast.checklists.model import NUMBERS
+from holdfast.domain.content import Finding
+from holdfast.i18n import _
+from holdfast.ui.inspection.finding_card import FindingList
+from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.repeat_card import RepeatCard
+from holdfast.ui.inspection.table_cells import TableCell
+from holdfast.ui.inspection.table_line import MARK_WIDTH, TableLine, share_of_width
+from holdfast.ui.theme import TARGET
+from holdfast.ui.widgets import labels
+from holdfast.ui.widgets.dialogs import confirm
+from holdfast.ui.widgets.layouts import column, kept_place, row
+from holdfast.ui.widgets.timers import delay_timer
+
+#: On the way to 135, neither 1 nor 13 is a reading that is too cold.
+_MARK_AFTER_MS: Final = 600
+
+
+class TableCard(RepeatCard):
+    def __init__(self, filling: FormModel, item: FormItem, pane: QWidget, *, titled: bool) -> None:
+        super().__init__(filling, item, pane, titled=titled)
+        self._columns = filling.form.outline.columns(item.key)
+        self._has_limits = any(each.has_limit for each in self._columns)
+        header = row(gap=0)
+        for each in self._columns:
+            title = labels.strong(each.label)
+            title.setIndent(10)
+            title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            labels.set_tooltip(title, each.hint)
+            header.addWidget(title, share_of_width(each))
+        kept_place(header, TARGET + MARK_WIDTH * self._has_limits)
+        self._listing = column(gap=0)
+        self.add(header, self._listing)
+        self.lines: list[TableLine] = []
+        #: The finding that is open, and the line that it stands under.
+        self._open: tuple[FindingList, TableLine, str] | None = None
+        self._unmarked: set[TableLine] = set()
+        self._mark_soon = delay_timer(self, _MARK_AFTER_MS, self._show_marks)
+        self._tidy_soon = delay_timer(self, 0, self._drop_blank_lines)
+        self._adding: TableLine | None = None
+        self._findings: dict[str, Finding] = {}
+        self.refresh(FormChange(layout=True, findings=True))
+
+    def refresh(self, change: FormChange) -> None:
+        form, key = self._filling.form, self.item.key
+        if change.layout:
+            self.item = form.item(key)
+            stale = self._match_rows()
+        else:
+            stale = set()
+        # Adding a line changes no other, but for those that the change names.
+        everything = change.layout and not (self._adding or change.keys)
+        rows = {each[len(key) + 1 :].partition("]")[0] for each in change.keys if self._holds(each)}
+        found = {each.reading: each for each in form.findings() if self._holds(each.reading)}
+        for each in found.keys() ^ self._findings.keys():
+            rows.add(each[len(key) + 1 :].partition("]")[0])
+        self._findings = found
+        for line in self.lines:
+            has_focus = line.isAncestorOf(self.focusWidget() or self)
+            if line.row and (everything or line in stale or line.row in rows):
+                line.refresh()
+                self._unmarked.add(line)
+            elif line.row and change.layout and has_focus:
+                line.refresh()
+        focus = self.focusWidget()
+        is_typing = isinstance(focus, TableCell) and focus.hasFocus() and focus.isModified()
+        if is_typing and not change.findings:
+            self._mark_soon.start()
+        else:
+            self._show_marks()
+        self._show_open_finding()
+
+    def go_to(self, key: str = "") -> None:
+        cells = (cell for line in self.lines for cell in line.stops())
+        if cell := next((each for each in cells if each.item.key == key), None):
+            self._focus(cell)
+        elif self.lines:
+            self._focus_line(self.lines[0 if self.item.read_only else -1])
+
+    def insist(self, key: str) -> None:
+        for line in self.lines:
+            for cell in (each for each in line.cells if each.item.key == key):
+                line.insist(cell)
+
+    def _holds(self, key: str) -> bool:
+        return key.startswith(f"{self.item.key}[")
+
+    def _match_rows(self) -> set[TableLine]:
+        """Have a line for each row, and then an empty one. Gives those that are new."""
+        rows = self._filling.form.outline.shown_rows(self.item.key)
+        known = {line.row: line for line in self.lines}
+        new = set()
+        lines = []
+        for row_id in (*rows, *[""] * (not self.item.read_only)):
+            line = known.pop(row_id, None)
+            if line is None:
+                line = known.pop("") if self._adding and "" in known else self._new_line()
+                if row_id:
+                    line.take_row(row_id, is_fixed=self._filling.form.item(self.item.key).counted)
+                new.add(line)
+            lines.append(line)
+        for line in known.values():
+            self._remove(line)
+        if self._open and lines != self.lines:
+            self._close_finding()
+        self.lines = lines
+        for place, line in enumerate(lines):
+            if not self._open and self._listing.indexOf(line) != place:
+                self._listing.removeWidget(line)
+                self._listing.insertWidget(place, line)
+        return new
+
+    def _new_line(self) -> TableLine:
+        line = TableLine(self._filling, self.item.key, self._columns, has_limits=self._has_limits)
+        line.begun.connect(partial(self._add_row, line))
+        line.asked.connect(partial(self._obey, line))
+        line.left.connect(self._tidy_soon.start)
+        line.left.connect(self._show_marks)
+        return line
+
+    def _remove(self, line: TableLine) -> None:
+        self._unmarked.discard(line)
+        line.blockSignals(True)
+        # Or Qt would hand the focus to the list of sections.
+        if line.isAncestorOf(QApplication.focusWidget() or self):
+            self.setFocus()
+        self._listing.removeWidget(line)
+        line.hide()
+        line.deleteLater()
+
+    def _add_row(self, line: TableLine) -> None:
+        self._adding = line
+        try:
+            self._filling.add_row(self.item.key)
+        finally:
+            self._adding = None
+
+    def _show_marks(self) -> None:
+        while self._unmarked:
+            self._unmarked.pop().show_mark()
+
+    def _drop_blank_lines(self) -> None:
+        """A line that was emptied is no reading, and must not be demanded."""
+        focus = QApplication.focusWidget() or self
+        for line in list(self.lines):
+            is_spare = line.row and not self.item.counted and line.is_blank()
+            if is_spare and not (line.isAncestorOf(focus) or line.marked_key()):
+                self._filling.remove_row(self.item.key, line.row)
+
+    # Moving about
+
+    def _obey(self, line: TableLine, cell: TableCell, command: str) -> None:
+        stops = line.stops()
+        place = line.cells.index(cell)
+        later = [each for each in stops if line.cells.index(each) > place]
+        earlier = [each for each in stops if line.cells.index(each) < place]
+        match command:
+            case "enter" if cell.fault:
+                line.insist(cell)
+            case "enter" if line.row and any(map(_is_awaited, later)):
+                self._focus(later[0])
+            case "next" if later:
+                self._focus(later[0])
+            case "previous" if earlier:
+                self._focus(earlier[-1])
+            case "enter" | "next":
+                self._go_from(line, 1)
+            case "previous":
+                self._go_from(line, -1, len(line.cells))
+            case "up" | "down":
+                self._go_from(line, 1 if command == "down" else -1, place)
+            case "finding" if key := line.marked_key():
+                self._open_finding(line, key)
+            case "delete" if line.row and not self.item.counted:
+                self._ask_to_delete(line)
+
+    def _go_from(self, line: TableLine, by: int, place: int = 0) -> None:
+        lines = self.lines[::by]
+        beyond = (each for each in lines[lines.index(line) + 1 :] if each.stops())
+        if found := next(beyond, None):
+            self._focus_line(found, place)
+        else:
+            self.step.emit(by)
+
+    def _focus_line(self, line: TableLine, place: int = 0) -> None:
+        if stops := line.stops():
+            self._focus(next((c for c in stops if line.cells.index(c) >= place), stops[-1]))
+
+    def _focus(self, cell: TableCell) -> None:
+        cell.setFocus(Qt.FocusReason.TabFocusReason)
+
+    # Deleting a line, and its finding
+
+    def _ask_to_delete(self, line: TableLine) -> None:
+        def delete() -> None:
+            if line in self.lines:
+                place = self.lines.index(line)
+                self._filling.remove_row(self.item.key, line.row)
+                self._focus_line(self.lines[min(place, len(self.lines) - 1)])
+
+        text = ", ".join(filter(None, (cell.text() for cell in line.cells)))
+        if any(each.startswith(line.key) for each in self._findings):
+            text += "\n\n" + _("Its finding is deleted with it.")
+        if line.is_blank() and not line.marked_key():
+            delete()
+        else:
+            confirm(self.window(), _("Delete this line?"), text, _("Delete"), delete, danger=True)
+
+    def _open_finding(self, line: TableLine, key: str) -> None:
+        was_open = self._open and self._open[2] == key
+        self._focus_line(line)
+        self._close_finding()
+        if was_open:
+            return
+        finding = self._filling.raise_reading(key)
+        shown = FindingList(self._filling, alone=True)
+        shown.setContentsMargins(0, 6, 0, 8)
+        shown.done.connect(self._leave_finding)
+        self._open = shown, line, key
+        self._listing.insertWidget(self._listing.indexOf(line) + 1, shown)
+        self._show_open_finding()
+        shown.cards[finding.id].comment.go_on_writing()
+
+    def _show_open_finding(self) -> None:
+        if self._open and (finding := self._findings.get(self._open[2])):
+            self._open[0].show_findings([finding])
+        elif self._open:
+            self._leave_finding()
+
+    def _leave_finding(self) -> None:
+        if self._open:
+            self._go_from(self._open[1], 1)
+            self._close_finding()
+
+    def _close_finding(self) -> None:
+        if self._open:
+            shown, self._open = self._open[0], None
+            self._listing.removeWidget(shown)
+            shown.hide()
+            shown.deleteLater()
+
+
+def _is_awaited(cell: TableCell) -> bool:
+    """Whether Enter should go on along the line for this cell's sake, and not to the next line."""
+    return not cell.text() and (cell.item.required or cell.item.kind in NUMBERS)

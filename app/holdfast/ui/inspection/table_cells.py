@@ -1,0 +1,139 @@
+"""A cell of a table of readings."""
+
+from functools import partial
+from typing import Final
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QMenu
+
+from holdfast.checklists.form_items import FormItem, FormOption
+from holdfast.checklists.model import NUMBERS, QuestionKind
+from holdfast.domain import limits
+from holdfast.domain.values import clean_text
+from holdfast.i18n import _
+from holdfast.ui import icons
+from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.widgets.buttons import ENTER, literal
+
+_KEY: Final = Qt.Key
+_WITH: Final = Qt.KeyboardModifier
+#: What each key asks of the table.
+_COMMANDS: Final[dict[tuple[Qt.KeyboardModifier, int], str]] = {
+    (_WITH.NoModifier, _KEY.Key_Tab): "next",
+    (_WITH.NoModifier, _KEY.Key_Backtab): "previous",
+    (_WITH.ShiftModifier, _KEY.Key_Backtab): "previous",
+    (_WITH.ShiftModifier, _KEY.Key_Tab): "previous",
+    (_WITH.NoModifier, _KEY.Key_Up): "up",
+    (_WITH.NoModifier, _KEY.Key_Down): "down",
+    (_WITH.AltModifier, _KEY.Key_F): "finding",
+    (_WITH.ControlModifier, _KEY.Key_Minus): "delete",
+    **{(_WITH.NoModifier, key): "enter" for key in ENTER},
+}
+
+
+def option_for(options: tuple[FormOption, ...], text: str) -> FormOption | None:
+    """The one with these very words, or else the first that begins with them."""
+    wanted = text.strip().casefold()
+    begun = [each for each in options if wanted and each.label.casefold().startswith(wanted)]
+    return next((each for each in begun if each.label.casefold() == wanted), None) or next(
+        iter(begun), None
+    )
+
+
+class TableCell(QLineEdit):
+    """A choice is typed by its first letters, and the rest is filled in ahead of the cursor."""
+
+    given = Signal(str)
+    #: One of the values of ``_COMMANDS``.
+    asked = Signal(str)
+    left = Signal()
+
+    def __init__(self, filling: FormModel, item: FormItem) -> None:
+        super().__init__(maxLength=limits.TEXT_CHARACTERS)
+        self._filling, self.item = filling, item
+        self._typing = self._deleting = False
+        self.setMinimumWidth(1)
+        self.textEdited.connect(self._give)
+        if item.kind is QuestionKind.SELECT_ONE:
+            place = QLineEdit.ActionPosition.TrailingPosition
+            opener = self.addAction(icons.icon("chevron-down", "muted"), place)
+            opener.setText(_("Choose"))
+            opener.triggered.connect(self._offer)
+
+    def show_item(self, item: FormItem, *, is_shown: bool = True) -> None:
+        before, self.item = self.item, item
+        self.setAccessibleName(item.label)
+        self.setEnabled(is_shown and not item.read_only)
+        if not is_shown:
+            self.clear()
+        elif not self._typing and (item.value != before.value or not self.isModified()):
+            self._rewrite()
+
+    @property
+    def fault(self) -> str:
+        """What is wrong with what was typed."""
+        item = self.item
+        return self._filling.faults.get(item.key) or (item.problem if item.value else "")
+
+    def event(self, event: QEvent) -> bool:
+        # Tab never reaches ``keyPressEvent``.
+        if event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
+            held = event.modifiers() & ~_WITH.KeypadModifier
+            self._deleting = event.key() in (_KEY.Key_Backspace, _KEY.Key_Delete)
+            if command := _COMMANDS.get((held, event.key())):
+                self.asked.emit(command)
+                return True
+            if (held, event.key()) == (_WITH.AltModifier, _KEY.Key_Down) and self.item.options:
+                self._offer()
+                return True
+        return super().event(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        reasons = Qt.FocusReason
+        if event.reason() not in (reasons.PopupFocusReason, reasons.ActiveWindowFocusReason):
+            if self.isEnabled():
+                self._rewrite()
+            self.left.emit()
+
+    def _give(self, text: str) -> None:
+        if option := option_for(self.item.options, text):
+            is_at_end = self.cursorPosition() == len(text) and not self._deleting
+            if is_at_end and option.label.casefold().startswith(text.casefold()):
+                self.setText(option.label)
+                self.setSelection(len(option.label), len(text) - len(option.label))
+                self.setModified(True)
+        self._typing = True
+        try:
+            self.given.emit(option.value if option else text)
+        finally:
+            self._typing = False
+
+    def _rewrite(self) -> None:
+        """Show what was understood."""
+        item = self.item
+        text = next((each.label for each in item.options if each.value == item.value), item.value)
+        if item.kind in NUMBERS:
+            text = self._filling.form.notation.show_number(text)
+        elif item.kind is QuestionKind.DATETIME:
+            text = text.replace("T", " ")
+        text = self._filling.unread.get(item.key, text)
+        if text != clean_text(self.text()):
+            self.setText(text)
+        self.setModified(False)
+        if not self.hasFocus():
+            self.setCursorPosition(0)
+
+    def _offer(self) -> None:
+        self.setFocus()
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for option in self.item.options:
+            menu.addAction(literal(option.label), partial(self._choose, option.value))
+        menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
+
+    def _choose(self, value: str) -> None:
+        self.setModified(False)
+        self.given.emit(value)
+        self.asked.emit("next")

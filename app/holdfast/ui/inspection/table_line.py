@@ -1,0 +1,156 @@
+"""One line of a table of readings."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Final
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from holdfast.checklists.form_items import FormItem
+from holdfast.checklists.model import NUMBERS, QuestionKind
+from holdfast.i18n import _
+from holdfast.ui.inspection.form_model import FormModel
+from holdfast.ui.inspection.reading_mark import ReadingMark, is_marked
+from holdfast.ui.inspection.table_cells import TableCell
+from holdfast.ui.theme import TARGET, StatusTone
+from holdfast.ui.widgets import labels
+from holdfast.ui.widgets.banner import Banner
+from holdfast.ui.widgets.buttons import icon_button
+from holdfast.ui.widgets.layouts import add, column, kept_place, row
+
+#: The width kept for a reading's mark and its button.
+MARK_WIDTH: Final = 232
+
+
+def share_of_width(item: FormItem) -> int:
+    return 3 if item.kind in NUMBERS or item.kind is QuestionKind.TIME else 5
+
+
+class TableLine(QWidget):
+    """Until something is typed in it, it has no ``row``, and nothing of it is stored."""
+
+    #: Something is about to be typed into a line that has no row yet.
+    begun = Signal()
+    #: A cell, and what its key asks for.
+    asked = Signal(object, str)
+    left = Signal()
+
+    def __init__(
+        self, filling: FormModel, repeat: str, columns: list[FormItem], *, has_limits: bool
+    ) -> None:
+        super().__init__()
+        self._filling, self._repeat, self._columns = filling, repeat, columns
+        self.row = ""
+        self.cells = [TableCell(filling, each) for each in columns]
+        line = row(gap=0)
+        for cell in self.cells:
+            cell.given.connect(partial(self._give, cell))
+            cell.asked.connect(partial(self.asked.emit, cell))
+            cell.left.connect(partial(self._leave, cell))
+            cell.show_item(cell.item)
+            cell.setPlaceholderText(cell.item.label)
+            line.addWidget(cell, share_of_width(cell.item))
+        self._mark_place = kept_place(line, MARK_WIDTH) if has_limits else None
+        self._delete_place = kept_place(line, TARGET)
+        self._body = column(line, gap=2, on=self)
+        self._mark: ReadingMark | None = None
+        self._unit: QLabel | None = None
+        self._problem: Banner | None = None
+        #: The cells whose faults are said, even that they are empty.
+        self._insisted: set[TableCell] = set()
+
+    @property
+    def key(self) -> str:
+        return f"{self._repeat}[{self.row}]"
+
+    def take_row(self, row_id: str, *, is_fixed: bool) -> None:
+        self.row = row_id
+        for cell, blank in zip(self.cells, self._columns, strict=True):
+            cell.item = replace(cell.item, key=f"{self.key}.{blank.key}")
+            cell.setPlaceholderText("")
+        if not is_fixed:
+            ask = partial(self.asked.emit, self.cells[0], "delete")
+            delete = icon_button("delete-outline", _("Delete this line"), ask)
+            delete.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            labels.set_tooltip(delete, _("Delete this line (Ctrl+−)"))
+            add(self._delete_place, delete)
+
+    def refresh(self) -> None:
+        form = self._filling.form
+        for cell in self.cells:
+            cell.show_item(form.item(cell.item.key), is_shown=form.is_shown(cell.item.key))
+            if cell.fault and not cell.hasFocus():
+                self._insisted.add(cell)
+        self._show_problem()
+
+    def stops(self) -> list[TableCell]:
+        return [cell for cell in self.cells if cell.isEnabled()]
+
+    def is_blank(self) -> bool:
+        return not any(cell.text().strip() for cell in self.stops())
+
+    def marked_key(self) -> str:
+        """That of a reading that needs its finding, or else of one that has it."""
+        found = {
+            cell.item.key: finding
+            for cell in self.cells
+            if self.row and cell.item.kind in NUMBERS
+            for finding in [self._filling.form.finding_of_reading(cell.item.key)]
+            if is_marked(cell.item.reading, finding)
+        }
+        return min(found, key=lambda key: found[key] is not None, default="")
+
+    def show_mark(self) -> None:
+        if self._mark_place is None:
+            return
+        key = self.marked_key()
+        taken = {cell.item.key: cell.item.reading for cell in self.cells if cell.item.reading}
+        if key and self._mark is None:
+            self._mark = ReadingMark(is_stop=False)
+            self._mark.setContentsMargins(8, 0, 0, 0)
+            self._mark.setFixedWidth(MARK_WIDTH)
+            self._mark.pressed.connect(partial(self.asked.emit, self.cells[0], "finding"))
+            add(self._mark_place, self._mark)
+        if taken and self._unit is None:
+            self._unit = labels.muted(wrap=False)
+            self._unit.setIndent(12)
+            self._unit.setFixedWidth(MARK_WIDTH)
+            add(self._mark_place, self._unit)
+        if self._unit:
+            limits = "; ".join(each.limit or each.unit for each in taken.values())
+            labels.show_text(self._unit, "" if key else limits)
+        if self._mark:
+            self._mark.show_reading(taken.get(key), self._filling.form.finding_of_reading(key))
+            self._mark.setVisible(bool(key))
+        for cell in self.cells:
+            reading = cell.item.reading
+            cell.setAccessibleDescription(reading.breach if reading else "")
+
+    def insist(self, cell: TableCell) -> None:
+        self._insisted.add(cell)
+        self._show_problem()
+
+    def _give(self, cell: TableCell, text: str) -> None:
+        if not self.row and text.strip():
+            self.begun.emit()
+        if self.row:
+            self._filling.answer(cell.item.key, text)
+
+    def _leave(self, cell: TableCell) -> None:
+        if cell.fault:
+            self.insist(cell)
+        self.left.emit()
+
+    def _show_problem(self) -> None:
+        said = {
+            cell: words
+            for cell in self.stops()
+            if cell in self._insisted and (words := cell.fault or cell.item.problem)
+        }
+        self._insisted = set(said)
+        if said and self._problem is None:
+            self._problem = Banner(tone=StatusTone.DANGER)
+            add(self._body, self._problem)
+        if self._problem:
+            self._problem.say("\n".join(said.values()))
