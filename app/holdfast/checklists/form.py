@@ -335,17 +335,22 @@ class ChecklistForm:
         return findings.raised_by(self._cell(key), self.earlier)
 
     def add_finding(self, question: str = "", **fields: Any) -> Finding:
-        """A further finding under a question that is not compliant, or one outside them all."""
+        """A further finding under a question that is not compliant, or one outside them all.
+
+        A question that has one carried over takes another too, and its answer then follows.
+        """
         finding = Finding(id=str(uuid.uuid4()))
         if question:
             cell = self._cell(question)
-            if not (self.is_shown(question) and self._is_breach(question)):
+            has_carried = any(each.carried_from for each in self.findings(question))
+            if not (self.is_shown(question) and (has_carried or self._is_breach(question))):
                 message = _("“{label}” takes a finding only while its answer is not compliant.")
                 raise _refusal(cell, message)
             finding = findings.raised_by(cell, self.earlier)
         finding = self._changed(finding, fields)
         self._content = self._content.replace(findings=(*self._content.findings, finding))
         self._row_labels = self._current_row_labels()
+        self._follow_findings(finding)
         return finding
 
     def finding_of_reading(self, key: str) -> Finding | None:

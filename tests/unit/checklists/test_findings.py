@@ -1,11 +1,15 @@
 from datetime import date
 
+import pytest
+
 from holdfast.checklists.answer_arguments import apply_answers
 from holdfast.checklists.draft_upgrade import move_to_version
 from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.merging import merge_inspection
 from holdfast.checklists.model import Compliance
 from holdfast.checklists.validation import answer_lines, answer_problems, assess, finalise
 from holdfast.domain.content import Finding, InspectionContent, Photo, Severity, Verdict
+from holdfast.domain.errors import Refused
 
 KITCHEN = """
 type | name | label | citation | severity | points | days to correct | comments | relevant
@@ -141,3 +145,87 @@ def test_moving_to_a_new_version_lists_what_will_not_carry(make, visit):
         f.replace(question="", wording=f"Not met: {f.title}") for f in draft.findings
     )
     assert answer_problems(new, moved.content, complete=False) == []
+
+
+SINKS = """
+type | name | label | severity | points | wording | action
+ | sinks | Hand sinks are supplied | major | 3 | A hand sink is not supplied | Supply it
+ | bins | Bins are shut | minor | 1
+"""
+
+
+def test_a_question_loses_its_points_once_and_not_for_withdrawn_findings(fill):
+    form = fill(SINKS)
+    with pytest.raises(Refused, match="only while its answer is not compliant"):
+        form.add_finding("sinks")
+    form.set_answer("sinks", "not-compliant")
+    form.set_answer("bins", "compliant")
+    form.add_finding("sinks", location="Bar", wording="A hand sink is blocked")
+    first, second = form.findings()
+    assert (first.headline, second.headline, second.action) == (
+        "A hand sink is not supplied",
+        "A hand sink is blocked",
+        "Supply it",
+    )
+    with pytest.raises(Refused, match="Say why"):
+        form.withdraw_finding(first.id, " ")
+    form.withdraw_finding(first.id, "Counted twice")
+    assert (form.assessment().score, form.assessment().open_findings) == (25, 1)
+    form.withdraw_finding(second.id, "It is a dump sink")
+    assert (form.assessment().score, form.assessment().suggested_verdict) == (100, "pass")
+    form.set_answer("sinks", "compliant")
+    assert len(finalise(form.checklist, form.content).findings) == 2
+    form.reinstate_finding(second.id)
+    assert (form.content.answers["sinks"], form.assessment().score) == ("not-compliant", 25)
+
+
+def test_the_answer_follows_all_that_was_carried_over(make, visit):
+    carried = [Finding(id=at, carried_from=f"old-{at}", question="sinks") for at in ("bar", "hall")]
+    form = ChecklistForm(make(SINKS), visit.replace(findings=tuple(carried)))
+
+    def seen():
+        return form.content.answers.get("sinks"), [each.corrected for each in form.findings()]
+
+    form.mark_carried("bar", corrected=True)
+    assert seen() == (None, [True, None])
+    form.mark_carried("hall", corrected=False)
+    assert seen() == ("not-compliant", [True, False])
+    form.mark_carried("hall", corrected=True)
+    assert seen() == ("compliant", [True, True])
+    third = form.add_finding("sinks", location="Cellar")
+    assert seen() == ("not-compliant", [True, True, None])
+    form.remove_finding(third.id)
+    assert seen() == ("compliant", [True, True])
+    form.set_answer("sinks", "not-compliant")
+    assert seen() == ("not-compliant", [None, None])
+    form.withdraw_finding("bar", "It is a dump sink")
+    form.withdraw_finding("hall", "So is this")
+    assert seen() == (None, [None, None])
+
+
+def test_findings_that_two_people_add_under_one_question_are_one_only_if_alike(fill):
+    form = fill(SINKS)
+    form.set_answer("sinks", "not-compliant")
+    form.change_finding(form.findings()[0].id, location="Hall")
+    form.add_finding("sinks", location="Yard")
+    base = form.content
+
+    def merged(change_mine, change_theirs):
+        mine, theirs = (ChecklistForm(form.checklist, base) for _side in range(2))
+        change_mine(mine), change_theirs(theirs)
+        merge = merge_inspection(form.checklist, (base, mine.content, theirs.content), {})
+        assert not merge.open_choices
+        return sorted((each.location, each.text) for each in merge.content.findings)
+
+    def adding(**fields):
+        return lambda side: side.add_finding("sinks", **fields)
+
+    def removing(place):
+        return lambda side: side.remove_finding(side.findings()[place].id)
+
+    old, bar = [("Hall", ""), ("Yard", "")], adding(location="Bar", text="No soap")
+    assert merged(bar, adding(location="Bar")) == [("Bar", "No soap"), *old]
+    assert merged(bar, adding(location="Attic")) == [("Attic", ""), ("Bar", "No soap"), *old]
+    assert merged(bar, adding(text="Cold")) == [("", "Cold"), ("Bar", "No soap"), *old]
+    assert len(merged(bar, adding(location="Bar", wording="It is blocked"))) == 4
+    assert merged(removing(0), removing(1)) == [("", "")]

@@ -150,8 +150,10 @@ class FormModel(QObject):
         self.update(verdict=verdict, reason=reason)
 
     def add_finding(self, **fields: Any) -> Finding:
+        before = self.form.content.answers
         finding = self.form.add_finding(**fields)
-        self.changed.emit(FormChange(findings=True))
+        is_answered = before != self.form.content.answers
+        self.changed.emit(FormChange(layout=is_answered, findings=True))
         return finding
 
     def change_finding(self, finding_id: str, **fields: Any) -> None:

@@ -239,7 +239,7 @@ class FormView(KeyAnsweredWidget):
         asked = with_findings(form.sections(), form) if self._lists_all else []
         listed = [*asked, *closing] if form.checklist.questions else closing[::-1]
         if carried := summary_panes.carried_over(form):
-            marks = [each.corrected for each in carried]
+            marks = [each.is_withdrawn or each.corrected for each in carried]
             left, title = marks.count(None), _("Carried over")
             done = len(marks) - left
             listed.insert(
