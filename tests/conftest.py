@@ -6,6 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from holdfast import i18n
 from tests.support.passwords import cheap_passwords
 
 pytest_plugins = [
@@ -49,6 +50,8 @@ def isolate(patch, home):
         ours = name.startswith("HOLDFAST_") and not name.startswith("HOLDFAST_TEST_")
         if ours or name.lower().endswith("_proxy"):
             patch.delenv(name)
+    # Spelling, times and paper follow the region.
+    patch.setenv("LC_ALL", "C.UTF-8")
     for name in FOLDERS:
         patch.setenv(name, str(home))
     # The keyring of a machine that has none. A test that needs one calls keyring.set_keyring.
@@ -68,6 +71,8 @@ def _isolated_test(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         isolate(patch, tmp_path_factory.mktemp("home"))
         yield
+    i18n.use_office(i18n.Conventions())
+    i18n.use_region("")
     if keyring := sys.modules.get("keyring"):
         from keyring.backends.fail import Keyring
 

@@ -2,7 +2,6 @@
 
 import gc
 import multiprocessing
-import os
 import sys
 
 
@@ -20,10 +19,11 @@ def main() -> None:
 
         sys.exit(run())
 
-    from holdfast.i18n import use_language
+    from holdfast.i18n import system_locale, use_language, use_region
 
     # First, because an option's help is translated as its module loads.
-    use_language([os.environ.get("LC_ALL") or os.environ.get("LANG") or "en"])
+    use_language([system_locale()])
+    use_region(system_locale())
     from holdfast.cli.dispatch import run_command
 
     sys.exit(run_command(sys.argv[1:]))

@@ -49,7 +49,7 @@
 
 #if notice.findings != () {
   section(words.findings)
-  notice.findings.map(finding).join(block(above: 13pt, below: 0pt, sticky: true, line(length: 100%, stroke: hairline)))
+  findings(notice.findings)
 }
 
 #if notice.notes != "" { section(words.notes); prose(notice.notes) }

@@ -58,7 +58,7 @@
 }
 
 #let section(title, aside: "") = block(
-  width: 100%, above: 22pt, below: 9pt, sticky: true, inset: (bottom: 5pt), stroke: (bottom: 0.8pt + navy),
+  width: 100%, above: 19pt, below: 8pt, sticky: true, inset: (bottom: 5pt), stroke: (bottom: 0.8pt + navy),
   grid(columns: (1fr, auto), align: bottom, heading(title), text(fill: muted, aside)),
 )
 
@@ -67,6 +67,25 @@
   fill: if solid { colour } else { none }, stroke: 0.6pt + colour,
   strong-text(size: 7.2pt, fill: if solid { white } else { colour }, words),
 )
+
+// Arrows and rings lie over the picture, which stays as it was taken. Points are in thousandths.
+#let marks(entries, width, height) = {
+  let unit = calc.max(width, height) / 150
+  for (paint, weight) in ((white, 1.8), (rgb("#e11d2e"), 1)) {
+    let pen = (paint: paint, thickness: weight * unit, cap: "round")
+    for mark in entries {
+      let ((x, y), (to-x, to-y)) = (mark.start, mark.end).map(((x, y)) => (x * width / 1000, y * height / 1000))
+      if mark.shape == "ring" {
+        place(top + left, dx: calc.min(x, to-x), dy: calc.min(y, to-y),
+          ellipse(width: calc.abs(to-x - x), height: calc.abs(to-y - y), stroke: pen))
+      } else {
+        let back = calc.atan2((x - to-x).pt(), (y - to-y).pt())
+        let barbs = (back - 0.5rad, back + 0.5rad).map(turn => (to-x + 7 * unit * calc.cos(turn), to-y + 7 * unit * calc.sin(turn)))
+        for end in ((x, y), ..barbs) { place(top + left, line(start: end, end: (to-x, to-y), stroke: pen)) }
+      }
+    }
+  }
+}
 
 #let photo(entry) = layout(cell => {
   let height = calc.min(cell.width * 0.75, 58mm)
@@ -78,9 +97,13 @@
     )
   } else {
     let width = calc.min(cell.width, height * entry.picture.ratio)
-    block(radius: 3pt, clip: true, stroke: hairline, image(entry.picture.file, width: width, alt: shortened(entry.caption, 200)))
+    block(radius: 3pt, clip: true, stroke: hairline, {
+      image(entry.picture.file, width: width, alt: shortened(entry.caption, 200))
+      marks(entry.marks, width, width / entry.picture.ratio)
+    })
   }
-  if entry.caption != "" { block(above: 5pt, small(prose(entry.caption))) }
+  if entry.name != "" { block(above: 5pt, small[#strong-text(fill: ink, entry.name) #h(3pt) #entry.about]) }
+  if entry.caption != "" { block(above: 5pt, text(size: 8pt, prose(entry.caption))) }
 })
 
 #let photos(entries) = for row in entries.chunks(2) {
@@ -89,27 +112,34 @@
   block(above: 9pt, breakable: long, grid(columns: (1fr, 1fr), column-gutter: 9pt, ..row.map(photo)))
 }
 
+#let is-long(words) = words.len() > 500 or words.split("\n").len() > 10
+
 #let finding(entry) = {
-  let colour = severity-colours.at(entry.severity)
-  block(width: 100%, sticky: entry.title.len() < 1000 and (entry.text != "" or entry.photos != ()), above: 15pt, below: 7pt, grid(
-    columns: (26pt, 1fr, auto), column-gutter: (0pt, 8pt), row-gutter: 6pt, align: horizon,
-    box(width: 18pt, height: 14pt, radius: 2.5pt, fill: wash, align(center, strong-text(size: 8.5pt, str(entry.number)))),
-    {
-      if entry.severity_name != "" { chip(entry.severity_name, colour, solid: entry.open) }
-      for mark in entry.marks { h(4pt); chip(mark, navy) }
-    },
-    strong-text(fill: if entry.open { ink } else { green }, entry.deadline),
-    ..if entry.title != "" { ([], grid.cell(colspan: 2, strong-text(size: 10.5pt, prose(entry.title)))) },
-    ..if entry.location != "" { ([], grid.cell(colspan: 2, strong-text(typed(entry.location)))) },
-    ..if entry.citation != "" { ([], grid.cell(colspan: 2, small(typed(entry.citation)))) },
-  ))
-  if entry.text != "" or entry.photos != () {
-    block(above: 0pt, inset: (left: 26pt), {
-      if entry.text != "" { prose(entry.text) }
-      photos(entry.photos)
-    })
-  }
+  let open = entry.state == "open"
+  let colour = if entry.state == "withdrawn" { muted } else { severity-colours.at(entry.severity) }
+  let long = is-long(entry.title) or entry.details.any(((_, words)) => is-long(words))
+  block(width: 100%, above: 11pt, below: 0pt, breakable: long, {
+    block(below: 7pt, sticky: not is-long(entry.title), grid(
+      columns: (26pt, 1fr, auto), column-gutter: (0pt, 8pt), row-gutter: 6pt, align: horizon,
+      box(width: 18pt, height: 14pt, radius: 2.5pt, fill: wash, align(center, strong-text(size: 8.5pt, str(entry.number)))),
+      {
+        if entry.severity_name != "" { chip(entry.severity_name, colour, solid: open) }
+        for mark in entry.marks { h(4pt); chip(mark, navy) }
+      },
+      strong-text(fill: (open: ink, done: green, withdrawn: muted).at(entry.state), entry.deadline),
+      ..if entry.title != "" { ([], grid.cell(colspan: 2, strong-text(size: 10.5pt, prose(entry.title)))) },
+    ))
+    block(above: 0pt, inset: (left: 26pt), grid(
+      columns: (27mm, 1fr), column-gutter: 4pt, row-gutter: 6pt,
+      ..entry.details.map(((label, words)) => (text(fill: muted, label), prose(words))).flatten(),
+    ))
+  })
+  if entry.photos != () { block(above: 9pt, inset: (left: 26pt), photos(entry.photos)) }
 }
+
+#let findings(entries) = entries.map(finding).join(
+  block(above: 11pt, below: 0pt, sticky: true, line(length: 100%, stroke: hairline)),
+)
 
 #let drawing(strokes, height) = {
   let unit = height / 200
@@ -130,6 +160,7 @@
     else { pad(bottom: 3pt, text(font: "Libertinus Serif", style: "italic", size: height * 0.34, fill: navy, typed(shortened(entry.name, 40)))) }
   ))
   if entry.name != "" { block(spacing: 5pt, strong-text(typed(entry.name))) }
+  if entry.title != "" { block(spacing: 5pt, typed(entry.title)) }
   if entry.detail != "" { block(spacing: 5pt, small(entry.detail)) }
 }
 
@@ -137,10 +168,49 @@
   block(breakable: false, above: 10pt, grid(columns: (1fr, 1fr), column-gutter: 28pt, ..row.map(entry => signature(entry, height))))
 }
 
+#let failed-fill = red.lighten(92%)
+
 // Short rows are kept whole; a long one has to be free to run on to the next page.
-#let row(..cells) = {
-  let long = cells.pos().any(words => words.len() > 500 or words.split("\n").len() > 10)
-  cells.pos().map(words => table.cell(breakable: long, if words == "" { text(fill: muted, "—") } else { typed(words) }))
+#let row(..cells, failed: false, blank: "—") = cells.pos().map(words => table.cell(
+  breakable: cells.pos().any(is-long), fill: if failed { failed-fill },
+  if words == "" { text(fill: muted, blank) } else if failed { strong-text(fill: red, typed(words)) } else { typed(words) },
+))
+
+#let listing = table.with(stroke: (bottom: hairline, rest: none), inset: (x: 5pt, y: 4.2pt))
+
+#let readings(part) = block(above: 19pt, breakable: part.lines.len() > 20 or part.lines.any(line => line.cells.any(is-long)), {
+  section(typed(part.title), aside: part.aside)
+  set text(size: 8.6pt)
+  listing(
+    columns: part.columns.slice(1).map(_ => auto) + (1fr,), inset: (left: 5pt, right: 16pt, y: 4.2pt),
+    table.header(..part.columns.map(words => label-text(typed(words)))),
+    ..part.lines.map(line => row(..line.cells, failed: line.failed)).flatten(),
+  )
+})
+
+// Such as the units of a building: a line for each, and their questions once.
+#let rows(part, words) = {
+  section(typed(part.title), aside: part.aside)
+  set text(size: 8.6pt)
+  listing(columns: (1fr, 5fr), ..part.rows.map(entry => {
+    let cell = table.cell.with(breakable: is-long(entry.rest) or is-long(entry.failed.flatten().join("\n", default: "")), fill: if entry.failed != () { failed-fill })
+    (cell(strong-text(typed(entry.label))), cell({
+      for (label, answer) in entry.failed {
+        block(below: 5pt, strong-text(fill: red, grid(columns: (3fr, 2fr), column-gutter: 8pt, typed(label), typed(answer))))
+      }
+      if entry.rest != "" { typed(entry.rest) } else if entry.failed == () { text(fill: muted, words.unanswered) }
+    }))
+  }).flatten())
+  if part.questions != () {
+    block(above: 10pt, below: 6pt, sticky: true, label-text(words.asked))
+    let halves = part.questions.chunks(calc.ceil(part.questions.len() / 2))
+    block(above: 0pt, breakable: part.questions.len() > 40 or part.questions.flatten().any(is-long), text(size: 8pt, grid(columns: (1fr, 1fr), column-gutter: 14pt, ..halves.map(half => grid(
+      columns: (14pt, 1fr), row-gutter: 5pt, ..half.flatten().map(typed),
+    )))))
+  }
 }
 
-#let listing = table.with(stroke: (bottom: hairline, rest: none), inset: (x: 5pt, y: 4.8pt))
+#let acknowledgement(title, words) = if words != "" {
+  block(above: 11pt, below: 5pt, sticky: true, label-text(title))
+  block(above: 0pt, text(size: 8.6pt, prose(words)))
+}

@@ -46,11 +46,11 @@
     ..report.hazards.map(hazard => (
       strong-text(fill: red, str(hazard.number)),
       {
-        // What was seen comes first: the title may be the rule that was broken.
-        let (first, ..rest) = (hazard.text, hazard.title).filter(part => part != "") + ("",)
+        let (first, ..rest) = (hazard.title, hazard.text).filter(part => part != "") + ("",)
         block(below: 6pt, strong-text(size: 10.5pt, typed(shortened(first, 400))))
         if hazard.location != "" { block(below: 6pt, strong-text(typed(hazard.location))) }
-        small(typed(shortened(rest.at(0, default: ""), 300)))
+        typed(shortened(rest.at(0, default: ""), 400))
+        if hazard.action != "" { block(above: 6pt, typed(shortened(hazard.action, 300))) }
       },
       strong-text(fill: red, hazard.deadline),
     )).flatten(),
@@ -66,7 +66,7 @@
   },
   block(width: 100%, inset: 10pt, radius: 3pt, fill: verdict-colour.lighten(93%), stroke: 0.8pt + verdict-colour, {
     block(below: 6pt, label-text(words.verdict))
-    block(below: 7pt, strong-text(size: 16pt, fill: verdict-colour, report.verdict.name))
+    block(below: 7pt, strong-text(size: 16pt, fill: verdict-colour, typed(report.verdict.name)))
     if report.verdict.score != "" { typed(report.verdict.score) }
   }),
 )
@@ -78,37 +78,47 @@
   ))
 }
 
+#if report.scope != "" { block(above: 10pt, report.scope) }
 #if report.reason != "" { section(words.reason); prose(report.reason) }
 #if report.verdict_reason != "" { section(words.verdict_reason); prose(report.verdict_reason) }
 
-#if report.amendment != none {
-  section(words.amended)
-  if report.amendment.text != "" { prose(report.amendment.text) }
-  if report.amendment.changes != () {
+#if report.amendments != () { section(words.amended) }
+#for amendment in report.amendments {
+  block(above: 12pt, below: 7pt, sticky: true, [#strong-text(amendment.title) #h(6pt) #small(typed(amendment.by))])
+  if amendment.text != "" { block(below: 5pt, prose(amendment.text)) }
+  if amendment.changes != () {
     listing(
       columns: (1fr, 1fr, 1fr),
       table.header([], label-text(words.before), label-text(words.after)),
-      ..report.amendment.changes.map(change => row(..change)).flatten(),
+      ..amendment.changes.map(change => row(..change)).flatten(),
     )
   }
 }
 
-#if report.findings != () {
-  section(words.findings, aside: report.tally)
-  report.findings.map(finding).join(block(above: 13pt, below: 0pt, sticky: true, line(length: 100%, stroke: hairline)))
-} else if report.tally != "" { section(words.findings); report.tally }
+#for group in report.groups { section(group.title, aside: group.aside); findings(group.findings) }
+#if report.no_findings != "" { section(words.findings); report.no_findings }
+
+#for part in report.tables { readings(part) }
+#for part in report.lists { rows(part, words) }
 
 #if report.notes != "" { section(words.notes); prose(report.notes) }
 
 #if report.photos != () { section(words.photos); photos(report.photos) }
 
-#section(words.signatures)
-#if report.imported { words.imported } else { signatures(report.signatures, 19mm) }
+#if report.appeals != "" { section(words.appeals); prose(report.appeals) }
+
+// A signature stays on one page with what it acknowledges.
+#block(above: 19pt, breakable: is-long(report.acknowledgement), {
+  section(words.signatures)
+  if report.imported { words.imported } else { signatures(report.signatures, 17mm) }
+  acknowledgement(words.acknowledgement, report.acknowledgement)
+})
 #for revision in report.earlier {
-  block(width: 100%, above: 14pt, breakable: false, inset: 11pt, radius: 3pt, fill: wash, {
+  block(width: 100%, above: 14pt, breakable: is-long(revision.acknowledgement), inset: 11pt, radius: 3pt, fill: wash, {
     block(below: 6pt, strong-text(revision.title))
     small(size: 7pt)[#words.fingerprint #revision.fingerprint]
     signatures(revision.signatures, 13mm)
+    acknowledgement(words.acknowledgement, revision.acknowledgement)
   })
 }
 
@@ -119,7 +129,9 @@
     if part.title != "" {
       block(width: 100%, above: 9pt, below: 0pt, sticky: true, inset: 5pt, fill: wash, strong-text(typed(part.title)))
     }
-    block(above: 0pt, listing(columns: (5fr, 2fr), ..part.lines.map(line => row(..line)).flatten()))
+    block(above: 0pt, listing(columns: (5fr, 2fr), ..part.lines.map(line => row(
+      line.label, (line.answer, line.remark).filter(part => part != "").join(" · ", default: ""), failed: line.failed,
+    )).flatten()))
   }
 }
 

@@ -48,6 +48,7 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "inspections no-entry": ("submissions:no_entry", N_("Record that you could not get in.")),
     "inspections save": ("submissions:save", N_("Queue the draft as a revision; the phase stays.")),
     "inspections submit": ("submissions:submit", N_("Sign the draft and queue it for approval.")),
+    "inspections photos": ("photos:save_photos", N_("Write its photos, without their marks.")),
     "inspections report": ("inspections:report", N_("Write its report as a PDF.")),
     "inspections comment": ("submissions:comment", N_("Add a comment.")),
     "inspections withdraw": ("submissions:withdraw", N_("Withdraw a comment or a late photo.")),

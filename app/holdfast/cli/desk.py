@@ -10,7 +10,7 @@ from holdfast.cli.decisions import ClosingReason, Due, To
 from holdfast.cli.dispatch import REFUSED, error_document
 from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.content import VERDICT_NAMES, Verdict
+from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Severity, Verdict
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import ROUTINE
 from holdfast.domain.visits import inspection_number
@@ -70,7 +70,7 @@ def list_queue(
         (
             *(row.inspection, row.seen.name, row.person, row.verdict, row.open_findings),
             row.deadline if queue in (DeskQueue.FINDINGS, DeskQueue.APPROVED) else row.due,
-            _("Imminent hazard") if row.imminent else "",
+            _(SEVERITY_NAMES[Severity.IMMINENT]) if row.imminent else "",
         )
         for row in rows
     )

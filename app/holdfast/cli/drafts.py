@@ -218,8 +218,9 @@ def attach(
                 form.attach(key_for(form, question), photos[0])
             elif target:
                 # Read again, since the open form may have added one while these were stored.
-                had = (p for f in form.content.findings if f.id == target.id for p in f.photos)
-                form.change_finding(target.id, photos=tuple(dict.fromkeys((*had, *photos))))
+                had = [p for f in form.content.findings if f.id == target.id for p in f.photos]
+                new = {p.sha256: p for p in photos if all(p.sha256 != old.sha256 for old in had)}
+                form.change_finding(target.id, photos=(*had, *new.values()))
             return form.content
 
         if question or (

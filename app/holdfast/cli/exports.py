@@ -9,7 +9,7 @@ from typer import Argument, Option
 from holdfast.cli.arguments import File, Since, Until
 from holdfast.cli.output import CommandResult, ProgressPrinter
 from holdfast.cli.unlocking import unlocked
-from holdfast.i18n import _, ngettext
+from holdfast.i18n import _, local_paper, ngettext
 from holdfast.services.directory import read_directory
 from holdfast.services.office import office_exports
 from holdfast.services.office.office_exports import ExportSelection
@@ -74,7 +74,7 @@ def reports(
             folder,
             ExportSelection(team, since, until),
             imported=imported,
-            paper="letter" if letter else "a4",
+            paper="letter" if letter else local_paper(),
             report=ProgressPrinter(),
         )
     count = len(saved.files)

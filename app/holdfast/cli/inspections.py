@@ -29,7 +29,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.findings import FindingState
 from holdfast.domain.records import PHASE_NAMES, Evidence, InspectionPhase, ReportMedium
 from holdfast.domain.visits import inspection_number
-from holdfast.i18n import _
+from holdfast.i18n import _, local_paper
 from holdfast.reports.wording import full_address
 from holdfast.services.delivery import outbox
 from holdfast.services.devices import unsent_work
@@ -45,6 +45,9 @@ from holdfast.services.sites import site_history
 class PaperSize(StrEnum):
     A4 = "a4"
     LETTER = "letter"
+
+
+_USUAL_PAPER = PaperSize(local_paper())
 
 
 def list_inspections(
@@ -148,6 +151,9 @@ def show(
                 "delivered": photo.sha256 in at_office,
                 "on_laptop": photo.sha256 in held,
                 "caption": photo.caption or None,
+                "taken_at": photo.taken_at,
+                "added_at": photo.added_at,
+                "marks": photo.marks,
             }
             for photo in photos
         ],
@@ -343,7 +349,7 @@ def questions(inspection: InspectionId) -> CommandResult:
 def report(
     inspection: InspectionId,
     file: Annotated[Path, Argument(metavar="FILE")],
-    paper: Annotated[PaperSize, Option(case_sensitive=False)] = PaperSize.A4,
+    paper: Annotated[PaperSize, Option(case_sensitive=False)] = _USUAL_PAPER,
     give: Annotated[
         bool, Option("--give", help=_("It is the copy left on site: the office gets it too."))
     ] = False,

@@ -1,13 +1,15 @@
 """Looking after the office: teams and settings."""
 
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from holdfast.cli.arguments import Name
 from holdfast.cli.output import CommandResult, facts, table
 from holdfast.cli.unlocking import unlocked
+from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES
 from holdfast.domain.errors import WrongUsage
 from holdfast.domain.records import OfficeSettings
 from holdfast.domain.values import clean_text
@@ -73,6 +75,24 @@ def change_settings(
     time_zone: Annotated[
         str | None, Option(metavar="ZONE", help=_("Where the office is, as in America/Chicago."))
     ] = None,
+    acknowledgement: Annotated[
+        str | None,
+        Option(metavar="TEXT", help=_("What the site's signature acknowledges. Empty: the usual.")),
+    ] = None,
+    appeals: Annotated[
+        str | None, Option(metavar="TEXT", help=_("How to appeal, on reports. Empty: the usual."))
+    ] = None,
+    severity_name: Annotated[
+        list[str] | None,
+        Option(metavar="SEVERITY=NAME", help=_("As in critical=Priority. May repeat.")),
+    ] = None,
+    verdict_name: Annotated[
+        list[str] | None,
+        Option(metavar="VERDICT=NAME", help=_("As in violation=Fail. May repeat.")),
+    ] = None,
+    clock: Literal["12", "24", "auto"] | None = None,
+    date_order: Literal["month-first", "day-first", "year-first", "auto"] | None = None,
+    spelling: Literal["american", "british", "auto"] | None = None,
 ) -> CommandResult:
     if logo and no_logo:
         raise WrongUsage(_("Give --logo or --no-logo, not both."))
@@ -82,16 +102,24 @@ def change_settings(
         "time_zone": time_zone,
         "mark_rest_compliant": mark_rest,
         "purposes": [name.strip() for name in purpose if name.strip()] if purpose else None,
+        "acknowledgement": acknowledgement and clean_text(acknowledgement).strip(),
+        "appeals": appeals and clean_text(appeals).strip(),
     }
+    ways = {"clock": clock, "date_order": date_order, "spelling": spelling}
+    given |= {name: "" if way == "auto" else way for name, way in ways.items()}
+    names = dict(_own_name(each, SEVERITY_NAMES) for each in severity_name or ())
+    names |= dict(_own_name(each, VERDICT_NAMES) for each in verdict_name or ())
     changes = {name: value for name, value in given.items() if value is not None}
     changes |= {"logo": None} if no_logo else {}
     intervals = dict(map(_interval, interval or ()))
-    if not (changes or logo or intervals):
+    if not (changes or logo or intervals or names):
         raise WrongUsage(_("Say what to change. See “holdfast settings set --help”."))
     picture = office_settings.read_logo(logo) if logo else None
     with unlocked() as laptop:
         return _settings(
-            office_settings.change_settings(laptop, changes, logo=picture, intervals=intervals)
+            office_settings.change_settings(
+                laptop, changes, logo=picture, intervals=intervals, names=names
+            )
         )
 
 
@@ -100,6 +128,14 @@ def _interval(given: str) -> tuple[str, int]:
     if not (risk and days.isdecimal() and len(days) < 10):
         raise WrongUsage(_("Write --interval RISK=DAYS, as in --interval High=180."))
     return risk, int(days)
+
+
+def _own_name(given: str, values: Collection[str]) -> tuple[str, str]:
+    value, equals, name = (" ".join(part.split()) for part in given.partition("="))
+    if not equals or value.lower() not in values:
+        message = _("Write VALUE=NAME in place of “{given}”. The values are: {values}.")
+        raise WrongUsage(message.format(given=given, values=", ".join(values)))
+    return value.lower(), name
 
 
 def _settings(settings: OfficeSettings) -> CommandResult:
@@ -112,5 +148,12 @@ def _settings(settings: OfficeSettings) -> CommandResult:
         (_("Days between routine visits"), table((), days.items(), _("None"))),
         (_("Time zone"), settings.time_zone or _("None: each computer uses its own")),
         (_("More purposes"), ", ".join(settings.purposes)),
+        (_("What a signature acknowledges"), settings.acknowledgement_text),
+        (_("How to appeal"), settings.appeals_text),
+        (_("Severities"), table((), [(k, _(name)) for k, name in SEVERITY_NAMES.items()])),
+        (_("Verdicts"), table((), [(k, _(name)) for k, name in VERDICT_NAMES.items()])),
+        (_("Clock"), settings.clock or _("Automatic")),
+        (_("Dates"), settings.date_order or _("Automatic")),
+        (_("Spelling"), settings.spelling or _("Automatic")),
     )
     return CommandResult(settings, text)

@@ -12,6 +12,9 @@ from typing import Final
 
 from rich.cells import cell_len
 
+from holdfast.domain.time_formats import written_day, written_time
+from holdfast.i18n import conventions
+
 #: A terminal would act on these: escapes, and the marks that reorder a line.
 _CONTROLS: Final = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDEST_COLUMN: Final = 48
@@ -63,7 +66,10 @@ def paragraphs(*parts: str) -> str:
 
 def shown(value: object) -> str:
     if isinstance(value, datetime):
-        return f"{value.astimezone():%Y-%m-%d %H:%M}"
+        local = value.astimezone()
+        return f"{shown(local.date())} {written_time(local)}"
+    if isinstance(value, date) and conventions().date_order:
+        return written_day(value)
     return "" if value is None else str(value)
 
 

@@ -12,6 +12,7 @@ from holdfast.domain.content import NoEntryReason, SignatureStatus, SignerRole
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.i18n import _
+from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence, records, submitting
 from holdfast.services.inspecting.no_entry import record_no_entry
 from holdfast.services.inspecting.reinspections import start_reinspection
@@ -37,12 +38,15 @@ def sign(
     if not name.strip() and representative in (None, SignatureStatus.SIGNED):
         raise WrongUsage(_("Give the name of whoever signs."))
     role = SignerRole.REPRESENTATIVE if representative else SignerRole.INSPECTOR
-    who = Signer(name, role, representative or SignatureStatus.SIGNED, title=title)
+    assent = representative or SignatureStatus.SIGNED
     with unlocked() as laptop:
+        signs_for_site = representative is SignatureStatus.SIGNED
+        words = read_directory(laptop).settings.acknowledgement_text if signs_for_site else ""
+        who = Signer(name, role, assent, title=title, acknowledges=words)
         submitting.sign_draft(laptop, inspection, who)
-    return CommandResult(
-        {"id": inspection}, _("Kept in the draft. It counts until the draft changes.")
-    )
+    kept = _("Kept in the draft. It counts until the draft changes.")
+    acknowledged = words and _("It acknowledges: {words}").format(words=words)
+    return CommandResult({"id": inspection}, paragraphs(kept, acknowledged))
 
 
 def save(inspection: InspectionId, sign: Sign = None) -> CommandResult:

@@ -36,7 +36,9 @@ def unlocked_for_own_work() -> Laptop:
     """For a command that itself keeps a disabled person to their own unsent work."""
     if _opened_early:
         return _opened_early.pop()
-    return unlock(LaptopFolder.default().find(passwords.named_user()))
+    laptop = unlock(LaptopFolder.default().find(passwords.named_user()))
+    laptop.follow_conventions()
+    return laptop
 
 
 def unlock(folder: VaultFolder) -> Laptop:

@@ -3,15 +3,16 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
-from typing import Annotated, Final
+from typing import Annotated, Final, Literal
 
 from pydantic import Field, StringConstraints
 
 from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.report_terms import ReportTerms
 from holdfast.domain.values import Id, Instant, Name, Sha256, StrictModel, Text
-from holdfast.i18n import N_, _
+from holdfast.i18n import N_, RenamableTerm, _
 
 _CANONICAL: Final = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
@@ -55,18 +56,37 @@ NO_ENTRY_NAMES: Final = {
     NoEntryReason.NOT_FOUND: N_("Not found"),
 }
 SERIOUS: Final = frozenset({Severity.IMMINENT, Severity.CRITICAL})
-VERDICT_NAMES: Final = {
-    Verdict.PASS: N_("Pass"),
-    Verdict.CONDITIONAL: N_("Conditional"),
-    Verdict.VIOLATION: N_("Violation"),
-    Verdict.NOT_INSPECTED: N_("Not inspected"),
-}
-SEVERITY_NAMES: Final = {
-    Severity.IMMINENT: N_("Imminent hazard"),
-    Severity.CRITICAL: N_("Critical"),
-    Severity.MAJOR: N_("Major"),
-    Severity.MINOR: N_("Minor"),
-}
+#: ``_`` gives the office's own name for each of these, where it has one.
+VERDICT_NAMES: Final = RenamableTerm.table(
+    {
+        Verdict.PASS: N_("Pass"),
+        Verdict.CONDITIONAL: N_("Conditional"),
+        Verdict.VIOLATION: N_("Violation"),
+        Verdict.NOT_INSPECTED: N_("Not inspected"),
+    }
+)
+SEVERITY_NAMES: Final = RenamableTerm.table(
+    {
+        Severity.IMMINENT: N_("Imminent hazard"),
+        Severity.CRITICAL: N_("Critical"),
+        Severity.MAJOR: N_("Major"),
+        Severity.MINOR: N_("Minor"),
+    }
+)
+
+
+#: A mark's points are in thousandths of the picture's width and height, from its top left.
+MARK_SPAN: Final = 1000
+MarkShape = Literal["arrow", "ring"]
+_Coordinate = Annotated[int, Field(ge=0, le=MARK_SPAN)]
+
+
+class PhotoMark(StrictModel):
+    """An arrow from start to end, or the ring inside the box that has them as corners."""
+
+    shape: MarkShape
+    start: tuple[_Coordinate, _Coordinate]
+    end: tuple[_Coordinate, _Coordinate]
 
 
 class Photo(StrictModel):
@@ -78,6 +98,11 @@ class Photo(StrictModel):
     name: Name = ""
     #: The key of the answer that this file is, if it answers a question.
     question: Name = ""
+    #: By the camera's clock, which often names no zone. None if the file did not say.
+    taken_at: datetime | None = None
+    added_at: Instant | None = None
+    #: Shown over the picture, which is never changed. Those of 0.1.0 were drawn into it.
+    marks: tuple[PhotoMark, ...] = ()
 
 
 class Finding(StrictModel):
@@ -156,6 +181,8 @@ class Signature(StrictModel):
     title: Name = ""
     #: What the site's representative was shown that their signature acknowledges.
     acknowledges: Text = ""
+    #: With the inspector's: the office's words on that day, which the report then always uses.
+    terms: ReportTerms | None = None
 
 
 class VisitInspector(StrictModel):
@@ -293,7 +320,9 @@ def completeness_problems(content: InspectionContent) -> list[ValidationProblem]
             )
         # A checklist's rule says what should be so, not what the inspector saw.
         elif _needs_description(finding):
-            message = _("Say what you saw: a critical finding or imminent hazard needs words.")
+            message = _("Say what you saw: a finding that is “{severity}” needs words.").format(
+                severity=_(SEVERITY_NAMES[finding.severity])
+            )
             problems.append(ValidationProblem(f"findings.{finding.id}.text", message))
         undecided = finding.carried_from and finding.corrected is None
         if undecided and content.verdict is not Verdict.NOT_INSPECTED:

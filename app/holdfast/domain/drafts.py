@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, Field
 
 from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
 from holdfast.domain.records import ROUTINE, Inspection, InspectionPhase
+from holdfast.domain.report_terms import ReportTerms
 from holdfast.domain.sites import Site, site_revision
 from holdfast.domain.values import FrozenModel, Id, Name, clean_text
 
@@ -82,7 +83,12 @@ class Signer:
     acknowledges: str = ""
 
 
-def signed(content: InspectionContent, signer: Signer | None, at: datetime) -> InspectionContent:
+def signed(
+    content: InspectionContent,
+    signer: Signer | None,
+    at: datetime,
+    terms: ReportTerms | None = None,
+) -> InspectionContent:
     """Finished content with this signature, and with only those others that still cover it."""
     fingerprint = content.fingerprint()
     signatures = [
@@ -100,6 +106,7 @@ def signed(content: InspectionContent, signer: Signer | None, at: datetime) -> I
             signed_at=at,
             title=clean_text(signer.title).strip(),
             acknowledges=signer.acknowledges,
+            terms=terms if signer.role is SignerRole.INSPECTOR else None,
         )
         signatures.append(signature)
     return content.replace(signatures=tuple(signatures))

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import Any, Final
 
 from holdfast.domain import field_labels
-from holdfast.domain.content import Finding, InspectionContent, Photo, VisitInspector
+from holdfast.domain.content import Finding, InspectionContent, Photo, PhotoMark, VisitInspector
 from holdfast.domain.errors import ValidationProblem
 from holdfast.domain.field_merge import (
     FieldMerge,
@@ -106,6 +106,11 @@ def _finding_field(finding_id: str, name: str, content: InspectionContent) -> st
 
 def _is_answer(photo: Photo, content: InspectionContent) -> bool:
     return content.answers.get(photo.question) == photo.sha256
+
+
+def _bare(photo: Photo) -> Photo:
+    """Two people may add the same file at different times, and it is still one photo."""
+    return photo.replace(caption="", marks=(), added_at=None)
 
 
 def _by_key(photos: tuple[Photo, ...]) -> dict[tuple[str, str], Photo]:
@@ -355,10 +360,8 @@ class _Merger(MergeDecisions):
         shared, either = mine.keys() & theirs.keys(), theirs | mine
 
         def bare(photos: tuple[Photo, ...]) -> tuple[Photo, ...]:
-            """The caption of a photo that both have is a field of its own."""
-            return tuple(
-                p.replace(caption="") if k in shared else p for k, p in _by_key(photos).items()
-            )
+            """The caption and marks of a photo that both have are fields of their own."""
+            return tuple(_bare(p) if k in shared else p for k, p in _by_key(photos).items())
 
         kept = both_sides_changes(list(base), list(mine), list(theirs))
         for key, photo in either.items():
@@ -369,7 +372,7 @@ class _Merger(MergeDecisions):
                 kept.append(key)
         proposal = bare(tuple(either[key] for key in (mine if set(kept) == set(mine) else kept)))
         info = FieldInfo(label, FieldKind.PHOTOS)
-        seen = tuple(tuple(p.replace(caption="") for p in side.values()) for side in (mine, theirs))
+        seen = tuple(tuple(map(_bare, side.values())) for side in (mine, theirs))
         chosen = self.decide(name, info, lambda content: bare(of(content)), proposal, seen=seen)
         title = _("{photos}: caption {number}")
         return tuple(
@@ -378,7 +381,7 @@ class _Merger(MergeDecisions):
         )
 
     def _recaptioned(self, name: str, label: str, photo: Photo, of: _Photos) -> bool:
-        """Whether a photo stays, which one side removed while the other changed its caption."""
+        """Whether a photo stays, which one side removed while the other captioned or marked it."""
         key = photo.sha256, photo.question
 
         def read(content: InspectionContent) -> str:
@@ -401,7 +404,25 @@ class _Merger(MergeDecisions):
             return found.caption if found else ""
 
         field = ".".join(filter(None, (name, *key, "caption")))
-        return photo.replace(caption=self.text(field, FieldInfo(label, FieldKind.PROSE), read))
+        caption = self.text(field, FieldInfo(label, FieldKind.PROSE), read)
+        return photo.replace(caption=caption, marks=self._marks(name, photo, of))
+
+    def _marks(self, name: str, photo: Photo, of: _Photos) -> tuple[PhotoMark, ...]:
+        """Those that either side drew, without those that either took off."""
+        key, bare = (photo.sha256, photo.question), _bare(photo)
+
+        def read(content: InspectionContent) -> tuple[Photo, ...]:
+            return (bare.replace(marks=_by_key(of(content)).get(key, bare).marks),)
+
+        base, mine, theirs = (read(side)[0].marks for side in self.sides)
+        if base == mine == theirs:
+            return mine
+        both = tuple(both_sides_changes(base, mine, theirs))
+        proposal = (bare.replace(marks=mine if set(both) == set(mine) else both),)
+        field = ".".join(filter(None, (name, *key, "marks")))
+        info = FieldInfo(_("Marks on a photo"), FieldKind.PHOTOS)
+        chosen: tuple[Photo, ...] = self.decide(field, info, read, proposal)
+        return chosen[0].marks
 
 
 def _goes_with(answer: FieldMerge, values: Sequence[str]) -> bool:

@@ -14,6 +14,7 @@ from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.field_merge import MergeChoice
 from holdfast.domain.records import Inspection, PublicChoices
+from holdfast.domain.report_terms import ReportTerms
 from holdfast.domain.values import FrozenModel
 
 _R = TypeVar("_R", bound=FrozenModel)
@@ -66,8 +67,11 @@ PRIVATE: Final = _fields(
         "follow_up photos signatures scope no_entry time_out_corrected",
         content.SiteAsSeen: "permit_holder",
         content.Finding: "question reading location action correct_by repeat photos withdrawn",
-        content.Photo: "sha256 caption media_type name question",
-        content.Signature: "name fingerprint role assent drawing signed_at title acknowledges",
+        content.Photo: "sha256 caption media_type name question taken_at added_at marks",
+        content.PhotoMark: "shape start end",
+        ReportTerms: "names appeals",
+        content.Signature: "name fingerprint role assent drawing signed_at title "
+        "acknowledges terms",
         content.VisitInspector: "id name",
         records.Evidence: "id author captured_at text photo finding withdrawn taken_from",
         records.IssuedReport: "id author captured_at sha256 fingerprint taken_from how",
@@ -79,7 +83,7 @@ PRIVATE: Final = _fields(
         records.Team: "id name",
         records.Person: "id name roles teams authority disabled",
         records.OfficeSettings: "letterhead logo photo_long_side mark_rest_compliant purposes "
-        "routine_days time_zone public",
+        "routine_days time_zone public acknowledgement appeals names clock date_order spelling",
         records.PublicChoices: "checklists finding_text",
         DevicePolicy: "keyring_allowed idle_minutes sign_out_keeps old_draft_days",
         BaseSnapshot: "inspection site site_name site_address team checklist step phase content "

@@ -7,8 +7,9 @@ from typing import Final
 from pydantic import AwareDatetime, Field
 
 from holdfast.domain.content import InspectionContent, Photo, SiteAsSeen
+from holdfast.domain.report_terms import ACKNOWLEDGEMENT, APPEALS, OwnName, ReportTerms
 from holdfast.domain.values import FrozenModel, Id, Name, Sha256, Text
-from holdfast.i18n import N_
+from holdfast.i18n import N_, ClockStyle, Conventions, DateOrder, Spelling, _
 
 
 class Role(StrEnum):
@@ -263,5 +264,31 @@ class OfficeSettings(FrozenModel):
     routine_days: dict[Name, int] = Field(default_factory=dict)
     #: An IANA name. Empty in an office of 0.1.0, or one made on a server that keeps UTC.
     time_zone: Name = ""
+    #: Each is empty until the office writes its own. Read them through the properties below.
+    acknowledgement: Text = ""
+    appeals: Text = ""
+    #: The office's name for a severity or verdict, by its stored value.
+    names: dict[OwnName, OwnName] = Field(default_factory=dict)
+    #: Each is empty where every computer follows its own region.
+    clock: ClockStyle = ""
+    date_order: DateOrder = ""
+    spelling: Spelling = ""
     #: Changed only by an operation of its own, which the audit trail names.
     public: PublicChoices = Field(default_factory=PublicChoices)
+
+    @property
+    def acknowledgement_text(self) -> str:
+        """What the signature of a site's representative acknowledges."""
+        return self.acknowledgement.strip() or _(ACKNOWLEDGEMENT)
+
+    @property
+    def appeals_text(self) -> str:
+        return self.appeals.strip() or _(APPEALS)
+
+    @property
+    def report_terms(self) -> ReportTerms:
+        return ReportTerms(names=self.names, appeals=self.appeals_text)
+
+    @property
+    def conventions(self) -> Conventions:
+        return Conventions(self.clock, self.date_order, self.spelling, self.names)

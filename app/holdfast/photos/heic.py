@@ -5,11 +5,13 @@ A frozen bundle must therefore call ``multiprocessing.freeze_support()`` as it s
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from datetime import datetime
 from io import BytesIO
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from holdfast.domain import limits
+from holdfast.photos.capture_time import capture_time
 
 
 def is_heic(data: bytes) -> bool:
@@ -33,5 +35,16 @@ def _decode(data: bytes) -> bytes:
             raise Image.DecompressionBombError
         out = BytesIO()
         # pi_heif turns its pictures upright; an AVIF still carries its orientation.
-        ImageOps.exif_transpose(image).save(out, "TIFF", icc_profile=image.info.get("icc_profile"))
+        pixels, profile = ImageOps.exif_transpose(image), image.info.get("icc_profile")
+        pixels.save(out, "TIFF", icc_profile=profile, exif=_time_tags(capture_time(image)))
     return out.getvalue()
+
+
+def _time_tags(taken: datetime | None) -> bytes:
+    exif = Image.Exif()
+    if taken:
+        exif[ExifTags.IFD.Exif] = {
+            ExifTags.Base.DateTimeOriginal: f"{taken:%Y:%m:%d %H:%M:%S}",
+            ExifTags.Base.OffsetTimeOriginal: f"{taken:%z}",
+        }
+    return exif.tobytes()

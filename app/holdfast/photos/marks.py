@@ -1,72 +1,51 @@
-"""Arrows and rings drawn on a photo.
-
-Points are (x, y) as fractions of the upright photo's width and height, from its top left.
-"""
+"""Arrows and rings drawn on a photo. The stored picture never holds them."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Final
 
 from PIL import Image, ImageDraw
 
+from holdfast.domain.content import MARK_SPAN, PhotoMark
 from holdfast.photos import jpeg
 from holdfast.photos.decoding import opened, upright
-from holdfast.photos.prepare import PreparedPhoto
 
 Point = tuple[float, float]
 
 #: Red edged with white shows on any background, and when printed in grey.
 _INKS: Final = (("#ffffff", 1.8), ("#e11d2e", 1.0))
-#: Pillow does not smooth edges, so marks are drawn this large and then scaled to the photo.
-_CANVAS: Final = 4096
-_STROKE: Final = _CANVAS / 150
 
 
-@dataclass(frozen=True)
-class ArrowMark:
-    tail: Point
-    tip: Point
-
-
-@dataclass(frozen=True)
-class RingMark:
-    """The ellipse inside the box that was dragged from one corner to the other."""
-
-    corner: Point
-    opposite: Point
-
-
-Mark = ArrowMark | RingMark
-
-
-def mark_up(data: bytes, marks: Sequence[Mark]) -> PreparedPhoto:
+def mark_up(data: bytes, marks: Sequence[PhotoMark], long_side: int | None = None) -> bytes:
+    """A JPEG of the picture with the marks drawn in, scaled down if need be."""
     with opened(data) as image:
-        pixels = upright(image)
-    scale = _CANVAS / max(pixels.size)
+        pixels = upright(image, long_side)
+    # Pillow does not smooth edges, so marks are drawn large and then scaled to the photo.
+    side = min(2 * max(pixels.size), 4096)
+    scale, stroke = side / max(pixels.size), side / 150
     canvas = (math.ceil(pixels.width * scale), math.ceil(pixels.height * scale))
     for colour, weight in _INKS:
         mask = Image.new("L", canvas)
         pen = ImageDraw.Draw(mask)
         for mark in marks:
-            if isinstance(mark, ArrowMark):
-                _arrow(pen, _on(canvas, mark.tail), _on(canvas, mark.tip), _STROKE * weight)
+            start, end = _on(canvas, mark.start), _on(canvas, mark.end)
+            if mark.shape == "arrow":
+                _arrow(pen, start, end, stroke * weight, 7 * stroke)
             else:
-                _ring(pen, _on(canvas, mark.corner), _on(canvas, mark.opposite), _STROKE * weight)
+                _ring(pen, start, end, stroke * weight)
         pixels.paste(colour, mask=mask.resize(pixels.size, Image.Resampling.BILINEAR))
     # Finer than usual, because these pixels have been compressed once already.
-    return PreparedPhoto.of_jpeg(jpeg.encode(pixels, quality=92), pixels.size)
+    return jpeg.encode(pixels, quality=92)
 
 
 def _on(canvas: tuple[int, int], point: Point) -> Point:
-    x, y = (min(max(fraction, 0.0), 1.0) for fraction in point)
-    return x * canvas[0], y * canvas[1]
+    return point[0] * canvas[0] / MARK_SPAN, point[1] * canvas[1] / MARK_SPAN
 
 
-def _arrow(pen: ImageDraw.ImageDraw, tail: Point, tip: Point, width: float) -> None:
+def _arrow(pen: ImageDraw.ImageDraw, tail: Point, tip: Point, width: float, barb: float) -> None:
     back = math.atan2(tail[1] - tip[1], tail[0] - tip[0])
     barbs = [
-        (tip[0] + 7 * _STROKE * math.cos(angle), tip[1] + 7 * _STROKE * math.sin(angle))
+        (tip[0] + barb * math.cos(angle), tip[1] + barb * math.sin(angle))
         for angle in (back - 0.5, back + 0.5)
     ]
     for end in (tail, *barbs):

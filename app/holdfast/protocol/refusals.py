@@ -83,9 +83,9 @@ REFUSALS: Final[Mapping[str, Refusal]] = {
         N_("The office's server failed while handling this."), _TRY_LATER),
 
     "no-mail": Refusal(422, _INVALID, N_("The office's server has no mail settings."),
-        N_("Ask IT to fill in [smtp] in office.toml, or print the notice.")),
+        N_("Ask IT to set up e-mail, or print it.")),
     "no-gateway": Refusal(422, _INVALID, N_("The office's server has no fax or letter service."),
-        N_("Ask IT to fill in [gateway] in office.toml, or choose another channel.")),
+        N_("Ask IT to set one up, or choose another channel.")),
     "no-quote": Refusal(422, _INVALID, N_("The provider gave no quote."), _TRY_LATER),
     "notice-changed": Refusal(409, _BASE,
         N_("The notice at the office is not the one that you saw."), _LOOK_AGAIN),

@@ -2,23 +2,26 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.validation import answer_lines, finalise, score_of
+from holdfast.checklists.readings import tables_of
+from holdfast.checklists.validation import finalise, score_of
 from holdfast.domain.content import InspectionContent, SiteAsSeen, signature_problems
 from holdfast.domain.findings import FindingState
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Evidence, Inspection, OfficeSettings, Person
+from holdfast.domain.report_terms import ReportTerms
 from holdfast.i18n import _
+from holdfast.reports.answers import answers_of
 from holdfast.reports.report import (
     AddendumEntry,
     EarlierRevision,
+    EarlierVisit,
     Paper,
     Report,
     ReportAmendment,
-    ReportAnswer,
 )
 
 
@@ -76,23 +79,30 @@ def assemble(
     site_kind: str = "",
     states: Sequence[FindingState] = (),
     evidence: Sequence[Evidence] = (),
+    follows: EarlierVisit | None = None,
     imported: bool = False,
 ) -> Report:
     """Of the last of ``versions``, which may be a draft."""
-    *older, (content, reason, _held) = versions or [ReportRevision(InspectionContent())]
+    *older, last = versions or [ReportRevision(InspectionContent())]
+    content = last.content
     if not (imported or _is_signed(content)):
         content = finalise(checklist, content)
-    numbers = accumulate(int(not version.held) for version in older)
-    earlier = [
-        EarlierRevision(None if version.held else place, version.content)
-        for place, version in zip(numbers, older, strict=True)
-        if _is_signed(version.content)
+    counts = accumulate(int(not version.held) for version in (*older, last))
+    *before, now = (
+        (None if version.held else count, version)
+        for count, version in zip(counts, (*older, last._replace(content=content)), strict=True)
+    )
+    signed = [(count, version) for count, version in before if _is_signed(version.content)]
+    earlier = [EarlierRevision(count, version.content) for count, version in signed]
+    answers = [answers_of(checklist, version.content) for _count, version in (*signed, now)]
+    amendments = [
+        ReportAmendment(old.content, new.content, count, new.reason, *lines)
+        for ((old_count, old), (count, new)), lines in zip(
+            pairwise((*signed, now)), pairwise(answers), strict=True
+        )
+        # A held version that was accepted as it stood was not amended.
+        if (old_count and count) or old.content.unsigned() != new.content.unsigned()
     ]
-    amendment = None
-    if any(each.number or each.content.unsigned() != content.unsigned() for each in earlier):
-        # From the first signed version, since that is the one which the site was given.
-        given = earlier[0].content
-        amendment = ReportAmendment(given, reason, _lines(checklist, given))
     # A comment on the whole inspection is talk within the office; it is not for the site.
     added = [each for each in evidence if not each.withdrawn and (each.photo or each.finding)]
     photos = [*content.all_photos(), *(each.photo for each in added if each.photo)]
@@ -112,11 +122,15 @@ def assemble(
         checklist_title="" if imported else checklist.title,
         inspector=inspector,
         score="" if score is None else _("{score} of 100").format(score=score),
-        answers=[] if imported else _lines(checklist, content),
+        answers=[] if imported else answers[-1],
+        tables=[] if imported else tables_of(checklist, content),
+        follows=follows,
+        terms=_terms(content, settings, imported=imported),
+        acknowledgement=settings.acknowledgement_text,
         photos={each: data for each in pictures if (data := issuer.read_file(each)) is not None},
         revision=sum(not version.held for version in versions),
         earlier=earlier,
-        amendment=amendment,
+        amendments=amendments,
         addendum=[AddendumEntry(each, issuer.name_of(each.author)) for each in added],
         imported=imported and not older,
         paper=issuer.paper,
@@ -127,6 +141,8 @@ def _is_signed(content: InspectionContent) -> bool:
     return not signature_problems(content, required=True)
 
 
-def _lines(checklist: Checklist, content: InspectionContent) -> list[ReportAnswer]:
-    lines = answer_lines(checklist, content)
-    return [ReportAnswer(line.section, line.label, line.answer) for line in lines]
+def _terms(content: InspectionContent, settings: OfficeSettings, *, imported: bool) -> ReportTerms:
+    """Those that it was signed under. The office's later words never reach a signed revision."""
+    if (signature := content.signature()) and _is_signed(content):
+        return signature.terms or ReportTerms()
+    return ReportTerms(names=settings.names) if imported else settings.report_terms

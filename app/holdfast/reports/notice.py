@@ -12,9 +12,9 @@ from holdfast.domain.notices import NoticeSettings
 from holdfast.domain.visits import inspection_number
 from holdfast.i18n import _
 from holdfast.reports import wording
+from holdfast.reports.findings import finding_part
 from holdfast.reports.pictures import ReportPictures
 from holdfast.reports.render import typeset
-from holdfast.reports.template_data import finding_part
 
 _PLACEHOLDER: Final = re.compile(r"\{(\w+)\}")
 

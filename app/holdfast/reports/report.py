@@ -2,13 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal, NamedTuple
 
+from holdfast.checklists.model import Compliance
+from holdfast.checklists.readings import ReadingTable
 from holdfast.domain.content import Finding, InspectionContent, SiteAsSeen, signature_problems
 from holdfast.domain.findings import FindingState
 from holdfast.domain.records import ROUTINE, Evidence
+from holdfast.domain.report_terms import ReportTerms
 
 Paper = Literal["a4", "letter"]
+
+
+class ReportRow(NamedTuple):
+    """The row of a repeat, such as a unit, that an answer is in."""
+
+    repeat: str
+    title: str
+    key: str
+    label: str
+    #: Of the answer's question, in the checklist.
+    place: int
+
+
+class EarlierVisit(NamedTuple):
+    """The visit that a re-inspection follows up."""
+
+    number: str
+    #: None where this computer does not hold that visit.
+    day: date | None
+    #: What each of its findings said was seen, by id.
+    seen: Mapping[str, str]
 
 
 class ReportAnswer(NamedTuple):
@@ -17,6 +42,11 @@ class ReportAnswer(NamedTuple):
     section: str
     label: str
     answer: str
+    key: str = ""
+    meaning: Compliance | None = None
+    #: The limit, if it is a reading that is past it.
+    past_limit: str = ""
+    row: ReportRow | None = None
 
 
 @dataclass(frozen=True)
@@ -28,12 +58,15 @@ class EarlierRevision:
 
 @dataclass(frozen=True)
 class ReportAmendment:
-    """The version that this one revises. The report works out what differs."""
+    """One signed version and the next. The report works out what differs."""
 
     before: InspectionContent
+    after: InspectionContent
+    #: The later one's; None for a version that the office held.
+    number: int | None
     reason: str = ""
-    #: Without them the report can say only that answers changed, not which.
-    answers_before: Sequence[ReportAnswer] | None = None
+    answers_before: Sequence[ReportAnswer] = ()
+    answers_after: Sequence[ReportAnswer] = ()
 
 
 @dataclass(frozen=True)
@@ -61,11 +94,17 @@ class Report:
     #: As it should read, such as "86 of 100".
     score: str = ""
     answers: Sequence[ReportAnswer] = ()
+    tables: Sequence[ReadingTable] = ()
+    follows: EarlierVisit | None = None
+    terms: ReportTerms = field(default_factory=ReportTerms)
+    #: For a draft's blank place. A signature holds its own.
+    acknowledgement: str = ""
     #: Bytes by hash. A photo that is not among them is shown as missing.
     photos: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     revision: int | None = None
     earlier: Sequence[EarlierRevision] = ()
-    amendment: ReportAmendment | None = None
+    #: The oldest first.
+    amendments: Sequence[ReportAmendment] = ()
     addendum: Sequence[AddendumEntry] = ()
     imported: bool = False
     paper: Paper = "a4"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from holdfast.domain.content import SEVERITY_NAMES, Finding, InspectionContent, Photo
+from holdfast.domain.content import SCOPE_NAMES, SEVERITY_NAMES, Finding, InspectionContent, Photo
 from holdfast.i18n import _, ngettext
 from holdfast.reports import wording
 from holdfast.reports.report import ReportAmendment, ReportAnswer
@@ -16,13 +16,12 @@ class RevisionChange(NamedTuple):
     after: str
 
 
-def changes(
-    amendment: ReportAmendment, now: InspectionContent, answers: Sequence[ReportAnswer]
-) -> list[RevisionChange]:
-    then = amendment.before
+def changes(amendment: ReportAmendment) -> list[RevisionChange]:
+    then, now = amendment.before, amendment.after
     compared = [
         RevisionChange(_("Verdict"), *(wording.verdict_name(each.verdict) for each in (then, now))),
         RevisionChange(_("Reason for the verdict"), then.verdict_reason, now.verdict_reason),
+        RevisionChange(_("Scope"), *(_(SCOPE_NAMES[each.scope]) for each in (then, now))),
         RevisionChange(_("Reason"), then.reason, now.reason),
         RevisionChange(_("Time in"), wording.moment(then.time_in), wording.moment(now.time_in)),
         RevisionChange(_("Time out"), wording.moment(then.time_out), wording.moment(now.time_out)),
@@ -30,11 +29,8 @@ def changes(
         RevisionChange(_("Notes"), then.notes, now.notes),
         _photos(_("Photos"), then.photos, now.photos),
         *_findings(then, now),
+        *_answers(amendment.answers_before, amendment.answers_after),
     ]
-    if amendment.answers_before is not None:
-        compared += _answers(amendment.answers_before, answers)
-    elif then.answers != now.answers:
-        compared.append(RevisionChange(_("Checklist"), "", _("Answers were changed")))
     return [change for change in compared if change.before != change.after]
 
 
@@ -60,6 +56,8 @@ def _facets(finding: Finding) -> tuple[str, ...]:
         finding.citation,
         _(SEVERITY_NAMES[finding.severity]),
         finding.text,
+        finding.action,
+        finding.withdrawn,
         wording.joined(wording.deadline(finding), *wording.finding_marks(finding)),
     )
 
@@ -70,7 +68,7 @@ def _photos(what: str, before: Sequence[Photo], after: Sequence[Photo]) -> Revis
         for side in (before, after)
     )
     if old == new and set(before) != set(after):
-        new = _("{photos}, with a picture or caption changed").format(photos=new)
+        new = _("{photos}, with a picture, caption or mark changed").format(photos=new)
     return RevisionChange(what, old, new)
 
 
@@ -86,7 +84,7 @@ def _by_question(lines: Sequence[ReportAnswer]) -> dict[tuple[str, str, int], st
     """Rows of a repeat share their labels, so each use of a label is counted."""
     uses: Counter[tuple[str, str]] = Counter()
     answers = {}
-    for section, label, answer in lines:
+    for section, label, answer, *_rest in lines:
         uses[section, label] += 1
         answers[section, label, uses[section, label]] = answer
     return answers

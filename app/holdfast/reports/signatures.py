@@ -29,6 +29,18 @@ def current(report: Report) -> list[dict[str, Any]]:
     return sorted([*map(_signed, given), *blanks], key=lambda place: place["order"])
 
 
+def acknowledgement(report: Report) -> str:
+    """What the site's representative was shown to sign under, or in a draft will be."""
+    given = _covering(report.content)
+    awaited = report.is_draft and all(each.role is SignerRole.INSPECTOR for each in given)
+    return report.acknowledgement if awaited else _acknowledged(given)
+
+
+def _acknowledged(given: list[Signature]) -> str:
+    present = (each for each in given if each.assent is not SignatureStatus.ABSENT)
+    return next((each.acknowledges for each in present if each.acknowledges), "")
+
+
 def earlier(report: Report) -> list[dict[str, Any]]:
     return [
         {
@@ -37,6 +49,7 @@ def earlier(report: Report) -> list[dict[str, Any]]:
             else _("Signed earlier, at the visit"),
             "fingerprint": revision.content.fingerprint(),
             "signatures": [_signed(each) for each in given],
+            "acknowledgement": _acknowledged(given),
         }
         for revision in report.earlier
         if (given := _covering(revision.content))
@@ -51,11 +64,13 @@ def _covering(content: InspectionContent) -> list[Signature]:
 
 def _signed(signature: Signature) -> dict[str, Any]:
     when = wording.moment(signature.signed_at)
+    title = {"title": signature.title}
     if signature.assent in _WITHHELD:
-        return _place(signature.role, signature.name, when, note=_(_WITHHELD[signature.assent]))
+        note = _(_WITHHELD[signature.assent])
+        return _place(signature.role, signature.name, when, note) | title
     strokes = _strokes(signature.drawing)
     detail = wording.joined(when, "" if strokes else _("Signed by typing"))
-    return _place(signature.role, signature.name, detail) | {"strokes": strokes}
+    return _place(signature.role, signature.name, detail) | title | {"strokes": strokes}
 
 
 def _place(role: SignerRole, name: str = "", detail: str = "", note: str = "") -> dict[str, Any]:
@@ -63,6 +78,7 @@ def _place(role: SignerRole, name: str = "", detail: str = "", note: str = "") -
         "order": list(SignerRole).index(role),
         "role": _(_ROLES[role]),
         "name": name,
+        "title": "",
         "detail": detail,
         "note": note,
         "strokes": [],

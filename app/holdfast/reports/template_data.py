@@ -4,35 +4,61 @@ Every word on the page is chosen here, where it can be translated. The template 
 what may be printed, so it could not show office-only notes if it tried.
 """
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from holdfast.domain.content import SEVERITY_NAMES, Finding, Photo, Severity, Verdict
 from holdfast.domain.records import PURPOSE_NAMES
-from holdfast.i18n import _, ngettext
-from holdfast.reports import signatures, wording
+from holdfast.domain.time_formats import written_time
+from holdfast.i18n import _, office_conventions, using_office
+from holdfast.reports import answers, signatures, wording
+from holdfast.reports.findings import (
+    FindingGroup,
+    finding_groups,
+    finding_part,
+    numbered_findings,
+    numbered_photos,
+)
 from holdfast.reports.pictures import ReportPictures
-from holdfast.reports.report import Report
+from holdfast.reports.report import Report, ReportAmendment
 from holdfast.reports.revision_changes import changes
 
 Part = dict[str, Any]
+PhotoParts = Callable[[Iterable[Photo]], list[Part]]
 
 
 def outline(report: Report, pictures: ReportPictures) -> Part:
-    content = report.content
-    gravest_first = sorted(
-        report.findings, key=lambda each: (list(Severity).index(each.severity), not each.is_open)
-    )
-    findings = [
-        _finding(number, finding, report, pictures)
-        for number, finding in enumerate(gravest_first, start=1)
+    with using_office(replace(office_conventions(), names=report.terms.names)):
+        return _outline(report, pictures)
+
+
+def _outline(report: Report, pictures: ReportPictures) -> Part:
+    content, numbers = report.content, numbered_findings(report)
+    photos = partial(_photos, report, pictures, numbered_photos(report))
+    groups: list[Part] = [
+        {
+            "title": group.title,
+            "aside": _tally(group, report),
+            "findings": [_finding(numbers[f.id], f, report, photos) for f in group.findings],
+        }
+        for group in finding_groups(report)
     ]
-    numbers = {finding.id: number for number, finding in enumerate(gravest_first, start=1)}
-    hazards = [each for each in findings if each["severity"] == Severity.IMMINENT and each["open"]]
+    hazards = [
+        each
+        for group in groups
+        for each in group["findings"]
+        if (each["severity"], each["state"]) == ("imminent", "open")
+    ]
+    raised = defaultdict(list)
+    for finding in sorted(report.findings, key=lambda each: numbers[each.id]):
+        raised[finding.question].append(numbers[finding.id])
+    inspected = content.verdict is not Verdict.NOT_INSPECTED
     return {
         "paper": "us-letter" if report.paper == "letter" else "a4",
-        "words": _words(len(hazards)),
+        "words": _words(),
         "office": report.office_name,
         "letterhead": report.letterhead,
         "logo": pictures.add_logo(report.logo) if report.logo else None,
@@ -49,30 +75,32 @@ def outline(report: Report, pictures: ReportPictures) -> Part:
             "score": report.score and _("Score: {score}").format(score=report.score),
         },
         "facts": _facts(report),
-        "reason": content.reason if content.verdict is Verdict.NOT_INSPECTED else "",
+        "scope": _scope(report) if inspected else "",
+        "reason": "" if inspected else content.reason,
         "verdict_reason": content.verdict_reason,
         "hazards": hazards,
-        "findings": findings,
-        "tally": _tally(report),
+        "groups": groups,
+        "no_findings": _("None recorded") if inspected and not groups else "",
+        "tables": [answers.table_part(each) for each in report.tables],
+        "lists": answers.list_parts(report, raised) if inspected else [],
         "notes": content.notes,
-        "photos": _photos(content.photos, report, pictures),
-        "sections": [
-            {"title": title, "lines": [[label, answer] for _section, label, answer in lines]}
-            for title, lines in groupby(report.answers, key=lambda line: line[0])
-        ],
-        "amendment": _amendment(report),
+        "photos": photos(content.photos),
+        "sections": answers.section_parts(report, raised),
+        "amendments": [_amendment(each) for each in report.amendments],
+        "appeals": report.terms.appeals if inspected else "",
+        "acknowledgement": signatures.acknowledgement(report),
         "imported": report.imported,
         "signatures": signatures.current(report),
         "earlier": signatures.earlier(report),
-        "addendum": _addendum(report, numbers, pictures),
+        "addendum": _addendum(report, numbers, photos),
     }
 
 
-def _words(hazards: int) -> dict[str, str]:
+def _words() -> dict[str, str]:
     return {
         "title": _("Inspection report"),
         "draft": _("DRAFT"),
-        "hazards": ngettext("Imminent hazard: act now", "Imminent hazards: act now", hazards),
+        "hazards": _("{severity}: act now").format(severity=_(SEVERITY_NAMES[Severity.IMMINENT])),
         "verdict": _("Verdict"),
         "reason": _("Why the site was not inspected"),
         "verdict_reason": _("Reason for the verdict"),
@@ -82,7 +110,11 @@ def _words(hazards: int) -> dict[str, str]:
         "answers": _("Checklist"),
         "amended": _("What was amended"),
         "before": _("Before"),
-        "after": _("Now"),
+        "after": _("After"),
+        "asked": _("The questions, by number"),
+        "unanswered": _("No answers"),
+        "appeals": _("How to appeal"),
+        "acknowledgement": _("What the site's signature acknowledges"),
         "signatures": _("Signatures"),
         "imported": _("Imported from earlier records. No signature is held for this inspection."),
         "addendum": _("Addendum"),
@@ -106,6 +138,7 @@ def _facts(report: Report) -> list[tuple[str, str]]:
         (_("Date of visit"), wording.day(content.time_in)),
         (_("Time"), "" if report.imported else _hours(report)),
         (_("Purpose"), _(PURPOSE_NAMES[purpose]) if purpose in PURPOSE_NAMES else purpose),
+        (_("Earlier visit"), _earlier_visit(report)),
         (_("Inspector"), report.inspector),
         (_("Permit holder"), report.site.permit_holder),
         (_("Reference"), report.site.reference),
@@ -119,88 +152,108 @@ def _facts(report: Report) -> list[tuple[str, str]]:
 def _hours(report: Report) -> str:
     start, end = report.content.time_in, report.content.time_out
     if start is None or end is None:
-        return f"{start:%H:%M}" if start else ""
-    until = f"{end:%H:%M}" if end.date() == start.date() else wording.moment(end)
-    return _("{start} to {end}").format(start=f"{start:%H:%M}", end=until)
+        return written_time(start) if start else ""
+    until = written_time(end) if end.date() == start.date() else wording.moment(end)
+    return _("{start} to {end}").format(start=written_time(start), end=until)
 
 
-def _tally(report: Report) -> str:
-    findings = report.content.findings
-    if not findings:
-        return "" if report.content.verdict is Verdict.NOT_INSPECTED else _("None recorded")
-    left = sum(finding.is_open for finding in findings)
-    since = sum(bool(each.correction) for each in report.states)
+def _earlier_visit(report: Report) -> str:
+    if report.follows is None:
+        return ""
+    number = _("No. {number}").format(number=report.follows.number)
+    return "\n".join(filter(None, (number, wording.day(report.follows.day))))
+
+
+def _scope(report: Report) -> str:
+    if not report.content.is_limited:
+        return ""
+    return _(
+        "This was a limited visit. Only what this report lists was looked at. "
+        "Everything else was not observed, and there is no score."
+    )
+
+
+def _tally(group: FindingGroup, report: Report) -> str:
+    ids = {each.id for each in group.findings if each.is_open}
+    done = sum(not (each.is_open or each.is_withdrawn) for each in group.findings)
+    since = sum(bool(each.correction) for each in report.states if each.finding.id in ids)
     words = (
         _("{count} to correct, {since} of them since corrected")
         if since
         else _("{count} to correct")
     )
     return wording.joined(
-        words.format(count=left, since=since) if left else "",
-        _("{count} corrected").format(count=len(findings) - left) if left < len(findings) else "",
+        words.format(count=len(ids), since=since) if ids else "",
+        _("{count} corrected").format(count=done) if done else "",
     )
 
 
-def _finding(number: int, finding: Finding, report: Report, pictures: ReportPictures) -> Part:
-    part = finding_part(number, finding)
-    part["photos"] = _photos(finding.photos, report, pictures)
-    if any(each.correction and each.finding.id == finding.id for each in report.states):
-        part["marks"].append(_("Since corrected: see the addendum"))
+def _finding(number: int, finding: Finding, report: Report, photos: PhotoParts) -> Part:
+    part = finding_part(number, finding, report.follows)
+    part["photos"] = photos(finding.photos)
+    # They may fall on the next page.
+    if names := [each["name"] for each in part["photos"] if each["name"]]:
+        part["details"].append((_("Evidence"), ", ".join(names)))
+    due, began = finding.correct_by, report.content.time_in
+    if finding.carried_from and finding.is_open and due and began and due < began.date():
+        part["deadline"] = _("Was due by {day}").format(day=wording.day(due))
+    for state in (each for each in report.states if each.finding.id == finding.id):
+        if state.correction:
+            part["marks"].append(_("Since corrected: see the addendum"))
+        if state.withdrawal:
+            part["marks"].append(_("Withdrawn: see the addendum"))
+    if report.imported:
+        # A register's silence does not say that it was left uncorrected.
+        part["deadline"] = wording.deadline(finding)
     known = wording.severity_is_known(finding, imported=report.imported)
     return part if known else part | {"severity_name": ""}
 
 
-def finding_part(number: int, finding: Finding) -> Part:
-    """A finding for the template, without its photos."""
-    return {
-        "number": number,
-        "title": finding.headline,
-        "location": finding.location and _("Where: {place}").format(place=finding.location),
-        "text": finding.text,
-        "citation": wording.citation_words(finding.citation),
-        "severity": finding.severity,
-        "severity_name": _(SEVERITY_NAMES[finding.severity]),
-        "marks": wording.finding_marks(finding),
-        "deadline": wording.deadline(finding),
-        "open": finding.is_open,
-        "photos": [],
-    }
+def _photos(
+    report: Report, pictures: ReportPictures, numbers: dict[Photo, int], photos: Iterable[Photo]
+) -> list[Part]:
+    return [_photo(photo, numbers.get(photo), report, pictures) for photo in photos]
 
 
-def _photos(photos: Iterable[Photo], report: Report, pictures: ReportPictures) -> list[Part]:
-    return [_photo(photo, report, pictures) for photo in photos]
-
-
-def _photo(photo: Photo, report: Report, pictures: ReportPictures) -> Part:
+def _photo(photo: Photo, number: int | None, report: Report, pictures: ReportPictures) -> Part:
     picture = None
-    if not photo.media_type.startswith("image/"):
+    if number is None:
         instead = _("Attached file: {name}").format(name=photo.name or photo.media_type)
     elif (data := report.photos.get(photo.sha256)) is None:
         instead = _("This photo was not on the computer that made the report.")
     else:
         picture = pictures.add_photo(data)
         instead = "" if picture else _("This photo could not be printed.")
+    marked = _("Marks added; the unmarked picture is kept") if photo.marks else ""
     return {
         "picture": picture,
+        "marks": [mark.model_dump() for mark in photo.marks],
         "instead": instead,
         "id": _("File {id}").format(id=photo.sha256[:12]),
+        "name": _("Photo {number}").format(number=number) if number else "",
+        "about": wording.joined(wording.photo_time(photo), marked),
         "caption": photo.caption,
     }
 
 
-def _amendment(report: Report) -> Part | None:
-    if report.amendment is None:
-        return None
-    listed = changes(report.amendment, report.content, report.answers)
-    reason = report.amendment.reason
+def _amendment(amendment: ReportAmendment) -> Part:
+    listed, reason, after = changes(amendment), amendment.reason, amendment.after
+    signature = after.signature()
+    signed = signature if signature and signature.fingerprint == after.fingerprint() else None
+    title = _("Revision {number}") if amendment.number else _("As signed at the visit")
     lines = [
         _("Reason: {reason}").format(reason=reason) if reason.strip() else "",
         "" if listed else _("Nothing that this report shows was changed."),
     ]
-    return {"text": "\n".join(line for line in lines if line), "changes": listed}
+    return {
+        "title": title.format(number=amendment.number),
+        "by": wording.joined(signed.name, wording.moment(signed.signed_at)) if signed else "",
+        "text": "\n".join(filter(None, lines)),
+        "changes": listed,
+    }
 
 
-def _addendum(report: Report, numbers: dict[str, int], pictures: ReportPictures) -> list[Part]:
+def _addendum(report: Report, numbers: dict[str, int], photos: PhotoParts) -> list[Part]:
     parts = []
     for addition in report.addendum:
         evidence = addition.evidence
@@ -211,12 +264,13 @@ def _addendum(report: Report, numbers: dict[str, int], pictures: ReportPictures)
                 "title": title,
                 "by": wording.joined(addition.author, wording.moment(evidence.captured_at)),
                 "text": evidence.text,
-                "photos": _photos([evidence.photo] if evidence.photo else [], report, pictures),
+                "photos": photos([evidence.photo] if evidence.photo else []),
             }
         )
     # The findings above stay as they were signed.
-    corrected = {numbers[s.finding.id]: s.correction for s in report.states if s.correction}
-    for number, correction in sorted(corrected.items()):
-        title, text = _("On finding {number}"), wording.correction_words(correction)
-        parts.append({"title": title.format(number=number), "by": "", "text": text, "photos": []})
+    for state in sorted(report.states, key=lambda each: numbers[each.finding.id]):
+        title = _("On finding {number}").format(number=numbers[state.finding.id])
+        text = wording.correction_words(state.correction) if state.correction else ""
+        if text := wording.withdrawal_words(state.withdrawal) if state.withdrawal else text:
+            parts.append({"title": title, "by": "", "text": text, "photos": []})
     return parts

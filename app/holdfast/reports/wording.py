@@ -1,41 +1,16 @@
 """How dates and states read on paper."""
 
 from collections.abc import Callable
-from datetime import date, datetime
-from typing import Final
+from datetime import date
 
-from holdfast.domain.content import VERDICT_NAMES, Finding, Severity, SiteAsSeen, Verdict
-from holdfast.domain.findings import FindingCorrection
+from holdfast.domain.content import VERDICT_NAMES, Finding, Photo, Severity, SiteAsSeen, Verdict
+from holdfast.domain.findings import FindingCorrection, FindingWithdrawal
+from holdfast.domain.time_formats import written_day, written_moment
 from holdfast.domain.visits import inspection_number
-from holdfast.i18n import N_, _
+from holdfast.i18n import _
 
-#: Written out, because a deadline of 04/05 means two different days.
-_MONTHS: Final = (
-    N_("January"),
-    N_("February"),
-    N_("March"),
-    N_("April"),
-    N_("May"),
-    N_("June"),
-    N_("July"),
-    N_("August"),
-    N_("September"),
-    N_("October"),
-    N_("November"),
-    N_("December"),
-)
-
-
-def day(when: date | None) -> str:
-    if when is None:
-        return ""
-    month = _(_MONTHS[when.month - 1])
-    return _("{day} {month} {year}").format(day=when.day, month=month, year=when.year)
-
-
-def moment(when: datetime | None) -> str:
-    """The day and time by the clock where it happened, wherever the report is made."""
-    return f"{day(when)}, {when:%H:%M}" if when else ""
+day = written_day
+moment = written_moment
 
 
 def verdict_name(verdict: Verdict | None) -> str:
@@ -75,6 +50,8 @@ def severity_is_known(finding: Finding, *, imported: bool) -> bool:
 
 def deadline(finding: Finding) -> str:
     """What the site has to do about a finding, or has done."""
+    if finding.is_withdrawn:
+        return _("Withdrawn")
     if finding.corrected_on_site:
         return _("Corrected on site")
     if finding.corrected:
@@ -86,10 +63,25 @@ def deadline(finding: Finding) -> str:
 
 def finding_marks(finding: Finding) -> list[str]:
     marks = [_("Repeat finding")] if finding.repeat else []
-    if finding.carried_from and not finding.corrected:
+    if finding.carried_from and not (finding.corrected or finding.is_withdrawn):
         still_open = finding.is_open and finding.corrected is False
         marks.append(_("Still open from last visit") if still_open else _("From last visit"))
     return marks
+
+
+def withdrawal_words(withdrawal: FindingWithdrawal) -> str:
+    return _("Withdrawn in inspection {number} of {day}: {reason}").format(
+        number=inspection_number(withdrawal.inspection),
+        day=day(withdrawal.day),
+        reason=withdrawal.reason,
+    )
+
+
+def photo_time(photo: Photo) -> str:
+    """When it was taken, or else added. Empty for a photo of 0.1.0, which kept neither."""
+    if photo.taken_at:
+        return _("Taken {when}").format(when=moment(photo.taken_at))
+    return _("Added {when}").format(when=moment(photo.added_at)) if photo.added_at else ""
 
 
 def joined(*parts: str) -> str:

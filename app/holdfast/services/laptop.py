@@ -13,7 +13,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
 from holdfast.domain.values import FrozenModel
 from holdfast.domain.visit_times import clock_correction
-from holdfast.i18n import _
+from holdfast.i18n import _, use_office
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
 from holdfast.sync.rounds import Syncer
@@ -49,6 +49,18 @@ class Laptop:
     def on_change(self, listener: Callable[[frozenset[ChangeTopic]], None]) -> None:
         """``listener`` is called after each write, on whichever thread made it."""
         self.vault.listeners.append(listener)
+
+    def follow_conventions(self) -> None:
+        """Have this process use the office's names, times and spelling, as they change."""
+
+        def follow(topics: frozenset[ChangeTopic]) -> None:
+            if ChangeTopic.OFFICE in topics:
+                with self.read() as work:
+                    use_office(work.facts.settings().conventions)
+
+        follow(frozenset({ChangeTopic.OFFICE}))
+        # First, so that screens which reload on the same change find the new words.
+        self.vault.listeners.insert(0, follow)
 
     def office_time(self, work: UnitOfWork) -> datetime:
         """Now by the office's clock, however little it differs from this laptop's."""

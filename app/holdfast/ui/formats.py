@@ -1,4 +1,4 @@
-"""Dates, times, ages and sizes, as the person's own region writes them.
+"""Dates, times, ages and sizes, as the office or else the person's own region writes them.
 
 Moments are aware datetimes and are shown in the laptop's time zone. None gives an empty string.
 """
@@ -9,8 +9,14 @@ from typing import Final
 
 from PySide6.QtCore import QDate, QLocale, QTime
 
-from holdfast.i18n import N_, _, ngettext
+from holdfast.domain.time_formats import written_time
+from holdfast.i18n import N_, _, ngettext, office_conventions
 
+_DATE_PATTERNS: Final = {
+    "day-first": "d MMM yyyy",
+    "month-first": "MMM d, yyyy",
+    "year-first": "yyyy-MM-dd",
+}
 _NEAR_DAYS: Final = {-1: N_("yesterday"), 0: N_("today"), 1: N_("tomorrow")}
 
 
@@ -24,6 +30,8 @@ def full_date(value: date | None) -> str:
 
 def date_pattern() -> str:
     """Qt's pattern for ``full_date``. The region's short one is all digits, and easily misread."""
+    if order := office_conventions().date_order:
+        return _DATE_PATTERNS[order]
     long = QLocale().dateFormat(QLocale.FormatType.LongFormat)
     return re.sub(r"[, ]*dddd[, ]*", " ", long).replace("MMMM", "MMM").strip()
 
@@ -41,6 +49,8 @@ def time_of_day(value: datetime | None) -> str:
     if value is None:
         return ""
     local, locale = value.astimezone(), QLocale()
+    if office_conventions().clock:
+        return written_time(local)
     pattern = locale.timeFormat(QLocale.FormatType.ShortFormat).replace(":ss", "")
     return locale.toString(QTime(local.hour, local.minute), pattern)
 

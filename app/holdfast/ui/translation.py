@@ -12,6 +12,7 @@ def install(application: QCoreApplication, folder: Path | None = None) -> None:
     """Before any widget is made. ``folder`` holds catalogues in place of the shipped ones."""
     locale = QLocale()
     i18n.use_separators(locale.groupSeparator(), locale.decimalPoint())
+    i18n.use_region(locale.name())
     i18n.use_dates(formats.full_date)
     spoken = i18n.use_language(locale.uiLanguages(QLocale.TagSeparator.Underscore), folder)
     # Qt's menus and dialogs follow Holdfast, so that one window never mixes two languages.

@@ -77,7 +77,7 @@ def test_a_bad_address_a_missing_setting_or_a_refused_login_is_named_and_holds_n
     post.configure(post.mail.settings(folder).replace('authority = "mail.pem"', ""))
     assert "no connection that can be trusted" in fails()
     post.configure("")
-    assert "[smtp] in office.toml" in refusal_of(post.prepare, inspection).message
+    assert "Ask IT to set up e-mail" in refusal_of(post.prepare, inspection).message
     assert "[gateway]" in refusal_of(post.prepare, inspection, NoticeChannel.GATEWAY, "1").message
     assert (post.budget(), post.mail.messages) == ((0, 0, 30), [])
 

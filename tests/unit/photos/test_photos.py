@@ -9,8 +9,9 @@ import pytest
 from PIL import Image, ImageCms
 
 from holdfast.domain import limits
+from holdfast.domain.content import PhotoMark
 from holdfast.domain.errors import Refused
-from holdfast.photos.marks import ArrowMark, RingMark, mark_up
+from holdfast.photos.marks import mark_up
 from holdfast.photos.prepare import prepare_photo, thumbnail
 
 HEIC = Path(__file__).with_name("sideways.heic").read_bytes()
@@ -130,11 +131,11 @@ def test_a_thumbnail_is_upright_and_fits():
 def test_marks_land_where_they_were_drawn():
     plain = saved(Image.new("RGB", (900, 600), "grey"))
     marks = [
-        ArrowMark((0.1, 0.1), (0.3, 0.3)),
-        RingMark((0.9, 0.9), (0.5, 0.5)),
-        ArrowMark((2, 0), (2, 0)),
+        PhotoMark(shape="arrow", start=(100, 100), end=(300, 300)),
+        PhotoMark(shape="ring", start=(900, 900), end=(500, 500)),
+        PhotoMark(shape="arrow", start=(1000, 0), end=(1000, 0)),
     ]
     marked = mark_up(plain, marks)
-    assert (marked.width, marked.height) == (900, 600)
-    assert all(is_red(marked.data, *point) for point in [(0.2, 0.2), (0.5, 0.7), (0.7, 0.9)])
-    assert not any(is_red(marked.data, *point) for point in [(0.7, 0.7), (0.1, 0.9)])
+    assert Image.open(BytesIO(marked)).size == (900, 600)
+    assert all(is_red(marked, *point) for point in [(0.2, 0.2), (0.5, 0.7), (0.7, 0.9)])
+    assert not any(is_red(marked, *point) for point in [(0.7, 0.7), (0.1, 0.9)])

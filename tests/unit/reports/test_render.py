@@ -28,7 +28,11 @@ def everywhere(text):
     """A report with this text in every place that people can write."""
     short = text[:500]
     finding = Finding(id="f", severity="imminent").replace(
-        title=text, text=text, citation=short, photos=(photo_of(FRIDGE).replace(caption=text),)
+        title=text,
+        text=text,
+        action=text,
+        citation=short,
+        photos=(photo_of(FRIDGE).replace(caption=text),),
     )
     content = InspectionContent(verdict="not-inspected").replace(
         reason=text, notes=text, findings=(finding,)
@@ -42,7 +46,7 @@ def everywhere(text):
         purpose=short,
         score=short,
         answers=[ReportAnswer(short, text, text)],
-        amendment=ReportAmendment(InspectionContent(), text),
+        amendments=[ReportAmendment(InspectionContent(), content, 2, text)],
         addendum=[AddendumEntry(evidence, short)],
     )
 
@@ -82,7 +86,11 @@ def test_every_page_has_its_number_and_the_fingerprint():
 
 def test_office_only_notes_appear_nowhere_even_when_they_were_amended():
     before = signed(CONTENT.replace(office_notes="Owner is a councillor."))
-    told = words(sample(amendment=ReportAmendment(before), earlier=[EarlierRevision(1, before)]))
+    told = words(
+        sample(
+            amendments=[ReportAmendment(before, CONTENT, 2)], earlier=[EarlierRevision(1, before)]
+        )
+    )
     assert "Owner" not in told
     assert "Nothing that this report shows was changed" in told
 
@@ -190,10 +198,15 @@ def test_a_later_revision_says_what_was_amended_and_keeps_the_earlier_signatures
         verdict=Verdict.CONDITIONAL, findings=(cold.replace(citation="Rule 9"), *others)
     )
     amendment = ReportAmendment(
-        before, "Wrong rule", [ReportAnswer("Storage", "Fridge temperature", "12")]
+        before,
+        now,
+        2,
+        "Wrong rule",
+        [ReportAnswer("Storage", "Fridge temperature", "12")],
+        sample().answers,
     )
     earlier = [EarlierRevision(1, before)]
-    told = words(sample(content=signed(now), revision=2, amendment=amendment, earlier=earlier))
+    told = words(sample(content=signed(now), revision=2, amendments=[amendment], earlier=earlier))
     for expected in (
         "Reason: Wrong rule",
         "Verdict Violation Conditional",
@@ -215,7 +228,7 @@ def test_the_addendum_names_the_finding_and_leaves_out_what_was_withdrawn():
     told = words(
         assemble(issuer, site, general_checklist(), [ReportRevision(signed(CONTENT))], **about)
     )
-    assert "On finding 2" in told
+    assert "On finding 3" in told
     assert "New fridge" in told
     assert "Wrong shop" not in told
 

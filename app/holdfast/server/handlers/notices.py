@@ -91,7 +91,7 @@ def _prepare_copy(batch: BatchState, act: ParsedOperation, copy: payloads.NewRep
     if (report := next(own, None)) is None:
         raise missing(copy.sha256)
     site = batch.sites[inspection.site]
-    words = _("Attached is the report of the inspection of {site}, as it was signed on site.")
+    words = _("Attached is the signed report of the inspection of {site}.")
     prepared = PreparedNotice(
         inspection=inspection.id,
         revision=report.id,

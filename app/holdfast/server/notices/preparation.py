@@ -23,7 +23,7 @@ from holdfast.domain.record_types import PEOPLE
 from holdfast.domain.records import Inspection, InspectionPhase, OfficeSettings
 from holdfast.domain.sites import Site
 from holdfast.domain.visits import identity_of, site_as_seen, visitor_of
-from holdfast.i18n import _
+from holdfast.i18n import _, using_office
 from holdfast.protocol import notices as payloads
 from holdfast.reports.wording import full_address
 from holdfast.server.batch.denial import OperationDenied, invalid, known, require_authority
@@ -72,13 +72,20 @@ def draw_up(
 ) -> PreparedNotice:
     """Renders and quotes, with no transaction open. The rules judge it all again under the lock."""
     try:
-        return _drawn_up(office, snapshot, act, new)
+        require_preparable(snapshot, act)
+        settings = _read_letter_facts(office, snapshot)
+        with using_office(settings.conventions):
+            return _drawn_up(office, snapshot, act, new, settings)
     except Refused as refused:
         raise OperationDenied("no-quote", [ValidationProblem("", refused.message)]) from None
 
 
 def _drawn_up(
-    office: Office, snapshot: BatchState, act: ParsedOperation, new: payloads.NewNotice
+    office: Office,
+    snapshot: BatchState,
+    act: ParsedOperation,
+    new: payloads.NewNotice,
+    settings: OfficeSettings,
 ) -> PreparedNotice:
     # The typesetter is slow to load, and most server processes never need it.
     from holdfast.reports.notice import NoticeLetter, render_notice
@@ -92,7 +99,6 @@ def _drawn_up(
         raise invalid("to", mistake)
     if new.options and new.channel is not NoticeChannel.GATEWAY:
         raise invalid("options", _("Only the fax or letter service takes options."))
-    settings = _read_letter_facts(office, snapshot)
     names = {person.id: person.name for person in snapshot.people.values()}
     content = inspection.content
     inspector = visitor_of(content, inspection, inspection.assignee, lambda key: names.get(key, ""))

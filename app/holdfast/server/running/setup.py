@@ -13,7 +13,7 @@ from holdfast.domain.record_types import CODES
 from holdfast.domain.records import OfficeSettings, Person, PublicChoices, Role, Team
 from holdfast.domain.values import clean_text
 from holdfast.files.atomic import write_durably
-from holdfast.i18n import _
+from holdfast.i18n import _, local_paper
 from holdfast.protocol.messages import position_of
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, encrypt
 from holdfast.server.access.accounts import hash_password, revoke_tokens, store_password
@@ -143,6 +143,9 @@ def _first_records(connection: Connection, public_key: str, team: Team, admin: P
         time_zone=computer_zone_name(), public=PublicChoices(checklists=PUBLIC_STARTERS)
     )
     batch = BatchState(admin.id, "", system_clock(), position=0, settings=settings)
+    if local_paper() != batch.mailing.terms.paper:
+        batch.mailing.terms = batch.mailing.terms.replace(paper=local_paper())
+        batch.mailing.terms_changed = True
     batch.teams.put(team)
     batch.people.put(admin)
     for checklist in starter_checklists():

@@ -231,9 +231,8 @@ def _settlement(
         raise Refused.invalid([ValidationProblem("reason", message)])
     as_held = all(field.result == field.mine for field in review.merge.fields)
     checklist = laptop.checklist(work, review.now.checklist)
-    signed = finished(
-        checklist, review.merge.content, signer, laptop.true_time(work), complete=True
-    )
+    now, terms = laptop.true_time(work), work.facts.settings().report_terms
+    signed = finished(checklist, review.merge.content, signer, now, terms, complete=True)
     kept = ConflictResolution.HELD if as_held else ConflictResolution.MERGED
     return SettlementPayload.from_input(
         conflict=review.conflict, kept=kept, content=signed, reason=clean_text(reason)

@@ -4,10 +4,9 @@ import hashlib
 import mimetypes
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from holdfast.domain import limits
-from holdfast.domain.content import Photo
+from holdfast.domain.content import Photo, PhotoMark
 from holdfast.domain.errors import Refused, ValidationProblem, suppress_refusal
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import OutboxEntry
@@ -25,9 +24,6 @@ from holdfast.services.laptop import Laptop
 from holdfast.sync.own_operations import read_operation
 from holdfast.vault.vault import UnitOfWork
 
-if TYPE_CHECKING:
-    from holdfast.photos.marks import Mark
-
 
 def store_photo(laptop: Laptop, data: bytes, caption: str = "") -> Photo:
     """Turn it upright, scale it to the office's setting, and keep it in the vault."""
@@ -38,8 +34,13 @@ def store_photo(laptop: Laptop, data: bytes, caption: str = "") -> Photo:
     prepared = prepare_photo(data, long_side)
     with laptop.write() as work:
         sha256 = work.files.put(prepared.data, laptop.clock.now())
+        now = laptop.true_time(work)
     return Photo.from_input(
-        sha256=sha256, caption=clean_text(caption), media_type=prepared.media_type
+        sha256=sha256,
+        caption=clean_text(caption),
+        media_type=prepared.media_type,
+        taken_at=prepared.taken_at,
+        added_at=now,
     )
 
 
@@ -60,22 +61,16 @@ def store_attachment(laptop: Laptop, path: Path) -> Photo:
     return Photo.from_input(sha256=sha256, media_type=media_type, name=clean_text(path.name))
 
 
-def mark_photo(laptop: Laptop, photo: Photo, marks: "Sequence[Mark]") -> Photo:
-    """A new file with the arrows and rings drawn in."""
-    from holdfast.photos.marks import mark_up
-
-    marked = mark_up(fetch_file(laptop, photo.sha256), marks)
-    with laptop.write() as work:
-        sha256 = work.files.put(marked.data, laptop.clock.now())
-    return photo.replace(sha256=sha256, media_type=marked.media_type)
-
-
-def stored_picture(laptop: Laptop, sha256: str, size: int) -> bytes | None:
+def stored_picture(
+    laptop: Laptop, sha256: str, size: int, marks: Sequence[PhotoMark] = ()
+) -> bytes | None:
     """A JPEG that fits a square of this size; None if the file is not on this laptop."""
+    from holdfast.photos.marks import mark_up
     from holdfast.photos.prepare import thumbnail
 
-    data = stored_file(laptop, sha256)
-    return None if data is None else thumbnail(data, size)
+    if (data := stored_file(laptop, sha256)) is None:
+        return None
+    return mark_up(data, marks, size) if marks else thumbnail(data, size)
 
 
 def attach_photos(laptop: Laptop, inspection_id: str, photos: Sequence[Photo]) -> None:
@@ -202,8 +197,12 @@ def stored_file(laptop: Laptop, sha256: str) -> bytes | None:
         return work.files.read(sha256)
 
 
-def save_file(laptop: Laptop, sha256: str, path: Path) -> None:
+def save_file(laptop: Laptop, sha256: str, path: Path, marks: Sequence[PhotoMark] = ()) -> None:
+    """The very bytes that are kept, or a picture with these marks drawn in."""
+    from holdfast.photos.marks import mark_up
+
     data = fetch_file(laptop, sha256)
+    data = mark_up(data, marks) if marks else data
     with laptop.read() as work:
         unsent = work.files.present([sha256]).get(sha256) is False
     with audited(laptop, DeviceEventKind.FILE_EXPORT, own_work=unsent):

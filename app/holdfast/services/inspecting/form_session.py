@@ -112,7 +112,7 @@ def _read(laptop: Laptop, work: UnitOfWork, inspection_id: str, *, amending: boo
         _stored(work, inspection_id, amending=amending),
         briefing_of(work, standing),
         work.facts.own_title(),
-        _("I have received these findings. Signing does not mean that I agree with them."),
+        work.facts.settings().acknowledgement_text,
     )
 
 

@@ -9,13 +9,13 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.operations import RULES, OperationKind, authority_lacking
 from holdfast.domain.records import IssuedReport, ReportMedium
 from holdfast.domain.visits import inspection_number
-from holdfast.i18n import _
+from holdfast.i18n import _, local_paper
 from holdfast.protocol.operations import IssuedReportPayload
 from holdfast.reports.assembly import ReportIssuer, ReportRevision, assemble, versions_of
-from holdfast.reports.report import Paper, Report
+from holdfast.reports.report import EarlierVisit, Paper, Report
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.evidence import enqueue_for_inspection, evidence_on, fetch_file
-from holdfast.services.inspecting.last_visit import site_of
+from holdfast.services.inspecting.last_visit import followed_by, site_of
 from holdfast.services.inspecting.visit_facts import visit_facts
 from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
@@ -32,7 +32,7 @@ def pdf_of(report: Report) -> bytes:
 def complete_report(
     laptop: Laptop,
     inspection_id: str,
-    paper: Paper = "a4",
+    paper: Paper | None = None,
     progress: Callable[[int, int], object] = lambda _done, _total: None,
 ) -> Report:
     """The report, with others' photos fetched if the office can be reached."""
@@ -53,7 +53,7 @@ def missing_photos(report: Report) -> list[str]:
     return sorted(pictures - report.photos.keys())
 
 
-def read_report(laptop: Laptop, inspection_id: str, paper: Paper = "a4") -> Report:
+def read_report(laptop: Laptop, inspection_id: str, paper: Paper | None = None) -> Report:
     with laptop.read() as work:
         standing = standing_of(work, inspection_id)
         basis, record = standing.basis, standing.record
@@ -66,7 +66,9 @@ def read_report(laptop: Laptop, inspection_id: str, paper: Paper = "a4") -> Repo
         facts = visit_facts(laptop, work, directory_of(work), standing, content)
         today = site_of(work, standing)
         return assemble(
-            ReportIssuer(office.name, work.facts.settings(), people, work.files.read, paper),
+            ReportIssuer(
+                office.name, work.facts.settings(), people, work.files.read, paper or local_paper()
+            ),
             facts.site,
             checklist,
             versions,
@@ -77,8 +79,19 @@ def read_report(laptop: Laptop, inspection_id: str, paper: Paper = "a4") -> Repo
             site_kind=today.kind if today and today.name == facts.site.name else "",
             states=facts.findings,
             evidence=evidence_on(work, standing),
+            follows=_earlier_visit(work, standing),
             imported=bool(record and record.imported),
         )
+
+
+def _earlier_visit(work: UnitOfWork, standing: InspectionState) -> EarlierVisit | None:
+    if (follows := followed_by(work, standing)) is None:
+        return None
+    content = InspectionContent()
+    with suppress(Refused):
+        content = standing_of(work, follows).basis.content
+    day = content.time_in.date() if content.time_in else None
+    return EarlierVisit(inspection_number(follows), day, {f.id: f.text for f in content.findings})
 
 
 def _versions(work: UnitOfWork, standing: InspectionState) -> list[ReportRevision]:

@@ -16,6 +16,7 @@ from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind, phase_after
 from holdfast.domain.outbox import OutboxEntry
 from holdfast.domain.records import ConflictResolution, InspectionPhase
+from holdfast.domain.report_terms import ReportTerms
 from holdfast.domain.values import StrictModel, clean_text
 from holdfast.domain.visit_scope import scope_problems
 from holdfast.i18n import _
@@ -47,7 +48,7 @@ def sign_draft(laptop: Laptop, inspection_id: str, signer: Signer) -> Inspection
 def with_signature(sheet: DraftView, signer: Signer) -> InspectionContent:
     """The sheet's content, signed. Nothing is read or written."""
     content = _ended(sheet)
-    final = signed(finalise(sheet.checklist, content), signer, sheet.stamp.now())
+    final = signed(finalise(sheet.checklist, content), signer, sheet.stamp.now(), sheet.stamp.terms)
     # Hidden answers stay in the draft, in case their questions come back.
     return content.replace(signatures=final.signatures)
 
@@ -97,7 +98,8 @@ def queue_revision(
     checklist = laptop.checklist(work, basis.checklist)
     if problems := scope_problems(content, basis.purpose):
         raise Refused.invalid(problems)
-    content = finished(checklist, content, signer, laptop.true_time(work), complete=submitted)
+    now, terms = laptop.true_time(work), work.facts.settings().report_terms
+    content = finished(checklist, content, signer, now, terms, complete=submitted)
     if (own := content.signature()) and own.title:
         work.facts.set_own_title(own.title)
     payload: StrictModel = RevisionPayload(content=content)
@@ -125,11 +127,12 @@ def finished(
     content: InspectionContent,
     signer: Signer | None,
     at: datetime,
+    terms: ReportTerms | None = None,
     *,
     complete: bool,
 ) -> InspectionContent:
     """The content recalculated, signed, and checked by the rules that the office will apply."""
-    content = signed(finalise(checklist, content), signer, at)
+    content = signed(finalise(checklist, content), signer, at, terms)
     problems = answer_problems(checklist, content, complete=complete)
     problems += completeness_problems(content) if complete else []
     problems += signature_problems(content, required=complete)

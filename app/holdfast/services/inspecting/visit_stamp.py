@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
 from holdfast.domain.drafts import BaseSnapshot
+from holdfast.domain.report_terms import ReportTerms
 from holdfast.domain.sites import SiteDetails
 from holdfast.domain.visit_times import TOLERANCE, redated
 from holdfast.domain.visits import as_shown, identity_of, visitor_of
@@ -25,6 +26,7 @@ class VisitStamp:
     site: SiteAsSeen
     clock: Clock
     correction: timedelta
+    terms: ReportTerms
 
     def now(self) -> datetime:
         return self.clock.now() + self.correction
@@ -68,7 +70,14 @@ def stamp_for(laptop: Laptop, work: UnitOfWork, standing: InspectionState) -> Vi
 
     visitor = content.time_in and visitor_of(content, standing.record, basis.assignee, name_of)
     seen = identity_of(shown_site(work, standing))
-    return VisitStamp(me, visitor or me, seen, laptop.clock, laptop.clock_correction(work))
+    return VisitStamp(
+        me,
+        visitor or me,
+        seen,
+        laptop.clock,
+        laptop.clock_correction(work),
+        work.facts.settings().report_terms,
+    )
 
 
 def shown_site(work: UnitOfWork, standing: InspectionState) -> SiteDetails:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from holdfast.domain import limits
+from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import OfficeSettings
@@ -39,14 +40,26 @@ def risk_categories(laptop: Laptop) -> dict[str, int]:
     return dict(sorted(found.items(), key=lambda each: normalized(each[0])))
 
 
+def _require_distinct(names: Mapping[str, str]) -> None:
+    for terms in (SEVERITY_NAMES, VERDICT_NAMES):
+        shown = [names.get(value) or term.usual() for value, term in terms.items()]
+        for name in shown:
+            if list(map(normalized, shown)).count(normalized(name)) > 1:
+                message = _("Two would be called “{name}”. Give each a name of its own.")
+                raise Refused("invalid", message.format(name=name))
+
+
 def change_settings(
     laptop: Laptop,
     changes: Mapping[str, Any],
     *,
     logo: bytes | None = None,
     intervals: Mapping[str, int] | None = None,
+    names: Mapping[str, str] | None = None,
 ) -> OfficeSettings:
     """What is not named stays as the office has it. An interval of zero days is none.
+
+    ``names`` renames some severities or verdicts; an empty one is Holdfast's own again.
 
     An office that has no time zone takes this computer's.
     """
@@ -61,7 +74,10 @@ def change_settings(
         days = {normalized(risk): (risk, length) for risk, length in before.routine_days.items()}
         days |= {normalized(risk): (risk, length) for risk, length in (intervals or {}).items()}
         routine = {risk: length for risk, length in days.values() if length}
-        settings = OfficeSettings.from_input(**{**dict(before), **changes, "routine_days": routine})
+        own = {value: name for value, name in {**before.names, **(names or {})}.items() if name}
+        fields = {**dict(before), "names": own, **changes, "routine_days": routine}
+        settings = OfficeSettings.from_input(**fields)
+        _require_distinct(settings.names)
         settings = settings.replace(time_zone=zone or before.time_zone or computer_zone_name())
         if logo:
             with laptop.write() as work:

@@ -192,8 +192,8 @@ def amend(
 ) -> None:
     with laptop.read() as work:
         checklist = laptop.checklist(work, standing_of(work, inspection_id).basis.checklist)
-        now = laptop.true_time(work)
-    content = finished(checklist, content, signer, now, complete=True)
+        now, terms = laptop.true_time(work), work.facts.settings().report_terms
+    content = finished(checklist, content, signer, now, terms, complete=True)
     payload = AmendmentPayload.from_input(content=content, reason=clean_text(reason))
     _with_reason(laptop, OperationKind.AMEND, payload, inspection_id, seen)
 
@@ -360,12 +360,14 @@ def correct_time(
         record, now = work.inspections.get(basis.inspection), laptop.true_time(work)
         visitor = visitor_of(basis.content, record, basis.assignee, directory_of(work).name_of)
         checklist = laptop.checklist(work, basis.checklist)
+        terms = work.facts.settings().report_terms
     if time_in > now + TOLERANCE:
         raise Refused.invalid([ValidationProblem("time_in", _("That time has not come yet."))])
     # Content from 0.1.0 is traced to its inspector by the time in, which is about to change.
     content = redated(basis.content, time_in).replace(inspector=visitor).unsigned()
     if basis.phase is InspectionPhase.SUBMITTED:
-        revision = RevisionPayload(content=finished(checklist, content, signer, now, complete=True))
+        content = finished(checklist, content, signer, now, terms, complete=True)
+        revision = RevisionPayload(content=content)
         perform(laptop, NewOperation(OperationKind.SAVE, revision, basis))
     else:
         reason = _("The time of the visit was corrected: the laptop's clock was wrong.")

@@ -7,7 +7,7 @@ from typing import Final
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from holdfast.domain.content import VERDICT_NAMES, Verdict
+from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Severity, Verdict
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import ROUTINE
 from holdfast.i18n import N_, _, ngettext
@@ -235,7 +235,7 @@ def _verdict(row: QueueRow) -> str | PillStatus:
 
 def _findings(row: QueueRow) -> str | PillStatus:
     if row.imminent:
-        return PillStatus(_("Imminent hazard"), StatusTone.DANGER, _ALARM)
+        return PillStatus(_(SEVERITY_NAMES[Severity.IMMINENT]), StatusTone.DANGER, _ALARM)
     return _("{n} open").format(n=row.open_findings) if row.open_findings else _("None open")
 
 
@@ -244,7 +244,8 @@ def _why_held(row: QueueRow) -> str | PillStatus:
     why = {"reassigned": _("It was reassigned"), "phase-changed": _("It was decided meanwhile")}
     words = why.get(code, _("It changed at the office"))
     if row.imminent:
-        return PillStatus(_("Imminent hazard. {why}").format(why=words), StatusTone.DANGER, _ALARM)
+        hazard = _(SEVERITY_NAMES[Severity.IMMINENT])
+        return PillStatus(f"{hazard}. {words}", StatusTone.DANGER, _ALARM)
     return words
 
 

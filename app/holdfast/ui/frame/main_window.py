@@ -179,6 +179,7 @@ class MainWindow(BaseWindow):
 
     def _change_to(self, laptop: "Laptop", page: str | None) -> None:
         self.end_session()
+        self.worker.run(laptop.follow_conventions)
         self.worker.run(laptop.account, then=partial(self._begin, laptop, page), owner=self)
 
     def _prepare(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMa
 from shiboken6 import isValid
 
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.i18n import _
+from holdfast.i18n import _, office_conventions
 from holdfast.services import retention, today
 from holdfast.services.devices import exports
 from holdfast.services.laptop import Account, ChangeTopic
@@ -50,6 +50,7 @@ class Workspace(QWidget):
         #: A page of the sidebar, then each screen that was opened from it.
         self.trail: list[ScreenRef] = []
         self._kept: dict[ScreenRef, QWidget] = {}
+        self._conventions = office_conventions()
         self._disabled = session.account.me.disabled
 
         self.sidebar = Sidebar()
@@ -143,6 +144,7 @@ class Workspace(QWidget):
             return
         self.flush_screen()
         trail = [pages.DISABLED] if self._disabled else trail
+        self._drop_outdated_pages()
         place, left = trail[-1], self._stack.currentWidget()
         try:
             screen = self._kept.get(place) or place.build(self.context)
@@ -161,6 +163,15 @@ class Workspace(QWidget):
         if left is not None and left not in self._kept.values():
             self._stack.removeWidget(left)
             left.deleteLater()
+
+    def _drop_outdated_pages(self) -> None:
+        """Pages that were worded before the office changed its names are made afresh."""
+        if self._conventions != office_conventions():
+            self._conventions, outdated, self._kept = office_conventions(), self._kept, {}
+            for page in outdated.values():
+                if page is not self._stack.currentWidget():
+                    self._stack.removeWidget(page)
+                    page.deleteLater()
 
     def flush_screen(self) -> None:
         if flush := getattr(self._stack.currentWidget(), "flush", None):

@@ -16,7 +16,7 @@ from holdfast.services.supervising.desk import send_amendment
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.inspection.finish_page import FinishPage
 from holdfast.ui.inspection.form_model import FormModel
-from holdfast.ui.reports.preview import ReportPreview, local_paper
+from holdfast.ui.reports.preview import ReportPreview
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.layouts import add
 
@@ -109,7 +109,7 @@ class SubmitBar(QObject):
             laptop, inspection = self._context.laptop, self._basis.inspection
             job = partial(submitting.submit_inspection, laptop, inspection, None)
             if to := self._finish.copy_to.text().strip():
-                job = partial(submit_with_copy, laptop, inspection, None, to, local_paper())
+                job = partial(submit_with_copy, laptop, inspection, None, to)
             self._send(job, _("Signed and submitted. The outbox shows when the office has it."))
 
     def _save_revision(self) -> None:

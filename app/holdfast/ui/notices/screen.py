@@ -21,7 +21,7 @@ from holdfast.domain.notices import (
     NoticeState,
 )
 from holdfast.domain.records import Role
-from holdfast.i18n import _
+from holdfast.i18n import _, local_paper
 from holdfast.services.directory import OfficeDirectory, read_directory
 from holdfast.services.export_audit import DeviceEventKind, audited
 from holdfast.services.laptop import ChangeTopic, Laptop
@@ -33,7 +33,6 @@ from holdfast.ui.frame.jobs import submit
 from holdfast.ui.notices.prepare_dialog import PrepareDialog
 from holdfast.ui.notices.status_style import addressed, status_of
 from holdfast.ui.reports import page_view, printing
-from holdfast.ui.reports.preview import local_paper
 from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner

@@ -86,7 +86,7 @@ class NoticeSettingsTab(QWidget):
         lacking = [
             _(name) for key, name in notice_text.CHANNEL_NAMES.items() if key not in office.channels
         ]
-        text = _("Not set up on the server: {names}. IT can add that in office.toml.")
+        text = _("Not set up on the server: {names}. IT can add that.")
         self._channels.setText(text.format(names=", ".join(lacking)))
         self._channels.setVisible(bool(lacking))
         self.table.set_rows(office.mandates[::-1])

@@ -6,14 +6,13 @@ from typing import Final
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
-from holdfast.i18n import N_, _, ngettext
+from holdfast.i18n import N_, _, local_paper, ngettext
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import office_exports
 from holdfast.services.office.office_exports import ExportSelection, SavedReports
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.jobs import follow_directory
-from holdfast.ui.reports.preview import local_paper
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner

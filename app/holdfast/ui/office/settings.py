@@ -20,6 +20,7 @@ from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.backups import BackupCard
+from holdfast.ui.office.wording import ConventionsCard, OwnNamesCard, ReportTextsCard
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
@@ -49,10 +50,15 @@ class SettingsTab(QWidget):
         self._undo = button(_("Discard changes"), self._discard)
         content = QWidget()
         halves = row(gap=16, on=content)
-        halves.addLayout(column(self._reports_card(), self._inspecting_card(), None), 1)
-        halves.addLayout(
-            column(self._intervals_card(), self._zone_card(), BackupCard(context), None), 1
+        self._wording = texts, names, conventions = (
+            ReportTextsCard(self._edited),
+            OwnNamesCard(self._edited),
+            ConventionsCard(self._edited),
         )
+        left = column(self._reports_card(), self._inspecting_card(), texts, conventions, None)
+        right = column(self._intervals_card(), self._zone_card(), BackupCard(context), names, None)
+        halves.addLayout(left, 1)
+        halves.addLayout(right, 1)
         column(scrolling(content), row(None, self._undo, self._save), on=self)
         self._offer_saving(False)
 
@@ -122,6 +128,8 @@ class SettingsTab(QWidget):
         self._zone.offer((name, text or _("Each computer's own")) for name, text in zones.items())
         self._zone.pick(settings.time_zone)
         self._show_logo(logo)
+        for card in self._wording:
+            card.show_settings(settings)
         for risk, sites in risks.items():
             self._interval(risk, sites)
         for risk, days in self._intervals.items():
@@ -178,7 +186,9 @@ class SettingsTab(QWidget):
             "time_zone": self._zone.value() or self._stored.time_zone,
             "purposes": tuple(dict.fromkeys(filter(None, purposes))),
         }
-        changes = {name: new for name, new in shown.items() if new != getattr(self._stored, name)}
+        for card in self._wording:
+            shown |= card.values()
+        changes = self._stored.differing(shown)
         if self._logo != self._stored_logo:
             changes["logo"] = None
         days = {risk: box.value() for risk, box in self._intervals.items()}

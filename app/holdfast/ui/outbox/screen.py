@@ -6,6 +6,7 @@ from typing import Final
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
+from holdfast.domain.content import SEVERITY_NAMES, Severity
 from holdfast.domain.outbox_views import VIEW_NAMES, FailureCertainty, OutboxDisposition, OutboxView
 from holdfast.i18n import N_, _
 from holdfast.services.delivery import outbox
@@ -111,7 +112,7 @@ class OutboxScreen(Page):
 def _as_row(item: OutboxItem) -> ListRow:
     pills, actions = [], []
     if item.urgent:
-        pills.append(PillStatus(_("Imminent hazard"), StatusTone.DANGER))
+        pills.append(PillStatus(_(SEVERITY_NAMES[Severity.IMMINENT]), StatusTone.DANGER))
     if item.disposition is OutboxDisposition.PARKED:
         pills.append(PillStatus(_("Awaits approval"), StatusTone.INFO, "timer-sand"))
     if item.certainty is FailureCertainty.UNKNOWN:

@@ -52,6 +52,8 @@ class PhotoTile(QAbstractButton):
     def __init__(self, photo: Photo, *, editable: bool) -> None:
         super().__init__()
         self.photo = photo
+        #: What decides its picture.
+        self.look = photo.sha256, photo.marks
         self.is_picture = photo.media_type.startswith("image/")
         self.image = QImage()
         self.missing = False
@@ -149,14 +151,14 @@ class PhotoStrip(QWidget):
             return
         if self._on_add and any(tile.hasFocus() for tile in self.tiles):
             self.add_button.setFocus()
-        known = {tile.photo.sha256: tile.image for tile in self.tiles if not tile.image.isNull()}
+        known = {tile.look: tile.image for tile in self.tiles if not tile.image.isNull()}
         layouts.clear(self._grid)
         editable = bool(self._on_edit or self._store_edit)
         self.tiles = [PhotoTile(photo, editable=editable) for photo in photos]
         for tile in self.tiles:
             tile.clicked.connect(partial(self._open, tile))
-            if tile.photo.sha256 in known:
-                tile.image = known[tile.photo.sha256]
+            if tile.look in known:
+                tile.image = known[tile.look]
             elif tile.is_picture:
                 self._load(tile)
         self._arrange()
@@ -180,28 +182,29 @@ class PhotoStrip(QWidget):
             if data is None:
                 self._fetch_next()
 
-        job = partial(evidence.stored_picture, self._context.laptop, tile.photo.sha256, 2 * WIDTH)
+        laptop, photo = self._context.laptop, tile.photo
+        job = partial(evidence.stored_picture, laptop, photo.sha256, 2 * WIDTH, photo.marks)
         # A file that is no picture after all keeps its plain tile.
         self._context.worker.run(job, then=loaded, owner=tile, failed=lambda _why: None)
 
     def _fetch_next(self) -> None:
         """One at a time, so that a poor link shows the first photo soon."""
-        missing = [tile.photo.sha256 for tile in self.tiles if tile.missing]
+        missing = [tile.look for tile in self.tiles if tile.missing]
         if self._fetching:
             return
         self._show_progress(len(self.tiles) - len(missing), len(self.tiles) if missing else None)
         if not missing:
             return
-        laptop, sha256 = self._context.laptop, missing[0]
+        laptop, (sha256, marks) = self._context.laptop, missing[0]
 
         def fetch(_progress: object) -> bytes | None:
             evidence.fetch_file(laptop, sha256)
-            return evidence.stored_picture(laptop, sha256, 2 * WIDTH)
+            return evidence.stored_picture(laptop, sha256, 2 * WIDTH, marks)
 
         def fetched(data: bytes | None) -> None:
             self._fetching = False
             for tile in self.tiles:
-                if tile.photo.sha256 == sha256:
+                if tile.look == (sha256, marks):
                     tile.show_picture(data or b"")
             self._fetch_next()
 

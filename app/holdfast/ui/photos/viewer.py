@@ -1,18 +1,20 @@
 """One photo, large: to look at, or to caption and mark with an arrow or a ring."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from holdfast.domain.content import Photo
+from holdfast.domain.content import MARK_SPAN, MarkShape, Photo, PhotoMark
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _
-from holdfast.photos.marks import ArrowMark, Mark, Point, RingMark
+from holdfast.photos.marks import Point
+from holdfast.reports.wording import photo_time
 from holdfast.services.inspecting import evidence
 from holdfast.ui import theme
 from holdfast.ui.context import ScreenContext
@@ -22,7 +24,8 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.dialogs import Dialog, confirm
-from holdfast.ui.widgets.layouts import add, row
+from holdfast.ui.widgets.file_dialogs import ask_where
+from holdfast.ui.widgets.layouts import Stretched, add, row
 
 _NUDGES: dict[int, Point] = {
     Qt.Key.Key_Left: (-0.04, 0),
@@ -50,17 +53,40 @@ class PhotoViewer(Dialog):
         self._context, self._photo = context, photo
         self._on_edit, self._store_edit = on_edit, store_edit
         editable = bool(on_edit or store_edit)
-        self.canvas = MarkingCanvas(editable=editable)
+        self.canvas = MarkingCanvas(photo.marks, editable=editable)
         self.caption = QLineEdit(photo.caption, placeholderText=_("Caption"))
         self.caption.setAccessibleName(_("Caption"))
-        self.canvas.setMinimumHeight(min(480, self.room().height() - (270 if editable else 180)))
+        self.canvas.setMinimumHeight(min(480, self.room().height() - (310 if editable else 220)))
         self.body.addWidget(self.canvas, 1)
+        self._shown = QCheckBox(_("Show marks"))
+        self._shown.toggled.connect(self.canvas.show_marks)
+        self.canvas.marked.connect(self._follow_marks)
+        self._note = labels.muted(photo_time(photo))
+        self._save = button("", self._ask_where, icon="download-outline", kind="quiet")
+        add(self.body, row(Stretched(self._note), self._shown, self._save))
+        self._follow_marks()
         if not editable:
             add(self.body, labels.body(photo.caption), row(None, button(_("Close"), self.reject)))
         else:
             self._add_tools()
         job = partial(evidence.stored_picture, context.laptop, photo.sha256, 1600)
         context.worker.run(job, then=self.canvas.show_picture, owner=self)
+
+    def _follow_marks(self) -> None:
+        marked = bool(self.canvas.marks)
+        self._shown.setChecked(True)
+        self._shown.setVisible(marked)
+        self._save.setText(_("Save without marks…") if marked else _("Save the picture…"))
+
+    def _ask_where(self) -> None:
+        def save(path: Path) -> None:
+            def saved(_nothing: None) -> None:
+                self._note.setText(_("Saved as {name}.").format(name=path.name))
+
+            job = partial(evidence.save_file, self._context.laptop, self._photo.sha256, path)
+            self._context.worker.run_to_end(job, then=saved, owner=self)
+
+        ask_where(self, self._photo.caption or _("Photo"), "jpg", save)
 
     def _add_tools(self) -> None:
         tools = [
@@ -85,26 +111,23 @@ class PhotoViewer(Dialog):
 
     def _ask_to_remove(self) -> None:
         text = _("It is taken out of this inspection.")
-        remove = partial(self._change, lambda: None)
+        remove = partial(self._change, None)
         confirm(self, _("Remove this photo?"), text, _("Remove"), remove, danger=True)
 
     def _keep(self) -> None:
-        photo = self._photo.replace(caption=clean_text(self.caption.text()).strip())
-        if marks := list(self.canvas.marks):
-            self._change(partial(evidence.mark_photo, self._context.laptop, photo, marks))
-        elif photo != self._photo:
-            self._change(lambda: photo)
+        caption = clean_text(self.caption.text()).strip()
+        photo = self._photo.replace(caption=caption, marks=tuple(self.canvas.marks))
+        if photo != self._photo:
+            self._change(photo)
         else:
             self.accept()
 
-    def _change(self, make: Callable[[], Photo | None]) -> None:
-        def store() -> Photo | None:
-            new = make()
+    def _change(self, new: Photo | None) -> None:
+        def store() -> None:
             if self._store_edit:
                 self._store_edit(self._photo, new)
-            return new
 
-        def stored(new: Photo | None) -> None:
+        def stored(_nothing: None) -> None:
             self.accept()
             if self._on_edit:
                 self._on_edit(self._photo, new)
@@ -121,11 +144,15 @@ class PhotoViewer(Dialog):
 
 
 class MarkingCanvas(QWidget):
-    def __init__(self, *, editable: bool) -> None:
+    #: A mark was drawn or taken off.
+    marked = Signal()
+
+    def __init__(self, marks: Iterable[PhotoMark], *, editable: bool) -> None:
         super().__init__()
-        self.marks: list[Mark] = []
+        self.marks = list(marks)
+        self._marks_shown = True
         self._image = QImage()
-        self._shape: type[Mark] = ArrowMark
+        self._shape: MarkShape = "arrow"
         self._editable = editable
         #: Where the mark being drawn began, and where the pointer is.
         self._start: Point | None = None
@@ -140,10 +167,15 @@ class MarkingCanvas(QWidget):
         self.update()
 
     def use(self, tool: str) -> None:
-        self._shape = RingMark if tool == "ring" else ArrowMark
+        self._shape = "ring" if tool == "ring" else "arrow"
+
+    def show_marks(self, shown: bool) -> None:
+        self._marks_shown = shown
+        self.update()
 
     def undo(self) -> None:
         del self.marks[-1:]
+        self.marked.emit()
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -176,28 +208,36 @@ class MarkingCanvas(QWidget):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.fillRect(self.rect(), theme.colour("neutral_soft"))
             painter.drawImage(self._box(), self._image)
-            drawing = [self._shape(self._start, self._at)] if self._start else []
+            drawing = [self._mark(self._start)] if self._start else []
             for colour, width in (("#ffffff", 7), ("#e11d2e", 4)):
                 painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap))
-                for mark in (*self.marks, *drawing):
+                for mark in (*(self.marks if self._marks_shown else ()), *drawing):
                     self._draw(painter, mark)
                 if self.hasFocus():
                     painter.drawPoint(self._place(self._at))
 
-    def _draw(self, painter: QPainter, mark: Mark) -> None:
-        if isinstance(mark, RingMark):
-            painter.drawEllipse(QRectF(self._place(mark.corner), self._place(mark.opposite)))
+    def _draw(self, painter: QPainter, mark: PhotoMark) -> None:
+        start, end = (
+            self._place((x / MARK_SPAN, y / MARK_SPAN)) for x, y in (mark.start, mark.end)
+        )
+        if mark.shape == "ring":
+            painter.drawEllipse(QRectF(start, end))
             return
-        shaft = QLineF(self._place(mark.tip), self._place(mark.tail))
+        shaft = QLineF(end, start)
         painter.drawLine(shaft)
         for turn in (-29, 29):
             painter.drawLine(QLineF.fromPolar(26, shaft.angle() + turn).translated(shaft.p1()))
 
     def _finish(self) -> None:
         if self._start and math.dist(self._start, self._at) > 0.02:
-            self.marks.append(self._shape(self._start, self._at))
+            self.marks.append(self._mark(self._start))
+            self.marked.emit()
         self._start = None
         self.update()
+
+    def _mark(self, start: Point) -> PhotoMark:
+        ends = [(round(x * MARK_SPAN), round(y * MARK_SPAN)) for x, y in (start, self._at)]
+        return PhotoMark(shape=self._shape, start=ends[0], end=ends[1])
 
     def _box(self) -> QRectF:
         size = QSizeF(self._image.size()).scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget
 
+from holdfast.domain.content import SEVERITY_NAMES, Severity
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import InspectionPhase
@@ -124,7 +125,9 @@ class RecordScreen(Page):
         layouts.clear(self._pills)
         if any(each.is_open_hazard for each in sheet.visit.findings):
             self._pills.addWidget(
-                StatusPill(_("Imminent hazard"), StatusTone.DANGER, "alarm-light-outline")
+                StatusPill(
+                    _(SEVERITY_NAMES[Severity.IMMINENT]), StatusTone.DANGER, "alarm-light-outline"
+                )
             )
         verdicts = [verdict_status(verdict)] if verdict else []
         for each in (*verdicts, phase_status(basis.phase)):

@@ -1,22 +1,22 @@
-"""The report, page by page, with Print and Save."""
+"""The report, page by page, with Print, E-mail and Save."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Final, TypeVar
 
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtPrintSupport import QPrinter
-from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QProgressBar, QWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import IssuedReport, ReportMedium
 from holdfast.files.atomic import write_file
-from holdfast.i18n import _, ngettext
-from holdfast.reports.report import Paper, Report
+from holdfast.i18n import _, local_paper, ngettext
+from holdfast.reports.report import Report
 from holdfast.services.devices.unsent_work import audited_report
-from holdfast.services.inspecting import evidence, reporting
+from holdfast.services.inspecting import evidence, report_copies, reporting
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.reports.page_view import SCREEN_DPI, PageView
@@ -24,7 +24,7 @@ from holdfast.ui.reports.printing import ask_printer, print_pdf
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
-from holdfast.ui.widgets.dialogs import Dialog, confirm
+from holdfast.ui.widgets.dialogs import Dialog, FormDialog, confirm
 from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.layouts import Stretched, add, column, row
 from holdfast.ui.widgets.page import scrolling
@@ -33,11 +33,6 @@ from holdfast.ui.widgets.progress_dialog import ProgressReporter
 T = TypeVar("T")
 
 _PAGE_WIDTH: Final = 760
-_LETTER_LANDS: Final = (QLocale.Country.UnitedStates, QLocale.Country.Canada)
-
-
-def local_paper() -> Paper:
-    return "letter" if QLocale().territory() in _LETTER_LANDS else "a4"
 
 
 class ReportPreview(Dialog):
@@ -63,11 +58,13 @@ class ReportPreview(Dialog):
         self.given_button = button(_("Kept copies"), icon="lock-outline", kind="quiet")
         self.given_button.setMenu(QMenu(self))
         self.save_button = button(_("Save as PDF…"), self._ask_where, icon="download-outline")
+        self.email_button = button(_("E-mail…"), self._check_email, icon="email-outline")
         self.print_button = button(_("Print…"), self._ask_printer, icon="printer", kind="primary")
         close = button(_("Close"), self.reject)
         self._off_while_waiting += (close, self.given_button)
         add(self.body, self.banner, self._busy, Stretched(area))
-        add(self.body, row(self.given_button, None, close, self.save_button, self.print_button))
+        self._ways = (self.save_button, self.email_button, self.print_button)
+        add(self.body, row(self.given_button, None, close, *self._ways))
         self.given_button.hide()
         self._set_busy(True)
         sharp = round(SCREEN_DPI * self.devicePixelRatioF())
@@ -104,7 +101,7 @@ class ReportPreview(Dialog):
         self._busy.setVisible(busy)
         # Making the report may be given up; saving or printing it is seen through.
         self.set_waiting(busy and self.report is not None)
-        for each in (self.save_button, self.print_button):
+        for each in self._ways:
             each.setEnabled(not busy and self.report is not None)
 
     def _fail(self, why: Refused) -> None:
@@ -134,6 +131,33 @@ class ReportPreview(Dialog):
             self._run(partial(self._print, printer), self._printed)
 
         ask_printer(self, self._paper, self._pages.count(), start)
+
+    def _check_email(self) -> None:
+        assert self.report
+        job = partial(report_copies.email_obstacle, self._context.laptop, self.report)
+        self._context.worker.run(job, then=self._ask_address, owner=self)
+
+    def _ask_address(self, obstacle: str) -> None:
+        def queued(_nothing: None) -> None:
+            words = _("The e-mail to {to} is queued. Today tells you if it has not gone.")
+            self._done(words.format(to=address.text().strip()))
+
+        def send() -> None:
+            assert self.report
+            laptop, to = self._context.laptop, address.text()
+            job = partial(report_copies.email_report, laptop, self._inspection, self.report, to)
+            self._context.worker.run_form(dialog, job, queued, long=True)
+
+        if obstacle:
+            self.banner.say(obstacle, StatusTone.WARNING)
+            return
+        text = _(
+            "You need no signal now. The office sends it once this inspection has arrived, "
+            "and may have a supervisor approve it first."
+        )
+        dialog = FormDialog(self, _("E-mail the report"), _("Send"), text=text, on_submit=send)
+        address = dialog.add_field(_("E-mail address"), QLineEdit(maxLength=254))
+        dialog.open()
 
     def _run(self, job: Callable[[], T], then: Callable[[T], object]) -> None:
         self._set_busy(True)
