@@ -40,6 +40,12 @@ _BREACHES: Final = (
     *("surfaces", "cold_holding", "date_marks", "hand_sinks"),
     *("cloths", "storage", "thermometers", "pests"),
 )
+#: Taken wherever cold holding fails.
+_READINGS: Final = (
+    ("Cream filling", "Back fridge", "cold", "47"),
+    ("Milk", "Front fridge", "cold", "38"),
+    ("Soup", "Counter", "hot", "148"),
+)
 
 
 def add_register(admin: Laptop) -> None:
@@ -164,6 +170,11 @@ def _inspected(
     form = ChecklistForm(checklist, content)
     for question in breaches:
         form.set_answer(question, Compliance.NOT_COMPLIANT)
+    if "cold_holding" in form.content.answers:
+        for reading in _READINGS:
+            row = f"temperatures[{form.add_row('temperatures')}]"
+            for name, text in zip(("food", "place", "state", "temperature"), reading, strict=True):
+                form.set_answer(f"{row}.{name}", text)
     for finding in form.findings():
         form.add_comment(finding.id, form.standard_comments(finding)[0])
     form.mark_rest_compliant()

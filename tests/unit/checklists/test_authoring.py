@@ -81,6 +81,12 @@ def test_other_words_or_numbers_are_asked_about(plain, was, now):
     assert names(match_rules(new, [old], {name: None}).checklist)[1] != old_name
 
 
+def test_an_unrelated_list_is_not_asked_about(plain):
+    old = plain("Awnings are tied and weighted", "There is no litter")
+    assert match_rules(plain("Gas is off and capped", "No dogs roam"), [old]).doubts == ()
+    assert len(match_rules(plain("Each awning has a rope at each corner"), [old]).doubts) == 1
+
+
 def test_a_rule_keeps_its_name_through_many_versions(plain):
     first = plain(COLD, "Bins are shut")
     second = match_rules(plain("Fridges are cold"), [first], {"fridges_are_cold": COLD_NAME})
