@@ -13,7 +13,7 @@ STARTER_TITLES: Final = {"food": "Food safety", "fire": "Fire safety", "housing"
 PUBLIC_STARTERS: Final = ("food",)
 STARTER_CAUTION: Final = N_(
     "A language model wrote the starters, and no inspector has reviewed them. Check one against "
-    "your own code. It takes the place of the version in use, without your changes to that."
+    "your own code. It replaces the version in use, and any changes that your office made."
 )
 
 

@@ -91,7 +91,7 @@ SCENES = (
         before.plain_checklist,
         _page("office"),
         ("office/screen", "office/checklist"),
-        skips=("Edit", "New checklist…", "Retire", "Try out", "Download…"),
+        skips=("Edit", "New checklist…", "Retire", "Try out", "Download…", "Add a starter…"),
     ),
     Scene(
         "checklist editor",

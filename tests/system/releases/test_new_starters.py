@@ -23,6 +23,8 @@ def test_starters_become_new_versions_and_old_work_stays_whole(release, launch):
         first, again = (ada("checklists", "add-starter", form_id) for _time in range(2))
         assert (first["version"], first["changed"]) == ("2", True)
         assert (again["version"], again["changed"]) == ("2", False)
+    ada("checklists", "retire", "fire", "--version", "2")
+    assert ada("checklists", "add-starter", "fire")["version"] == "3"
     assert "food, fire, housing" in ada.refused("checklists", "add-starter", "fod")["message"]
 
     window = launch(home, admin)

@@ -12,6 +12,7 @@ from holdfast.checklists.survey_sheet import slug
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.values import FrozenModel, Id
 from holdfast.i18n import _
+from holdfast.services.directory import directory_of
 from holdfast.services.laptop import Laptop
 from holdfast.vault.vault import UnitOfWork
 
@@ -105,14 +106,15 @@ def finish_edit(laptop: Laptop, edit: ChecklistEdit) -> Checklist:
 
 
 def starter_version(laptop: Laptop, form_id: str) -> Checklist:
-    """A starter under the office's next version number, or under the one that it has already."""
+    """A starter under the office's next version number, or under its own if it is in use."""
     if form_id not in STARTER_TITLES:
         message = _("There is no starter “{name}”. The starters are {names}.")
         raise Refused("not-found", message.format(name=form_id, names=", ".join(STARTER_TITLES)))
     starter = starter_checklist(form_id)
     with laptop.read() as work:
-        own = [each for each in work.directory.checklists().values() if each.form_id == form_id]
-        for each in reversed(own):
+        directory = directory_of(work)
+        own = [each for each in directory.checklists.values() if each.form_id == form_id]
+        for each in (each for each in directory.current_checklists() if each in own):
             numbered = starter.replace(version=each.version)
             if differs_only_in_names(numbered, laptop.checklist(work, each.id)):
                 return numbered
