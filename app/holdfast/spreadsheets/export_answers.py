@@ -26,6 +26,20 @@ _READERS: Final[Mapping[QuestionKind, Callable[[str], Cell]]] = {
     QuestionKind.TIME: lambda text: time.fromisoformat(text).replace(tzinfo=None),
     QuestionKind.DATETIME: lambda text: datetime.fromisoformat(text).replace(tzinfo=None),
 }
+_ANSWERS_HEADER: Final = (
+    *("Inspection ID", "Question", "Answer", "Wording"),
+    *(*VISIT_COLUMNS[1:], "Checklist"),
+)
+#: A repeat's sheet begins with these, and then a column that numbers its rows.
+_REPEAT_HEADER: Final = (*VISIT_COLUMNS, "Report number")
+_ROW_OF: Final = "Row of "
+
+
+def is_answer_sheet(header: tuple[str, ...]) -> bool:
+    """Whether it is one of ``answer_sheets``. Other sheets of that export hold the visits."""
+    start, rest = header[: len(_REPEAT_HEADER)], header[len(_REPEAT_HEADER) :]
+    is_repeat = start == _REPEAT_HEADER and bool(rest) and rest[0].startswith(_ROW_OF)
+    return is_repeat or header == _ANSWERS_HEADER
 
 
 @dataclass
@@ -38,8 +52,8 @@ class _RepeatRows:
     rows: list[tuple[list[Cell], dict[str, Cell]]] = field(default_factory=list)
 
     def sheet(self) -> ExportSheet:
-        numbers = [f"Row of {key}" for key in self.repeats]
-        header = [*VISIT_COLUMNS, "Report number", *numbers, *self.questions]
+        numbers = [_ROW_OF + key for key in self.repeats]
+        header = [*_REPEAT_HEADER, *numbers, *self.questions]
         rows = ([*start, *map(given.get, self.questions)] for start, given in self.rows)
         return ExportSheet(self.repeats[-1], header, rows)
 
@@ -65,8 +79,8 @@ def answer_sheets(register: ExportRows, checklists: Mapping[str, Checklist]) -> 
             found = repeats.setdefault((checklist.form_id, *keys), _RepeatRows(keys))
             found.questions |= dict.fromkeys(answers)
             found.rows.append(([*visit, inspection_number(entry.inspection.id), *numbers], answers))
-    header = ["Inspection ID", "Question", "Answer", "Wording", *VISIT_COLUMNS[1:], "Checklist"]
-    return [ExportSheet("Answers", header, single), *(each.sheet() for each in repeats.values())]
+    answers_sheet = ExportSheet("Answers", list(_ANSWERS_HEADER), single)
+    return [answers_sheet, *(each.sheet() for each in repeats.values())]
 
 
 def _repeat_rows(

@@ -19,6 +19,7 @@ from holdfast.spreadsheets.columns import (
     MappedColumns,
 )
 from holdfast.spreadsheets.dates import in_local_time, is_date, read_dates
+from holdfast.spreadsheets.export_answers import is_answer_sheet
 from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse, ImportQuestion
 from holdfast.spreadsheets.result_words import is_legend
 from holdfast.spreadsheets.site_rows import SiteCollector, SiteIdentity, SiteReader
@@ -68,7 +69,9 @@ class HistoryTable:
         table = columns.table
         self.columns = columns
         self.rows: list[VisitRow] = []
+        self._holds_answers = is_answer_sheet(table.columns)
         self.names_site = columns.has_any("reference", "name", "address")
+        self.names_site &= not self._holds_answers
         self.dates_visits = "date" in columns and self.names_site
         self.holds = self._holds()
         fields = {"legend": (), "other": (), "sites": SITE_COLUMNS}.get(self.holds, FIELDS)
@@ -90,6 +93,8 @@ class HistoryTable:
         columns = self.columns
         if is_legend(columns.table):
             return "legend"
+        if self._holds_answers:
+            return "other"
         if columns.has_any(*VIOLATION_FIELDS) and (self.dates_visits or "inspection" in columns):
             describes_visit = self.dates_visits and columns.has_any("result", "score", "purpose")
             return "inspections" if describes_visit else "violations"
@@ -111,7 +116,7 @@ class HistoryTable:
     def column_questions(self, tables: Sequence["HistoryTable"]) -> Iterator[ImportQuestion]:
         """What must be asked about this table, which is one of ``tables``."""
         columns = self.columns
-        if self.holds == "legend" or "feed_version" in columns.table.columns:
+        if self.holds == "legend" or self._holds_answers or "feed_version" in columns.table.columns:
             return
         is_needed = not any(each.dates_visits for each in tables)
         # A workbook's other sheets often hold notes or macros.
@@ -134,7 +139,8 @@ class HistoryTable:
         if needs_date and "date" not in columns and not is_joined:
             yield asker.required("date", lambda place: columns.mostly(place, is_date))
             return
-        listed = any(each.columns.has_any(*VIOLATION_FIELDS) for each in tables if each is not self)
+        others = (each for each in tables if each is not self and not each._holds_answers)
+        listed = any(each.columns.has_any(*VIOLATION_FIELDS) for each in others)
         yield from asker.about_visits(listed_elsewhere=listed)
 
     def read(self, sites: SiteCollector, zone: tzinfo | None, progress: Progress | None) -> None:
