@@ -75,7 +75,6 @@ class Story:
         omar("sync")
         visit = omar("inspections", "re-inspect", earlier)["id"]
         omar("inspections", "edit", visit, "--answer", "rodents=not-observed")
-        omar("inspections", "edit", visit, "--remove-row", "units[1]")
         for place, mark in enumerate(marks, 1):
             omar("inspections", "finding", visit, place, mark)
         omar("inspections", "edit", visit, "--verdict", "violation")
