@@ -30,6 +30,7 @@ class InputKind(Enum):
     #: Text by language, of which the default language's is edited.
     WORDS = auto()
     LINE = auto()
+    PROSE = auto()
     #: Several texts, one to a line.
     LINES = auto()
     SEVERITY = auto()
@@ -107,7 +108,7 @@ QUESTION_FIELDS: Final = (
         InputKind.LINE,
         N_("What is wrong. Left empty, it reads “Not met:” and the question."),
     ),
-    QuestionField("action", N_("Required action"), "action", InputKind.LINE),
+    QuestionField("action", N_("Required action"), "action", InputKind.PROSE),
     QuestionField(
         "comments",
         N_("Standard comments"),

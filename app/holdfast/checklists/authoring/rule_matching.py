@@ -11,9 +11,16 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from holdfast.checklists.authoring.outline import Position, map_questions, outline_of, unused_name
+from holdfast.checklists.authoring.outline import (
+    Position,
+    map_questions,
+    outline_of,
+    question_at,
+    unused_name,
+)
 from holdfast.checklists.model import Checklist, Question, QuestionKind
 from holdfast.checklists.survey_sheet import slug
+from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 
@@ -121,12 +128,17 @@ def differs_only_in_names(one: Checklist, other: Checklist) -> bool:
 
 
 def latest_wordings(versions: Iterable[Checklist]) -> dict[str, str]:
-    """By each wording that a rule has had, in lower case: its wording in the last version given."""
+    """By each way that a rule's finding has read, in lower case: how the last version words it."""
     latest, rules = {}, defaultdict(set)
     for version in versions:
         for rule in _rules_of(version):
-            latest[version.form_id, rule.name] = rule.wording
-            rules[rule.wording.casefold()].add((version.form_id, rule.name))
+            standard = question_at(version, rule.position).standard
+            worded = standard.wording if standard else ""
+            reads = Finding(
+                id="any", question=rule.name, title=rule.wording, wording=worded
+            ).headline
+            latest[version.form_id, rule.name] = reads
+            rules[reads.casefold()].add((version.form_id, rule.name))
     now = {wording: {latest[rule] for rule in each} for wording, each in rules.items()}
     # Words that two rules have shared cannot be counted under either.
     return {wording: each.pop() for wording, each in now.items() if len(each) == 1}

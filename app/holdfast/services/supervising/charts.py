@@ -6,7 +6,7 @@ from datetime import date
 from typing import Final, NamedTuple
 
 from holdfast.checklists.authoring.rule_matching import latest_wordings
-from holdfast.domain.content import Finding, Verdict
+from holdfast.domain.content import Verdict
 from holdfast.services.directory import today_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising.queues import desk_directory
@@ -65,16 +65,9 @@ def _by_rule(
     published = work.directory.checklists().values()
     versions = Counter(each.form_id for each in published)
     revised = (laptop.checklist(work, each.id) for each in published if versions[each.form_id] > 1)
-    latest = {
-        _as_counted(was).casefold(): _as_counted(now)
-        for was, now in latest_wordings(revised).items()
-    }
+    latest = {was[:200]: now[:200] for was, now in latest_wordings(revised).items()}
     shown, totals = dict[str, str](), Counter[str]()
     for written, count in counts:
         wording = latest.get(written.casefold(), written)
         totals[shown.setdefault(wording.casefold(), wording)] += count
     return sorted(totals.items(), key=lambda each: (-each[1], each[0]))[:_FINDINGS_SHOWN]
-
-
-def _as_counted(wording: str) -> str:
-    return Finding(id="any", question="any", title=wording).headline[:200]

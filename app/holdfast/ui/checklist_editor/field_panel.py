@@ -102,6 +102,7 @@ def _days() -> _Input:
 _INPUTS: Final[dict[InputKind, Callable[[], _Input]]] = {
     InputKind.WORDS: partial(_lines, 84),
     InputKind.LINE: _line,
+    InputKind.PROSE: partial(_lines, 64),
     InputKind.LINES: partial(_lines, 128),
     InputKind.SEVERITY: partial(_one_of, SEVERITY_NAMES),
     InputKind.ANSWERS: partial(_one_of, OTHER_ANSWERS_NAMES),

@@ -307,8 +307,10 @@ class FindingList(WrappedTextWidget):
         self._standing = [each.id for each in findings if not each.is_withdrawn]
         for gone in self.cards.keys() - {each.id for each in findings}:
             card = self.cards.pop(gone)
+            if self._open == gone and self._standing:
+                self._open = self._standing[-1]
             if findings and self.cards and card.isAncestorOf(self.window().focusWidget()):
-                next(reversed(self.cards.values())).setFocus()
+                self.cards.get(self._open, next(iter(self.cards.values()))).setFocus()
             card.hide()
             card.deleteLater()
         for finding in findings:
