@@ -41,6 +41,8 @@ def test_a_code_and_past_findings_serve_commands_with_no_link(town):
     assert ines.refused(*importing)["code"] == "role-needed"
     assert ada.run(*importing).json["questions"][0]["subject"] == "Level 2"
     assert ada(*importing, "--severity", "level 2=minor")["sections"] == 3
+    ada("settings", "set", "--severity-name", "major=Level 2")
+    assert ada(*importing, "--dry-run")["read"][2]["severity"] == "major"
     ada("history", "import", write(town, "history.csv", HISTORY))
     inspection = town.assign("North Depot")
     town.inspector.link.cut()

@@ -6,6 +6,7 @@ from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.codes import CodeSection, LegalCode, code_id
+from holdfast.domain.content import Severity
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.values import clean_text
@@ -24,9 +25,12 @@ _MOST_BYTES: Final = limits.OPERATION_BYTES - 4096
 
 
 def read_code_file(laptop: Laptop, path: Path, mapping: ImportMapping) -> CodeSheet:
-    """What a file holds. Nothing is changed."""
+    """What a file holds. A class may be one of the office's own names for a severity."""
     require_allowed(OperationKind.SAVE_CODE, laptop.account().me)
-    return read_code(path, mapping)
+    with laptop.read() as work:
+        names = work.facts.settings().names
+    own = {names[level]: level for level in Severity if names.get(level)}
+    return read_code(path, ImportMapping(severities=own).merged(mapping))
 
 
 def save_code(laptop: Laptop, name: str, sections: Sequence[CodeSection]) -> None:
