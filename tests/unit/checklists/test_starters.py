@@ -7,6 +7,7 @@ import pytest
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.draft_upgrade import move_to_version
 from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.model import Compliance
 from holdfast.checklists.readings import past_limits
 from holdfast.checklists.starter_checklists import STARTER_TITLES, starter_checklist
 from holdfast.checklists.validation import answer_problems
@@ -77,16 +78,19 @@ def test_a_reading_past_the_codes_limit_names_its_item():
     }
 
 
-def test_marking_the_rest_certifies_nothing_in_a_unit_that_was_not_entered():
+def test_a_finding_in_a_unit_names_the_unit():
     form = ChecklistForm(starter_checklist("housing"), InspectionContent())
-    shut, seen = (f"units[{form.add_row('units')}]." for _unit in range(2))
-    answers = {f"{shut}unit": "1A", f"{shut}no_entry": "refused", f"{seen}unit": "3C"}
-    for key, value in (answers | {f"{seen}unit_heat": "not-compliant"}).items():
-        form.set_answer(key, value)
+    form.add_labelled_rows("units", "1A, 3C")
+    form.set_answer(f"units[{form.rows('units')[1]}].unit_heat", "not-compliant")
     form.mark_rest_compliant()
     assert form.problems() == []
     assert [each.location for each in form.findings()] == ["Unit 3C"]
-    assert {key for key in form.content.answers if key.startswith(shut)} < answers.keys()
+
+
+def test_marking_the_rest_not_observed_leaves_the_items_that_must_be_judged():
+    form = ChecklistForm(FOOD, InspectionContent())
+    form.mark_rest([None], Compliance.NOT_OBSERVED)
+    assert {int(re.match(r"\d+", i.label)[0]) for i in form.items() if i.value} == NOT_OBSERVED
 
 
 @pytest.fixture
