@@ -105,6 +105,13 @@ def _day_of(inspection: Inspection, zone: tzinfo | None) -> date | None:
 
 
 VISIT_COLUMNS = ("Inspection ID", "Reference", "Name", "Address", "Inspection date")
+_INSPECTIONS_START = (*VISIT_COLUMNS, "Purpose", "Verdict", "Reason not inspected", "Notes")
+_FINDINGS_START = (*VISIT_COLUMNS, "Citation", "Finding", "Finding notes", "Severity")
+
+
+def is_exported_sheet(header: tuple[str, ...]) -> bool:
+    """Whether it begins as ``inspections_sheet`` or ``findings_sheet`` does."""
+    return any(header[: len(start)] == start for start in (_INSPECTIONS_START, _FINDINGS_START))
 
 
 def visit_cells(entry: ExportedInspection) -> list[Cell]:
@@ -121,7 +128,7 @@ def _score(entry: ExportedInspection, names: ExportNames, *, public: bool) -> Ce
 def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool) -> ExportSheet:
     """``packed`` puts each inspection's findings in one cell, for a file with no other sheet."""
     header = [
-        *VISIT_COLUMNS, "Purpose", "Verdict", "Reason not inspected", "Notes", "Phase", "Inspector",
+        *_INSPECTIONS_START, "Phase", "Inspector",
         "Team", "Checklist", "Due", "Follow-up", "Finding count", "Open findings", "Score",
         "Published result", "Imported", *(["Findings"] if packed else []),
         "Report number", "Permit holder", "Reason for the verdict", "Follows report",
@@ -187,7 +194,7 @@ def _withdrawn(entry: ExportedInspection) -> str:
 
 def findings_sheet(register: ExportRows) -> ExportSheet:
     header = [
-        *VISIT_COLUMNS, "Citation", "Finding", "Finding notes", "Severity", "Correct by",
+        *_FINDINGS_START, "Correct by",
         "Corrected", "Report number", "Where", "Corrected on", "Corrected in report", "Kind",
         "Risk", "Required action",
     ]  # fmt: skip

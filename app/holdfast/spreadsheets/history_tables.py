@@ -20,6 +20,7 @@ from holdfast.spreadsheets.columns import (
 )
 from holdfast.spreadsheets.dates import in_local_time, is_date, read_dates
 from holdfast.spreadsheets.export_answers import is_answer_sheet
+from holdfast.spreadsheets.export_rows import is_exported_sheet
 from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse, ImportQuestion
 from holdfast.spreadsheets.result_words import is_legend
 from holdfast.spreadsheets.site_rows import SiteCollector, SiteIdentity, SiteReader
@@ -116,7 +117,8 @@ class HistoryTable:
     def column_questions(self, tables: Sequence["HistoryTable"]) -> Iterator[ImportQuestion]:
         """What must be asked about this table, which is one of ``tables``."""
         columns = self.columns
-        if self.holds == "legend" or self._holds_answers or "feed_version" in columns.table.columns:
+        is_our_own = self._holds_answers or is_exported_sheet(columns.table.columns)
+        if self.holds == "legend" or is_our_own or "feed_version" in columns.table.columns:
             return
         is_needed = not any(each.dates_visits for each in tables)
         # A workbook's other sheets often hold notes or macros.
