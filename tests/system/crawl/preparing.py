@@ -79,11 +79,12 @@ def plain_checklist(world):
     return write_workbook(world.samples / "yard.xlsx", Yard="Ref | Checkpoint\nY1 | Gates shut")
 
 
-def own_code_only(world):
+def two_teams_and_own_code(world):
     admin = world.laptop(ADMIN)
     for code in citations.read_library(admin).codes:
         code_admin.remove_code(admin, code.name)
     code_admin.save_code(admin, "Town code", read_code(world.samples / "code.csv").sections)
+    two_teams(world)
 
 
 def question_typed_over(world):

@@ -74,7 +74,7 @@ SCENES = (
     Scene(
         "admin",
         ONLY_ADMIN,
-        before.two_teams,
+        before.two_teams_and_own_code,
         within=(*_all_but(*_FORM, _EDITOR, "device/"), _TRY_OUT, _INVITING),
     ),
     Scene(
@@ -108,14 +108,6 @@ SCENES = (
         (f"{_EDITOR}screen", f"{_EDITOR}publish"),
         # After these it is not fit to publish, or has no doubt to ask about.
         skips=("Add question", "Add section", "Delete", "Discard changes…"),
-    ),
-    Scene(
-        "codes",
-        ADMIN,
-        before.own_code_only,
-        _page("office"),
-        ("office/screen", "office/code"),
-        skips=("Import a code…", "Remove…"),
     ),
     Scene("unlock", ADMIN, unlocked=False, within=_DOOR, skips=("Start", "Restore")),
     Scene("welcome", ADMIN, unlocked=False, home="new-laptop", within=_DOOR),
