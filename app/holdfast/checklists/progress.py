@@ -79,11 +79,14 @@ class ProgressCounter:
         is_past = bool((reading := readings.reading_at(cell)) and reading.is_past)
         if slot.kind is QuestionKind.NOTE or is_read_only(cell):
             return _Counts(shown=1, past_limits=is_past)
+        is_missing = not cell.value and answers.is_required(cell)
+        # A unit is done without its optional remarks.
+        is_listed = any(repeat.is_list for repeat in slot.repeats)
         return _Counts(
             shown=1,
             answered=int(bool(cell.value)),
-            total=1,
-            missing=not cell.value and answers.is_required(cell),
+            total=int(bool(cell.value or is_missing or answers.is_judged(slot) or not is_listed)),
+            missing=is_missing,
             not_compliant=answers.meaning_of(slot, cell.value) is Compliance.NOT_COMPLIANT,
             past_limits=is_past,
         )

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
-from holdfast.checklists.form_items import FormItem
-from holdfast.checklists.model import ACKNOWLEDGED, Compliance, QuestionKind
+from holdfast.checklists.form_items import FormItem, FormOption
+from holdfast.checklists.model import ACKNOWLEDGED, COMPLIANCE_NAMES, Compliance, QuestionKind
 from holdfast.i18n import _
 from holdfast.ui.theme import TARGET, StatusTone
 from holdfast.ui.widgets import labels
@@ -24,6 +24,7 @@ _LOOKS: Final = {
     None: (StatusTone.ACCENT, ""),
 }
 _STEPS: Final[dict[int, int]] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+_ALONG: Final[dict[int, int]] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _LETTERS_ACROSS: Final = 60
 _ROWS_SHOWN: Final = 8
 
@@ -55,20 +56,37 @@ class _Bar(WrappingBar):
         if step := 1 if event.key() in ENTER else _STEPS.get(event.key()):
             self.stepped.emit(step)
             return True
+        if step := _ALONG.get(event.key()):
+            offered = [each for each in self.buttons.values() if each.isEnabled()]
+            offered[(offered.index(pressed) + step) % len(offered)].setFocus()
+            return True
         return super().take_key(pressed, event)
 
 
 class ButtonsEditor(AnswerEditor):
     def __init__(self, item: FormItem) -> None:
         super().__init__()
+        options = item.options
+        if item.kind is QuestionKind.COMPLIANCE:
+            # Each answer keeps its column and its key, whichever of them a question offers.
+            options = tuple(
+                FormOption(m.value, _(words), m) for m, words in COMPLIANCE_NAMES.items()
+            )
         choices = [
-            ChoiceBarOption(each.value, each.label, *_LOOKS[each.meaning]) for each in item.options
+            ChoiceBarOption(each.value, each.label, *_LOOKS[each.meaning]) for each in options
         ]
         if item.kind is QuestionKind.ACKNOWLEDGE:
             choices = [ChoiceBarOption(ACKNOWLEDGED, _("OK"))]
         longest = max(len(each.label) for each in choices)
         across = min(len(choices), 4, max(1, _LETTERS_ACROSS // max(longest, 1)))
         self.bar = _Bar(item.label, choices, across)
+        for value in {each.value for each in options} - {each.value for each in item.options}:
+            absent = self.bar.buttons[value]
+            policy = absent.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            absent.setSizePolicy(policy)
+            absent.setEnabled(False)
+            absent.hide()
         self.bar.chosen.connect(self._choose)
         self.bar.stepped.connect(self.step)
         column(self.bar, on=self)

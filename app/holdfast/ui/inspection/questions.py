@@ -203,8 +203,10 @@ class QuestionsPane(FormPane):
             card.insist(key)
 
     def go_to_unanswered(self) -> None:
-        waiting = (key for key, item in self.items.items() if _is_stop(item) and not item.value)
-        self.go_to(f"answers.{next(waiting, '')}")
+        """To the first that must be answered or judges the site, or else to the first of any."""
+        waiting = [item for item in self.items.values() if _is_stop(item) and not item.value]
+        first = min(waiting, key=lambda item: not (item.required or item.standard), default=None)
+        self.go_to(f"answers.{first.key}" if first else "")
 
     def _folded_around(self, key: str) -> str:
         folded = (each.key for each in self.items.values() if each.is_folded)
