@@ -68,6 +68,8 @@ class FormSection:
     missing: int
     not_compliant: int
     past_limits: int = 0
+    #: For a list's row: that it is done, and yet nothing in it was judged.
+    is_unobserved: bool = False
 
 
 def section_slots(plan: EvaluationPlan) -> dict[str, list[QuestionSlot]]:

@@ -20,10 +20,15 @@ class _Counts(NamedTuple):
     missing: int = 0
     not_compliant: int = 0
     past_limits: int = 0
+    judged: int = 0
 
 
 def _added(counts: Iterable[_Counts]) -> _Counts:
     return _Counts(*map(sum, zip(*counts, strict=True)))
+
+
+def _can_be_judged(slot: QuestionSlot) -> bool:
+    return answers.is_judged(slot) or any(map(_can_be_judged, slot.children))
 
 
 class ProgressCounter:
@@ -44,10 +49,13 @@ class ProgressCounter:
             return None
         first = self._state.cell_at(slots[0], ())
         title = answers.label_of(first) if first.slot.kind in CONTAINERS else _("Questions")
-        return FormSection(key, title, *counts[1:])
+        return FormSection(key, title, *counts[1:-1])
 
     def row(self, repeat: AnswerNode, row: str, title: str) -> FormSection:
-        return FormSection(f"{repeat.key}[{row}]", title, *self._in_row(repeat, row)[1:])
+        counts = self._in_row(repeat, row)
+        is_unobserved = 0 < counts.answered == counts.total and not counts.judged
+        is_unobserved = is_unobserved and _can_be_judged(repeat.slot)
+        return FormSection(f"{repeat.key}[{row}]", title, *counts[1:-1], is_unobserved)
 
     def _in_row(self, repeat: AnswerNode, row: str) -> _Counts:
         if (counts := self._rows.get((repeat.key, row))) is None:
@@ -79,6 +87,7 @@ class ProgressCounter:
         is_past = bool((reading := readings.reading_at(cell)) and reading.is_past)
         if slot.kind is QuestionKind.NOTE or is_read_only(cell):
             return _Counts(shown=1, past_limits=is_past)
+        meaning = answers.meaning_of(slot, cell.value)
         is_missing = not cell.value and answers.is_required(cell)
         # A unit is done without its optional remarks.
         is_listed = any(repeat.is_list for repeat in slot.repeats)
@@ -87,6 +96,7 @@ class ProgressCounter:
             answered=int(bool(cell.value)),
             total=int(bool(cell.value or is_missing or answers.is_judged(slot) or not is_listed)),
             missing=is_missing,
-            not_compliant=answers.meaning_of(slot, cell.value) is Compliance.NOT_COMPLIANT,
+            not_compliant=meaning is Compliance.NOT_COMPLIANT,
+            judged=meaning in (Compliance.COMPLIANT, Compliance.NOT_COMPLIANT),
             past_limits=is_past,
         )

@@ -57,8 +57,8 @@ class QuestionCard(Card):
             citation = labels.muted(item.standard.citation, wrap=len(item.standard.citation) > 32)
             add(self._top, citation)
         self._above, self._slot = column(gap=4), column(gap=4)
-        answer = row(Stretched(self._slot), gap=4)
-        self._eraser_place = kept_place(answer, TARGET)
+        answer = row(Stretched(self._slot), gap=0)
+        self._eraser_place = kept_place(answer, TARGET + 4)
         self.add(self._top, self._above, answer)
         self._mark: ReadingMark | None = None
         self._readings: Banner | None = None
@@ -260,7 +260,7 @@ class QuestionCard(Card):
             if self.item.options:
                 self._clear.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._clear.hide()
-            add(self._eraser_place, self._clear)
+            self._eraser_place.addWidget(self._clear, alignment=Qt.AlignmentFlag.AlignRight)
             self._clear.ensurePolished()
         return self._clear
 

@@ -21,7 +21,7 @@ from holdfast.ui.widgets.layouts import column, held, make_ready
 from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.widgets.wrapping import WrappedTextWidget
 
-PAGE: Final = 20
+PAGE: Final = 30
 #: Enough to fill the window. The rest are made between keys.
 _AT_ONCE: Final = 8
 #: Longer than a held arrow key rests on a question, and shorter than a tap lasts.

@@ -1,14 +1,16 @@
 """Says that a reading is past its limit, and offers its finding."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.readings import Reading
 from holdfast.domain.content import Finding
 from holdfast.i18n import _
+from holdfast.ui import icons
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
-from holdfast.ui.widgets.buttons import button, relabel
+from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.layouts import row
 from holdfast.ui.widgets.pill import StatusPill
 
@@ -32,7 +34,9 @@ class ReadingMark(QWidget):
             labels.set_tooltip(self._button, _("Alt+F"))
         row(self._pill, None, self._button, gap=0, on=self)
 
-    def show_reading(self, reading: Reading | None, finding: Finding | None) -> None:
+    def show_reading(
+        self, reading: Reading | None, finding: Finding | None, *, is_narrow: bool = False
+    ) -> None:
         if (
             reading
             and reading.is_past
@@ -43,4 +47,9 @@ class ReadingMark(QWidget):
             # The reading or its state was changed after the finding was written.
             self._pill.say(_("Changed since"), StatusTone.WARNING)
         labels.set_tooltip(self._pill, reading.statement if reading else "")
-        relabel(self._button, _("See finding") if finding else _("Add finding"))
+        words = _("See finding") if finding else _("Add finding")
+        # Where there is room for only one of them, the button takes the pill's sign.
+        self._pill.setVisible(not is_narrow)
+        self._button.setText("" if is_narrow else words)
+        self._button.setAccessibleName(words)
+        self._button.setIcon(icons.icon("alert", self._pill.status.tone) if is_narrow else QIcon())

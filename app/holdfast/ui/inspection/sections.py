@@ -27,12 +27,14 @@ Index = QModelIndex | QPersistentModelIndex
 
 def progress_words(section: FormSection) -> str:
     said = []
-    if section.total:
+    if section.is_unobserved:
+        said.append(_("Not observed"))
+    elif section.total:
         said.append(_("{done} of {total}").format(done=section.answered, total=section.total))
     if count := section.not_compliant:
         said.append(ngettext("{n} finding", "{n} findings", count).format(n=count))
     if count := section.past_limits:
-        said.append(ngettext("{n} past its limit", "{n} past their limits", count).format(n=count))
+        said.append(ngettext("{n} past its limit", "{n} past limits", count).format(n=count))
     return " · ".join(said)
 
 
@@ -139,6 +141,8 @@ class _Painter(QStyledItemDelegate):
     def _paint_ring(self, painter: QPainter, box: QRect, section: FormSection) -> None:
         if section.answered == section.total and _is_wrong(section):
             icons.paint(painter, box, "alert-circle", "danger")
+        elif section.is_unobserved:
+            icons.paint(painter, box, "eye-off-outline", "muted")
         elif section.answered == section.total > 0:
             icons.paint(painter, box, "check-circle", "success")
         else:

@@ -92,11 +92,18 @@ class NumberDoubt(Banner):
     def ask(self, finding_id: str, digit: str, number: str) -> None:
         self._finding, self._digit, self._number = finding_id, digit, number
         words = _(
-            "The key {digit} was taken as the answer, so the finding says {number}, not {whole}."
+            "The key {digit} was taken as the answer, so “{finding}” says {number}, not {whole}."
         )
+        finding = self._filling.finding(finding_id)
         relabel(self._join, _("Make it {whole}").format(whole=digit + number))
         self.say(
-            words.format(digit=digit, number=number, whole=digit + number), icon="keyboard-outline"
+            words.format(
+                finding=finding.headline if finding else "",
+                digit=digit,
+                number=number,
+                whole=digit + number,
+            ),
+            icon="keyboard-outline",
         )
 
     def _lines(self) -> tuple[list[str], int | None]:

@@ -3,7 +3,8 @@
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from holdfast.checklists.form import FormChange
@@ -15,30 +16,40 @@ from holdfast.ui.inspection.finding_card import FindingList
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.repeat_card import RepeatCard
 from holdfast.ui.inspection.table_cells import TableCell
-from holdfast.ui.inspection.table_line import MARK_WIDTH, TableLine, share_of_width
+from holdfast.ui.inspection.table_line import TableLine, add_to_line, mark_width
 from holdfast.ui.theme import TARGET
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import confirm
-from holdfast.ui.widgets.layouts import column, kept_place, row
+from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.timers import delay_timer
 
 #: On the way to 135, neither 1 nor 13 is a reading that is too cold.
 _MARK_AFTER_MS: Final = 600
+#: With less than this for each column, the marks give up their words.
+_COLUMN_WIDTH: Final = 110
 
 
 class TableCard(RepeatCard):
     def __init__(self, filling: FormModel, item: FormItem, pane: QWidget, *, titled: bool) -> None:
         super().__init__(filling, item, pane, titled=titled)
+        self.setMinimumWidth(1)
         self._columns = filling.form.outline.columns(item.key)
         self._has_limits = any(each.has_limit for each in self._columns)
         header = row(gap=0)
-        for each in self._columns:
+        for place, each in enumerate(self._columns):
             title = labels.strong(each.label)
             title.setIndent(10)
             title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            labels.set_tooltip(title, each.hint)
-            header.addWidget(title, share_of_width(each))
-        kept_place(header, TARGET + MARK_WIDTH * self._has_limits)
+            labels.set_tooltip(title, each.hint or each.label)
+            add_to_line(header, title, self._columns, place)
+        self._is_narrow = False
+        #: The heading that runs on over the marks, or else the space above them.
+        self._header_end: QWidget = title
+        if not (each.has_limit and title.minimumWidth() == title.maximumWidth()):
+            self._header_end = QWidget()
+            header.addWidget(self._header_end)
+        self._end_width = self._header_end.minimumWidth() + TARGET
+        self._fit_header()
         self._listing = column(gap=0)
         self.add(header, self._listing)
         self.lines: list[TableLine] = []
@@ -46,7 +57,6 @@ class TableCard(RepeatCard):
         self._open: tuple[FindingList, TableLine, str] | None = None
         self._unmarked: set[TableLine] = set()
         self._mark_soon = delay_timer(self, _MARK_AFTER_MS, self._show_marks)
-        self._tidy_soon = delay_timer(self, 0, self._drop_blank_lines)
         self._adding: TableLine | None = None
         self._findings: dict[str, Finding] = {}
         self.refresh(FormChange(layout=True, findings=True))
@@ -66,12 +76,10 @@ class TableCard(RepeatCard):
             rows.add(each[len(key) + 1 :].partition("]")[0])
         self._findings = found
         for line in self.lines:
-            has_focus = line.isAncestorOf(self.focusWidget() or self)
-            if line.row and (everything or line in stale or line.row in rows):
+            is_stale = everything or line in stale or line.row in rows
+            if line.row and (is_stale or (change.layout and not line.shows_the_right_cells())):
                 line.refresh()
                 self._unmarked.add(line)
-            elif line.row and change.layout and has_focus:
-                line.refresh()
         focus = self.focusWidget()
         is_typing = isinstance(focus, TableCell) and focus.hasFocus() and focus.isModified()
         if is_typing and not change.findings:
@@ -91,6 +99,18 @@ class TableCard(RepeatCard):
         for line in self.lines:
             for cell in (each for each in line.cells if each.item.key == key):
                 line.insist(cell)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_narrow = self.width() < _COLUMN_WIDTH * len(self._columns) + mark_width(is_narrow=False)
+        if is_narrow != self._is_narrow:
+            self._is_narrow = is_narrow
+            self._fit_header()
+            for line in self.lines:
+                line.set_narrow(is_narrow)
+
+    def _fit_header(self) -> None:
+        marks = mark_width(is_narrow=self._is_narrow) * self._has_limits
+        self._header_end.setFixedWidth(self._end_width + marks)
 
     def _holds(self, key: str) -> bool:
         return key.startswith(f"{self.item.key}[")
@@ -124,7 +144,8 @@ class TableCard(RepeatCard):
         line = TableLine(self._filling, self.item.key, self._columns, has_limits=self._has_limits)
         line.begun.connect(partial(self._add_row, line))
         line.asked.connect(partial(self._obey, line))
-        line.left.connect(self._tidy_soon.start)
+        line.set_narrow(self._is_narrow)
+        line.left.connect(partial(self._drop_if_blank, line))
         line.left.connect(self._show_marks)
         return line
 
@@ -149,13 +170,18 @@ class TableCard(RepeatCard):
         while self._unmarked:
             self._unmarked.pop().show_mark()
 
-    def _drop_blank_lines(self) -> None:
-        """A line that was emptied is no reading, and must not be demanded."""
-        focus = QApplication.focusWidget() or self
-        for line in list(self.lines):
-            is_spare = line.row and not self.item.counted and line.is_blank()
-            if is_spare and not (line.isAncestorOf(focus) or line.marked_key()):
-                self._filling.remove_row(self.item.key, line.row)
+    def _drop_if_blank(self, line: TableLine) -> None:
+        """A line that was emptied and left is no reading, and must not be demanded."""
+        filling, key, row_id = self._filling, self.item.key, line.row
+
+        def drop() -> None:
+            if row_id in filling.form.rows(key):
+                filling.remove_row(key, row_id)
+
+        is_spare = row_id and not self.item.counted and line.is_blank() and not line.marked_key()
+        if is_spare and not line.isAncestorOf(QApplication.focusWidget() or self):
+            # Once the focus has moved, by when this card may be gone.
+            QTimer.singleShot(0, filling, drop)
 
     # Moving about
 

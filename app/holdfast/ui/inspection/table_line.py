@@ -5,11 +5,13 @@ from functools import partial
 from typing import Final
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 
 from holdfast.checklists.form_items import FormItem
-from holdfast.checklists.model import NUMBERS, QuestionKind
+from holdfast.checklists.model import NUMBERS
 from holdfast.i18n import _
+from holdfast.ui import theme
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.reading_mark import ReadingMark, is_marked
 from holdfast.ui.inspection.table_cells import TableCell
@@ -19,12 +21,22 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import icon_button
 from holdfast.ui.widgets.layouts import add, column, kept_place, row
 
-#: The width kept for a reading's mark and its button.
-MARK_WIDTH: Final = 232
+_NUMBER_WIDTH: Final = 76
 
 
-def share_of_width(item: FormItem) -> int:
-    return 3 if item.kind in NUMBERS or item.kind is QuestionKind.TIME else 5
+def mark_width(*, is_narrow: bool) -> int:
+    """What is kept for a reading's mark and its button."""
+    return 48 if is_narrow else 232
+
+
+def add_to_line(line: QBoxLayout, widget: QWidget, columns: list[FormItem], place: int) -> None:
+    """A cell or a heading, at its column's width. The last heading can run on over the marks."""
+    item = columns[place]
+    if item.kind in NUMBERS and any(each.kind not in NUMBERS for each in columns):
+        heading = QFontMetrics(theme.font(strong=True)).horizontalAdvance(item.label) + 20
+        runs_on = item.has_limit and place == len(columns) - 1
+        widget.setFixedWidth(_NUMBER_WIDTH if runs_on else min(max(heading, _NUMBER_WIDTH), 130))
+    line.addWidget(widget, 6 if item.options else 5)
 
 
 class TableLine(QWidget):
@@ -44,14 +56,20 @@ class TableLine(QWidget):
         self.row = ""
         self.cells = [TableCell(filling, each) for each in columns]
         line = row(gap=0)
-        for cell in self.cells:
+        for place, cell in enumerate(self.cells):
             cell.given.connect(partial(self._give, cell))
             cell.asked.connect(partial(self.asked.emit, cell))
             cell.left.connect(partial(self._leave, cell))
             cell.show_item(cell.item)
-            cell.setPlaceholderText(cell.item.label)
-            line.addWidget(cell, share_of_width(cell.item))
-        self._mark_place = kept_place(line, MARK_WIDTH) if has_limits else None
+            cell.setPlaceholderText("" if cell.item.kind in NUMBERS else cell.item.label)
+            add_to_line(line, cell, columns, place)
+        self._is_narrow = False
+        self._marks = QWidget() if has_limits else None
+        self._mark_place = row(gap=0, on=self._marks)
+        if self._marks:
+            self._mark_place.setContentsMargins(8, 0, 0, 0)
+            self._marks.setFixedWidth(mark_width(is_narrow=False))
+            line.addWidget(self._marks)
         self._delete_place = kept_place(line, TARGET)
         self._body = column(line, gap=2, on=self)
         self._mark: ReadingMark | None = None
@@ -84,6 +102,18 @@ class TableLine(QWidget):
                 self._insisted.add(cell)
         self._show_problem()
 
+    def shows_the_right_cells(self) -> bool:
+        is_shown = self._filling.form.is_shown
+        return all(
+            c.isEnabled() == is_shown(c.item.key) for c in self.cells if not c.item.read_only
+        )
+
+    def set_narrow(self, is_narrow: bool) -> None:
+        if self._marks and is_narrow != self._is_narrow:
+            self._is_narrow = is_narrow
+            self._marks.setFixedWidth(mark_width(is_narrow=is_narrow))
+            self.show_mark()
+
     def stops(self) -> list[TableCell]:
         return [cell for cell in self.cells if cell.isEnabled()]
 
@@ -102,26 +132,29 @@ class TableLine(QWidget):
         return min(found, key=lambda key: found[key] is not None, default="")
 
     def show_mark(self) -> None:
-        if self._mark_place is None:
+        if self._marks is None:
             return
         key = self.marked_key()
         taken = {cell.item.key: cell.item.reading for cell in self.cells if cell.item.reading}
         if key and self._mark is None:
             self._mark = ReadingMark(is_stop=False)
-            self._mark.setContentsMargins(8, 0, 0, 0)
-            self._mark.setFixedWidth(MARK_WIDTH)
             self._mark.pressed.connect(partial(self.asked.emit, self.cells[0], "finding"))
             add(self._mark_place, self._mark)
         if taken and self._unit is None:
             self._unit = labels.muted(wrap=False)
-            self._unit.setIndent(12)
-            self._unit.setFixedWidth(MARK_WIDTH)
+            self._unit.setIndent(4)
             add(self._mark_place, self._unit)
         if self._unit:
-            limits = "; ".join(each.limit or each.unit for each in taken.values())
+            limits = "; ".join(
+                each.unit if self._is_narrow else each.limit or each.unit for each in taken.values()
+            )
             labels.show_text(self._unit, "" if key else limits)
         if self._mark:
-            self._mark.show_reading(taken.get(key), self._filling.form.finding_of_reading(key))
+            self._mark.show_reading(
+                taken.get(key),
+                self._filling.form.finding_of_reading(key),
+                is_narrow=self._is_narrow,
+            )
             self._mark.setVisible(bool(key))
         for cell in self.cells:
             reading = cell.item.reading
