@@ -21,7 +21,7 @@ _R = TypeVar("_R", bound=FrozenModel)
 Fields = Mapping[type[FrozenModel], frozenset[str]]
 
 #: Raise it with any change to what is given out, so that servers make their public feeds anew.
-LIST_VERSION: Final = 3
+LIST_VERSION: Final = 4
 
 
 def _fields(names: Mapping[type[FrozenModel], str]) -> Fields:
@@ -34,7 +34,7 @@ PUBLIC: Final = _fields(
         sites.Site: "id team name address reference latitude longitude",
         records.Inspection: "id site team checklist imported",
         records.InspectionStep: "phase position",
-        content.InspectionContent: "verdict",
+        content.InspectionContent: "verdict scope",
         content.SiteAsSeen: "name address reference city state postcode",
         content.Finding: "citation severity corrected_on_site corrected",
     }
@@ -64,7 +64,7 @@ PRIVATE: Final = _fields(
         "source public first_checklist instructions",
         records.InspectionStep: "id kind author fingerprint reason replaces",
         content.InspectionContent: "inspector time_out verdict_reason reason notes office_notes "
-        "follow_up photos signatures scope no_entry time_out_corrected",
+        "follow_up photos signatures no_entry time_out_corrected",
         content.SiteAsSeen: "permit_holder",
         content.Finding: "question reading location action correct_by repeat photos withdrawn",
         content.Photo: "sha256 caption media_type name question taken_at added_at marks",

@@ -37,7 +37,9 @@ def test_a_re_inspection_begun_days_ahead_is_timed_from_its_first_answer(
 
     town.time.advance(days=5)
     arrived = town.time.now
-    window.keys("1, Down, 2")
+    window.keys("1")
+    window.click("Other questions")
+    window.keys("Down, 2")
     town.time.advance(minutes=40)
     submit(window, "Conditional")
     window.click("Done")
@@ -85,7 +87,7 @@ def test_a_follow_up_is_in_today_from_its_day_until_it_is_made(
     window.press("North Depot", "Start")
     window.sees("The rail is firm")
     (task,) = today.read_day(ines.laptop).tasks
-    assert (task.purpose, task.due, task.started) == ("re-inspection", day, True)
+    assert (task.purpose, task.due, task.started) == ("routine", day, False)
     ines.submit(
         task.inspection, verdict="not-inspected", reason="Locked", follow_up=day + timedelta(7)
     )

@@ -126,6 +126,7 @@ def test_no_entry_offline_then_the_next_attempt_finds_the_site_gone(town, open_w
     window.click("Plan the next attempt")
     window.settle()
     (again,) = today.read_day(ines.laptop).tasks
+    assert (again.started, again.instructions) == (False, "Ring twice.")
     assert again.purpose == "routine" and again.due > today.read_day(ines.laptop).date
     window.press("North Depot", "No entry")
     window.type("Note (optional)", "Shelves are bare.")

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Final
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.form import ChecklistForm
@@ -36,7 +37,7 @@ from holdfast.ui.inspection.visit_controls import ScopeLine, ask_for_times, time
 from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
-from holdfast.ui.widgets.buttons import button, relabel
+from holdfast.ui.widgets.buttons import button, literal, relabel
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.layouts import Stretched, column, widgets_in
 from holdfast.ui.widgets.page import Page, PageStack
@@ -45,6 +46,7 @@ from holdfast.ui.widgets.pill import StatusPill
 _ON_FINISH: Final = ("signature", "signatures", "follow_up")
 #: A command runs in another process, which cannot tell this one that it has written.
 _LOOK_MS: Final = 1000
+_WIDE: Final = 950
 
 
 class InspectionScreen(Page):
@@ -71,6 +73,7 @@ class InspectionScreen(Page):
         self._about = button(
             _("About this visit"), self._show_briefing, icon="information-outline", kind="quiet"
         )
+        labels.set_tooltip(self._about, _("Instructions, site notes and open findings"))
         self._briefing: BriefingPage | None = None
         self._scope: ScopeLine | None = None
         layouts.add(self.header, self.saved, self._times, self._about, self._finish_button)
@@ -101,6 +104,12 @@ class InspectionScreen(Page):
             return True
         keep_trying(self._context, self._inspection)
         return False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window these two keep only their icons, to leave room for the site's name."""
+        super().resizeEvent(event)
+        for each in (self._times, self._about):
+            each.setText(literal(each.accessibleName()) if self.width() >= _WIDE else "")
 
     def _load(self, then: Callable[[FormSession], None], *, amending: bool = False) -> None:
         laptop = self._context.laptop
@@ -208,8 +217,10 @@ class InspectionScreen(Page):
         words = _("Start the clock") if planned else times_words(content, self.filling.now())
         if words != self._times.accessibleName():
             relabel(self._times, words)
+            if self.width() < _WIDE:
+                self._times.setText("")
             tip = _("Your first answer starts it too") if planned else _("Correct the times")
-            labels.set_tooltip(self._times, tip)
+            labels.set_tooltip(self._times, f"{words}\n{tip}")
         self._times.setVisible(content.time_in is not None)
 
     def _change_times(self) -> None:
