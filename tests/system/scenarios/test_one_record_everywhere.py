@@ -162,9 +162,9 @@ def test_every_reader_names_the_visitor_the_business_and_each_violation_once(sto
     for paper in (report, letter):
         for words in (number, "The Copper Kettle", "Bo Tran", "Inventon, 60601", "Ines", WHY):
             assert words in paper
-        assert f"{ALARM} Where: Unit 3C" in paper
+        assert f"{ALARM} Where Unit 3C" in paper
         assert "Omar" not in paper and "Noodle" not in paper and "Cy Park" not in paper
-    assert f"{RODENTS} Where: Store room" in report and f"{ALARM} Where: Unit 2B" in report
+    assert f"{RODENTS} Where Store room" in report and f"{ALARM} Where Unit 2B" in report
     assert f"at re-inspection {inspection_number(third)}" in report
     assert "3 to correct, 2 of them since corrected" in report
     assert "I. Okafor" in report.partition("Signed earlier, at the visit")[2]
