@@ -3,14 +3,14 @@
 from holdfast.domain.content import Verdict
 from holdfast.services.delivery import reviews
 from holdfast.services.inspecting import drafting, evidence
-from tests.support.forms import publish
-from tests.unit.checklists.test_merge_properties import (
+from tests.integration.checklists.test_merge_properties import (
     CHOICES,
     SURVEY,
     Author,
     check_delivered_is_what_was_shown,
     check_nothing_is_lost_or_doubled,
 )
+from tests.support.forms import publish
 
 
 def test_the_office_gets_what_the_inspector_or_the_supervisor_was_shown(town):

@@ -8,10 +8,10 @@ from holdfast.domain.records import InspectionPhase
 from holdfast.services.inspecting import drafting
 from holdfast.ui.inspection.checklist_preview import ChecklistPreview
 from holdfast.ui.inspection.choice_editors import ButtonsEditor, ListEditor, RankEditor
+from tests.integration.checklists.test_workbook_samples import ACCEPTED, TRIES
 from tests.support.commands import Terminal
 from tests.support.forms import publish, submit, write
 from tests.support.shared_data import shared_file
-from tests.unit.checklists.test_workbook_samples import ACCEPTED, TRIES
 from tests.unit.photos.test_photos import picture, saved
 
 

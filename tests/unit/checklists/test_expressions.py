@@ -1,9 +1,9 @@
 import contextlib
+import itertools
 import math
+import random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from holdfast.checklists.expressions.evaluate import evaluate
 from holdfast.checklists.expressions.functions import FUNCTIONS
@@ -62,8 +62,9 @@ def test_a_bad_expression_is_refused_with_its_cause(expression, cause):
 ODD = ["''", "'é'", "0", "-1", "1e308", "1 div 0", "0 div 0", "true()", "'9999-12-31'", "'1 2;3'"]
 
 
-@settings(max_examples=600, derandomize=True, deadline=None)
-@given(st.sampled_from(sorted(FUNCTIONS)), st.lists(st.sampled_from(ODD), max_size=4))
-def test_odd_arguments_give_a_value_or_a_refusal(name, arguments):
-    with contextlib.suppress(Refused):
-        assert type(evaluate(f"{name}({', '.join(arguments)})")) in (str, float, bool)
+def test_odd_arguments_give_a_value_or_a_refusal():
+    chance = random.Random(3)
+    for name, count, _again in itertools.product(sorted(FUNCTIONS), range(5), range(6)):
+        call = f"{name}({', '.join(chance.choices(ODD, k=count))})"
+        with contextlib.suppress(Refused):
+            assert type(evaluate(call)) in (str, float, bool), call

@@ -122,15 +122,6 @@ def test_a_counted_repeat_hides_surplus_rows_and_brings_them_back(fill):
     assert len(form.content.answers["units"].split()) == 500
 
 
-def test_counted_repeats_inside_each_other_stay_bounded(make, visit):
-    begins = "".join(f"begin repeat | r{n} | R | 500\n" for n in range(3))
-    checklist = make(
-        f"type | name | label | repeat_count\n{begins}text | a | A\n" + "end repeat\n" * 3
-    )
-    rows = sum(len(each.split()) for each in finalise(checklist, visit).answers.values())
-    assert rows <= 50_500
-
-
 def test_finalising_twice_changes_nothing_even_with_chance_and_clocks(make, visit):
     checklist = make("""
         type | name | calculation

@@ -7,7 +7,6 @@ from PIL import Image
 from pypdf import PdfReader
 
 from holdfast.checklists.starter_checklists import general_checklist
-from holdfast.domain import limits
 from holdfast.domain.content import Finding, InspectionContent, Photo, SiteAsSeen, Verdict
 from holdfast.domain.records import Evidence, OfficeSettings
 from holdfast.reports.assembly import ReportIssuer, ReportRevision, assemble
@@ -126,30 +125,11 @@ def test_other_scripts_are_drawn_rather_than_shown_as_boxes(family, text):
     assert top_half[0].tobytes() != top_half[1].tobytes()
 
 
-def test_long_text_runs_on_and_none_falls_off_the_page():
-    text = "Grease on the wall. " * 400 + "\nW" * 80 + "W" * 300 + " Ω"
-    seen = []
-
-    def note(words, matrix, text_matrix, *_):
-        if "Ω" in words:
-            seen.append(matrix[5] + matrix[3] * text_matrix[5])
-
-    for page in pages(everywhere(text)):
-        page.extract_text(visitor_text=note)
-    assert len(seen) >= 10
-    assert all(60 < height < 800 for height in seen)
-
-
 def test_a_word_wider_than_its_column_stays_out_of_the_margin():
     for page in page_images(everywhere("W" * 200), dpi=36):
         picture = Image.open(BytesIO(page)).convert("L")
         margin = picture.crop((picture.width - 24, 0, picture.width, picture.height))
         assert margin.getextrema() == (255, 255)
-
-
-def test_notes_at_the_limit_are_printed_whole():
-    notes = "x" * (limits.TEXT_CHARACTERS - 4) + " end"
-    assert "x end" in words(sample(content=InspectionContent(notes=notes)))
 
 
 @pytest.mark.parametrize("content", [CONTENT, signed(CONTENT, "Bo Tran").replace(notes="Changed.")])

@@ -22,8 +22,6 @@ from holdfast.spreadsheets.export import FORMATS, ExportNames, export
 from holdfast.spreadsheets.history import read_history
 from holdfast.spreadsheets.public_records import PublicRecords
 from holdfast.spreadsheets.sites import read_sites
-from tests.integration.office.cities import LIVES_PARTS, assert_feed_kept
-from tests.support.shared_data import shared_file
 
 NOW = datetime(2024, 3, 4, 10, tzinfo=UTC)
 NOTES = "=SUM(A1)\nBcc: <b>x</b> \x07 🍕 مطعم 厨房"
@@ -154,23 +152,3 @@ def test_a_public_feed_has_an_amendment_only_once_it_is_approved(tmp_path, impor
 def test_an_export_that_cannot_be_made_says_why(tmp_path, name, words):
     with pytest.raises(Refused, match=words):
         export(tmp_path / name, [SITE], [], NAMES)
-
-
-def test_a_lives_feed_keeps_its_businesses_inspections_and_violations(tmp_path):
-    parts = ("businesses", "inspections", "violations", "legend")
-    paths = [shared_file(f"inspections/sf_{part}.csv") for part in parts]
-    found = read_history(paths)
-    accounts = [(each.rows, each.folded, len(each.skipped)) for each in found.files]
-    assert accounts == [(6399, 0, 0), (14233, 1, 0), (39006, 11, 932), (4, 0, 0)]
-    assert len({(each.site, each.date) for each in found.inspections}) == 14230
-
-    sites = [Site(id=site.key, team="t", **dict(site.facts)) for site in found.sites]
-    assert found.is_lives
-    history = (
-        recorded(e.content, str(n), e.site, purpose=e.purpose, imported=True, public=True)
-        for n, e in enumerate(found.inspections)
-    )
-    public = PublicRecords(sites, history, NAMES.checklists, OfficeSettings())
-    export(tmp_path / "feed.zip", public.sites, public.inspections, NAMES, history=public)
-    given = dict(zip(LIVES_PARTS, (path.read_text("latin-1") for path in paths), strict=False))
-    assert_feed_kept(given, tmp_path / "feed.zip", [row._asdict() for row in found.skipped])

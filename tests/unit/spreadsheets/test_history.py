@@ -1,54 +1,12 @@
-import csv
-
 import pytest
-import xlsxwriter
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.sites import Site
 from holdfast.spreadsheets.history import read_history
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.sites import match_sites
-from tests.support.shared_data import shared_file
 
 VISITS = "business_id,date,score,type\n7,20240304,91,routine\n7,20240401,70,followup"
-
-
-@pytest.mark.parametrize(
-    ("name", "rows", "inspections", "findings"),
-    [
-        ("chicago_portal.csv", 561, 561, 825),
-        ("chicago_api.csv", 1000, 1000, 3116),
-        ("chicago_api.json", 1000, 1000, 3677),
-        # Twelve inspection numbers are used again, at other sites.
-        ("france_alimconfiance.csv", 15463, 15463, 0),
-        ("toronto_highrise_fire.csv", 23914, 9648, 23914 - 6114),
-    ],
-)
-def test_published_files_reconcile(name, rows, inspections, findings):
-    found = read_history([shared_file(f"inspections/{name}")])
-    assert (found.rows, found.skipped, found.findings) == (rows, [], findings)
-    assert len({(each.site, each.key) for each in found.inspections}) == inspections
-    assert {each.site for each in found.inspections} == {site.key for site in found.sites}
-    assert all(each.verdict for each in found.inspections)
-
-
-def test_a_published_file_resaved_and_reversed_gives_the_same_inspections(tmp_path):
-    original = shared_file("inspections/chicago_portal.csv")
-    with original.open(newline="") as file:
-        header, *rows = csv.reader(file)
-    for row in rows:
-        month, day, year = row[10].split("/")
-        row[10] = f"{day}.{month}.{year}"
-    lines = [["Food inspections"], [], header, [], *reversed(rows)]
-    with (tmp_path / "a.csv").open("w", newline="") as file:
-        csv.writer(file, delimiter=";").writerows(lines)
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"strings_to_numbers": True}) as book:
-        sheet = book.add_worksheet()
-        for number, line in enumerate(lines):
-            sheet.write_row(number, 0, line)
-    expected = read_history([original]).inspections
-    for name in ("a.csv", "a.xlsx"):
-        assert read_history([tmp_path / name]).inspections == expected
 
 
 def test_a_result_in_capitals_does_not_split_an_inspection(saved):

@@ -4,34 +4,12 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.sites import Site
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.sites import match_sites, read_sites
-from tests.support.shared_data import shared_file
 
 HEAD = "Licence,Name,Address\n"
 
 
 def at_office(imported):
     return [Site(id=f"s{n}", team="t", **dict(s.facts)) for n, s in enumerate(imported.sites)]
-
-
-@pytest.mark.parametrize(
-    ("name", "rows", "sites", "references"),
-    [
-        ("chicago_portal.csv", 561, 550, 550),
-        ("chicago_api.csv", 1000, 839, 839),
-        ("chicago_api.json", 1000, 858, 858),
-        ("sf_businesses.csv", 6399, 6399, 6399),
-        ("france_alimconfiance.csv", 15463, 15288, 15244),
-        ("toronto_highrise_fire.csv", 23914, 2654, 1),
-    ],
-)
-def test_published_files_import_and_a_second_run_changes_nothing(name, rows, sites, references):
-    found = read_sites(shared_file(f"inspections/{name}"))
-    assert (found.rows, len(found.sites), found.skipped) == (rows, sites, [])
-    assert sum(len(site.rows) for site in found.sites) == rows == sites + found.folded
-    assert len({site.facts.reference for site in found.sites}) == references
-    assert len(match_sites(found, at_office(found)).unchanged) == sites
-    if name.startswith("sf"):
-        assert "TROPISUEÑO" in {site.facts.name for site in found.sites}
 
 
 @pytest.mark.parametrize(

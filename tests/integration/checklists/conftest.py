@@ -1,0 +1,1 @@
+from tests.unit.checklists.conftest import make, visit  # noqa: F401
