@@ -67,7 +67,10 @@ def info_of(table: FieldTable, name: str, heading: str = "") -> FieldInfo:
 
 
 def finding_label(finding: Finding) -> str:
-    return _("Finding “{title}”").format(title=(finding.headline or finding.text)[:120])
+    """With its place, since a question's findings may all be worded alike."""
+    title, place = (finding.headline or finding.text)[:120], finding.location[:60]
+    label = _("Finding “{title}” ({place})") if place not in title else _("Finding “{title}”")
+    return label.format(title=title, place=place)
 
 
 def finding_summary(finding: Finding | None) -> str:
