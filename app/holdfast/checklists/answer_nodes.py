@@ -72,8 +72,13 @@ class AnswerNode:
         return self.slot.kind in CONTAINERS or as_truth(self.scalar())
 
     def position(self) -> int:
-        """A row's number, from 1."""
-        return self.state.rows(self.key).get(self.rows[-1], 0) if self.is_row else 1
+        """A row's number, from 1. One beyond its repeat's count has the number it would have."""
+        if not self.is_row:
+            return 1
+        if number := self.state.rows(self.key).get(self.rows[-1]):
+            return number
+        listed = self.value.split()
+        return listed.index(self.rows[-1]) + 1 if self.rows[-1] in listed else 0
 
     def parent(self) -> "AnswerNode | None":
         if self._parent is None and self.slot.parent:

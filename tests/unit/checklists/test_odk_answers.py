@@ -124,6 +124,18 @@ def test_now_runs_during_the_visit_and_stops_at_its_end(make, visit):
     ]
 
 
+def test_a_counted_row_that_began_beyond_the_count_has_its_own_number(fill):
+    form = fill("""
+        type         | name | label | default      | repeat_count
+        integer      | n    | N     | 0
+        begin repeat | r    | R     |              | coalesce(${n}, 2)
+        integer      | at   | At    | position(..)
+        end repeat
+    """)
+    form.set_answer("n", "2")
+    assert [item.value for item in form.items() if item.label == "At"] == ["1", "2"]
+
+
 def test_times_of_day_compare(fill):
     form = fill("type | name | label | constraint\ntime | a | A\ntime | b | B | . > ${a}")
     form.set_answer("a", "9:00")
