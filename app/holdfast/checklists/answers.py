@@ -110,9 +110,9 @@ def misfit(cell: AnswerNode, value: str) -> str:
         message = _("“{label}” takes only these choices: {choices}.")
         return message.format(label=label_of(cell), choices=listed)
     if kind is QuestionKind.COMPLIANCE and value not in slot.question.compliance_answers:
-        *first, last = slot.question.compliance_answers
+        *others, final = slot.question.compliance_answers
         message = _("“{label}” takes {answers} or {last}.")
-        return message.format(label=label_of(cell), answers=", ".join(first), last=last)
+        return message.format(label=label_of(cell), answers=", ".join(others), last=final)
     if (form := _FORMS.get(kind)) and not form[0](value):
         return _(form[1]).format(label=label_of(cell))
     if kind is QuestionKind.RANGE and slot.question.span:
