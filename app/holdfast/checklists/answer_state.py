@@ -56,6 +56,7 @@ class AnswerState(EvaluationEnvironment):
         self.time_in, self.time_out = visit, content.time_out
         self.is_limited = content.is_limited
         self._cells: dict[tuple[QuestionSlot, tuple[str, ...]], AnswerNode] = {}
+        self._by_key: dict[str, AnswerNode] = {}
         self._time = visit
         self.set_time(now or content.time_out or visit)
         self.answers = dict(content.answers)
@@ -206,8 +207,9 @@ class AnswerState(EvaluationEnvironment):
         return cell
 
     def cell(self, key: str) -> AnswerNode | None:
-        place = self.plan.locate(key)
-        return self.cell_at(place.slot, place.rows) if place else None
+        if (cell := self._by_key.get(key)) is None and (place := self.plan.locate(key)):
+            cell = self._by_key[key] = self.cell_at(place.slot, place.rows)
+        return cell
 
     def is_shown(self, cell: AnswerNode) -> bool:
         if self._hidden and not self._hidden.isdisjoint(cell.gate_keys):

@@ -24,11 +24,21 @@ _IDENTIFYING: Final = re.compile(
 
 
 class RowLabels:
-    """The labels of rows, such as "Unit 2B". Make a new one after an answer changes."""
+    """The labels of rows, such as "Unit 2B". Tell it of each answer that changes."""
 
     def __init__(self, state: AnswerState) -> None:
         self._state = state
         self._by_repeat: dict[str, dict[str, str]] = {}
+        #: By repeat and row, before twins are told apart.
+        self._own: dict[str, dict[str, str]] = {}
+
+    def forget(self, cell: AnswerNode) -> None:
+        for key, row in cell.row_keys:
+            self._by_repeat.pop(key, None)
+            self._own.get(key, {}).pop(row, None)
+        if cell.slot.kind is QuestionKind.REPEAT:
+            self._by_repeat.pop(cell.key, None)
+            self._own.pop(cell.key, None)
 
     def around(self, key: str) -> str:
         """Those of the rows that hold this answer, outermost first; nothing if there are none."""
@@ -36,22 +46,22 @@ class RowLabels:
         if cell is None:
             return ""
         labels = [
-            self.of(AnswerNode(self._state, repeat, cell.rows[: depth + 1]))
+            self.of(self._state.cell_at(repeat, cell.rows[: depth + 1]))
             for depth, repeat in enumerate(cell.slot.repeats)
         ]
         return _SEPARATOR.join(labels) if all(labels) else ""
 
     def of(self, row: AnswerNode) -> str:
-        return self._of_rows(AnswerNode(self._state, row.slot, row.rows[:-1])).get(row.rows[-1], "")
+        return self._of_rows(self._state.cell_at(row.slot, row.rows[:-1])).get(row.rows[-1], "")
 
     def _of_rows(self, repeat: AnswerNode) -> dict[str, str]:
         if repeat.key not in self._by_repeat:
             self._state.refresh_allowance()
             numbers = self._state.rows(repeat.key)
-            rows = {
-                row: AnswerNode(self._state, repeat.slot, (*repeat.rows, row)) for row in numbers
-            }
-            labels = {row: _label_of(cell) for row, cell in rows.items()}
+            own = self._own.setdefault(repeat.key, {})
+            for row in numbers.keys() - own.keys():
+                own[row] = _label_of(self._state.cell_at(repeat.slot, (*repeat.rows, row)))
+            labels = {row: own[row] for row in numbers}
             uses = Counter(labels.values())
             self._by_repeat[repeat.key] = {
                 row: label if uses[label] == 1 else f"{label} ({numbers[row]})"

@@ -6,15 +6,16 @@ from datetime import timedelta
 
 from holdfast.checklists import answers, finding_locations
 from holdfast.checklists.answer_nodes import AnswerNode
+from holdfast.checklists.finding_locations import RowLabels
 from holdfast.checklists.model import Compliance, ComplianceStandard
 from holdfast.domain.content import Finding
 
 
-def raised_by(cell: AnswerNode, earlier: Iterable[Finding]) -> Finding:
+def raised_by(cell: AnswerNode, earlier: Iterable[Finding], labels: RowLabels) -> Finding:
     """The finding as the checklist fills it in."""
     standard = cell.slot.question.standard or ComplianceStandard()
     visit, days = cell.state.time_in, standard.days
-    label = finding_locations.RowLabels(cell.state).around(cell.key)
+    label = labels.around(cell.key)
     return Finding(
         id=str(uuid.uuid4()),
         question=cell.key,
@@ -30,7 +31,7 @@ def raised_by(cell: AnswerNode, earlier: Iterable[Finding]) -> Finding:
 
 
 def following(
-    cell: AnswerNode, findings: tuple[Finding, ...], earlier: Iterable[Finding]
+    cell: AnswerNode, findings: tuple[Finding, ...], earlier: Iterable[Finding], labels: RowLabels
 ) -> tuple[Finding, ...]:
     """The findings after this question's answer has changed.
 
@@ -40,11 +41,11 @@ def following(
     own = standing_under(cell.key, findings)
     if meaning is Compliance.NOT_COMPLIANT:
         if not own:
-            return (*findings, raised_by(cell, earlier))
+            return (*findings, raised_by(cell, earlier, labels))
         return findings if any(map(_shows_breach, own)) else _reopened(own, findings)
     if not own:
         return findings
-    untouched, kept = raised_by(cell, earlier), []
+    untouched, kept = raised_by(cell, earlier, labels), []
     for each in findings:
         if each not in own:
             kept.append(each)

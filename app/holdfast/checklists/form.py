@@ -24,8 +24,7 @@ from holdfast.checklists.form_items import FormItem, FormSection
 from holdfast.checklists.form_outline import FormOutline
 from holdfast.checklists.input_parsing import LocaleNotation
 from holdfast.checklists.model import CONTAINERS, FILES, UNSEEN, Checklist, Compliance, QuestionKind
-from holdfast.checklists.reading_findings import ReadingFollower, is_about_a_reading
-from holdfast.checklists.readings import Reading, reading_at
+from holdfast.checklists.reading_follower import ReadingFollower, is_about_a_reading
 from holdfast.domain import limits
 from holdfast.domain.content import Finding, InspectionContent, Photo
 from holdfast.domain.errors import Refused, ValidationProblem
@@ -84,7 +83,7 @@ class ChecklistForm:
         self._content = content
         self._state = validation.state_of(self.checklist, content, language, self._now())
         self.outline = FormOutline(self._state)
-        self._readings = ReadingFollower(self._state, content.findings)
+        self._readings = ReadingFollower()
         #: By question, the row's label that its findings' locations begin with.
         self._row_labels = self._current_row_labels()
 
@@ -313,6 +312,11 @@ class ChecklistForm:
 
     # Findings
 
+    @property
+    def all_findings(self) -> tuple[Finding, ...]:
+        """Those that do not stand too. ``content`` would copy every answer to give them."""
+        return self._content.findings
+
     def findings(self, key: str | None = None) -> list[Finding]:
         """Those that stand: all, or one question's, or with "" those outside the checklist."""
         return [
@@ -332,7 +336,7 @@ class ChecklistForm:
 
     def foreseen_finding(self, key: str) -> Finding:
         """The one that answering “not compliant” would raise, but for its id."""
-        return findings.raised_by(self._cell(key), self.earlier)
+        return findings.raised_by(self._cell(key), self.earlier, self.outline.row_labels)
 
     def add_finding(self, question: str = "", **fields: Any) -> Finding:
         """A further finding under a question that is not compliant, or one outside them all.
@@ -346,49 +350,12 @@ class ChecklistForm:
             if not (self.is_shown(question) and (has_carried or self._is_breach(question))):
                 message = _("“{label}” takes a finding only while its answer is not compliant.")
                 raise _refusal(cell, message)
-            finding = findings.raised_by(cell, self.earlier)
+            finding = self.foreseen_finding(question)
         finding = self._changed(finding, fields)
         self._content = self._content.replace(findings=(*self._content.findings, finding))
         self._row_labels = self._current_row_labels()
         self._follow_findings(finding)
         return finding
-
-    def finding_of_reading(self, key: str) -> Finding | None:
-        own = (f for f in self._content.findings if f.reading == key and is_about_a_reading(f))
-        return next((f for f in own if validation.finding_stands(self._state, f)), None)
-
-    def readings_without_finding(self, question: str) -> list[Reading]:
-        """Those past their limits whose findings would belong under this question."""
-        past = (each for each in self.outline.past_limits() if each.question == question)
-        return [each for each in past if not self.finding_of_reading(each.key)]
-
-    def raise_reading(self, key: str) -> tuple[Finding, FormChange]:
-        """The finding about a reading, made if need be, with its question answered to match."""
-        cell, change = self._cell(key), FormChange(findings=True)
-        if finding := self.finding_of_reading(key):
-            return finding, change
-        if not ((reading := reading_at(cell)) and reading.is_past):
-            raise _refusal(cell, _("“{label}” is not past its limit."))
-        fields = {"reading": key, "text": reading.statement, "location": reading.location}
-        target = self._cell(reading.question) if self.is_shown(reading.question) else None
-        if target and not (self._is_breach(target.key) or form_items.is_read_only(target)):
-            value = answers.value_meaning(target.slot, Compliance.NOT_COMPLIANT)
-            change |= self._answer([(target, value)])
-        if finding := self.finding_of_reading(key):
-            return finding, change
-        if not (target and self._is_breach(target.key)):
-            title = _("{label} is past its limit").format(label=reading.label)
-            finding = self.add_finding("", title=title, **fields)
-        elif blank := self._blank_finding(target):
-            finding = self.change_finding(blank.id, **fields)
-        else:
-            finding = self.add_finding(target.key, **fields)
-        self._readings.followed(self._state, [finding])
-        return finding, change
-
-    def _blank_finding(self, cell: AnswerNode) -> Finding | None:
-        blank = findings.raised_by(cell, self.earlier)
-        return next((f for f in self.findings(cell.key) if f.replace(id=blank.id) == blank), None)
 
     def change_finding(self, finding_id: str, **fields: Any) -> Finding:
         changed = self._changed(self._finding(finding_id), fields)
@@ -523,6 +490,7 @@ class ChecklistForm:
             # Its signatures end with this change, and so does the reason for the old rules.
             self._state = AnswerState(self._plan, self.content, state.language, self._now())
             self.outline = FormOutline(self._state)
+        self._readings.note(self._state, self.outline.row_labels, self._content.findings)
         effects = AnswerEffects(self._state, set(given))
         effects.moves_questions = state.is_first_release
         effects.recalculate(self._state.set_time(self._now() or self._content.time_in))
@@ -533,15 +501,14 @@ class ChecklistForm:
         effects.fill_counted_rows()
         before = self._content.findings
         judged = [cell for cell in effects.answered if answers.is_judged(cell.slot)]
-        for cell in judged:
-            listed = findings.following(cell, self._content.findings, self.earlier)
-            self._content = self._content.replace(findings=listed)
         changed = {cell for cell in effects.changed if cell.slot.kind not in UNSEEN}
         watchers = {cell for cell in effects.watchers() if cell.slot.kind not in UNSEEN}
         slots, watching = {cell.slot for cell in changed}, {cell.slot for cell in watchers}
-        if measured := self.outline.forget(changed, watchers):
-            listed = self._readings.followed(self._state, self._content.findings)
-            self._content = self._content.replace(findings=listed)
+        measured, labels = self.outline.forget(changed, watchers), self.outline.row_labels
+        listed = self._readings.followed(self._state, labels, before) if measured else before
+        for cell in judged:
+            listed = findings.following(cell, listed, self.earlier, labels)
+        self._content = self._content.replace(findings=listed)
         # A row's heading has no key of its own here, so its label changes with the layout.
         layout = effects.moves_questions or any(
             slot.kind is QuestionKind.REPEAT for slot in slots | watching
@@ -563,7 +530,9 @@ class ChecklistForm:
         now = self._row_labels = self._current_row_labels()
         listed = tuple(
             findings.in_renamed_row(each, was.get(each.question, label), label, self.earlier)
-            if (label := now.get(each.question)) and not each.carried_from
+            if (label := now.get(each.question))
+            and not each.carried_from
+            and not (was.get(each.question) == label and each.location.startswith(label))
             else each
             for each in before
         )

@@ -32,10 +32,12 @@ class FormOutline:
         for cell in (*changed, *(c for c in watchers if form_items.may_change_progress(c.slot))):
             self._progress.pop(self._holding.get(cell.slot.lineage()[-1], ""), None)
             self._counter.forget(cell)
-        # An answer that judges the site is part of no label, unless it hides or fills in one.
+        # An answer that judges is part of no label or reading, unless it hides or words one.
         if all(answers.is_judged(cell.slot) for cell in changed | watchers):
             return False
-        self.row_labels, self._past = RowLabels(self._state), None
+        for cell in changed | watchers:
+            self.row_labels.forget(cell)
+        self._past = None
         return bool(self._state.plan.limited)
 
     def sections(self) -> list[FormSection]:
@@ -46,8 +48,8 @@ class FormOutline:
         return [section for key in self._sections if (section := self._progress[key])]
 
     def section_holding(self, key: str) -> str | None:
-        place = self._state.plan.locate(key)
-        return self._holding.get(place.slot.lineage()[-1]) if place else None
+        cell = self._state.cell(key)
+        return self._holding.get(cell.slot.lineage()[-1]) if cell else None
 
     def list_row_holding(self, key: str) -> str:
         """The key of the innermost row of a list that is or holds this; empty if there is none."""
@@ -138,5 +140,7 @@ class FormOutline:
 
     def past_limits(self) -> list[Reading]:
         if self._past is None:
-            self._past = [each for each in readings.readings_in(self._state) if each.is_past]
+            self._past = [
+                each for each in readings.readings_in(self._state, self.row_labels) if each.is_past
+            ]
         return self._past

@@ -12,7 +12,7 @@ from functools import cache, partial
 from holdfast.checklists import answers, findings
 from holdfast.checklists.answer_state import AnswerState
 from holdfast.checklists.evaluation_plan import EvaluationPlan, plan_for
-from holdfast.checklists.finding_locations import relocated
+from holdfast.checklists.finding_locations import RowLabels, relocated
 from holdfast.checklists.model import FILES, UNSEEN, Checklist, Compliance, QuestionKind
 from holdfast.checklists.question_slots import QuestionSlot
 from holdfast.checklists.validation import describe, finalise, finding_stands
@@ -186,7 +186,7 @@ class _Merging:
             is_new = _is_breach(state, cell.key) and cell.key not in have
             if is_new and not self._came_bare(cell.key):
                 name = uuid.uuid5(uuid.NAMESPACE_OID, f"{state.seed} {cell.key}")
-                yield findings.raised_by(cell, ()).replace(id=str(name))
+                yield findings.raised_by(cell, (), RowLabels(state)).replace(id=str(name))
 
     def _came_bare(self, key: str) -> bool:
         """Whether a side says that something is wrong here with no finding, as a program may."""

@@ -1,37 +1,48 @@
-"""How the finding about a reading follows that reading when it is typed again."""
+"""Raising the finding about a reading that is past its limit."""
 
-from collections.abc import Iterable
-
-from holdfast.checklists import readings
-from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.form import ChecklistForm, FormChange
+from holdfast.checklists.model import Compliance
+from holdfast.checklists.reading_follower import is_about_a_reading
 from holdfast.checklists.readings import Reading
 from holdfast.domain.content import Finding
+from holdfast.domain.errors import Refused
+from holdfast.i18n import _
 
 
-def is_about_a_reading(finding: Finding) -> bool:
-    """One that was carried over is about a reading of an earlier visit."""
-    return bool(finding.reading) and not finding.carried_from
+def finding_of(form: ChecklistForm, key: str) -> Finding | None:
+    """The one that stands about the reading with this key."""
+    own = (f for f in form.all_findings if f.reading == key and is_about_a_reading(f))
+    return next((each for each in own if each in form.findings(each.question)), None)
 
 
-class ReadingFollower:
-    """Words that the inspector has changed in a finding are left as they are."""
+def without_finding(form: ChecklistForm, question: str) -> list[Reading]:
+    """The readings past their limits whose findings would belong under this question."""
+    past = (each for each in form.outline.past_limits() if each.question == question)
+    return [each for each in past if not finding_of(form, each.key)]
 
-    def __init__(self, state: AnswerState, findings: Iterable[Finding]) -> None:
-        #: By key, each reading as its finding last stated it.
-        self._stated: dict[str, Reading] = {}
-        self.followed(state, findings)
 
-    def followed(self, state: AnswerState, findings: Iterable[Finding]) -> tuple[Finding, ...]:
-        return tuple(self._follow(state, f) if is_about_a_reading(f) else f for f in findings)
-
-    def _follow(self, state: AnswerState, finding: Finding) -> Finding:
-        cell = state.cell(finding.reading)
-        if not (now := readings.reading_at(cell) if cell else None):
-            return finding
-        was, self._stated[now.key] = self._stated.get(now.key, now), now
-        if was == now:
-            return finding
-        return finding.replace(
-            text=finding.text.replace(was.statement, now.statement),
-            location=now.location if finding.location == was.location else finding.location,
-        )
+def raise_finding(form: ChecklistForm, key: str) -> tuple[Finding, FormChange]:
+    """The finding about a reading, made if need be, with its question answered to match."""
+    change = FormChange(findings=True)
+    if finding := finding_of(form, key):
+        return finding, change
+    reading = next((each for each in form.outline.past_limits() if each.key == key), None)
+    if reading is None:
+        raise Refused("invalid", _("That reading is not past its limit."))
+    question = reading.question
+    if form.is_shown(question) and not (item := form.item(question)).read_only:
+        failing = [each.value for each in item.options if each.meaning is Compliance.NOT_COMPLIANT]
+        if failing and item.value not in failing:
+            change |= form.set_answer(question, failing[0])
+    # That answer brings back one that was written before it was changed.
+    if finding := finding_of(form, key):
+        return finding, change
+    fields = {"reading": key, "text": reading.statement, "location": reading.location}
+    if not (form.is_shown(question) and form.item(question).meaning is Compliance.NOT_COMPLIANT):
+        title = _("{label} is past its limit").format(label=reading.label)
+        return form.add_finding("", title=title, **fields), change
+    blank = form.foreseen_finding(question)
+    for each in form.findings(question):
+        if each.replace(id=blank.id) == blank:
+            return form.change_finding(each.id, **fields), change
+    return form.add_finding(question, **fields), change

@@ -70,16 +70,17 @@ def readings_of(
     checklist: Checklist, content: InspectionContent, language: str | None = None
 ) -> list[Reading]:
     """Each shown answer to a question that has a limit or a unit."""
-    return readings_in(state_of(checklist, content, language))
+    state = state_of(checklist, content, language)
+    return readings_in(state, RowLabels(state))
 
 
 def past_limits(checklist: Checklist, content: InspectionContent) -> list[Reading]:
     return [each for each in readings_of(checklist, content) if each.is_past]
 
 
-def readings_in(state: AnswerState) -> list[Reading]:
+def readings_in(state: AnswerState, labels: RowLabels) -> list[Reading]:
     cells = (cell for slot in state.plan.limited for cell in state.cells(slot))
-    return list(filter(None, map(reading_at, cells)))
+    return [reading for cell in cells if (reading := reading_at(cell, labels))]
 
 
 def tables_of(
@@ -88,10 +89,11 @@ def tables_of(
     """Each shown table that has a line."""
     state = state_of(checklist, content, language)
     repeats = (cell for slot in state.plan.slots if slot.columns for cell in state.cells(slot))
-    return [_table_at(each) for each in repeats if state.is_shown(each) and state.rows(each.key)]
+    labels = RowLabels(state)
+    return [_table_at(r, labels) for r in repeats if state.is_shown(r) and state.rows(r.key)]
 
 
-def _table_at(repeat: AnswerNode) -> ReadingTable:
+def _table_at(repeat: AnswerNode, labels: RowLabels) -> ReadingTable:
     state, columns = repeat.state, repeat.slot.columns
     rows = [
         [state.cell_at(slot, (*repeat.rows, row)) for slot in columns]
@@ -99,10 +101,10 @@ def _table_at(repeat: AnswerNode) -> ReadingTable:
     ]
     lines = []
     for cells in rows:
-        taken = [reading_at(cell) for cell in cells]
+        taken = [reading_at(cell, labels) for cell in cells]
         words = (r.words if r else _shown_words(c) for c, r in zip(cells, taken, strict=True))
         lines.append(ReadingLine(tuple(words), tuple(filter(None, taken))))
-    title = ", ".join(filter(None, (RowLabels(state).around(repeat.key), answers.label_of(repeat))))
+    title = ", ".join(filter(None, (labels.around(repeat.key), answers.label_of(repeat))))
     return ReadingTable(repeat.key, title, tuple(map(answers.label_of, rows[0])), tuple(lines))
 
 
@@ -110,8 +112,11 @@ def _shown_words(cell: AnswerNode) -> str:
     return answers.in_words(cell) if cell.value and cell.state.is_shown(cell) else ""
 
 
-def reading_at(cell: AnswerNode) -> Reading | None:
-    """None unless the question has a limit, and is shown and answered."""
+def reading_at(cell: AnswerNode, labels: RowLabels | None = None) -> Reading | None:
+    """None unless the question has a limit, and is shown and answered.
+
+    Only with ``labels`` is it given its location.
+    """
     state, stated = cell.state, cell.slot.question.limit
     if not (stated and cell.value and state.is_shown(cell)):
         return None
@@ -125,7 +130,7 @@ def reading_at(cell: AnswerNode) -> Reading | None:
         cell.value,
         limit.unit,
         reading_limits.limit_words(limit),
-        _location_of(cell),
+        _location_of(cell, labels) if labels else "",
         question.key if question else "",
         _shown_words(by) if by else "",
         reading_limits.breach_of(limit, cell.value),
@@ -139,11 +144,11 @@ def _named(cell: AnswerNode, name: str) -> AnswerNode | None:
     return cell.state.cell_at(slot, shared_rows(slot, cell))
 
 
-def _location_of(cell: AnswerNode) -> str:
+def _location_of(cell: AnswerNode, labels: RowLabels) -> str:
     state, table = cell.state, cell.slot.parent
     if not (table and table.columns):
-        return RowLabels(state).around(cell.key)
-    outer = RowLabels(state).around(state.cell_at(table, cell.rows[:-1]).key)
+        return labels.around(cell.key)
+    outer = labels.around(state.cell_at(table, cell.rows[:-1]).key)
     naming = (state.cell_at(each, cell.rows) for each in _naming_columns(table, cell.slot))
     return ", ".join(filter(None, (outer, *(" ".join(_shown_words(c).split()) for c in naming))))
 

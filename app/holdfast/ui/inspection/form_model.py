@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QLocale, QObject, QStringListModel, Signal
 
+from holdfast.checklists import reading_findings
 from holdfast.checklists.form import ChecklistForm, FormChange
 from holdfast.checklists.input_parsing import LocaleNotation
 from holdfast.checklists.model import Compliance
@@ -118,7 +119,7 @@ class FormModel(QObject):
         return known
 
     def raise_reading(self, key: str) -> Finding:
-        finding, change = self.form.raise_reading(key)
+        finding, change = reading_findings.raise_finding(self.form, key)
         self.changed.emit(change)
         return finding
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
+from holdfast.checklists import reading_findings
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import Compliance, QuestionKind
 from holdfast.domain.content import Finding
@@ -119,7 +120,7 @@ class QuestionCard(Card):
     def _show_readings(self) -> None:
         """This question's own, or those past their limits that still lack a finding under it."""
         form, item = self._filling.form, self.item
-        finding = form.finding_of_reading(item.key) if item.has_limit else None
+        finding = reading_findings.finding_of(form, item.key) if item.has_limit else None
         if is_marked(item.reading, finding) and self._mark is None:
             self._mark = ReadingMark(is_stop=True)
             self._mark.pressed.connect(self._raise_reading)
@@ -127,7 +128,7 @@ class QuestionCard(Card):
         if self._mark:
             self._mark.show_reading(item.reading, finding)
             self._mark.setVisible(is_marked(item.reading, finding))
-        waiting = form.readings_without_finding(item.key) if item.standard else []
+        waiting = reading_findings.without_finding(form, item.key) if item.standard else []
         words = "\n".join(": ".join(filter(None, (r.location, r.statement))) for r in waiting)
         if words and self._readings is None:
             add_all = button(_("Add finding"), self._raise_readings)
@@ -141,7 +142,7 @@ class QuestionCard(Card):
 
     def _raise_readings(self) -> None:
         self.setFocus()
-        waiting = self._filling.form.readings_without_finding(self.item.key)
+        waiting = reading_findings.without_finding(self._filling.form, self.item.key)
         for finding in [self._filling.raise_reading(each.key) for each in waiting][:1]:
             self.wanted.emit(f"findings.{finding.id}")
 

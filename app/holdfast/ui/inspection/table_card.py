@@ -20,11 +20,12 @@ from holdfast.ui.inspection.table_line import TableLine, add_to_line, mark_width
 from holdfast.ui.theme import TARGET
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import confirm
-from holdfast.ui.widgets.layouts import column, row
+from holdfast.ui.widgets.layouts import column, held, make_ready, row
 from holdfast.ui.widgets.timers import delay_timer
 
 #: On the way to 135, neither 1 nor 13 is a reading that is too cold.
 _MARK_AFTER_MS: Final = 600
+_PAUSE_MS: Final = 50
 #: With less than this for each column, the marks give up their words.
 _COLUMN_WIDTH: Final = 110
 
@@ -58,6 +59,9 @@ class TableCard(RepeatCard):
         self._unmarked: set[TableLine] = set()
         self._mark_soon = delay_timer(self, _MARK_AFTER_MS, self._show_marks)
         self._adding: TableLine | None = None
+        #: Out of sight: the empty line that will appear next, made between keys.
+        self._spare: TableLine | None = None
+        self._prepare_soon = delay_timer(self, _PAUSE_MS, self._prepare)
         self._findings: dict[str, Finding] = {}
         self.refresh(FormChange(layout=True, findings=True))
 
@@ -124,7 +128,7 @@ class TableCard(RepeatCard):
         for row_id in (*rows, *[""] * (not self.item.read_only)):
             line = known.pop(row_id, None)
             if line is None:
-                line = known.pop("") if self._adding and "" in known else self._new_line()
+                line = known.pop("") if self._adding and "" in known else self._take_line()
                 if row_id:
                     line.take_row(row_id, is_fixed=self._filling.form.item(self.item.key).counted)
                 new.add(line)
@@ -134,17 +138,30 @@ class TableCard(RepeatCard):
         if self._open and lines != self.lines:
             self._close_finding()
         self.lines = lines
-        for place, line in enumerate(lines):
-            if not self._open and self._listing.indexOf(line) != place:
-                self._listing.removeWidget(line)
-                self._listing.insertWidget(place, line)
+        with held(self.body):
+            for place, line in enumerate(lines):
+                if not self._open and self._listing.indexOf(line) != place:
+                    self._listing.removeWidget(line)
+                    self._listing.insertWidget(place, line)
+                    line.show()
         return new
 
+    def _take_line(self) -> TableLine:
+        line, self._spare = self._spare or self._new_line(), None
+        line.set_narrow(self._is_narrow)
+        self._prepare_soon.start()
+        return line
+
+    def _prepare(self) -> None:
+        self._spare = self._new_line()
+        make_ready(self._spare, self.width())
+
     def _new_line(self) -> TableLine:
-        line = TableLine(self._filling, self.item.key, self._columns, has_limits=self._has_limits)
+        line = TableLine(
+            self._filling, self.item.key, self._columns, self, has_limits=self._has_limits
+        )
         line.begun.connect(partial(self._add_row, line))
         line.asked.connect(partial(self._obey, line))
-        line.set_narrow(self._is_narrow)
         line.left.connect(partial(self._drop_if_blank, line))
         line.left.connect(self._show_marks)
         return line

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
@@ -20,10 +20,6 @@ _KEY: Final = Qt.Key
 _WITH: Final = Qt.KeyboardModifier
 #: What each key asks of the table.
 _COMMANDS: Final[dict[tuple[Qt.KeyboardModifier, int], str]] = {
-    (_WITH.NoModifier, _KEY.Key_Tab): "next",
-    (_WITH.NoModifier, _KEY.Key_Backtab): "previous",
-    (_WITH.ShiftModifier, _KEY.Key_Backtab): "previous",
-    (_WITH.ShiftModifier, _KEY.Key_Tab): "previous",
     (_WITH.NoModifier, _KEY.Key_Up): "up",
     (_WITH.NoModifier, _KEY.Key_Down): "down",
     (_WITH.AltModifier, _KEY.Key_F): "finding",
@@ -45,7 +41,7 @@ class TableCell(QLineEdit):
     """A choice is typed by its first letters, and the rest is filled in ahead of the cursor."""
 
     given = Signal(str)
-    #: One of the values of ``_COMMANDS``.
+    #: "next", "previous", or one of the values of ``_COMMANDS``.
     asked = Signal(str)
     left = Signal()
 
@@ -76,18 +72,19 @@ class TableCell(QLineEdit):
         item = self.item
         return self._filling.faults.get(item.key) or (item.problem if item.value else "")
 
-    def event(self, event: QEvent) -> bool:
-        # Tab never reaches ``keyPressEvent``.
-        if event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
-            held = event.modifiers() & ~_WITH.KeypadModifier
-            self._deleting = event.key() in (_KEY.Key_Backspace, _KEY.Key_Delete)
-            if command := _COMMANDS.get((held, event.key())):
-                self.asked.emit(command)
-                return True
-            if (held, event.key()) == (_WITH.AltModifier, _KEY.Key_Down) and self.item.options:
-                self._offer()
-                return True
-        return super().event(event)
+    def focusNextPrevChild(self, next: bool) -> bool:
+        self.asked.emit("next" if next else "previous")
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        pressed = event.modifiers() & ~_WITH.KeypadModifier, event.key()
+        self._deleting = event.key() in (_KEY.Key_Backspace, _KEY.Key_Delete)
+        if command := _COMMANDS.get(pressed):
+            self.asked.emit(command)
+        elif pressed == (_WITH.AltModifier, _KEY.Key_Down) and self.item.options:
+            self._offer()
+        else:
+            super().keyPressEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 
+from holdfast.checklists import reading_findings
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import NUMBERS
 from holdfast.i18n import _
@@ -49,9 +50,15 @@ class TableLine(QWidget):
     left = Signal()
 
     def __init__(
-        self, filling: FormModel, repeat: str, columns: list[FormItem], *, has_limits: bool
+        self,
+        filling: FormModel,
+        repeat: str,
+        columns: list[FormItem],
+        card: QWidget,
+        *,
+        has_limits: bool,
     ) -> None:
-        super().__init__()
+        super().__init__(card)
         self._filling, self._repeat, self._columns = filling, repeat, columns
         self.row = ""
         self.cells = [TableCell(filling, each) for each in columns]
@@ -70,7 +77,12 @@ class TableLine(QWidget):
             self._mark_place.setContentsMargins(8, 0, 0, 0)
             self._marks.setFixedWidth(mark_width(is_narrow=False))
             line.addWidget(self._marks)
-        self._delete_place = kept_place(line, TARGET)
+        ask = partial(self.asked.emit, self.cells[0], "delete")
+        self._delete = icon_button("delete-outline", _("Delete this line"), ask)
+        self._delete.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        labels.set_tooltip(self._delete, _("Delete this line (Ctrl+−)"))
+        self._delete.hide()
+        add(kept_place(line, TARGET), self._delete)
         self._body = column(line, gap=2, on=self)
         self._mark: ReadingMark | None = None
         self._unit: QLabel | None = None
@@ -87,12 +99,7 @@ class TableLine(QWidget):
         for cell, blank in zip(self.cells, self._columns, strict=True):
             cell.item = replace(cell.item, key=f"{self.key}.{blank.key}")
             cell.setPlaceholderText("")
-        if not is_fixed:
-            ask = partial(self.asked.emit, self.cells[0], "delete")
-            delete = icon_button("delete-outline", _("Delete this line"), ask)
-            delete.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            labels.set_tooltip(delete, _("Delete this line (Ctrl+−)"))
-            add(self._delete_place, delete)
+        self._delete.setVisible(not is_fixed)
 
     def refresh(self) -> None:
         form = self._filling.form
@@ -122,14 +129,11 @@ class TableLine(QWidget):
 
     def marked_key(self) -> str:
         """That of a reading that needs its finding, or else of one that has it."""
-        found = {
-            cell.item.key: finding
-            for cell in self.cells
-            if self.row and cell.item.kind in NUMBERS
-            for finding in [self._filling.form.finding_of_reading(cell.item.key)]
-            if is_marked(cell.item.reading, finding)
-        }
-        return min(found, key=lambda key: found[key] is not None, default="")
+        form, cells = self._filling.form, self.cells if self.row else []
+        items = [cell.item for cell in cells if cell.item.has_limit]
+        found = {item.key: reading_findings.finding_of(form, item.key) for item in items}
+        marked = (item.key for item in items if is_marked(item.reading, found[item.key]))
+        return min(marked, key=lambda key: found[key] is not None, default="")
 
     def show_mark(self) -> None:
         if self._marks is None:
@@ -152,7 +156,7 @@ class TableLine(QWidget):
         if self._mark:
             self._mark.show_reading(
                 taken.get(key),
-                self._filling.form.finding_of_reading(key),
+                reading_findings.finding_of(self._filling.form, key),
                 is_narrow=self._is_narrow,
             )
             self._mark.setVisible(bool(key))
