@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 from benchmarking import ours, town, workload
-from holdfast.demo.proxy import FaultProxy
 from holdfast.services import syncing
 from holdfast.services.imports.site_import import import_sites
+from tests.support.proxy.fault_proxy import FaultProxy
 
 _COLUMNS = ("reference", "name", "address", "kind", "risk", "latitude", "longitude", "contact")
 

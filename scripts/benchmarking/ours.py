@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarking import town
-from holdfast.demo.proxy import FaultProxy
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.records import InspectionPhase
 from holdfast.services import sites
 from holdfast.services.delivery import outbox
 from holdfast.services.laptop import ChangeTopic
 from holdfast.sync.own_operations import content_of
+from tests.support.proxy.fault_proxy import FaultProxy
 
 
 @contextmanager

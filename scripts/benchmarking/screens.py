@@ -16,7 +16,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar
 
 from benchmarking import town, workload
-from holdfast.demo.proxy import FaultProxy
 from holdfast.demo.window_driver import WindowDriver
 from holdfast.domain.content import Finding
 from holdfast.domain.link_state import LinkState
@@ -36,6 +35,7 @@ from holdfast.ui.startup import create_application
 from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.worker import BackgroundWorker
 from holdfast.vault.home import LaptopFolder
+from tests.support.proxy.fault_proxy import FaultProxy
 
 SITES, INSPECTIONS, QUEUED = 100_000, 20_000, 2_000
 _SEARCHES: Final = ("c", "food", "clean str", "4711", "1099999", "nowhere")

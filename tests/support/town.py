@@ -9,7 +9,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from holdfast.demo.proxy import FaultProxy
 from holdfast.demo.server import ThreadedServer
 from holdfast.domain.drafts import Signer
 from holdfast.domain.records import Role
@@ -26,6 +25,7 @@ from holdfast.services.supervising import desk
 from holdfast.sync.clock import Clock
 from holdfast.vault.home import LaptopFolder
 from holdfast.vault.vault import Vault
+from tests.support.proxy.fault_proxy import FaultProxy
 
 PASSWORD = "correct horse battery"
 

@@ -7,8 +7,7 @@ from typing import Final
 
 from holdfast.demo import seed_data
 from holdfast.demo.mailbox import Mailbox
-from holdfast.demo.proxy import FaultProxy
-from holdfast.demo.proxy_messages import ProxyRequest
+from holdfast.demo.relay import Relay
 from holdfast.demo.seed_data import ADMIN, COLLEAGUE, INSPECTOR, SUPERVISOR
 from holdfast.demo.server import ThreadedServer
 from holdfast.domain.content import InspectionContent, Verdict
@@ -44,7 +43,7 @@ _STEPS: Final = 5
 class DemoOffice:
     """``build`` it, then ``close`` it, even if building failed. Its methods use the network."""
 
-    link: FaultProxy
+    link: Relay
     mailbox: Mailbox
     #: The inspection that is nearly finished when the demo opens.
     bakery: str
@@ -66,7 +65,7 @@ class DemoOffice:
         self._server = ThreadedServer(self._folder / "office")
         self._closing.callback(self._server.close)
         self._closing.enter_context(working(self._server.office))
-        self.link = self._closing.enter_context(FaultProxy(self._server.url))
+        self.link = self._closing.enter_context(Relay(self._server.url))
 
         progress(1, _STEPS, _("Hiring its people…"))
         self._admin = self._behind_the_scenes(ADMIN)
@@ -97,13 +96,7 @@ class DemoOffice:
 
     def lose_next_reply(self) -> None:
         """The link stays down afterwards, or the doubt would be over before anyone saw it."""
-
-        def go_down(_request: ProxyRequest) -> None:
-            self.link.cut()
-
-        self.link.clear_faults()
-        self.link.before_replying(go_down, path=f"{API}/push", count=1)
-        self.link.lose_next_reply(path=f"{API}/push")
+        self.link.cut_before_reply(f"{API}/push")
 
     def lapse_sign_in(self) -> None:
         people.change_person(self._admin, INSPECTOR, sign_out=True)

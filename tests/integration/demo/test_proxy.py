@@ -6,9 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import pytest
 
-from holdfast.demo.proxy import FaultProxy
-from holdfast.demo.proxy_connection import BandwidthLimiter, ProxyConnection
-from holdfast.demo.proxy_messages import ProxyReply
+from holdfast.demo.relay import Relay
+from tests.support.proxy.connection import BandwidthLimiter, ProxyConnection
+from tests.support.proxy.fault_proxy import FaultProxy
+from tests.support.proxy.messages import ProxyReply
 
 
 class Echo(BaseHTTPRequestHandler):
@@ -210,6 +211,18 @@ def test_latency_is_paid_per_request_and_again_per_connection(proxy, client, mon
 
 
 def test_transfers_queue_for_one_shared_bandwidth(monkeypatch):
-    monkeypatch.setattr("holdfast.demo.proxy_connection.time.monotonic", lambda: 5.0)
+    monkeypatch.setattr("tests.support.proxy.connection.time.monotonic", lambda: 5.0)
     lane = BandwidthLimiter(bytes_per_second=100)
     assert [lane.seconds_for(50), lane.seconds_for(200)] == [0.5, 2.5]
+
+
+def test_the_demos_relay_loses_one_reply_and_stays_down_until_restored(server):
+    with Relay(server.url) as relay, httpx.Client(base_url=relay.url, trust_env=False) as client:
+        relay.cut_before_reply("/push")
+        assert client.post("/check", content=b"a").text == "got a"
+        with pytest.raises(httpx.TransportError):
+            client.post("/push", content=b"b")
+        assert relay.is_cut
+        assert server.received == [("/check", b"a"), ("/push", b"b")]
+        relay.restore()
+        assert client.post("/push", content=b"c").text == "got c"

@@ -8,7 +8,6 @@ from PIL import Image
 
 from holdfast.demo.mailbox import Mailbox
 from holdfast.demo.office import PASSWORD, DemoOffice
-from holdfast.demo.proxy import FaultProxy
 from holdfast.demo.seed_data import ADMIN, COLLEAGUE, INSPECTOR, SUPERVISOR
 from holdfast.demo.server import ThreadedServer
 from holdfast.domain.records import Role
@@ -20,6 +19,7 @@ from holdfast.services.devices import exports
 from holdfast.services.joining import accounts
 from holdfast.services.office import people
 from holdfast.services.vaults import LaptopFolder, list_vaults
+from tests.support.proxy.fault_proxy import FaultProxy
 from tests.support.workbooks import write_workbook
 
 IT, ONLY_ADMIN = "Ivo Example", "Alba Example"

@@ -1,6 +1,5 @@
 import pytest
 
-from holdfast.demo.proxy import FaultProxy
 from holdfast.domain.content import Verdict
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
@@ -11,6 +10,7 @@ from holdfast.services.inspecting import submitting
 from holdfast.services.joining import accounts
 from holdfast.services.office import people
 from tests.support.networks import behind_tls, point_at
+from tests.support.proxy.fault_proxy import FaultProxy
 from tests.support.town import PASSWORD
 from tests.support.traffic import PUSH, forge
 

@@ -1,42 +1,31 @@
-"""A reverse proxy between a laptop and an office on this machine, with faults to order.
+"""The link between the demo's laptop and its office, which can be cut or made to lose a reply."""
 
-::
-
-    with FaultProxy(office_url) as proxy:
-        proxy.lose_next_reply(path="/api/v1/operations")
-        httpx.post(f"{proxy.url}/api/v1/operations", ...)
-
-The faults are the methods of ``FaultSwitches``.
-"""
-
-import itertools
 import select
 import socket
 import sys
 import threading
+from contextlib import suppress
 from ipaddress import ip_address
 from typing import Final, Self
 from urllib.parse import urlsplit
 
-from holdfast.demo.proxy_connection import ProxyConnection, ProxyState, RecordedRequest
-from holdfast.demo.proxy_faults import FaultSwitches
-
 _HOST: Final = "127.0.0.1"
+_PIECE: Final = 64 * 1024
 
 
-class FaultProxy(FaultSwitches):
-    """Listens from when it is made until it is closed."""
+class Relay:
+    """Passes bytes to a server on this machine and back, from when it is made until closed."""
 
     def __init__(self, target_url: str, port: int = 0) -> None:
-        super().__init__()
-        self._route = ProxyState(_loopback(target_url), self)
+        self._target = loopback_address(target_url)
         self._socket = _bound(port)
         self.port: int = self._socket.getsockname()[1]
         self.url = f"http://{_HOST}:{self.port}"
         self._switch = threading.RLock()
-        self._links: set[ProxyConnection] = set()
-        self._numbers = itertools.count(1)
+        self._clients: set[socket.socket] = set()
         self._closed = False
+        #: How the request starts whose reply is to be lost.
+        self._fatal_request: bytes | None = None
         #: While listening: the accepting thread, and a socket whose closing stops it.
         self._acceptor: tuple[threading.Thread, socket.socket] | None = None
         self.restore()
@@ -67,7 +56,7 @@ class FaultProxy(FaultSwitches):
             self.drop_connections()
 
     def restore(self) -> None:
-        """Take connections again. Other faults stay as they are."""
+        """Take connections again."""
         with self._switch:
             if self._acceptor or self._closed:
                 return
@@ -79,42 +68,14 @@ class FaultProxy(FaultSwitches):
             self._acceptor = thread, stop
             thread.start()
 
-    def heal(self) -> None:
-        """A perfect link again."""
-        self.clear_faults()
-        self.shape()
-        self.restore()
+    def cut_before_reply(self, path: str) -> None:
+        """Let the next POST to this path reach the server, and cut the link as it answers."""
+        self._fatal_request = f"POST {path}".encode()
 
     def drop_connections(self) -> None:
-        for link in self._links.copy():
-            link.drop()
-
-    def retarget(self, url: str) -> None:
-        """Put another server behind the same address, from the next request on."""
-        self._route.target = _loopback(url)
-
-    def shape(self, latency: float = 0.0, bytes_per_second: float | None = None) -> None:
-        """Set the seconds that a round trip takes, and the most that flows each way."""
-        self._route.latency = latency
-        self._route.up.bytes_per_second = self._route.down.bytes_per_second = bytes_per_second
-
-    @property
-    def requests(self) -> list[RecordedRequest]:
-        return self._route.seen.copy()
-
-    @property
-    def bytes_carried(self) -> int:
-        return self._route.up.carried + self._route.down.carried
-
-    def seen(self, path: str = "", method: str = "") -> list[RecordedRequest]:
-        return [
-            each
-            for each in self.requests
-            if each.path.startswith(path) and method.upper() in ("", each.method)
-        ]
-
-    def forget_requests(self) -> None:
-        self._route.seen.clear()
+        for client in self._clients.copy():
+            with suppress(OSError):
+                client.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         with self._switch:
@@ -125,20 +86,35 @@ class FaultProxy(FaultSwitches):
     def _accept(self, stopped: socket.socket) -> None:
         with stopped:
             while stopped not in select.select([self._socket, stopped], [], [])[0]:
-                try:
+                with suppress(BlockingIOError, ConnectionError):
                     client, _address = self._socket.accept()
-                except (BlockingIOError, ConnectionError):
-                    continue
-                client.setblocking(True)
-                link = ProxyConnection(client, next(self._numbers), self._route)
-                self._links.add(link)
-                threading.Thread(target=self._serve, args=(link,), daemon=True).start()
+                    client.setblocking(True)
+                    self._clients.add(client)
+                    threading.Thread(target=self._attend, args=(client,), daemon=True).start()
 
-    def _serve(self, link: ProxyConnection) -> None:
-        try:
-            link.serve()
-        finally:
-            self._links.discard(link)
+    def _attend(self, client: socket.socket) -> None:
+        with client, suppress(OSError):
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._serve(client)
+        self._clients.discard(client)
+
+    def _serve(self, client: socket.socket) -> None:
+        fatal = False
+        with socket.create_connection(self._target) as server:
+            server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while True:
+                source = select.select([client, server], [], [])[0][0]
+                if not (data := source.recv(_PIECE)):
+                    return
+                if source is client:
+                    fatal |= bool(self._fatal_request and data.startswith(self._fatal_request))
+                    server.sendall(data)
+                elif fatal:
+                    self._fatal_request = None
+                    self.cut()
+                    return
+                else:
+                    client.sendall(data)
 
 
 def _bound(port: int) -> socket.socket:
@@ -154,8 +130,8 @@ def _bound(port: int) -> socket.socket:
     return bound
 
 
-def _loopback(url: str) -> tuple[str, int]:
-    """No name is ever looked up, so the proxy cannot be led off this machine."""
+def loopback_address(url: str) -> tuple[str, int]:
+    """No name is ever looked up, so a relay cannot be led off this machine."""
     parts = urlsplit(url)
     host = _HOST if parts.hostname == "localhost" else parts.hostname or ""
     try:
@@ -163,5 +139,5 @@ def _loopback(url: str) -> tuple[str, int]:
     except ValueError:
         allowed = False
     if not allowed:
-        raise ValueError(f"The fault proxy forwards only to plain HTTP on loopback, not to {url}.")
+        raise ValueError(f"The relay forwards only to plain HTTP on loopback, not to {url}.")
     return host, parts.port or 80

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, TypedDict, Unpack
 
-from holdfast.demo.proxy_messages import ProxyReply, ProxyRequest, html_reply
+from tests.support.proxy.messages import ProxyReply, ProxyRequest, html_reply
 
 
 class FaultKind(Enum):

@@ -5,14 +5,13 @@ import select
 import socket
 import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 
 import h11
 
-from holdfast.demo.proxy_faults import FaultKind, FaultSwitches
-from holdfast.demo.proxy_messages import (
+from tests.support.proxy.faults import FaultKind, FaultSwitches
+from tests.support.proxy.messages import (
     PIECE,
     ProxyReply,
     ProxyRequest,
@@ -83,12 +82,10 @@ class ProxyConnection:
 
     def serve(self) -> None:
         try:
-            with self._client:
-                self._client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                # The handshake's own round trip.
-                self._pause(self._route.latency)
-                while (request := self._reader.read_head()) and self._exchange(request):
-                    pass
+            # The handshake's own round trip.
+            self._pause(self._route.latency)
+            while (request := self._reader.read_head()) and self._exchange(request):
+                pass
         except (OSError, HTTPException, ValueError, h11.ProtocolError):
             # Either end hung up, or the client does not speak HTTP.
             return
@@ -98,8 +95,6 @@ class ProxyConnection:
 
     def drop(self) -> None:
         self._dropped.set()
-        with suppress(OSError):
-            self._client.shutdown(socket.SHUT_RDWR)
 
     def _exchange(self, request: ProxyRequest) -> bool:
         """Pass one request on, and its reply back. True if the connection stays open."""
