@@ -103,7 +103,7 @@ def test_a_milder_verdict_asks_why_and_a_hazard_cannot_pass(town, inspection, op
     window.keys("Ctrl+Return, Ctrl+M")
     window.click("Pass")
     window.sees("cannot pass")
-    window.click("Say what you saw: a finding that is “Critical” needs words.")
+    window.click("Say what you saw: a finding that is “Imminent hazard” needs words.")
     write(window, "It gave way")
     window.click("Finish")
     window.click("Conditional")
