@@ -166,9 +166,12 @@ def test_six_questions_show_and_one_stays_in_view_above_its_finding(town, open_w
     window, form = opened(town, open_window, inspection, "")
     window.wait(lambda: len(in_view(window, QuestionCard)) >= 6, "six questions")
 
-    typed("1111125 rats")
+    typed("111123 mice\n")
+    window.click("It is right")
+    window.screen.view.go_to(f"answers.{form.items()[5].key}")
+    typed("25 rats")
     window.click("Make it 25")
-    assert [each.text for each in form.findings()] == ["25 rats"]
+    assert [each.text for each in form.findings()] == ["3 mice", "25 rats"]
 
     scroller = window.find(FormScroller)
     bar, pinned = scroller.area.verticalScrollBar(), scroller.pinned

@@ -135,6 +135,18 @@ REASONS = (
         ["inspection/stray_text.py: Discard"],
     ),
     Reason(
+        _PROSE,
+        "integration/ui/test_form_tables.py",
+        "test_six_questions_show_and_one_stays_in_view_above_its_finding",
+        ["inspection/stray_text.py: Correct it", "inspection/stray_text.py: It is right"],
+    ),
+    Reason(
+        "It is an icon inside a text box, which the crawl does not press.",
+        "integration/ui/test_form_tables.py",
+        "test_ten_readings_by_keys_and_the_finding_of_one",
+        ["inspection/table_cells.py: in TableCell", "inspection/table_cells.py: in _offer"],
+    ),
+    Reason(
         _LOCKED,
         "integration/hosted/test_opening.py",
         "test_the_window_encrypts_it_for_an_admin_and_only_the_key_opens_it_after_her_wipe",

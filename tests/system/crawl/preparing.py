@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from holdfast.checklists.answer_arguments import apply_answers
 from holdfast.checklists.authoring import outline
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.demo.office import PASSWORD
@@ -24,7 +25,8 @@ from holdfast.services.office import checklist_editing, code_admin, people, publ
 from holdfast.services.supervising import desk, notices, queues
 from holdfast.spreadsheets.codes import read_code
 from holdfast.sync.clock import Clock
-from tests.support.workbooks import write_workbook
+from tests.support import readings
+from tests.support.workbooks import checklist_from, write_workbook
 from tests.system.crawl.world import ONLY_ADMIN
 
 
@@ -66,6 +68,24 @@ def kiosk_draft(world):
     newer = write_workbook(world.home.path / "kiosk.xlsx", survey="type|name|label\ntext|a|Menu")
     publishing.publish_checklist(admin, compile_checklist(newer).checklist)
     world.sync(INSPECTOR)
+    return draft
+
+
+def readings_and_units(world):
+    """With readings past their limits, and one unit begun and one not."""
+    admin, inspector = world.laptop(ADMIN), world.laptop(INSPECTOR)
+    checklist = checklist_from(world.home.path, readings.SURVEY, choices=readings.CHOICES)
+    publishing.publish_checklist(admin, checklist)
+    site = sites.add_site(admin, SiteDetails(name="Dock Flats", address="2 Dock Road"))
+    world.sync(ADMIN, INSPECTOR)
+    draft = drafting.start_inspection(inspector, site, checklist.form_id)
+    given = (
+        "water=70 temps[1].food=Rice temps[1].state=hot temps[1].temp=90 "
+        "units[1].unit=1A units[1].alarm=compliant units[2].unit=1B"
+    )
+    drafting.edit_draft(
+        inspector, draft, lambda c, was: apply_answers(c, was, given.split()).content
+    )
     return draft
 
 

@@ -124,6 +124,16 @@ SCENES = (
     Scene("making public", ADMIN, start=_page("office"), within=("office/screen", "office/public")),
     Scene("given password", INSPECTOR, before.password_given, within=("device/change_password",)),
     Scene("kinds of question", INSPECTOR, before.kiosk_draft, _form, _FORM),
+    Scene(
+        "readings and units",
+        INSPECTOR,
+        before.readings_and_units,
+        _form,
+        tuple(
+            f"inspection/{each}"
+            for each in ("form_view", "question", "reading", "row", "table", "sections")
+        ),
+    ),
     Scene("re-inspection", SUPERVISOR, before.re_inspection, _form, _FORM),
     Scene(
         "submitted",
