@@ -32,6 +32,8 @@ class HeldVisit(FrozenModel):
     withheld: bool = False
     #: The very files that are being imported made it.
     same_file: bool = False
+    #: Other files have corrected it or added to it.
+    other_file: bool = False
     built_on: LaterWork | None = None
 
 

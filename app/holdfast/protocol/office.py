@@ -121,7 +121,7 @@ class ApiInspectionsPage(_SharedPage):
 class PastImport(FrozenModel):
     """The inspections that one import of history made."""
 
-    #: The number of the first of them.
+    #: As the list of imports to undo gives it.
     id: Id
     #: The names of its files. Empty if 0.1.0 made it.
     source: Name

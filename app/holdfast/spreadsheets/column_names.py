@@ -125,7 +125,9 @@ ABOUT_VIOLATIONS: Final = re.compile(
 MAY_BE_VIOLATIONS: Final = re.compile(
     "problem|issue|fault|item|observ|^(description|details?|codes?)$"
 )
-ABOUT_A_RESULT: Final = re.compile("result|outcome|verdict|decision|rating|grade|pass|complian")
+ABOUT_A_RESULT: Final = re.compile(
+    "result|outcome|verdict|decision|rating|grade|pass|fail|complian"
+)
 NOT_THE_VISITS_DAY: Final = re.compile("expir|opening|issued|due|next|birth|regist|renew|extract")
 TIME_OF_DAY: Final = re.compile(f"{_VISIT}?(start)?(time(in)?|heure|hora|uhrzeit)")
 #: Where a site is, beyond its town: first the wide areas, then those that need no address.

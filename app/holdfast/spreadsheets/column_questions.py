@@ -99,7 +99,17 @@ class ColumnAsker:
         return ImportQuestion(ImportTopic.COLUMN, field, text, (), tuple(answers))
 
     def _choices(self, field: str, places: Sequence[int]) -> list[ImportAnswer]:
-        return [ImportAnswer(self._label([p]), self._mapping(field, [p])) for p in places]
+        def label(place: int) -> str:
+            if field not in ("reference", "inspection"):
+                return self._label([place])
+            # Columns of long numbers look alike.
+            return _("{column} ({count:,} different in {rows:,} rows)").format(
+                column=self._label([place]),
+                count=len(self.columns.counts(place)),
+                rows=len(self.columns.table.rows),
+            )
+
+        return [ImportAnswer(label(place), self._mapping(field, [place])) for place in places]
 
     def _label(self, places: Sequence[int]) -> str:
         examples = [self.columns.examples(place) for place in places]

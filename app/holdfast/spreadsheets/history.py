@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import tzinfo
+from datetime import date, tzinfo
 from pathlib import Path
 
 from holdfast.domain import limits
@@ -90,6 +90,7 @@ def read_history(
     mapping: ImportMapping | None = None,
     progress: Progress | None = None,
     zone: tzinfo | None = None,
+    today: date = date.max,
 ) -> HistoryImport:
     """Raises ``QuestionsOpen`` rather than guess. ``zone`` is the office's, for UTC stamps."""
     mapping = mapping or ImportMapping()
@@ -107,6 +108,7 @@ def read_history(
             source.read(folder, zone, progress and _offset(progress, done, total))
         except QuestionsOpen as asked:
             raise QuestionsOpen(asked.questions, accounts) from None
+        folder.warnings += source.skip_planned_visits(today)
         done += len(source.columns.table.rows)
     sites = folder.sites()
     verdicts = ResultWordMapper(mapping.results, filter(is_legend, tables))

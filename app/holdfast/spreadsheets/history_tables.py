@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from itertools import pairwise
 from typing import Final, NamedTuple
 
@@ -23,13 +23,13 @@ from holdfast.spreadsheets.export_answers import is_answer_sheet
 from holdfast.spreadsheets.export_rows import is_exported_sheet
 from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse, ImportQuestion
 from holdfast.spreadsheets.result_words import is_legend
-from holdfast.spreadsheets.site_rows import SiteCollector, SiteIdentity, SiteReader
+from holdfast.spreadsheets.site_rows import SiteCollector, SiteIdentity, SiteReader, row_list
 from holdfast.spreadsheets.table import Progress, TableRow, reporting
 from holdfast.spreadsheets.violation_text import Violation
 from holdfast.spreadsheets.violations import ViolationReader, lists_in_one_row
 from holdfast.spreadsheets.visit_questions import VisitColumnAsker
 from holdfast.spreadsheets.visits import VisitRow
-from holdfast.spreadsheets.vocabulary import says_not_judged
+from holdfast.spreadsheets.vocabulary import says_not_judged, verdict_of
 
 FIELDS: Final = (*SITE_COLUMNS, *VISIT_FIELDS)
 #: Keys among a row's particulars that no heading can be.
@@ -179,6 +179,21 @@ class HistoryTable:
         if self.names_site:
             sites.note(columns, reader)
         self.questions += visits.violations.questions()
+
+    def skip_planned_visits(self, today: date) -> list[str]:
+        """Drop the rows for days to come that have no outcome. Returns a warning of any that do."""
+        kept, doubtful = [], []
+        for each in self.rows:
+            # It may be tomorrow already where the register was made.
+            if each.moment and (each.moment.date() - today).days > 1:
+                if not (each.score or each.violations or verdict_of(each.result)):
+                    self.counts.skip(each.row.number, _("Its date is still to come."))
+                    continue
+                doubtful.append(each.row.number)
+            kept.append(each)
+        self.rows = kept
+        message = _("{file}, {rows}: there is an outcome, but the date is still to come.")
+        return [message.format(file=self.counts.file, rows=row_list(doubtful))] if doubtful else []
 
 
 class _VisitReader:

@@ -1,5 +1,6 @@
 """Turns a register's result words into verdicts, which a person may overrule."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Final, NamedTuple
@@ -13,13 +14,16 @@ from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, shortened
 from holdfast.spreadsheets.table import TextTable
 from holdfast.spreadsheets.visits import ImportedVisit
-from holdfast.spreadsheets.vocabulary import sounds_like_result, verdict_of
+from holdfast.spreadsheets.vocabulary import verdict_of
 
 #: What stands for the result word where a register lists violations and gives no result.
 WITH_VIOLATIONS: Final = "Violations listed"
 WITHOUT_VIOLATIONS: Final = "No violations listed"
 
 _LEGEND = ("minimumscore", "maximumscore", "description")
+_GRADE: Final = re.compile(r"[a-z] ?[-+]*|[\d.,]+ ?%?", re.I)
+#: Initials and marks that look like grades, but say passed or failed.
+_TWO_WAYS: Final = ({"p", "f"}, {"y", "n"}, {"s", "u"}, {"0", "1"})
 
 
 class ResultWord(NamedTuple):
@@ -59,9 +63,11 @@ class ResultWordMapper:
         return result, self._verdict(word)
 
     def questions(self) -> Iterator[ImportQuestion]:
-        """One for each result in which a known word stands beside others that may change it."""
+        """One for each unknown result, or the good ones might get a verdict and the bad none."""
+        grades = {word.casefold() for word in self._counts if _GRADE.fullmatch(word)}
+        unasked = {"pending", "unknown", "tbd", *(() if grades in _TWO_WAYS else grades)}
         for word, count in self._counts.most_common():
-            if self._is_unknown(word) and sounds_like_result(word):
+            if self._is_unknown(word) and word.casefold() not in unasked:
                 text = ngettext(
                     "What verdict is “{word}”? {count:,} inspection has it.",
                     "What verdict is “{word}”? {count:,} inspections have it.",

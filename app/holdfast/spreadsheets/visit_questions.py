@@ -19,7 +19,7 @@ from holdfast.spreadsheets.columns import (
     VIOLATION_FIELDS,
 )
 from holdfast.spreadsheets.dates import is_date
-from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic
+from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, quotation
 from holdfast.spreadsheets.violation_text import is_list_of_violations
 from holdfast.spreadsheets.violations import lists_in_one_row
 from holdfast.spreadsheets.vocabulary import (
@@ -79,7 +79,11 @@ class VisitColumnAsker(ColumnAsker):
         self._offered.update(places)
         name = columns.spelled(places)
         examples = dict.fromkeys(value for place in places for value in columns.examples(place))
-        text = text.format(column=name, file=columns.table.name)
+        titles = [columns.table.columns[place] for place in places]
+        span = _("“{first}” to “{last}”").format(first=titles[0], last=titles[-1])
+        is_span = name == f"{titles[0]}..{titles[-1]}"
+        shown = span if is_span else quotation(titles) if len(titles) < 7 else name
+        text = text.format(column=shown, file=columns.table.name)
         neither = ImportAnswer(_("Leave it out"), self._ignoring(places))
         return ImportQuestion(ImportTopic.COLUMN, name, text, (*examples,)[:4], (*answers, neither))
 
@@ -136,7 +140,7 @@ class VisitColumnAsker(ColumnAsker):
             and not (self._by_row(place) and columns.varies(place, ONE_VISIT, 0.5))
         )
 
-    def _is_text(self, place: int) -> bool:
+    def _is_text(self, place: int, *, or_names: bool = False) -> bool:
         """Whether a column holds words or codes of its own, rather than marks, days or people."""
 
         def says_something(text: str) -> bool:
@@ -147,7 +151,8 @@ class VisitColumnAsker(ColumnAsker):
                 or is_date(text)
                 or position_in(text)
             )
-            return not (other or says_nothing_found(text) or column_values.is_persons_name(text))
+            is_name = not or_names and column_values.is_persons_name(text)
+            return not (other or says_nothing_found(text) or is_name)
 
         columns = self.columns
         if columns.share(place, is_list_of_violations) > 0.1:
@@ -176,14 +181,20 @@ class VisitColumnAsker(ColumnAsker):
         if holds_bare_numbers(columns, place) or columns.mostly(place, is_number):
             is_suspect = is_suspect and place not in self._offered
             return self._by_row(place) or (is_suspect and columns.mostly(place, is_count))
-        if not self._is_text(place) or columns.mostly(place, verdict_of):
+        # “Cold Holding” looks like a person's name.
+        if not self._is_text(place, or_names=True) or columns.mostly(place, verdict_of):
             return False
-        is_only_hope = not columns.has_any("result", "score") and place not in self._offered
+        # With one visit to a site, nothing shows that words which differ belong to the site.
+        differs = len(columns.counts(place)) > 1 and columns.mostly(place, is_words)
+        is_unproven = place not in self._offered and (
+            (self._is_untested and differs)
+            or (
+                not columns.has_any("result", "score")
+                and columns.variation(place, ONE_SITE) is None
+            )
+        )
         return (
-            self._reads_like_violations(place)
-            or self._by_visit(place)
-            or is_suspect
-            or (is_only_hope and columns.variation(place, ONE_SITE) is None)
+            self._reads_like_violations(place) or self._by_visit(place) or is_suspect or is_unproven
         )
 
     @cached_property
@@ -192,7 +203,7 @@ class VisitColumnAsker(ColumnAsker):
         return sum(rows > 1 for rows in Counter(self.columns.groups(ONE_SITE)).values()) < 5
 
     def _doubtful_by_heading(self) -> Iterator[ImportQuestion]:
-        """A result that gives no verdicts beside a column that would, and notes that are lists."""
+        """A result beside another column that gives verdicts, and notes that are lists."""
         columns = self.columns
 
         def found(field: str) -> list[int]:
@@ -204,9 +215,14 @@ class VisitColumnAsker(ColumnAsker):
                 for place in columns.unused()
                 if columns.mostly(place, verdict_of) or columns.heading(place) in ("pass", "passed")
             ]
-            if others and not columns.mostly(result, sounds_like_result):
+            ways = [*others, result]
+            if columns.mostly(result, sounds_like_result):
+                named = column_names.ABOUT_A_RESULT.search
+                others = [p for p in others if p in self._unknown and named(columns.heading(p))]
+                ways = [result, *others]
+            if others:
                 self._offered.update(others)
-                yield self._field_question("result", self._choices("result", [*others, result]))
+                yield self._field_question("result", self._choices("result", ways))
         for notes in found("notes"):
             if not columns.has_any(*VIOLATION_FIELDS) and columns.mostly(
                 notes, is_list_of_violations

@@ -106,6 +106,9 @@ _NOTHING = re.compile(
     f"0+( 0+)?|nil|no|nothing( found| to report)?|none{_SEEN}|not applicable|ok|in compliance"
     f"|compliant|aucune?|neant|ras|ninguna|keine|{_NONE_FOUND}|no \\w+ violations?{_SEEN}"
 )
+_NO_OUTCOME = re.compile(
+    f"pending|unknown|tbd|scheduled|cancell?ed|((premises|site|business) )?closed{_SEEN}"
+)
 _YES = frozenset({"y", "yes", "true", "t", "1", "x", "oui", "si", "ja", "✓", "✔"})
 _NO = frozenset({"n", "no", "false", "f", "0", "non", "nein"})
 _NOT_JUDGED = frozenset({"n o", "not observed", "not applicable", "not inspected", "not assessed"})
@@ -173,7 +176,7 @@ def says_not_judged(text: str) -> bool:
     """Whether words such as "No entry" or "Pending" stand where violations or a purpose would."""
     if len(text) > 40 or plain(text) == "not applicable":
         return False
-    return plain(text) in ("pending", "unknown", "tbd") or verdict_of(text) is Verdict.NOT_INSPECTED
+    return bool(_NO_OUTCOME.fullmatch(plain(text))) or verdict_of(text) is Verdict.NOT_INSPECTED
 
 
 @lru_cache(maxsize=4096)

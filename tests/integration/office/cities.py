@@ -18,6 +18,8 @@ class City(NamedTuple):
     skipped: int = 0
     #: For ``--map``, where the import asks.
     answers: tuple[str, ...] = ()
+    #: Likewise for ``--result``.
+    results: tuple[str, ...] = ()
 
     @property
     def paths(self):
@@ -55,6 +57,13 @@ CITIES = {
             *("reference=Column 5", "inspection=Column 82", "result=Column 14", "score="),
             "items=Column 23..Column 80",
         ),
+        results=(
+            "Call Back - Extension given, pending=conditional",
+            "Emergency Order Callback Time Extension=conditional",
+            "Call Back - Admin. complaint recommended=violation",
+            "Administrative complaint recommended=violation",
+            "Emergency order recommended=violation",
+        ),
     ),
 }
 
@@ -62,6 +71,7 @@ CITIES = {
 def import_and_reconcile(admin, city, folder):
     """Into an office with no records yet. Returns the first run's JSON."""
     arguments = (*city.paths, *(f"--map={answer}" for answer in city.answers))
+    arguments += tuple(f"--result={result}" for result in city.results)
     done = admin("history", "import", *arguments)
     counted = (done["rows"], done["inspections"], done["findings"], len(done["skipped"]))
     assert counted == city[1:5], counted

@@ -35,11 +35,12 @@ def test_chicagos_priority_violations_and_closed_businesses():
 
 def test_florida_is_read_once_its_questions_are_answered():
     florida, mapping = CITIES["florida"], ImportMapping()
-    with pytest.raises(QuestionsOpen) as stopped:
-        read_history(florida.paths)
-    for question in stopped.value.questions:
-        (answer,) = (a for a in question.answers if a.choice.options()[1] in florida.answers)
-        mapping = mapping.merged(answer.choice)
+    for answers in (florida.answers, florida.results):
+        with pytest.raises(QuestionsOpen) as stopped:
+            read_history(florida.paths, mapping)
+        for question in stopped.value.questions:
+            (answer,) = (a for a in question.answers if a.choice.options()[1] in answers)
+            mapping = mapping.merged(answer.choice)
     found = read_history(florida.paths, mapping)
     assert (found.rows, len(found.inspections), found.findings) == florida[1:4]
     refused = Counter(past.verdict for past in found.inspections if "Not Complied" in past.result)

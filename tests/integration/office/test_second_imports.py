@@ -157,6 +157,26 @@ def test_the_same_file_read_by_another_date_replaces_its_visits_but_a_later_one_
     assert set(visits(town.admin)) == {("Rose", "06-20"), ("Rose", "03-21")}
 
 
+def test_another_reading_never_removes_what_another_file_gave_a_visit(town, ada, saved):
+    register = "Name,Address,Entered,Seen,Result\nRose,1 Mill Lane,2024-06-20,2024-03-20,Fail\n"
+    file, options = saved(register), ("--map", "date=Seen", "--ignore", "Entered")
+    first = ada("history", "import", file, "--map", "date=Entered", "--ignore", "Seen")["import"]
+    more = "Name,Address,Date,Result,Violation\nRose,1 Mill Lane,2024-06-20,Fail,Mice\n"
+    ada("history", "import", saved(more, "violations.csv"))
+    assert "A later import corrected the visit" in ada.text("history", "import", file, *options)
+    assert outcomes(town.admin) == {
+        ("Rose", "06-20"): ("violation", 1),
+        ("Rose", "03-20"): ("violation", 0),
+    }
+
+    # An import has one id, wherever it is shown.
+    last = ada("imports", "list")[0]["id"]
+    shown = ada("public", "add", "--import", first)["imports"]
+    assert [(each["id"], each["public"]) for each in shown] == [(first, 1), (last, 0)]
+    shown = ada("public", "add", "--import", file.name)["imports"]
+    assert [each["public"] for each in shown] == [1, 1]
+
+
 def test_an_admin_corrects_only_what_they_may_read_or_imported_themselves(town, ada, saved):
     al = Terminal(town.hire("Al", Role.ADMIN).home.path, "Al")
     ada("history", "import", saved(HISTORY))

@@ -1,5 +1,6 @@
 """What an import does with words, columns and shapes that it has not met."""
 
+from datetime import date
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -271,3 +272,55 @@ def test_only_a_sites_last_record_puts_it_out_of_business(register):
         paths = register("Result", f"09,{results[1]}", f"01,{results[0]}")
         for (site,) in (read_history(paths).sites, read_sites(paths[0]).sites):
             assert (site.out_of_business, site.last_seen.day) == (gone, 9)
+
+
+def test_a_strange_result_is_asked_about_unless_it_is_a_grade(register):
+    for results, doubtful in (
+        ("Pass,Shut down,Referred to court", {"Shut down", "Referred to court"}),
+        ("Godkänd,Underkänd", {"Godkänd", "Underkänd"}),
+        ("P,F", {"P", "F"}),
+    ):
+        rows = (f"0{day},{word}" for day, word in enumerate(results.split(","), 1))
+        assert {each.subject for each in asked(read_history, register("Result", *rows))} == doubtful
+    graded = read_history(register("Grade", "01,A", "02,B+", "03,F"))
+    assert [past.verdict for past in graded.inspections] == [None] * 3
+    shut = register("Violations", "01,Closed at time of visit")
+    found = answered(shut, "--result Closed at time of visit=not-inspected")
+    assert titles(found) == [[]]
+
+
+@pytest.mark.parametrize("visits", [1, 2])
+def test_violations_under_a_strange_heading_are_asked_about_however_few_the_visits(saved, visits):
+    for found in (
+        ["Grease on hood", "Sticky shelves", "Chicken at 55F"],
+        ["Schimmel", "Ratten", "Schaben"],
+        ["Cold Holding", "Hand Washing", "Pest Control"],
+    ):
+        rows = [
+            f"{site},Shop {site},{site} Elm St,2024-03-2{day},Fail,{found[(site + day) % 3]}"
+            for site in range(1, 31)
+            for day in range(visits)
+        ]
+        paths = [saved("\n".join(["Licence,Name,Address,Date,Result,Xq", *rows]))]
+        assert answered(paths, "--map violation=Xq").findings == 30 * visits
+
+
+def test_a_column_that_may_be_the_result_is_never_passed_over(register):
+    twice = register("Result,Reinspection Result", "01,Fail,Pass", "02,Pass,")
+    assert answered(twice, "--map result=Result").inspections[0].verdict == "violation"
+    failed = register("Failed", "01,Y", "02,N")
+    found = answered(failed, "--map result=Failed", "--result Y=violation", "--result N=pass")
+    assert [past.verdict for past in found.inspections] == ["violation", "pass"]
+
+
+def test_a_visit_that_is_still_to_come_is_no_pass(register):
+    paths = register("Violations", "01,None", "20,", "21,Mice")
+    found = read_history(paths, today=date(2024, 3, 10))
+    assert [(past.moment.day, past.verdict) for past in found.inspections] == [
+        (1, "pass"),
+        (21, "violation"),
+    ]
+    assert [(each.row, each.reason) for each in found.skipped] == [
+        (3, "Its date is still to come.")
+    ]
+    assert "row 4: there is an outcome, but the date is still to come" in found.warnings[0]

@@ -36,21 +36,29 @@ def held_visits(office: Office, caller: ApiCaller, asked: HeldVisitsQuery) -> He
     runs = select(import_runs.c.id).where(import_runs.c.file_hash == (asked.file_hash or "none"))
     added = (changes.id == visits.id, changes.before == "", changes.run.in_(runs))
     same_file = select(changes.id).where(*added).exists()
+    changed = (changes.id == visits.id, changes.before != "", changes.run.not_in(runs))
+    other_file = select(changes.id).where(*changed).exists()
     with office.database.reading() as connection:
         me, teams = importer_and_teams(connection, caller)
         if not asked.sites:
             sites = select(visits.site).distinct().where(visits.team.in_(teams), same_file)
             return HeldVisits(sites_of_file=tuple(connection.scalars(sites)))
-        query: Select[Any] = select(visits.team, visits.record).add_columns(same_file)
+        query: Select[Any] = select(visits.team, visits.record).add_columns(same_file, other_file)
         rows = rows_among(connection, query, visits.site, asked.sites)
-    found = [(Inspection.model_validate_json(r), same) for team, r, same in rows if team in teams]
+    found = [
+        (Inspection.model_validate_json(r), files) for team, r, *files in rows if team in teams
+    ]
     found.sort(key=lambda each: (each[0].steps[0].position, each[0].id))
-    followed = {each.follows for each, _same in found}
-    made_here = (e for e, _same in found if not e.imported and e.phase != InspectionPhase.CANCELLED)
+    followed = {each.follows for each, _files in found}
+    made_here = (
+        e for e, _files in found if not e.imported and e.phase != InspectionPhase.CANCELLED
+    )
     return HeldVisits(
         visits=tuple(
-            _as_held(each, me).replace(same_file=bool(same), built_on=work_built_on(each, followed))
-            for each, same in found
+            _as_held(each, me).replace(
+                same_file=bool(same), other_file=bool(other), built_on=work_built_on(each, followed)
+            )
+            for each, (same, other) in found
             if each.imported
         ),
         inspected=tuple({each.site for each in made_here}),

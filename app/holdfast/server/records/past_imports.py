@@ -1,4 +1,4 @@
-"""The imports of past inspections that the office holds, told apart by how they arrived."""
+"""The imports of past inspections that the office holds."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -48,7 +48,17 @@ def imports_among(connection: Connection, *wanted: ColumnElement[bool]) -> tuple
     stored = connection.scalars(select(record).where(record.contains('"imported":true'), *wanted))
     inspections = map(Inspection.model_validate_json, stored)
     imported = sorted(_noted(each) for each in inspections if each.imported)
-    return tuple(_described(connection, run) for run in _runs(imported))
+    changes = tables.import_changes.c
+    added = select(changes.id, changes.run).where(
+        changes.kind == "inspection", changes.before == ""
+    )
+    run_of = {row.id: row.run for row in connection.execute(added.order_by(changes.run))}
+    runs = {run[0].id: run for run in _runs([e for e in imported if e.id not in run_of])}
+    for each in imported:
+        if each.id in run_of:
+            runs.setdefault(run_of[each.id], []).append(each)
+    in_order = sorted(runs.items(), key=lambda run: run[1][0])
+    return tuple(_described(connection, key, run) for key, run in in_order)
 
 
 def _noted(inspection: Inspection) -> _Imported:
@@ -61,6 +71,7 @@ def _noted(inspection: Inspection) -> _Imported:
 
 
 def _runs(imported: list[_Imported]) -> list[list[_Imported]]:
+    """Those that no journal names, told apart by how they arrived."""
     runs: dict[object, list[_Imported]] = defaultdict(list)
     key: object = None
     before: list[_Imported] = []
@@ -85,12 +96,12 @@ def _continues(before: list[_Imported], operation: list[_Imported]) -> bool:
     return in_order and (full or len(before) == IMPORT_RECORDS)
 
 
-def _described(connection: Connection, run: list[_Imported]) -> PastImport:
+def _described(connection: Connection, key: str, run: list[_Imported]) -> PastImport:
     first = run[0]
     some = list(dict.fromkeys(each.site for each in run))[:_SITES_NAMED]
     sites = records_among(connection, Site, tables.sites.c.id, some)
     return PastImport(
-        id=inspection_number(first.id),
+        id=inspection_number(key),
         source=first.source,
         by=first.author,
         at=first.received,

@@ -58,7 +58,7 @@ def import_history(
     they are, and new ones are public only if they come from a LIVES feed.
     """
     zone = office_zone(read_directory(laptop).settings)
-    read = read_history(paths, mapping, reading(report), zone)
+    read = read_history(paths, mapping, reading(report), zone, laptop.clock.now().date())
     run, marked = new_run(laptop, paths), read.is_lives if public is None else public
     with importing(laptop, OperationKind.IMPORT_HISTORY) as syncer:
         known = office_sites(syncer, report)

@@ -8,7 +8,7 @@ from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.imported_visits import LATER_WORK_NAMES
+from holdfast.domain.imported_visits import LATER_WORK_NAMES, LaterWork
 from holdfast.domain.sites import Site
 from holdfast.i18n import _, local_date
 from holdfast.protocol.imports import SITES_A_REQUEST, HeldVisit, HeldVisits, HeldVisitsQuery
@@ -105,6 +105,8 @@ def plan_history(
     for old in held:
         if old.same_file and old.id not in paired:
             name = known[old.site].name if old.site in known else ""
+            if old.other_file and not old.built_on:
+                old = old.replace(built_on=LaterWork.CORRECTION)
             if _note(plan, old, name, _("Removed: this reading of the file does not have it")):
                 plan.removals[old.id] = old.step
     return plan

@@ -88,7 +88,7 @@ def mark(
     """Make all that is named public, or private. An import goes by its id or its file's name."""
     require_allowed(OperationKind.MARK_PUBLIC, laptop.account().me)
     known = list_imports(laptop) if imports else []
-    ids = [each for wanted in imports for each in _find_import(known, wanted).inspections]
+    ids = [each for wanted in imports for each in _inspections_of(known, wanted)]
     with live_link(laptop) as syncer:
         syncer.pull_everything()
         directory = read_directory(laptop)
@@ -109,9 +109,10 @@ def _find_form(directory: OfficeDirectory, wanted: str) -> str:
     raise Refused("not-found", message.format(name=wanted, names=", ".join(forms)))
 
 
-def _find_import(known: Sequence[PastImport], wanted: str) -> PastImport:
+def _inspections_of(known: Sequence[PastImport], wanted: str) -> list[str]:
+    """A file's name also stands for the runs of one day, as when the first broke off."""
     found = [p for p in known if p.id == read_number(wanted) or (wanted and p.source == wanted)]
-    if len(found) != 1:
+    if len({(each.by, each.at.date()) for each in found}) != 1:
         message = _("“{name}” does not name one import. Give an id from “holdfast public show”.")
         raise Refused("not-found", message.format(name=wanted))
-    return found[0]
+    return [key for each in found for key in each.inspections]
