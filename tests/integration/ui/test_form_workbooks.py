@@ -100,6 +100,6 @@ def test_a_try_out_checks_answers_with_no_vault(town, open_window):
     ChecklistPreview(starter_checklists()[1], window.window).open()
 
     window.click("Check the answers")
-    window.sees("Answer “A person in charge is present”")
+    window.sees("Answer “1a. A person in charge is present”")
     window.keys("2")
     window.sees("Nobody on site took responsibility")
