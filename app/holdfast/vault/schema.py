@@ -35,17 +35,19 @@ def _of_entry() -> Column[int]:
     return Column("seq", ForeignKey("outbox.seq", ondelete="CASCADE"), primary_key=True)
 
 
-Table("facts", metadata, _key("name"), *_required("value"))
+def _table(name: str, *parts: Column[Any] | Index, **options: Any) -> None:
+    Table(name, metadata, *parts, **options)
 
-Table(
+
+_table("facts", _key("name"), *_required("value"))
+
+_table(
     "drafts",
-    metadata,
     _key("inspection"),
     *_required("title", "subtitle", "saved_at", "content", "basis"),
 )
-Table(
+_table(
     "outbox",
-    metadata,
     Column("seq", Integer, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     *_required("item", "kind", "fingerprint", "captured_at", "title", "subtitle", "depends"),
@@ -58,43 +60,28 @@ Table(
     Index("outbox_to_retract", "retract", sqlite_where=Column("retract") == 1),
     sqlite_autoincrement=True,
 )
-Table(
-    "operations",
-    metadata,
-    _of_entry(),
-    *_required("body", kind=LargeBinary),
-    *_optional("basis"),
-)
-Table(
-    "entry_files",
-    metadata,
-    _of_entry(),
-    _key("sha256"),
-    Index("entries_by_file", "sha256"),
-)
-Table(
+_table("operations", _of_entry(), *_required("body", kind=LargeBinary), *_optional("basis"))
+_table("entry_files", _of_entry(), _key("sha256"), Index("entries_by_file", "sha256"))
+_table(
     "files",
-    metadata,
     _key("sha256"),
     *_required("size", "uploaded", "delivered", kind=Integer),
     *_required("stored_at"),
     Index("files_to_send", "delivered"),
 )
-Table(
+_table(
     "file_chunks",
-    metadata,
     Column("sha256", ForeignKey("files.sha256", ondelete="CASCADE"), primary_key=True),
     Column("start", Integer, primary_key=True),
     *_required("data", kind=LargeBinary),
 )
 #: Half-done reviews, and reasons typed for an online-only action that could not be made.
-Table("jottings", metadata, _key("subject"), _key("purpose"), *_required("value"))
+_table("jottings", _key("subject"), _key("purpose"), *_required("value"))
 #: Cached records that a restored office no longer has, kept for export.
-Table("lost", metadata, _key(), *_required("kind", "record"))
+_table("lost", _key(), *_required("kind", "record"))
 
-Table(
+_table(
     "sites",
-    metadata,
     Column("number", Integer, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     *_required("team", "reference", "sort_name", "risk", "record"),
@@ -103,9 +90,8 @@ Table(
     Index("sites_by_reference", "reference"),
     Index("sites_by_risk", "risk", "id", sqlite_where=text("risk != '' AND retired = 0")),
 )
-Table(
+_table(
     "inspections",
-    metadata,
     _key(),
     *_required("site", "team", "checklist", "purpose", "phase", "head", "changed_at"),
     # Its inspector is the assignee while it is open, and then whoever made the visit.
@@ -142,38 +128,34 @@ Table(
     Index("inspections_in_conflict", "conflicts", sqlite_where=Column("conflicts") > 0),
 )
 #: Each site's latest routine visit, unless another is assigned. Derived from ``inspections``.
-Table(
+_table(
     "last_visits",
-    metadata,
     _key("site"),
     *_required("day"),
     Index("last_visits_by_day", "day", "site"),
     sqlite_with_rowid=False,
 )
-Table(
+_table(
     "checklists",
-    metadata,
     _key(),
     *_required("form_id", "version", "title"),
     *_required("published", "retired", kind=Integer),
     *_required("definition"),
 )
-Table(
+_table(
     "notices",
-    metadata,
     _key(),
     *_required("inspection", "site", "team", "stage", "changed_at", "record"),
     Index("notices_by_stage", "stage", "changed_at"),
     Index("notices_by_site", "site"),
     Index("notices_by_inspection", "inspection"),
 )
-Table("people", metadata, _key(), *_required("record"))
-Table("teams", metadata, _key(), *_required("record"))
-Table("codes", metadata, _key(), *_required("record"))
+_table("people", _key(), *_required("record"))
+_table("teams", _key(), *_required("record"))
+_table("codes", _key(), *_required("record"))
 #: The findings and sections whose words are in ``citation_words``. A section has no day.
-Table(
+_table(
     "citation_examples",
-    metadata,
     Column("number", Integer, primary_key=True),
     *_required("source", "citation", "key", "title"),
     *_optional("day"),
@@ -181,7 +163,7 @@ Table(
     Index("examples_by_citation", "key", text("day DESC")),
 )
 #: The inspections and codes that have changed since their words were taken.
-Table("unindexed", metadata, _key())
+_table("unindexed", _key())
 
 _BEYOND_TABLES = (
     """CREATE VIRTUAL TABLE citation_words USING fts5(
