@@ -9,18 +9,7 @@ from typer import Argument, Option
 
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.input_parsing import read_time
-from holdfast.cli.arguments import (
-    Answers,
-    FormId,
-    InspectionId,
-    Instructions,
-    Notes,
-    Purpose,
-    SiteName,
-    VerdictOption,
-    VerdictReason,
-    day,
-)
+from holdfast.cli import arguments
 from holdfast.cli.drafts import answered, given, numbered_finding
 from holdfast.cli.output import CommandResult
 from holdfast.cli.unlocking import unlocked
@@ -35,22 +24,24 @@ from holdfast.services.supervising import desk
 To = Annotated[str, Option("--to", metavar="NAME", help=_("The inspector."))]
 Reason = Annotated[str, Option(metavar="TEXT", help=_("It stays in the inspection's history."))]
 Signature = Annotated[str, Option(metavar="NAME", help=_("Your signature: type your name."))]
-Due = Annotated[date | None, Option(parser=day, metavar="DATE", help=_("Such as 2026-03-31."))]
+Due = Annotated[
+    date | None, Option(parser=arguments.day, metavar="DATE", help=_("Such as 2026-03-31."))
+]
 ClosingReason = Annotated[
     str, Option(metavar="TEXT", help=_("Needed while an imminent hazard is open."))
 ]
 
 
 def assign(
-    site: SiteName,
-    checklist: FormId,
+    site: arguments.SiteName,
+    checklist: arguments.FormId,
     to: To,
     due: Due = None,
-    purpose: Purpose = ROUTINE,
+    purpose: arguments.Purpose = ROUTINE,
     follows: Annotated[
         str | None, Option(metavar="ID", help=_("Make it a re-inspection of this inspection."))
     ] = None,
-    instructions: Instructions = "",
+    instructions: arguments.Instructions = "",
 ) -> CommandResult:
     with unlocked() as laptop:
         purpose = RE_INSPECTION if follows else purpose
@@ -60,35 +51,35 @@ def assign(
     )
 
 
-def approve(inspection: InspectionId) -> CommandResult:
+def approve(inspection: arguments.InspectionId) -> CommandResult:
     return _decided(inspection, _("Approved."), lambda laptop: desk.approve(laptop, inspection))
 
 
-def close(inspection: InspectionId, reason: ClosingReason = "") -> CommandResult:
+def close(inspection: arguments.InspectionId, reason: ClosingReason = "") -> CommandResult:
     return _decided(
         inspection, _("Closed."), lambda laptop: desk.close(laptop, inspection, reason=reason)
     )
 
 
-def return_inspection(inspection: InspectionId, reason: Reason) -> CommandResult:
+def return_inspection(inspection: arguments.InspectionId, reason: Reason) -> CommandResult:
     decide = partial(desk.return_to_inspector, inspection_id=inspection, reason=reason)
     return _decided(inspection, _("Returned to the inspector."), decide)
 
 
-def cancel(inspection: InspectionId, reason: Reason) -> CommandResult:
+def cancel(inspection: arguments.InspectionId, reason: Reason) -> CommandResult:
     return _decided(
         inspection, _("Cancelled."), lambda laptop: desk.cancel(laptop, inspection, reason)
     )
 
 
-def reassign(inspection: InspectionId, to: To) -> CommandResult:
+def reassign(inspection: arguments.InspectionId, to: To) -> CommandResult:
     text = _("Given to {name}.").format(name=to)
     return _decided(inspection, text, lambda laptop: desk.reassign(laptop, inspection, to))
 
 
 def set_due(
-    inspection: InspectionId,
-    due: Annotated[date | None, Argument(parser=day, metavar="[DATE]")] = None,
+    inspection: arguments.InspectionId,
+    due: Annotated[date | None, Argument(parser=arguments.day, metavar="[DATE]")] = None,
     clear: Annotated[bool, Option("--clear", help=_("Leave it with no due date."))] = False,
 ) -> CommandResult:
     if clear == (due is not None):
@@ -98,8 +89,8 @@ def set_due(
 
 
 def correct_time(
-    inspection: InspectionId,
-    date: Annotated[date, Argument(parser=day, metavar="DATE")],
+    inspection: arguments.InspectionId,
+    date: Annotated[date, Argument(parser=arguments.day, metavar="DATE")],
     time: Annotated[str, Argument(metavar="TIME", help=_("When the visit began, such as 14:30."))],
     sign: Signature,
 ) -> CommandResult:
@@ -112,13 +103,13 @@ def correct_time(
 
 
 def amend(
-    inspection: InspectionId,
+    inspection: arguments.InspectionId,
     reason: Reason,
     sign: Signature,
-    verdict: VerdictOption = None,
-    verdict_reason: VerdictReason = None,
-    notes: Notes = None,
-    answers: Answers = None,
+    verdict: arguments.VerdictOption = None,
+    verdict_reason: arguments.VerdictReason = None,
+    notes: arguments.Notes = None,
+    answers: arguments.Answers = None,
     withdraw: Annotated[
         list[int] | None,
         Option(metavar="NUMBER", help=_("Withdraw this finding, for the same reason.")),

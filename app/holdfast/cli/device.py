@@ -25,14 +25,8 @@ from holdfast.services.devices import (
     ordered_wipes,
     other_versions,
     proxy_setting,
+    unlock_methods,
     wiping,
-)
-from holdfast.services.devices.unlock_methods import (
-    ItSignIn,
-    OwnersPassword,
-    RecoveryKey,
-    WayIn,
-    opened,
 )
 from holdfast.services.hosted.keyholders import wipe_warning
 from holdfast.services.inspecting.drafting import open_sheet
@@ -79,7 +73,7 @@ def export(
     owner = folder.read_label().user
     way_in = _way_in(owner, recovery_key)
     write = exports.export_readable if readable else exports.export_sealed
-    with opened(folder, way_in) as laptop:
+    with unlock_methods.opened(folder, way_in) as laptop:
         exported = write(laptop, file, way_in.name(owner))
     return CommandResult(asdict(exported), exported.in_words())
 
@@ -90,7 +84,7 @@ def import_bundle(file: File, recovery_key: KeyOption = None) -> CommandResult:
     way_in = _way_in(bundle_import.inspect_bundle(home, file).user, recovery_key)
     old = passwords.old_password()
     imported = bundle_import.import_bundle(
-        home, file, OwnersPassword(old) if old else way_in, into_vault=way_in
+        home, file, unlock_methods.OwnersPassword(old) if old else way_in, into_vault=way_in
     )
     return CommandResult(asdict(imported), imported.in_words())
 
@@ -108,9 +102,9 @@ def wipe(
         raise WrongUsage(_("A wipe cannot be undone. Add --yes to confirm it."))
     folder = LaptopFolder.default().find(user)
     owner, me = folder.read_label().user, passwords.named_user()
-    authority: WayIn | ItSignIn
+    authority: unlock_methods.WayIn | unlock_methods.ItSignIn
     if me and not recovery_key and not _is_me(owner):
-        authority = ItSignIn(me, passwords.password(me))
+        authority = unlock_methods.ItSignIn(me, passwords.password(me))
     else:
         authority = _way_in(owner, recovery_key)
     of_office = wipe_warning(folder)
@@ -133,7 +127,7 @@ def check_in() -> CommandResult:
 
 def drafts(user: User, recovery_key: KeyOption = None) -> CommandResult:
     folder = LaptopFolder.default().find(user)
-    with opened(folder, _way_in(folder.read_label().user, recovery_key)) as laptop:
+    with unlock_methods.opened(folder, _way_in(folder.read_label().user, recovery_key)) as laptop:
         found = hand_over.unfinished_work(laptop)
     rows = [(each.basis.inspection, each.basis.title, each.written_at) for each in found]
     return _draft_list(rows, _("This vault holds no unsent inspection."))
@@ -145,7 +139,7 @@ def take_over(
     """Run it as the colleague who takes the draft, with both vaults on this laptop."""
     folder = LaptopFolder.default().find(user)
     way_in = _way_in(folder.read_label().user, recovery_key)
-    with unlocked() as mine, opened(folder, way_in) as theirs:
+    with unlocked() as mine, unlock_methods.opened(folder, way_in) as theirs:
         taken = hand_over.hand_over(theirs, inspection, mine)
         is_draft = open_sheet(mine, taken).standing.draft
     text = (
@@ -255,13 +249,13 @@ def _is_me(owner: str) -> bool:
     return normalized(passwords.named_user() or owner) == normalized(owner)
 
 
-def _way_in(owner: str, recovery_key: Path | None) -> WayIn:
+def _way_in(owner: str, recovery_key: Path | None) -> unlock_methods.WayIn:
     if recovery_key:
-        return RecoveryKey.read(recovery_key)
+        return unlock_methods.RecoveryKey.read(recovery_key)
     if not _is_me(owner):
         message = _("This is {user}'s work. Only they can open it, or IT with --recovery-key.")
         raise Refused("not-yours", message.format(user=owner))
-    return OwnersPassword(passwords.password(owner))
+    return unlock_methods.OwnersPassword(passwords.password(owner))
 
 
 def _draft_list(rows: list[tuple[str, str, datetime]], empty: str) -> CommandResult:

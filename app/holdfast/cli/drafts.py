@@ -13,17 +13,7 @@ from typer import Argument, Option
 from holdfast.checklists.answer_arguments import apply_answers, key_for
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import Checklist, QuestionKind
-from holdfast.cli.arguments import (
-    Answers,
-    FormId,
-    InspectionId,
-    Notes,
-    Purpose,
-    SiteName,
-    VerdictOption,
-    VerdictReason,
-    day,
-)
+from holdfast.cli import arguments
 from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import Finding, InspectionContent, VisitScope
@@ -43,18 +33,20 @@ VisitTime = Annotated[
 ]
 
 
-def start(site: SiteName, checklist: FormId, purpose: Purpose = ROUTINE) -> CommandResult:
+def start(
+    site: arguments.SiteName, checklist: arguments.FormId, purpose: arguments.Purpose = ROUTINE
+) -> CommandResult:
     with unlocked() as laptop:
         return _begun(laptop, drafting.start_inspection(laptop, site, checklist, purpose))
 
 
-def re_inspect(inspection: InspectionId) -> CommandResult:
+def re_inspect(inspection: arguments.InspectionId) -> CommandResult:
     with unlocked() as laptop:
         return _begun(laptop, reinspections.start_reinspection(laptop, inspection))
 
 
 def move(
-    inspection: InspectionId,
+    inspection: arguments.InspectionId,
     yes: Annotated[bool, Option("--yes", help=_("Move it, and not only list."))] = False,
 ) -> CommandResult:
     with unlocked() as laptop:
@@ -78,11 +70,11 @@ def _begun(laptop: Laptop, inspection: str) -> CommandResult:
 
 
 def edit(
-    inspection: InspectionId,
-    verdict: VerdictOption = None,
-    verdict_reason: VerdictReason = None,
-    notes: Notes = None,
-    answers: Answers = None,
+    inspection: arguments.InspectionId,
+    verdict: arguments.VerdictOption = None,
+    verdict_reason: arguments.VerdictReason = None,
+    notes: arguments.Notes = None,
+    answers: arguments.Answers = None,
     reason: Annotated[
         str | None, Option(metavar="TEXT", help=_("Why the site was not inspected."))
     ] = None,
@@ -90,7 +82,7 @@ def edit(
         str | None, Option(metavar="TEXT", help=_("Notes that no report shows."))
     ] = None,
     follow_up: Annotated[
-        date | None, Option(parser=day, metavar="DATE", help=_("When to come back."))
+        date | None, Option(parser=arguments.day, metavar="DATE", help=_("When to come back."))
     ] = None,
     remove_row: Annotated[
         str | None, Option(metavar="NAME[N]", help=_("Delete a row, before answering."))
@@ -190,7 +182,7 @@ def numbered_finding(form: ChecklistForm, number: int) -> Finding:
 
 
 def attach(
-    inspection: InspectionId,
+    inspection: arguments.InspectionId,
     paths: Annotated[list[Path], Argument(metavar="PHOTO...")],
     caption: Annotated[str, Option(metavar="TEXT")] = "",
     question: Annotated[

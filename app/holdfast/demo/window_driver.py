@@ -8,25 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
-    QApplication,
-    QComboBox,
-    QDialog,
-    QFileDialog,
-    QLabel,
-    QLineEdit,
-    QMenu,
-    QPlainTextEdit,
-    QScrollArea,
-    QTabBar,
-    QTextEdit,
-    QWidget,
-)
 
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.row import ListRow
@@ -35,7 +20,7 @@ from holdfast.ui.widgets.sidebar import SidebarEntry
 from holdfast.ui.worker import BackgroundWorker
 
 T = TypeVar("T")
-W = TypeVar("W", bound=QWidget)
+W = TypeVar("W", bound=QtWidgets.QWidget)
 _LEFT = Qt.MouseButton.LeftButton
 
 
@@ -46,14 +31,14 @@ class NotOnScreen(AssertionError):
 class WindowDriver:
     patience = 30.0
 
-    def __init__(self, window: QWidget) -> None:
+    def __init__(self, window: QtWidgets.QWidget) -> None:
         self.window = window
 
     def wait(self, condition: Callable[[], T | None], what: str = "that") -> T:
         give_up = time.monotonic() + self.patience
         while True:
-            QApplication.processEvents()
-            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            QtWidgets.QApplication.processEvents()
+            QtWidgets.QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             if found := condition():
                 return found
             if time.monotonic() > give_up:
@@ -68,10 +53,10 @@ class WindowDriver:
                 "the worker",
             )
 
-    def front(self) -> QWidget:
+    def front(self) -> QtWidgets.QWidget:
         """The dialog on top, or else the window."""
-        dialogs = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
-        modal = QApplication.activeModalWidget()
+        dialogs = [each for each in self.window.findChildren(QtWidgets.QDialog) if each.isVisible()]
+        modal = QtWidgets.QApplication.activeModalWidget()
         return modal if modal and modal in dialogs else dialogs[-1] if dialogs else self.window
 
     def all(self, kind: type[W]) -> list[W]:
@@ -80,36 +65,42 @@ class WindowDriver:
     def find(self, kind: type[W], name: str | None = None) -> W:
         """A visible, enabled widget, by its accessible name or a button's text."""
 
-        def named(widget: QWidget) -> bool:
-            text = widget.text().replace("&&", "&") if isinstance(widget, QAbstractButton) else None
+        def named(widget: QtWidgets.QWidget) -> bool:
+            text = (
+                widget.text().replace("&&", "&")
+                if isinstance(widget, QtWidgets.QAbstractButton)
+                else None
+            )
             return widget.isEnabled() and name in (None, widget.accessibleName(), text)
 
         return self.wait(lambda: next(filter(named, self.all(kind)), None), f"“{name or kind}”")
 
     def text(self) -> str:
         """All that can be read in front."""
-        parts = [label.text() for label in self.all(QLabel)]
-        parts += [each.accessibleName() or each.text() for each in self.all(QAbstractButton)]
+        parts = [label.text() for label in self.all(QtWidgets.QLabel)]
+        parts += [
+            each.accessibleName() or each.text() for each in self.all(QtWidgets.QAbstractButton)
+        ]
         parts += [pill.text() for pill in self.all(StatusPill)]
-        parts += [each.displayText() for each in self.all(QLineEdit)]
-        parts += [each.toPlainText() for each in self.all(QPlainTextEdit)]
-        parts += [each.toPlainText() for each in self.all(QTextEdit)]
+        parts += [each.displayText() for each in self.all(QtWidgets.QLineEdit)]
+        parts += [each.toPlainText() for each in self.all(QtWidgets.QPlainTextEdit)]
+        parts += [each.toPlainText() for each in self.all(QtWidgets.QTextEdit)]
         parts += [row.spoken() for row in self.rows()]
         return "\n".join(filter(None, parts))
 
     def sees(self, *phrases: str) -> None:
         self.wait(lambda: all(each in self.text() for each in phrases), f"{phrases}")
 
-    def click(self, target: str | QWidget) -> None:
-        widget = self.find(QAbstractButton, target) if isinstance(target, str) else target
-        for area in self.all(QScrollArea):
+    def click(self, target: str | QtWidgets.QWidget) -> None:
+        widget = self.find(QtWidgets.QAbstractButton, target) if isinstance(target, str) else target
+        for area in self.all(QtWidgets.QScrollArea):
             if area.isAncestorOf(widget):
                 area.ensureWidgetVisible(widget)
         # A check box answers only over its box and its words.
         QTest.mouseClick(
             widget, _LEFT, pos=QPoint(min(16, widget.width() // 2), widget.height() // 2)
         )
-        QApplication.processEvents()
+        QtWidgets.QApplication.processEvents()
 
     def go(self, page: str) -> None:
         self.click(self.find(SidebarEntry, page))
@@ -119,12 +110,15 @@ class WindowDriver:
         """The number beside an entry of the sidebar."""
         return self.find(SidebarEntry, page).count
 
-    def type(self, name: str, text: str, *, replace: bool = True) -> QWidget:
+    def type(self, name: str, text: str, *, replace: bool = True) -> QtWidgets.QWidget:
         """Into the field of this accessible name: in place of what it holds, or at its end."""
 
-        def field() -> QWidget | None:
-            fields: list[QWidget] = [*self.all(QLineEdit), *self.all(QPlainTextEdit)]
-            fields += self.all(QTextEdit)
+        def field() -> QtWidgets.QWidget | None:
+            fields: list[QtWidgets.QWidget] = [
+                *self.all(QtWidgets.QLineEdit),
+                *self.all(QtWidgets.QPlainTextEdit),
+            ]
+            fields += self.all(QtWidgets.QTextEdit)
             return next((f for f in fields if f.accessibleName() == name and f.isEnabled()), None)
 
         widget = self.wait(field, f"the field “{name}”")
@@ -137,7 +131,7 @@ class WindowDriver:
             # QTest's own typing knows only ASCII.
             for kind in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
                 event = QKeyEvent(kind, 0, Qt.KeyboardModifier.NoModifier, character)
-                QApplication.sendEvent(widget, event)
+                QtWidgets.QApplication.sendEvent(widget, event)
         return widget
 
     def keys(self, sequence: str) -> None:
@@ -146,20 +140,20 @@ class WindowDriver:
         front.activateWindow()
         self.wait(front.isActiveWindow, "the focus")
         for each in sequence.split(", "):
-            QTest.keySequence(QApplication.focusWidget() or front, QKeySequence(each))
-            QApplication.processEvents()
+            QTest.keySequence(QtWidgets.QApplication.focusWidget() or front, QKeySequence(each))
+            QtWidgets.QApplication.processEvents()
 
     def give_file(self, path: Path) -> None:
         """Type a path into the file dialog that is open."""
-        self.wait(lambda: isinstance(self.front(), QFileDialog), "a file dialog")
-        name = self.front().findChild(QLineEdit, "fileNameEdit")
+        self.wait(lambda: isinstance(self.front(), QtWidgets.QFileDialog), "a file dialog")
+        name = self.front().findChild(QtWidgets.QLineEdit, "fileNameEdit")
         assert name
         name.selectAll()
         QTest.keyClicks(name, str(path))
         QTest.keyClick(name, Qt.Key.Key_Return)
 
     def choose(self, name: str, option: str) -> None:
-        box = self.find(QComboBox, name)
+        box = self.find(QtWidgets.QComboBox, name)
         self.wait(lambda: box.findText(option) >= 0, f"the choice “{option}”")
         QTest.keyClick(box, Qt.Key.Key_Home)
         for _step in range(box.findText(option)):
@@ -167,7 +161,7 @@ class WindowDriver:
 
     def select(self, name: str, words: str) -> None:
         """In the plain list or table of this accessible name, click the line with these words."""
-        view = self.find(QAbstractItemView, name)
+        view = self.find(QtWidgets.QAbstractItemView, name)
         model = view.model()
 
         def search() -> list[QModelIndex]:
@@ -177,9 +171,9 @@ class WindowDriver:
         line = self.wait(search, f"“{words}” in “{name}”")[0]
         view.scrollTo(line)
         QTest.mouseClick(view.viewport(), _LEFT, pos=view.visualRect(line).center())
-        QApplication.processEvents()
+        QtWidgets.QApplication.processEvents()
 
-    def open_tab(self, bar: QTabBar, place: int) -> None:
+    def open_tab(self, bar: QtWidgets.QTabBar, place: int) -> None:
         QTest.mouseClick(bar, _LEFT, pos=bar.tabRect(place).center())
         self.settle()
 
@@ -187,9 +181,9 @@ class WindowDriver:
         """Bring the label with these words to the top of whatever scrolls it."""
         self.settle()
         label = self.wait(
-            lambda: [each for each in self.all(QLabel) if words in each.text()], words
+            lambda: [each for each in self.all(QtWidgets.QLabel) if words in each.text()], words
         )[0]
-        for area in self.all(QScrollArea):
+        for area in self.all(QtWidgets.QScrollArea):
             if (content := area.widget()) and content.isAncestorOf(label):
                 area.verticalScrollBar().setValue(label.mapTo(content, QPoint()).y() - 18)
 
@@ -211,18 +205,18 @@ class WindowDriver:
             key = next(each.key for each in row.actions if each.text == action)
             point = rows.button_box(row, key).center()
         QTest.mouseClick(view.viewport(), _LEFT, pos=point)
-        QApplication.processEvents()
+        QtWidgets.QApplication.processEvents()
 
     def pick(self, text: str) -> None:
         """Click an entry of the menu that is open."""
 
-        def entry() -> tuple[QMenu, QAction] | None:
-            menus = (each for each in self.window.findChildren(QMenu) if each.isVisible())
+        def entry() -> tuple[QtWidgets.QMenu, QAction] | None:
+            menus = (each for each in self.window.findChildren(QtWidgets.QMenu) if each.isVisible())
             return next(((m, a) for m in menus for a in m.actions() if a.text() == text), None)
 
         menu, action = self.wait(entry, f"“{text}” in a menu")
         QTest.mouseClick(menu, _LEFT, pos=menu.actionGeometry(action).center())
-        QApplication.processEvents()
+        QtWidgets.QApplication.processEvents()
 
     def screenshot(self, path: Path | str) -> None:
         """The window, with any dialog where it stands."""

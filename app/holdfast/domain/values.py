@@ -6,14 +6,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    AwareDatetime,
-    BaseModel,
-    ConfigDict,
-    StringConstraints,
-    ValidationError,
-)
+import pydantic
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused, ValidationProblem
@@ -22,11 +15,13 @@ from holdfast.i18n import _
 _NO_NUL = r"^[^\x00]*$"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.:-]{1,80}$")]
-Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
-Text = Annotated[str, StringConstraints(max_length=limits.TEXT_CHARACTERS, pattern=_NO_NUL)]
+Id = Annotated[str, pydantic.StringConstraints(pattern=r"^[A-Za-z0-9_.:-]{1,80}$")]
+Sha256 = Annotated[str, pydantic.StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+Text = Annotated[
+    str, pydantic.StringConstraints(max_length=limits.TEXT_CHARACTERS, pattern=_NO_NUL)
+]
 #: Short enough for PostgreSQL to index, at four bytes a character.
-Name = Annotated[str, StringConstraints(max_length=500, pattern=_NO_NUL)]
+Name = Annotated[str, pydantic.StringConstraints(max_length=500, pattern=_NO_NUL)]
 
 
 def _in_every_zone(moment: datetime) -> datetime:
@@ -36,13 +31,13 @@ def _in_every_zone(moment: datetime) -> datetime:
 
 
 #: A time from outside. One at the very edge of the calendar could not be shown in another zone.
-Instant = Annotated[AwareDatetime, AfterValidator(_in_every_zone)]
+Instant = Annotated[pydantic.AwareDatetime, pydantic.AfterValidator(_in_every_zone)]
 
 
-class FrozenModel(BaseModel):
+class FrozenModel(pydantic.BaseModel):
     """An immutable value. Fields that a later release adds are ignored when read."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = pydantic.ConfigDict(frozen=True, defer_build=True)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed. The values are trusted: see ``checked``."""
@@ -61,17 +56,17 @@ class FrozenModel(BaseModel):
         """Build from what a person gave, refusing in words where it does not fit."""
         try:
             return cls.model_validate(fields)
-        except ValidationError as error:
+        except pydantic.ValidationError as error:
             raise Refused.invalid(problems_in(error)) from None
 
 
 class StrictModel(FrozenModel):
     """A value that is signed or applied, where ignoring a field would lose someone's work."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = pydantic.ConfigDict(extra="forbid")
 
 
-def problems_in(error: ValidationError) -> list[ValidationProblem]:
+def problems_in(error: pydantic.ValidationError) -> list[ValidationProblem]:
     """Name each field that broke a rule, without repeating what it held."""
     problems = []
     for detail in error.errors(include_input=False, include_url=False)[:20]:

@@ -4,15 +4,7 @@ from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
-from holdfast.domain.notices import (
-    Amount,
-    Mandate,
-    MandateLimits,
-    NoticeBudget,
-    NoticeChannel,
-    NoticeEventKind,
-    NoticeSettings,
-)
+from holdfast.domain import notices
 from holdfast.domain.values import FrozenModel, Id, Name, Sha256, StrictModel, Text
 from holdfast.protocol.field_changes import FieldChanges, changes_to
 
@@ -21,7 +13,7 @@ class NewNotice(StrictModel):
     """Of the inspection's approved revision. Except by e-mail, no ``to`` is the site's address."""
 
     id: Id
-    channel: NoticeChannel
+    channel: notices.NoticeChannel
     to: Name = ""
     options: dict[Name, Name] = Field(default_factory=dict, max_length=20)
     #: A notice of the same inspection that this one stands in for. If unsent, it ends.
@@ -46,18 +38,18 @@ class NoticeVersionRef(NoticeRef):
 
 class NoticeOutcome(NoticeRef):
     fact: Literal[
-        NoticeEventKind.PRINTED,
-        NoticeEventKind.POSTED,
-        NoticeEventKind.FOUND_SENT,
-        NoticeEventKind.FOUND_UNSENT,
-        NoticeEventKind.DEALT_WITH,
+        notices.NoticeEventKind.PRINTED,
+        notices.NoticeEventKind.POSTED,
+        notices.NoticeEventKind.FOUND_SENT,
+        notices.NoticeEventKind.FOUND_UNSENT,
+        notices.NoticeEventKind.DEALT_WITH,
     ]
     note: Text = ""
 
 
 class NewMandate(StrictModel):
     id: Id
-    bounds: MandateLimits
+    bounds: notices.MandateLimits
 
 
 class MandateRef(StrictModel):
@@ -68,19 +60,19 @@ class NoticeSettingsPayload(StrictModel):
     terms: Annotated[
         FieldChanges,
         changes_to(
-            NoticeSettings,
+            notices.NoticeSettings,
             "title opening closing signed paper currency budget email_cost print_cost",
         ),
     ]
 
 
 class NoticeSetup(FrozenModel):
-    terms: NoticeSettings
-    budget: NoticeBudget
+    terms: notices.NoticeSettings
+    budget: notices.NoticeBudget
     #: Those that the server is set up for.
-    channels: tuple[NoticeChannel, ...]
+    channels: tuple[notices.NoticeChannel, ...]
     #: An admin is given all; anyone else their own and the standing ones.
-    mandates: tuple[Mandate, ...]
+    mandates: tuple[notices.Mandate, ...]
 
 
 class GatewayCallback(FrozenModel):
@@ -93,7 +85,7 @@ class GatewayCallback(FrozenModel):
     detail: Text = ""
     #: For ``usage``.
     quote: Name = ""
-    amount: Amount | None = None
+    amount: notices.Amount | None = None
     currency: Name = ""
 
 

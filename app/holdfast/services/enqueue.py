@@ -4,31 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from holdfast.domain import limits
+from holdfast.domain import limits, operations
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
-from holdfast.domain.operations import (
-    RULES,
-    BaseChangePolicy,
-    DeliveryPolicy,
-    OperationKind,
-    authority_lacking,
-)
 from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEvent, OutboxNote
 from holdfast.domain.records import PHASE_NAMES, ConflictResolution, Person
 from holdfast.domain.sites import Site
 from holdfast.domain.values import StrictModel
 from holdfast.i18n import _
-from holdfast.protocol.operations import (
-    PAYLOAD_VERSION,
-    Operation,
-    RevisionPayload,
-    SendReason,
-    SettlementPayload,
-    content_in,
-    files_in,
-    fingerprint,
-)
+from holdfast.protocol import operations as payloads
 from holdfast.protocol.refusals import refusal
 from holdfast.services.laptop import Laptop
 from holdfast.sync.own_operations import read_operation
@@ -39,7 +23,7 @@ from holdfast.vault.vault import UnitOfWork
 class NewOperation:
     """An operation before it has an id and bytes."""
 
-    kind: OperationKind
+    kind: operations.OperationKind
     payload: StrictModel
     #: For one about an inspection: what its author saw.
     basis: BaseSnapshot | None = None
@@ -54,12 +38,14 @@ class NewOperation:
     taken_from: str | None = None
 
 
-def require_allowed(kind: OperationKind, me: Person, basis: BaseSnapshot | None = None) -> None:
+def require_allowed(
+    kind: operations.OperationKind, me: Person, basis: BaseSnapshot | None = None
+) -> None:
     """The table's rules, as far as this laptop can judge them."""
     team, assignee = (basis.team, basis.assignee) if basis else (None, None)
-    if code := authority_lacking(kind, me, team, assignee):
+    if code := operations.authority_lacking(kind, me, team, assignee):
         raise refusal(code)
-    phases = RULES[kind].phases
+    phases = operations.RULES[kind].phases
     if basis and phases and basis.phase not in phases:
         message = _(
             "This inspection is {phase}, as far as this laptop knows, which rules that out."
@@ -75,21 +61,21 @@ def enqueue(
     at: datetime | None = None,
     new_id: str | None = None,
 ) -> OutboxEntry:
-    account, rule, basis = work.facts.account(), RULES[act.kind], act.basis
-    online = rule.policy is DeliveryPolicy.ONLINE_ONLY
-    checks_base = basis and rule.on_change is not BaseChangePolicy.APPLY
+    account, rule, basis = work.facts.account(), operations.RULES[act.kind], act.basis
+    online = rule.policy is operations.DeliveryPolicy.ONLINE_ONLY
+    checks_base = basis and rule.on_change is not operations.BaseChangePolicy.APPLY
     at = at or laptop.true_time(work)
-    content, payload = content_in(act.payload), act.payload
+    content, payload = payloads.content_in(act.payload), act.payload
     if basis and content is not None:
         payload = payload.replace(checklist=basis.checklist)
-    operation = Operation(
+    operation = payloads.Operation(
         id=new_id or laptop.clock.new_id(),
         kind=act.kind,
         policy=rule.policy,
-        version=PAYLOAD_VERSION,
+        version=payloads.PAYLOAD_VERSION,
         author=account.me.id,
         device=account.device,
-        reason=SendReason.INTERACTIVE if online else SendReason.OFFLINE_REPLAY,
+        reason=payloads.SendReason.INTERACTIVE if online else payloads.SendReason.OFFLINE_REPLAY,
         payload=payload.model_dump(mode="json", exclude_defaults=True),
         inspection=basis.inspection if basis else None,
         site=basis.site if basis else act.site,
@@ -108,7 +94,7 @@ def enqueue(
     entry = OutboxEntry(
         id=operation.id,
         kind=act.kind,
-        fingerprint=fingerprint(body),
+        fingerprint=payloads.fingerprint(body),
         size=len(body),
         captured_at=at.isoformat(),
         title=basis.title if basis else act.title or _(rule.title),
@@ -120,7 +106,7 @@ def enqueue(
         # In doubt from the start, so that after a crash it is cancelled, never sent late.
         attempted=online,
     )
-    work.outbox.add(entry, body, basis, files_in(act.payload))
+    work.outbox.add(entry, body, basis, payloads.files_in(act.payload))
     return entry
 
 
@@ -172,10 +158,10 @@ def reissue(
         operation, payload = read_operation(work.outbox.body(entry))
         kind, basis = entry.kind, work.outbox.basis(entry)
         if held.get(entry.item) == entry.id and isinstance(
-            payload, RevisionPayload | SettlementPayload
+            payload, payloads.RevisionPayload | payloads.SettlementPayload
         ):
-            kind = OperationKind.SETTLE_OWN
-            payload = SettlementPayload(
+            kind = operations.OperationKind.SETTLE_OWN
+            payload = payloads.SettlementPayload(
                 conflict=entry.id, kept=ConflictResolution.HELD, content=payload.content
             )
         act = NewOperation(

@@ -5,15 +5,9 @@ from typing import Final
 
 from holdfast.domain.errors import WrongUsage
 from holdfast.i18n import N_, _
+from holdfast.spreadsheets import questions
 from holdfast.spreadsheets.cells import plain
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import (
-    ImportAnswer,
-    ImportQuestion,
-    ImportTopic,
-    QuestionsOpen,
-    shortened,
-)
 from holdfast.spreadsheets.table import TextTable
 from holdfast.spreadsheets.vocabulary import severity_of
 
@@ -115,15 +109,17 @@ def _place_of(table: TextTable, given: tuple[str, ...]) -> int | None:
     )
 
 
-def _question(table: TextTable, name: str, places: list[int]) -> QuestionsOpen:
+def _question(table: TextTable, name: str, places: list[int]) -> questions.QuestionsOpen:
     answers = [
-        ImportAnswer(
-            f"{table.columns[at]}: {shortened(_values(table, at)[0])}",
+        questions.ImportAnswer(
+            f"{table.columns[at]}: {questions.shortened(_values(table, at)[0])}",
             ImportMapping(columns={name: (table.columns[at],)}),
         )
         for at in places[:20]
     ]
     if name != "section":
-        answers.append(ImportAnswer(_("None of them"), ImportMapping(columns={name: ()})))
+        answers.append(questions.ImportAnswer(_("None of them"), ImportMapping(columns={name: ()})))
     text = _(_QUESTIONS[name]).format(file=table.name)
-    return QuestionsOpen([ImportQuestion(ImportTopic.COLUMN, name, text, (), tuple(answers))])
+    return questions.QuestionsOpen(
+        [questions.ImportQuestion(questions.ImportTopic.COLUMN, name, text, (), tuple(answers))]
+    )

@@ -12,16 +12,10 @@ from holdfast.domain.codes import MOST_DAYS, CodeSection, LegalCode, citation_ke
 from holdfast.domain.content import SEVERITY_NAMES, Severity
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
+from holdfast.spreadsheets import questions
 from holdfast.spreadsheets.cells import is_blank, plain
 from holdfast.spreadsheets.code_columns import find_code_columns, is_code_heading
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import (
-    ImportAnswer,
-    ImportQuestion,
-    ImportTopic,
-    QuestionsOpen,
-    shortened,
-)
 from holdfast.spreadsheets.table import TextTable, read_tables
 from holdfast.spreadsheets.vocabulary import severity_of
 
@@ -130,7 +124,7 @@ def _section(row: _Row, severities: Mapping[str, Severity | None]) -> CodeSectio
         text = f"{title}\n{text}".strip()
     return CodeSection.from_input(
         number=number,
-        title=title if 0 < len(title) <= 500 else shortened(text, 200),
+        title=title if 0 < len(title) <= 500 else questions.shortened(text, 200),
         class_name=word[:100] if severities[row.cells["class"]] else "",
         severity=severities[row.cells["class"]],
         text=text,
@@ -149,7 +143,7 @@ def _days(row: _Row) -> int | None:
         if days <= MOST_DAYS:
             return days
     cause = _("“{value}” is not a number of days. Write one from 0 to {most}, or leave it empty.")
-    raise _fault(row, cause.format(value=shortened(cell), most=MOST_DAYS))
+    raise _fault(row, cause.format(value=questions.shortened(cell), most=MOST_DAYS))
 
 
 def _severities(cells: Iterable[str], mapping: ImportMapping) -> dict[str, Severity | None]:
@@ -168,7 +162,7 @@ def _severities(cells: Iterable[str], mapping: ImportMapping) -> dict[str, Sever
         told.setdefault("c", Severity.MINOR)
     known = {word: level for word in words if (level := told.get(plain(word), severity_of(word)))}
     if unknown := sorted(words - known.keys()):
-        raise QuestionsOpen(map(_class_question, unknown))
+        raise questions.QuestionsOpen(map(_class_question, unknown))
     gravest = list(Severity).index
     return {
         cell: min((known[word] for word in each if word in known), key=gravest, default=None)
@@ -176,13 +170,13 @@ def _severities(cells: Iterable[str], mapping: ImportMapping) -> dict[str, Sever
     }
 
 
-def _class_question(word: str) -> ImportQuestion:
+def _class_question(word: str) -> questions.ImportQuestion:
     answers = tuple(
-        ImportAnswer(_(SEVERITY_NAMES[level]), ImportMapping(severities={word: level}))
+        questions.ImportAnswer(_(SEVERITY_NAMES[level]), ImportMapping(severities={word: level}))
         for level in Severity
     )
-    text = _("How severe is the class “{word}”?").format(word=shortened(word))
-    return ImportQuestion(ImportTopic.SEVERITY, word, text, (), answers)
+    text = _("How severe is the class “{word}”?").format(word=questions.shortened(word))
+    return questions.ImportQuestion(questions.ImportTopic.SEVERITY, word, text, (), answers)
 
 
 def _fault(row: _Row, cause: str) -> Refused:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
-from holdfast.spreadsheets import column_names, column_values
+from holdfast.spreadsheets import column_names, column_values, vocabulary
 from holdfast.spreadsheets.cells import plain, position_in, split_position
 from holdfast.spreadsheets.column_runs import find_runs, find_violation_slots
 from holdfast.spreadsheets.column_values import is_code, is_count, is_day, is_words
@@ -18,14 +18,6 @@ from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.table import TextTable
 from holdfast.spreadsheets.violation_text import is_list_of_violations, split_severities
 from holdfast.spreadsheets.violations import lists_in_one_row
-from holdfast.spreadsheets.vocabulary import (
-    purpose_of,
-    says_nothing_found,
-    severity_of,
-    sounds_like_result,
-    verdict_of,
-    yes_or_no,
-)
 
 _PLACE = ("name", "address")
 _ONE_DAY = (*ONE_SITE, "inspection", "date")
@@ -65,7 +57,9 @@ def could_be_name(columns: MappedColumns, place: int) -> bool:
         and not column_names.ABOUT_A_VISIT.search(heading)
         and columns.mostly(place, lambda text: len(text) < 80 and is_words(text))
         and not columns.mostly(place, column_values.tells_of_fault)
-        and not columns.mostly(place, lambda text: verdict_of(text) or purpose_of(text))
+        and not columns.mostly(
+            place, lambda text: vocabulary.verdict_of(text) or vocabulary.purpose_of(text)
+        )
         and len(columns.counts(place)) > sites / 2
         and not columns.varies(place, ("reference", "address"), 0.5)
     )
@@ -81,8 +75,8 @@ def could_be_address(columns: MappedColumns, place: int) -> bool:
 
 def holds_bare_numbers(columns: MappedColumns, place: int) -> bool:
     """Whether a column of violations might be counting them."""
-    found = [value for value in columns.counts(place) if not says_nothing_found(value)]
-    return bool(found) and all(is_count(value) or yes_or_no(value) for value in found)
+    found = [value for value in columns.counts(place) if not vocabulary.says_nothing_found(value)]
+    return bool(found) and all(is_count(value) or vocabulary.yes_or_no(value) for value in found)
 
 
 def _by_heading(columns: MappedColumns, field: str) -> None:
@@ -160,13 +154,13 @@ def _settle_visit_columns(columns: MappedColumns) -> None:
     names_site = columns.has_any(*_PLACE)
     for kind in columns.places.get("kind", [])[:1]:
         is_vague = columns.heading(kind) in ("type", "tipo", "typ")
-        if is_vague and (not names_site or columns.mostly(kind, purpose_of)):
+        if is_vague and (not names_site or columns.mostly(kind, vocabulary.purpose_of)):
             _move(columns, "kind", "purpose")
     columns.claim(
         "result",
         lambda place: (
             re.fullmatch("statu[st]|estado", columns.heading(place))
-            and columns.mostly(place, verdict_of)
+            and columns.mostly(place, vocabulary.verdict_of)
         ),
     )
     is_visit = columns.has_any("result", "score", "purpose")
@@ -182,15 +176,15 @@ def _settle_visit_columns(columns: MappedColumns) -> None:
 def _outcome_by_values(columns: MappedColumns) -> None:
     def is_purpose(place: int) -> bool:
         return (
-            columns.mostly(place, lambda text: len(text) < 60 and purpose_of(text))
-            and not columns.mostly(place, sounds_like_result)
+            columns.mostly(place, lambda text: len(text) < 60 and vocabulary.purpose_of(text))
+            and not columns.mostly(place, vocabulary.sounds_like_result)
             and any(_ONLY_A_PURPOSE.search(plain(text)) for text in columns.sample(place))
             and not re.search("next|required|action|due", columns.heading(place))
         )
 
     def is_violation(place: int) -> bool:
         heading = columns.heading(place)
-        found = [text for text in columns.sample(place) if not says_nothing_found(text)]
+        found = [text for text in columns.sample(place) if not vocabulary.says_nothing_found(text)]
         return (
             bool(column_names.ABOUT_VIOLATIONS.search(heading))
             and not re.search("previous|prior|correct|resolved|last|status", heading)
@@ -206,7 +200,7 @@ def _outcome_by_values(columns: MappedColumns) -> None:
 def _settle_violation_columns(columns: MappedColumns) -> None:
     def is_severity(place: int) -> bool:
         return (
-            columns.share(place, severity_of) > 0.5
+            columns.share(place, vocabulary.severity_of) > 0.5
             and any(_ONLY_A_SEVERITY.search(plain(text)) for text in columns.sample(place))
             and columns.varies_by_row(place)
         )

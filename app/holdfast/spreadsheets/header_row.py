@@ -7,15 +7,9 @@ from typing import Final, NamedTuple
 
 from holdfast.files.csv_reader import IsHeading, count_headings
 from holdfast.i18n import _
+from holdfast.spreadsheets import questions
 from holdfast.spreadsheets.column_values import is_code, is_day, is_street
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import (
-    ImportAnswer,
-    ImportQuestion,
-    ImportTopic,
-    QuestionsOpen,
-    shortened,
-)
 
 ROWS_ABOVE_HEADER: Final = 40
 
@@ -68,7 +62,7 @@ def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderRule) -> Ta
         for n, cell in enumerate(row[:200])
     )
     if kinds.count(True) + (0 if any(map(is_heading, top[place])) else recurs) > kinds.count(False):
-        raise QuestionsOpen([_question(file, top[place])])
+        raise questions.QuestionsOpen([_question(file, top[place])])
     return TableStart(place, True)
 
 
@@ -102,10 +96,14 @@ def _agreement(
     return found
 
 
-def _question(file: str, cells: Sequence[str]) -> ImportQuestion:
+def _question(file: str, cells: Sequence[str]) -> questions.ImportQuestion:
     answers = (
-        ImportAnswer(_("It holds the headings"), ImportMapping(header=True)),
-        ImportAnswer(_("It is data; the file has no headings"), ImportMapping(header=False)),
+        questions.ImportAnswer(_("It holds the headings"), ImportMapping(header=True)),
+        questions.ImportAnswer(
+            _("It is data; the file has no headings"), ImportMapping(header=False)
+        ),
     )
     text = _("Does the first row of {file} hold headings?").format(file=file)
-    return ImportQuestion(ImportTopic.HEADER, file, text, (*map(shortened, cells[:4]),), answers)
+    return questions.ImportQuestion(
+        questions.ImportTopic.HEADER, file, text, (*map(questions.shortened, cells[:4]),), answers
+    )

@@ -10,15 +10,9 @@ from rapidfuzz.fuzz import ratio
 from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
+from holdfast.spreadsheets import site_rows
 from holdfast.spreadsheets.cells import plain, position, split_position
 from holdfast.spreadsheets.column_names import squashed
-from holdfast.spreadsheets.site_rows import (
-    ImportedSite,
-    SiteIdentity,
-    areas_in,
-    identity,
-    plain_address,
-)
 
 #: About two kilometres.
 _NEARBY_DEGREES = 0.02
@@ -26,7 +20,7 @@ _NEARBY_DEGREES = 0.02
 
 class _HasSites(Protocol):
     @property
-    def sites(self) -> Sequence[ImportedSite]: ...
+    def sites(self) -> Sequence[site_rows.ImportedSite]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +29,12 @@ class SiteMatch:
     id: str
     #: The office's facts with the file's laid over them. A blank cell erases nothing.
     facts: SiteDetails
-    site: ImportedSite
+    site: site_rows.ImportedSite
 
 
 @dataclass
 class SiteImportPlan:
-    new: list[ImportedSite] = field(default_factory=list)
+    new: list[site_rows.ImportedSite] = field(default_factory=list)
     changed: list[SiteMatch] = field(default_factory=list)
     unchanged: list[SiteMatch] = field(default_factory=list)
     about_new: list[str] = field(default_factory=list)
@@ -57,7 +51,7 @@ class SiteImportPlan:
 
 
 def match_sites(
-    imported: _HasSites | Iterable[ImportedSite],
+    imported: _HasSites | Iterable[site_rows.ImportedSite],
     existing: Iterable[Site],
     team_names: Mapping[str, str] | None = None,
 ) -> SiteImportPlan:
@@ -90,24 +84,25 @@ def match_sites(
     return plan
 
 
-def _identity(facts: SiteDetails, *, by_every_fact: bool = True) -> SiteIdentity:
+def _identity(facts: SiteDetails, *, by_every_fact: bool = True) -> site_rows.SiteIdentity:
     place = position(facts.latitude, facts.longitude)
     # The office may hold an address that still ends in its position.
     marks = facts.reference, facts.name, split_position(facts.address)[0], facts.extra, place
-    return identity(*marks, by_every_fact=by_every_fact, kind=facts.kind)
+    return site_rows.identity(*marks, by_every_fact=by_every_fact, kind=facts.kind)
 
 
 def _town(facts: SiteDetails) -> str:
-    return identity("", "", "", facts.extra).town
+    return site_rows.identity("", "", "", facts.extra).town
 
 
-def _pairs(sites: list[ImportedSite], office: Mapping[str, Site]) -> dict[str, Site]:
+def _pairs(sites: list[site_rows.ImportedSite], office: Mapping[str, Site]) -> dict[str, Site]:
     by_standing = sorted(office.values(), key=lambda s: (bool(s.merged_into), s.retired, s.id))
     exact = {_identity(known): known for known in reversed(by_standing)}
     pairs = {s.key: known for s in sites if (known := exact.get(_identity(s.facts)))}
 
     def pair_by(
-        mark: Callable[[SiteDetails], Hashable], agree: Callable[[ImportedSite, Site], bool]
+        mark: Callable[[SiteDetails], Hashable],
+        agree: Callable[[site_rows.ImportedSite, Site], bool],
     ) -> None:
         """Pair what is left where one site on each side, and no other, bears the same mark."""
         waiting, free = defaultdict(list), defaultdict(list)
@@ -128,9 +123,9 @@ def _pairs(sites: list[ImportedSite], office: Mapping[str, Site]) -> dict[str, S
     pair_by(lambda f: _identity(f, by_every_fact=False), _nothing_tells_apart)
     pair_by(lambda f: f.reference and (f.reference.casefold(), plain(f.name)), lambda s, k: True)
     pair_by(lambda f: f.reference.casefold(), _could_be_corrected)
-    pair_by(lambda f: (plain(f.name), plain_address(f.address)), _nothing_tells_apart)
+    pair_by(lambda f: (plain(f.name), site_rows.plain_address(f.address)), _nothing_tells_apart)
     pair_by(
-        lambda f: plain_address(f.address),
+        lambda f: site_rows.plain_address(f.address),
         lambda s, k: _nothing_tells_apart(s, k) and _names_agree(s, k, 80),
     )
     pair_by(
@@ -140,29 +135,32 @@ def _pairs(sites: list[ImportedSite], office: Mapping[str, Site]) -> dict[str, S
     return pairs
 
 
-def _names_agree(site: ImportedSite, known: Site, likeness: int) -> bool:
+def _names_agree(site: site_rows.ImportedSite, known: Site, likeness: int) -> bool:
     if not site.named or known.name in (known.address, known.reference):
         return True
     return ratio(plain(site.facts.name), plain(known.name)) >= likeness
 
 
-def _addresses_agree(site: ImportedSite, known: Site, likeness: int) -> bool:
-    return ratio(plain_address(site.facts.address), plain_address(known.address)) >= likeness
+def _addresses_agree(site: site_rows.ImportedSite, known: Site, likeness: int) -> bool:
+    return (
+        ratio(site_rows.plain_address(site.facts.address), site_rows.plain_address(known.address))
+        >= likeness
+    )
 
 
-def _could_be_corrected(site: ImportedSite, known: Site) -> bool:
+def _could_be_corrected(site: site_rows.ImportedSite, known: Site) -> bool:
     """Two registers may use one number, so a reference alone does not replace name and address."""
     if not (site.facts.address and known.address):
         return True
     return _names_agree(site, known, 60) or _addresses_agree(site, known, 80)
 
 
-def _nothing_tells_apart(site: ImportedSite, known: Site) -> bool:
+def _nothing_tells_apart(site: site_rows.ImportedSite, known: Site) -> bool:
     # A spreadsheet drops the leading zeros of references and postcodes when it saves them.
     marks = ((site.facts.reference, known.reference), (_town(site.facts), _town(known)))
     if any(a.lstrip("0") != b.lstrip("0") for a, b in marks if a and b):
         return False
-    ours, theirs = (areas_in(each.address, each.extra) for each in (site.facts, known))
+    ours, theirs = (site_rows.areas_in(each.address, each.extra) for each in (site.facts, known))
     if any(theirs.get(title, value) != value for title, value in ours.items()):
         return False
     here, there = (position(each.latitude, each.longitude) for each in (site.facts, known))
@@ -180,7 +178,7 @@ def survivor(site: Site, office: Mapping[str, Site]) -> Site:
     return site
 
 
-def _overlaid(before: SiteDetails, site: ImportedSite) -> SiteDetails:
+def _overlaid(before: SiteDetails, site: site_rows.ImportedSite) -> SiteDetails:
     if site.facts == before:
         return before
     given = {name: value for name, value in vars(site.facts).items() if value}

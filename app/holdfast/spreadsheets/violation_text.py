@@ -5,13 +5,8 @@ from collections.abc import Collection
 from typing import Final, NamedTuple
 
 from holdfast.domain.content import Severity
+from holdfast.spreadsheets import vocabulary
 from holdfast.spreadsheets.dates import is_date
-from holdfast.spreadsheets.vocabulary import (
-    says_not_judged,
-    says_nothing_found,
-    severity_in,
-    severity_of,
-)
 
 BETWEEN_VIOLATIONS: Final = " | "
 CORRECTED_NOTE: Final = re.compile(r"\[[^\[\]]{0,40}violation corrected[^\[\]]{0,40}\]$", re.I)
@@ -77,7 +72,7 @@ def split_violations(cell: str, separator: str = "") -> list[str]:
 
 
 def _is_violation(text: str) -> bool:
-    return not (says_nothing_found(text) or says_not_judged(text))
+    return not (vocabulary.says_nothing_found(text) or vocabulary.says_not_judged(text))
 
 
 def _codes_in(cell: str) -> list[str]:
@@ -106,7 +101,7 @@ def read_violation(
     """
     # "(C)" alone is as often a paragraph of the section, and is minor either way.
     if tag := _TAG.search(citation or title):
-        severity = severity or severity_of(tag[1])
+        severity = severity or vocabulary.severity_of(tag[1])
     if citation:
         title = title.removeprefix(f"{citation} ").lstrip(" -") or citation
     elif may_be_comment and not re.match(r"\d[\w.-]{0,30}\.\s", title):
@@ -116,7 +111,7 @@ def read_violation(
     elif numbered := _LEADING.fullmatch(title):
         citation, title = numbered[1] or numbered[2] or numbered[3], numbered[4]
         word, comma, rest = title.partition(",")
-        if numbered[3] and comma and (stated := severity_of(word)):
+        if numbered[3] and comma and (stated := vocabulary.severity_of(word)):
             title, severity = rest, severity or stated
     elif section := _SECTION_FIRST.fullmatch(title):
         citation, title = section.groups()
@@ -125,5 +120,7 @@ def read_violation(
         corrected = corrected or bool(CORRECTED_NOTE.search(text))
     elif not text and (note := CORRECTED_NOTE.search(title)):
         title, text, corrected = title[: note.start()], note[0], True
-    severity = severity or severity_in(text) or severity_in(title) or Severity.MINOR
+    severity = (
+        severity or vocabulary.severity_in(text) or vocabulary.severity_in(title) or Severity.MINOR
+    )
     return Violation(title.strip() or citation, citation, text.strip(), severity, corrected)

@@ -9,7 +9,7 @@ from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity, Verdict
 from holdfast.domain.findings import FindingState
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
-from holdfast.spreadsheets import column_names
+from holdfast.spreadsheets import column_names, vocabulary
 from holdfast.spreadsheets.cells import is_blank, plain, stable_key
 from holdfast.spreadsheets.column_values import is_count
 from holdfast.spreadsheets.columns import COLUMN_RUNS, Cells, MappedColumns
@@ -24,12 +24,6 @@ from holdfast.spreadsheets.violation_text import (
     separator_of,
     split_severities,
     split_violations,
-)
-from holdfast.spreadsheets.vocabulary import (
-    is_in_order,
-    says_nothing_found,
-    severity_of,
-    yes_or_no,
 )
 
 _FROM_COMMENTS = re.compile(rf"\W*{ANY_COMMENTS.pattern}", re.I)
@@ -125,18 +119,18 @@ class ViolationReader:
     def _in_cell_uncached(
         self, packed: str, citation: str, comment: str, grade: str, corrected: str
     ) -> list[Violation]:
-        if says_nothing_found(citation):
+        if vocabulary.says_nothing_found(citation):
             citation = ""
         elif len(citation) > NAME_CHARACTERS or not packed:
             parts = split_violations(citation)
             if len(parts) > 1 or len(citation) > NAME_CHARACTERS:
                 packed, citation = packed or citation, ""
-        if citation and says_nothing_found(packed) and not is_blank(packed):
+        if citation and vocabulary.says_nothing_found(packed) and not is_blank(packed):
             return []
         parts = [packed] if citation else split_violations(packed, self._separator)
         grades = split_severities(grade)
         grades = grades if len(grades) == len(parts) else [grade] * len(parts)
-        done = bool(yes_or_no(corrected)) or plain(corrected) in ("cos", "corrected")
+        done = bool(vocabulary.yes_or_no(corrected)) or plain(corrected) in ("cos", "corrected")
         found, commented = [], False
         for part, word in zip(parts, grades, strict=True):
             severity = self._severity(word, part or citation)
@@ -151,7 +145,7 @@ class ViolationReader:
             return []
         title = " ".join(heading.replace("_", " ").split())
         number = re.fullmatch(r"(?:violation|item)\W*(\d\w*)", title, re.I)
-        severity = severity_of(mark) or column_names.severity_counted(heading)
+        severity = vocabulary.severity_of(mark) or column_names.severity_counted(heading)
         done = bool(re.search(r"\b(cos|corrected on site)$", plain(mark)))
         found = read_violation(title, number[1] if number else "", "", severity, done)
         return [found] * count
@@ -162,18 +156,20 @@ class ViolationReader:
             return self._marks[normalized(mark)] in (Verdict.VIOLATION, Verdict.CONDITIONAL)
         if field == "items" and is_count(mark):
             return int(float(mark))
-        if (answer := yes_or_no(mark)) is not None and (field == "items" or mark not in ("x", "X")):
+        if (answer := vocabulary.yes_or_no(mark)) is not None and (
+            field == "items" or mark not in ("x", "X")
+        ):
             return answer == (field == "items")
-        if (in_order := is_in_order(mark)) is not None:
+        if (in_order := vocabulary.is_in_order(mark)) is not None:
             return not in_order
-        if says_nothing_found(mark):
+        if vocabulary.says_nothing_found(mark):
             return 0
-        if severity_of(mark) is None:
+        if vocabulary.severity_of(mark) is None:
             self._unknown_marks.setdefault(mark, column)
         return 1
 
     def _severity(self, word: str, violation: str) -> Severity | None:
-        if severity := self._severities.get(normalized(word)) or severity_of(word):
+        if severity := self._severities.get(normalized(word)) or vocabulary.severity_of(word):
             return severity
         if not is_blank(word) and plain(word) != "not applicable":
             self._unknown_severities.setdefault(word, shortened(violation))
@@ -189,7 +185,7 @@ class ViolationReader:
                 implied["c"] = Severity.MINOR
             elif "nc" in words:
                 implied["c"] = Severity.CRITICAL
-            answers = {normalized(word): yes_or_no(word) for word in words.values()}
+            answers = {normalized(word): vocabulary.yes_or_no(word) for word in words.values()}
             is_flag = not any(is_count(word) and float(word) > 1 for word in words.values())
             if is_flag and re.search("(?<!non)criti", columns.heading(place)):
                 levels = {True: Severity.CRITICAL, False: Severity.MINOR}

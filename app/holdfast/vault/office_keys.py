@@ -13,13 +13,7 @@ from typing import Final
 from holdfast.domain.errors import Refused
 from holdfast.files.atomic import flush_file
 from holdfast.i18n import _
-from holdfast.protocol.office_key import (
-    UNSAVED_RECOVERY_KEY,
-    decrypt,
-    encrypt,
-    id_of,
-    read_encryption,
-)
+from holdfast.protocol import office_key
 from holdfast.vault.disk import disk_errors, replace_file
 from holdfast.vault.home import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
@@ -44,9 +38,9 @@ def has_office(home: LaptopFolder) -> bool:
 
 
 def keep(folder: VaultFolder, vault_key: bytes, person: str, key: bytes) -> None:
-    wrapped = b64encode(encrypt(vault_key, f"key of {person}", key)).decode()
+    wrapped = b64encode(office_key.encrypt(vault_key, f"key of {person}", key)).decode()
     kept = json.dumps({"person": person, "wrapped": wrapped})
-    replace_file(folder.path / f"{FILE_PREFIX}{id_of(key)}", kept.encode())
+    replace_file(folder.path / f"{FILE_PREFIX}{office_key.id_of(key)}", kept.encode())
 
 
 def kept_key(folder: VaultFolder, vault_key: bytes) -> bytes | None:
@@ -54,7 +48,7 @@ def kept_key(folder: VaultFolder, vault_key: bytes) -> bytes | None:
     for path in _files(folder.home):
         if path.parent == folder.path:
             person, wrapped = _read(path)
-            return decrypt(vault_key, f"key of {person}", wrapped)
+            return office_key.decrypt(vault_key, f"key of {person}", wrapped)
     return None
 
 
@@ -80,7 +74,7 @@ def is_only_way_in(folder: VaultFolder) -> bool:
 
 
 def recovery_key_is_unsaved(home: LaptopFolder) -> bool:
-    names = (UNSAVED_RECOVERY_KEY, PLAIN_RECOVERY_KEY)
+    names = (office_key.UNSAVED_RECOVERY_KEY, PLAIN_RECOVERY_KEY)
     return any((office_folder(home) / name).exists() for name in names)
 
 
@@ -97,7 +91,7 @@ def key_by_recovery_key(office: Path, private_key_text: str) -> bytes | None:
     """The office's key, from the recovery key. None if the office is not encrypted."""
     from holdfast.vault.keys import key_by_recovery
 
-    if (encryption := read_encryption(office)) is None:
+    if (encryption := office_key.read_encryption(office)) is None:
         return None
     file, public_key = KeyFile(encryption.key_id), encryption.recovery_public_key
     file.put("recovery", {"public_key": public_key, "wrapped": encryption.sealed_key})
@@ -121,7 +115,7 @@ def overwrite_and_delete(path: Path) -> None:
 
 
 def _files(home: LaptopFolder) -> list[Path]:
-    encryption = read_encryption(office_folder(home))
+    encryption = office_key.read_encryption(office_folder(home))
     found = home.path.glob(f"vaults/*/{FILE_PREFIX}{encryption.key_id}") if encryption else ()
     return sorted(path for path in found if not VaultFolder(path.parent).wiping.exists())
 

@@ -10,11 +10,7 @@ from sqlalchemy.exc import OperationalError
 from holdfast.domain.errors import Refused
 from holdfast.files.atomic import remove_unfinished, replacing
 from holdfast.i18n import _
-from holdfast.vault.database import (
-    damaged_vault,
-    outside_transaction,
-    storage_errors,
-)
+from holdfast.vault import database
 from holdfast.vault.disk import file_mode
 from holdfast.vault.home import VaultFolder
 from holdfast.vault.keyfile import made_by_a_newer_release
@@ -32,7 +28,7 @@ def prepare(
     revisions: Sequence[Migration] = REVISIONS,
 ) -> None:
     head = revisions[-1].name
-    with storage_errors():
+    with database.storage_errors():
         if _glance(engine) != head:
             with _changing_tables(engine) as connection:
                 # Asked again under the write lock: another process may have got there first.
@@ -50,7 +46,7 @@ def _glance(engine: Engine) -> str | None:
 
 
 def _stamp(connection: Connection) -> str | None:
-    with suppress(OperationalError), storage_errors():
+    with suppress(OperationalError), database.storage_errors():
         return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
     return None
 
@@ -58,7 +54,7 @@ def _stamp(connection: Connection) -> str | None:
 def _after(stamp: str | None, revisions: Sequence[Migration]) -> Sequence[Migration]:
     names = [revision.name for revision in revisions]
     if stamp is None:
-        raise damaged_vault()
+        raise database.damaged_vault()
     if stamp not in names:
         raise made_by_a_newer_release()
     return revisions[names.index(stamp) + 1 :]
@@ -88,7 +84,7 @@ def _copy(engine: Engine, copy: Path) -> None:
     remove_unfinished(copy)
     with (
         replacing(copy, file_mode(copy.parent)) as unfinished,
-        outside_transaction(engine) as driver,
+        database.outside_transaction(engine) as driver,
     ):
         driver.execute("VACUUM INTO ?", (str(unfinished),))
 
@@ -106,7 +102,7 @@ def _migrate(connection: Connection, pending: Sequence[Migration]) -> None:
     )
     operations = Operations(MigrationContext.configure(connection))
     try:
-        with storage_errors():
+        with database.storage_errors():
             for revision in pending:
                 if revision.upgrade:
                     revision.upgrade(operations)

@@ -11,13 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from holdfast.checklists.authoring.outline import (
-    Position,
-    map_questions,
-    outline_of,
-    question_at,
-    unused_name,
-)
+from holdfast.checklists.authoring import outline
 from holdfast.checklists.model import Checklist, Question, QuestionKind
 from holdfast.checklists.survey_sheet import slug
 from holdfast.domain.content import Finding
@@ -61,7 +55,7 @@ class ChecklistRule:
     wording: str
     section: str
     citation: str
-    position: Position
+    position: outline.Position
     repeats: tuple[str, ...]
     tokens: tuple[str, ...]
     #: Its name was made from its wording, and so says nothing of which rule it is.
@@ -111,7 +105,7 @@ def match_rules(
     for rule in new:
         name = pairs.names.get(rule)
         if name is None and rule.name in used:
-            taken.add(name := unused_name(name_from(rule.wording), taken))
+            taken.add(name := outline.unused_name(name_from(rule.wording), taken))
         if name and name != rule.name:
             names[rule] = name
     return RuleMatch(checklist if doubts else _renamed(checklist, names), doubts)
@@ -132,7 +126,7 @@ def latest_wordings(versions: Iterable[Checklist]) -> dict[str, str]:
     latest, rules = {}, defaultdict(set)
     for version in versions:
         for rule in _rules_of(version):
-            standard = question_at(version, rule.position).standard
+            standard = outline.question_at(version, rule.position).standard
             worded = standard.wording if standard else ""
             reads = Finding(
                 id="any", question=rule.name, title=rule.wording, wording=worded
@@ -151,7 +145,7 @@ def name_from(wording: str) -> str:
 
 
 def _rules_of(checklist: Checklist) -> list[ChecklistRule]:
-    entries = outline_of(checklist)
+    entries = outline.outline_of(checklist)
     uses = Counter(entry.question.name for entry in entries)
     return [
         ChecklistRule(
@@ -325,7 +319,7 @@ def _renamed(checklist: Checklist, names: Mapping[ChecklistRule, str]) -> Checkl
             raise Refused("invalid", message.format(name=name, other=by_name[name]))
         return in_text(text)
 
-    def rename(position: Position, question: Question) -> Question:
+    def rename(position: outline.Position, question: Question) -> Question:
         if limit := question.limit:
             named = {f: by_name.get(name := getattr(limit, f), name) for f in ("by", "finding")}
             question = question.replace(limit=limit.replace(**named))
@@ -352,4 +346,4 @@ def _renamed(checklist: Checklist, names: Mapping[ChecklistRule, str]) -> Checkl
         )
         for name, choices in checklist.lists.items()
     }
-    return map_questions(checklist, rename).replace(lists=lists)
+    return outline.map_questions(checklist, rename).replace(lists=lists)

@@ -8,21 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
+from holdfast.checklists import model
 from holdfast.checklists.authoring.fields import QUESTION_FIELDS, InputKind
 from holdfast.checklists.authoring.outline import Position, map_questions, unused_name
 from holdfast.checklists.authoring.rule_matching import name_from
-from holdfast.checklists.model import (
-    CHOICES,
-    CONTAINERS,
-    OTHER,
-    OTHER_ANSWERS,
-    UNSEEN,
-    Checklist,
-    Question,
-    QuestionChoice,
-    QuestionKind,
-    Words,
-)
 from holdfast.checklists.question_slots import ALWAYS
 from holdfast.checklists.reading_limits import as_parameters
 from holdfast.domain.values import normalized
@@ -32,7 +21,7 @@ _Row = dict[str, str]
 #: The header, and then the rows.
 TextTable = list[list[str]]
 
-_WITH_OTHER: Final = f"+{OTHER}"
+_WITH_OTHER: Final = f"+{model.OTHER}"
 _AS_WRITTEN: Final = (
     *("appearance", "relevant", "constraint", "calculation", "default"),
     *("choice_filter", "repeat_count"),
@@ -57,7 +46,7 @@ class ChecklistSheets:
     files: dict[str, TextTable]
 
 
-def sheets_for(checklist: Checklist) -> ChecklistSheets:
+def sheets_for(checklist: model.Checklist) -> ChecklistSheets:
     settings = {
         "form_title": checklist.title,
         "form_id": checklist.form_id,
@@ -85,7 +74,7 @@ def sheets_for(checklist: Checklist) -> ChecklistSheets:
     return ChecklistSheets(sheets | {"settings": _table([settings])}, files)
 
 
-def is_plain(checklist: Checklist) -> bool:
+def is_plain(checklist: model.Checklist) -> bool:
     """Whether it is only compliance questions, in sections that a column can give."""
     title = None
     for each in checklist.questions:
@@ -93,7 +82,7 @@ def is_plain(checklist: Checklist) -> bool:
         if title is None:
             fits = before is None and _is_plain_question(each)
         else:
-            bare = Question(name=each.name, kind=QuestionKind.GROUP, label=each.label)
+            bare = model.Question(name=each.name, kind=model.QuestionKind.GROUP, label=each.label)
             fits = title not in ("", before) and each.replace(children=()) == bare
             fits = fits and all(map(_is_plain_question, each.children))
         if not fits:
@@ -102,11 +91,11 @@ def is_plain(checklist: Checklist) -> bool:
     return not (checklist.lists or checklist.languages) and len(set(names)) == len(names)
 
 
-def with_section_names(checklist: Checklist) -> Checklist:
+def with_section_names(checklist: model.Checklist) -> model.Checklist:
     """A plain checklist with each section named as a spreadsheet would name it."""
     taken = {each.name for each in checklist.walk() if not each.children}
 
-    def named(_position: Position, question: Question) -> Question:
+    def named(_position: Position, question: model.Question) -> model.Question:
         if not question.children:
             return question
         taken.add(name := unused_name(name_from(f"section {question.label['']}"), taken))
@@ -115,8 +104,10 @@ def with_section_names(checklist: Checklist) -> Checklist:
     return map_questions(checklist, named)
 
 
-def _is_plain_question(question: Question) -> bool:
-    bare = Question(name=question.name, kind=QuestionKind.COMPLIANCE, label=question.label)
+def _is_plain_question(question: model.Question) -> bool:
+    bare = model.Question(
+        name=question.name, kind=model.QuestionKind.COMPLIANCE, label=question.label
+    )
     return (
         question.replace(required="", standard=None) == bare
         and question.required in ("", ALWAYS)
@@ -124,7 +115,7 @@ def _is_plain_question(question: Question) -> bool:
     )
 
 
-def _plain_rows(checklist: Checklist) -> Iterator[_Row]:
+def _plain_rows(checklist: model.Checklist) -> Iterator[_Row]:
     for each in checklist.questions:
         section = each.label[""] if each.children else ""
         for question in each.children or (each,):
@@ -132,12 +123,12 @@ def _plain_rows(checklist: Checklist) -> Iterator[_Row]:
             yield {"section": section, "question": row.pop("label", "")} | row
 
 
-def _survey_rows(questions: Sequence[Question], sources: _Sources) -> Iterator[_Row]:
+def _survey_rows(questions: Sequence[model.Question], sources: _Sources) -> Iterator[_Row]:
     for index, each in enumerate(questions):
         if index and _asks_for_other(questions[index - 1], each):
             continue
         row = _row(each)
-        if each.kind in CONTAINERS:
+        if each.kind in model.CONTAINERS:
             yield row | {"type": f"begin_{each.kind}"}
             yield from _survey_rows(each.children, sources)
             yield {"type": f"end_{each.kind}"}
@@ -146,18 +137,18 @@ def _survey_rows(questions: Sequence[Question], sources: _Sources) -> Iterator[_
             yield row | _type(each, sources, has_other=has_other)
 
 
-def _asks_for_other(choice: Question, text: Question) -> bool:
+def _asks_for_other(choice: model.Question, text: model.Question) -> bool:
     """Whether the second is the question that ``or_other`` adds after the first."""
     return (
         text.name == f"{choice.name}_other"
-        and text.relevant == f"selected(../{choice.name}, '{OTHER}')"
+        and text.relevant == f"selected(../{choice.name}, '{model.OTHER}')"
         and list(text.label) == [""]
     )
 
 
-def _type(question: Question, sources: _Sources, *, has_other: bool) -> _Row:
+def _type(question: model.Question, sources: _Sources, *, has_other: bool) -> _Row:
     kind = question.kind
-    if kind in CHOICES:
+    if kind in model.CHOICES:
         name, given = question.choices.removesuffix(_WITH_OTHER), ""
         if source := sources.get(name):
             name, given = source.file, f"value={source.value} label={source.label}"
@@ -170,10 +161,10 @@ def _type(question: Question, sources: _Sources, *, has_other: bool) -> _Row:
     if limit:
         return {"type": kind, "parameters": limit}
     # Left without a type, a label keeps the marks that XLSForm takes for styling.
-    return {"type": "" if kind is QuestionKind.COMPLIANCE else question.source or kind}
+    return {"type": "" if kind is model.QuestionKind.COMPLIANCE else question.source or kind}
 
 
-def _row(question: Question) -> _Row:
+def _row(question: model.Question) -> _Row:
     row = {"name": question.name}
     for field in (each for each in QUESTION_FIELDS if each.applies_to(question)):
         value = field.stored(question)
@@ -183,14 +174,14 @@ def _row(question: Question) -> _Row:
             row[field.column] = "\n".join(value)
         elif field.kind is InputKind.ANSWERS:
             named = ", ".join(each.replace("-", " ") for each in value) or "none"
-            row[field.column] = "" if value == OTHER_ANSWERS else named
+            row[field.column] = "" if value == model.OTHER_ANSWERS else named
         elif value is not None:
             row[field.column] = value if isinstance(value, str) else _number(value)
     row |= _worded("label", question.label)
     for column in _WORDED:
         row |= _worded(column, getattr(question, column))
     row |= {column: getattr(question, column) for column in _AS_WRITTEN}
-    usual = ALWAYS if question.kind is QuestionKind.COMPLIANCE else ""
+    usual = ALWAYS if question.kind is model.QuestionKind.COMPLIANCE else ""
     if question.required != usual:
         row["required"] = {ALWAYS: "yes", "": "no"}.get(question.required, question.required)
     row["read_only"] = "yes" if question.read_only == ALWAYS else question.read_only
@@ -200,15 +191,17 @@ def _row(question: Question) -> _Row:
     return row
 
 
-def _default_column(question: Question) -> str:
+def _default_column(question: model.Question) -> str:
     """A constant in the calculation column is a default that is worked out, not a text."""
     is_constant = not re.search(r"[$/]", question.default_expression)
-    is_typed = question.kind not in {*UNSEEN, QuestionKind.NOTE} and not question.read_only
+    is_typed = (
+        question.kind not in {*model.UNSEEN, model.QuestionKind.NOTE} and not question.read_only
+    )
     is_free = not (question.calculation or question.triggers) and (question.label or question.hint)
     return "calculation" if is_constant and is_typed and is_free else "default"
 
 
-def _own_lists(checklist: Checklist) -> dict[str, tuple[QuestionChoice, ...]]:
+def _own_lists(checklist: model.Checklist) -> dict[str, tuple[model.QuestionChoice, ...]]:
     """Without the lists and the choices that ``or_other`` adds."""
     lists = checklist.lists
     return {
@@ -223,12 +216,12 @@ def _one_word(list_name: str) -> str:
     return "_".join(list_name.split())
 
 
-def _choice_row(choice: QuestionChoice) -> _Row:
+def _choice_row(choice: model.QuestionChoice) -> _Row:
     own = {"name": choice.name} | _worded("label", choice.label)
     return own | choice.columns | own
 
 
-def _file_for(list_name: str, choices: Sequence[QuestionChoice]) -> _ListFile | None:
+def _file_for(list_name: str, choices: Sequence[model.QuestionChoice]) -> _ListFile | None:
     """None unless a choice has no name, or its name or label is not in the column called so."""
     if all(each.name and each.columns.keys().isdisjoint(("name", "label")) for each in choices):
         return None
@@ -242,11 +235,11 @@ def _file_for(list_name: str, choices: Sequence[QuestionChoice]) -> _ListFile | 
     return _ListFile(list_name.split()[0].removesuffix(".csv") + ".csv", value, label)
 
 
-def _file_row(source: _ListFile, choice: QuestionChoice) -> _Row:
+def _file_row(source: _ListFile, choice: model.QuestionChoice) -> _Row:
     return {source.value: choice.name} | _worded(source.label, choice.label) | choice.columns
 
 
-def _worded(column: str, words: Words) -> _Row:
+def _worded(column: str, words: model.Words) -> _Row:
     return {f"{column}::{language}" if language else column: t for language, t in words.items()}
 
 

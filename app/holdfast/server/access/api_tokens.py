@@ -12,14 +12,7 @@ from holdfast.domain.record_types import INSPECTIONS
 from holdfast.domain.records import Person
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
-from holdfast.protocol.office import (
-    TOKEN_LIFE,
-    ApiToken,
-    ApiTokenList,
-    IssuedToken,
-    NewToken,
-    TokenScope,
-)
+from holdfast.protocol import office as messages
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, find_person, hash_token, require_admin
 from holdfast.server.office import Office
@@ -32,27 +25,27 @@ _PREFIX: Final = "holdfast_"
 _TOKENS: Final = tables.program_tokens
 
 
-def list_tokens(office: Office, caller: ApiCaller) -> ApiTokenList:
+def list_tokens(office: Office, caller: ApiCaller) -> messages.ApiTokenList:
     with office.database.reading() as connection:
         require_admin(connection, caller)
         tokens = [
             each.replace(suspended=_exceeds(each, find_person(connection, each.made_by)))
             for each in _stored(connection).values()
         ]
-    return ApiTokenList(tokens=tuple(sorted(tokens, key=lambda t: (t.made_at, t.name))))
+    return messages.ApiTokenList(tokens=tuple(sorted(tokens, key=lambda t: (t.made_at, t.name))))
 
 
-def make_token(office: Office, caller: ApiCaller, new: NewToken) -> IssuedToken:
+def make_token(office: Office, caller: ApiCaller, new: messages.NewToken) -> messages.IssuedToken:
     secret, now = _PREFIX + secrets.token_urlsafe(32), office.now()
     with office.database.writing() as connection:
         lock_history(connection)
         me = require_admin(connection, caller)
-        token = ApiToken(
+        token = messages.ApiToken(
             id=uuid.uuid4().hex,
             name=new.name.strip(),
             teams=tuple(dict.fromkeys(new.teams)),
             scopes=tuple(dict.fromkeys(new.scopes)),
-            until=new.until or now.date() + TOKEN_LIFE,
+            until=new.until or now.date() + messages.TOKEN_LIFE,
             made_by=me.id,
             made_at=now,
         )
@@ -66,16 +59,18 @@ def make_token(office: Office, caller: ApiCaller, new: NewToken) -> IssuedToken:
             raise Refused("role-needed", message)
         _store(connection, hash_token(secret), token)
         record_event(connection, now, "token-made", me.id, token.id, caller.device)
-    return IssuedToken(token=token, secret=secret)
+    return messages.IssuedToken(token=token, secret=secret)
 
 
-def _exceeds(token: ApiToken, maker: Person | None) -> bool:
+def _exceeds(token: messages.ApiToken, maker: Person | None) -> bool:
     """Whether it gives more than is public of inspections that its maker may not read."""
     readable = INSPECTIONS.teams_read_by(maker) if maker and not maker.disabled else ()
-    return bool(set(token.scopes) - {TokenScope.PUBLIC} and set(token.teams) - set(readable))
+    return bool(
+        set(token.scopes) - {messages.TokenScope.PUBLIC} and set(token.teams) - set(readable)
+    )
 
 
-def _mistake_in(connection: Connection, token: ApiToken) -> str | None:
+def _mistake_in(connection: Connection, token: messages.ApiToken) -> str | None:
     today = token.made_at.date()
     working = {normalized(t.name) for t in _stored(connection).values() if t.works_on(today)}
     if not token.name:
@@ -109,7 +104,7 @@ def revoke_every_token(connection: Connection, now: datetime) -> None:
         _store(connection, hashed, token.replace(revoked_at=token.revoked_at or now))
 
 
-def identify_program(office: Office, secret: str, scope: TokenScope) -> ApiToken:
+def identify_program(office: Office, secret: str, scope: messages.TokenScope) -> messages.ApiToken:
     hashed, today = hash_token(secret), office.now().date()
     with office.database.reading() as connection:
         token = _with_hash(connection, hashed)
@@ -126,7 +121,7 @@ def identify_program(office: Office, secret: str, scope: TokenScope) -> ApiToken
         )
         raise Refused("role-needed", message)
     if scope not in token.scopes and not (
-        scope is TokenScope.PUBLIC and TokenScope.READ in token.scopes
+        scope is messages.TokenScope.PUBLIC and messages.TokenScope.READ in token.scopes
     ):
         message = _("This token lacks the scope “{scope}”. Ask an admin for one that has it.")
         raise Refused("role-needed", message.format(scope=scope))
@@ -139,21 +134,21 @@ def identify_program(office: Office, secret: str, scope: TokenScope) -> ApiToken
     return token
 
 
-def _with_hash(connection: Connection, hashed: str) -> ApiToken | None:
+def _with_hash(connection: Connection, hashed: str) -> messages.ApiToken | None:
     record = connection.scalar(select(_TOKENS.c.record).filter_by(hash=hashed))
     return _read(record) if record else None
 
 
-def _stored(connection: Connection) -> dict[str, ApiToken]:
+def _stored(connection: Connection) -> dict[str, messages.ApiToken]:
     rows = connection.execute(select(_TOKENS.c.hash, _TOKENS.c.record))
     return {hashed: _read(record) for hashed, record in rows}
 
 
-def _read(record: str) -> ApiToken:
+def _read(record: str) -> messages.ApiToken:
     """One that 0.1.0 stored may have no last day."""
-    token = ApiToken.model_validate_json(record)
-    return token.replace(until=token.until or token.made_at.date() + TOKEN_LIFE)
+    token = messages.ApiToken.model_validate_json(record)
+    return token.replace(until=token.until or token.made_at.date() + messages.TOKEN_LIFE)
 
 
-def _store(connection: Connection, hashed: str, token: ApiToken) -> None:
+def _store(connection: Connection, hashed: str, token: messages.ApiToken) -> None:
     write_rows(connection, _TOKENS, [(token.id, hashed, token.to_json())], "replace")

@@ -10,23 +10,9 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Person, Role
 from holdfast.i18n import _
-from holdfast.protocol.devices import (
-    Device,
-    DeviceEnrolment,
-    DeviceList,
-    DeviceLog,
-    DeviceLogLine,
-    NewRecoveryKey,
-    WipeState,
-)
+from holdfast.protocol import devices as messages
 from holdfast.protocol.refusals import refusal
-from holdfast.server.access.accounts import (
-    HANDED_IN,
-    TOKEN_SECONDS,
-    ApiCaller,
-    confirm_password,
-    current_person,
-)
+from holdfast.server.access import accounts
 from holdfast.server.access.laptop_logs import store_log
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
@@ -36,8 +22,8 @@ from holdfast.server.storage.history import lock_history, record_event
 from holdfast.server.storage.tables import device_log, devices, people, tokens, wipes
 
 
-def require_it(connection: Connection, caller: ApiCaller) -> Person:
-    me = current_person(connection, caller)
+def require_it(connection: Connection, caller: accounts.ApiCaller) -> Person:
+    me = accounts.current_person(connection, caller)
     if {Role.IT, Role.ADMIN}.isdisjoint(me.roles):
         raise refusal("role-needed")
     return me
@@ -50,7 +36,7 @@ def find_device(connection: Connection, device: str) -> Any:
     return row
 
 
-def enrol(office: Office, caller: ApiCaller, new: DeviceEnrolment) -> None:
+def enrol(office: Office, caller: accounts.ApiCaller, new: messages.DeviceEnrolment) -> None:
     me, now = caller.person.id, int(office.now().timestamp())
     with office.database.writing() as connection:
         lock_history(connection)
@@ -66,14 +52,16 @@ def enrol(office: Office, caller: ApiCaller, new: DeviceEnrolment) -> None:
         write_rows(connection, devices, [row], "replace")
 
 
-def is_enrolled(connection: Connection, caller: ApiCaller, recovery_public_key: str) -> bool:
+def is_enrolled(
+    connection: Connection, caller: accounts.ApiCaller, recovery_public_key: str
+) -> bool:
     known = select(devices.c.recovery_public_key).filter_by(
         id=caller.device, person=caller.person.id
     )
     return bool(connection.scalar(known) == recovery_public_key)
 
 
-def list_devices(office: Office, caller: ApiCaller) -> DeviceList:
+def list_devices(office: Office, caller: accounts.ApiCaller) -> messages.DeviceList:
     signs_in_as = func.coalesce(devices.c.copy_of, devices.c.id)
     own_token = (tokens.c.person == devices.c.person) & (tokens.c.device == signs_in_as)
     query = (
@@ -87,14 +75,14 @@ def list_devices(office: Office, caller: ApiCaller) -> DeviceList:
         key = office.current_info(connection).recovery_public_key
         listed = [_device(row, key, office.now()) for row in connection.execute(query)]
     listed.sort(key=lambda each: (each.user.casefold(), each.laptop_name, each.id))
-    return DeviceList(devices=tuple(listed))
+    return messages.DeviceList(devices=tuple(listed))
 
 
-def _device(row: Any, recovery_public_key: str, now: datetime) -> Device:
+def _device(row: Any, recovery_public_key: str, now: datetime) -> messages.Device:
     person, expires = Person.model_validate_json(row.record), row.expires or 0
     # A sign-in that is shared may have been renewed by the other laptop.
-    renewed = 0 if row.copy_of else expires - TOKEN_SECONDS
-    return Device(
+    renewed = 0 if row.copy_of else expires - accounts.TOKEN_SECONDS
+    return messages.Device(
         id=row.id,
         person=person.id,
         user=person.name,
@@ -116,7 +104,7 @@ def end_sign_in(connection: Connection, device: Any) -> None:
     connection.execute(delete(tokens).where(tokens.c.person == device.person, used))
 
 
-def revoke(office: Office, caller: ApiCaller, device: str) -> None:
+def revoke(office: Office, caller: accounts.ApiCaller, device: str) -> None:
     with office.database.writing() as connection:
         me, row = require_it(connection, caller), find_device(connection, device)
         end_sign_in(connection, row)
@@ -124,7 +112,7 @@ def revoke(office: Office, caller: ApiCaller, device: str) -> None:
 
 
 def replace_recovery_key(
-    office: Office, caller: ApiCaller, new: NewRecoveryKey, address: str
+    office: Office, caller: accounts.ApiCaller, new: messages.NewRecoveryKey, address: str
 ) -> None:
     """Set a new recovery key. It opens every vault, so a token alone is not enough."""
     with office.database.reading() as connection:
@@ -133,7 +121,7 @@ def replace_recovery_key(
         public_key = str(x25519.Recipient.from_str(new.public_key))
     except RecipientError:
         raise Refused("invalid", _("A recovery key must be an age public key.")) from None
-    with confirm_password(office, caller, new.password, address) as connection:
+    with accounts.confirm_password(office, caller, new.password, address) as connection:
         me = require_it(connection, caller)
         connection.execute(update(tables.office).values(recovery_public_key=public_key))
         record_event(connection, office.now(), "recovery-key-replaced", me.id, None, caller.device)
@@ -141,7 +129,7 @@ def replace_recovery_key(
         follow_recovery_key(office.folder, office.key, public_key)
 
 
-def add_to_log(office: Office, caller: ApiCaller, log: DeviceLog) -> None:
+def add_to_log(office: Office, caller: accounts.ApiCaller, log: messages.DeviceLog) -> None:
     with office.database.writing() as connection:
         mine = select(devices.c.laptop).filter_by(id=caller.device, person=caller.person.id)
         if laptop := connection.scalar(mine):
@@ -155,17 +143,17 @@ def add_to_log(office: Office, caller: ApiCaller, log: DeviceLog) -> None:
         named = devices.c.id.in_(wiped) | devices.c.copy_of.in_(wiped)
         found = connection.execute(select(devices).where(within, named))
         gone = [each.id for each in found if shows_wipe(log, each)]
-        rows = [(device, WipeState.ABSENT.value, "", None, None) for device in gone]
+        rows = [(device, messages.WipeState.ABSENT.value, "", None, None) for device in gone]
         write_rows(connection, wipes, rows, "keep")
 
 
-def read_log(office: Office, caller: ApiCaller, offset: int) -> DeviceLog:
+def read_log(office: Office, caller: accounts.ApiCaller, offset: int) -> messages.DeviceLog:
     order = (device_log.c.at.desc(), device_log.c.laptop, device_log.c.id)
     with office.database.reading() as connection:
         require_it(connection, caller)
         page = select(device_log.c.record).order_by(*order).offset(offset).limit(500)
-        return DeviceLog(
-            lines=tuple(map(DeviceLogLine.model_validate_json, connection.scalars(page)))
+        return messages.DeviceLog(
+            lines=tuple(map(messages.DeviceLogLine.model_validate_json, connection.scalars(page)))
         )
 
 
@@ -180,27 +168,29 @@ def device_at(connection: Connection, named: Any, place: str, name: str, now: da
     is_there = named.place == place if named.place else named.laptop_name == name
     here = {"place": place, "laptop_name": name, "seen": int(now.timestamp())}
     device: str | None = named.id
-    if not is_there or (order and order.state == WipeState.WIPED):
+    if not is_there or (order and order.state == messages.WipeState.WIPED):
         here["copy_of"] = named.id
         listed = select(devices.c.id).filter_by(person=named.person, vault=named.vault, place=place)
-        device = connection.scalar(listed.where(devices.c.id.not_in(HANDED_IN)).limit(1))
+        device = connection.scalar(listed.where(devices.c.id.not_in(accounts.HANDED_IN)).limit(1))
     if device is None:
         device = uuid.uuid4().hex
         connection.execute(insert(devices), named._asdict() | here | {"id": device})
         record_event(connection, now, "vault-copy-found", None, named.person, device)
         if order and order.ordered_by:
-            ordered = {"state": WipeState.ORDERED.value, "ordered_by": order.ordered_by}
+            ordered = {"state": messages.WipeState.ORDERED.value, "ordered_by": order.ordered_by}
             connection.execute(insert(wipes), ordered | {"device": device})
     else:
         connection.execute(update(devices).filter_by(id=device), here)
         # A vault that was wiped at the laptop has been put back.
-        absent = {"device": device, "state": WipeState.ABSENT.value}
+        absent = {"device": device, "state": messages.WipeState.ABSENT.value}
         connection.execute(delete(wipes).filter_by(**absent, ordered_by=""))
-        connection.execute(update(wipes).filter_by(**absent).values(state=WipeState.ORDERED.value))
+        connection.execute(
+            update(wipes).filter_by(**absent).values(state=messages.WipeState.ORDERED.value)
+        )
     return device
 
 
-def shows_wipe(log: DeviceLog, device: Any) -> bool:
+def shows_wipe(log: messages.DeviceLog, device: Any) -> bool:
     """Whether this is the log of the device's own laptop, and records a wipe of its vault."""
     if device.place and device.place != log.place:
         return False

@@ -6,14 +6,8 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from holdfast.domain.records import Inspection, InspectionPhase
+from holdfast.protocol import disabled_users as messages
 from holdfast.protocol.devices import Device, DeviceLog, WipeState
-from holdfast.protocol.disabled_users import (
-    AccountStatus,
-    DisabledUserDevice,
-    OutstandingWork,
-    VaultReport,
-    vault_proof,
-)
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, find_person, require_admin
 from holdfast.server.access.devices import list_devices
@@ -25,11 +19,13 @@ from holdfast.server.storage.tables import devices, events, inspections
 _LEARNED = "disabling-learned"
 
 
-def take_report(office: Office, report: VaultReport) -> AccountStatus:
+def take_report(office: Office, report: messages.VaultReport) -> messages.AccountStatus:
     """Store a vault's report. An unknown device and a wrong proof get the same answer."""
     with office.database.reading() as connection:
         row = connection.execute(select(devices).filter_by(id=report.device)).first()
-        if row is None or not hmac.compare_digest(vault_proof(row.vault_secret), report.proof):
+        if row is None or not hmac.compare_digest(
+            messages.vault_proof(row.vault_secret), report.proof
+        ):
             raise refusal("sign-in")
         owner = find_person(connection, row.person)
     disabled = bool(owner and owner.disabled)
@@ -41,10 +37,10 @@ def take_report(office: Office, report: VaultReport) -> AccountStatus:
             if is_news:
                 whose = (row.person, row.person, row.id)
                 record_event(connection, now, _LEARNED, *whose, count=report.unsent)
-    return AccountStatus(disabled=disabled)
+    return messages.AccountStatus(disabled=disabled)
 
 
-def loose_ends(office: Office, caller: ApiCaller, person: str) -> OutstandingWork:
+def loose_ends(office: Office, caller: ApiCaller, person: str) -> messages.OutstandingWork:
     with office.database.reading() as connection:
         require_admin(connection, caller)
         if (found := find_person(connection, person)) is None:
@@ -62,16 +58,17 @@ def loose_ends(office: Office, caller: ApiCaller, person: str) -> OutstandingWor
     ]
     with office.database.reading() as connection:
         left = [
-            _left(connection, d) if found.disabled else DisabledUserDevice(device=d) for d in theirs
+            _left(connection, d) if found.disabled else messages.DisabledUserDevice(device=d)
+            for d in theirs
         ]
-    return OutstandingWork.from_input(open_visits=visits, devices=left)
+    return messages.OutstandingWork.from_input(open_visits=visits, devices=left)
 
 
-def _left(connection: Connection, device: Device) -> DisabledUserDevice:
+def _left(connection: Connection, device: Device) -> messages.DisabledUserDevice:
     """A sign-in since then shows that what it learned was an earlier disabling."""
     its = (events.c.device == device.id, events.c.kind.in_((_LEARNED, "sign-in")))
     last = connection.execute(select(events).where(*its).order_by(events.c.id.desc()).limit(1))
     if (event := last.mappings().first()) is None or event["kind"] != _LEARNED:
-        return DisabledUserDevice(device=device)
+        return messages.DisabledUserDevice(device=device)
     at = datetime.fromisoformat(event["at"])
-    return DisabledUserDevice(device=device, learned_at=at, unsent=event["count"])
+    return messages.DisabledUserDevice(device=device, learned_at=at, unsent=event["count"])

@@ -6,17 +6,7 @@ from fastapi import Depends, Path, Query, Request, Response
 
 from holdfast.domain import limits
 from holdfast.domain.values import Id
-from holdfast.protocol.devices import (
-    DeviceEnrolment,
-    DeviceList,
-    DeviceLog,
-    LaptopVaults,
-    NewRecoveryKey,
-    VaultManifest,
-    VaultUploadStatus,
-    WipeOrderList,
-    laptop_id,
-)
+from holdfast.protocol import devices as messages
 from holdfast.protocol.disabled_users import AccountStatus, OutstandingWork, VaultReport
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access import devices, disabled_users, wipe_orders
@@ -40,20 +30,22 @@ device_router: Final = new_router()
 def _laptop(office: ThisOffice, bearer: Bearer) -> str:
     if bearer is None:
         raise refusal("sign-in")
-    return wipe_orders.known_laptop(office, laptop_id(bearer.credentials))
+    return wipe_orders.known_laptop(office, messages.laptop_id(bearer.credentials))
 
 
 KnownLaptop = Annotated[str, Depends(_laptop)]
 
 
-@device_router.put("/enrolment", status_code=204, openapi_extra=takes_json(DeviceEnrolment))
+@device_router.put(
+    "/enrolment", status_code=204, openapi_extra=takes_json(messages.DeviceEnrolment)
+)
 def enrol_device(office: ThisOffice, caller: SignedInCaller, body: BatchBody) -> None:
     """Says which laptop this device is on, and leaves its vault's secret with the office."""
-    devices.enrol(office, caller, read_as(DeviceEnrolment, body))
+    devices.enrol(office, caller, read_as(messages.DeviceEnrolment, body))
 
 
 @device_router.get("/devices")
-def list_devices(office: ThisOffice, caller: SignedInCaller) -> DeviceList:
+def list_devices(office: ThisOffice, caller: SignedInCaller) -> messages.DeviceList:
     """Every vault on every laptop, for IT."""
     return devices.list_devices(office, caller)
 
@@ -79,7 +71,7 @@ def cancel_wipe(office: ThisOffice, caller: SignedInCaller, device: DeviceId) ->
 @device_router.get("/devices/{device}/vault")
 def read_stored_vault(
     office: ThisOffice, caller: SignedInCaller, device: DeviceId
-) -> VaultManifest:
+) -> messages.VaultManifest:
     """The pieces of a vault that was handed in. It is still encrypted."""
     return wipe_orders.stored_vault(office, caller, device)
 
@@ -93,48 +85,52 @@ def read_stored_piece(
     return Response(piece, media_type=BINARY)
 
 
-@device_router.put("/recovery-key", status_code=204, openapi_extra=takes_json(NewRecoveryKey))
+@device_router.put(
+    "/recovery-key", status_code=204, openapi_extra=takes_json(messages.NewRecoveryKey)
+)
 def replace_recovery_key(
     request: Request, office: ThisOffice, caller: SignedInCaller, body: BatchBody
 ) -> None:
     """Sets the public key that vaults are wrapped for from their next sync."""
     devices.replace_recovery_key(
-        office, caller, read_as(NewRecoveryKey, body), client_address(request)
+        office, caller, read_as(messages.NewRecoveryKey, body), client_address(request)
     )
 
 
-@device_router.post("/device-log", status_code=204, openapi_extra=takes_json(DeviceLog))
+@device_router.post("/device-log", status_code=204, openapi_extra=takes_json(messages.DeviceLog))
 def add_to_device_log(office: ThisOffice, caller: SignedInCaller, body: BatchBody) -> None:
     """Reports this laptop's exports and wipes. A line that was reported before is left as it is."""
-    devices.add_to_log(office, caller, read_as(DeviceLog, body))
+    devices.add_to_log(office, caller, read_as(messages.DeviceLog, body))
 
 
 @device_router.get("/device-log")
 def read_device_log(
     office: ThisOffice, caller: SignedInCaller, offset: Annotated[int, Query(ge=0, lt=2**31)] = 0
-) -> DeviceLog:
+) -> messages.DeviceLog:
     """Up to 500 exports and wipes from all laptops, the latest first."""
     return devices.read_log(office, caller, offset)
 
 
 @device_router.get("/laptop/orders")
-def read_wipe_orders(office: ThisOffice, laptop: KnownLaptop) -> WipeOrderList:
+def read_wipe_orders(office: ThisOffice, laptop: KnownLaptop) -> messages.WipeOrderList:
     """The wipes that a laptop has yet to carry out, if it has never named its place."""
     return wipe_orders.orders_for(office, laptop)
 
 
-@device_router.post("/laptop/orders", openapi_extra=takes_json(LaptopVaults))
-def check_in(office: ThisOffice, laptop: KnownLaptop, body: BatchBody) -> WipeOrderList:
+@device_router.post("/laptop/orders", openapi_extra=takes_json(messages.LaptopVaults))
+def check_in(office: ThisOffice, laptop: KnownLaptop, body: BatchBody) -> messages.WipeOrderList:
     """Names this laptop and its vaults. The reply lists the wipes that it has yet to carry out."""
-    return wipe_orders.check_in(office, laptop, read_as(LaptopVaults, body))
+    return wipe_orders.check_in(office, laptop, read_as(messages.LaptopVaults, body))
 
 
-@device_router.put("/laptop/orders/{device}/vault", openapi_extra=takes_json(VaultManifest))
+@device_router.put(
+    "/laptop/orders/{device}/vault", openapi_extra=takes_json(messages.VaultManifest)
+)
 def offer_vault(
     office: ThisOffice, laptop: KnownLaptop, device: DeviceId, body: BatchBody
-) -> VaultUploadStatus:
+) -> messages.VaultUploadStatus:
     """Names the encrypted vault's pieces. The reply lists those that the office lacks."""
-    return wipe_orders.offer_vault(office, laptop, device, read_as(VaultManifest, body))
+    return wipe_orders.offer_vault(office, laptop, device, read_as(messages.VaultManifest, body))
 
 
 @device_router.put("/laptop/orders/{device}/vault/{sha256}", status_code=204)
@@ -146,13 +142,13 @@ def upload_vault_piece(
 
 
 @device_router.post(
-    "/laptop/orders/{device}/gone", status_code=204, openapi_extra=takes_json(DeviceLog)
+    "/laptop/orders/{device}/gone", status_code=204, openapi_extra=takes_json(messages.DeviceLog)
 )
 def report_vault_gone(
     office: ThisOffice, laptop: KnownLaptop, device: DeviceId, body: BatchBody
 ) -> None:
     """Says that the vault was wiped. It counts if the lines from the laptop's log show that."""
-    wipe_orders.report_gone(office, laptop, device, read_as(DeviceLog, body))
+    wipe_orders.report_gone(office, laptop, device, read_as(messages.DeviceLog, body))
 
 
 @device_router.post("/vault-report", openapi_extra=takes_json(VaultReport))

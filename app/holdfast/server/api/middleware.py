@@ -18,14 +18,7 @@ from holdfast.domain import limits
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import FrozenModel, problems_in
 from holdfast.i18n import _
-from holdfast.protocol.messages import (
-    MARK_HEADER,
-    OFFICE_HEADER,
-    PROBLEM_TYPE,
-    Mark,
-    OperationDecision,
-    ProblemDocument,
-)
+from holdfast.protocol import messages
 from holdfast.protocol.refusals import REFUSALS, refusal
 from holdfast.server import metrics
 from holdfast.server.access.accounts import ATTEMPT_SECONDS, ApiCaller, identify
@@ -38,7 +31,7 @@ _Model = TypeVar("_Model", bound=FrozenModel)
 
 _WORTH_COMPRESSING: Final = 256
 _ACCEPTS_GZIP: Final = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
-_MARK: Final[TypeAdapter[str]] = TypeAdapter(Mark)
+_MARK: Final[TypeAdapter[str]] = TypeAdapter(messages.Mark)
 #: These succeed whatever credential comes with them.
 _OPEN_ROUTES: Final = (
     *("/health", "/metrics", "/office", "/certificate", "/openapi.json"),
@@ -71,7 +64,7 @@ class OfficeMiddleware:
         async def send_named(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers[OFFICE_HEADER] = self._office_id
+                headers[messages.OFFICE_HEADER] = self._office_id
                 headers["Cache-Control"] = "no-store"
                 headers["X-Content-Type-Options"] = "nosniff"
                 self._count(scope, message["status"], started, credential)
@@ -82,7 +75,7 @@ class OfficeMiddleware:
                 raise refusal("too-many-requests")
             if is_swamped() and not scope["path"].endswith(("/health", "/metrics")):
                 raise refusal("busy")
-            if asked.get(OFFICE_HEADER, self._office_id) != self._office_id:
+            if asked.get(messages.OFFICE_HEADER, self._office_id) != self._office_id:
                 raise refusal("different-office")
             return await self._app(scope, receive, send_named)
         except Exception as error:
@@ -115,9 +108,9 @@ def _as_refusal(error: Exception) -> Refused:
     return refusal("server-fault")
 
 
-def problem(refused: Refused, decision: OperationDecision | None = None) -> Response:
+def problem(refused: Refused, decision: messages.OperationDecision | None = None) -> Response:
     entry = REFUSALS[refused.code]
-    document = ProblemDocument(
+    document = messages.ProblemDocument(
         type=f"urn:holdfast:problem:{refused.code}",
         title=_(entry.cause),
         status=entry.http_status,
@@ -126,7 +119,7 @@ def problem(refused: Refused, decision: OperationDecision | None = None) -> Resp
         decision=decision,
     )
     headers = _EXTRA_HEADERS.get(refused.code)
-    return Response(document.to_json(), entry.http_status, headers, PROBLEM_TYPE)
+    return Response(document.to_json(), entry.http_status, headers, messages.PROBLEM_TYPE)
 
 
 def reply(request: Request, document: str) -> Response:
@@ -151,7 +144,7 @@ Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_
 def _caller(request: Request, office: ThisOffice, bearer: Bearer) -> ApiCaller:
     if bearer is None:
         raise refusal("sign-in")
-    mark = request.headers.get(MARK_HEADER) or None
+    mark = request.headers.get(messages.MARK_HEADER) or None
     try:
         return identify(office, bearer.credentials, mark and _MARK.validate_python(mark))
     except ValidationError:

@@ -21,14 +21,8 @@ from holdfast.server.handlers.imports import load_neighbours, refiled
 from holdfast.server.handlers.sites import move_inspections, require_teams, surviving
 from holdfast.server.office import Office
 from holdfast.server.records.import_runs import merged_sites
-from holdfast.server.storage import tables
+from holdfast.server.storage import import_journal, tables
 from holdfast.server.storage.database import rows_among
-from holdfast.server.storage.import_journal import (
-    ImportChangeRow,
-    inspection_obstacle,
-    site_obstacle,
-    unjournalled,
-)
 
 
 def undo_import(batch: BatchState, act: ParsedOperation, undo: payloads.ImportUndoPayload) -> None:
@@ -55,15 +49,15 @@ def undo_import(batch: BatchState, act: ParsedOperation, undo: payloads.ImportUn
 
 def _changes(
     batch: BatchState, undo: payloads.ImportUndoPayload, kind: str, ids: tuple[str, ...]
-) -> list[ImportChangeRow]:
+) -> list[import_journal.ImportChangeRow]:
     ids = tuple(dict.fromkeys(ids))
     if undo.run:
         return list(filter(None, (batch.imports.changes.get((undo.run, kind, i)) for i in ids)))
     found = map(batch.inspections.get, ids if kind == "inspection" else ())
-    return [unjournalled(each) for each in found if each and each.imported]
+    return [import_journal.unjournalled(each) for each in found if each and each.imported]
 
 
-def _teams_touched(batch: BatchState, changes: list[ImportChangeRow]) -> set[str]:
+def _teams_touched(batch: BatchState, changes: list[import_journal.ImportChangeRow]) -> set[str]:
     teams = set()
     for change in changes:
         now = (batch.sites if change.kind == "site" else batch.inspections).get(change.id)
@@ -74,12 +68,14 @@ def _teams_touched(batch: BatchState, changes: list[ImportChangeRow]) -> set[str
 
 
 def _require_nothing_built(
-    batch: BatchState, visits: list[ImportChangeRow], sites: list[ImportChangeRow]
+    batch: BatchState,
+    visits: list[import_journal.ImportChangeRow],
+    sites: list[import_journal.ImportChangeRow],
 ) -> None:
     followed = {each.follows for each in batch.inspections.values()}
     for change in visits:
         visit = batch.inspections.get(change.id)
-        if visit and inspection_obstacle(change, visit, followed):
+        if visit and import_journal.inspection_obstacle(change, visit, followed):
             raise OperationDenied("built-on", about=change.id)
     at_site = defaultdict(list)
     for each in batch.inspections.values():
@@ -87,11 +83,11 @@ def _require_nothing_built(
     merged = {each.merged_into for each in batch.sites.values() if each.merged_into}
     for change in sites:
         site = batch.sites.get(change.id)
-        if site and site_obstacle(change, site, at_site[site.id], merged):
+        if site and import_journal.site_obstacle(change, site, at_site[site.id], merged):
             raise OperationDenied("built-on", about=change.id)
 
 
-def _undo_inspection(batch: BatchState, change: ImportChangeRow) -> None:
+def _undo_inspection(batch: BatchState, change: import_journal.ImportChangeRow) -> None:
     now = batch.inspections.get(change.id)
     before = Inspection.model_validate_json(change.before) if change.before else None
     if now and not before:

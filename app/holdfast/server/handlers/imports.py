@@ -19,14 +19,7 @@ from holdfast.server.batch.handler import Handler
 from holdfast.server.batch.loading import Needs, load_records
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
-from holdfast.server.handlers.sites import (
-    edited,
-    load_moving_inspections,
-    move_inspections,
-    require_name,
-    require_teams,
-    surviving,
-)
+from holdfast.server.handlers import sites as site_handlers
 from holdfast.server.office import Office
 from holdfast.server.storage.import_journal import ImportRunRow
 
@@ -47,16 +40,16 @@ def import_sites(
     teams = {each.team for each in imported.sites if each.team}
     teams.update(batch.sites[each.id].team for each in imported.sites if each.id in batch.sites)
     teams.update(known(batch.sites, each).team for each in imported.retires)
-    require_teams(batch, act, teams)
+    site_handlers.require_teams(batch, act, teams)
     sites: dict[str, Site] = {}
     for number, each in enumerate(imported.sites):
         if before := sites.get(each.id) or batch.sites.get(each.id):
-            sites[each.id] = edited(before, each)
+            sites[each.id] = site_handlers.edited(before, each)
         elif each.team:
             sites[each.id] = Site(id=each.id, team=each.team, **{"name": ""} | each.facts)
         else:
             raise invalid(f"sites.{number}.team", _("Say which team a new site belongs to."))
-        require_name(sites[each.id], f"sites.{number}.facts.name")
+        site_handlers.require_name(sites[each.id], f"sites.{number}.facts.name")
     run = _run_of(batch, imported.run)
     # The first of a site's states, should one import name it twice.
     originals: dict[str, Site] = {}
@@ -72,7 +65,9 @@ def import_sites(
         put(site)
     for key in imported.retires:
         put(batch.sites[key].replace(retired=True))
-    move_inspections(batch, [(each, batch.sites[each.id]) for each in originals.values()])
+    site_handlers.move_inspections(
+        batch, [(each, batch.sites[each.id]) for each in originals.values()]
+    )
 
 
 def _check_unsigned(_act: ParsedOperation, history: payloads.HistoryImportPayload) -> None:
@@ -83,12 +78,12 @@ def _check_unsigned(_act: ParsedOperation, history: payloads.HistoryImportPayloa
 def import_history(
     batch: BatchState, act: ParsedOperation, history: payloads.HistoryImportPayload
 ) -> None:
-    sites = {each.site: surviving(batch, each.site) for each in history.inspections}
+    sites = {each.site: site_handlers.surviving(batch, each.site) for each in history.inspections}
     bases = {each.id: each.corrects for each in history.inspections if each.corrects}
     bases |= history.removes
     earlier = {key: known(batch.inspections, key) for key in bases}
     teams = {each.team for each in sites.values()} | {each.team for each in earlier.values()}
-    require_teams(batch, act, teams)
+    site_handlers.require_teams(batch, act, teams)
     followed = {each.follows for each in batch.inspections.values()} if earlier else set()
     for each in earlier.values():
         if not each.imported or each.head.id != bases[each.id] or work_built_on(each, followed):
@@ -156,7 +151,7 @@ def mark_history(
     batch: BatchState, act: ParsedOperation, mark: payloads.HistoryMarkPayload
 ) -> None:
     inspections = [known(batch.inspections, each) for each in mark.inspections]
-    require_teams(batch, act, {each.team for each in inspections})
+    site_handlers.require_teams(batch, act, {each.team for each in inspections})
     if not all(each.imported for each in inspections):
         message = _("Only an imported inspection has a mark of its own. Mark its checklist.")
         raise invalid("inspections", message)
@@ -183,7 +178,7 @@ def _imported_sites(needs: Needs, _act: ParsedOperation, new: payloads.SiteImpor
     ids = [*(each.id for each in new.sites), *new.retires]
     needs.add(SITES, *ids)
     needs.then(load_journal, *ids)
-    needs.then(load_moving_inspections, *((each.id, each) for each in new.sites))
+    needs.then(site_handlers.load_moving_inspections, *((each.id, each) for each in new.sites))
 
 
 def _past_visits(needs: Needs, _act: ParsedOperation, new: payloads.HistoryImportPayload) -> None:

@@ -20,11 +20,7 @@ from holdfast.server.batch.handler import Handler
 from holdfast.server.batch.loading import Needs
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import RESTORED, BatchState, origin_of
-from holdfast.server.handlers.inspections import (
-    assignable,
-    load_checklists,
-    new_step,
-)
+from holdfast.server.handlers import inspections
 
 
 def open_inspection(batch: BatchState, act: ParsedOperation, opening: payloads.OpenPayload) -> None:
@@ -52,7 +48,7 @@ def open_inspection(batch: BatchState, act: ParsedOperation, opening: payloads.O
         raise invalid("instead_of", _("A colleague took this visit over from your unsent work."))
     assignee = batch.sender
     if isinstance(opening, payloads.AssignPayload):
-        assignee = assignable(batch, opening.assignee, site.team)
+        assignee = inspections.assignable(batch, opening.assignee, site.team)
         if version.retired:
             raise invalid("checklist", _("This checklist was retired. Choose another."))
     replaced = _cancel_replaced(batch, act, opening)
@@ -63,7 +59,7 @@ def open_inspection(batch: BatchState, act: ParsedOperation, opening: payloads.O
             site=site.id,
             team=site.team,
             checklist=opening.checklist,
-            steps=(new_step(batch, act, InspectionPhase.OPEN),),
+            steps=(inspections.new_step(batch, act, InspectionPhase.OPEN),),
             purpose=opening.purpose,
             assignee=assignee,
             due=replaced.due if replaced else opening.due,
@@ -94,7 +90,7 @@ def _cancel_replaced(
     if not same_task or was.form_id != now.form_id:
         return None
     reason = _("Moved to version {version} of the checklist.").format(version=now.version)
-    step = new_step(batch, act, InspectionPhase.CANCELLED, reason).replace(
+    step = inspections.new_step(batch, act, InspectionPhase.CANCELLED, reason).replace(
         id=str(uuid.uuid5(uuid.NAMESPACE_OID, act.operation.id)),
         kind=OperationKind.CANCEL,
         replaces=None,
@@ -105,7 +101,7 @@ def _cancel_replaced(
 
 def _needs(needs: Needs, _act: ParsedOperation, opening: payloads.OpenPayload) -> None:
     needs.add(INSPECTIONS, opening.follows, opening.instead_of)
-    needs.then(load_checklists, opening.checklist)
+    needs.then(inspections.load_checklists, opening.checklist)
     if isinstance(opening, payloads.AssignPayload):
         needs.add(PEOPLE, opening.assignee)
 

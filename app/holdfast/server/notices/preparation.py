@@ -5,20 +5,12 @@ from datetime import date, timedelta
 from typing import Final
 
 from holdfast.checklists.finding_locations import located
+from holdfast.domain import notices
 from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.findings import FindingHistory
 from holdfast.domain.imported_visits import is_as_imported
 from holdfast.domain.notice_text import worded
-from holdfast.domain.notices import (
-    NoticeChannel,
-    NoticeDocument,
-    PreparedNotice,
-    PriceQuote,
-    address_mistake,
-    number_of,
-    one_line,
-)
 from holdfast.domain.record_types import PEOPLE
 from holdfast.domain.records import Inspection, InspectionPhase, OfficeSettings
 from holdfast.domain.sites import Site
@@ -69,7 +61,7 @@ def _read_letter_facts(office: Office, snapshot: BatchState) -> OfficeSettings:
 
 def draw_up(
     office: Office, snapshot: BatchState, act: ParsedOperation, new: payloads.NewNotice
-) -> PreparedNotice:
+) -> notices.PreparedNotice:
     """Renders and quotes, with no transaction open. The rules judge it all again under the lock."""
     try:
         require_preparable(snapshot, act)
@@ -86,18 +78,20 @@ def _drawn_up(
     act: ParsedOperation,
     new: payloads.NewNotice,
     settings: OfficeSettings,
-) -> PreparedNotice:
+) -> notices.PreparedNotice:
     # The typesetter is slow to load, and most server processes never need it.
     from holdfast.reports.notice import NoticeLetter, render_notice
 
     inspection, site = require_preparable(snapshot, act)
     terms, sender = snapshot.mailing.terms, snapshot.mailing.senders.get(new.channel)
     if sender is None:
-        raise OperationDenied("no-mail" if new.channel is NoticeChannel.EMAIL else "no-gateway")
+        raise OperationDenied(
+            "no-mail" if new.channel is notices.NoticeChannel.EMAIL else "no-gateway"
+        )
     to = recipient(site, new.channel, new.to.strip())
-    if mistake := address_mistake(new.channel, to):
+    if mistake := notices.address_mistake(new.channel, to):
         raise invalid("to", mistake)
-    if new.options and new.channel is not NoticeChannel.GATEWAY:
+    if new.options and new.channel is not notices.NoticeChannel.GATEWAY:
         raise invalid("options", _("Only the fax or letter service takes options."))
     names = {person.id: person.name for person in snapshot.people.values()}
     content = inspection.content
@@ -108,7 +102,7 @@ def _drawn_up(
         letterhead=settings.letterhead,
         logo=store.read_document(office, settings.logo) if settings.logo else None,
         terms=terms,
-        number=number_of(new.id),
+        number=notices.number_of(new.id),
         dated=snapshot.now.astimezone().date(),
         addressee=f"{seen.name}\n{_envelope(site, new.channel, to)}",
         inspection=inspection.id,
@@ -120,7 +114,7 @@ def _drawn_up(
     )
     pdf = render_notice(letter)
     sha256 = hashlib.sha256(pdf).hexdigest()
-    if new.channel is NoticeChannel.GATEWAY:
+    if new.channel is notices.NoticeChannel.GATEWAY:
         quote = gateway.ask_quote(office, new.id, to, sender, new.options, pdf)
         if quote.amount and quote.currency != terms.currency:
             message = _(
@@ -129,29 +123,31 @@ def _drawn_up(
             raise Refused("no-quote", message.format(theirs=quote.currency, ours=terms.currency))
     else:
         amount, lapses = terms.price(new.channel), snapshot.now + QUOTE_STANDS
-        quote = PriceQuote(id="office", amount=amount, currency=terms.currency, expires_at=lapses)
+        quote = notices.PriceQuote(
+            id="office", amount=amount, currency=terms.currency, expires_at=lapses
+        )
     office.files.put(sha256, pdf)
     title = letter.filled(worded(terms).title)
     words = _("Attached is a notice about the inspection of {site} on {date}.\n\n{office}")
-    return PreparedNotice(
+    return notices.PreparedNotice(
         inspection=inspection.id,
         revision=inspection.revisions[-1].id,
         site_revision=site.revision,
-        document=NoticeDocument.NOTICE,
+        document=notices.NoticeDocument.NOTICE,
         sha256=sha256,
         channel=new.channel,
         to=to,
         sender=sender,
-        subject=one_line(f"{title}: {seen.name}"),
-        message=letter.filled(words) if new.channel is NoticeChannel.EMAIL else "",
+        subject=notices.one_line(f"{title}: {seen.name}"),
+        message=letter.filled(words) if new.channel is notices.NoticeChannel.EMAIL else "",
         options=new.options,
         quote=quote,
     )
 
 
-def _envelope(site: Site, channel: NoticeChannel, to: str) -> str:
+def _envelope(site: Site, channel: notices.NoticeChannel, to: str) -> str:
     """The address at the head of the letter. The site's own has its city on a second line."""
-    address = to if channel is NoticeChannel.PRINT else full_address(identity_of(site))
+    address = to if channel is notices.NoticeChannel.PRINT else full_address(identity_of(site))
     street = f"{site.address}, "
     return (
         f"{site.address}\n{address.removeprefix(street)}" if address.startswith(street) else address

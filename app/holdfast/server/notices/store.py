@@ -7,15 +7,7 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, func, select
 
-from holdfast.domain.notices import (
-    Mandate,
-    Notice,
-    NoticeApproval,
-    NoticeBudget,
-    NoticeChannel,
-    NoticeDocument,
-    NoticeSettings,
-)
+from holdfast.domain import notices
 from holdfast.domain.record_types import NOTICES, PEOPLE
 from holdfast.protocol.messages import position_of
 from holdfast.server.batch.loading import load_chains, load_records
@@ -27,38 +19,42 @@ from holdfast.server.storage.database import records_among
 from holdfast.server.storage.history import lock_history, record_event
 
 
-def senders_of(office: Office) -> Mapping[NoticeChannel, str]:
+def senders_of(office: Office) -> Mapping[notices.NoticeChannel, str]:
     config = office.config
-    senders = {NoticeChannel.EMAIL: config.smtp.sender} if config.smtp else {}
-    senders[NoticeChannel.PRINT] = config.name
+    senders = {notices.NoticeChannel.EMAIL: config.smtp.sender} if config.smtp else {}
+    senders[notices.NoticeChannel.PRINT] = config.name
     if config.gateway:
-        senders[NoticeChannel.GATEWAY] = config.gateway.sender or config.name
+        senders[notices.NoticeChannel.GATEWAY] = config.gateway.sender or config.name
     return senders
 
 
-def read_terms(connection: Connection) -> NoticeSettings:
-    return NoticeSettings.model_validate_json(
+def read_terms(connection: Connection) -> notices.NoticeSettings:
+    return notices.NoticeSettings.model_validate_json(
         connection.scalar(select(tables.office.c.notice_terms)) or "{}"
     )
 
 
-def read_budget(connection: Connection, terms: NoticeSettings) -> NoticeBudget:
+def read_budget(connection: Connection, terms: notices.NoticeSettings) -> notices.NoticeBudget:
     """The budget, summed from the notices themselves so that no counter can drift from them."""
     parts = ("reserved", "spent", "released")
     sums = connection.execute(select(*(func.sum(tables.notices.c[each]) for each in parts))).one()
     reserved, spent, released = (int(each or 0) for each in sums)
-    return NoticeBudget(limit=terms.budget, reserved=reserved, spent=spent, released=released)
+    return notices.NoticeBudget(
+        limit=terms.budget, reserved=reserved, spent=spent, released=released
+    )
 
 
-def read_mandates(connection: Connection) -> list[Mandate]:
+def read_mandates(connection: Connection) -> list[notices.Mandate]:
     records = connection.scalars(select(tables.mandates.c.record))
-    return sorted(map(Mandate.model_validate_json, records), key=lambda m: (m.granted_at, m.id))
+    return sorted(
+        map(notices.Mandate.model_validate_json, records), key=lambda m: (m.granted_at, m.id)
+    )
 
 
 def read_notices(
     connection: Connection, column: Column[Any], values: Collection[str]
-) -> list[Notice]:
-    return records_among(connection, Notice, column, values)
+) -> list[notices.Notice]:
+    return records_among(connection, notices.Notice, column, values)
 
 
 def read_document(office: Office, sha256: str) -> bytes | None:
@@ -67,10 +63,10 @@ def read_document(office: Office, sha256: str) -> bytes | None:
     return data if data and hashlib.sha256(data).hexdigest() == sha256 else None
 
 
-def may_show(connection: Connection, notice: Notice) -> bool:
+def may_show(connection: Connection, notice: notices.Notice) -> bool:
     """False for a copy whose file is not its inspection's: naming a hash gives no right to it."""
     prepared = notice.preparation
-    if prepared.document is not NoticeDocument.COPY:
+    if prepared.document is not notices.NoticeDocument.COPY:
         return True
     shown = select(tables.mentions.c.sha256).filter_by(
         sha256=prepared.sha256, inspection=prepared.inspection, counts=True, withdrawn=False
@@ -86,7 +82,9 @@ def load_notices(
     mailing.senders, mailing.terms = senders_of(office), read_terms(connection)
     mailing.mandates = {each.id: each for each in read_mandates(connection)}
     load_records(connection, batch, NOTICES, ids)
-    for approval in records_among(connection, NoticeApproval, tables.approvals.c.notice, set(ids)):
+    for approval in records_among(
+        connection, notices.NoticeApproval, tables.approvals.c.notice, set(ids)
+    ):
         mailing.approvals[approval.notice].append(approval)
     people = {each.by for given in mailing.approvals.values() for each in given}
     people |= {each.timeline[0].by or "" for each in batch.notices.values()}

@@ -16,14 +16,8 @@ from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person
 from holdfast.server.office import Office
 from holdfast.server.records.past_imports import imports_among
-from holdfast.server.storage import tables
+from holdfast.server.storage import import_journal, tables
 from holdfast.server.storage.database import records_among, rows_among
-from holdfast.server.storage.import_journal import (
-    ImportChangeRow,
-    inspection_obstacle,
-    site_obstacle,
-    unjournalled,
-)
 
 _CHANGES, _VISITS, _SITES = tables.import_changes.c, tables.inspections.c, tables.sites.c
 
@@ -79,11 +73,11 @@ def plan_undoing(office: Office, caller: ApiCaller, number: str) -> UndoPlan:
         run = next((each for each in list(ids) if inspection_number(each) == number), None)
         if run:
             rows = connection.execute(select(tables.import_changes).filter_by(run=run))
-            changes = [ImportChangeRow(*row) for row in rows]
+            changes = [import_journal.ImportChangeRow(*row) for row in rows]
         else:
             found = (p.inspections for p in _without_a_run(connection, teams) if p.id == number)
             visits = records_among(connection, Inspection, _VISITS.id, next(found, ()))
-            changes = list(map(unjournalled, visits))
+            changes = list(map(import_journal.unjournalled, visits))
         ours = [each.team in teams for each in changes]
         if not all(ours) or not changes:
             raise refusal("not-in-team" if any(ours) else "not-found")
@@ -96,7 +90,7 @@ def plan_undoing(office: Office, caller: ApiCaller, number: str) -> UndoPlan:
 
 
 def _obstacles(
-    connection: Connection, changes: list[ImportChangeRow], teams: list[str]
+    connection: Connection, changes: list[import_journal.ImportChangeRow], teams: list[str]
 ) -> Iterator[UndoObstacle]:
     of_visits = {each.id: each for each in changes if each.kind == "inspection"}
     of_sites = {each.id: each for each in changes if each.kind == "site"}
@@ -112,13 +106,15 @@ def _obstacles(
             # A re-inspection is named with the visit that it follows.
             if visit.follows not in of_visits:
                 staying[visit.site].append(visit)
-        elif work := inspection_obstacle(change, visit, followed):
+        elif work := import_journal.inspection_obstacle(change, visit, followed):
             day = visit.content.time_in.date() if visit.content.time_in else None
             name, number = sites[visit.site].name, inspection_number(visit.id)
             yield UndoObstacle(site=name, inspection=number, day=day, work=work)
     merged = set(merged_sites(connection).values())
     for key, change in of_sites.items():
-        if key in sites and (work := site_obstacle(change, sites[key], staying[key], merged)):
+        if key in sites and (
+            work := import_journal.site_obstacle(change, sites[key], staying[key], merged)
+        ):
             yield UndoObstacle(site=sites[key].name, work=work)
 
 

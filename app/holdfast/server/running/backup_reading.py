@@ -16,17 +16,7 @@ from pydantic import ValidationError
 
 from holdfast.i18n import _
 from holdfast.server.config import CONFIG_FILE, DATABASE_FILE
-from holdfast.server.running import backup_file
-from holdfast.server.running.backup import (
-    DATABASE_MEMBERS,
-    ENCRYPTED_FILE_PREFIX,
-    FILE_PREFIX,
-    KEY_MEMBER,
-    MANIFEST,
-    BackupManifest,
-    Report,
-    explaining_faults,
-)
+from holdfast.server.running import backup, backup_file
 from holdfast.server.running.backup_file import BackupHeader, bad_backup
 from holdfast.server.storage.database import Database, database_url
 from holdfast.server.storage.file_store import EncryptedStore
@@ -38,7 +28,7 @@ _UNREADABLE: Final = (
 
 
 class BackupContents(NamedTuple):
-    manifest: BackupManifest
+    manifest: backup.BackupManifest
     #: By their names in the office's folder.
     settings: dict[str, bytes]
     #: Of the database that was unpacked, and of any secret in the settings that is encrypted.
@@ -48,7 +38,7 @@ class BackupContents(NamedTuple):
 
 class BackupReader(Protocol):
     def read(
-        self, staging: Path | None, report: Report, *, encrypted: bool = False
+        self, staging: Path | None, report: backup.Report, *, encrypted: bool = False
     ) -> BackupContents:
         """Verify all of it, and unpack its database. If ``encrypted``, never in the clear."""
 
@@ -63,7 +53,7 @@ def open_backup(file: Path, recovery_keys: str) -> BackupReader:
 
 def check_unopened(file: Path) -> BackupHeader | None:
     """Check a sealed backup for damage, with no key. None if it is not sealed."""
-    with explaining_faults():
+    with backup.explaining_faults():
         if not _is_sealed(file):
             return None
         heading = backup_file.read_heading(file)
@@ -85,24 +75,24 @@ class _Sealed:
         self._key = b""
 
     def read(
-        self, staging: Path | None, report: Report, *, encrypted: bool = False
+        self, staging: Path | None, report: backup.Report, *, encrypted: bool = False
     ) -> BackupContents:
         report(0, 0, _("Verifying the backup…"))
         backup_file.require_unaltered(self._file, self._heading)
         settings, whole, damaged, names = {}, list[str](), list[str](), set()
         with _refusing_damage(self._file), self._members() as members:
             for name, stream in members:
-                if name.startswith((FILE_PREFIX, ENCRYPTED_FILE_PREFIX)):
+                if name.startswith((backup.FILE_PREFIX, backup.ENCRYPTED_FILE_PREFIX)):
                     report(len(whole), self._heading.files, _("Verifying the backup…"))
                     sha256, data = self._file_in(name, stream)
                     (damaged if data is None else whole).append(sha256)
                     continue
                 names.add(name)
-                if name not in DATABASE_MEMBERS:
+                if name not in backup.DATABASE_MEMBERS:
                     settings[name] = stream.read()
                 elif staging:
                     _unpack(stream, staging / name)
-            manifest = BackupManifest.model_validate_json(settings.pop(MANIFEST))
+            manifest = backup.BackupManifest.model_validate_json(settings.pop(backup.MANIFEST))
         _require_parts(self._file, names)
         lacking = tuple(sorted({*manifest.lacking, *filter(None, damaged)}))
         manifest = manifest.replace(files=tuple(whole), lacking=lacking, unopened_files=0)
@@ -111,7 +101,7 @@ class _Sealed:
     def files(self) -> Iterator[tuple[str, bytes]]:
         with _refusing_damage(self._file), self._members() as members:
             for name, stream in members:
-                if name.startswith((FILE_PREFIX, ENCRYPTED_FILE_PREFIX)):
+                if name.startswith((backup.FILE_PREFIX, backup.ENCRYPTED_FILE_PREFIX)):
                     sha256, data = self._file_in(name, stream)
                     if data is not None:
                         yield sha256, data
@@ -121,7 +111,7 @@ class _Sealed:
         with backup_file.unsealed(self._file, self._identity) as archive:
             members = ((m.name, stream) for m in archive if (stream := archive.extractfile(m)))
             name, stream = next(members, ("", None))
-            if name != KEY_MEMBER or stream is None:
+            if name != backup.KEY_MEMBER or stream is None:
                 raise bad_backup(self._file)
             self._key = pyrage.decrypt(stream.read(), [self._identity])
             yield members
@@ -129,7 +119,7 @@ class _Sealed:
     def _file_in(self, name: str, stream: IO[bytes]) -> tuple[str, bytes | None]:
         """Its hash, if that can be told, and its bytes unless they were damaged at the office."""
         sha256, data = name.partition("/")[2], stream.read()
-        if name.startswith(ENCRYPTED_FILE_PREFIX):
+        if name.startswith(backup.ENCRYPTED_FILE_PREFIX):
             store = EncryptedStore(Path(), self._key)
             sha256 = store.hash_named(sha256) or ""
             data = store.decrypted(sha256, data)
@@ -140,14 +130,18 @@ class _Zip:
     def __init__(self, file: Path) -> None:
         self._file = file
         with self._opened() as archive:
-            self._manifest = BackupManifest.model_validate_json(archive.read(MANIFEST))
+            self._manifest = backup.BackupManifest.model_validate_json(
+                archive.read(backup.MANIFEST)
+            )
         _require_parts(file, set(self._manifest.parts))
 
     def read(
-        self, staging: Path | None, report: Report, *, encrypted: bool = False
+        self, staging: Path | None, report: backup.Report, *, encrypted: bool = False
     ) -> BackupContents:
         manifest, key, public_key = self._manifest, None, ""
-        members = manifest.parts | {FILE_PREFIX + sha256: sha256 for sha256 in manifest.files}
+        members = manifest.parts | {
+            backup.FILE_PREFIX + sha256: sha256 for sha256 in manifest.files
+        }
         with self._opened() as archive:
             for done, (name, sha256) in enumerate(members.items()):
                 report(done, len(members), _("Verifying the backup…"))
@@ -167,7 +161,7 @@ class _Zip:
     def files(self) -> Iterator[tuple[str, bytes]]:
         with self._opened() as archive:
             for sha256 in self._manifest.files:
-                yield sha256, archive.read(FILE_PREFIX + sha256)
+                yield sha256, archive.read(backup.FILE_PREFIX + sha256)
 
     @contextmanager
     def _opened(self) -> Iterator[zipfile.ZipFile]:

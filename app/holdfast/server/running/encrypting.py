@@ -15,22 +15,10 @@ from filelock import FileLock
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.files.atomic import (
-    UNFINISHED,
-    flush_folder,
-    move_into_place,
-    replacing,
-    write_durably,
-)
+from holdfast.files import atomic
 from holdfast.i18n import _
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, encrypt, read_encryption
-from holdfast.server.config import (
-    CERTIFICATE_FILE,
-    DATABASE_FILE,
-    RECOVERY_KEY_FILE,
-    encrypt_secrets,
-    read_config,
-)
+from holdfast.server import config
 from holdfast.server.office import FILES_FOLDER, Office
 from holdfast.server.running.backup import Report, explaining_faults, silent
 from holdfast.server.secret_settings import rekey_certificate
@@ -46,7 +34,7 @@ _SIDE_FILES: Final = ("", "-wal", "-shm", "-journal")
 #: What a restore or a move set aside. It may be too damaged to read as a database.
 _SET_ASIDE: Final = (".before_restore_*", ".moved*", ".new")
 #: A folder that 0.1.0 made may hold the second.
-_UNFINISHED: Final = (UNFINISHED, ".part")
+_UNFINISHED: Final = (atomic.UNFINISHED, ".part")
 #: What interrupted writes, backups and restores left.
 _LEFTOVERS: Final = (
     *(f"{folder}*{end}" for folder in ("", f"{FILES_FOLDER}/??/") for end in _UNFINISHED),
@@ -65,11 +53,15 @@ def encrypt_office(folder: Path | str, key: bytes, report: Report = silent) -> N
         encryption = read_encryption(folder)
         assert encryption
         if not encryption.finished:
-            url = database_url(folder, read_config(folder, key).database)
-            path = Path(str(url.database)) if url.drivername == "sqlite" else folder / DATABASE_FILE
+            url = database_url(folder, config.read_config(folder, key).database)
+            path = (
+                Path(str(url.database))
+                if url.drivername == "sqlite"
+                else folder / config.DATABASE_FILE
+            )
             _swap_database(path)
             _encrypt_private_keys(folder, key)
-            encrypt_secrets(folder, key)
+            config.encrypt_secrets(folder, key)
             _encrypt_files(folder / FILES_FOLDER, key, report)
             _seal_set_aside(path, encryption.recovery_public_key)
             for leftover in [each for pattern in _LEFTOVERS for each in folder.glob(pattern)]:
@@ -123,19 +115,19 @@ def _swap_database(path: Path) -> None:
     if copy.exists():
         for suffix in _SIDE_FILES:
             shred(Path(f"{path}{suffix}"))
-        flush_folder(path.parent)
-        move_into_place(copy, path)
+        atomic.flush_folder(path.parent)
+        atomic.move_into_place(copy, path)
 
 
 def _encrypt_private_keys(folder: Path, key: bytes) -> None:
-    plain, unsaved = folder / RECOVERY_KEY_FILE, folder / UNSAVED_RECOVERY_KEY
+    plain, unsaved = folder / config.RECOVERY_KEY_FILE, folder / UNSAVED_RECOVERY_KEY
     if plain.exists() and not unsaved.exists():
-        write_durably(unsaved, encrypt(key, UNSAVED_RECOVERY_KEY, plain.read_bytes()))
+        atomic.write_durably(unsaved, encrypt(key, UNSAVED_RECOVERY_KEY, plain.read_bytes()))
     shred(plain)
-    certificate = folder / CERTIFICATE_FILE
+    certificate = folder / config.CERTIFICATE_FILE
     # One that is damaged is reported when it is served, and must not keep the office shut.
     with suppress(FileNotFoundError, ValueError):
-        write_durably(certificate, rekey_certificate(certificate.read_bytes(), key, key))
+        atomic.write_durably(certificate, rekey_certificate(certificate.read_bytes(), key, key))
 
 
 def _encrypt_files(folder: Path, key: bytes, report: Report) -> None:
@@ -155,6 +147,10 @@ def _seal_set_aside(database: Path, recovery_public_key: str) -> None:
     found = [each for end in _SET_ASIDE for each in database.parent.glob(database.name + end)]
     for plain in (each for each in found if each.suffix not in (".age", *_UNFINISHED)):
         if not (sealed := Path(f"{plain}.age")).exists():
-            with replacing(sealed) as new, plain.open("rb") as source, new.open("wb") as target:
+            with (
+                atomic.replacing(sealed) as new,
+                plain.open("rb") as source,
+                new.open("wb") as target,
+            ):
                 pyrage.encrypt_io(source, target, [recipient])
         shred(plain)

@@ -7,26 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Final, Literal, TypeVar
 
+import sqlalchemy as sa
 from pydantic import BaseModel
-from sqlalchemy import (
-    ARRAY,
-    URL,
-    Column,
-    ColumnElement,
-    Connection,
-    Engine,
-    Select,
-    Table,
-    Text,
-    any_,
-    create_engine,
-    event,
-    exc,
-    func,
-    literal,
-    make_url,
-    select,
-)
 from sqlcipher3 import dbapi2 as sqlite3
 
 from holdfast.domain.errors import Refused
@@ -61,20 +43,20 @@ class StorageFull(StorageBusy):
     """The database or file store has no room."""
 
 
-def database_url(folder: Path, setting: str) -> URL:
+def database_url(folder: Path, setting: str) -> sa.URL:
     if "://" not in setting:
-        return URL.create("sqlite", database=str((folder / setting).resolve()))
+        return sa.URL.create("sqlite", database=str((folder / setting).resolve()))
     if setting.startswith(("postgres://", "postgresql://", "postgresql+psycopg://")):
         try:
-            return make_url(setting).set(drivername="postgresql+psycopg")
-        except (exc.ArgumentError, ValueError):
+            return sa.make_url(setting).set(drivername="postgresql+psycopg")
+        except (sa.exc.ArgumentError, ValueError):
             pass
     message = _("The database must be a file name or a URL like postgresql://user@host/name.")
     raise Refused("bad-config", message)
 
 
 class Database:
-    def __init__(self, url: URL, lock_seconds: float, key: bytes | None = None) -> None:
+    def __init__(self, url: sa.URL, lock_seconds: float, key: bytes | None = None) -> None:
         """``key`` encrypts a SQLite file, its log and the copies that it makes."""
         self._sqlite = url.get_backend_name() == "sqlite"
         #: Where its files are, if they are on this machine.
@@ -91,7 +73,7 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    def reading(self) -> Iterator[sa.Connection]:
         """One snapshot, however many queries read it."""
         with self._connection() as connection:
             if self._sqlite:
@@ -101,7 +83,7 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self) -> Iterator[sa.Connection]:
         """Commits durably at the end of the block, and rolls back if it raises."""
         if not self._turn.acquire(timeout=self._lock_seconds):
             raise StorageBusy
@@ -115,7 +97,7 @@ class Database:
             self._turn.release()
 
     @contextmanager
-    def alone(self) -> Iterator[Connection]:
+    def alone(self) -> Iterator[sa.Connection]:
         """A write transaction, refused if a server has the database open."""
         self.engine.dispose()
         try:
@@ -129,18 +111,18 @@ class Database:
             self.engine.dispose()
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def _connection(self) -> Iterator[sa.Connection]:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except exc.TimeoutError as error:
+        except sa.exc.TimeoutError as error:
             raise StorageBusy from error
-        except exc.DBAPIError as error:
+        except sa.exc.DBAPIError as error:
             if error.connection_invalidated or _unavailable(error):
                 raise (StorageFull if self._is_out_of_room(error) else StorageBusy) from error
             raise
 
-    def _is_out_of_room(self, error: exc.DBAPIError) -> bool:
+    def _is_out_of_room(self, error: sa.exc.DBAPIError) -> bool:
         if self.folder is None:
             return getattr(error.orig, "sqlstate", None) == _POSTGRES_DISK_FULL
         code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
@@ -148,40 +130,40 @@ class Database:
         return code == sqlite3.SQLITE_FULL or (unexplained and is_full(self.folder))
 
 
-def _sqlite_alone(connection: Connection) -> bool:
+def _sqlite_alone(connection: sa.Connection) -> bool:
     # With a write-ahead log, even an idle connection holds a lock that stands in the way of this.
     try:
         for statement in ("PRAGMA busy_timeout=0", "PRAGMA locking_mode=EXCLUSIVE"):
             connection.exec_driver_sql(statement)
         connection.exec_driver_sql("BEGIN EXCLUSIVE")
-    except exc.OperationalError:
+    except sa.exc.OperationalError:
         return False
     return True
 
 
-def _postgres_alone(connection: Connection) -> bool:
+def _postgres_alone(connection: sa.Connection) -> bool:
     try:
         connection.exec_driver_sql("SET LOCAL lock_timeout = 1000")
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_OPEN_OFFICE})")
-    except exc.OperationalError:
+    except sa.exc.OperationalError:
         return False
     return True
 
 
-def _unavailable(error: exc.DBAPIError) -> bool:
+def _unavailable(error: sa.exc.DBAPIError) -> bool:
     if isinstance(error.orig, sqlite3.Error):
         return getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _SQLITE_UNAVAILABLE
     state = getattr(error.orig, "sqlstate", None)
     if state is None:
-        return isinstance(error, exc.OperationalError)
+        return isinstance(error, sa.exc.OperationalError)
     return bool(state.startswith(_POSTGRES_UNAVAILABLE))
 
 
-def _sqlite_engine(url: URL, lock_seconds: float, key: bytes | None) -> Engine:
+def _sqlite_engine(url: sa.URL, lock_seconds: float, key: bytes | None) -> sa.Engine:
     # SQLite gives its side files the mode of this one, and reports a place that it cannot use.
     with suppress(OSError):
         Path(str(url.database)).touch(mode=0o600, exist_ok=False)
-    engine = create_engine(
+    engine = sa.create_engine(
         url,
         # Python's own SQLite may be old enough to damage a write-ahead log as it resets one.
         module=sqlite3,
@@ -195,7 +177,7 @@ def _sqlite_engine(url: URL, lock_seconds: float, key: bytes | None) -> Engine:
     # The size takes effect in a new file. Inspections fill a page of the usual size one at a time.
     first = f"key=\"x'{derive(key, 'database').hex()}'\"" if key else "page_size=16384"
 
-    @event.listens_for(engine, "connect", insert=True)
+    @sa.event.listens_for(engine, "connect", insert=True)
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         for pragma in (
             first,
@@ -210,8 +192,8 @@ def _sqlite_engine(url: URL, lock_seconds: float, key: bytes | None) -> Engine:
     return engine
 
 
-def _postgres_engine(url: URL, lock_seconds: float) -> Engine:
-    engine = create_engine(
+def _postgres_engine(url: sa.URL, lock_seconds: float) -> sa.Engine:
+    engine = sa.create_engine(
         url,
         hide_parameters=True,
         isolation_level="READ COMMITTED",
@@ -227,7 +209,7 @@ def _postgres_engine(url: URL, lock_seconds: float) -> Engine:
         },
     )
 
-    @event.listens_for(engine, "connect")
+    @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
         connection.execute(f"SET lock_timeout = {max(1, round(lock_seconds * 1000))}")
         # A server that freezes or drops off the network must not keep the history locked.
@@ -242,17 +224,20 @@ def _postgres_engine(url: URL, lock_seconds: float) -> Engine:
 
 
 def rows_among(
-    connection: Connection, query: Select[Any], column: ColumnElement[Any], values: Collection[str]
+    connection: sa.Connection,
+    query: sa.Select[Any],
+    column: sa.ColumnElement[Any],
+    values: Collection[str],
 ) -> list[Any]:
     """The query's rows whose column holds one of the values, however many those are."""
     if not values:
         return []
-    among: ColumnElement[bool]
+    among: sa.ColumnElement[bool]
     if connection.dialect.name == "sqlite":
-        listed = func.json_each(json.dumps(list(values))).table_valued("value")
-        among = column.in_(select(listed.c.value))
+        listed = sa.func.json_each(json.dumps(list(values))).table_valued("value")
+        among = column.in_(sa.select(listed.c.value))
     else:
-        among = column == any_(literal(list(values), ARRAY(Text)))
+        among = column == sa.any_(sa.literal(list(values), sa.ARRAY(sa.Text)))
     return list(connection.execute(query.where(among)).all())
 
 
@@ -260,16 +245,16 @@ _Record = TypeVar("_Record", bound=BaseModel)
 
 
 def records_among(
-    connection: Connection, model: type[_Record], column: Column[Any], values: Collection[str]
+    connection: sa.Connection, model: type[_Record], column: sa.Column[Any], values: Collection[str]
 ) -> list[_Record]:
     """The parsed ``record`` of each row whose column holds one of the values."""
-    rows = rows_among(connection, select(column.table.c.record), column, values)
+    rows = rows_among(connection, sa.select(column.table.c.record), column, values)
     return [model.model_validate_json(record) for (record,) in rows]
 
 
 def write_rows(
-    connection: Connection,
-    table: Table,
+    connection: sa.Connection,
+    table: sa.Table,
     rows: Sequence[tuple[Any, ...]],
     existing: Literal["fail", "replace", "keep"] = "fail",
 ) -> None:

@@ -16,12 +16,7 @@ from holdfast.domain.records import ConflictResolution
 from holdfast.i18n import _
 from holdfast.protocol.messages import OperationDecision
 from holdfast.protocol.operations import SettlementPayload
-from holdfast.services.delivery import resending
-from holdfast.services.delivery.handed_over_visits import (
-    followed_by_successor,
-    successor_of,
-    taken_over_by,
-)
+from holdfast.services.delivery import handed_over_visits, resending
 from holdfast.services.directory import directory_of
 from holdfast.services.enqueue import NewOperation, enqueue, reissue
 from holdfast.services.inspecting.drafting import open_inspection
@@ -216,13 +211,13 @@ def move_to_new_inspection(laptop: Laptop, item: str, site: str | None = None) -
             old, content = newest_version(work, unsent)
         checklist = directory_of(work).checklists[old.checklist]
         place = find_site_in_use(work, site or old.site)
-        if taken_over_by(work, old, content):
+        if handed_over_visits.taken_over_by(work, old, content):
             message = _("A colleague took this visit over, so moving it would record it twice.")
             raise Refused("already-taken", message)
         # A colleague who takes the visit over opens the same one, so the office gets it once.
-        new_id = successor_of(work.facts.account().me.id, old, content, place.id)
+        new_id = handed_over_visits.successor_of(work.facts.account().me.id, old, content, place.id)
         used = work.inspections.get(new_id) or work.outbox.of_items([new_id])
-        follows = followed_by_successor(work, old, place.id)
+        follows = handed_over_visits.followed_by_successor(work, old, place.id)
         basis = open_inspection(
             laptop,
             work,

@@ -18,24 +18,10 @@ from holdfast.domain.records import InspectionPhase
 from holdfast.domain.sites import Site, SiteDetails
 from holdfast.domain.values import StrictModel
 from holdfast.i18n import _
-from holdfast.protocol.operations import (
-    NewEvidence,
-    NewSite,
-    OpenPayload,
-    RevisionPayload,
-    SettlementPayload,
-    WithdrawalPayload,
-    content_in,
-)
+from holdfast.protocol import operations as payloads
 from holdfast.protocol.refusals import refusal
+from holdfast.services import enqueue
 from holdfast.services.directory import ChecklistSummary, directory_of, find_checklist
-from holdfast.services.enqueue import (
-    NewOperation,
-    enqueue,
-    keep_restoring,
-    reissue,
-    require_allowed,
-)
 from holdfast.services.laptop import Laptop
 from holdfast.services.missing_records import MissingRecord, loss_of
 from holdfast.services.sites import find_duplicate, undelivered_addition
@@ -109,15 +95,15 @@ def _team_for(work: UnitOfWork, team: str) -> str:
 
 def _resend_site(laptop: Laptop, work: UnitOfWork, addition: OutboxEntry) -> None:
     new = payload_of(work, addition)
-    assert isinstance(new, NewSite) and addition.site
+    assert isinstance(new, payloads.NewSite) and addition.site
     site = Site(id=addition.site, team=_team_for(work, new.team), **dict(new.facts))
 
-    def in_the_team(act: NewOperation) -> NewOperation:
+    def in_the_team(act: enqueue.NewOperation) -> enqueue.NewOperation:
         moved = act.replaces == addition.id
         return replace(act, payload=new.replace(team=site.team)) if moved else act
 
     entries = with_descendants(work.outbox.live(), [addition.id])
-    reissue(laptop, work, entries, site, adapt=in_the_team, keep_times=True)
+    enqueue.reissue(laptop, work, entries, site, adapt=in_the_team, keep_times=True)
 
 
 def _site_again(
@@ -133,11 +119,11 @@ def _site_again(
         additions = work.outbox.by_ids(undelivered_addition(work, twin.id)).values()
         return twin, tuple(entry.id for entry in additions if not entry.is_turned_back)
     title = _("New site: {name}").format(name=facts.name)
-    payload = NewSite(team=team, facts=facts, restores=True)
-    act = NewOperation(
+    payload = payloads.NewSite(team=team, facts=facts, restores=True)
+    act = enqueue.NewOperation(
         OperationKind.ADD_SITE, payload, None, basis.site, None, title, facts.address
     )
-    return Site(id=basis.site, team=team, **dict(facts)), (enqueue(laptop, work, act).id,)
+    return Site(id=basis.site, team=team, **dict(facts)), (enqueue.enqueue(laptop, work, act).id,)
 
 
 def _earlier_visit(laptop: Laptop, work: UnitOfWork, follows: str) -> tuple[str, ...] | None:
@@ -156,7 +142,9 @@ def _open_again(
     old, me = _basis_of(work, unsent.cause), work.facts.account().me
     lost = work.cache.lost_inspection(unsent.item)
     own = (payload_of(work, entry) for entry in unsent.live if entry.kind is OperationKind.OPEN)
-    opening = next((each for each in own if isinstance(each, OpenPayload)), None) or OpenPayload(
+    opening = next(
+        (each for each in own if isinstance(each, payloads.OpenPayload)), None
+    ) or payloads.OpenPayload(
         checklist=old.checklist,
         purpose=old.purpose,
         follows=lost and lost.follows,
@@ -171,11 +159,13 @@ def _open_again(
     )
     if version:
         basis = basis.replace(checklist=version.id, checklist_title=version.title)
-    require_allowed(OperationKind.OPEN, me, basis)
+    enqueue.require_allowed(OperationKind.OPEN, me, basis)
     follows = None if earlier is None else opening.follows
     opening = opening.replace(checklist=basis.checklist, follows=follows, restores=True)
-    act = NewOperation(OperationKind.OPEN, opening, basis, depends=(*addition, *(earlier or ())))
-    enqueue(laptop, work, act, new_id=basis.step)
+    act = enqueue.NewOperation(
+        OperationKind.OPEN, opening, basis, depends=(*addition, *(earlier or ()))
+    )
+    enqueue.enqueue(laptop, work, act, new_id=basis.step)
     return basis
 
 
@@ -186,21 +176,23 @@ def _queue_on(
     evidence: set[str] = set()
     for entry in entries:
         kind, payload = _without_conflict(entry.kind, payload_of(work, entry))
-        if isinstance(payload, NewEvidence):
+        if isinstance(payload, payloads.NewEvidence):
             evidence.add(payload.id)
         pointless = (
             kind in (OperationKind.OPEN, OperationKind.ACKNOWLEDGE, OperationKind.SETTLE_OWN)
             or basis.phase not in RULES[kind].phases
-            or (isinstance(payload, WithdrawalPayload) and payload.evidence not in evidence)
+            or (
+                isinstance(payload, payloads.WithdrawalPayload) and payload.evidence not in evidence
+            )
         )
         if pointless:
             continue
         basis = _as_seen_in(_basis_of(work, entry), basis)
-        act = NewOperation(kind, payload, basis, depends=(basis.step,), replaces=entry.id)
-        made = enqueue(laptop, work, act, at=datetime.fromisoformat(entry.captured_at))
-        keep_restoring(work, entry, made)
+        act = enqueue.NewOperation(kind, payload, basis, depends=(basis.step,), replaces=entry.id)
+        made = enqueue.enqueue(laptop, work, act, at=datetime.fromisoformat(entry.captured_at))
+        enqueue.keep_restoring(work, entry, made)
         if made.makes_step:
-            content = content_in(payload) or basis.content
+            content = payloads.content_in(payload) or basis.content
             phase = phase_after(kind, basis.phase, content)
             basis = basis.replace(step=made.id, phase=phase, content=content)
     return basis
@@ -209,8 +201,8 @@ def _queue_on(
 def _without_conflict(
     kind: OperationKind, payload: StrictModel
 ) -> tuple[OperationKind, StrictModel]:
-    if isinstance(payload, SettlementPayload) and payload.content:
-        return OperationKind.SUBMIT, RevisionPayload(content=payload.content)
+    if isinstance(payload, payloads.SettlementPayload) and payload.content:
+        return OperationKind.SUBMIT, payloads.RevisionPayload(content=payload.content)
     return kind, payload
 
 
@@ -224,4 +216,6 @@ def _replace(laptop: Laptop, work: UnitOfWork, item: str, entries: Sequence[Outb
         if entry.id in replaced:
             entry.drop(OutboxEvent.REPLACED, laptop.clock.now())
     work.outbox.update(everything)
-    reissue(laptop, work, [entry for entry in waiting if entry.item != item], keep_times=True)
+    enqueue.reissue(
+        laptop, work, [entry for entry in waiting if entry.item != item], keep_times=True
+    )

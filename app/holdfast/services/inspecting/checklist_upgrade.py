@@ -12,16 +12,11 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import InspectionPhase
 from holdfast.i18n import _
+from holdfast.services import inspection_state
 from holdfast.services.directory import ChecklistSummary, directory_of
 from holdfast.services.inspecting.drafting import DraftView, open_inspection, plan_visit, sheet_of
 from holdfast.services.inspecting.form_session import ASIDES
 from holdfast.services.inspecting.last_visit import followed_by
-from holdfast.services.inspection_state import (
-    InspectionState,
-    instructions_of,
-    replaced_inspections,
-    standing_of,
-)
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site_in_use
 from holdfast.vault.vault import UnitOfWork
@@ -35,7 +30,7 @@ class ChecklistUpgrade:
 
 def version_on_offer(laptop: Laptop, inspection_id: str) -> ChecklistSummary | None:
     with laptop.read() as work:
-        return _on_offer(work, standing_of(work, inspection_id))
+        return _on_offer(work, inspection_state.standing_of(work, inspection_id))
 
 
 def plan_move(laptop: Laptop, inspection_id: str) -> ChecklistUpgrade:
@@ -63,7 +58,7 @@ def move_draft(laptop: Laptop, inspection_id: str, agreed: ChecklistUpgrade) -> 
             follows,
             old.due,
             instead_of=inspection_id,
-            instructions=instructions_of(work, inspection_id),
+            instructions=inspection_state.instructions_of(work, inspection_id),
         )
         work.drafts.remove(inspection_id)
         if sheet.planned:
@@ -90,11 +85,13 @@ def _moved(
     return version, move_to_version(sheet.checklist, new, sheet.content)
 
 
-def _on_offer(work: UnitOfWork, standing: InspectionState) -> ChecklistSummary | None:
+def _on_offer(
+    work: UnitOfWork, standing: inspection_state.InspectionState
+) -> ChecklistSummary | None:
     directory, basis, record = directory_of(work), standing.basis, standing.record
     version = directory.current_version(basis.checklist)
     is_newer = version and version.id != basis.checklist
-    if not is_newer or basis.inspection in replaced_inspections(work):
+    if not is_newer or basis.inspection in inspection_state.replaced_inspections(work):
         return None
     mine = basis.assignee == directory.me.id and basis.phase is InspectionPhase.OPEN
     bare = record is None or record.is_blank_for(directory.me.id)

@@ -21,15 +21,9 @@ import httpx
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import normalized
 from holdfast.i18n import _
+from holdfast.protocol import sign_on as messages
 from holdfast.protocol.passwords import require_good_password
 from holdfast.protocol.refusals import refusal
-from holdfast.protocol.sign_on import (
-    SignOnCode,
-    SignOnProvider,
-    SignOnTicket,
-    challenge_for,
-    nonce_for,
-)
 from holdfast.services.joining import accounts
 from holdfast.services.joining.invitations import address_in, meet
 from holdfast.services.laptop import Laptop
@@ -66,17 +60,19 @@ def renew(laptop: Laptop, waiting: Waiting) -> None:
     accounts.renew_sign_in(laptop, "", ticket=ticket.ticket)
 
 
-def _ticket(link: OfficeConnection, office: str, name: str, waiting: Waiting) -> SignOnTicket:
-    provider = link.ask(SignOnProvider, "GET", "/sign-on", LinkCredentials(office))
+def _ticket(
+    link: OfficeConnection, office: str, name: str, waiting: Waiting
+) -> messages.SignOnTicket:
+    provider = link.ask(messages.SignOnProvider, "GET", "/sign-on", LinkCredentials(office))
     code = _through_browser(provider, waiting)
-    ticket = link.ask(SignOnTicket, "POST", "/sign-on", LinkCredentials(office), code)
+    ticket = link.ask(messages.SignOnTicket, "POST", "/sign-on", LinkCredentials(office), code)
     if normalized(ticket.name) != normalized(name):
         message = _("The browser signed in as {other}, not as {name}. Nothing was changed.")
         raise Refused("different-person", message.format(other=ticket.name, name=name))
     return ticket
 
 
-def _through_browser(provider: SignOnProvider, waiting: Waiting) -> SignOnCode:
+def _through_browser(provider: messages.SignOnProvider, waiting: Waiting) -> messages.SignOnCode:
     # The system would open any kind of address, and only the web is meant.
     endpoint = httpx.URL(office_address(provider.authorization_endpoint))
     if provider.authorization_endpoint.endswith("/"):
@@ -89,8 +85,8 @@ def _through_browser(provider: SignOnProvider, waiting: Waiting) -> SignOnCode:
             "scope": provider.scope,
             "redirect_uri": listener.address,
             "state": listener.state,
-            "nonce": nonce_for(verifier),
-            "code_challenge": challenge_for(verifier),
+            "nonce": messages.nonce_for(verifier),
+            "code_challenge": messages.challenge_for(verifier),
             "code_challenge_method": "S256",
             # A colleague may have left the browser signed in.
             "prompt": "login",
@@ -105,7 +101,7 @@ def _through_browser(provider: SignOnProvider, waiting: Waiting) -> SignOnCode:
     if not answer.get("code"):
         message = _("The sign-in was turned down in the browser ({cause}). Nothing was changed.")
         raise Refused("sign-on-failed", message.format(cause=answer.get("error", "")[:80]))
-    return SignOnCode.from_input(
+    return messages.SignOnCode.from_input(
         code=answer["code"],
         verifier=verifier,
         redirect_uri=listener.address,

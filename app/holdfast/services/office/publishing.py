@@ -4,13 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from holdfast.checklists.authoring import rule_matching
 from holdfast.checklists.authoring.changes import ChecklistChange, changes_between
-from holdfast.checklists.authoring.rule_matching import (
-    RuleAnswers,
-    RuleDoubt,
-    differs_only_in_names,
-    match_rules,
-)
 from holdfast.checklists.model import Checklist
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
@@ -18,13 +13,8 @@ from holdfast.domain.operations import OperationKind
 from holdfast.domain.values import clean_text, normalized
 from holdfast.files.limited_read import read_or_refuse
 from holdfast.i18n import _
+from holdfast.protocol import operations as payloads
 from holdfast.protocol.office import OriginalWorkbook
-from holdfast.protocol.operations import (
-    ChecklistVersionPayload,
-    PublicChange,
-    PublishPayload,
-    UploadedWorkbook,
-)
 from holdfast.services.directory import (
     ChecklistSummary,
     OfficeDirectory,
@@ -46,7 +36,7 @@ class Publication:
     #: With each question that is an earlier rule under that rule's name.
     checklist: Checklist
     #: It cannot be published until these are answered.
-    doubts: tuple[RuleDoubt, ...]
+    doubts: tuple[rule_matching.RuleDoubt, ...]
     in_use: ChecklistSummary | None
     #: Since the version in use.
     changes: tuple[ChecklistChange, ...]
@@ -65,7 +55,7 @@ class PublishResult:
 class RulesInDoubt(Refused):
     """Its message asks each question, with the command's options that answer it."""
 
-    def __init__(self, doubts: tuple[RuleDoubt, ...]) -> None:
+    def __init__(self, doubts: tuple[rule_matching.RuleDoubt, ...]) -> None:
         lines = [_("Nothing was published. Say which rule each of these is, and publish again.")]
         for doubt in doubts:
             rule = doubt.rule
@@ -85,7 +75,7 @@ def read_workbook(path: Path) -> OriginalWorkbook:
 def plan_publication(
     laptop: Laptop,
     checklist: Checklist,
-    answers: RuleAnswers | None = None,
+    answers: rule_matching.RuleAnswers | None = None,
     *,
     edited: bool = False,
 ) -> Publication:
@@ -97,10 +87,12 @@ def plan_publication(
         earlier = [laptop.checklist(work, each.id) for each in ordered]
     # The same file again needs no second answer to what was asked the first time.
     again = (c for c in earlier if c.version == checklist.version)
-    if published := next((c for c in again if differs_only_in_names(checklist, c)), None):
-        checklist, doubts = published, tuple[RuleDoubt, ...]()
+    if published := next(
+        (c for c in again if rule_matching.differs_only_in_names(checklist, c)), None
+    ):
+        checklist, doubts = published, tuple[rule_matching.RuleDoubt, ...]()
     else:
-        match = match_rules(checklist, earlier, answers, edited=edited)
+        match = rule_matching.match_rules(checklist, earlier, answers, edited=edited)
         checklist, doubts = match.checklist, match.doubts
     changes = changes_between(earlier[-1], checklist) if in_use and not doubts else ()
     is_public = checklist.form_id in directory.settings.public.checklists
@@ -112,7 +104,7 @@ def publish_checklist(
     checklist: Checklist,
     public: bool | None = None,
     *,
-    answers: RuleAnswers | None = None,
+    answers: rule_matching.RuleAnswers | None = None,
     workbook: OriginalWorkbook | None = None,
 ) -> PublishResult:
     """Publish a version. With ``public`` None it keeps its form's mark; a new form is private."""
@@ -172,15 +164,17 @@ def _publish(
     was_public = checklist.form_id in directory.settings.public.checklists
     changed = key not in versions or versions[key].retired
     if changed:
-        payload = PublishPayload(checklist=_upload(syncer, checklist.to_json().encode()))
+        payload = payloads.PublishPayload(checklist=_upload(syncer, checklist.to_json().encode()))
         if workbook:
-            uploaded = UploadedWorkbook(name=workbook.name, sha256=_upload(syncer, workbook.data))
+            uploaded = payloads.UploadedWorkbook(
+                name=workbook.name, sha256=_upload(syncer, workbook.data)
+            )
             payload = payload.replace(workbook=uploaded)
         act = NewOperation(OperationKind.PUBLISH_CHECKLIST, payload, subtitle=checklist.title)
         raise_first(send_acts(laptop, syncer, [act]))
     public = was_public if public is None else public
     if public != was_public:
-        mark = PublicChange(checklists={checklist.form_id: public})
+        mark = payloads.PublicChange(checklists={checklist.form_id: public})
         act = NewOperation(OperationKind.MARK_PUBLIC, mark, subtitle=checklist.title)
         raise_first(send_acts(laptop, syncer, [act]))
     in_use = [c for c in versions.values() if c.form_id == checklist.form_id]
@@ -213,7 +207,7 @@ def retire_checklist(
     acts = (
         NewOperation(
             OperationKind.RETIRE_CHECKLIST,
-            ChecklistVersionPayload(checklist=each.id),
+            payloads.ChecklistVersionPayload(checklist=each.id),
             subtitle=each.title,
         )
         for each in chosen

@@ -17,17 +17,7 @@ from holdfast.domain.visit_scope import follow_up_purpose
 from holdfast.domain.visit_times import TOLERANCE, redated, time_problem
 from holdfast.domain.visits import visitor_of
 from holdfast.i18n import _
-from holdfast.protocol.operations import (
-    AmendmentPayload,
-    AssignPayload,
-    ClosePayload,
-    DueDatePayload,
-    EmptyPayload,
-    ReasonPayload,
-    ReassignPayload,
-    RevisionPayload,
-    SettlementPayload,
-)
+from holdfast.protocol import operations as payloads
 from holdfast.protocol.refusals import refusal
 from holdfast.services.directory import directory_of, find_checklist, find_person, read_directory
 from holdfast.services.enqueue import NewOperation, require_allowed
@@ -63,7 +53,7 @@ def assignments(
         directory = directory_of(work)
         version, person = find_checklist(directory, checklist), find_person(directory, to)
         places = [find_site_in_use(work, site) for site in sites]
-    payload = AssignPayload.from_input(
+    payload = payloads.AssignPayload.from_input(
         checklist=version.id,
         purpose=purpose,
         follows=follows,
@@ -128,7 +118,7 @@ def approve(laptop: Laptop, inspection_id: str, seen: str | None = None) -> None
 
 
 def _approval(laptop: Laptop, inspection_id: str, seen: str | None) -> NewOperation:
-    act = decision(laptop, OperationKind.APPROVE, EmptyPayload(), inspection_id, seen)
+    act = decision(laptop, OperationKind.APPROVE, payloads.EmptyPayload(), inspection_id, seen)
     assert act.basis
     with laptop.read() as work:
         record = work.inspections.get(act.basis.inspection)
@@ -143,14 +133,14 @@ def close(laptop: Laptop, inspection_id: str, seen: str | None = None, reason: s
     """Close an inspection. That takes a reason while an imminent hazard is open."""
     act = _closing(laptop, inspection_id, seen, reason)
     if reason.strip():
-        assert isinstance(act.payload, ClosePayload)
+        assert isinstance(act.payload, payloads.ClosePayload)
         _with_reason(laptop, OperationKind.CLOSE, act.payload, inspection_id, seen)
     else:
         perform(laptop, act)
 
 
 def _closing(laptop: Laptop, inspection_id: str, seen: str | None, reason: str) -> NewOperation:
-    payload = ClosePayload.from_input(reason=clean_text(reason).strip())
+    payload = payloads.ClosePayload.from_input(reason=clean_text(reason).strip())
     act = decision(laptop, OperationKind.CLOSE, payload, inspection_id, seen)
     assert act.basis
     with laptop.read() as work:
@@ -162,23 +152,26 @@ def _closing(laptop: Laptop, inspection_id: str, seen: str | None, reason: str) 
 
 
 def reassign(laptop: Laptop, inspection_id: str, to: str) -> None:
-    payload = ReassignPayload(assignee=find_person(read_directory(laptop), to).id)
+    payload = payloads.ReassignPayload(assignee=find_person(read_directory(laptop), to).id)
     perform(laptop, decision(laptop, OperationKind.REASSIGN, payload, inspection_id))
 
 
 def set_due(laptop: Laptop, inspection_id: str, due: date | None) -> None:
-    perform(laptop, decision(laptop, OperationKind.SET_DUE, DueDatePayload(due=due), inspection_id))
+    perform(
+        laptop,
+        decision(laptop, OperationKind.SET_DUE, payloads.DueDatePayload(due=due), inspection_id),
+    )
 
 
 def return_to_inspector(
     laptop: Laptop, inspection_id: str, reason: str, seen: str | None = None
 ) -> None:
-    payload = ReasonPayload.from_input(reason=clean_text(reason))
+    payload = payloads.ReasonPayload.from_input(reason=clean_text(reason))
     _with_reason(laptop, OperationKind.RETURN, payload, inspection_id, seen)
 
 
 def cancel(laptop: Laptop, inspection_id: str, reason: str, seen: str | None = None) -> None:
-    payload = ReasonPayload.from_input(reason=clean_text(reason))
+    payload = payloads.ReasonPayload.from_input(reason=clean_text(reason))
     _with_reason(laptop, OperationKind.CANCEL, payload, inspection_id, seen)
 
 
@@ -194,7 +187,7 @@ def amend(
         checklist = laptop.checklist(work, standing_of(work, inspection_id).basis.checklist)
         now, terms = laptop.true_time(work), work.facts.settings().report_terms
     content = finished(checklist, content, signer, now, terms, complete=True)
-    payload = AmendmentPayload.from_input(content=content, reason=clean_text(reason))
+    payload = payloads.AmendmentPayload.from_input(content=content, reason=clean_text(reason))
     _with_reason(laptop, OperationKind.AMEND, payload, inspection_id, seen)
 
 
@@ -211,7 +204,7 @@ def send_amendment(
 
 def keep_office_version(laptop: Laptop, conflict: str, seen: BaseSnapshot) -> None:
     """Close another's conflict and change nothing. The held version stays in the history."""
-    payload = SettlementPayload(conflict=conflict, kept=ConflictResolution.OFFICE)
+    payload = payloads.SettlementPayload(conflict=conflict, kept=ConflictResolution.OFFICE)
     perform(laptop, NewOperation(OperationKind.SETTLE, payload, seen))
 
 
@@ -257,7 +250,7 @@ def close_many(
 def reassign_many(
     laptop: Laptop, inspections: Sequence[str], to: str, go_on: GoOn = None
 ) -> dict[str, Refused]:
-    payload = ReassignPayload(assignee=find_person(read_directory(laptop), to).id)
+    payload = payloads.ReassignPayload(assignee=find_person(read_directory(laptop), to).id)
     return _each(
         laptop, inspections, lambda i: decision(laptop, OperationKind.REASSIGN, payload, i), go_on
     )
@@ -337,7 +330,7 @@ def kept_reason(laptop: Laptop, inspection_id: str, kind: OperationKind) -> str:
 def _with_reason(
     laptop: Laptop,
     kind: OperationKind,
-    payload: ReasonPayload | AmendmentPayload | ClosePayload,
+    payload: payloads.ReasonPayload | payloads.AmendmentPayload | payloads.ClosePayload,
     inspection_id: str,
     seen: str | None,
 ) -> None:
@@ -367,7 +360,7 @@ def correct_time(
     content = redated(basis.content, time_in).replace(inspector=visitor).unsigned()
     if basis.phase is InspectionPhase.SUBMITTED:
         content = finished(checklist, content, signer, now, terms, complete=True)
-        revision = RevisionPayload(content=content)
+        revision = payloads.RevisionPayload(content=content)
         perform(laptop, NewOperation(OperationKind.SAVE, revision, basis))
     else:
         reason = _("The time of the visit was corrected: the laptop's clock was wrong.")

@@ -8,14 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal, SignalInstance
 from PySide6.QtGui import QTextCursor, QValidator, QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QPlainTextEdit, QWidget
 
-from holdfast.checklists.authoring.fields import (
-    OTHER_ANSWERS_NAMES,
-    QUESTION_FIELDS,
-    WORDING,
-    InputKind,
-    QuestionField,
-    other_parts,
-)
+from holdfast.checklists.authoring import fields
 from holdfast.checklists.model import CONTAINERS, Checklist, Question
 from holdfast.domain.content import SEVERITY_NAMES
 from holdfast.i18n import _
@@ -25,7 +18,7 @@ from holdfast.ui.widgets.layouts import column, panel, row
 from holdfast.ui.widgets.picker import DropDown
 
 #: These share a line with the one before them, if that is one too.
-_NARROW: Final = (InputKind.SEVERITY, InputKind.NUMBER, InputKind.DAYS)
+_NARROW: Final = (fields.InputKind.SEVERITY, fields.InputKind.NUMBER, fields.InputKind.DAYS)
 
 
 class _Input(NamedTuple):
@@ -99,15 +92,15 @@ def _days() -> _Input:
     )
 
 
-_INPUTS: Final[dict[InputKind, Callable[[], _Input]]] = {
-    InputKind.WORDS: partial(_lines, 84),
-    InputKind.LINE: _line,
-    InputKind.PROSE: partial(_lines, 64),
-    InputKind.LINES: partial(_lines, 128),
-    InputKind.SEVERITY: partial(_one_of, SEVERITY_NAMES),
-    InputKind.ANSWERS: partial(_one_of, OTHER_ANSWERS_NAMES),
-    InputKind.NUMBER: _number,
-    InputKind.DAYS: _days,
+_INPUTS: Final[dict[fields.InputKind, Callable[[], _Input]]] = {
+    fields.InputKind.WORDS: partial(_lines, 84),
+    fields.InputKind.LINE: _line,
+    fields.InputKind.PROSE: partial(_lines, 64),
+    fields.InputKind.LINES: partial(_lines, 128),
+    fields.InputKind.SEVERITY: partial(_one_of, SEVERITY_NAMES),
+    fields.InputKind.ANSWERS: partial(_one_of, fields.OTHER_ANSWERS_NAMES),
+    fields.InputKind.NUMBER: _number,
+    fields.InputKind.DAYS: _days,
 }
 
 
@@ -123,9 +116,9 @@ class QuestionFieldPanel(QWidget):
         self._title.textEdited.connect(self.retitled)
         self._title_holder = panel(field(_("Title"), self._title))
         whole = column(column(self._heading, self._advice, gap=2), self._title_holder, on=self)
-        self._inputs: dict[QuestionField, tuple[_Input, QWidget]] = {}
+        self._inputs: dict[fields.QuestionField, tuple[_Input, QWidget]] = {}
         line = None
-        for each in QUESTION_FIELDS:
+        for each in fields.QUESTION_FIELDS:
             made = _INPUTS[each.kind]()
             holder = panel(field(_(each.title), made.widget, each.hint and _(each.hint)))
             made.changed.connect(partial(self._tell, each))
@@ -155,16 +148,16 @@ class QuestionFieldPanel(QWidget):
         else:
             heading = _("Question")
             advice = _("Word it as what should be true.") if question.standard else ""
-        parts = ", ".join(other_parts(question)) if question else ""
+        parts = ", ".join(fields.other_parts(question)) if question else ""
         kept = _("It also has {parts}. That is kept as it is; a workbook can change it.")
         self._heading.setText(heading)
         labels.show_text(self._advice, advice)
         labels.show_text(self._kept, parts and kept.format(parts=parts))
 
     def begin_typing(self) -> None:
-        first = self._title if self._title.isVisible() else self._inputs[WORDING][0].widget
+        first = self._title if self._title.isVisible() else self._inputs[fields.WORDING][0].widget
         if first.isVisible():
             first.setFocus()
 
-    def _tell(self, changed: QuestionField, *_value: object) -> None:
+    def _tell(self, changed: fields.QuestionField, *_value: object) -> None:
         self.edited.emit(changed, self._inputs[changed][0].value())

@@ -6,14 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QFileDialog,
-    QGridLayout,
-    QProgressBar,
-    QWidget,
-)
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, authority_lacking
@@ -67,7 +61,7 @@ _IN_THE_WINDOW: Final = {
 def start(
     subject: ImportKind,
     context: ScreenContext,
-    parent: QWidget,
+    parent: QtWidgets.QWidget,
     then: Callable[[], object] = lambda: None,
 ) -> None:
     def chosen(paths: list[Path]) -> None:
@@ -76,14 +70,18 @@ def start(
         dialog.open()
 
     kinds = _("Spreadsheets and data") + " (*.csv *.tsv *.txt *.xls* *.ods *.json *.geojson *.zip)"
-    modes = QFileDialog.FileMode
+    modes = QtWidgets.QFileDialog.FileMode
     mode = modes.ExistingFiles if subject is HISTORY else modes.ExistingFile
     ask_files(parent, _(subject.title), kinds, chosen, mode)
 
 
 class ImportDialog(Dialog):
     def __init__(
-        self, context: ScreenContext, parent: QWidget, subject: ImportKind, paths: list[Path]
+        self,
+        context: ScreenContext,
+        parent: QtWidgets.QWidget,
+        subject: ImportKind,
+        paths: list[Path],
     ) -> None:
         super().__init__(parent, _(subject.title), 1240)
         self.setMinimumHeight(min(680, self.room().height()))
@@ -97,17 +95,17 @@ class ImportDialog(Dialog):
         self._pause = QTimer(self, singleShot=True, interval=350)
         self._pause.timeout.connect(self._preview)
         self._banner = Banner()
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = QtWidgets.QProgressBar(textVisible=False)
         self._bar.setAccessibleName(_("Reading the file"))
         # Or the questions would jump while one answer is read and the next is being chosen.
         steady = self._bar.sizePolicy()
         steady.setRetainSizeWhenHidden(True)
         self._bar.setSizePolicy(steady)
-        self._figures = QWidget()
+        self._figures = QtWidgets.QWidget()
         self._lists = ImportLists(context.worker)
         self._lists.questions.answered.connect(self._choices.choose)
         self._lists.chosen.connect(self._follow_lists)
-        self._retire = QCheckBox()
+        self._retire = QtWidgets.QCheckBox()
         self._retire.toggled.connect(lambda: self._offer_import())
         self._findings = column(
             self._banner, self._bar, self._figures, Stretched(self._lists), self._retire, gap=10
@@ -129,7 +127,7 @@ class ImportDialog(Dialog):
         ticking.start(100)
         context.worker.run(partial(read_directory, context.laptop), then=self._begin, owner=self)
 
-    def _side_panel(self) -> QWidget:
+    def _side_panel(self) -> QtWidgets.QWidget:
         use = button(_("Load mapping…"), self._load_mapping, kind="quiet")
         self._keep = button(_("Save mapping…"), self._save_mapping, kind="quiet")
         self._keep.setEnabled(False)
@@ -359,8 +357,8 @@ class ImportDialog(Dialog):
         )
 
     def _show_figures(self, named: Sequence[tuple[str, str]]) -> None:
-        figures = QWidget()
-        tiles = QGridLayout(figures)
+        figures = QtWidgets.QWidget()
+        tiles = QtWidgets.QGridLayout(figures)
         tiles.setHorizontalSpacing(18)
         tiles.setContentsMargins(0, 0, 0, 0)
         for place, (name, figure) in enumerate(named):

@@ -3,11 +3,7 @@
 from functools import partial
 
 from holdfast.i18n import _
-from holdfast.services.office.restored_people import (
-    RestoredPeopleList,
-    confirm_people,
-    list_to_confirm,
-)
+from holdfast.services.office import restored_people
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.theme import StatusTone
@@ -23,15 +19,15 @@ class RestoredPeopleBanner(Banner):
     def __init__(self, context: ScreenContext) -> None:
         confirm = button(_("Confirm the list"), kind="primary")
         super().__init__(tone=StatusTone.WARNING, actions=[confirm])
-        self._context, self._list = context, RestoredPeopleList()
+        self._context, self._list = context, restored_people.RestoredPeopleList()
         confirm.clicked.connect(self._confirm)
 
     def ask_office(self) -> None:
-        job = partial(list_to_confirm, self._context.laptop)
+        job = partial(restored_people.list_to_confirm, self._context.laptop)
         # With no link there is nothing to confirm, and the status line says why.
         self._context.worker.run_to_end(job, then=self._show, owner=self, failed=lambda _why: None)
 
-    def _show(self, waiting: RestoredPeopleList) -> None:
+    def _show(self, waiting: restored_people.RestoredPeopleList) -> None:
         self._list, lines = waiting, []
         if waiting.as_of:
             text = _(
@@ -52,9 +48,9 @@ class RestoredPeopleBanner(Banner):
     def _confirm(self) -> None:
         def confirm(dialog: FormDialog | None, give_back: set[str]) -> None:
             def done(_taken: object) -> None:
-                self._show(RestoredPeopleList())
+                self._show(restored_people.RestoredPeopleList())
 
-            job = partial(confirm_people, self._context.laptop, give_back)
+            job = partial(restored_people.confirm_people, self._context.laptop, give_back)
             if dialog:
                 self._context.worker.run_form(dialog, job, done, long=True)
             else:

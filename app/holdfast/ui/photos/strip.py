@@ -5,27 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
+from PySide6 import QtGui, QtWidgets
 from PySide6.QtCore import QBuffer, QMimeData, QRect, QRectF, Qt
-from PySide6.QtGui import (
-    QDragEnterEvent,
-    QDropEvent,
-    QImage,
-    QKeyEvent,
-    QKeySequence,
-    QPainter,
-    QPainterPath,
-    QPaintEvent,
-    QPen,
-    QResizeEvent,
-)
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QApplication,
-    QFileDialog,
-    QGridLayout,
-    QProgressBar,
-    QWidget,
-)
 from shiboken6 import isValid
 
 from holdfast.domain.content import Photo
@@ -48,14 +29,14 @@ WIDTH: Final = 148
 _PICTURE_HEIGHT: Final = 104
 
 
-class PhotoTile(QAbstractButton):
+class PhotoTile(QtWidgets.QAbstractButton):
     def __init__(self, photo: Photo, *, editable: bool) -> None:
         super().__init__()
         self.photo = photo
         #: What decides its picture.
         self.look = photo.sha256, photo.marks
         self.is_picture = photo.media_type.startswith("image/")
-        self.image = QImage()
+        self.image = QtGui.QImage()
         self.missing = False
         invitation = _("Caption or mark…") if editable and self.is_picture else ""
         self._words = " ".join((photo.caption or photo.name or invitation).split())
@@ -67,16 +48,16 @@ class PhotoTile(QAbstractButton):
 
     def show_picture(self, data: bytes | None) -> None:
         self.missing = data is None
-        self.image = QImage.fromData(data or b"")
+        self.image = QtGui.QImage.fromData(data or b"")
         self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paintEvent(self, event: QtGui.QPaintEvent) -> None:
         box = QRectF(1, 1, WIDTH - 2, _PICTURE_HEIGHT - 2)
-        outline = QPainterPath()
+        outline = QtGui.QPainterPath()
         outline.addRoundedRect(box, 8, 8)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        with QtGui.QPainter(self) as painter:
+            painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QtGui.QPainter.RenderHint.SmoothPixmapTransform)
             painter.fillPath(outline, theme.colour("neutral_soft"))
             if self.image.isNull():
                 name = "image-outline" if self.is_picture else "paperclip"
@@ -91,14 +72,16 @@ class PhotoTile(QAbstractButton):
                 painter.drawImage(box, self.image, part)
                 painter.setClipping(False)
             focused = self.hasFocus()
-            painter.setPen(QPen(theme.colour("focus" if focused else "line"), 3 if focused else 1))
+            painter.setPen(
+                QtGui.QPen(theme.colour("focus" if focused else "line"), 3 if focused else 1)
+            )
             painter.drawPath(outline)
             painter.setPen(theme.colour("text" if self.photo.caption else "muted"))
             words = self.fontMetrics().elidedText(self._words, Qt.TextElideMode.ElideRight, WIDTH)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignBottom, words)
 
 
-class PhotoStrip(QWidget):
+class PhotoStrip(QtWidgets.QWidget):
     """``PhotoStrip(context, photos)`` only shows them, fetching those that this laptop lacks.
 
     It changes no inspection. ``on_add`` gets each new photo once it is in the vault, and
@@ -125,13 +108,13 @@ class PhotoStrip(QWidget):
         self._across = 4
         self._adding = 0
         self._fetching = False
-        self._grid = QGridLayout()
+        self._grid = QtWidgets.QGridLayout()
         self._grid.setSpacing(_GAP)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        self._grid.setSizeConstraint(QGridLayout.SizeConstraint.SetNoConstraint)
+        self._grid.setSizeConstraint(QtWidgets.QGridLayout.SizeConstraint.SetNoConstraint)
         self._whole = column(self._grid, gap=8, on=self)
         self.setMinimumWidth(WIDTH)
-        self.progress: QProgressBar | None = None
+        self.progress: QtWidgets.QProgressBar | None = None
         self.banner: Banner | None = None
         if on_add:
             words = _("Attach a file…") if any_file else _("Add photo…")
@@ -163,7 +146,7 @@ class PhotoStrip(QWidget):
                 self._load(tile)
         self._arrange()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
         across = max(1, (self.width() + _GAP) // (WIDTH + _GAP))
         if across != self._across:
             self._across = across
@@ -220,7 +203,7 @@ class PhotoStrip(QWidget):
 
     def _show_progress(self, done: int, total: int | None) -> None:
         if self.progress is None:
-            self.progress = QProgressBar(textVisible=False)
+            self.progress = QtWidgets.QProgressBar(textVisible=False)
             self.progress.setAccessibleName(_("Getting photos"))
             self._whole.addWidget(self.progress)
         self.progress.setMaximum(total if total and done else 0)
@@ -264,9 +247,9 @@ class PhotoStrip(QWidget):
         if paths := [url.toLocalFile() for url in offered.urls() if url.isLocalFile()]:
             self._add_files(paths)
         else:
-            self.add_image(QImage(offered.imageData()))
+            self.add_image(QtGui.QImage(offered.imageData()))
 
-    def add_image(self, image: QImage) -> None:
+    def add_image(self, image: QtGui.QImage) -> None:
         laptop = self._context.laptop
 
         def store() -> Photo:
@@ -277,33 +260,33 @@ class PhotoStrip(QWidget):
         self._add(store)
 
     def paste(self) -> None:
-        offered = QApplication.clipboard().mimeData()
+        offered = QtWidgets.QApplication.clipboard().mimeData()
         if offered and self.takes(offered):
             self.take(offered)
         else:
             self._say(_("The clipboard holds no picture. Copy one first."))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._on_add and event.matches(QKeySequence.StandardKey.Paste):
+    def keyPressEvent(self, event: QtGui.QKeyEvent) -> None:
+        if self._on_add and event.matches(QtGui.QKeySequence.StandardKey.Paste):
             self.paste()
         else:
             super().keyPressEvent(event)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+    def dragEnterEvent(self, event: QtGui.QDragEnterEvent) -> None:
         if self.takes(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
-    def dropEvent(self, event: QDropEvent) -> None:
+    def dropEvent(self, event: QtGui.QDropEvent) -> None:
         self.take(event.mimeData())
         # Never a move, which would have the file manager delete the original.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
     def _choose_files(self) -> None:
-        dialog = QFileDialog(self, self.add_button.text())
+        dialog = QtWidgets.QFileDialog(self, self.add_button.text())
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.setFileMode(QtWidgets.QFileDialog.FileMode.ExistingFiles)
         if not self._any_file:
             pictures = _("Photos") + " (*.jpg *.jpeg *.png *.heic *.heif *.webp)"
             dialog.setNameFilters([pictures, _("All files") + " (*)"])

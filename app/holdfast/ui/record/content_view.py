@@ -22,12 +22,7 @@ from holdfast.domain.findings import FindingState
 from holdfast.domain.records import Evidence, Inspection, InspectionPhase
 from holdfast.domain.visits import inspection_number
 from holdfast.i18n import N_, _, ngettext
-from holdfast.reports.wording import (
-    citation_words,
-    correction_words,
-    finding_title,
-    severity_is_known,
-)
+from holdfast.reports import wording
 from holdfast.services.inspecting import evidence
 from holdfast.services.inspecting.records import InspectionView
 from holdfast.ui import formats
@@ -136,11 +131,11 @@ class ContentView(QWidget):
         elif finding.action:
             action = _("Required action: {action}").format(action=finding.action)
             whole.addWidget(labels.body(action, selectable=True))
-        facts = [citation_words(finding.citation)]
+        facts = [wording.citation_words(finding.citation)]
         if finding.correct_by and state.is_open:
             facts.append(_("Correct by {day}").format(day=formats.day(finding.correct_by)))
         if correction := state.correction or state.unapproved:
-            facts.append(correction_words(correction, formats.full_date))
+            facts.append(wording.correction_words(correction, formats.full_date))
         if any(facts):
             whole.addWidget(labels.muted(" · ".join(filter(None, facts))))
         if finding.photos:
@@ -159,7 +154,9 @@ class ContentView(QWidget):
         if not sheet.evidence:
             return None
         card = Card(_("Comments and later photos"))
-        titles = {each.finding.id: finding_title(each.finding) for each in sheet.visit.findings}
+        titles = {
+            each.finding.id: wording.finding_title(each.finding) for each in sheet.visit.findings
+        }
         delivered = {each.id for each in sheet.record.evidence} if sheet.record else set()
         for each in sheet.evidence:
             about = [sheet.directory.name_of(each.author), formats.moment(each.captured_at)]
@@ -285,7 +282,7 @@ def _finding_pills(state: FindingState, imported: bool) -> Iterator[StatusPill]:
         yield StatusPill(_("Correction awaits approval"), StatusTone.INFO)
     elif finding.corrected is False:
         yield StatusPill(_("Still open"), StatusTone.WARNING)
-    if severity_is_known(finding, imported=imported):
+    if wording.severity_is_known(finding, imported=imported):
         yield StatusPill(_(SEVERITY_NAMES[finding.severity]), SEVERITY_TONES[finding.severity])
 
 

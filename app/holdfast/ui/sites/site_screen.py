@@ -10,13 +10,7 @@ from holdfast.domain.records import PHASE_NAMES, InspectionPhase
 from holdfast.domain.sites import SHOWN_FIELDS
 from holdfast.i18n import _, ngettext
 from holdfast.reports.wording import citation_words, finding_title, joined, severity_is_known
-from holdfast.services.inspecting import drafting
-from holdfast.services.inspecting.site_overview import (
-    OpenFinding,
-    SiteOverview,
-    SiteVisit,
-    read_overview,
-)
+from holdfast.services.inspecting import drafting, site_overview
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
@@ -42,7 +36,7 @@ class SiteScreen(Page):
         start = button(_("Start an inspection"), self._start, icon="play-outline", kind="primary")
         super().__init__("", actions=[start], back=context.go.back)
         self._context, self._site_id, self._start_button = context, site_id, start
-        self._overview: SiteOverview | None = None
+        self._overview: site_overview.SiteOverview | None = None
         start.setEnabled(False)
         self._notice = Banner(tone=StatusTone.WARNING)
         self._card, self._facts = Card(), row(gap=24)
@@ -66,14 +60,14 @@ class SiteScreen(Page):
         self.findings.opened.connect(lambda row: context.go.record(row.data))
         self.setFocusProxy(self.history)
         topics = (ChangeTopic.SITES, ChangeTopic.INSPECTIONS, ChangeTopic.OFFICE)
-        read = partial(read_overview, site_id=site_id)
+        read = partial(site_overview.read_overview, site_id=site_id)
         keep_current(self, context, topics, read, self._show, self._show_gone)
 
     def _show_gone(self, _refusal: object) -> None:
         self._notice.say(_("This site is no longer on this laptop. Go back and search for it."))
         self._start_button.setEnabled(False)
 
-    def _show(self, overview: SiteOverview) -> None:
+    def _show(self, overview: site_overview.SiteOverview) -> None:
         self._overview, site = overview, overview.site
         self.set_title(site.name, site.address)
         self._start_button.setEnabled(bool(overview.checklists))
@@ -107,7 +101,7 @@ class SiteScreen(Page):
         self.findings.set_rows([_finding_row(each, each.inspection in past) for each in found])
 
     def _open(self, row: ListRow) -> None:
-        visit: SiteVisit = row.data
+        visit: site_overview.SiteVisit = row.data
         go = self._context.go
         (go.inspection if visit.mine and visit.phase is InspectionPhase.OPEN else go.record)(
             visit.inspection
@@ -135,7 +129,7 @@ class SiteScreen(Page):
         dialog.open()
 
 
-def _visit_row(visit: SiteVisit) -> ListRow:
+def _visit_row(visit: site_overview.SiteVisit) -> ListRow:
     parts = [visit.checklist or _("Past record"), visit.inspector]
     if visit.findings:
         parts.append(
@@ -163,7 +157,7 @@ def _under(former_name: str) -> str:
     return former_name and _("Inspected as {name}").format(name=former_name)
 
 
-def _finding_row(each: OpenFinding, imported: bool) -> ListRow:
+def _finding_row(each: site_overview.OpenFinding, imported: bool) -> ListRow:
     finding = each.state.finding
     pills = []
     if severity_is_known(finding, imported=imported):

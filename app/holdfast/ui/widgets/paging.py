@@ -3,31 +3,24 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Final, Generic, TypeVar
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QItemSelection,
-    QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    Signal,
-)
+from PySide6 import QtCore
 from PySide6.QtWidgets import QAbstractItemView, QStackedLayout, QWidget
 
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.worker import BackgroundWorker
 
 T = TypeVar("T")
-Index = QModelIndex | QPersistentModelIndex
+Index = QtCore.QModelIndex | QtCore.QPersistentModelIndex
 #: ``fetch(offset, limit)`` runs on the worker. Fewer rows than ``limit`` mean the end.
 Fetch = Callable[[int, int], Sequence[T]]
 
 #: More than a tall window shows, and no more, since each row is read and measured.
 PAGE: Final = 40
-ROOT: Final = QModelIndex()
+ROOT: Final = QtCore.QModelIndex()
 
 
-class PagedModel(QAbstractTableModel, Generic[T]):
-    wants_more = Signal()
+class PagedModel(QtCore.QAbstractTableModel, Generic[T]):
+    wants_more = QtCore.Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,10 +54,10 @@ class PagedView(QWidget, Generic[T]):
     """Give it rows with ``load`` or ``set_rows``. ``view`` is the Qt view inside it."""
 
     #: The row that a person opened.
-    opened = Signal(object)
-    selection_changed = Signal()
+    opened = QtCore.Signal(object)
+    selection_changed = QtCore.Signal()
     #: Rows have arrived.
-    loaded = Signal()
+    loaded = QtCore.Signal()
 
     def __init__(
         self,
@@ -172,8 +165,8 @@ class PagedView(QWidget, Generic[T]):
         scrolled = self.view.verticalScrollBar().value()
 
         self._model.replace(rows)
-        selection, selecting = QItemSelection(), self.view.selectionModel()
-        flag = QItemSelectionModel.SelectionFlag
+        selection, selecting = QtCore.QItemSelection(), self.view.selectionModel()
+        flag = QtCore.QItemSelectionModel.SelectionFlag
         blocked = self.blockSignals(True)
         for place, each in enumerate(rows):
             if self._key(each) == current:

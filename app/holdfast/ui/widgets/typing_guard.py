@@ -5,18 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
-    QApplication,
-    QComboBox,
-    QDialog,
-    QLineEdit,
-    QPlainTextEdit,
-    QWidget,
-)
 from shiboken6 import isValid
 
 from holdfast.i18n import _
@@ -44,10 +35,10 @@ _AFTER_A_NUMBER: Final = re.compile(r"(st|nd|rd|th|[.,/:]\d*|[%°]\w?)? \S")
 _LONGEST_AFTER: Final = 6
 #: Two digits of one number are typed closer together than this.
 _DIGITS_MS: Final = 700
-_TEXT_BOXES: Final = (QLineEdit, QPlainTextEdit)
+_TEXT_BOXES: Final = (QtWidgets.QLineEdit, QtWidgets.QPlainTextEdit)
 
 
-class KeyAnsweredWidget(QWidget):
+class KeyAnsweredWidget(QtWidgets.QWidget):
     """A widget in which a key's choice is kept at once. Its lists are guarded too."""
 
     def undo_point(self) -> Callable[[], object]:
@@ -85,21 +76,23 @@ class TypingGuard(QObject):
     It watches only the control that has the focus, so other events never come through Python.
     """
 
-    def __init__(self, application: QApplication) -> None:
+    def __init__(self, application: QtWidgets.QApplication) -> None:
         super().__init__(application)
         self._in_sentence = self._told = False
         self._number: _Number | None = None
         application.focusChanged.connect(self._watch)
 
-    def _watch(self, old: QWidget | None, new: QWidget | None) -> None:
+    def _watch(self, old: QtWidgets.QWidget | None, new: QtWidgets.QWidget | None) -> None:
         self._in_sentence = self._told = False
         if old and isValid(old):
             old.removeEventFilter(self)
-        if QApplication.mouseButtons() or isinstance(old, _TEXT_BOXES):
+        if QtWidgets.QApplication.mouseButtons() or isinstance(old, _TEXT_BOXES):
             self._number = None
-        is_list = isinstance(new, QComboBox | QAbstractItemView) and _answering(new)
+        is_list = isinstance(new, QtWidgets.QComboBox | QtWidgets.QAbstractItemView) and _answering(
+            new
+        )
         follows_digits = isinstance(new, _TEXT_BOXES) and self._number
-        if new and (isinstance(new, QAbstractButton) or is_list or follows_digits):
+        if new and (isinstance(new, QtWidgets.QAbstractButton) or is_list or follows_digits):
             new.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -107,18 +100,18 @@ class TypingGuard(QObject):
         if kind == QEvent.Type.MouseButtonPress:
             self._in_sentence, self._number = False, None
         elif kind == QEvent.Type.KeyPress:
-            assert isinstance(watched, QWidget)
+            assert isinstance(watched, QtWidgets.QWidget)
             assert isinstance(event, QKeyEvent)
             return self._holds_back(watched, event)
         return False
 
-    def _holds_back(self, control: QWidget, event: QKeyEvent) -> bool:
+    def _holds_back(self, control: QtWidgets.QWidget, event: QKeyEvent) -> bool:
         text = event.text()
         if event.key() in _MOVING:
             ends_sentence = self._in_sentence and event.key() in ENTER
             self._in_sentence, self._told, self._number = False, False, None
             # Enter in a dialog is for the dialog.
-            return ends_sentence and not isinstance(control.window(), QDialog)
+            return ends_sentence and not isinstance(control.window(), QtWidgets.QDialog)
         if not (text and text.isprintable()) or event.modifiers() in _COMMAND:
             if text:
                 self._number = None
@@ -130,7 +123,7 @@ class TypingGuard(QObject):
             return self._ends_a_number(event)
         if not self._in_sentence and (held := self._as_a_choice(control, event)) is not None:
             return held
-        is_list = isinstance(control, QAbstractItemView)
+        is_list = isinstance(control, QtWidgets.QAbstractItemView)
         if form and not is_list:
             form.take_words(text)
             return True
@@ -141,7 +134,7 @@ class TypingGuard(QObject):
         self._tell()
         return True
 
-    def _as_a_choice(self, control: QWidget, event: QKeyEvent) -> bool | None:
+    def _as_a_choice(self, control: QtWidgets.QWidget, event: QKeyEvent) -> bool | None:
         """Whether to hold back a key that is no part of a sentence yet; None if it begins one."""
         text, at, number = event.text(), event.timestamp(), self._number
         on_bar = isinstance(control.parentWidget(), ChoiceBar)
@@ -176,7 +169,7 @@ class TypingGuard(QObject):
         """Whether this key shows that the digits were no answers, which are then taken back."""
         if not (number := self._recent(event)):
             return False
-        in_a_box = isinstance(QApplication.focusWidget(), _TEXT_BOXES)
+        in_a_box = isinstance(QtWidgets.QApplication.focusWidget(), _TEXT_BOXES)
         if in_a_box and not number.after and event.text().isdecimal():
             number.runs_on = event.timestamp() - number.last_at < _DIGITS_MS
         elif number.runs_on and not event.text().isdecimal():
@@ -201,7 +194,7 @@ class TypingGuard(QObject):
         number.form.take_words(words)
 
     def _tell(self) -> None:
-        if not self._told and (focus := QApplication.focusWidget()):
+        if not self._told and (focus := QtWidgets.QApplication.focusWidget()):
             self._told = True
             words = _(
                 "There is no text box here, so that was not typed. "
@@ -210,7 +203,7 @@ class TypingGuard(QObject):
             Toast(focus, words, "keyboard-outline")
 
 
-def _answering(widget: QWidget | None) -> KeyAnsweredWidget | None:
+def _answering(widget: QtWidgets.QWidget | None) -> KeyAnsweredWidget | None:
     while widget and not isinstance(widget, KeyAnsweredWidget):
         widget = widget.parentWidget()
     return widget if isinstance(widget, KeyAnsweredWidget) else None
