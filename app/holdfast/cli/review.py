@@ -14,7 +14,7 @@ from holdfast.domain.field_labels import answer_words
 from holdfast.domain.merge import FieldMerge, MergeSide, Value
 from holdfast.i18n import _
 from holdfast.services.delivery import reviews
-from holdfast.services.delivery.review import MergeReview, ReviewSource
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
 from holdfast.services.inspecting import records
 
 Inspection = Annotated[str, Argument(metavar="INSPECTION", help=_("The inspection's id."))]

@@ -9,7 +9,7 @@ from holdfast.domain.records import Inspection, InspectionStep
 from holdfast.i18n import N_
 
 
-class LaterWork(StrEnum):
+class PostImportWork(StrEnum):
     """What was done to an imported record after its import."""
 
     RE_INSPECTION = "re-inspection"
@@ -24,16 +24,16 @@ class LaterWork(StrEnum):
     MERGE = "merge"
 
 
-LATER_WORK_NAMES: Final = {
-    LaterWork.RE_INSPECTION: N_("A re-inspection follows the visit."),
-    LaterWork.AMENDMENT: N_("A supervisor has amended the visit."),
-    LaterWork.EVIDENCE: N_("Someone has added a comment or photo to the visit."),
-    LaterWork.REPORT: N_("The visit's report was given to the site."),
-    LaterWork.CORRECTION: N_("A later import corrected the visit. Undo that import first."),
-    LaterWork.INSPECTION: N_("An inspection was made or assigned at the site."),
-    LaterWork.LATER_IMPORT: N_("Another import gave the site inspections. Undo that first."),
-    LaterWork.SITE_CHANGE: N_("Someone, or a later import, has changed the site."),
-    LaterWork.MERGE: N_("The site has been merged with another."),
+POST_IMPORT_NAMES: Final = {
+    PostImportWork.RE_INSPECTION: N_("A re-inspection follows the visit."),
+    PostImportWork.AMENDMENT: N_("A supervisor has amended the visit."),
+    PostImportWork.EVIDENCE: N_("Someone has added a comment or photo to the visit."),
+    PostImportWork.REPORT: N_("The visit's report was given to the site."),
+    PostImportWork.CORRECTION: N_("A later import corrected the visit. Undo that import first."),
+    PostImportWork.INSPECTION: N_("An inspection was made or assigned at the site."),
+    PostImportWork.LATER_IMPORT: N_("Another import gave the site inspections. Undo that first."),
+    PostImportWork.SITE_CHANGE: N_("Someone, or a later import, has changed the site."),
+    PostImportWork.MERGE: N_("The site has been merged with another."),
 }
 
 
@@ -47,12 +47,14 @@ def is_as_imported(inspection: Inspection) -> bool:
     return len(import_steps(inspection)) == len(inspection.steps)
 
 
-def work_built_on(inspection: Inspection, followed: Collection[str | None]) -> LaterWork | None:
+def work_built_on(
+    inspection: Inspection, followed: Collection[str | None]
+) -> PostImportWork | None:
     """``followed`` is what its site's inspections follow. A notice needs an amendment or report."""
     if inspection.id in followed:
-        return LaterWork.RE_INSPECTION
+        return PostImportWork.RE_INSPECTION
     if inspection.conflicts or not is_as_imported(inspection):
-        return LaterWork.AMENDMENT
+        return PostImportWork.AMENDMENT
     if inspection.evidence:
-        return LaterWork.EVIDENCE
-    return LaterWork.REPORT if inspection.reports else None
+        return PostImportWork.EVIDENCE
+    return PostImportWork.REPORT if inspection.reports else None

@@ -6,7 +6,7 @@ from typing import Final
 from pydantic import AwareDatetime, Field
 
 from holdfast.domain.content import InspectionContent
-from holdfast.domain.imported_visits import LaterWork
+from holdfast.domain.imported_visits import PostImportWork
 from holdfast.domain.values import FrozenModel, Id, Name, Sha256
 
 SITES_A_REQUEST: Final = 500
@@ -34,7 +34,7 @@ class HeldVisit(FrozenModel):
     same_file: bool = False
     #: Other files have corrected it or added to it.
     other_file: bool = False
-    built_on: LaterWork | None = None
+    built_on: PostImportWork | None = None
 
 
 class HeldVisits(FrozenModel):
@@ -71,7 +71,7 @@ class UndoObstacle(FrozenModel):
     #: The number and day of the inspection, if it is one.
     inspection: Name = ""
     day: date | None = None
-    work: LaterWork
+    work: PostImportWork
 
 
 class UndoPlan(FrozenModel):

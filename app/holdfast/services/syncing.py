@@ -10,7 +10,7 @@ from typing import Final
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import TURNED_AWAY, LinkState
 from holdfast.services.delivery.actions import note_settlements
-from holdfast.services.delivery.outdated_drafts import catch_up
+from holdfast.services.delivery.already_delivered_drafts import catch_up
 from holdfast.services.export_audit import report_exports
 from holdfast.services.joining.enrolment import follow_office, tell_office
 from holdfast.services.laptop import ChangeTopic, Laptop

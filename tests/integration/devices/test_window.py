@@ -12,7 +12,7 @@ from holdfast.services.joining import accounts
 from holdfast.services.supervising import desk
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.device import idle_timer
-from holdfast.ui.device.log import DeviceLogTable
+from holdfast.ui.device.log import DeviceLogView
 from tests.integration.devices.laptops import leave_work, open_tab, revisions, shell, users
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.window import unlock
@@ -249,7 +249,7 @@ def test_it_sets_the_policy_and_orders_a_wipe_that_an_open_window_obeys(town, op
     it.give_file(town.folder / "ines.holdfast")
     it.sees("with 1 unsent item")
     it.click("Exports and wipes")
-    assert "Ordered wipe" in map(office_devices.describe_log_line, it.find(DeviceLogTable).rows())
+    assert "Ordered wipe" in map(office_devices.describe_log_line, it.find(DeviceLogView).rows())
     it.click("Close")
     it.click("Invite a laptop")
     it.click("Make the invitation")

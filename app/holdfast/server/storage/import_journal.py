@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from holdfast.domain.imported_visits import LaterWork, import_steps, work_built_on
+from holdfast.domain.imported_visits import PostImportWork, import_steps, work_built_on
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import Site
 from holdfast.server.storage import tables
@@ -93,25 +93,25 @@ def unjournalled(inspection: Inspection) -> ImportChangeRow:
 
 def inspection_obstacle(
     change: ImportChangeRow, inspection: Inspection, followed: Collection[str | None]
-) -> LaterWork | None:
+) -> PostImportWork | None:
     """Why this change to an inspection cannot be undone."""
     if not change.after:
         return None
     corrected = import_steps(inspection)[-1].id != change.after
-    return work_built_on(inspection, followed) or (LaterWork.CORRECTION if corrected else None)
+    return work_built_on(inspection, followed) or (PostImportWork.CORRECTION if corrected else None)
 
 
 def site_obstacle(
     change: ImportChangeRow, site: Site, staying: Collection[Inspection], merged: Collection[str]
-) -> LaterWork | None:
+) -> PostImportWork | None:
     """Why this change to a site cannot be undone.
 
     ``staying`` are its inspections that the undoing leaves. Others were merged into ``merged``.
     An inspection names the site as it found it, so it stands only in the way of a removal.
     """
     if site.merged_into or (not change.before and site.id in merged):
-        return LaterWork.MERGE
+        return PostImportWork.MERGE
     if staying and not change.before:
         made_here = any(not each.imported for each in staying)
-        return LaterWork.INSPECTION if made_here else LaterWork.LATER_IMPORT
-    return None if site == Site.model_validate_json(change.after) else LaterWork.SITE_CHANGE
+        return PostImportWork.INSPECTION if made_here else PostImportWork.LATER_IMPORT
+    return None if site == Site.model_validate_json(change.after) else PostImportWork.SITE_CHANGE

@@ -5,6 +5,7 @@ from holdfast.domain.outbox import OutboxEntry, OutboxNote, OutboxState
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.outcomes import OperationOutcome
 from holdfast.i18n import _, ngettext
+from holdfast.services.delivery.already_delivered_drafts import own_steps_since
 from holdfast.services.delivery.explaining_stuck import explain_stuck
 from holdfast.services.delivery.explanations import (
     LAST_RESORTS,
@@ -13,7 +14,6 @@ from holdfast.services.delivery.explanations import (
     say,
 )
 from holdfast.services.delivery.handed_over_visits import hand_over_in_words
-from holdfast.services.delivery.outdated_drafts import own_steps_since
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.unsent import UnsentItem, is_stranded_draft
 from holdfast.sync.decisions import TOO_LARGE, TOO_LARGE_FOR_OFFICE

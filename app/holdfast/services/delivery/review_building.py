@@ -20,8 +20,8 @@ from holdfast.domain.visits import as_shown, identity_of, site_as_seen, visitor_
 from holdfast.i18n import _
 from holdfast.protocol.refusals import refusal
 from holdfast.services.delivery.actions import newest_version
-from holdfast.services.delivery.review import MergeReview, ReviewSource
 from holdfast.services.delivery.review_choices import stored_choices
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
 from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.inspecting.submitting import missing_for_submission
 from holdfast.services.inspection_state import InspectionState, confirmed_basis, standing_of

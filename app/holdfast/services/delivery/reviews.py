@@ -18,9 +18,9 @@ from holdfast.i18n import _
 from holdfast.protocol.operations import SettlementPayload
 from holdfast.services.delivery import review_choices
 from holdfast.services.delivery.actions import REVIEW_CHOICES, end_chain, requeue_evidence
-from holdfast.services.delivery.review import MergeReview, ReviewSource
 from holdfast.services.delivery.review_building import build_review, visitor_in
 from holdfast.services.delivery.review_choices import SHOWN, Pick, store_choices, stored_choices
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
 from holdfast.services.directory import directory_of
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.inspecting.submitting import finished, queue_revision

@@ -41,7 +41,7 @@ _HANDED_IN: Final = ("keys.json", "vault.db", "vault.db-wal")
 
 
 @dataclass
-class WipeCheckResult:
+class OrderedWipesResult:
     #: The owners of the vaults that were handed in and wiped.
     wiped: list[str] = field(default_factory=list)
     #: Ordered, but open somewhere.
@@ -55,10 +55,10 @@ class WipeCheckResult:
         return " ".join(said + [waits.format(user=f.read_label().user) for f in self.in_use])
 
 
-def check_in(home: LaptopFolder) -> WipeCheckResult:
+def check_in(home: LaptopFolder) -> OrderedWipesResult:
     """Fetch and obey each office's orders. What cannot be done now is done by a later call."""
     finish_wipes(home)
-    result = WipeCheckResult()
+    result = OrderedWipesResult()
     for member in memberships(home):
         try:
             _obey_office(home, member, result)
@@ -69,7 +69,7 @@ def check_in(home: LaptopFolder) -> WipeCheckResult:
     return result
 
 
-def _obey_office(home: LaptopFolder, member: LaptopCredential, result: WipeCheckResult) -> None:
+def _obey_office(home: LaptopFolder, member: LaptopCredential, result: OrderedWipesResult) -> None:
     credentials = LinkCredentials(member.office, member.secret)
     with reaching(OfficeConnection(member.address)) as link:
         held = _holdings(home, member.office)

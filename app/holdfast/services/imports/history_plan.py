@@ -8,7 +8,7 @@ from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.imported_visits import LATER_WORK_NAMES, LaterWork
+from holdfast.domain.imported_visits import POST_IMPORT_NAMES, PostImportWork
 from holdfast.domain.sites import Site
 from holdfast.i18n import _, local_date
 from holdfast.protocol.imports import SITES_A_REQUEST, HeldVisit, HeldVisits, HeldVisitsQuery
@@ -106,7 +106,7 @@ def plan_history(
         if old.same_file and old.id not in paired:
             name = known[old.site].name if old.site in known else ""
             if old.other_file and not old.built_on:
-                old = old.replace(built_on=LaterWork.CORRECTION)
+                old = old.replace(built_on=PostImportWork.CORRECTION)
             if _note(plan, old, name, _("Removed: this reading of the file does not have it")):
                 plan.removals[old.id] = old.step
     return plan
@@ -114,7 +114,7 @@ def plan_history(
 
 def _note(plan: HistoryPlan, old: HeldVisit, site: str, change: str) -> bool:
     """List a change to an inspection, and say whether it may be made."""
-    reason = _(LATER_WORK_NAMES[old.built_on]) if old.built_on else ""
+    reason = _(POST_IMPORT_NAMES[old.built_on]) if old.built_on else ""
     listed = plan.kept if reason else plan.changes
     listed.append(RecordChange(old.id, site, clock_time(old).date(), change, reason))
     return not reason

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from holdfast.domain.errors import Refused, unreadable_file
-from holdfast.domain.imported_visits import LATER_WORK_NAMES
+from holdfast.domain.imported_visits import POST_IMPORT_NAMES
 from holdfast.domain.inspection_numbers import read_number
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.values import clean_text
@@ -108,7 +108,7 @@ def _parts(plan: UndoPlan) -> Iterator[tuple[NewOperation, int]]:
 
 def _refusal(obstacles: Sequence[UndoObstacle]) -> Refused:
     lines = [_("This import cannot be undone, because others have built on it.")]
-    for work, words in LATER_WORK_NAMES.items():
+    for work, words in POST_IMPORT_NAMES.items():
         if found := [each for each in obstacles if each.work is work]:
             lines += [_(words), *(f"• {_named(each)}" for each in found[:_NAMED_OF_A_KIND])]
         if more := len(found[_NAMED_OF_A_KIND:]):

@@ -16,7 +16,7 @@ from holdfast.services.office import publishing
 from holdfast.services.office.checklist_editing import ChecklistEdit
 from holdfast.services.office.publishing import Publication, PublishResult
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.jobs import submit
+from holdfast.ui.frame.office_jobs import submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner

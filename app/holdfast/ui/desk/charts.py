@@ -13,7 +13,7 @@ from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.bar_chart import BarChart, ChartBar, ChartSeries
 from holdfast.ui.desk.worklist import offer_teams
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.jobs import follow_directory
+from holdfast.ui.frame.office_jobs import follow_directory
 from holdfast.ui.record.status_style import verdict_status
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels

@@ -12,7 +12,7 @@ from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.jobs import follow_directory
+from holdfast.ui.frame.office_jobs import follow_directory
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import Kind, button
 from holdfast.ui.widgets.layouts import Stretched, column, row

@@ -13,7 +13,7 @@ from holdfast.services.laptop import Account, ChangeTopic
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.base_window import BaseWindow
 from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
-from holdfast.ui.frame.jobs import submit
+from holdfast.ui.frame.office_jobs import submit
 from holdfast.ui.widgets.buttons import relabel
 from holdfast.ui.widgets.dialogs import FormDialog
 

@@ -13,7 +13,7 @@ from holdfast.ui.widgets.table import Table, TableColumn
 from holdfast.ui.worker import BackgroundWorker
 
 
-class DeviceLogTable(Table[DeviceLogLine]):
+class DeviceLogView(Table[DeviceLogLine]):
     def __init__(self, worker: BackgroundWorker, *, name_laptops: bool) -> None:
         laptop = TableColumn[DeviceLogLine](_("Laptop"), lambda line: line.laptop_name)
         columns = [
@@ -29,7 +29,7 @@ class DeviceLogTable(Table[DeviceLogLine]):
         super().__init__(worker, _("Log"), columns, empty, key=lambda line: line.id)
 
     @classmethod
-    def of_laptop(cls, home: LaptopFolder, worker: BackgroundWorker) -> "DeviceLogTable":
+    def of_laptop(cls, home: LaptopFolder, worker: BackgroundWorker) -> "DeviceLogView":
         table, read = cls(worker, name_laptops=False), partial(office_devices.laptop_log, home)
         AutoReloader(table, worker, [], lambda: worker.run(read, then=table.set_rows, owner=table))
         return table

@@ -11,7 +11,7 @@ from holdfast.services.devices import other_versions
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.device.log import DeviceLogTable
+from holdfast.ui.device.log import DeviceLogView
 from holdfast.ui.device.old_drafts import OldDraftsTab
 from holdfast.ui.device.other_versions import OtherVersionsTab
 from holdfast.ui.device.proxy import ask_for_proxy
@@ -42,7 +42,7 @@ class LaptopPage(Page):
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of this laptop"))
         self.tabs.addTab(self.vaults, _("Vaults"))
-        self.tabs.addTab(LazyTab(partial(DeviceLogTable.of_laptop, home, worker)), _("Log"))
+        self.tabs.addTab(LazyTab(partial(DeviceLogView.of_laptop, home, worker)), _("Log"))
         self.add_main(self.tabs)
 
 

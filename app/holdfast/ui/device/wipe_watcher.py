@@ -12,7 +12,7 @@ from holdfast.ui.widgets.dialogs import message_dialog
 from holdfast.ui.widgets.timers import start_timer
 
 if TYPE_CHECKING:
-    from holdfast.services.devices.ordered_wipes import WipeCheckResult
+    from holdfast.services.devices.ordered_wipes import OrderedWipesResult
 
 _EVERY_MS: Final = 5 * 60 * 1000
 
@@ -35,7 +35,7 @@ class WipeWatcher(QObject):
         """Nobody here asked for it, and the next check-in tries again."""
         self._asking = False
 
-    def _answered(self, done: "WipeCheckResult") -> None:
+    def _answered(self, done: "OrderedWipesResult") -> None:
         self._asking, window = False, self._window
         if any(map(window.is_sending_for, done.in_use)):
             window.end_session()
@@ -45,7 +45,7 @@ class WipeWatcher(QObject):
             message_dialog(window, _("A vault was handed in"), labels.body(done.in_words()))
 
 
-def _check_in(home: LaptopFolder) -> "WipeCheckResult":
+def _check_in(home: LaptopFolder) -> "OrderedWipesResult":
     # Unlock is on screen before the services are loaded.
     from holdfast.services.devices.ordered_wipes import check_in
 

@@ -16,7 +16,7 @@ from holdfast.i18n import N_, _
 from holdfast.reports.wording import full_address
 from holdfast.services.supervising import notices
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.jobs import submit
+from holdfast.ui.frame.office_jobs import submit
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.dialogs import FormDialog, field
@@ -34,7 +34,7 @@ _ICONS: Final = {
 }
 
 
-class PrepareDialog(FormDialog):
+class PrepareNoticeDialog(FormDialog):
     """``seen`` is the inspection's last step on the screen; ``like`` a notice to start from."""
 
     def __init__(

@@ -29,8 +29,8 @@ from holdfast.services.supervising import notices
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.jobs import submit
-from holdfast.ui.notices.prepare_dialog import PrepareDialog
+from holdfast.ui.frame.office_jobs import submit
+from holdfast.ui.notices.prepare_dialog import PrepareNoticeDialog
 from holdfast.ui.notices.status_style import addressed, status_of
 from holdfast.ui.reports import page_view, printing
 from holdfast.ui.theme import MARGIN, StatusTone
@@ -264,7 +264,7 @@ class NoticeScreen(Page):
         assert self._shown
         notice, directory = self._shown
         inspection = notice.preparation.inspection
-        PrepareDialog(self._context, self, inspection, directory.channels, like=notice).open()
+        PrepareNoticeDialog(self._context, self, inspection, directory.channels, like=notice).open()
 
     def _ask_outcome(self) -> None:
         def record() -> None:

@@ -19,7 +19,7 @@ from holdfast.services.supervising import notice_settings
 from holdfast.services.supervising.notice_settings import read_amount
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.jobs import OfficeLoader, submit
+from holdfast.ui.frame.office_jobs import OfficeLoader, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button

@@ -11,7 +11,7 @@ from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import api_tokens
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.jobs import OfficeLoader, follow_directory, submit
+from holdfast.ui.frame.office_jobs import OfficeLoader, follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button

@@ -16,7 +16,7 @@ from holdfast.services.office.audit import AuditEntry, filter_by_days
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.jobs import follow_directory
+from holdfast.ui.frame.office_jobs import follow_directory
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner

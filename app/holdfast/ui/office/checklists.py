@@ -19,7 +19,7 @@ from holdfast.services.office.checklist_editing import ChecklistEdit
 from holdfast.ui.checklist_editor.download_dialog import offer_download
 from holdfast.ui.checklist_editor.publish_dialog import PublishOffer, try_out
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.jobs import follow_directory, submit
+from holdfast.ui.frame.office_jobs import follow_directory, submit
 from holdfast.ui.office.checklist_columns import (
     ChecklistColumnsDialog,
     SheetReading,

@@ -13,7 +13,7 @@ from holdfast.services.office import code_admin
 from holdfast.spreadsheets.codes import STARTER_CODE
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
-from holdfast.ui.frame.jobs import submit
+from holdfast.ui.frame.office_jobs import submit
 from holdfast.ui.office.code_import import CodeImportDialog, section_table
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button

@@ -15,9 +15,9 @@ from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.device.inviting import ask_to_invite
-from holdfast.ui.device.log import DeviceLogTable
+from holdfast.ui.device.log import DeviceLogView
 from holdfast.ui.device.unlock_fields import key_file_field
-from holdfast.ui.frame.jobs import OfficeLoader, submit
+from holdfast.ui.frame.office_jobs import OfficeLoader, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
@@ -133,7 +133,7 @@ class DevicesTab(QWidget):
     def _read_log(self) -> None:
         def show(lines: list[DeviceLogLine]) -> None:
             dialog = Dialog(self, _("Exports and wipes on every laptop"), 1100)
-            table = DeviceLogTable(context.worker, name_laptops=True)
+            table = DeviceLogView(context.worker, name_laptops=True)
             table.setMinimumHeight(min(420, dialog.room().height() - 150))
             table.set_rows(lines)
             layouts.add(dialog.body, table, row(None, button(_("Close"), dialog.accept)))

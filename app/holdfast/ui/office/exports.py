@@ -12,7 +12,7 @@ from holdfast.services.office import office_exports
 from holdfast.services.office.office_exports import ExportSelection, SavedReports
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.jobs import follow_directory
+from holdfast.ui.frame.office_jobs import follow_directory
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner

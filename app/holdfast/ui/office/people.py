@@ -17,7 +17,7 @@ from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_reassign
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.jobs import follow_directory, submit
+from holdfast.ui.frame.office_jobs import follow_directory, submit
 from holdfast.ui.office import import_dialog
 from holdfast.ui.office.restored_people import RestoredPeopleBanner
 from holdfast.ui.theme import StatusTone

@@ -12,7 +12,7 @@ from holdfast.services.laptop import Account, ChangeTopic, Laptop
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.frame.entry_layout import password_field, require_filled
-from holdfast.ui.frame.jobs import submit
+from holdfast.ui.frame.office_jobs import submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.welcome.recovery_key import ask_where_to_save_key
 from holdfast.ui.widgets import labels

@@ -12,7 +12,7 @@ from holdfast.services.office import public_choices
 from holdfast.services.office.public_choices import FindingTextExample
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.jobs import OfficeLoader, follow_directory, submit
+from holdfast.ui.frame.office_jobs import OfficeLoader, follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button

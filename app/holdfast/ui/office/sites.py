@@ -14,7 +14,7 @@ from holdfast.services.office import site_admin
 from holdfast.services.office.site_admin import SiteQuery
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.jobs import follow_directory, submit
+from holdfast.ui.frame.office_jobs import follow_directory, submit
 from holdfast.ui.office import import_dialog
 from holdfast.ui.office.import_runs import ImportRunsDialog
 from holdfast.ui.theme import StatusTone

@@ -22,9 +22,9 @@ from holdfast.services.supervising import desk, queues
 from holdfast.services.supervising.desk import correct_time
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk import assigning
-from holdfast.ui.frame.jobs import submit
+from holdfast.ui.frame.office_jobs import submit
 from holdfast.ui.frame.pages import AMEND
-from holdfast.ui.notices.prepare_dialog import PrepareDialog
+from holdfast.ui.notices.prepare_dialog import PrepareNoticeDialog
 from holdfast.ui.record.comment_dialog import ask_for_comment
 from holdfast.ui.reports.preview import ReportPreview
 from holdfast.ui.theme import StatusTone
@@ -72,7 +72,7 @@ def approve(reader: ActionContext, then: Callable[[], object] = lambda: None) ->
 def prepare_notice(reader: ActionContext) -> None:
     site, seen = reader.sheet.site, reader.sheet.basis.step
     channels = reader.sheet.directory.channels
-    PrepareDialog(
+    PrepareNoticeDialog(
         reader.context, reader.screen, reader.inspection, channels, site=site, seen=seen
     ).open()
 

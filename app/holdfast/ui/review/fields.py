@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from holdfast.domain.merge import FieldMerge, MergeSide
 from holdfast.i18n import _, ngettext
-from holdfast.services.delivery.review import MergeReview, ReviewSource
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.review.field_card import FieldCard
 from holdfast.ui.review.values import in_words

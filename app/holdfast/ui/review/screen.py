@@ -13,7 +13,7 @@ from holdfast.domain.errors import Refused, suppress_refusal
 from holdfast.domain.merge import MergeSide
 from holdfast.i18n import _, ngettext
 from holdfast.services.delivery import actions, reviews
-from holdfast.services.delivery.review import MergeReview, ReviewSource
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
 from holdfast.services.devices import exports
 from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.services.supervising import desk

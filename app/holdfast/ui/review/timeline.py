@@ -6,7 +6,7 @@ from typing import Final
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import PHASE_NAMES, Conflict, ConflictResolution, InspectionStep
 from holdfast.i18n import N_, _
-from holdfast.services.delivery.review import MergeReview, ReviewSource
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
 from holdfast.services.directory import OfficeDirectory
 from holdfast.ui import formats
 
