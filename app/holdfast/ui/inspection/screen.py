@@ -46,7 +46,7 @@ from holdfast.ui.widgets.pill import StatusPill
 _ON_FINISH: Final = ("signature", "signatures", "follow_up")
 #: A command runs in another process, which cannot tell this one that it has written.
 _LOOK_MS: Final = 1000
-_WIDE: Final = 950
+_TITLE_AND_GAPS: Final = 640
 
 
 class InspectionScreen(Page):
@@ -106,10 +106,18 @@ class InspectionScreen(Page):
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a narrow window these two keep only their icons, to leave room for the site's name."""
         super().resizeEvent(event)
+        self._fit_header()
+
+    def _fit_header(self) -> None:
+        """Short of room, two buttons keep only their icons, so that the site's name stays whole."""
+        words = "".join(each.accessibleName() for each in (self._times, self._about))
+        others = _("Saved on this device") + self._finish_button.text()
+        fits = (
+            self.fontMetrics().horizontalAdvance(words + others) + _TITLE_AND_GAPS <= self.width()
+        )
         for each in (self._times, self._about):
-            each.setText(literal(each.accessibleName()) if self.width() >= _WIDE else "")
+            each.setText(literal(each.accessibleName()) if fits else "")
 
     def _load(self, then: Callable[[FormSession], None], *, amending: bool = False) -> None:
         laptop = self._context.laptop
@@ -217,8 +225,7 @@ class InspectionScreen(Page):
         words = _("Start the clock") if planned else times_words(content, self.filling.now())
         if words != self._times.accessibleName():
             relabel(self._times, words)
-            if self.width() < _WIDE:
-                self._times.setText("")
+            self._fit_header()
             tip = _("Your first answer starts it too") if planned else _("Correct the times")
             labels.set_tooltip(self._times, f"{words}\n{tip}")
         self._times.setVisible(content.time_in is not None)
