@@ -226,6 +226,12 @@ class ChecklistForm:
         One with a finding carried over or written in, or with a reading past its limit, is left
         for the inspector to decide.
         """
+        if self.is_limited and meaning is Compliance.COMPLIANT:
+            message = _(
+                "This visit is limited, so what you do not answer is not observed. "
+                "Widen it to the whole checklist before marking the rest compliant."
+            )
+            raise Refused("not-allowed", message)
         leave = {each.question for each in self._content.findings}
         leave |= {each.question for each in self.outline.past_limits()}
         total = FormChange()
