@@ -97,6 +97,8 @@ def _write_item(work: UnitOfWork, archive: ZipFile, item: str, folder: str) -> N
             f"{folder}/amendment-reason.txt", work.jottings.get(item, OperationKind.AMEND) or ""
         )
         versions.append((f"{folder}/amendment", kept.basis, kept.content))
+    if edit := work.checklist_edits.get(item):
+        archive.writestr(f"{folder}/unpublished-checklist.json", edit)
     for key, other in work.other_versions.everything().items():
         if other.subject == item:
             archive.writestr(f"{folder}/other-{key}.json", other.model_dump_json(indent=2))

@@ -13,6 +13,8 @@ from holdfast.vault.store import ChangeTopic, VaultStore
 
 #: Each is the jotting of this purpose about its inspection.
 AMENDED: Final = "amended-content"
+#: Likewise an admin's unpublished version of a checklist, about its form id.
+CHECKLIST_EDIT: Final = "checklist-edit"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,3 +95,25 @@ class AmendmentStore(VaultStore):
     def remove(self, inspection: str) -> None:
         sql = "DELETE FROM jottings WHERE subject = ? AND purpose = ?"
         self._write(ChangeTopic.OUTBOX, sql, inspection, AMENDED)
+
+
+class ChecklistEditStore(VaultStore):
+    """Checklists that are edited and not published, as JSON. They are unsent work too."""
+
+    def get(self, form_id: str) -> str | None:
+        sql = "SELECT value FROM jottings WHERE subject = ? AND purpose = ?"
+        stored: str | None = self._value(sql, form_id, CHECKLIST_EDIT)
+        return stored
+
+    def titles(self) -> dict[str, str]:
+        """By form id."""
+        sql = "SELECT subject, value ->> '$.checklist.title' FROM jottings WHERE purpose = ?"
+        return {form_id: title or form_id for form_id, title in self._rows(sql, CHECKLIST_EDIT)}
+
+    def put(self, form_id: str, edit: str) -> None:
+        sql = "INSERT OR REPLACE INTO jottings VALUES (?, ?, ?)"
+        self._write(ChangeTopic.TYPING, sql, form_id, CHECKLIST_EDIT, edit)
+
+    def remove(self, form_id: str) -> None:
+        sql = "DELETE FROM jottings WHERE subject = ? AND purpose = ?"
+        self._write(ChangeTopic.OUTBOX, sql, form_id, CHECKLIST_EDIT)

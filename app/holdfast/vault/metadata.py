@@ -126,9 +126,6 @@ class ScratchText(VaultStore):
         value: str | None = self._value(sql, subject, purpose)
         return value
 
-    def all_for(self, purpose: str) -> list[str]:
-        return self._column("SELECT value FROM jottings WHERE purpose = ?", purpose)
-
     def put(self, subject: str, purpose: str, value: str) -> None:
         sql = "INSERT OR REPLACE INTO jottings VALUES (?, ?, ?)"
         self._write(None, sql, subject, purpose, value)

@@ -8,7 +8,7 @@ from typing import Any, Final
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.operations import RULES, OperationKind
 from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxNote, OutboxState
-from holdfast.vault.drafts import AMENDED
+from holdfast.vault.drafts import AMENDED, CHECKLIST_EDIT
 from holdfast.vault.files import OWED
 from holdfast.vault.other_versions import SET_ASIDE
 from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
@@ -159,10 +159,10 @@ class Outbox(VaultStore):
         sql = f"""
             SELECT count(DISTINCT item), min(at) FROM (
                 SELECT inspection AS item, saved_at AS at FROM drafts
-                UNION ALL SELECT subject, value ->> 'saved_at' FROM jottings WHERE purpose = ?
+                UNION ALL SELECT subject, value ->> 'saved_at' FROM jottings WHERE purpose IN (?, ?)
                 UNION ALL SELECT value ->> 'subject', value ->> 'saved_at' FROM jottings
                     WHERE purpose = ?
                 UNION ALL SELECT item, captured_at FROM outbox WHERE state IN {_LIVE}
                 UNION ALL SELECT item, captured_at FROM {OWED})"""
-        count, oldest = self._rows(sql, AMENDED, SET_ASIDE)[0]
+        count, oldest = self._rows(sql, AMENDED, CHECKLIST_EDIT, SET_ASIDE)[0]
         return count, oldest

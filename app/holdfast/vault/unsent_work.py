@@ -8,7 +8,7 @@ from typing import Final
 
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.outbox import LIVE
-from holdfast.vault.drafts import AMENDED
+from holdfast.vault.drafts import AMENDED, CHECKLIST_EDIT
 from holdfast.vault.files import OWED
 from holdfast.vault.other_versions import SET_ASIDE
 from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
@@ -48,9 +48,10 @@ class UnsentWork(VaultStore):
         sql = f"SELECT id, item FROM outbox WHERE state IN {AMONG} OR {_OWES_A_FILE}"
         drafts = self._rows(
             """SELECT inspection, content FROM drafts
-               UNION ALL SELECT subject, value FROM jottings WHERE purpose = ?
+               UNION ALL SELECT subject, value FROM jottings WHERE purpose IN (?, ?)
                UNION ALL SELECT value ->> 'subject', value FROM jottings WHERE purpose = ?""",
             AMENDED,
+            CHECKLIST_EDIT,
             SET_ASIDE,
         )
         return {row.id: row.item for row in self._rows(sql, _LIVE)} | {

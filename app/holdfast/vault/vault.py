@@ -15,7 +15,7 @@ from holdfast.vault.copy_detection import CopyDetector
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
 from holdfast.vault.directory import DirectoryCache, PersonCache, TeamCache
 from holdfast.vault.disk_reserve import DiskReserve
-from holdfast.vault.drafts import AmendmentStore, DraftStore
+from holdfast.vault.drafts import AmendmentStore, ChecklistEditStore, DraftStore
 from holdfast.vault.exports import UnreportedExports
 from holdfast.vault.files import VaultFileStore
 from holdfast.vault.home import VaultFolder, VaultLabel
@@ -44,6 +44,7 @@ class UnitOfWork:
         self.facts = VaultMetadata(*shared)
         self.drafts = DraftStore(*shared)
         self.amendments = AmendmentStore(*shared)
+        self.checklist_edits = ChecklistEditStore(*shared)
         self.outbox = Outbox(*shared)
         self.files = VaultFileStore(*shared)
         self.jottings = ScratchText(*shared)

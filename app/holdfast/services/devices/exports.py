@@ -69,7 +69,8 @@ def export_readable(
         entries = () if me.disabled and by in ("", me.name) else work.outbox.everything().values()
         kept = (each.item for each in entries if not (each.online_only or each.state in DROPPED))
         aside = (each.subject for each in work.other_versions.everything().values())
-        items = dict.fromkeys([*unsent_work(work), *work.amendments.everything(), *aside, *kept])
+        unqueued = (*work.amendments.everything(), *work.checklist_edits.titles(), *aside)
+        items = dict.fromkeys([*unsent_work(work), *unqueued, *kept])
         write_items(work, list(items), path, progress)
         return len(items)
 

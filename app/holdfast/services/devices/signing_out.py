@@ -20,6 +20,8 @@ class SignOutSummary:
     drafts: int
     #: The title of each amendment that is half written, by inspection. They are unsent too.
     amendments: dict[str, str]
+    #: Likewise each checklist whose changes are not published, by form id.
+    checklists: dict[str, str]
     exported: bool
     keeps: SignOutRetention
     #: The vault is a copy that has not synced yet, so some of them may be delivered after all.
@@ -36,13 +38,14 @@ class SignOutSummary:
 
 def what_is_left(laptop: Laptop) -> SignOutSummary:
     with laptop.read() as work:
-        amendments = work.amendments.everything()
+        amendments, checklists = work.amendments.everything(), work.checklist_edits.titles()
         aside = [each.subject for each in work.other_versions.everything().values()]
         return SignOutSummary(
             user=work.facts.account().me.name,
             unsent=work.outbox.unsent()[0],
-            drafts=len({*work.drafts.headings(), *amendments, *aside}),
+            drafts=len({*work.drafts.headings(), *amendments, *checklists, *aside}),
             amendments={key: each.basis.title for key, each in amendments.items()},
+            checklists=checklists,
             exported=not work.custody.unexported(),
             keeps=work.facts.account().office.policy.sign_out_keeps,
             in_a_copy=work.witness.is_copy(),
@@ -79,6 +82,8 @@ def _undecided(left: SignOutSummary) -> Refused:
         "You are still signed in: {n} items have not been delivered.",
         left.unsent,
     ).format(n=left.unsent)
+    for title in left.checklists.values():
+        cause += " " + _("Your changes to “{title}” are not published.").format(title=title)
     if left.in_a_copy:
         cause = _(
             "You are still signed in. This laptop's folder was put back from a copy, "

@@ -16,7 +16,6 @@ from holdfast.services.directory import directory_of
 from holdfast.services.laptop import Laptop
 from holdfast.vault.vault import UnitOfWork
 
-_PURPOSE: Final = "checklist-edit"
 #: How the name of a question or section begins until it has a wording to be named from.
 _UNNAMED: Final = "_unnamed"
 
@@ -36,9 +35,9 @@ class ChecklistEdit(FrozenModel):
         """Put it on disk. One that is back to what it began from is forgotten."""
         with laptop.write() as work:
             if self.base and laptop.checklist(work, self.base) == self.checklist:
-                work.jottings.remove(self.checklist.form_id, _PURPOSE)
+                work.checklist_edits.remove(self.checklist.form_id)
             else:
-                work.jottings.put(self.checklist.form_id, _PURPOSE, self.to_json())
+                work.checklist_edits.put(self.checklist.form_id, self.to_json())
 
 
 def unpublished_edits(laptop: Laptop) -> list[ChecklistEdit]:
@@ -61,7 +60,7 @@ def open_edit(
 ) -> tuple[ChecklistEdit, Checklist | None]:
     """The edit under way, or else a fresh one of this version; and what it began from."""
     with laptop.read() as work:
-        if stored := work.jottings.get(form_id, _PURPOSE):
+        if stored := work.checklist_edits.get(form_id):
             edit = ChecklistEdit.model_validate_json(stored)
         elif version_key:
             edit = ChecklistEdit(checklist=laptop.checklist(work, version_key), base=version_key)
@@ -75,7 +74,7 @@ def open_edit(
 
 def discard_edit(laptop: Laptop, form_id: str) -> None:
     with laptop.write() as work:
-        work.jottings.remove(form_id, _PURPOSE)
+        work.checklist_edits.remove(form_id)
 
 
 def placeholder_name(checklist: Checklist) -> str:
@@ -149,4 +148,5 @@ def _next_version(versions: list[str]) -> str:
 
 
 def _edits(work: UnitOfWork) -> list[ChecklistEdit]:
-    return [ChecklistEdit.model_validate_json(each) for each in work.jottings.all_for(_PURPOSE)]
+    stored = map(work.checklist_edits.get, work.checklist_edits.titles())
+    return [ChecklistEdit.model_validate_json(each) for each in stored if each]

@@ -81,6 +81,9 @@ class _SignOut(Dialog):
         for inspection, title in left.amendments.items():
             about = _("Your amendment is half written. Open it to finish or discard it.")
             self._offer(title, about, _("Open"), partial(self._open_amendment, inspection))
+        for form_id, title in left.checklists.items():
+            about = _("Your changes to this checklist are not published.")
+            self._offer(title, about, _("Open"), partial(self._open_checklist, form_id))
         if left.unsent > left.drafts or left.in_a_copy:
             about = _("It needs a connection. Drafts are not sent until you submit them.")
             self._offer(_("Send it now"), about, _("Send"), self._send, "primary")
@@ -106,6 +109,10 @@ class _SignOut(Dialog):
     def _open_amendment(self, inspection: str) -> None:
         self.reject()
         self._context.go.inspection(inspection, AMEND)
+
+    def _open_checklist(self, form_id: str) -> None:
+        self.reject()
+        self._context.go.checklist(form_id)
 
     def _send(self) -> None:
         def send(_progress: ProgressReporter) -> str:
