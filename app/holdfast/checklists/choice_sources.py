@@ -13,7 +13,14 @@ from holdfast.checklists import columns
 from holdfast.checklists.expressions.values import as_text
 from holdfast.checklists.input_parsing import compliance_in
 from holdfast.checklists.model import QuestionChoice
-from holdfast.checklists.sheets import Grid, SheetRow, read_bytes, read_sheets, rows_of
+from holdfast.checklists.sheets import (
+    Grid,
+    SheetRow,
+    hidden_row_warnings,
+    read_bytes,
+    read_sheets,
+    rows_of,
+)
 from holdfast.domain.errors import Refused
 from holdfast.domain.values import clean_text
 from holdfast.i18n import _
@@ -48,6 +55,7 @@ class ChoiceSources:
                 cause = _("Write compliant, not compliant, not observed or not applicable.")
                 raise row.refusal(cause, "compliance")
             lists[row["list_name"]].append(_choice(row, row["name"], row.words("label")))
+        self._warnings += hidden_row_warnings(sheet, grid, (row.number for row in rows))
         pictured = (row for row in rows if any(map(row.words, columns.MEDIA_COLUMNS)))
         if first := next(pictured, None):
             self._warnings.append(first.says(_("Pictures and sounds in choices are not shown.")))

@@ -17,7 +17,7 @@ from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.plain_columns import ColumnChoices, SheetHeader, find_header, is_heading
 from holdfast.checklists.plain_sheet import PlainSheetReader
-from holdfast.checklists.sheets import Grid, SheetRow, read_sheets, rows_of
+from holdfast.checklists.sheets import Grid, SheetRow, hidden_row_warnings, read_sheets, rows_of
 from holdfast.checklists.survey_sheet import SurveySheetReader, slug
 from holdfast.domain import limits
 from holdfast.domain.content import InspectionContent
@@ -101,6 +101,9 @@ def compile_checklist(
     elif choices != ColumnChoices():
         message = _("{file} is an XLSForm, whose sheets and columns have fixed names.")
         raise Refused("invalid", message.format(file=path.name))
+    if rows:
+        title = rows[0].sheet
+        warnings[:0] = hidden_row_warnings(title, file.grid(title), (row.number for row in rows))
     # Even a group for each question makes only three rows of it. The plan counts exactly.
     if len(rows) > 3 * limits.CHECKLIST_QUESTIONS:
         raise too_many_questions()

@@ -41,6 +41,7 @@ _GUESSES: Final = {
         r"(item|violation)?description items?|checklist|standards?|provisions?|statement",
         "citation": r"\w+citations?|(code|legal|rule|regulat(ion|ory))(ref(erence)?s?|section) "
         r"regulations?|statute|legislation|clause|rules?|\w*code|(29)?cfr|article "
+        r"(bye?laws?|ordinances?)(no|number|section)? "
         r"r[eé]f([eé]rence)?s?(no|number)? standards?",
         "severity": r"\w*severity\w*|criticality|gravité (risk|priority)(level|rating|category)? "
         r"critical(item)?|classification|class|category",

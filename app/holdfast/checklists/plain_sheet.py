@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 from holdfast.checklists.columns import survey_column
 from holdfast.checklists.plain_columns import FIELD_TITLES, SheetHeader, is_tick
-from holdfast.checklists.sheets import Grid, SheetRow, merge_of, named_row
+from holdfast.checklists.sheets import Grid, SheetRow, merge_of, named_row, row_numbers
 from holdfast.checklists.standard_columns import has_standard
 from holdfast.i18n import _
 
@@ -22,7 +22,6 @@ _CLOSING_LINE: Final = re.compile(
 _NAMED_HEADING: Final = re.compile(r"(?i)(section|part|chapter) (\d+|[a-z]|[ivx]+)\s*([-–—:.] |$)")
 _SENTENCE: Final = re.compile(r"(?i)[.?]$|\b(is|are|has|have|must|shall|no|not)\b")
 _CONSEQUENCES: Final = ("severity", "points", "days_to_correct")
-_ROWS_LISTED: Final = 8
 
 
 class _Line(NamedTuple):
@@ -217,14 +216,11 @@ class PlainSheetReader:
             )
             self.warnings.append(SheetRow(self._sheet, header.row, {}).says(cause))
         for numbers, message in (
-            (self._headings, _("Sheet “{sheet}”: read as the titles of sections: row {rows}.")),
-            (sorted(self._left_out), _("Sheet “{sheet}”: left out, as no question: row {rows}.")),
+            (self._headings, _("Sheet “{sheet}”: read as the titles of sections: {rows}.")),
+            (sorted(self._left_out), _("Sheet “{sheet}”: left out, as no question: {rows}.")),
         ):
             if numbers:
-                rows = ", ".join(map(str, numbers[:_ROWS_LISTED]))
-                if more := len(numbers[_ROWS_LISTED:]):
-                    rows = _("{rows} and {count} more").format(rows=rows, count=more)
-                self.warnings.append(message.format(sheet=self._sheet, rows=rows))
+                self.warnings.append(message.format(sheet=self._sheet, rows=row_numbers(numbers)))
 
 
 def _column_names(header: SheetHeader) -> list[str]:

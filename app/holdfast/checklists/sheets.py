@@ -4,7 +4,7 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from pathlib import Path
@@ -17,8 +17,14 @@ from holdfast.domain.values import clean_text
 from holdfast.files.csv_reader import IsHeading, csv_rows, text_in
 from holdfast.files.limited_read import read_file
 from holdfast.files.number_formats import FormattedNumber
-from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, MergedText, sheets_in
-from holdfast.i18n import _
+from holdfast.files.workbook_reader import (
+    ZIP_ERRORS,
+    DamagedWorkbook,
+    HiddenRow,
+    MergedText,
+    sheets_in,
+)
+from holdfast.i18n import _, ngettext
 
 Grid = list[list[str]]
 #: How far down a header is looked for.
@@ -31,6 +37,7 @@ _AS_SHOWN: Final = frozenset(
     {"label", "hint", "guidance_hint", "required_message", "constraint_message"}
     | {"section", "citation", "wording", "action", "comments"}
 )
+_ROWS_LISTED: Final = 8
 _UNPACKED_BYTES: Final = 10 * limits.CHECKLIST_BYTES
 
 
@@ -102,7 +109,7 @@ def read_sheets(path: Path, is_heading: IsHeading) -> dict[str, Grid]:
         if path.suffix.lower() in _TEXT_FILES and not data.startswith((b"PK\3\4", b"\xd0\xcf\x11")):
             return {path.name: _read_csv(path.name, data, is_heading)}
         return {
-            name: [["" if cell == "" else _cell_text(cell) for cell in row] for row in rows]
+            name: [_row_text(row) for row in rows]
             for name, rows, _is_alone in sheets_in(path.name, data, "#VALUE!")
         }
     except (DamagedWorkbook, *ZIP_ERRORS):
@@ -125,6 +132,26 @@ def _read_csv(name: str, data: bytes, is_heading: IsHeading) -> Grid:
         start, end = fences[0].end(), fences[1].start()
         text = "\n" * text.count("\n", 0, start) + text[start:end]
     return [[_cell_text(cell) for cell in row] for row in csv_rows(name, text, is_heading)]
+
+
+def _row_text(row: Sequence[object]) -> list[str]:
+    cells = ["" if cell == "" else _cell_text(cell) for cell in row]
+    return HiddenRow(cells) if isinstance(row, HiddenRow) else cells
+
+
+def row_numbers(numbers: Sequence[int]) -> str:
+    """Such as “rows 5, 9”, for a message."""
+    rows = ", ".join(map(str, numbers[:_ROWS_LISTED]))
+    if more := len(numbers[_ROWS_LISTED:]):
+        rows = _("{rows} and {count} more").format(rows=rows, count=more)
+    return ngettext("row {rows}", "rows {rows}", len(numbers)).format(rows=rows)
+
+
+def hidden_row_warnings(sheet: str, grid: Grid, read: Iterable[int]) -> list[str]:
+    """Of the rows with these numbers. A filter hides rows too, so they are not left out."""
+    hidden = sorted({n for n in read if isinstance(grid[n - 1], HiddenRow)})
+    message = _("Sheet “{sheet}”: hidden, but read like the rest: {rows}. Delete any not wanted.")
+    return [message.format(sheet=sheet, rows=row_numbers(hidden))] if hidden else []
 
 
 def _cell_text(cell: object) -> str:

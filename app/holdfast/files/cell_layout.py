@@ -1,4 +1,4 @@
-"""What calamine leaves out of a workbook: number formats, errors, and an .ods’s merged cells."""
+"""What calamine leaves out of a workbook: formats, errors, hidden rows, an .ods’s merges."""
 
 import io
 import posixpath
@@ -19,6 +19,9 @@ CellRange = tuple[CellPlace, CellPlace]
 _Attributes = dict[str, str]
 
 _REFERENCE: Final = rb"""\sr=["']([A-Z]{1,3})([0-9]{1,7})["']"""
+_HIDDEN_ROW: Final = re.compile(
+    rb"""<(?:\w{1,20}:)?row(?=[^<>]*?\shidden=["'](?:1|true))[^<>]*?\sr=["']([0-9]{1,7})"""
+)
 _NUMBER_TYPES: Final = ("float", "percentage", "currency")
 
 
@@ -31,6 +34,8 @@ class SheetLayout:
     merges: list[CellRange] = field(default_factory=list)
     #: Cells whose formula failed, which calamine gives as empty.
     errors: Iterable[CellPlace] = ()
+    #: Runs of rows, whether a person or a filter hid them.
+    hidden: Iterable[range] = ()
 
 
 def layouts_in(data: bytes) -> dict[str, SheetLayout]:
@@ -71,6 +76,7 @@ def _xls_layouts(data: bytes) -> dict[str, SheetLayout]:
                     for column, kind in enumerate(sheet.row_types(row))
                     if kind == xlrd.XL_CELL_ERROR
                 ],
+                hidden=[range(n, n + 1) for n, row in sheet.rowinfo_map.items() if row.hidden],
             )
             for sheet in book.sheets()
         }
@@ -109,6 +115,7 @@ def _xlsx_layouts(archive: zipfile.ZipFile) -> dict[str, SheetLayout]:
         return SheetLayout(
             ((row, column, followed[style]) for row, column, style in styled if style in followed),
             errors=((row, column) for row, column, _kind in failed),
+            hidden=_hidden_rows(archive, member),
         )
 
     return {
@@ -122,11 +129,21 @@ def _cells_with(
     """Found by a pattern, since parsing a large sheet again would take longer than calamine."""
     wanted = rb"""\s%b=["'](%b)["']""" % (attribute, values)
     cell = re.compile(rb"<(?:\w{1,20}:)?c(?=[^<>]*?%b)[^<>]*?%b" % (wanted, _REFERENCE))
+    for value, letters, row in _matches(archive, member, cell):
+        yield int(row) - 1, column_number(letters) - 1, value
+
+
+def _hidden_rows(archive: zipfile.ZipFile, member: str) -> Iterator[range]:
+    return (range(int(row) - 1, int(row)) for (row,) in _matches(archive, member, _HIDDEN_ROW))
+
+
+def _matches(
+    archive: zipfile.ZipFile, member: str, pattern: re.Pattern[bytes]
+) -> Iterator[tuple[bytes, ...]]:
     tail = b""
     with archive.open(member) as part:
         while chunk := part.read(1 << 20):
-            for value, letters, row in cell.findall(tail + chunk):
-                yield int(row) - 1, column_number(letters) - 1, value
+            yield from (found.groups() for found in pattern.finditer(tail + chunk))
             tail = chunk[-500:]
 
 
@@ -165,6 +182,7 @@ class _OdsScanner:
         self._layout = SheetLayout()
         self._rows = self._columns = range(0)
         self._errors: list[CellPlace] = []
+        self._hidden: list[range] = []
         self._in_number = False
         _parse(content, self._start, self._text)
 
@@ -172,9 +190,12 @@ class _OdsScanner:
         if tag == "table":
             self._layout, self._rows = self.layouts[given.get("name", "")], range(0)
             self._layout.errors = self._errors = []
+            self._layout.hidden = self._hidden = []
         elif tag == "table-row":
             self._rows = _after(self._rows, given.get("number-rows-repeated"))
             self._columns = range(0)
+            if given.get("visibility") in ("collapse", "filter"):
+                self._hidden.append(self._rows)
         elif tag in ("table-cell", "covered-table-cell"):
             self._columns = _after(self._columns, given.get("number-columns-repeated"))
             row, column = self._rows.start, self._columns.start

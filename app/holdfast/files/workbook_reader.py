@@ -57,12 +57,16 @@ class MergedText(str):
     is_below = False
 
 
+class HiddenRow(list[Any]):
+    """The cells of a row that its sheet does not show."""
+
+
 class _StrayValue(Exception):
     """Its arguments are the sheet's last row and last column, counted from 1."""
 
 
 def sheets_in(name: str, data: bytes, error_text: str = "") -> Iterator[Sheet]:
-    """A cell whose formula failed holds ``error_text``."""
+    """With ``error_text``, a cell whose formula failed holds it, and hidden rows are marked."""
     try:
         with _faults_as_damage():
             if not data.startswith(b"PK\3\4"):
@@ -125,6 +129,9 @@ def _read(data: bytes, size: int, error_text: str) -> Iterator[Sheet]:
             if 0 <= row < len(rows) and column < len(rows[row]):
                 rows[row][column] = error_text
         _fill_merges(rows, sheet.merged_cell_ranges or layout.merges)
+        for run in layout.hidden if error_text else ():
+            for row in range(max(run.start, 0), min(run.stop, len(rows))):
+                rows[row] = HiddenRow(rows[row])
         yield title, rows, len(book.sheet_names) == 1
 
 

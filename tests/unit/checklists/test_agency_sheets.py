@@ -59,7 +59,7 @@ def test_a_cover_block_other_headings_and_a_score_card(read):
     ]
     said = "\n".join(compiled.warnings)
     assert "row 63, column “Checkpoint”: It is read as “Question”" in said
-    assert "no question: row 66, 71, 73, 74, 75, 76." in said
+    assert "no question: rows 66, 71, 73, 74, 75, 76." in said
 
 
 @pytest.mark.parametrize(
@@ -156,3 +156,25 @@ def test_each_sheet_is_a_checklist_of_its_own(tmp_path):
     assert first.checklist == hall.checklist
     assert "“Yard”" in first.warnings[-1]
     assert (hall.checklist.form_id, yard.checklist.form_id) == ("a", "a-yard")
+
+
+@pytest.mark.parametrize(
+    ("title", "rows"),
+    [
+        ("Audit", ["Question,By-law", "Taps run,4", "Old rule,5", "Older rule,6"]),
+        ("survey", ["type,name,label", "text,a,A", "text,b,B", "text,c,C"]),
+    ],
+)
+def test_hidden_rows_are_read_and_named(tmp_path, title, rows):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet(title)
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row.split(","))
+        for number in (2, 3, 9):
+            sheet.set_row(number, options={"hidden": True})
+    compiled = compile_checklist(tmp_path / "a.xlsx")
+    assert compiled.checklist.question_count == 3
+    assert "hidden, but read like the rest: rows 3, 4." in compiled.warnings[0]
+    assert [each[0] for each in standards(compiled)] == (
+        ["4", "5", "6"] if title == "Audit" else []
+    )

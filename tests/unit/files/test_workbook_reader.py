@@ -47,6 +47,7 @@ def xlsx():
         sheet.write_column("B2", ["a", "b", "", "c"])
         sheet.write("C2", 4.1, book.add_format({"num_format": 2}))
         sheet.write("C3", 2134, book.add_format({"num_format": "00000"}))
+        sheet.set_row(4, options={"hidden": True})
     return data.getvalue()
 
 
@@ -59,6 +60,7 @@ def xls():
         sheet.write(row, 1, text)
     sheet.write(1, 2, 4.1, xlwt.easyxf(num_format_str="0.00"))
     sheet.write(2, 2, 2134, xlwt.easyxf(num_format_str="00000"))
+    sheet.row(4).hidden = True
     book.save(data := io.BytesIO())
     return data.getvalue()
 
@@ -77,7 +79,11 @@ def ods():
         covered,
         "<table:table-cell/>" + cell("c"),
     ]
-    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    shown = ["visible"] * 4 + ["collapse"]
+    body = "".join(
+        f'<table:table-row table:visibility="{visibility}">{row}</table:table-row>'
+        for row, visibility in zip(rows, shown, strict=True)
+    )
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
@@ -89,7 +95,8 @@ def ods():
 def test_merged_cells_and_numbers_are_read_as_shown(write, monkeypatch):
     # The same reading, without a process of its own.
     monkeypatch.setattr(workbook_reader, "_read_apart", workbook_reader._read)
-    ((_title, rows, _is_alone),) = sheets_in("a", write())
+    ((_title, rows, _is_alone),) = sheets_in("a", write(), "#")
+    assert [isinstance(row, workbook_reader.HiddenRow) for row in rows] == [False] * 4 + [True]
     assert [[str(cell) for cell in row] for row in rows] == [*ROWS, ["", "c", ""]]
 
 

@@ -28,6 +28,7 @@ from holdfast.ui.worker import BackgroundWorker
 
 _FIELDS_ACROSS = 4
 _COLUMNS_OFFERED = 60
+_UNUSED_NAMED = 5
 #: In place of a column: sections are whatever is found, such as heading rows.
 _AS_FOUND = -1
 
@@ -152,6 +153,14 @@ class ChecklistColumnsDialog(FormDialog):
         summary = ngettext("{n} question.", "{n} questions.", len(rows)).format(n=len(rows))
         if header.row:
             summary += " " + _("The headings are in row {row}.").format(row=header.row)
+        below = self._file.grid(sheet)[header.row :]
+        if unused := [
+            name
+            for place, name in self._column_names(sheet, header)
+            if place not in header.places.values() and any(any(r[place : place + 1]) for r in below)
+        ]:
+            names = "; ".join(unused[:_UNUSED_NAMED]) + "…" * bool(unused[_UNUSED_NAMED:])
+            summary += " " + _("Not used: {columns}").format(columns=names)
         self._summary.setText(summary)
 
     def _column_names(self, sheet: str, header: SheetHeader) -> list[tuple[int, str]]:
