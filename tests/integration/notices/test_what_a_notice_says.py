@@ -7,7 +7,7 @@ import pytest
 from holdfast.domain.content import Finding
 from holdfast.domain.notice_text import NoticeStage, stage_of
 from holdfast.domain.notices import NoticeChannel
-from holdfast.server.notices import approval
+from holdfast.server.notices import approval, preparation
 from holdfast.server.notices.recovery import on_start
 from holdfast.services.inspecting import reinspections
 from holdfast.services.supervising import desk, notices
@@ -54,7 +54,10 @@ def test_none_goes_once_a_re_inspection_found_all_corrected(post):
 def test_those_that_an_earlier_release_allowed_end_when_the_server_starts(post):
     inspection, owed = approved(post, verdict="pass"), post.prepare()
     post.set_terms(budget=500, print_cost=70)
-    with patch.object(approval, "has_nothing_to_correct", return_value=False):
+    with (
+        patch.object(approval, "has_nothing_to_correct", return_value=False),
+        patch.object(preparation, "has_nothing_to_correct", return_value=False),
+    ):
         to_print = post.queue(inspection, NoticeChannel.PRINT, "")
         post.work()
         prepared, queued = post.prepare(inspection), post.queue(inspection)
