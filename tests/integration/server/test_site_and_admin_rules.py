@@ -176,3 +176,18 @@ def test_a_misspelt_field_of_a_site_is_refused_and_erases_nothing(town):
 def test_an_accent_typed_as_two_characters_makes_no_second_site(town):
     cafe = town.add_site(name="Caf\u00e9")
     assert town.ines.send(adding(town.ines, town.team, name="Cafe\u0301")).about == cafe
+
+
+def test_undoing_an_import_puts_no_inspection_back_in_another_team(town):
+    sam, ada = town.sam, town.ada
+    past = {"id": "past", "site": town.depot, "content": unsigned()}
+    sam.does(sam.op("history.import", {"inspections": [past]}))
+    removal = {"inspections": [], "removes": {"past": "past"}, "run": {"id": "run", "source": "a"}}
+    sam.does(sam.op("history.import", removal))
+    town.change_depot(team=town.add_team("south"))
+
+    undoing = {"run": "run", "inspections": ["past"]}
+    assert sam.codes(sam.op("import.undo", undoing)) == ["not-in-team"]
+    ada.does(ada.op("import.undo", undoing))
+    town.change(sam, teams=["south"])
+    assert [(each.id, each.team) for each in sam.changes().inspections] == [("past", "south")]

@@ -64,6 +64,11 @@ def _teams_touched(batch: BatchState, changes: list[import_journal.ImportChangeR
         teams.add(now.team if now else change.team)
         if change.before and change.kind == "site":
             teams.add(Site.model_validate_json(change.before).team)
+        elif change.before:
+            # It goes back to its site, which may have changed teams since.
+            site = Inspection.model_validate_json(change.before).site
+            gone = batch.imports.removed_sites.get(site) or batch.sites.removed.get(site)
+            teams.add((gone if gone and site not in batch.sites else surviving(batch, site)).team)
     return teams
 
 
