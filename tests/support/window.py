@@ -26,6 +26,10 @@ from tests.support.town import PASSWORD
 
 
 def _drive(window):
+    from PySide6 import QtWidgets
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+
     from holdfast.demo.window_driver import WindowDriver
 
     class Window(WindowDriver):
@@ -37,6 +41,37 @@ def _drive(window):
         def navigator(self):
             """To begin a test at a screen: ``window.navigator.record(id)``."""
             return self.window.workspace
+
+        def give_file(self, path):
+            """Type a path into the file dialog that is open."""
+            self.wait(lambda: isinstance(self.front(), QtWidgets.QFileDialog), "a file dialog")
+            name = self.front().findChild(QtWidgets.QLineEdit, "fileNameEdit")
+            assert name
+            name.selectAll()
+            QTest.keyClicks(name, str(path))
+            QTest.keyClick(name, Qt.Key.Key_Return)
+
+        def choose(self, name, option):
+            box = self.find(QtWidgets.QComboBox, name)
+            self.wait(lambda: box.findText(option) >= 0, f"the choice “{option}”")
+            QTest.keyClick(box, Qt.Key.Key_Home)
+            for _step in range(box.findText(option)):
+                QTest.keyClick(box, Qt.Key.Key_Down)
+
+        def pick(self, text):
+            """Click an entry of the menu that is open."""
+
+            def entry():
+                menus = (
+                    each for each in self.window.findChildren(QtWidgets.QMenu) if each.isVisible()
+                )
+                return next(((m, a) for m in menus for a in m.actions() if a.text() == text), None)
+
+            menu, action = self.wait(entry, f"“{text}” in a menu")
+            QTest.mouseClick(
+                menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center()
+            )
+            QtWidgets.QApplication.processEvents()
 
     return Window(window)
 

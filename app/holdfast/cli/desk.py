@@ -8,7 +8,7 @@ from typer import Argument, Option
 from holdfast.cli.arguments import FormId, Instructions, Purpose, VerdictOption
 from holdfast.cli.decisions import ClosingReason, Due, To
 from holdfast.cli.dispatch import REFUSED, error_document
-from holdfast.cli.output import CommandResult, paragraphs, table
+from holdfast.cli.output import CommandResult, fields_of, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Severity, Verdict
 from holdfast.domain.errors import Refused
@@ -54,14 +54,9 @@ def list_queue(
             "site": row.site.id,
             "name": row.seen.name,
             "inspector": row.person,
-            "purpose": row.purpose,
-            "verdict": row.verdict,
-            "due": row.due,
+            **fields_of(row, "purpose verdict due"),
             "correct_by": row.deadline,
-            "open_findings": row.open_findings,
-            "imminent": row.imminent,
-            "in_conflict": row.in_conflict,
-            "re_inspection": row.re_inspection,
+            **fields_of(row, "open_findings imminent in_conflict re_inspection"),
         }
         for row in rows
     ]

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from holdfast.cli import passwords
 from holdfast.cli.arguments import File, InspectionId, Yes
 from holdfast.cli.dispatch import error_document, exit_status
-from holdfast.cli.output import CommandResult, paragraphs, table
+from holdfast.cli.output import CommandResult, fields_of, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.values import normalized
@@ -267,11 +267,7 @@ def _draft_list(rows: list[tuple[str, str, datetime]], empty: str) -> CommandRes
 
 def _vault_document(folder: VaultFolder, label: VaultLabel) -> dict[str, object]:
     return {
-        "user": label.user,
-        "unsent": label.unsent,
-        "oldest": label.oldest,
-        "last_sync": label.last_sync,
-        "exported": label.exported,
+        **fields_of(label, "user unsent oldest last_sync exported"),
         "office": label.office_name or None,
         "device": label.device or None,
         "folder": folder.path.name,

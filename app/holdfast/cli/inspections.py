@@ -14,7 +14,7 @@ from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import Checklist, QuestionKind
 from holdfast.checklists.validation import answer_lines, assess, finalise
 from holdfast.cli.arguments import InspectionId
-from holdfast.cli.output import CommandResult, facts, paragraphs, table
+from holdfast.cli.output import CommandResult, facts, fields_of, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
 from holdfast.domain.content import (
     SCOPE_NAMES,
@@ -131,13 +131,10 @@ def show(
         "notes": content.notes or None,
         "office_notes": content.office_notes or None,
         "reason": content.reason or None,
-        "no_entry": content.no_entry,
-        "scope": content.scope,
+        **fields_of(content, "no_entry scope"),
         "instructions": briefing.instructions or None,
         "site_notes": briefing.site_notes or None,
-        "time_in": content.time_in,
-        "time_out": content.time_out,
-        "follow_up": content.follow_up,
+        **fields_of(content, "time_in time_out follow_up"),
         "score": score,
         "answers": {
             numbered(key, content): text
@@ -151,9 +148,7 @@ def show(
                 "delivered": photo.sha256 in at_office,
                 "on_laptop": photo.sha256 in held,
                 "caption": photo.caption or None,
-                "taken_at": photo.taken_at,
-                "added_at": photo.added_at,
-                "marks": photo.marks,
+                **fields_of(photo, "taken_at added_at marks"),
             }
             for photo in photos
         ],

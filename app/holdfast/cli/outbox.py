@@ -7,7 +7,7 @@ from typing import Annotated, Final
 from typer import Argument, Option
 
 from holdfast.cli.arguments import SiteName, Yes
-from holdfast.cli.output import CommandResult, facts, paragraphs, table
+from holdfast.cli.output import CommandResult, facts, fields_of, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.outbox_views import VIEW_NAMES, OutboxView
@@ -72,14 +72,9 @@ def show(item: ItemId) -> CommandResult:
         operations = outbox.item_details(laptop, item)
     details = [
         {
-            "id": each.id,
-            "title": each.title,
-            "state": each.state,
-            "outcome": each.outcome,
+            **fields_of(each, "id title state outcome"),
             "code": each.code or None,
-            "attempts": each.attempts,
-            "fingerprint": each.fingerprint,
-            "receipt": each.receipt,
+            **fields_of(each, "attempts fingerprint receipt"),
             "timeline": [{"at": at, "event": event} for at, event in each.timeline],
         }
         for each in operations
@@ -206,18 +201,7 @@ def _standing(item: OutboxItem, address: str) -> str:
 
 def _document(item: OutboxItem, address: str) -> dict[str, object]:
     return {
-        "id": item.id,
-        "inspection": item.inspection,
-        "title": item.title,
-        "view": item.view,
-        "state": item.state,
-        "outcome": item.outcome,
-        "disposition": item.disposition,
-        "certainty": item.certainty,
-        "explanation": item.explanation,
-        "kind": item.kind,
-        "at": item.at,
-        "dependants": item.dependants,
-        "duplicate_of": item.duplicate_of,
+        **fields_of(item, "id inspection title view state outcome disposition certainty"),
+        **fields_of(item, "explanation kind at dependants duplicate_of"),
         "commands": _commands(item, address),
     }

@@ -52,6 +52,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str 
     return "\n".join("  ".join(map(_padded, row, widths)).rstrip() for row in cells)
 
 
+def fields_of(record: object, names: str) -> dict[str, object]:
+    """The named attributes, for a JSON document. ``names`` are separated by spaces."""
+    return {name: getattr(record, name) for name in names.split()}
+
+
 def facts(*pairs: tuple[str, object]) -> str:
     """Labels and their values, leaving out the empty ones."""
     given = [(label, shown(value)) for label, value in pairs if shown(value)]

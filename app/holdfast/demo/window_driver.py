@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from PySide6 import QtWidgets
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
 from PySide6.QtTest import QTest
 
 from holdfast.ui.widgets.pill import StatusPill
@@ -143,22 +143,6 @@ class WindowDriver:
             QTest.keySequence(QtWidgets.QApplication.focusWidget() or front, QKeySequence(each))
             QtWidgets.QApplication.processEvents()
 
-    def give_file(self, path: Path) -> None:
-        """Type a path into the file dialog that is open."""
-        self.wait(lambda: isinstance(self.front(), QtWidgets.QFileDialog), "a file dialog")
-        name = self.front().findChild(QtWidgets.QLineEdit, "fileNameEdit")
-        assert name
-        name.selectAll()
-        QTest.keyClicks(name, str(path))
-        QTest.keyClick(name, Qt.Key.Key_Return)
-
-    def choose(self, name: str, option: str) -> None:
-        box = self.find(QtWidgets.QComboBox, name)
-        self.wait(lambda: box.findText(option) >= 0, f"the choice “{option}”")
-        QTest.keyClick(box, Qt.Key.Key_Home)
-        for _step in range(box.findText(option)):
-            QTest.keyClick(box, Qt.Key.Key_Down)
-
     def select(self, name: str, words: str) -> None:
         """In the plain list or table of this accessible name, click the line with these words."""
         view = self.find(QtWidgets.QAbstractItemView, name)
@@ -205,17 +189,6 @@ class WindowDriver:
             key = next(each.key for each in row.actions if each.text == action)
             point = rows.button_box(row, key).center()
         QTest.mouseClick(view.viewport(), _LEFT, pos=point)
-        QtWidgets.QApplication.processEvents()
-
-    def pick(self, text: str) -> None:
-        """Click an entry of the menu that is open."""
-
-        def entry() -> tuple[QtWidgets.QMenu, QAction] | None:
-            menus = (each for each in self.window.findChildren(QtWidgets.QMenu) if each.isVisible())
-            return next(((m, a) for m in menus for a in m.actions() if a.text() == text), None)
-
-        menu, action = self.wait(entry, f"“{text}” in a menu")
-        QTest.mouseClick(menu, _LEFT, pos=menu.actionGeometry(action).center())
         QtWidgets.QApplication.processEvents()
 
     def screenshot(self, path: Path | str) -> None:

@@ -80,10 +80,8 @@ def load_records(
     loaded = []
     for key, record, origin, spans in rows:
         if key not in records:
-            records[key], records.origins[key] = (
-                record_type.model.model_validate_json(record),
-                origin,
-            )
+            records[key] = record_type.model.model_validate_json(record)
+            records.origins[key] = origin
             batch.step_devices.update(step_devices_in(spans))
             loaded.append(records[key])
     if loaded and record_type in _REFERS_TO:

@@ -158,15 +158,8 @@ def _save_files(connection: Connection, batch: BatchState) -> None:
             if each.withdrawn
         }
         rows = [
-            (
-                sha256,
-                inspection,
-                batch.sender,
-                evidence,
-                sha256 in backed,
-                (inspection, evidence) in gone,
-            )
-            for sha256, inspection, evidence in batch.mentions
+            (sha256, visit, batch.sender, evidence, sha256 in backed, (visit, evidence) in gone)
+            for sha256, visit, evidence in batch.mentions
         ]
         write_rows(connection, tables.mentions, rows, "keep")
     kept = [(inspection, each.id, each.to_json()) for inspection, each in batch.withdrawn]

@@ -12,28 +12,24 @@ from holdfast.protocol.office import IdList
 from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office
 from holdfast.server.records.import_runs import importer_and_teams
+from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
-from holdfast.server.storage.tables import (
-    import_changes,
-    import_runs,
-    inspections,
-    passwords,
-    people,
-)
 from holdfast.spreadsheets.past_inspections import NUMBER
 
 
 def imported_among(office: Office, caller: ApiCaller, asked: IdList) -> IdList:
     with office.database.reading() as connection:
         _me, teams = importer_and_teams(connection, caller)
-        query = select(inspections.c.id, inspections.c.team)
-        rows = rows_among(connection, query, inspections.c.id, asked.ids)
+        query = select(tables.inspections.c.id, tables.inspections.c.team)
+        rows = rows_among(connection, query, tables.inspections.c.id, asked.ids)
     return IdList(ids=tuple(row.id for row in rows if row.team in teams))
 
 
 def held_visits(office: Office, caller: ApiCaller, asked: HeldVisitsQuery) -> HeldVisits:
-    visits, changes = inspections.c, import_changes.c
-    runs = select(import_runs.c.id).where(import_runs.c.file_hash == (asked.file_hash or "none"))
+    visits, changes = tables.inspections.c, tables.import_changes.c
+    runs = select(tables.import_runs.c.id).where(
+        tables.import_runs.c.file_hash == (asked.file_hash or "none")
+    )
     added = (changes.id == visits.id, changes.before == "", changes.run.in_(runs))
     same_file = select(changes.id).where(*added).exists()
     changed = (changes.id == visits.id, changes.before != "", changes.run.not_in(runs))
@@ -78,7 +74,9 @@ def _as_held(inspection: Inspection, me: Person) -> HeldVisit:
 
 
 def without_password(office: Office, caller: ApiCaller) -> IdList:
-    query = select(people.c.id).where(people.c.id.not_in(select(passwords.c.person)))
+    query = select(tables.people.c.id).where(
+        tables.people.c.id.not_in(select(tables.passwords.c.person))
+    )
     with office.database.reading() as connection:
         require_admin(connection, caller)
         return IdList(ids=tuple(connection.scalars(query)))

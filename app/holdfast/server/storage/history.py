@@ -123,16 +123,6 @@ def record_event(
     detail: str | None = None,
     captured_at: datetime | None = None,
 ) -> None:
-    connection.execute(
-        insert(tables.events),
-        {
-            "at": at.isoformat(),
-            "kind": kind,
-            "person": person,
-            "subject": subject,
-            "device": device,
-            "count": count,
-            "detail": detail,
-            "captured_at": captured_at and captured_at.isoformat(),
-        },
-    )
+    row = insert(tables.events).values(at=at.isoformat(), kind=kind, count=count, detail=detail)
+    row = row.values(person=person, subject=subject, device=device)
+    connection.execute(row.values(captured_at=captured_at and captured_at.isoformat()))

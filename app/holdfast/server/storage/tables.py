@@ -7,23 +7,11 @@ Columns ending in ``_key`` hold ``match_key`` of what people typed.
 import hashlib
 from typing import Any, Final
 
-from sqlalchemy import (
-    BigInteger,
-    Boolean,
-    Column,
-    Connection,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-    false,
-)
+import sqlalchemy as sa
 
 from holdfast.domain.values import normalized
 
-metadata: Final = MetaData()
+metadata: Final = sa.MetaData()
 
 
 def match_key(*texts: str) -> str:
@@ -32,35 +20,35 @@ def match_key(*texts: str) -> str:
     return hashlib.blake2b(joined.encode(), digest_size=16).hexdigest()
 
 
-def _key(*names: str) -> list[Column[Any]]:
-    return [Column(name, Text, primary_key=True) for name in names]
+def _key(*names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, sa.Text, primary_key=True) for name in names]
 
 
-def _text(*names: str) -> list[Column[Any]]:
-    return [Column(name, Text, nullable=False) for name in names]
+def _text(*names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, sa.Text, nullable=False) for name in names]
 
 
-def _optional(*names: str) -> list[Column[Any]]:
-    return [Column(name, Text) for name in names]
+def _optional(*names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, sa.Text) for name in names]
 
 
-def _number(*names: str, key: bool = False) -> list[Column[Any]]:
+def _number(*names: str, key: bool = False) -> list[sa.Column[Any]]:
     return [
-        Column(name, BigInteger, primary_key=key, autoincrement=False, nullable=False)
+        sa.Column(name, sa.BigInteger, primary_key=key, autoincrement=False, nullable=False)
         for name in names
     ]
 
 
-def _flag(*names: str) -> list[Column[Any]]:
-    return [Column(name, Boolean, nullable=False) for name in names]
+def _flag(*names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, sa.Boolean, nullable=False) for name in names]
 
 
-def _in_feed() -> list[Column[Any]]:
+def _in_feed() -> list[sa.Column[Any]]:
     return [*_number("position", "size"), *_text("record")]
 
 
-def _table(name: str, *parts: Column[Any] | Index) -> Table:
-    return Table(name, metadata, *parts)
+def _table(name: str, *parts: sa.Column[Any] | sa.Index) -> sa.Table:
+    return sa.Table(name, metadata, *parts)
 
 
 #: One row. Whoever takes a position locks it first, so positions commit in order.
@@ -94,32 +82,32 @@ decisions: Final = _table(
     *_flag("made_step", "held"),
     *_optional("about"),
     *_text("problems"),
-    Index("decisions_by_position", "position"),
+    sa.Index("decisions_by_position", "position"),
 )
 
 #: What is audited but is no operation.
 events: Final = _table(
     "events",
-    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
     *_text("at", "kind"),
     *_optional("person", "subject"),
     *_text("device"),
     # Of an export: how many records, its format, and when it was made by the laptop's clock.
-    Column("count", BigInteger),
+    sa.Column("count", sa.BigInteger),
     *_optional("detail", "captured_at"),
 )
 
-teams: Final = _table("teams", *_key("id"), *_in_feed(), Index("teams_by_position", "position"))
+teams: Final = _table("teams", *_key("id"), *_in_feed(), sa.Index("teams_by_position", "position"))
 
-codes: Final = _table("codes", *_key("id"), *_in_feed(), Index("codes_by_position", "position"))
+codes: Final = _table("codes", *_key("id"), *_in_feed(), sa.Index("codes_by_position", "position"))
 
 people: Final = _table(
     "people",
     *_key("id"),
     *_text("name_key"),
     *_in_feed(),
-    Index("people_by_name", "name_key", unique=True),
-    Index("people_by_position", "position"),
+    sa.Index("people_by_name", "name_key", unique=True),
+    sa.Index("people_by_position", "position"),
 )
 
 passwords: Final = _table(
@@ -127,7 +115,7 @@ passwords: Final = _table(
     *_key("person"),
     *_text("hash"),
     # Someone else chose it.
-    Column("given", Boolean, nullable=False, server_default=false()),
+    sa.Column("given", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 #: Who each person is to the single sign-on provider, and their latest ticket. Both are hashes.
@@ -137,7 +125,7 @@ sign_ons: Final = _table(
     *_text("subject", "ticket"),
     *_number("expires"),
     # The provider said that they signed in for this ticket, and not at some time before.
-    Column("fresh", Boolean, nullable=False, server_default=false()),
+    sa.Column("fresh", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 tokens: Final = _table(
@@ -145,7 +133,7 @@ tokens: Final = _table(
     *_key("person", "device"),
     *_text("hash"),
     *_number("expires"),
-    Index("tokens_by_hash", "hash", unique=True),
+    sa.Index("tokens_by_hash", "hash", unique=True),
 )
 
 #: One person's vault on one laptop.
@@ -162,7 +150,7 @@ devices: Final = _table(
     *_optional("place"),
     # The device whose vault this one is a copy of, for as long as it uses that one's sign-in.
     *_optional("copy_of"),
-    Index("devices_by_laptop", "laptop"),
+    sa.Index("devices_by_laptop", "laptop"),
 )
 
 wipes: Final = _table(
@@ -170,7 +158,7 @@ wipes: Final = _table(
     *_key("device"),
     *_text("state", "ordered_by"),
     *_optional("manifest"),
-    Column("stored_bytes", BigInteger),
+    sa.Column("stored_bytes", sa.BigInteger),
 )
 
 #: The pieces of vaults that are handed in. Their bytes are in the file store.
@@ -182,7 +170,7 @@ device_log: Final = _table(
     *_key("laptop", "id"),
     *_number("at"),
     *_text("record"),
-    Index("device_log_by_id", "id"),
+    sa.Index("device_log_by_id", "id"),
 )
 
 program_tokens: Final = _table("program_tokens", *_key("id"), *_text("hash", "record"))
@@ -211,9 +199,9 @@ sites: Final = _table(
     # A digest of who made it and from what, to recognise the same record made twice.
     *_text("origin"),
     *_in_feed(),
-    Index("sites_in_feed", "team", "position", "size"),
-    Index("sites_by_reference", "reference_key"),
-    Index("sites_by_place", "place_key"),
+    sa.Index("sites_in_feed", "team", "position", "size"),
+    sa.Index("sites_by_reference", "reference_key"),
+    sa.Index("sites_by_place", "place_key"),
 )
 
 inspections: Final = _table(
@@ -224,8 +212,8 @@ inspections: Final = _table(
     # Where each revision's content lies in the record: see inspection_json.
     *_text("spans"),
     *_text("record"),
-    Index("inspections_in_feed", "team", "position", "size"),
-    Index("inspections_by_site", "site"),
+    sa.Index("inspections_in_feed", "team", "position", "size"),
+    sa.Index("inspections_by_site", "site"),
 )
 
 #: A site or inspection left this team.
@@ -233,7 +221,7 @@ departures: Final = _table(
     "departures",
     *_key("team", "kind", "id"),
     *_number("position"),
-    Index("departures_in_feed", "team", "position"),
+    sa.Index("departures_in_feed", "team", "position"),
 )
 
 import_runs: Final = _table(
@@ -248,7 +236,7 @@ import_changes: Final = _table(
     "import_changes",
     *_key("run", "kind", "id"),
     *_text("team", "before", "after"),
-    Index("import_changes_by_record", "id"),
+    sa.Index("import_changes_by_record", "id"),
 )
 
 #: Imported sites and inspections that were removed, kept for work that is still on a laptop.
@@ -258,8 +246,8 @@ removed_records: Final = _table(
     *_text("site"),
     *_number("position"),
     *_text("record"),
-    Index("removed_records_by_site", "site"),
-    Index("removed_records_by_position", "position"),
+    sa.Index("removed_records_by_site", "site"),
+    sa.Index("removed_records_by_position", "position"),
 )
 
 #: What tokens of the scope ``public`` read, in an order of its own. An empty record was removed.
@@ -268,7 +256,7 @@ public_feed: Final = _table(
     *_key("id", "kind", "team"),
     *_number("serial"),
     *_text("record"),
-    Index("public_feed_in_order", "kind", "serial"),
+    sa.Index("public_feed_in_order", "kind", "serial"),
 )
 
 #: As ``marks``, for that feed. The last says how far, and by what rules, it has been made.
@@ -296,7 +284,7 @@ mentions: Final = _table(
     # Its author uploaded the bytes, or could already read them.
     *_flag("counts"),
     *_flag("withdrawn"),
-    Index("mentions_by_author", "author", "counts"),
+    sa.Index("mentions_by_author", "author", "counts"),
 )
 
 chunks: Final = _table(
@@ -304,7 +292,7 @@ chunks: Final = _table(
     *_key("person", "sha256"),
     *_number("start", key=True),
     *_number("stop", "at"),
-    Column("bytes", LargeBinary, nullable=False),
+    sa.Column("bytes", sa.LargeBinary, nullable=False),
 )
 
 notices: Final = _table(
@@ -316,23 +304,23 @@ notices: Final = _table(
     *_flag("waiting"),
     # When it was queued or its attempt began, and while it is unsent, when its quote lapses.
     *_number("since"),
-    Column("lapses", BigInteger),
+    sa.Column("lapses", sa.BigInteger),
     *_number("reserved", "spent"),
     *_number("released"),
     *_in_feed(),
-    Index("notices_in_feed", "team", "position", "size"),
-    Index("notices_by_inspection", "inspection"),
-    Index("notices_by_state", "state", "position"),
-    Index("notices_by_attempt", "attempt"),
-    Index("notices_waiting", "waiting"),
-    Index("notices_by_lapse", "lapses"),
+    sa.Index("notices_in_feed", "team", "position", "size"),
+    sa.Index("notices_by_inspection", "inspection"),
+    sa.Index("notices_by_state", "state", "position"),
+    sa.Index("notices_by_attempt", "attempt"),
+    sa.Index("notices_waiting", "waiting"),
+    sa.Index("notices_by_lapse", "lapses"),
 )
 
 approvals: Final = _table(
     "approvals",
     *_key("id"),
     *_text("notice", "record"),
-    Index("approvals_by_notice", "notice"),
+    sa.Index("approvals_by_notice", "notice"),
 )
 
 mandates: Final = _table("mandates", *_key("id"), *_text("record"))
@@ -342,11 +330,11 @@ callbacks: Final = _table(
     "callbacks",
     *_key("id"),
     *_text("attempt", "at", "record"),
-    Index("callbacks_by_attempt", "attempt"),
+    sa.Index("callbacks_by_attempt", "attempt"),
 )
 
 
-def create_tables(connection: Connection) -> None:
+def create_tables(connection: sa.Connection) -> None:
     metadata.create_all(connection, checkfirst=False)
     run = connection.exec_driver_sql
     complaint = "'the audit trail is append-only'"

@@ -146,14 +146,8 @@ def send_marks(laptop: Laptop, syncer: Syncer, ids: Sequence[str], *, public: bo
     most = payloads.IMPORT_RECORDS
     lots = (tuple(ids[start : start + most]) for start in range(0, len(ids), most))
     marks = (payloads.HistoryMarkPayload(inspections=lot, public=public) for lot in lots)
-    raise_first(
-        send_acts(
-            laptop,
-            syncer,
-            (NewOperation(OperationKind.MARK_HISTORY, m) for m in marks),
-            at_a_time=4,
-        )
-    )
+    acts = (NewOperation(OperationKind.MARK_HISTORY, mark) for mark in marks)
+    raise_first(send_acts(laptop, syncer, acts, at_a_time=4))
 
 
 def _sampled(past: PastInspection, site: str) -> tuple[str, ...]:

@@ -55,15 +55,8 @@ class ResolvedSites:
         run: payloads.ImportRunPayload | None = None,
     ) -> None:
         raise_first(send_acts(laptop, syncer, self.teams))
-        parts = (
-            (
-                NewOperation(
-                    OperationKind.IMPORT_SITES, payloads.SiteImportPayload(sites=part, run=run)
-                ),
-                len(part),
-            )
-            for part in in_parts(self.sites)
-        )
+        lots = (payloads.SiteImportPayload(sites=part, run=run) for part in in_parts(self.sites))
+        parts = ((NewOperation(OperationKind.IMPORT_SITES, lot), len(lot.sites)) for lot in lots)
         sending = _("Sending sites…")
         send_parts(laptop, syncer, parts, lambda done: report(done, len(self.sites), sending))
 

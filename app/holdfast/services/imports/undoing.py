@@ -49,8 +49,7 @@ def _digest(path: Path) -> bytes:
 def list_runs(laptop: Laptop) -> list[ImportRun]:
     """The latest first."""
     require_allowed(OperationKind.UNDO_IMPORT, laptop.account().me)
-    with laptop.office() as (link, credentials):
-        return list(link.ask(ImportRunList, "GET", "/import-runs", credentials).imports)
+    return list(laptop.ask(ImportRunList, "/import-runs").imports)
 
 
 def source_of(run: ImportRun) -> str:
@@ -73,12 +72,10 @@ def undo_import(
 ) -> None:
     """Remove what it added and put back what it changed. If this breaks off, run it again."""
     with live_link(laptop) as syncer:
-        session = syncer.session
+        link, credentials = syncer.session.link, syncer.session.credentials
 
         def checked_plan() -> UndoPlan:
-            plan = session.link.ask(
-                UndoPlan, "GET", f"/import-runs/{run.id}", session.credentials()
-            )
+            plan = link.ask(UndoPlan, "GET", f"/import-runs/{run.id}", credentials())
             if plan.obstacles:
                 raise _refusal(plan.obstacles)
             return plan

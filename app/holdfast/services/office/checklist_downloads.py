@@ -19,8 +19,7 @@ from holdfast.spreadsheets.writers import ExportSheet, xlsx_bytes
 def fetch_original(laptop: Laptop, key: str) -> OriginalWorkbook | None:
     """None for a starter, a version from the editor, or one that was published under 0.1.0."""
     try:
-        with laptop.office() as (link, credentials):
-            return link.ask(OriginalWorkbook, "GET", f"/checklists/{key}/workbook", credentials)
+        return laptop.ask(OriginalWorkbook, f"/checklists/{key}/workbook")
     except Refused as refused:
         if refused.code != "not-found":
             raise

@@ -204,15 +204,9 @@ def retire_checklist(
         message = _("{form} has no version {version} in use. It has: {versions}.")
         versions = ", ".join(each.version for each in in_use)
         raise Refused("not-found", message.format(form=form_id, version=version, versions=versions))
-    acts = (
-        NewOperation(
-            OperationKind.RETIRE_CHECKLIST,
-            payloads.ChecklistVersionPayload(checklist=each.id),
-            subtitle=each.title,
-        )
-        for each in chosen
-    )
-    perform(laptop, *acts)
+    retirements = ((payloads.ChecklistVersionPayload(checklist=c.id), c.title) for c in chosen)
+    kind = OperationKind.RETIRE_CHECKLIST
+    perform(laptop, *(NewOperation(kind, each, subtitle=title) for each, title in retirements))
     return chosen
 
 

@@ -227,13 +227,9 @@ class VaultsTab(QWidget):
         def write(path: Path) -> None:
             home, laptop = self._home, self._context.laptop if self._context else None
             text = _("{file} holds versions, sizes and counts, and nobody's words.")
-            job, done = (
-                partial(diagnostics.write_diagnostics, home, path, laptop),
-                text.format(file=path.name),
-            )
-            self._worker.run_to_end(
-                job, _("Checking"), then=lambda _n: self._tell(done), owner=self
-            )
+            job = partial(diagnostics.write_diagnostics, home, path, laptop)
+            tell = partial(self._tell, text.format(file=path.name))
+            self._worker.run_to_end(job, _("Checking"), then=lambda _none: tell(), owner=self)
 
         title, kinds = _("Save a diagnostics file"), _("JSON files (*.json)")
         ask_where_to_save(self, title, "holdfast-diagnostics.json", kinds, write)

@@ -174,15 +174,11 @@ class ChecklistsTab(QWidget):
 
     def _choose(self) -> None:
         def check(paths: list[Path]) -> None:
-            self._context.worker.run_long(
-                lambda _progress: (
-                    read_checklist_file(paths[0]),
-                    publishing.read_workbook(paths[0]),
-                ),
-                title=_("Checking the checklist"),
+            self._context.worker.run_to_end(
+                lambda: (read_checklist_file(paths[0]), publishing.read_workbook(paths[0])),
+                _("Checking the checklist"),
                 then=lambda read: preview(*read),
                 owner=self,
-                cancellable=False,
             )
 
         def preview(found: CompiledChecklist | SheetReading, workbook: OriginalWorkbook) -> None:

@@ -140,9 +140,8 @@ class DevicesTab(QWidget):
             dialog.open()
 
         context = self._context
-        context.worker.run_long(
-            lambda _progress: list(office_devices.office_log(context.laptop)), then=show, owner=self
-        )
+        job = partial(office_devices.office_log, context.laptop)
+        context.worker.run_to_end(lambda: list(job()), then=show, owner=self)
 
 
 def _state(device: Device) -> PillStatus:

@@ -276,9 +276,5 @@ def _read(
     person: Person,
     then: Callable[[DisablingSummary], None],
 ) -> None:
-    context.worker.run_long(
-        lambda _progress: read_disabling_summary(context.laptop, person.id),
-        title=_("Asking the office"),
-        then=then,
-        owner=parent,
-    )
+    job, title = partial(read_disabling_summary, context.laptop, person.id), _("Asking the office")
+    context.worker.run_long(lambda _progress: job(), title=title, then=then, owner=parent)

@@ -96,12 +96,11 @@ class PolicyTab(QWidget):
 
     def _send(self) -> None:
         context, changes = self._context, self._changes()
-        context.worker.run_long(
-            lambda _progress: office_devices.set_policy(context.laptop, changes),
-            title=_("Saving"),
+        context.worker.run_to_end(
+            partial(office_devices.set_policy, context.laptop, changes),
+            _("Saving"),
             then=lambda _nothing: context.go.toast(_("The policy is saved.")),
             owner=self,
-            cancellable=False,
         )
 
     def _ask_to_test(self) -> None:
