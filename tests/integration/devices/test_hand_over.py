@@ -2,7 +2,7 @@
 
 import pytest
 
-from holdfast.domain.content import SignerRole
+from holdfast.domain.content import PhotoMark, SignerRole
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused
 from holdfast.domain.outbox_views import OutboxView
@@ -49,7 +49,8 @@ def test_the_office_gets_the_site_the_visit_and_all_beside_it_once(town, signed,
         report = reporting.read_report(ines.laptop, visit)
         pdf = reporting.pdf_of(report)
         reporting.record_given(ines.laptop, visit, report, pdf, ReportMedium.PRINTER)
-    photo = evidence.store_photo(ines.laptop, picture())
+    ring = PhotoMark(shape="ring", start=(10, 20), end=(300, 400))
+    photo = evidence.store_photo(ines.laptop, picture()).replace(marks=(ring,))
     evidence.add_evidence(ines.laptop, visit, "The owner rang", photo)
     town.time.advance(minutes=5)
 

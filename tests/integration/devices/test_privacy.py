@@ -24,7 +24,7 @@ from holdfast.services.devices import diagnostics
 from holdfast.services.inspecting import drafting, evidence, reporting
 from holdfast.services import sites, syncing, vaults
 from holdfast.services.inspecting import submitting
-home = vaults.Home(pathlib.Path(home))
+home = vaults.LaptopFolder(pathlib.Path(home))
 laptop = accounts.sign_in(home, home.find(None).read_label().address, "Ines", password)
 def write(_checklist, content):
     return content.replace(notes=marker, verdict="pass")

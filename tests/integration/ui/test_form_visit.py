@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea
 
 from holdfast.domain.content import SignatureStatus, SignerRole, Verdict
 from holdfast.domain.records import InspectionPhase
+from holdfast.photos.marks import mark_up
 from holdfast.services import today
 from holdfast.services.inspecting import evidence, reporting
 from holdfast.services.office import office_settings
@@ -143,7 +144,8 @@ def test_a_photo_is_dropped_or_pasted_then_scaled_captioned_and_marked(town, ins
     photos, files = at_the_office(town, inspection)
     assert [each.caption for each in photos] == ["The loose end", ""]
     assert [Image.open(BytesIO(data)).size for data in files] == [(2048, 1024), (128, 64)]
-    assert is_red(files[0], 0.5, 0.5)
+    assert not is_red(files[0], 0.5, 0.5)
+    assert is_red(mark_up(files[0], photos[0].marks), 0.5, 0.5)
 
 
 def test_the_copy_given_on_site_is_delivered_and_a_late_photo_is_an_addendum(

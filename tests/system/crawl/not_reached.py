@@ -259,6 +259,12 @@ REASONS = (
         ["photos/strip.py: in _open", "photos/viewer.py: Close"],
     ),
     Reason(
+        "It needs a mark, which is drawn by dragging.",
+        "integration/ui/test_the_report.py",
+        "test_names_are_set_a_photo_is_marked_and_the_report_is_mailed_offline",
+        ["photos/viewer.py: Show marks"],
+    ),
+    Reason(
         "It needs a server that fails on the work.",
         "integration/ui/test_outbox.py",
         "test_work_that_the_server_fails_on_can_be_tried_again",

@@ -103,6 +103,8 @@ class ReportPreview(Dialog):
         self.set_waiting(busy and self.report is not None)
         for each in self._ways:
             each.setEnabled(not busy and self.report is not None)
+        if self.report and (self.report.is_draft or self.report.imported):
+            self.email_button.setEnabled(False)
 
     def _fail(self, why: Refused) -> None:
         self._set_busy(False)
