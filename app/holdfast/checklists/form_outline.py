@@ -120,6 +120,9 @@ class FormOutline:
 
         return list(map(column, repeat.slot.columns))
 
+    def can_hide_cells(self, key: str) -> bool:
+        return any(slot.question.relevant for slot in self._repeat(key).slot.columns)
+
     def takes_labels(self, key: str) -> bool:
         return self._repeat(key).slot.naming_question is not None
 

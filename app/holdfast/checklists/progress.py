@@ -78,7 +78,8 @@ class ProgressCounter:
         if slot.kind is QuestionKind.GROUP:
             return self._count(slot.children, cell.rows)
         if slot.kind is QuestionKind.REPEAT:
-            rows = [self._in_row(cell, row) for row in self._state.rows(cell.key)]
+            known, ids = self._rows, self._state.rows(cell.key)
+            rows = [known.get((cell.key, row)) or self._in_row(cell, row) for row in ids]
             counts = _added((_Counts(shown=1), *rows))
             if slot.columns or slot.is_list:
                 done = sum(bool(each.answered and not each.missing) for each in rows)

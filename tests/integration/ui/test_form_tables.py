@@ -64,9 +64,10 @@ def test_ten_readings_by_keys_and_the_finding_of_one(town, open_window, inspecti
     assert len(in_view(window, TableLine)) == 11
     assert window.text().count("Over 41°F") == 1
 
-    window.click("Add finding")
-    typed("Discarded\n")
     first = window.all(TableLine)[0]
+    first.cells[0].setFocus()
+    window.keys("Alt+F")
+    typed("Discarded\n")
     first.cells[3].setFocus(Qt.FocusReason.TabFocusReason)
     typed("47\t")
     window.screen.flush()

@@ -1,5 +1,6 @@
 """Sections on the left and their questions beside them, for an inspection or a try-out."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Final
@@ -20,7 +21,7 @@ from holdfast.ui.inspection.form_scroller import FormScroller, around
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.inspection.questions import FormPane, QuestionNumbering, QuestionsPane
 from holdfast.ui.inspection.row_bar import RowBar
-from holdfast.ui.inspection.sections import SectionList, with_findings
+from holdfast.ui.inspection.sections import SectionList, count_findings, with_findings
 from holdfast.ui.inspection.stray_text import NumberDoubt, StrayTextBox
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button, icon_button
@@ -62,6 +63,7 @@ class FormView(KeyAnsweredWidget):
         self._numbering = QuestionNumbering(self._form)
         #: A re-inspection lists the checklist's sections only once one of them is wanted.
         self._lists_all = not _is_only_about_carried(self._form)
+        self._finding_counts = Counter[str | None]()
         self._listed = self._sections()
         self.section = ""
         self.pane: FormPane | None = None
@@ -227,16 +229,19 @@ class FormView(KeyAnsweredWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._side.setFixedWidth(max(_NARROW_SIDE, min(_WIDE_SIDE, self.width() - _CARDS_WIDTH)))
 
-    def _sections(self) -> list[FormSection]:
+    def _sections(self, *, recount: bool = True) -> list[FormSection]:
         form = self._form
-        others = len(summary_panes.other_findings(form))
+        if recount:
+            self._finding_counts = count_findings(form)
+            self._finding_counts[OTHER] = len(summary_panes.other_findings(form))
+        others = self._finding_counts[OTHER]
         decided = int(form.content.verdict is not None)
         closing = [
             FormSection(OTHER, _("Other findings"), 0, 0, 0, others),
             FormSection(VERDICT, _("Verdict and notes"), decided, 1, 1 - decided, 0),
         ]
         self._lists_all = self._lists_all or not form.is_limited
-        asked = with_findings(form.sections(), form) if self._lists_all else []
+        asked = with_findings(form.sections(), self._finding_counts) if self._lists_all else []
         listed = [*asked, *closing] if form.checklist.questions else closing[::-1]
         if carried := summary_panes.carried_over(form):
             marks = [each.is_withdrawn or each.corrected for each in carried]
@@ -331,7 +336,9 @@ class FormView(KeyAnsweredWidget):
 
     def _refresh(self, change: FormChange) -> None:
         self._corrected = None
-        self._listed = self._sections()
+        # A finding that was written in stands or falls with its question's answer.
+        answered = not change.keys.isdisjoint(each.question for each in self._form.all_findings)
+        self._listed = self._sections(recount=change.findings or change.layout or answered)
         if self.pane and self._place(self.section) < 0:
             self.go_to()
         elif self._form.outline.list_row_holding(self.open_row) != self.open_row:

@@ -14,7 +14,7 @@ from holdfast.domain.values import normalized
 from holdfast.i18n import _, ngettext
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.repeat_card import RepeatCard
-from holdfast.ui.inspection.sections import SectionList, with_findings
+from holdfast.ui.inspection.sections import SectionList, count_findings, with_findings
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
@@ -107,7 +107,8 @@ class RowListCard(RepeatCard):
 
     def _list(self, current: str) -> None:
         form, wanted = self._filling.form, normalized(self._search.text())
-        every = with_findings(form.outline.row_summaries(self.item.key), form, by_row=self.item.key)
+        counts = count_findings(form, by_row=self.item.key)
+        every = with_findings(form.outline.row_summaries(self.item.key), counts)
         rows = [each for each in every if wanted in normalized(each.title)]
         # For "1", Unit 1 comes before Unit 11.
         rows.sort(key=lambda each: bool(wanted) and wanted not in normalized(each.title).split())

@@ -38,24 +38,18 @@ def progress_words(section: FormSection) -> str:
     return " · ".join(said)
 
 
-def with_findings(
-    parts: list[FormSection], form: ChecklistForm, *, by_row: str = ""
-) -> list[FormSection]:
-    """Sections, or the rows of a repeat, with their findings counted: a question can have many."""
+def count_findings(form: ChecklistForm, *, by_row: str = "") -> Counter[str | None]:
+    """By section, or by the row of a repeat. A question can have several."""
 
     def part_holding(key: str) -> str | None:
-        if by_row:
-            return key[: key.find("]", len(by_row)) + 1]
-        return form.section_holding(key)
+        return key[: key.find("]", len(by_row)) + 1] if by_row else form.section_holding(key)
 
     found = (each for each in form.findings() if not (each.is_withdrawn or each.corrected))
-    counts = Counter(part_holding(f.question) for f in found if form.is_shown(f.question))
-    return [
-        each
-        if each.not_compliant == counts[each.key]
-        else replace(each, not_compliant=counts[each.key])
-        for each in parts
-    ]
+    return Counter(part_holding(f.question) for f in found if form.is_shown(f.question))
+
+
+def with_findings(parts: list[FormSection], counts: Counter[str | None]) -> list[FormSection]:
+    return [replace(each, not_compliant=counts[each.key]) for each in parts]
 
 
 def _is_wrong(section: FormSection) -> bool:

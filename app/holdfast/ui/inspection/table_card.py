@@ -79,9 +79,10 @@ class TableCard(RepeatCard):
         for each in found.keys() ^ self._findings.keys():
             rows.add(each[len(key) + 1 :].partition("]")[0])
         self._findings = found
+        may_hide = change.layout and form.outline.can_hide_cells(key)
         for line in self.lines:
             is_stale = everything or line in stale or line.row in rows
-            if line.row and (is_stale or (change.layout and not line.shows_the_right_cells())):
+            if line.row and (is_stale or (may_hide and not line.shows_the_right_cells())):
                 line.refresh()
                 self._unmarked.add(line)
         focus = self.focusWidget()
