@@ -61,9 +61,9 @@ class PublicRecords:
         return self._states[inspection_id]
 
     def _visit(self, visit: Inspection, site: Site) -> Inspection:
-        written = visit.content
+        written, number = visit.content, inspection_number(visit.id)
         states = self._states[visit.id] = tuple(
-            self._state(visit, place, each)
+            self._state(visit, f"{number}.{place + 1}", each, self._words(visit, written, place))
             for place, each in enumerate(self._history.states(visit.id, written))
             if not each.is_withdrawn
         )
@@ -106,12 +106,13 @@ class PublicRecords:
         results = {SCORE: score if score and 0 <= float(score) <= 100 else "", RESULT: result}
         return {key: value for key, value in results.items() if value}
 
-    def _state(self, visit: Inspection, place: int, state: FindingState) -> FindingState:
+    def _state(
+        self, visit: Inspection, public_id: str, state: FindingState, words: tuple[str, str]
+    ) -> FindingState:
         # An imported finding's own id is a hash of its comment, which a guess could be tried on.
-        public_id = f"{inspection_number(visit.id)}.{place + 1}"
         first = self._first.setdefault(state.violation, public_id)
         is_copy = bool(state.finding.carried_from) and first != public_id
-        title, text = self._words(visit, place)
+        title, text = words
         finding = public_part(
             state.finding,
             id=public_id,
@@ -124,9 +125,9 @@ class PublicRecords:
             return replace(public, finding=finding.replace(corrected=True), correction=None)
         return public
 
-    def _words(self, visit: Inspection, place: int) -> tuple[str, str]:
+    def _words(self, visit: Inspection, written: InspectionContent, place: int) -> tuple[str, str]:
         """A finding's wording and text."""
-        findings = visit.content.findings
+        findings = written.findings
         finding, with_text = findings[place], self._settings.public.finding_text
         if visit.imported:
             wording = register_wording(finding, findings[:place])

@@ -1,6 +1,7 @@
 """Registers whose counts were made without Holdfast."""
 
 import csv
+import gc
 from collections import Counter
 
 import pytest
@@ -18,6 +19,14 @@ from tests.integration.office.cities import CITIES, LIVES_PARTS, assert_feed_kep
 from tests.support.shared_data import shared_file
 from tests.unit.spreadsheets.test_export import NAMES, recorded
 from tests.unit.spreadsheets.test_sites import at_office
+
+
+@pytest.fixture(autouse=True)
+def _no_garbage_collection():
+    """These keep nearly all that they make, and searching it takes a sixth of their time."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 @pytest.mark.parametrize("name", ["delaware", "lexington"])
