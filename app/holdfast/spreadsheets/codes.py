@@ -75,7 +75,7 @@ def read_code(path: Path, mapping: ImportMapping | None = None) -> CodeSheet:
             raise _fault(row, cause.format(number=section.number, other=first.place))
     if not sheet.sections:
         message = _("{file} has no sections. Each needs a number, and a title or a text.")
-        raise Refused("unreadable", message.format(file=path.name))
+        raise Refused("unreadable-file", message.format(file=path.name))
     return sheet
 
 
@@ -181,4 +181,4 @@ def _class_question(word: str) -> questions.ImportQuestion:
 
 def _fault(row: _Row, cause: str) -> Refused:
     message = _("Nothing was imported. {place}: {cause}")
-    return Refused("unreadable", message.format(place=row.place, cause=cause))
+    return Refused("unreadable-file", message.format(place=row.place, cause=cause))
