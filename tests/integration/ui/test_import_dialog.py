@@ -44,7 +44,7 @@ def test_a_register_is_asked_about_imported_corrected_and_undone(town, open_wind
     window.open_tab(*window.wait(lambda: _tab(window, "Sites")))
     begin()
     answer("The day")
-    window.choose("Verdict for Meh", "Conditional")
+    answer("Conditional")
     window.wait(lambda: window.find(QAbstractButton, "Import"))
     window.select("Columns", "Owner")
     window.click("Leave this column out")

@@ -44,7 +44,7 @@ _TABLES = {
     "people.csv": "name,roles\nPia Example,inspector\n",
     "history.csv": "reference,name,address,date,result\n"
     "INV-1001,Lakeview Bakery,14 Canal Street,2020-03-25,Pass\n"
-    "INV-1001,Lakeview Bakery,14 Canal Street,2020-04-25,Middling\n",
+    "INV-1001,Lakeview Bakery,14 Canal Street,2020-04-25,B\n",
 }
 
 
