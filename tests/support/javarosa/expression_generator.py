@@ -176,7 +176,7 @@ class Expressions:
             lambda: self.text(0),
             lambda: f"concat({self.text(inner)}, '_', {self.text(inner)})",
             lambda: f"concat('_', {self.answer('truth', 'day', 'many', 'number')})",
-            lambda: f"string({self.truth(inner)})",
+            lambda: f"substr(string({self.truth(inner)}), 0, 4)",
             lambda: f"if({self.truth(inner)}, {self.text(inner)}, {self.text(inner)})",
             lambda: f"coalesce({self.text(inner)}, {self.text(inner)})",
             lambda: f"substr({self.text(0)}, {self._pick('1', '0, 2', '-2', '1, -1')})",
