@@ -119,15 +119,9 @@ def _document(choice: CitationChoice) -> dict[str, object]:
 
 
 def _table(choices: list[CitationChoice]) -> str:
-    rows = (
-        (
-            each.citation,
-            terms.severity and _(SEVERITY_NAMES[terms.severity]),
-            terms.days,
-            each.title,
-        )
-        for each in choices
-        for terms in [_terms(each)]
-    )
+    rows = []
+    for each, terms in zip(choices, map(_terms, choices), strict=True):
+        severity = terms.severity and _(SEVERITY_NAMES[terms.severity])
+        rows.append((each.citation, severity, terms.days, each.title))
     headings = (_("Citation"), _("Severity"), _("Days"), _("Title"))
     return table(headings, rows, _("No section matches."))

@@ -1,6 +1,7 @@
 """Taking records out: spreadsheets, feeds, and reports in bulk."""
 
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -42,16 +43,8 @@ def export(
 ) -> CommandResult:
     selection = ExportSelection(team, since, until)
     with unlocked() as laptop:
-        done = office_exports.export_records(
-            laptop,
-            file,
-            selection,
-            format,
-            public=public,
-            website=website,
-            email=email,
-            report=ProgressPrinter(),
-        )
+        write = partial(office_exports.export_records, laptop, file, selection, format)
+        done = write(public=public, website=website, email=email, report=ProgressPrinter())
         warnings = office_exports.gaps(read_directory(laptop))
     warnings += office_exports.warnings_about(done)
     return CommandResult(
@@ -68,14 +61,11 @@ def reports(
     imported: Annotated[bool, Option("--imported", help=_("Imported history too."))] = False,
     letter: Annotated[bool, Option("--letter", help=_("US Letter paper, not A4."))] = False,
 ) -> CommandResult:
+    selection = ExportSelection(team, since, until)
+    paper = "letter" if letter else local_paper()
     with unlocked() as laptop:
         saved = office_exports.save_reports(
-            laptop,
-            folder,
-            ExportSelection(team, since, until),
-            imported=imported,
-            paper="letter" if letter else local_paper(),
-            report=ProgressPrinter(),
+            laptop, folder, selection, imported=imported, paper=paper, report=ProgressPrinter()
         )
     count = len(saved.files)
     text = ngettext("Wrote {n} report to {folder}.", "Wrote {n:,} reports to {folder}.", count)

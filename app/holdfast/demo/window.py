@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QProgressBar
 
 from holdfast.demo.office import DemoOffice
@@ -15,6 +15,7 @@ from holdfast.ui.frame.entry_layout import EntryLayout
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.progress_dialog import ProgressReporter
+from holdfast.ui.widgets.timers import start_timer
 
 
 class DemoWindow:
@@ -56,9 +57,7 @@ class _Waiting(EntryLayout):
         self._bar.setAccessibleName(_("Getting the demo ready"))
         self._words = labels.muted()
         layouts.add(self.body, labels.title(_("Getting the demo ready")), self._bar, self._words)
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self._show)
-        self._timer.start(80)
+        self._timer = start_timer(self, 80, self._show)
 
     def fail(self, refusal: Refused) -> None:
         self._timer.stop()

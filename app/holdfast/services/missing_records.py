@@ -44,11 +44,9 @@ def loss_of(work: UnitOfWork, entry: OutboxEntry) -> MissingRecord:
         return MissingRecord.CHECKLIST
     if site is None:
         return MissingRecord.SITE
-    return (
-        MissingRecord.EARLIER_VISIT
-        if entry.kind is OperationKind.OPEN
-        else MissingRecord.INSPECTION
-    )
+    if entry.kind is OperationKind.OPEN:
+        return MissingRecord.EARLIER_VISIT
+    return MissingRecord.INSPECTION
 
 
 def needing_a_person(work: UnitOfWork, entries: Mapping[str, OutboxEntry]) -> list[OutboxEntry]:

@@ -108,13 +108,10 @@ class ViolationReader:
         """A slot's details: from its own columns, or from the row's where it is the first."""
         for field, read in zip(_DETAILS, self._details, strict=True):
             places = self._columns.places.get(field, ())
-            yield (
-                cells[places[turn]]
-                if len(places) == len(self._slots)
-                else ""
-                if turn
-                else read(cells)
-            )
+            if len(places) == len(self._slots):
+                yield cells[places[turn]]
+            else:
+                yield "" if turn else read(cells)
 
     def _in_cell_uncached(
         self, packed: str, citation: str, comment: str, grade: str, corrected: str

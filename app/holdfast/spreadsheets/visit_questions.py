@@ -144,13 +144,8 @@ class VisitColumnAsker(ColumnAsker):
         """Whether a column holds words or codes of its own, rather than marks, days or people."""
 
         def says_something(text: str) -> bool:
-            other = (
-                is_number(text)
-                or text.isdigit()
-                or yes_or_no(text)
-                or is_date(text)
-                or position_in(text)
-            )
+            tests = (is_number, str.isdigit, yes_or_no, is_date, position_in)
+            other = any(test(text) for test in tests)
             is_name = not or_names and column_values.is_persons_name(text)
             return not (other or says_nothing_found(text) or is_name)
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
 from holdfast.domain.record_types import RECORD_TYPES, RecordType
-from holdfast.domain.records import Inspection, Person
+from holdfast.domain.records import Inspection, InspectionStep, Person
 from holdfast.domain.values import FrozenModel
 from holdfast.protocol.messages import ChangeFeedPage, Mark
 from holdfast.sync.clock import Clock
@@ -206,11 +206,8 @@ def _with_own_content(work: UnitOfWork, page: ChangeFeedPage) -> list[Inspection
         }
     except (KeyError, ValidationError):
         raise _NotInOutbox from None
-    return [
-        each.replace(
-            steps=tuple(s.replace(content=own[s.id]) if s.id in own else s for s in each.steps)
-        )
-        if own
-        else each
-        for each in page.inspections
-    ]
+
+    def filled(step: InspectionStep) -> InspectionStep:
+        return step.replace(content=own[step.id]) if step.id in own else step
+
+    return [i.replace(steps=tuple(map(filled, i.steps))) if own else i for i in page.inspections]

@@ -84,10 +84,9 @@ def _drawn_up(
 
     inspection, site = require_preparable(snapshot, act)
     terms, sender = snapshot.mailing.terms, snapshot.mailing.senders.get(new.channel)
+    by_email = new.channel is notices.NoticeChannel.EMAIL
     if sender is None:
-        raise OperationDenied(
-            "no-mail" if new.channel is notices.NoticeChannel.EMAIL else "no-gateway"
-        )
+        raise OperationDenied("no-mail" if by_email else "no-gateway")
     to = recipient(site, new.channel, new.to.strip())
     if mistake := notices.address_mistake(new.channel, to):
         raise invalid("to", mistake)
@@ -139,7 +138,7 @@ def _drawn_up(
         to=to,
         sender=sender,
         subject=notices.one_line(f"{title}: {seen.name}"),
-        message=letter.filled(words) if new.channel is notices.NoticeChannel.EMAIL else "",
+        message=letter.filled(words) if by_email else "",
         options=new.options,
         quote=quote,
     )

@@ -16,6 +16,7 @@ from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
 from holdfast.server.storage.history import record_event
 
+_Column = ColumnElement[Any]
 PAGE_LINES: Final = 2000
 #: The last decision's position and the last event's number that the pages before have shown.
 CURSOR: Final = r"^([0-9]{1,18}-[0-9]{1,18})?$"
@@ -74,11 +75,7 @@ def _events(connection: Connection, wanted: AuditFilter, before: int, limit: int
 
 
 def _narrowed(
-    query: Select[Any],
-    wanted: AuditFilter,
-    person: ColumnElement[Any],
-    subject: ColumnElement[Any],
-    at: ColumnElement[Any],
+    query: Select[Any], wanted: AuditFilter, person: _Column, subject: _Column, at: _Column
 ) -> Select[Any]:
     if wanted.person:
         query = query.where(person == wanted.person)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from holdfast.domain.operations import RULES, OperationKind
@@ -19,7 +19,7 @@ from holdfast.protocol.messages import OperationDecision, Receipt
 from holdfast.protocol.operations import NewEvidence
 from holdfast.services.delivery.explaining_delivered import delivered_phase, explain_delivered
 from holdfast.services.delivery.explaining_unsent import explain_unsent
-from holdfast.services.delivery.explanations import OutboxAction
+from holdfast.services.delivery.explanations import OutboxAction, OutboxExplanation
 from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import UnsentItem, item_of, unsent_work
@@ -192,17 +192,8 @@ def _unsent_item(
         )
     cause = unsent.cause if view is OutboxView.REVIEW else lead
     done, total = progress.get(unsent.item, (0, 0))
-    return OutboxItem(
-        lead.id,
-        lead.inspection,
-        lead.title,
-        lead.subtitle,
-        view,
-        datetime.fromisoformat(lead.captured_at),
-        said.text,
-        said.actions,
-        kind=lead.kind,
-        state=lead.state,
+    return replace(
+        _item_led_by(lead, view, lead.captured_at, said),
         outcome=cause.outcome,
         disposition=disposition_of(view, cause, None),
         certainty=certainty_of(cause),
@@ -211,6 +202,14 @@ def _unsent_item(
         duplicate_of=_answer(cause).about if cause.code == "duplicate-site" else None,
         urgent=lead.urgent,
     )
+
+
+def _item_led_by(
+    lead: OutboxEntry, view: OutboxView, at: str, said: OutboxExplanation
+) -> OutboxItem:
+    about = lead.id, lead.inspection, lead.title, lead.subtitle
+    when = datetime.fromisoformat(at)
+    return OutboxItem(*about, view, when, said.text, said.actions, lead.kind, lead.state)
 
 
 def _dependants(
@@ -249,23 +248,8 @@ def _delivered_items(
     for lead in filter(None, map(_lead, by_item.values())):
         record = records.get(lead.item) if lead.position <= cursor else None
         said = explain_delivered(directory, lead, record, work.outbox.basis(lead))
-        settled = lead.note is OutboxNote.SETTLED
-        items.append(
-            OutboxItem(
-                lead.id,
-                lead.inspection,
-                lead.title,
-                lead.subtitle,
-                OutboxView.DELIVERED,
-                datetime.fromisoformat(lead.decided_at or lead.captured_at),
-                said.text,
-                said.actions,
-                kind=lead.kind,
-                state=lead.state,
-                outcome=None if settled else lead.outcome,
-                disposition=disposition_of(
-                    OutboxView.DELIVERED, lead, delivered_phase(lead, record)
-                ),
-            )
-        )
+        item = _item_led_by(lead, OutboxView.DELIVERED, lead.decided_at or lead.captured_at, said)
+        disposition = disposition_of(OutboxView.DELIVERED, lead, delivered_phase(lead, record))
+        outcome = None if lead.note is OutboxNote.SETTLED else lead.outcome
+        items.append(replace(item, outcome=outcome, disposition=disposition))
     return items

@@ -17,13 +17,7 @@ from holdfast.domain.records import Inspection, InspectionPhase, Person
 from holdfast.domain.values import StrictModel
 from holdfast.domain.visits import site_as_seen, visitor_of
 from holdfast.i18n import _
-from holdfast.protocol.operations import (
-    NewEvidence,
-    NewSite,
-    OpenPayload,
-    WithdrawalPayload,
-    files_in,
-)
+from holdfast.protocol import operations as payloads
 from holdfast.protocol.refusals import refusal
 from holdfast.services import sites
 from holdfast.services.delivery.handed_over_visits import followed_by_successor, successor_of
@@ -105,23 +99,25 @@ def _newest(work: UnitOfWork, unsent: UnsentItem) -> UnsentVisit | None:
 
 def _beside(work: UnitOfWork, unsent: UnsentItem) -> tuple[OutboxEntry, ...]:
     """Without the comments and photos that their author has since withdrawn."""
-    payloads = [(e, payload_of(work, e)) for e in unsent.live if not e.makes_step]
-    withdrawn = {each.evidence for _entry, each in payloads if isinstance(each, WithdrawalPayload)}
+    attached = [(e, payload_of(work, e)) for e in unsent.live if not e.makes_step]
+    withdrawn = {
+        each.evidence for _entry, each in attached if isinstance(each, payloads.WithdrawalPayload)
+    }
     return tuple(
         entry
-        for entry, payload in payloads
+        for entry, payload in attached
         if entry.rule.attachment
-        and not (isinstance(payload, NewEvidence) and payload.id in withdrawn)
+        and not (isinstance(payload, payloads.NewEvidence) and payload.id in withdrawn)
     )
 
 
-def _opening_in(work: UnitOfWork, inspection: str) -> OpenPayload | None:
+def _opening_in(work: UnitOfWork, inspection: str) -> payloads.OpenPayload | None:
     """The opening of an inspection that this vault's owner started."""
     entries = [
         each for each in work.outbox.of_items([inspection]) if each.kind is OperationKind.OPEN
     ]
     opening = payload_of(work, entries[-1]) if entries else None
-    return opening if isinstance(opening, OpenPayload) else None
+    return opening if isinstance(opening, payloads.OpenPayload) else None
 
 
 @dataclass(frozen=True)
@@ -184,7 +180,7 @@ class _Taking:
         self.work.drafts.put(Draft(basis, content, self.mine.clock.now()))
         origin = _("{me} took over the version that {user} last changed on {date}.")
         text = origin.format(me=me.name, user=self.owner.name, date=self.taken.written_at.date())
-        comment = NewEvidence(id=self.mine.clock.new_id(), text=text)
+        comment = payloads.NewEvidence(id=self.mine.clock.new_id(), text=text)
         self._queue(basis.inspection, OperationKind.ADD_EVIDENCE, comment)
         return basis.inspection
 
@@ -227,7 +223,7 @@ class _Taking:
         if ended or opening is None:
             inspection = successor_of(self.owner.id, theirs, content, place.id)
             follows = followed_by_successor(work, theirs, place.id)
-            opening = OpenPayload(
+            opening = payloads.OpenPayload(
                 checklist=theirs.checklist,
                 purpose=theirs.purpose,
                 follows=follows,
@@ -267,7 +263,7 @@ class _Taking:
         additions = sites.undelivered_addition(self.source, site)
         for entry in self.source.outbox.by_ids(additions).values():
             new = payload_of(self.source, entry)
-            assert isinstance(new, NewSite)
+            assert isinstance(new, payloads.NewSite)
             if self.work.sites.get(site):
                 break
             if twin := sites.find_duplicate(self.work, new.facts, new.team):
@@ -285,12 +281,12 @@ class _Taking:
 
     def _take_beside(self, inspection: str, entry: OutboxEntry) -> None:
         payload, at = payload_of(self.source, entry), datetime.fromisoformat(entry.captured_at)
-        if isinstance(payload, NewEvidence):
+        if isinstance(payload, payloads.NewEvidence):
             # The office knows the sender alone, so the words say whose they are.
             signed = _("From {user}: {text}") if payload.text else _("From {user}.")
             text = signed.format(user=self.owner.name, text=payload.text)
             payload = payload.replace(text=text) if len(text) <= limits.TEXT_CHARACTERS else payload
-        self._copy_files(*files_in(payload))
+        self._copy_files(*payloads.files_in(payload))
         self._queue(inspection, entry.kind, payload, at)
 
     def _queue(

@@ -29,13 +29,11 @@ from holdfast.services.imports.site_import import office_sites, place_sites
 from holdfast.services.imports.undoing import new_run, with_run
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import raise_first, send_acts
-from holdfast.spreadsheets.history import FIELDS, PastInspection, read_history
+from holdfast.spreadsheets.history import PastInspection, read_history
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.site_matching import match_sites
 from holdfast.sync.rounds import Syncer
 from holdfast.time_zones import office_zone
-
-__all__ = ["FIELDS", "import_history", "send_marks"]
 
 
 def import_history(

@@ -47,11 +47,9 @@ def fetch_held(syncer: Syncer, sites: Iterable[str], file_hash: str | None = Non
 
     def ask(some: Sequence[str]) -> HeldVisits:
         asked = HeldVisitsQuery(sites=tuple(some), file_hash=file_hash)
-        return session.link.ask(
-            HeldVisits, "POST", "/imported-visits", session.credentials(), asked
-        )
+        return link.ask(HeldVisits, "POST", "/imported-visits", credentials(), asked)
 
-    session = syncer.session
+    link, credentials = syncer.session.link, syncer.session.credentials
     ids = sorted({*sites, *(ask(()).sites_of_file if file_hash else ())})
     pages = [ask(ids[at : at + SITES_A_REQUEST]) for at in range(0, len(ids), SITES_A_REQUEST)]
     return HeldVisits(

@@ -26,12 +26,10 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import raise_first, send_acts
 from holdfast.services.teams import teams_named
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.people import FIELDS, ImportedPerson, read_people
+from holdfast.spreadsheets.people import ImportedPerson, read_people
 from holdfast.spreadsheets.table import SkippedTableRow
 from holdfast.sync.link import LinkFault
 from holdfast.sync.rounds import Syncer
-
-__all__ = ["FIELDS", "first_password", "import_people"]
 
 #: None that is easily taken for another when read aloud or from paper.
 _LETTERS: Final = "abcdefghjkmnpqrstuvwxyz23456789"

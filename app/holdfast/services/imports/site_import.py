@@ -28,12 +28,9 @@ from holdfast.services.imports.undoing import new_run, with_run
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import raise_first, send_acts
 from holdfast.services.teams import teams_named
-from holdfast.spreadsheets.columns import SITE_COLUMNS
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.sites import ImportedSite, SiteMatch, match_sites, read_sites
 from holdfast.sync.rounds import Syncer
-
-__all__ = ["SITE_COLUMNS", "ResolvedSites", "import_sites", "office_sites", "place_sites"]
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog
 
 T = TypeVar("T")
+#: Words for a toast, or what to call with the result.
+_Done = str | Callable[[T], object]
 
 
 def follow_directory(
@@ -27,15 +29,20 @@ def follow_directory(
 
 
 def submit(
-    context: ScreenContext,
-    dialog: FormDialog,
-    job: Callable[[], T],
-    done: str | Callable[[T], object],
+    context: ScreenContext, dialog: FormDialog, job: Callable[[], T], done: _Done[T]
 ) -> None:
     """Make a change at the office. A refusal stays in the dialog, with what was typed."""
 
     then = (lambda _result: context.go.toast(done)) if isinstance(done, str) else done
     context.worker.run_form(dialog, job, then, long=True)
+
+
+def ask_first(
+    context: ScreenContext, dialog: FormDialog, job: Callable[[], T], done: _Done[T]
+) -> None:
+    """Open a dialog that only confirms, and ``submit`` the job if it is answered with yes."""
+    dialog.on_submit = partial(submit, context, dialog, job, done)
+    dialog.open()
 
 
 class OfficeLoader(Banner):

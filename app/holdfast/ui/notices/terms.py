@@ -19,7 +19,7 @@ from holdfast.services.supervising import notice_settings
 from holdfast.services.supervising.notice_settings import read_amount
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.office_jobs import OfficeLoader, submit
+from holdfast.ui.frame.office_jobs import OfficeLoader, ask_first, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
@@ -178,11 +178,9 @@ class NoticeSettingsTab(QWidget):
     def _ask_to_revoke(self) -> None:
         text = _("What was approved under it and has not left will not be sent.")
         dialog = FormDialog(self, _("Revoke this mandate?"), _("Revoke"), text=text, danger=True)
-        job = partial(
-            notice_settings.revoke_mandate, self._context.laptop, self.table.selected()[0].id
-        )
-        dialog.on_submit = lambda: submit(self._context, dialog, job, self._loader.load)
-        dialog.open()
+        mandate = self.table.selected()[0]
+        job = partial(notice_settings.revoke_mandate, self._context.laptop, mandate.id)
+        ask_first(self._context, dialog, job, self._loader.load)
 
 
 def _amount(box: QLineEdit) -> int:

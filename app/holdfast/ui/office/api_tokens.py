@@ -11,7 +11,7 @@ from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import api_tokens
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.office_jobs import OfficeLoader, follow_directory, submit
+from holdfast.ui.frame.office_jobs import OfficeLoader, ask_first, follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
@@ -93,8 +93,7 @@ class ApiTokensTab(QWidget):
         text = _("The program loses its access at once. This cannot be undone.")
         dialog = FormDialog(self, title, _("Revoke"), text=text, danger=True)
         job = partial(api_tokens.revoke_token, self._context.laptop, token.id)
-        dialog.on_submit = lambda: submit(self._context, dialog, job, self._loader.load)
-        dialog.open()
+        ask_first(self._context, dialog, job, self._loader.load)
 
 
 def _status(token: ApiToken) -> PillStatus:

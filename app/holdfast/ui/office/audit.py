@@ -28,6 +28,7 @@ from holdfast.ui.widgets.inputs import DateRangeInput
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import PillStatus
+from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.widgets.table import Table, TableColumn
 
 _PAGE: Final = 200
@@ -133,17 +134,13 @@ class AuditTab(QWidget):
         message_dialog(self, deed.what, *shown, width=560)
 
     def _save(self) -> None:
+        def save(path: Path, progress: ProgressReporter) -> str:
+            audit.save_trail(laptop, path, list(audit.read_trail(laptop, wanted, progress)))
+            return _("Wrote {file}.").format(file=path.name)
+
         def write(path: Path) -> None:
-            self._context.worker.run_long(
-                lambda progress: audit.save_trail(
-                    laptop, path, list(audit.read_trail(laptop, wanted, progress))
-                ),
-                title=_("Saving the audit trail"),
-                then=lambda _none: self._context.go.toast(
-                    _("Wrote {file}.").format(file=path.name)
-                ),
-                owner=self,
-            )
+            title, toast = _("Saving the audit trail"), self._context.go.toast
+            self._context.worker.run_long(partial(save, path), title=title, then=toast, owner=self)
 
         laptop, wanted = self._context.laptop, self._wanted
         ask_where(self, _("Audit trail"), "csv", write)

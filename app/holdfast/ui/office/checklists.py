@@ -19,7 +19,7 @@ from holdfast.services.office.checklist_editing import ChecklistEdit
 from holdfast.ui.checklist_editor.download_dialog import offer_download
 from holdfast.ui.checklist_editor.publish_dialog import PublishOffer, try_out
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.office_jobs import follow_directory, submit
+from holdfast.ui.frame.office_jobs import ask_first, follow_directory
 from holdfast.ui.office.checklist_columns import (
     ChecklistColumnsDialog,
     SheetReading,
@@ -212,5 +212,4 @@ class ChecklistsTab(QWidget):
         job = partial(publishing.retire_checklist, laptop, heading.form_id, heading.version)
         dialog = FormDialog(self, title, _("Retire"), text=text)
         done = _("Retired {name}.").format(name=heading.title)
-        dialog.on_submit = partial(submit, self._context, dialog, job, done)
-        dialog.open()
+        ask_first(self._context, dialog, job, done)

@@ -13,7 +13,7 @@ from holdfast.services.office import code_admin
 from holdfast.spreadsheets.codes import STARTER_CODE
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
-from holdfast.ui.frame.office_jobs import submit
+from holdfast.ui.frame.office_jobs import ask_first
 from holdfast.ui.office.code_import import CodeImportDialog, section_table
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
@@ -107,5 +107,4 @@ class CodesTab(QWidget):
         dialog = FormDialog(self, title, _("Remove"), text=text, danger=True)
         job = partial(code_admin.remove_code, self._context.laptop, name)
         done = _("Removed {name}.").format(name=name)
-        dialog.on_submit = partial(submit, self._context, dialog, job, done)
-        dialog.open()
+        ask_first(self._context, dialog, job, done)

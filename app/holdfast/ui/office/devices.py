@@ -17,7 +17,7 @@ from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.device.inviting import ask_to_invite
 from holdfast.ui.device.log import DeviceLogView
 from holdfast.ui.device.unlock_fields import key_file_field
-from holdfast.ui.frame.office_jobs import OfficeLoader, submit
+from holdfast.ui.frame.office_jobs import OfficeLoader, ask_first
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
@@ -99,8 +99,7 @@ class DevicesTab(QWidget):
         text = text.format(user=device.user, laptop=device.laptop_name)
         dialog = FormDialog(self, title, verb, text=text, danger=danger)
         job = partial(act, self._context.laptop, device.id)
-        dialog.on_submit = lambda: submit(self._context, dialog, job, self._loader.load)
-        dialog.open()
+        ask_first(self._context, dialog, job, self._loader.load)
 
     def _ask_to_fetch(self) -> None:
         def choose() -> None:

@@ -130,14 +130,9 @@ class ExportsTab(QWidget):
             self._say(text.format(n=formats.number(count), folder=folders[0].name), *done.warnings)
 
         self._outcome.say("")
-        job = partial(
-            office_exports.save_reports,
-            self._context.laptop,
-            folders[0],
-            self._selection(),
-            imported=self._imported.isChecked(),
-            paper=local_paper(),
-        )
+        imported, selection = self._imported.isChecked(), self._selection()
+        job = partial(office_exports.save_reports, self._context.laptop, folders[0], selection)
+        job = partial(job, imported=imported, paper=local_paper())
         self._context.worker.run_long(
             lambda progress: job(report=progress), title=_("Saving reports"), then=saved, owner=self
         )

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Final
 
 from PySide6 import QtWidgets
-from PySide6.QtCore import QTimer
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, authority_lacking
@@ -22,6 +21,8 @@ from holdfast.services.imports import (
     undoing,
 )
 from holdfast.services.imports.import_summary import ImportSummary, columns_in, fields_in
+from holdfast.spreadsheets import history, people
+from holdfast.spreadsheets.columns import SITE_COLUMNS
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.questions import ColumnUse, QuestionsOpen
 from holdfast.ui import formats
@@ -38,6 +39,7 @@ from holdfast.ui.widgets.file_dialogs import ask_files, ask_where
 from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.page import scrolling
 from holdfast.ui.widgets.progress_dialog import JobCancelled, ProgressReporter
+from holdfast.ui.widgets.timers import delay_timer, start_timer
 from holdfast.ui.widgets.toast import Toast
 
 
@@ -47,9 +49,9 @@ class ImportKind:
     fields: Sequence[str]
 
 
-SITES: Final = ImportKind(N_("Import sites"), site_import.SITE_COLUMNS)
-HISTORY: Final = ImportKind(N_("Import past inspections"), history_import.FIELDS)
-PEOPLE: Final = ImportKind(N_("Import people"), people_import.FIELDS)
+SITES: Final = ImportKind(N_("Import sites"), SITE_COLUMNS)
+HISTORY: Final = ImportKind(N_("Import past inspections"), history.FIELDS)
+PEOPLE: Final = ImportKind(N_("Import people"), people.FIELDS)
 
 #: In place of the refusals that name a command's options.
 _IN_THE_WINDOW: Final = {
@@ -92,8 +94,7 @@ class ImportDialog(Dialog):
             subject.fields, dates=subject is HISTORY, teams=subject is not PEOPLE
         )
         self._choices.changed.connect(self._choices_changed)
-        self._pause = QTimer(self, singleShot=True, interval=350)
-        self._pause.timeout.connect(self._preview)
+        self._pause = delay_timer(self, 350, self._preview)
         self._banner = Banner()
         self._bar = QtWidgets.QProgressBar(textVisible=False)
         self._bar.setAccessibleName(_("Reading the file"))
@@ -122,9 +123,7 @@ class ImportDialog(Dialog):
         for each in (self._leave_out, self._save, self._undo, self._retire):
             each.hide()
         self._import.setEnabled(False)
-        ticking = QTimer(self)
-        ticking.timeout.connect(self._show_progress)
-        ticking.start(100)
+        start_timer(self, 100, self._show_progress)
         context.worker.run(partial(read_directory, context.laptop), then=self._begin, owner=self)
 
     def _side_panel(self) -> QtWidgets.QWidget:
@@ -152,12 +151,12 @@ class ImportDialog(Dialog):
     def _job(self, *, dry_run: bool) -> Callable[..., ImportSummary]:
         choices, laptop, mapping = self._choices, self._context.laptop, self._choices.mapping
         if self._subject is PEOPLE:
-            people = partial(people_import.import_people, laptop, self._paths[0], mapping)
-            return partial(people, dry_run=dry_run)
+            hire = partial(people_import.import_people, laptop, self._paths[0], mapping)
+            return partial(hire, dry_run=dry_run)
         job = partial(site_import.import_sites, laptop, self._paths[0], mapping)
         if self._subject is HISTORY:
-            history = partial(history_import.import_history, laptop, self._paths, mapping)
-            job = partial(history, public=choices.public.value())
+            past = partial(history_import.import_history, laptop, self._paths, mapping)
+            job = partial(past, public=choices.public.value())
         retire = self._retire.isChecked() and not dry_run
         return partial(job, team=choices.team.value() or "", retire=retire, dry_run=dry_run)
 

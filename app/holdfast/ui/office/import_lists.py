@@ -134,13 +134,9 @@ def _cell(place: int, cells: tuple[str, ...]) -> str:
 
 def _changes(changes: Sequence[RecordChange]) -> Rows:
     dated, held = any(each.day for each in changes), any(each.reason for each in changes)
+    change = _("What the file would change") if held else _("Change")
     rows = [
-        (
-            _("Site"),
-            _("Visit"),
-            _("What the file would change") if held else _("Change"),
-            _("Why not"),
-        ),
+        (_("Site"), _("Visit"), change, _("Why not")),
         *((e.site, local_date(e.day) if e.day else "", e.change, e.reason) for e in changes),
     ]
     return [(site, *[day] * dated, change, *[why] * held) for site, day, change, why in rows]

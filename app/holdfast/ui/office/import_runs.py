@@ -12,7 +12,7 @@ from holdfast.services.directory import read_directory
 from holdfast.services.imports import undoing
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.office_jobs import submit
+from holdfast.ui.frame.office_jobs import ask_first
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -33,8 +33,7 @@ def confirm_undoing(
     title = _("Undo “{file}”?").format(file=undoing.source_of(run)[:60])
     dialog = FormDialog(parent, title, _("Undo the import"), text=text, danger=True, width=640)
     job = partial(undoing.undo_import, context.laptop, run)
-    dialog.on_submit = partial(submit, context, dialog, job, lambda _result: then())
-    dialog.open()
+    ask_first(context, dialog, job, lambda _result: then())
 
 
 class ImportRunsDialog(Dialog):

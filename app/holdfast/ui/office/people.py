@@ -17,7 +17,7 @@ from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_reassign
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.office_jobs import follow_directory, submit
+from holdfast.ui.frame.office_jobs import ask_first, follow_directory, submit
 from holdfast.ui.office import import_dialog
 from holdfast.ui.office.restored_people import RestoredPeopleBanner
 from holdfast.ui.theme import StatusTone
@@ -202,8 +202,7 @@ class PeopleTab(QWidget):
         job = partial(people.change_person, laptop, person.id, sign_out=sign_out, disabled=disabled)
         dialog = FormDialog(self, title.format(name=person.name), action, text=text)
         done = _("Saved {name}.").format(name=person.name)
-        dialog.on_submit = partial(submit, self._context, dialog, job, done)
-        dialog.open()
+        ask_first(self._context, dialog, job, done)
 
     def _name_team(self, team: Team | None) -> None:
         def save() -> None:
@@ -247,8 +246,7 @@ def ask_to_disable(context: ScreenContext, parent: QWidget, person: Person) -> N
         words = "\n\n".join([text, *leaving.in_words(formats.day)])
         dialog = FormDialog(parent, title, _("Disable"), text=words, width=560)
         job = partial(people.change_person, context.laptop, person.id, disabled=True)
-        dialog.on_submit = partial(submit, context, dialog, job, disabled)
-        dialog.open()
+        ask_first(context, dialog, job, disabled)
 
     _read(context, parent, person, ask)
 

@@ -12,7 +12,7 @@ from holdfast.services.office import public_choices
 from holdfast.services.office.public_choices import FindingTextExample
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.office_jobs import OfficeLoader, follow_directory, submit
+from holdfast.ui.frame.office_jobs import OfficeLoader, ask_first, follow_directory
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
@@ -115,8 +115,7 @@ class PublicTab(QWidget):
         checklists, imports = ([], [source.id]) if source.is_import else ([source.id], [])
         job = partial(public_choices.mark, self._context.laptop, public=public)
         job = partial(job, checklists=checklists, imports=imports)
-        dialog.on_submit = lambda: submit(self._context, dialog, job, self._loader.load)
-        dialog.open()
+        ask_first(self._context, dialog, job, self._loader.load)
 
     def _load_examples(self) -> None:
         job, title = (
@@ -145,8 +144,7 @@ class PublicTab(QWidget):
 
     def _mark_text(self, dialog: FormDialog, *, public: bool) -> None:
         job = partial(public_choices.mark, self._context.laptop, public=public, finding_text=True)
-        dialog.on_submit = lambda: submit(self._context, dialog, job, lambda _done: None)
-        dialog.open()
+        ask_first(self._context, dialog, job, lambda _done: None)
 
 
 def _source_of(past: PastImport) -> _Source:

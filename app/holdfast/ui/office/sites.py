@@ -14,7 +14,7 @@ from holdfast.services.office import site_admin
 from holdfast.services.office.site_admin import SiteQuery
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
-from holdfast.ui.frame.office_jobs import follow_directory, submit
+from holdfast.ui.frame.office_jobs import ask_first, follow_directory, submit
 from holdfast.ui.office import import_dialog
 from holdfast.ui.office.import_runs import ImportRunsDialog
 from holdfast.ui.theme import StatusTone
@@ -162,8 +162,7 @@ class SitesTab(QWidget):
         job = partial(site_admin.change_site, self._context.laptop, site, retired=not site.retired)
         dialog = FormDialog(self, title.format(name=site.name), action, text=text)
         changed = partial(self._changed, done.format(name=site.name))
-        dialog.on_submit = partial(submit, self._context, dialog, job, changed)
-        dialog.open()
+        ask_first(self._context, dialog, job, changed)
 
     def _merge(self) -> None:
         def merge() -> None:
