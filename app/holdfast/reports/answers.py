@@ -1,7 +1,7 @@
 """A report's answers: readings as tables, units as a line each, and the rest as a list."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -112,7 +112,7 @@ def _row(
         elif not (each is answers[0] and label.endswith(each.answer)):
             others.append(_("{label}: {value}").format(label=each.label, value=each.answer))
     judged = (
-        _("{label}: {value}").format(label=_(name), value=_runs(by_meaning[meaning]))
+        _("{label}: {value}").format(label=_(name), value=_questions(by_meaning[meaning]))
         for meaning, name in COMPLIANCE_NAMES.items()
         if meaning in by_meaning
     )
@@ -123,11 +123,12 @@ def _question(answer: ReportAnswer) -> tuple[int, str]:
     return answer.row.place if answer.row else 0, answer.label
 
 
-def _runs(numbers: Iterable[int]) -> str:
-    """Such as ``1–4, 6``."""
+def _questions(numbers: Sequence[int]) -> str:
+    """Such as "questions 1–4, 6". A bare number would be read as a count."""
     groups = groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])
     runs = ([number for _place, number in group] for _gap, group in groups)
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    listed = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return ngettext("question {listed}", "questions {listed}", len(numbers)).format(listed=listed)
 
 
 def _looked_at(report: Report) -> list[ReportAnswer]:

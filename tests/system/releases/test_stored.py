@@ -7,14 +7,17 @@ from dataclasses import asdict
 
 import pytest
 
+from holdfast.domain.content import Verdict
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.server.running.restore import restore
 from holdfast.services import syncing
 from holdfast.services.delivery import actions
 from holdfast.services.devices import bundle_import
+from holdfast.services.inspecting import reporting
 from holdfast.services.joining import accounts
 from holdfast.vault.keys import VaultKeys, office_secret
 from holdfast.vault.laptop_credential import memberships
+from tests.support.forms import words_in
 from tests.support.networks import point_at
 from tests.support.town import RunningOffice
 from tests.system.releases import contents
@@ -66,6 +69,23 @@ def test_each_vault_opens_with_all_its_work_byte_for_byte(release, way_in):
         assert missing(held["standing"], contents.standing(laptop)) == []
         key = laptop.vault.key
         assert VaultKeys(laptop.vault.folder).unlock_with_office_secret(office_secret(key)) == key
+
+
+def test_what_it_signed_prints_as_signed_without_the_offices_later_words(release):
+    printed = 0
+    for name in release.manifest["vaults"]:
+        laptop = release.open_vault(release.home(name))
+        with laptop.write() as work:
+            later = {"appeals": "Later words", "names": dict.fromkeys(Verdict, "Later words")}
+            work.facts.set_settings(work.facts.settings().replace(**later))
+        for inspection in release.manifest["vaults"][name]["after_sync"]:
+            report = reporting.read_report(laptop, inspection)
+            if signature := report.content.signature():
+                told = words_in(reporting.pdf_of(report))
+                assert signature.fingerprint in told and signature.name in told
+                assert "Later words" not in told
+                printed += 1
+    assert printed
 
 
 def test_the_office_serves_all_that_it_held(release):
