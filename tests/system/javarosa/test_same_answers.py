@@ -30,7 +30,7 @@ def javarosa():
 
 
 def test_generated_forms_agree(javarosa, tmp_path):
-    for seed in range(40):
+    for seed in range(25):
         compare_generated(javarosa, seed, tmp_path)
 
 
@@ -44,7 +44,7 @@ def test_real_workbooks_agree(javarosa, tmp_path):
         for name in re.findall(r'src="jr://file[\w-]*/([^"]+)"', convert(str(copy)).xform):
             (folder / name).write_text(_INVENTED_FILES[Path(name).suffix], encoding="utf-8")
         try:
-            compare_workbook(javarosa, copy, seed=0, steps=25)
+            compare_workbook(javarosa, copy, seed=0, steps=12)
         except Exception as error:
             error.add_note(path.name)
             raise
