@@ -154,7 +154,7 @@ class Expressions:
             lambda: f"count-selected({self.answer('many')})",
             lambda: f"({self.day(inner)} - {self.day(inner)})",
             lambda: f"(int({self.day(0)}) mod 7)",
-            lambda: f"round(decimal-date-time({self.answer('day', 'moment')}) * 24 mod 24 + 0.1)",
+            lambda: f"round(decimal-date-time({self.answer('moment')}) * 24 mod 24 + 0.1)",
             lambda: f"round(decimal-time({self.answer('time', 'moment')}) * 1440)",
             lambda: f"number(selected-at({self.answer('point')}, {self._pick(0, 1, 2, 3)}))",
             lambda: f"{self._pick('sum', 'min')}({self.column('number', 'truth')})",

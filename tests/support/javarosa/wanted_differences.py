@@ -60,6 +60,9 @@ WANTED_DIFFERENCES = {
         ),
         _result("${d} > '2026-01-01'", "d=2026-03-01", "true", "false"),
     ],
+    "Summer time": [
+        _result("round(decimal-date-time(${d}) * 24 mod 24)", "d=2026-07-01", "6", "5"),
+    ],
     "Numbers": [
         _result("0.1 + 0.2 > 0.3", "", "false", "true"),
         _result("1 div ${n}", "n=0", None, "Infinity"),
