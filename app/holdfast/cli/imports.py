@@ -21,7 +21,7 @@ from holdfast.services.imports.import_summary import ImportSummary, RecordChange
 from holdfast.services.imports.people_import import import_people
 from holdfast.services.imports.saved_mappings import load_mapping, save_mapping
 from holdfast.services.imports.site_import import import_sites
-from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.mapping import ImportMapping, ViolationStatus
 from holdfast.spreadsheets.questions import ColumnAccount, ImportQuestion, QuestionsOpen
 
 _LINES_SHOWN: Final = 20
@@ -108,6 +108,22 @@ def history(
             help=_("May repeat. What one of the file's words for a severity means."),
         ),
     ] = None,
+    purposes: Annotated[
+        list[str] | None,
+        Option(
+            "--purpose",
+            metavar="WORD=NAME",
+            help=_("May repeat. The purpose that one of the file's words or codes stands for."),
+        ),
+    ] = None,
+    statuses: Annotated[
+        list[str] | None,
+        Option(
+            "--status",
+            metavar="WORD=STATUS",
+            help=_("May repeat. Whether a violation so marked is open, corrected or dismissed."),
+        ),
+    ] = None,
     date_order: Order = None,
     saved: Saved = None,
     save_as: SaveAs = None,
@@ -126,7 +142,9 @@ def history(
     mapping = parse_mapping(mapped, ignored, header, date_order).replace(
         results=dict(map(_verdict, results or ())),
         severities=dict(map(parse_severity, severities or ())),
+        statuses=dict(map(_status, statuses or ())),
     )
+    mapping = mapping.merged(ImportMapping.from_input(purposes=dict(map(_purpose, purposes or ()))))
     mapping = _with_saved(mapping, saved, save_as)
     with unlocked() as laptop:
         job = partial(
@@ -188,6 +206,23 @@ def _verdict(given: str) -> tuple[str, Verdict | None]:
         raise Refused("invalid", message.format(name=name, verdicts=", ".join(Verdict))) from None
 
 
+def _purpose(given: str) -> tuple[str, str]:
+    word, _equals, name = (part.strip() for part in given.rpartition("="))
+    if not (word and name):
+        raise WrongUsage(_("Write --purpose WORD=NAME, as in --purpose 2=re-inspection."))
+    return word, name
+
+
+def _status(given: str) -> tuple[str, ViolationStatus]:
+    word, _equals, name = (part.strip() for part in given.rpartition("="))
+    if not word or name.lower() not in tuple(ViolationStatus):
+        message = _(
+            "Write --status WORD=STATUS, as in --status Closed=corrected. They are: {names}."
+        )
+        raise WrongUsage(message.format(names=", ".join(ViolationStatus)))
+    return word, ViolationStatus(name.lower())
+
+
 def parse_severity(given: str) -> tuple[str, Severity]:
     word, _equals, name = (part.strip() for part in given.rpartition("="))
     if not word or name.lower() not in tuple(Severity):
@@ -241,6 +276,7 @@ def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
         "column_accounts": [each._asdict() for each in done.accounts],
         "files": [vars(each) for each in done.tables],
         "results": [word._asdict() for word in done.results],
+        "purposes": [word._asdict() for word in done.purposes],
         "new_teams": done.new_teams,
         "passwords": done.passwords,
         "warnings": done.warnings,
@@ -260,9 +296,11 @@ def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
         for file, accounts in groupby(done.accounts, lambda each: each.file)
     )
     words = ((word, verdict or _("none"), f"{count:,}") for word, verdict, count in done.results)
+    purposes = ((w, name, f"{count:,}") for w, name, count in done.purposes[:_LINES_SHOWN])
     text = paragraphs(
         *columns,
         table((_("Result"), _("Verdict"), _("Inspections")), words),
+        table((_("Type"), _("Purpose"), _("Inspections")), purposes),
         _some([row.described(with_file=several) for row in done.skipped]),
         _some(done.warnings),
         _changes(_("Changes:"), done.changes),

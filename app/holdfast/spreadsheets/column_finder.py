@@ -14,7 +14,8 @@ from holdfast.spreadsheets.columns import (
     VIOLATION_FIELDS,
     MappedColumns,
 )
-from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.mapping import ImportMapping, ViolationStatus
+from holdfast.spreadsheets.reinspection_columns import find_reinspection
 from holdfast.spreadsheets.table import TextTable
 from holdfast.spreadsheets.violation_text import is_list_of_violations, split_severities
 from holdfast.spreadsheets.violations import lists_in_one_row
@@ -32,6 +33,7 @@ _ONLY_A_SEVERITY = re.compile(r"criti|priority|minor|major|core|^pf$")
 def find_columns(table: TextTable, mapping: ImportMapping) -> MappedColumns:
     """Every site and visit field that the table is sure to hold; the mapping goes first."""
     columns = MappedColumns(table, mapping)
+    find_reinspection(columns)
     find_violation_slots(columns)
     for field in column_names.PATTERNS:
         _by_heading(columns, field)
@@ -205,6 +207,12 @@ def _settle_violation_columns(columns: MappedColumns) -> None:
             and columns.varies_by_row(place)
         )
 
+    def is_status(place: int) -> bool:
+        is_named = re.fullmatch("(viol[a-z]*|finding)?status", columns.heading(place))
+        if not is_named or columns.mostly(place, vocabulary.says_in_or_out):
+            return False
+        return ViolationStatus.CORRECTED in map(vocabulary.status_of, columns.counts(place))
+
     places = columns.places
     if "severity" not in columns.chosen and _is_severity_of_whole_visit(columns):
         del places["severity"]
@@ -216,6 +224,8 @@ def _settle_violation_columns(columns: MappedColumns) -> None:
         if source in columns and columns.varies(places[source][0], _ONE_DAY):
             _move(columns, source, target)
     columns.claim_only("severity", is_severity)
+    if not lists_in_one_row(columns):
+        columns.claim_only("corrected", is_status)
 
 
 def _is_severity_of_whole_visit(columns: MappedColumns) -> bool:

@@ -138,6 +138,13 @@ AREA: Final = re.compile(
 )
 MEASURE: Final = re.compile("seats|capacity|beds|area|size|sq(uare)?f|year|floors|units|fee|fax")
 SITE_STATUS: Final = re.compile(f"({_SITE}|{_LICENCE}|operating|trading)?(statu[st]|estado)")
+#: Headings that may say what became of a violation.
+STATUS: Final = re.compile(
+    f"(?!{_SITE}|{_LICENCE}|operating|trading).*(statu[st]|estado|disposition|resolution)"
+)
+CORRECTED: Final = re.compile(
+    "(?!.*(by$|due|deadline|tobe)).*(corrected|correctiondate|resolved|abated|fixed|remedied)"
+)
 _TOTAL = re.compile(f"(total|num|count|no|nb).*({_BREACH}|crit)|({_BREACH}|crit).*(total|count)")
 #: Headings that say what their column is, which is nothing that an import needs.
 _EXPLAINED = re.compile(

@@ -27,9 +27,14 @@ SITE_COLUMNS: Final = (
 )
 #: Fields of many columns: each names one violation, marks one, or says that all is in order.
 COLUMN_RUNS: Final = ("slots", "items", "checks")
+#: Those of a further visit in the same row, each with the field that it is to that visit.
+REINSPECTION_FIELDS: Final = {
+    f"reinspection_{field}": field for field in ("date", "result", "score", "violation")
+}
 VISIT_FIELDS: Final = (
     "inspection", "date", "purpose", "result", "score", "notes",
     "violation", "citation", "severity", "comment", "corrected", "compliance", *COLUMN_RUNS,
+    *REINSPECTION_FIELDS,
 )  # fmt: skip
 VIOLATION_FIELDS: Final = ("violation", "citation", *COLUMN_RUNS)
 #: The fields in which the rows of one site agree, and those of one visit.

@@ -14,9 +14,11 @@ from holdfast.domain.records import ROUTINE
 from holdfast.i18n import _
 from holdfast.spreadsheets.column_finder import find_columns
 from holdfast.spreadsheets.columns import VIOLATION_FIELDS, check_mapping, column_list, heading_test
+from holdfast.spreadsheets.dates import day_of
 from holdfast.spreadsheets.history_tables import FIELDS, FileRowCounts, HistoryTable, SkippedRow
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.past_inspections import PastInspection
+from holdfast.spreadsheets.purpose_words import PurposeWord, PurposeWordMapper
 from holdfast.spreadsheets.questions import ColumnAccount, QuestionsOpen
 from holdfast.spreadsheets.result_words import ResultWord, ResultWordMapper, is_legend
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS, ImportedSite, SiteCollector, row_list
@@ -29,7 +31,6 @@ from holdfast.spreadsheets.visits import (
     in_turn,
     with_keys,
 )
-from holdfast.spreadsheets.vocabulary import purpose_of
 
 __all__ = ["FIELDS", "FileRowCounts", "HistoryImport", "PastInspection", "read_history"]
 
@@ -50,6 +51,7 @@ class HistoryImport:
     #: Every inspection and violation came from a LIVES feed, which is published as it is.
     is_lives: bool = False
     accounts: list[ColumnAccount] = field(default_factory=list)
+    purposes: list[PurposeWord] = field(default_factory=list)
 
     @property
     def rows(self) -> int:
@@ -112,14 +114,19 @@ def read_history(
         done += len(source.columns.table.rows)
     sites = folder.sites()
     verdicts = ResultWordMapper(mapping.results, filter(is_legend, tables))
-    visits = in_turn(with_keys(_gather(sources, folder)))
-    inspections = [_past(key, visit, turn, verdicts) for key, visit, turn in visits]
+    purposes = PurposeWordMapper(mapping.purposes)
+    visits = in_turn(with_keys(_gather(sources, folder)), purposes.purpose)
+    inspections = [_past(key, visit, turn, verdicts, purposes) for key, visit, turn in visits]
     if questions := [*verdicts.questions(), *(q for source in sources for q in source.questions)]:
         raise QuestionsOpen(questions, accounts)
     files = [source.counts for source in sources]
-    warnings = [*_missing_files(sources), *verdicts.warnings(), *folder.warnings]
+    words = purposes.found(each.type for each in inspections)
+    unused = [*verdicts.warnings(), *purposes.warnings(words)]
+    warnings = [*_missing_files(sources), *unused, *folder.warnings]
     is_lives = all(map(_is_lives, files))
-    return HistoryImport(sites, inspections, verdicts.found(), files, warnings, is_lives, accounts)
+    return HistoryImport(
+        sites, inspections, verdicts.found(), files, warnings, is_lives, accounts, words
+    )
 
 
 def _require_columns(sources: list[HistoryTable], accounts: list[ColumnAccount]) -> None:
@@ -171,6 +178,7 @@ def _gather(sources: list[HistoryTable], folder: SiteCollector) -> list[Imported
         leading = [source for source in following if source.dates_visits]
         following = [source for source in following if not source.dates_visits]
     visits = VisitCollector()
+    folded: dict[HistoryTable, set[int]] = {source: set() for source in leading}
     for source in leading:
         lists_violations = bool(following) or source.columns.has_any(*VIOLATION_FIELDS)
         judged_by_violations = lists_violations and not source.judges_visits
@@ -178,8 +186,13 @@ def _gather(sources: list[HistoryTable], folder: SiteCollector) -> list[Imported
             assert row.who
             visit, is_new = visits.open(row, folder.keys[row.who])
             visit.judged_by_violations |= judged_by_violations
-            source.counts.folded += not (visits.fill(visit, row) or is_new)
+            if not (visits.fill(visit, row) or is_new):
+                folded[source].add(row.row.number)
     ordered = visits.in_order()
+    if any(source.further for source in leading):
+        ordered += _further_visits(folded, folder, VisitIndex(ordered))
+    for source, rows in folded.items():
+        source.counts.folded += len(rows)
     index = VisitIndex(ordered)
     for source in following:
         doubtful = []
@@ -199,7 +212,35 @@ def _gather(sources: list[HistoryTable], folder: SiteCollector) -> list[Imported
     return ordered
 
 
-def _past(key: str, visit: ImportedVisit, turn: int, verdicts: ResultWordMapper) -> PastInspection:
+def _further_visits(
+    folded: dict[HistoryTable, set[int]], folder: SiteCollector, listed: VisitIndex
+) -> list[ImportedVisit]:
+    """Those with no row of their own. A row that adds one is taken out of ``folded``."""
+    visits = VisitCollector()
+    for source, rows in folded.items():
+        for first, row in source.further:
+            assert row.who and row.moment and first.moment
+            site, untyped = folder.keys[row.who], row._replace(type="", particulars={})
+            others = listed.find(row, site) if day_of(row.moment) != day_of(first.moment) else []
+            if own := next((each for each in others if each.agrees_with(untyped)), None):
+                own.result, own.score = own.result or row.result, own.score or row.score
+                own.violations = own.violations or row.violations
+                continue
+            visit, is_new = visits.open(row, site)
+            # A row may tell of several, and each has its own violations.
+            cells = (*row.row.cells, str(row.moment))
+            if visits.fill(visit, row._replace(row=row.row._replace(cells=cells))) or is_new:
+                rows.discard(row.row.number)
+    return visits.in_order()
+
+
+def _past(
+    key: str,
+    visit: ImportedVisit,
+    turn: int,
+    verdicts: ResultWordMapper,
+    purposes: PurposeWordMapper,
+) -> PastInspection:
     result, verdict = verdicts.judge(visit)
     notes = "\n\n".join(visit.notes)
     if len(notes) > limits.TEXT_CHARACTERS:
@@ -210,7 +251,7 @@ def _past(key: str, visit: ImportedVisit, turn: int, verdicts: ResultWordMapper)
         key=key,
         site=visit.site,
         moment=visit.moment,
-        purpose=purpose_of(visit.type) or visit.type[:NAME_CHARACTERS] or ROUTINE,
+        purpose=purposes.purpose(visit.type)[:NAME_CHARACTERS] or ROUTINE,
         verdict=verdict,
         result=result,
         score=visit.score,

@@ -1,11 +1,12 @@
 """One table of a register: what it holds, what must be asked about it, and its rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from itertools import pairwise
 from typing import Final, NamedTuple
 
+from holdfast.domain.records import RE_INSPECTION
 from holdfast.i18n import _
 from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.cells import decimal, identifier, is_blank
@@ -18,18 +19,25 @@ from holdfast.spreadsheets.columns import (
     Cells,
     MappedColumns,
 )
-from holdfast.spreadsheets.dates import in_local_time, is_date, read_dates
+from holdfast.spreadsheets.dates import day_of, in_local_time, is_date, read_dates
 from holdfast.spreadsheets.export_answers import is_answer_sheet
 from holdfast.spreadsheets.export_rows import is_exported_sheet
 from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse, ImportQuestion
+from holdfast.spreadsheets.reinspection_columns import reinspection_views
 from holdfast.spreadsheets.result_words import is_legend
-from holdfast.spreadsheets.site_rows import SiteCollector, SiteIdentity, SiteReader, row_list
+from holdfast.spreadsheets.site_rows import (
+    SiteCollector,
+    SiteIdentity,
+    SiteReader,
+    SiteStanding,
+    row_list,
+)
 from holdfast.spreadsheets.table import Progress, TableRow, reporting
 from holdfast.spreadsheets.violation_text import Violation
 from holdfast.spreadsheets.violations import ViolationReader, lists_in_one_row
 from holdfast.spreadsheets.visit_questions import VisitColumnAsker
 from holdfast.spreadsheets.visits import VisitRow
-from holdfast.spreadsheets.vocabulary import says_not_judged, verdict_of
+from holdfast.spreadsheets.vocabulary import is_out_of_business, says_not_judged, verdict_of
 
 FIELDS: Final = (*SITE_COLUMNS, *VISIT_FIELDS)
 #: Keys among a row's particulars that no heading can be.
@@ -70,6 +78,8 @@ class HistoryTable:
         table = columns.table
         self.columns = columns
         self.rows: list[VisitRow] = []
+        #: The further visits that rows tell of, each after its row's first.
+        self.further: list[tuple[VisitRow, VisitRow]] = []
         self._holds_answers = is_answer_sheet(table.columns)
         self.names_site = columns.has_any("reference", "name", "address")
         self.names_site &= not self._holds_answers
@@ -97,7 +107,8 @@ class HistoryTable:
         if self._holds_answers:
             return "other"
         if columns.has_any(*VIOLATION_FIELDS) and (self.dates_visits or "inspection" in columns):
-            describes_visit = self.dates_visits and columns.has_any("result", "score", "purpose")
+            of_visit = "result", "score", "purpose", "reinspection_date"
+            describes_visit = self.dates_visits and columns.has_any(*of_visit)
             return "inspections" if describes_visit else "violations"
         if self.dates_visits:
             return "inspections"
@@ -155,7 +166,9 @@ class HistoryTable:
             return
         date_of = columns.reader("date")
         written = [(row.number, date_of(row.cells)) for row in columns.table.rows]
-        stamps = read_dates(written, columns.mapping.date_order, file)
+        places = columns.places.get("reinspection_date", ())
+        later = [(row.number, row.cells[p]) for p in places for row in columns.table.rows]
+        stamps = read_dates([*written, *later], columns.mapping.date_order, file)
         moments = in_local_time(stamps, zone)
         reader = SiteReader(columns, self.accounts)
         visits = _VisitReader(columns, [stamps[text] for _row, text in written])
@@ -179,19 +192,58 @@ class HistoryTable:
         if self.names_site:
             sites.note(columns, reader)
         self.questions += visits.violations.questions()
+        if dismissed := [
+            r.row.number for r in self.rows if visits.violations.has_dismissed(r.row.cells)
+        ]:
+            message = _("{file}, {rows}: a violation was dismissed, so it is no finding.")
+            sites.warnings.append(message.format(file=file, rows=row_list(dismissed)))
+        for view in reinspection_views(columns) if self.dates_visits else ():
+            self._read_further(view, sites, reader, stamps, moments)
+
+    def _read_further(
+        self,
+        view: MappedColumns,
+        sites: SiteCollector,
+        reader: SiteReader,
+        stamps: Mapping[str, datetime | None],
+        moments: Mapping[str, datetime | None],
+    ) -> None:
+        visits, date_of, undated = _VisitReader(view, []), view.reader("date"), []
+        for first in self.rows:
+            row, text = first.row, date_of(first.row.cells)
+            visit = visits.read(row, first.who, first.place, stamps[text], moments[text])
+            if not (visit.moment and first.moment):
+                if visit.result or visit.score or visit.violations or any(map(str.isdigit, text)):
+                    undated.append(row.number)
+                continue
+            if day_of(visit.moment) >= day_of(first.moment):
+                visit = visit._replace(type=RE_INSPECTION)
+            self.further.append((first, visit))
+            if visit.result and not isinstance(said := reader.read(row), str):
+                standing = SiteStanding((True, ""), is_out_of_business(visit.result))
+                sites.add(visit.file, row.number, said, visit.moment, standing)
+        self.questions += visits.violations.questions()
+        if undated:
+            message = _("{file}, {rows}: the re-inspection has no usable date and was left out.")
+            sites.warnings.append(message.format(file=self.counts.file, rows=row_list(undated)))
 
     def skip_planned_visits(self, today: date) -> list[str]:
         """Drop the rows for days to come that have no outcome. Returns a warning of any that do."""
-        kept, doubtful = [], []
-        for each in self.rows:
+
+        def is_to_come(visit: VisitRow) -> bool:
             # It may be tomorrow already where the register was made.
-            if each.moment and (each.moment.date() - today).days > 1:
-                if not (each.score or each.violations or verdict_of(each.result)):
-                    self.counts.skip(each.row.number, _("Its date is still to come."))
-                    continue
-                doubtful.append(each.row.number)
-            kept.append(each)
-        self.rows = kept
+            return visit.moment is not None and (visit.moment.date() - today).days > 1
+
+        def is_planned(visit: VisitRow) -> bool:
+            has_outcome = visit.score or visit.violations or verdict_of(visit.result)
+            return is_to_come(visit) and not has_outcome
+
+        for each in filter(is_planned, self.rows):
+            self.counts.skip(each.row.number, _("Its date is still to come."))
+        self.rows = [each for each in self.rows if not is_planned(each)]
+        self.further = [pair for pair in self.further if not any(map(is_planned, pair))]
+        kept = (*self.rows, *(visit for _first, visit in self.further))
+        doubtful = sorted({each.row.number for each in kept if is_to_come(each)})
         message = _("{file}, {rows}: there is an outcome, but the date is still to come.")
         return [message.format(file=self.counts.file, rows=row_list(doubtful))] if doubtful else []
 

@@ -45,6 +45,7 @@ class ImportTopic(StrEnum):
     DATE_ORDER = "date-order"
     RESULT = "result"
     SEVERITY = "severity"
+    STATUS = "status"
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from holdfast.spreadsheets.cells import (
 )
 from holdfast.spreadsheets.column_names import SITE_STATUS, squashed
 from holdfast.spreadsheets.columns import Cells, MappedColumns
+from holdfast.spreadsheets.purpose_words import PurposeWordMapper
 from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse
 from holdfast.spreadsheets.table import TableRow
 from holdfast.spreadsheets.vocabulary import is_out_of_business, purpose_of
@@ -134,6 +135,7 @@ class SiteReader:
         outcomes = [p for field in ("result", "purpose") for p in columns.places.get(field, ())]
         self._standing = [*outcomes, *statuses]
         self._purpose, self._number = columns.reader("purpose"), columns.reader("inspection")
+        self._purposes = PurposeWordMapper(columns.mapping.purposes)
         self.bad_positions: list[int] = []
 
     def read(self, row: TableRow) -> SiteRow | str:
@@ -156,7 +158,7 @@ class SiteReader:
         """None where a row has no result, purpose or status."""
         if not (words := [cells[place] for place in self._standing if cells[place]]):
             return None
-        turn = order_in_day(self._purpose(cells), self._number(cells))
+        turn = order_in_day(self._purposes.purpose(self._purpose(cells)), self._number(cells))
         return SiteStanding(turn, any(map(is_out_of_business, words)))
 
     def _position(self, number: int, cells: Cells) -> tuple[str, str] | None:
@@ -297,8 +299,6 @@ def _combined(mentions: list[_Mention]) -> SiteRow:
         said = SiteRow(
             said.texts | given, later.position or said.position, said.extra | later.extra
         )
-    if ordered[0].when == ordered[-1].when:
-        return said
     varying = {k for m in mentions for k, value in m.said.extra.items() if value != said.extra[k]}
     varying -= set(EXTRA_NAMES.values())
     return said._replace(extra={k: value for k, value in said.extra.items() if k not in varying})

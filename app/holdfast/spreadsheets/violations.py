@@ -8,12 +8,12 @@ from functools import lru_cache
 from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity, Verdict
 from holdfast.domain.findings import FindingState
 from holdfast.domain.values import normalized
-from holdfast.i18n import _
+from holdfast.i18n import N_, _
 from holdfast.spreadsheets import column_names, vocabulary
 from holdfast.spreadsheets.cells import is_blank, plain, stable_key
-from holdfast.spreadsheets.column_values import is_count
+from holdfast.spreadsheets.column_values import is_count, is_day
 from holdfast.spreadsheets.columns import COLUMN_RUNS, Cells, MappedColumns
-from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.mapping import ImportMapping, ViolationStatus
 from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, shortened
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
 from holdfast.spreadsheets.violation_text import (
@@ -29,6 +29,11 @@ from holdfast.spreadsheets.violation_text import (
 _FROM_COMMENTS = re.compile(rf"\W*{ANY_COMMENTS.pattern}", re.I)
 _BARE_NOTE = re.compile(r"\[ (date )?violation corrected( on site|: [\d/:-]{8,10}( [AP]M)?)? \]")
 _DETAILS = ("citation", "comment", "severity", "corrected")
+_STATUS_NAMES = {
+    ViolationStatus.OPEN: N_("It is still open"),
+    ViolationStatus.CORRECTED: N_("It was corrected"),
+    ViolationStatus.DISMISSED: N_("It was dismissed, and is no finding"),
+}
 
 
 def lists_in_one_row(columns: MappedColumns) -> bool:
@@ -60,6 +65,8 @@ class ViolationReader:
         }
         self._marks = {normalized(word): verdict for word, verdict in mapping.results.items()}
         self._unknown_severities: dict[str, str] = {}
+        self._statuses = {normalized(word): status for word, status in mapping.statuses.items()}
+        self._unknown_statuses: dict[str, str] = {}
         self._unknown_marks: dict[str, str] = {}
         # Most registers use a few hundred wordings over and over.
         self._in_cell = lru_cache(maxsize=4096)(self._in_cell_uncached)
@@ -79,9 +86,14 @@ class ViolationReader:
             found += self._in_item(place, field, cells[place])
         return found
 
+    def has_dismissed(self, cells: Cells) -> bool:
+        marks = (cells[place] for place in self._columns.places.get("corrected", ()))
+        words = (word for mark in marks for word in split_severities(mark) or [mark])
+        return any(self._status(word) is ViolationStatus.DISMISSED for word in words)
+
     def is_silent(self, cells: Cells) -> bool:
         """Whether a row says nothing of violations, not even that there were none."""
-        if "compliance" in self._columns:
+        if "compliance" in self._columns or self.has_dismissed(cells):
             return True
         return not (self._marked or self._slots or self._text(cells))
 
@@ -95,6 +107,14 @@ class ViolationReader:
             ]
             text = text.format(file=file, word=shortened(word))
             yield ImportQuestion(ImportTopic.SEVERITY, word, text, (example,), tuple(answers))
+        for word, example in self._unknown_statuses.items():
+            text = _("What became of a violation that {file} marks “{word}”?")
+            answers = [
+                ImportAnswer(_(name), ImportMapping(statuses={word: status}))
+                for status, name in _STATUS_NAMES.items()
+            ]
+            text = text.format(file=file, word=shortened(word))
+            yield ImportQuestion(ImportTopic.STATUS, word, text, (example,), tuple(answers))
         for word, column in self._unknown_marks.items():
             text = _("Does “{word}” under {column} in {file} mark a violation?")
             answers = [
@@ -127,11 +147,16 @@ class ViolationReader:
         parts = [packed] if citation else split_violations(packed, self._separator)
         grades = split_severities(grade)
         grades = grades if len(grades) == len(parts) else [grade] * len(parts)
-        done = bool(vocabulary.yes_or_no(corrected)) or plain(corrected) in ("cos", "corrected")
+        marks = split_severities(corrected)
+        marks = marks if len(marks) == len(parts) else [corrected] * len(parts)
         found, commented = [], False
-        for part, word in zip(parts, grades, strict=True):
+        for part, word, mark in zip(parts, grades, marks, strict=True):
+            if (status := self._status(mark)) is None:
+                self._unknown_statuses.setdefault(mark, shortened(part or citation))
+            elif status is ViolationStatus.DISMISSED:
+                continue
             severity = self._severity(word, part or citation)
-            details = part, citation, comment, severity, done
+            details = part, citation, comment, severity, status is ViolationStatus.CORRECTED
             found.append(read_violation(*details, may_be_comment=commented))
             commented = commented or bool(ANY_COMMENTS.search(part))
         return found
@@ -164,6 +189,13 @@ class ViolationReader:
         if vocabulary.severity_of(mark) is None:
             self._unknown_marks.setdefault(mark, column)
         return 1
+
+    def _status(self, mark: str) -> ViolationStatus | None:
+        if status := self._statuses.get(normalized(mark)) or vocabulary.status_of(mark):
+            return status
+        if (answer := vocabulary.yes_or_no(mark)) is not None or is_blank(mark):
+            return ViolationStatus.CORRECTED if answer else ViolationStatus.OPEN
+        return ViolationStatus.CORRECTED if is_day(mark) else None
 
     def _severity(self, word: str, violation: str) -> Severity | None:
         if severity := self._severities.get(normalized(word)) or vocabulary.severity_of(word):

@@ -19,15 +19,19 @@ from holdfast.spreadsheets.columns import (
     VIOLATION_FIELDS,
 )
 from holdfast.spreadsheets.dates import is_date
+from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, quotation
+from holdfast.spreadsheets.reinspection_columns import possible_reinspection
 from holdfast.spreadsheets.violation_text import is_list_of_violations
 from holdfast.spreadsheets.violations import lists_in_one_row
 from holdfast.spreadsheets.vocabulary import (
     is_in_order,
     purpose_of,
+    says_in_or_out,
     says_nothing_found,
     severity_of,
     sounds_like_result,
+    status_of,
     verdict_of,
     yes_or_no,
 )
@@ -47,6 +51,9 @@ class VisitColumnAsker(ColumnAsker):
     def about_visits(self, *, listed_elsewhere: bool) -> Iterator[ImportQuestion]:
         """``listed_elsewhere`` says that another table holds violations, which these may count."""
         columns = self.columns
+        if first := [*self._second_visit()] or [*self._status()]:
+            yield from first  # Their columns would be offered for other fields too.
+            return
         run = list(self._run())
         yield from run
         self._unknown = [place for place in self._unknown if not run or place not in self._marked]
@@ -71,6 +78,45 @@ class VisitColumnAsker(ColumnAsker):
         return self.which(
             "violation", lambda p: self._is_text(p) and self._reads_like_violations(p)
         )
+
+    def _second_visit(self) -> Iterator[ImportQuestion]:
+        columns = self.columns
+        if "date" not in columns or not (found := possible_reinspection(columns)):
+            return
+        if not columns.is_open("reinspection_date") and "reinspection_date" not in columns:
+            return
+        if columns.is_open("result") and any(map(self._could_be_result, self._unknown)):
+            return  # The first visit's result is asked for first.
+        spelled = {
+            f: (columns.spelled([*columns.places.get(f, ()), *p]),) for f, p in found.items()
+        }
+        answer = ImportAnswer(_("Import it as a visit of its own"), ImportMapping(columns=spelled))
+        text = _("Does a row of {file} tell of another visit under {column}?")
+        yield self._column_question(text, [p for ps in found.values() for p in ps], [answer])
+
+    def _status(self) -> Iterator[ImportQuestion]:
+        if self.columns.has_any("violation", "citation"):
+            yield from self.which("corrected", self._could_be_status)
+
+    def _could_be_status(self, place: int) -> bool:
+        """Whether a column may say what became of each violation, even if no site recurs."""
+        columns, heading = self.columns, self.columns.heading(place)
+        if column_names.CORRECTED.match(heading):
+            return columns.mostly(place, lambda t: is_day(t) or yes_or_no(t) is not None)
+        if self._by_row(place) and columns.mostly(place, says_in_or_out):
+            return False  # It is asked about as compliance.
+        if columns.share(place, lambda t: status_of(t) and t.casefold() != "open") > 0.2:
+            return True
+        is_named = column_names.STATUS.fullmatch(heading)
+        if is_named and (self._by_row(place) or column_names.ABOUT_VIOLATIONS.search(heading)):
+            return True
+        if column_names.SITE_STATUS.fullmatch(heading) and not is_named:
+            return False
+        may_vary = self._is_untested or self._by_visit(place)
+        if columns.mostly(place, lambda t: status_of(t) or t.casefold() == "closed"):
+            return may_vary
+        of_site = columns.mostly(place, lambda t: "active" in t.casefold() or verdict_of(t))
+        return bool(is_named) and may_vary and not (of_site or lists_in_one_row(columns))
 
     def _column_question(
         self, text: str, places: Sequence[int], answers: Sequence[ImportAnswer]

@@ -1,7 +1,7 @@
 """Gathers the rows that speak of one past inspection."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, groupby
@@ -155,13 +155,13 @@ def with_keys(visits: Iterable[ImportedVisit]) -> Iterator[tuple[str, ImportedVi
 
 
 def in_turn(
-    visits: Iterable[tuple[str, ImportedVisit]],
+    visits: Iterable[tuple[str, ImportedVisit]], purpose: Callable[[str], str]
 ) -> Iterator[tuple[str, ImportedVisit, int]]:
     """Oldest first, each with how many came before it at its site with the same date and time."""
 
     def order(keyed: tuple[str, ImportedVisit]) -> tuple[object, ...]:
         visit = keyed[1]
-        turn = order_in_day(visit.type, visit.number)
+        turn = order_in_day(purpose(visit.type), visit.number)
         return visit.moment.replace(tzinfo=None), visit.site, turn, visit.sequence
 
     for _time, together in groupby(sorted(visits, key=order), lambda e: (e[1].moment, e[1].site)):

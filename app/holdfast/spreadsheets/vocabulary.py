@@ -11,6 +11,7 @@ from typing import TypeVar
 from holdfast.domain.content import Severity, Verdict
 from holdfast.domain.records import RE_INSPECTION, ROUTINE
 from holdfast.spreadsheets.cells import is_blank, plain
+from holdfast.spreadsheets.mapping import ViolationStatus
 
 _Meaning = TypeVar("_Meaning")
 
@@ -109,6 +110,12 @@ _NOTHING = re.compile(
 _NO_OUTCOME = re.compile(
     f"pending|unknown|tbd|scheduled|cancell?ed|((premises|site|business) )?closed{_SEEN}"
 )
+_MENDED = "(corrected|resolved|abated|fixed|remedied|rectified|repaired|complied|corrigee?|behoben)"
+_STATUSES = (
+    (ViolationStatus.CORRECTED, f"cos|{_MENDED}( on ?site| during (the )?inspection)?"),
+    (ViolationStatus.OPEN, f"open|outstanding|(not (yet )?|un){_MENDED}"),
+    (ViolationStatus.DISMISSED, "dismissed|withdrawn|rescinded|vacated|void(ed)?"),
+)
 _YES = frozenset({"y", "yes", "true", "t", "1", "x", "oui", "si", "ja", "✓", "✔"})
 _NO = frozenset({"n", "no", "false", "f", "0", "non", "nein"})
 _NOT_JUDGED = frozenset({"n o", "not observed", "not applicable", "not inspected", "not assessed"})
@@ -177,6 +184,17 @@ def says_not_judged(text: str) -> bool:
     if len(text) > 40 or plain(text) == "not applicable":
         return False
     return bool(_NO_OUTCOME.fullmatch(plain(text))) or verdict_of(text) is Verdict.NOT_INSPECTED
+
+
+@lru_cache(maxsize=4096)
+def status_of(word: str) -> ViolationStatus | None:
+    """None for "Closed", which is said both of what was corrected and of what was dropped."""
+    return None if "?" in word else _whole(_STATUSES, plain(word[:100]))
+
+
+def says_in_or_out(mark: str) -> bool:
+    """Whether a mark says if an item was in order, rather than what became of a violation."""
+    return is_in_order(mark) is not None and not status_of(mark)
 
 
 @lru_cache(maxsize=4096)

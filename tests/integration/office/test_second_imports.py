@@ -236,3 +236,16 @@ Mill,9 Mill Lane,01/06/2024,Pass
     assert [site["name"] for site in ada("sites", "list")] == ["Mill", "Rose"]
     ada("imports", "undo", "file.csv")
     assert len(ada("sites", "list")) == 3
+
+
+def test_purposes_and_statuses_are_named_by_option_and_saved(town, ada, saved, tmp_path):
+    file = saved(
+        "Name,Address,Date,Purpose,Result,Violation,Status,Recheck date,Recheck result\n"
+        "Rose,1 Mill Lane,2024-03-01,7,Fail,Mice,Closed,2024-03-09,Pass"
+    )
+    named = "--purpose", "7=Complaint", "--map", "corrected=Status", "--status", "Closed=corrected"
+    ada("history", "import", file, *named, "--save-mapping", tmp_path / "kept.json")
+    first, second = (visits(town.admin)["Rose", day] for day in ("03-01", "03-09"))
+    assert (first.purpose, second.purpose) == ("complaint", "re-inspection")
+    assert first.content.findings[0].corrected
+    assert counts(ada("history", "import", file, "--mapping", tmp_path / "kept.json")) == (0, 0, 2)

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QAbstractButton, QRadioButton, QTabBar
 
 REGISTER = """\
-Name,Address,Owner,Date,Result
-Rose Cafe,1 Mill Lane,Ann,03/04/2024,Meh
-Quay Grill,2 Quay Road,Bo,03/04/2024,Out of Business
+Name,Address,Owner,Date,Result,Purpose
+Rose Cafe,1 Mill Lane,Ann,03/04/2024,Meh,2
+Quay Grill,2 Quay Road,Bo,03/04/2024,Out of Business,1
 """
 
 
@@ -64,11 +64,15 @@ def test_a_register_is_asked_about_imported_corrected_and_undone(town, open_wind
     window.sees("already has everything")
     window.choose("Verdict for Meh", "Violation")
     window.sees("This is a preview")
+    window.choose("Purpose for 2", "Complaint")
+    window.wait(lambda: window.find(QAbstractButton, "Import"))
     window.open_tab(*_tab(window, "Changes (1)"))
     window.select("Changes", "Rose Cafe")
     window.click("Import")
     window.sees("Imported.")
     assert ("Rose Cafe", False, 4, "violation") in held()
+    with town.admin.laptop.read() as work:
+        assert {each.purpose for each in work.inspections.all()} == {"1", "complaint"}
     window.click("Undo…")
     window.click("Undo the import")
     window.sees("The import was undone")

@@ -174,10 +174,11 @@ REASONS = (
         ["office/backups.py: Try again"],
     ),
     Reason(
-        "It needs a register with a question, a column to spare and a site that has closed.",
+        "It needs a register with a question, purposes, a spare column and a site that has closed.",
         "integration/ui/test_import_dialog.py",
         "test_a_register_is_asked_about_imported_corrected_and_undone",
         [
+            "office/import_choices.py: Purpose for {word}",
             "office/import_dialog.py: in ImportDialog",
             "office/import_dialog.py: Leave this column out",
             "office/import_lists.py: Questions",

@@ -106,6 +106,7 @@ def import_history(
             *(_sampled(past, names[past.site]) for past in read.inspections[-SAMPLE_ROWS:]),
         ],
         results=read.results,
+        purposes=read.purposes,
         public=marked,
         accounts=read.accounts,
         changes=plan.changes,

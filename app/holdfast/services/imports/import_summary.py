@@ -11,6 +11,7 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import N_, _, number
 from holdfast.spreadsheets.columns import heading_test
 from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.purpose_words import PurposeWord
 from holdfast.spreadsheets.questions import ColumnAccount, shortened
 from holdfast.spreadsheets.result_words import ResultWord
 from holdfast.spreadsheets.table import SkippedTableRow, read_tables
@@ -84,6 +85,7 @@ class ImportSummary:
     #: Headings, then the first few records as they were understood.
     sample: list[tuple[str, ...]]
     results: list[ResultWord] = field(default_factory=list)
+    purposes: list[PurposeWord] = field(default_factory=list)
     #: What became of every column.
     accounts: list[ColumnAccount] = field(default_factory=list)
     #: Of past inspections: whether the new ones are marked public.

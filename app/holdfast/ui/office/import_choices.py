@@ -8,11 +8,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from holdfast.domain.content import VERDICT_NAMES
+from holdfast.domain.records import PURPOSE_NAMES
 from holdfast.domain.sites import SITE_FIELDS
 from holdfast.i18n import N_, _
-from holdfast.spreadsheets.columns import COLUMN_RUNS
+from holdfast.spreadsheets.columns import COLUMN_RUNS, REINSPECTION_FIELDS
 from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.purpose_words import PurposeWord
 from holdfast.spreadsheets.result_words import ResultWord
+from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
 from holdfast.ui import formats
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import icon_button
@@ -42,6 +45,10 @@ _FIELD_NAMES: Final = {
     "slots": N_("A violation each"),
     "items": N_("Items, marked if violated"),
     "checks": N_("Items, marked if in order"),
+    "reinspection_date": N_("Re-inspection date"),
+    "reinspection_result": N_("Re-inspection result"),
+    "reinspection_score": N_("Re-inspection score"),
+    "reinspection_violation": N_("Re-inspection violations"),
     "roles": N_("Roles"),
     "teams": N_("Teams"),
     "password": N_("Password"),
@@ -83,7 +90,12 @@ class ImportChoices(QWidget):
         self._column_form = columns
         self._results_heading = labels.strong(_("The verdict for each result"))
         heading = labels.strong(_("The column for each field"))
-        whole = column(general, self._results_heading, self._results, heading, columns, on=self)
+        self._purposes, self._purpose_words = _form(), list[tuple[str, int]]()
+        self._purpose_pickers: list[DropDown] = []
+        self._purposes_heading = labels.strong(_("The purpose for each type"))
+        words = self._results_heading, self._results, self._purposes_heading, self._purposes
+        whole = column(general, *words, heading, columns, on=self)
+        self._purposes_heading.hide()
         whole.addStretch(1)
         whole.setContentsMargins(0, 0, 8, 0)
         self._results_heading.hide()
@@ -127,7 +139,8 @@ class ImportChoices(QWidget):
             picker.offer([("", _("None")), *((each, each) for each in offered)])
             picker.pick(used)
             # Only a question can say which run of columns is meant.
-            self._column_form.setRowVisible(place, bool(used) or name not in COLUMN_RUNS)
+            is_usual = name not in (*COLUMN_RUNS, *REINSPECTION_FIELDS)
+            self._column_form.setRowVisible(place, bool(used) or is_usual)
 
     def show_results(self, results: Sequence[ResultWord]) -> None:
         results = results[:_MOST_WORDS]
@@ -146,6 +159,34 @@ class ImportChoices(QWidget):
                 f"{each.word} ({formats.number(each.inspections)})",
                 width=wide,
             )
+
+    def show_purposes(self, purposes: Sequence[PurposeWord]) -> None:
+        purposes = purposes[:_MOST_WORDS]
+        words = [(each.word, each.inspections) for each in purposes]
+        # The picker that has the focus must not be made anew.
+        if words != self._purpose_words:
+            self._purpose_words = words
+            self._purposes_heading.setVisible(bool(words))
+            while self._purposes.rowCount():
+                self._purposes.removeRow(0)
+            self._purpose_pickers = [self._purpose_picker(*each) for each in words]
+        usual = {key: _(name) for key, name in PURPOSE_NAMES.items()}
+        for picker, each in zip(self._purpose_pickers, purposes, strict=True):
+            own = (name for name in (each.word, each.purpose) if name not in usual.values())
+            picker.offer((usual | {name: name for name in own if name not in usual}).items())
+            picker.pick(each.purpose)
+
+    def _purpose_picker(self, word: str, inspections: int) -> DropDown:
+        def chosen() -> None:
+            self.choose(
+                f"purpose {word}", ImportMapping(purposes={word: picker.value()[:NAME_CHARACTERS]})
+            )
+
+        picker = DropDown(_("Purpose for {word}").format(word=word))
+        picker.activated.connect(chosen)
+        label = f"{word} ({formats.number(inspections)})"
+        _add(self._purposes, picker, label, width=min(self.width() // 2 + 20, 220))
+        return picker
 
     def _verdict_picker(self, result: ResultWord) -> DropDown:
         def chosen() -> None:

@@ -231,6 +231,7 @@ class ImportDialog(Dialog):
         available = (name for table in summary.tables for name in table.available_columns)
         self._choices.show_columns(available, summary.columns)
         self._choices.show_results(summary.results)
+        self._choices.show_purposes(summary.purposes)
         self._show_figures(summary.figures())
         self._lists.show_summary(summary, keep_tab=True)
         closed = len(summary.closed)
