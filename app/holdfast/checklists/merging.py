@@ -155,7 +155,9 @@ class _Merging:
             guide = replace(guide, whole=whole, raised=[*guide.raised, *raised])
             rough = merge(guide)
         standing = (each for each in rough.content.findings if not self._has_no_place(state, each))
-        final = finalise(self._checklist, rough.content.replace(findings=tuple(standing)))
+        final = rough.content.replace(findings=tuple(standing))
+        final = final.replace(answers=final.answers | dict(self._rechecked(state, final)))
+        final = finalise(self._checklist, final)
         final = relocated(self._checklist, final, self._sides[1:])
 
         decisions = MergeDecisions(self._sides, self._choices)
@@ -168,6 +170,22 @@ class _Merging:
         fields = decisions.fields
         shown = tuple(_as_signed(each, fields, final) for each in fields.values())
         return MergeResult(shown, final, (), left_out, at_stake), guide
+
+    def _rechecked(
+        self, state: AnswerState, merged: InspectionContent
+    ) -> Iterator[tuple[str, str]]:
+        """The answers to questions whose carried findings were settled partly by each side."""
+
+        def marks(key: str, content: InspectionContent) -> dict[str, bool | None]:
+            return {f.id: f.corrected for f in findings.standing_under(key, content.findings)}
+
+        for key in {each.question for each in merged.findings if each.carried_from}:
+            cell = state.cell(key)
+            if cell and all(marks(key, merged) != marks(key, side) for side in self._sides[1:]):
+                meant = findings.meaning_from(findings.standing_under(key, merged.findings))
+                is_other = meant is not answers.meaning_of(cell.slot, cell.value)
+                if meant and is_other and (value := answers.value_meaning(cell.slot, meant)):
+                    yield key, value
 
     def _signatures(self, final: InspectionContent) -> tuple[Signature, ...]:
         """Those of mine that still cover the result, or else that of the site on the office's."""

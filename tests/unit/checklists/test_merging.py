@@ -30,6 +30,24 @@ def test_an_earlier_findings_correction_goes_with_its_answer(tmp_path):
     assert (content.answers["pests"], content.findings[0].corrected) == ("compliant", True)
 
 
+def test_a_question_is_met_when_each_side_found_one_of_its_two_findings_corrected(tmp_path):
+    checklist = checklist_from(tmp_path, KITCHEN)
+    both = tuple(Finding(id=each, question="pests", carried_from=f"old-{each}") for each in "ab")
+
+    def marked(content, ids, corrected):
+        form = ChecklistForm(checklist, content)
+        for each in ids:
+            form.mark_carried(each, corrected=corrected)
+        return form.content
+
+    for still_open in ("", "ab"):
+        base = marked(InspectionContent(findings=both), still_open, False)
+        sides = base, marked(base, "a", True), marked(base, "b", True)
+        merge = merge_inspection(checklist, sides, {})
+        assert [each.corrected for each in merge.content.findings] == [True, True]
+        assert (merge.content.answers.get("pests"), merge.open_choices) == ("compliant", ())
+
+
 def test_a_visit_with_no_stamps_stays_as_it_was_signed_and_takes_none_from_a_desk(tmp_path):
     noon = datetime(2026, 3, 2, 12, tzinfo=UTC)
     visit = InspectionContent(time_in=noon, time_out=noon + timedelta(hours=1), notes="Rail")
