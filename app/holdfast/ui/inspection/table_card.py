@@ -39,7 +39,7 @@ class TableCard(RepeatCard):
         header = row(gap=0)
         for place, each in enumerate(self._columns):
             title = labels.strong(each.label)
-            title.setIndent(10)
+            title.setIndent(7)
             title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             labels.set_tooltip(title, each.hint or each.label)
             add_to_line(header, title, self._columns, place)

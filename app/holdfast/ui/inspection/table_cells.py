@@ -4,7 +4,7 @@ from functools import partial
 from typing import Final
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from holdfast.checklists.form_items import FormItem, FormOption
@@ -51,9 +51,10 @@ class TableCell(QLineEdit):
         self._typing = self._deleting = False
         self.setMinimumWidth(1)
         self.textEdited.connect(self._give)
+        self._opener: QAction | None = None
         if item.kind is QuestionKind.SELECT_ONE:
             place = QLineEdit.ActionPosition.TrailingPosition
-            opener = self.addAction(icons.icon("chevron-down", "muted"), place)
+            self._opener = opener = self.addAction(icons.icon("chevron-down", "muted"), place)
             opener.setText(_("Choose"))
             opener.triggered.connect(self._offer)
 
@@ -85,6 +86,10 @@ class TableCell(QLineEdit):
             self._offer()
         else:
             super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._show_opener()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -121,6 +126,12 @@ class TableCell(QLineEdit):
         self.setModified(False)
         if not self.hasFocus():
             self.setCursorPosition(0)
+        self._show_opener()
+
+    def _show_opener(self) -> None:
+        """A choice that is made needs the arrow's room for its words."""
+        if self._opener:
+            self._opener.setVisible(self.hasFocus() or not self.text())
 
     def _offer(self) -> None:
         self.setFocus()

@@ -22,7 +22,7 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import icon_button
 from holdfast.ui.widgets.layouts import add, column, kept_place, row
 
-_NUMBER_WIDTH: Final = 76
+_NUMBER_WIDTH: Final = 64
 
 
 def mark_width(*, is_narrow: bool) -> int:
@@ -37,7 +37,7 @@ def add_to_line(line: QBoxLayout, widget: QWidget, columns: list[FormItem], plac
         heading = QFontMetrics(theme.font(strong=True)).horizontalAdvance(item.label) + 20
         runs_on = item.has_limit and place == len(columns) - 1
         widget.setFixedWidth(_NUMBER_WIDTH if runs_on else min(max(heading, _NUMBER_WIDTH), 130))
-    line.addWidget(widget, 6 if item.options else 5)
+    line.addWidget(widget, 8 if item.options else 6 if place == 0 else 5)
 
 
 class TableLine(QWidget):
