@@ -55,12 +55,19 @@ def numbered_photos(report: Report) -> dict[Photo, int]:
     return {each: number for number, each in enumerate(pictures, start=1)}
 
 
-def _seen_label(finding: Finding, earlier: EarlierVisit | None) -> str:
-    """Words that were only carried over must not read as what this visit saw."""
+def _seen(finding: Finding, earlier: EarlierVisit | None) -> list[tuple[str, str]]:
+    """Labels and words. What was only carried over must not read as what this visit saw."""
     if not finding.carried_from:
-        return _("Seen")
+        return [(_("Seen"), finding.text)]
     before = earlier.seen.get(finding.carried_from) if earlier else None
-    return _("Seen earlier") if before == finding.text else _("Noted")
+    if before is not None:
+        before, text = before.rstrip(), finding.text
+        if not before or f"{text}\n".startswith(f"{before}\n"):
+            return [
+                (_("Seen earlier"), before),
+                (_("Seen this visit"), text[len(before) :].strip()),
+            ]
+    return [(_("Noted"), finding.text)]
 
 
 def finding_part(
@@ -71,7 +78,7 @@ def finding_part(
     details = (
         (_("Where"), finding.location),
         (_("Citation"), wording.citation_words(finding.citation)),
-        (_seen_label(finding, earlier), finding.text),
+        *_seen(finding, earlier),
         (action, "" if finding.is_withdrawn else finding.action),
         (_("Withdrawn because"), finding.withdrawn),
     )

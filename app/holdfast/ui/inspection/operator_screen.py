@@ -117,7 +117,7 @@ def _outcome(basis: BaseSnapshot, content: InspectionContent, score: int | None)
 
 
 def _findings(context: ScreenContext | None, content: InspectionContent) -> QLayout:
-    cards = column()
+    cards, day = column(), content.time_in.date() if content.time_in else None
     listed = sorted(content.findings, key=lambda each: [*Severity].index(each.severity))
     for heading, is_open in (
         (_("To be corrected ({n})"), True),
@@ -126,7 +126,7 @@ def _findings(context: ScreenContext | None, content: InspectionContent) -> QLay
         if findings := [each for each in listed if each.is_open is is_open]:
             card = Card(heading.format(n=len(findings)))
             card.body.setSpacing(16)
-            card.add(*(read_only_finding(context, each) for each in findings))
+            card.add(*(read_only_finding(context, each, day_of_visit=day) for each in findings))
             cards.addWidget(card)
     if not listed:
         cards.addWidget(Banner(_("No finding was recorded.")))

@@ -1,5 +1,7 @@
 """A finding to be read and not changed."""
 
+from datetime import date
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
 
@@ -17,7 +19,12 @@ from holdfast.ui.widgets.pill import StatusPill
 
 
 def read_only_finding(
-    context: ScreenContext | None, finding: Finding, remark: str = "", *, imported: bool = False
+    context: ScreenContext | None,
+    finding: Finding,
+    remark: str = "",
+    *,
+    imported: bool = False,
+    day_of_visit: date | None = None,
 ) -> QLayout:
     pills = []
     if finding.is_withdrawn:
@@ -47,7 +54,9 @@ def read_only_finding(
     )
     facts = [citation_words(finding.citation), remark]
     if owed and finding.correct_by:
-        facts.append(_("Correct by {day}").format(day=formats.full_date(finding.correct_by)))
+        is_past = finding.carried_from and day_of_visit and finding.correct_by < day_of_visit
+        words = _("Was due by {day}") if is_past else _("Correct by {day}")
+        facts.append(words.format(day=formats.full_date(finding.correct_by)))
     if any(facts):
         whole.addWidget(labels.muted(" · ".join(filter(None, facts))))
     if context and finding.photos:
