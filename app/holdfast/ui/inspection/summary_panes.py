@@ -141,7 +141,8 @@ class VerdictBox(QWidget):
         self.reason.set_text(content.reason)
         self._why.setVisible(content.verdict is Verdict.NOT_INSPECTED)
         said = []
-        if assessment.score is not None:
+        # Counted from a few answers, it would read as 0 or 100.
+        if assessment.score is not None and not assessment.unanswered:
             said.append(_("Score: {score} of 100.").format(score=assessment.score))
         if suggested := assessment.suggested_verdict:
             name = _(VERDICT_NAMES[suggested])
