@@ -75,6 +75,16 @@ class CitationChoice:
         is_same = citation_key(ending) == citation_key(self.citation)
         return is_same and named <= set(words_in(self.code))
 
+    def written_like(self, citations: Iterable[str]) -> str:
+        """Its citation, after its code's name as the first of these that names it does."""
+        if self.section and self.citation == self.section.number:
+            for each in citations:
+                name = " ".join(each.split()[:-1])
+                named = set(words_in(name))
+                if named and named <= set(words_in(self.code)):
+                    return f"{name} {self.citation}"[-500:]
+        return self.citation
+
     def terms_for(self, finding: Finding, day_of_visit: date) -> dict[str, Any]:
         """The severity and deadline that its section gives a finding, by field.
 

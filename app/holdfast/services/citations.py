@@ -2,17 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from typing import Final
 
 from holdfast.domain.codes import CitationChoice, CodeLibrary, citation_key
 from holdfast.domain.errors import suppress_refusal
 from holdfast.services.laptop import Laptop
+from holdfast.spreadsheets.codes import STARTER_CODE
 from holdfast.vault.citation_index import CitationMatch
 
 _OFFERED: Final = 3
 #: So many of the nearest findings and sections vote. Each gives its score to this power, and
 #: less for each nearer one of the same citation, or a common citation would win by numbers alone.
 _VOTERS, _POWER, _FADING = 25, 4, 0.8
+#: Looked through for voters, where some are left out.
+_CANDIDATES: Final = 400
 #: What the office has done counts for more than a section's own words.
 _SECTION_WEIGHT: Final = 0.5
 
@@ -47,10 +51,23 @@ def complete_index(laptop: Laptop) -> None:
         pass
 
 
-def suggest_citations(laptop: Laptop, text: str) -> list[CitationChoice]:
-    """The likeliest citations for a finding with these words, by what is indexed so far."""
+def suggest_citations(laptop: Laptop, text: str, cited: Sequence[str] = ()) -> list[CitationChoice]:
+    """The likeliest citations for a finding with these words, by what is indexed so far.
+
+    ``cited`` is what its checklist cites. Every office is given the Food Code, which is not
+    offered under a checklist that cites only other law.
+    """
     with laptop.read() as work:
-        return _likeliest(work.citations.nearest(text, _VOTERS), work.codes.library())
+        library = work.codes.library()
+
+        def is_food(citation: str) -> bool:
+            return (found := library.find(citation)) is not None and found.code == STARTER_CODE
+
+        if not cited or any(map(is_food, cited)):
+            return _likeliest(work.citations.nearest(text, _VOTERS), library)
+        near = work.citations.nearest(text, _CANDIDATES)
+        others = (each for each in near if not is_food(each.citation))
+        return _likeliest(list(islice(others, _VOTERS)), library)
 
 
 def _likeliest(matches: Sequence[CitationMatch], library: CodeLibrary) -> list[CitationChoice]:

@@ -39,10 +39,10 @@ def _caption(choice: CitationChoice) -> str:
     return f"{choice.citation}  {' '.join(choice.title.split())}".strip()
 
 
-def _suggest(laptop: Laptop, text: str) -> tuple[list[CitationChoice], bool]:
+def _suggest(cited: Sequence[str], laptop: Laptop, text: str) -> tuple[list[CitationChoice], bool]:
     """The suggestions, and whether the index has more to take in."""
     is_behind = citations.advance_index(laptop)
-    return citations.suggest_citations(laptop, text), is_behind
+    return citations.suggest_citations(laptop, text, cited), is_behind
 
 
 class CitationSuggestions(QWidget):
@@ -177,6 +177,11 @@ class CitationField(QLineEdit):
         made.ensurePolished()
         return made
 
+    def _cited(self) -> list[str]:
+        """What the checklist's questions cite."""
+        standards = (each.standard for each in self._filling.form.checklist.walk())
+        return [each.citation for each in standards if each and each.citation]
+
     def _is_words(self) -> bool:
         return not any(map(str.isdigit, self.text()))
 
@@ -186,7 +191,7 @@ class CitationField(QLineEdit):
     def _ask_for_suggestions(self) -> None:
         if finding := self._filling.finding(self._finding_id):
             words = f"{finding.text} {finding.wording or finding.title}"
-            self._run(_suggest, words, self._show_suggestions)
+            self._run(partial(_suggest, self._cited()), words, self._show_suggestions)
 
     def _show_suggestions(self, _text: str, found: tuple[list[CitationChoice], bool]) -> None:
         choices, is_behind = found
@@ -262,7 +267,8 @@ class CitationField(QLineEdit):
         self._is_typed = self._is_searching = False
         if finding := self._filling.finding(self._finding_id):
             terms = choice.terms_for(finding, self._filling.day_of_visit())
-            self._filling.change_finding(finding.id, citation=as_typed or choice.citation, **terms)
+            citation = as_typed or choice.written_like(self._cited())
+            self._filling.change_finding(finding.id, citation=citation, **terms)
 
     def _run(
         self, read: Callable[[Laptop, str], T], text: str, then: Callable[[str, T], None]
