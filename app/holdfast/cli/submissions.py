@@ -15,7 +15,7 @@ from holdfast.i18n import _
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence, records, submitting
 from holdfast.services.inspecting.no_entry import record_no_entry
-from holdfast.services.inspecting.reinspections import start_reinspection
+from holdfast.services.inspecting.reinspections import check_due, start_reinspection
 from holdfast.services.inspecting.report_copies import submit_with_copy
 from holdfast.services.inspecting.submitting import give_verdict_reason
 
@@ -84,6 +84,7 @@ def no_entry(
 ) -> CommandResult:
     """It is signed in your name and submitted."""
     with unlocked() as laptop:
+        check_due(laptop, again)
         operation = record_no_entry(laptop, inspection, why, note)
         attempt = start_reinspection(laptop, inspection, again) if again else None
     document = {"operation": operation, "inspection": inspection, "next_attempt": attempt}

@@ -87,6 +87,20 @@ def test_a_complaint_visit_is_merged_handed_over_restored_and_exported(town):
     assert rows == {"Mice": ("limited", "", ""), "Rats": ("limited", "", "refused")}
 
 
+def test_no_entry_by_command_plans_the_next_attempt_and_reports_a_site_that_is_gone(town):
+    first, ines, ada = town.assign("Dock Kiosk"), terminal(town.inspector), terminal(town.admin)
+    locked = ("inspections", "no-entry", first, "--reason", "locked", "--again")
+    assert "has passed" in ines.refused(*locked, "2020-01-01")["message"]
+    day = (town.time.now + timedelta(days=7)).date()
+    again = ines(*locked, day)["next_attempt"]
+    ines("inspections", "no-entry", again, "--reason", "out-of-business")
+    town.inspector.sync()
+    town.admin.sync()
+
+    assert (town.record(again).follows, town.record(again).due) == (first, day)
+    assert "Dock Kiosk" in ada.text("desk", "out-of-business")
+
+
 def test_a_routine_visit_shows_imported_findings_and_cannot_be_limited(town):
     ines, register = town.inspector, town.folder / "register.csv"
     register.write_text(

@@ -21,6 +21,7 @@ def start_reinspection(laptop: Laptop, inspection_id: str, due: date | None = No
 
     After a visit that did not take place, it is the next attempt at that visit.
     """
+    check_due(laptop, due)
     with laptop.write() as work:
         earlier = standing_of(work, inspection_id)
         basis = earlier.basis
@@ -46,6 +47,13 @@ def start_reinspection(laptop: Laptop, inspection_id: str, due: date | None = No
             new_id = opened.inspection
         plan_visit(laptop, work, new_id)
         return new_id
+
+
+def check_due(laptop: Laptop, due: date | None) -> None:
+    """Refuse to plan a visit for a day that has passed."""
+    with laptop.read() as work:
+        if due and due < laptop.true_time(work).astimezone().date():
+            raise Refused("invalid", _("That day has passed. Choose today or a later one."))
 
 
 def instructions_left(work: UnitOfWork, earlier: InspectionState) -> str:
