@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage
 
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import Checklist, Compliance
+from holdfast.checklists.reading_findings import raise_finding
 from holdfast.checklists.validation import finalise
 from holdfast.domain.content import InspectionContent, Photo, Verdict, verdict_for
 from holdfast.domain.drafts import Signer
@@ -175,6 +176,8 @@ def _inspected(
             row = f"temperatures[{form.add_row('temperatures')}]"
             for name, text in zip(("food", "place", "state", "temperature"), reading, strict=True):
                 form.set_answer(f"{row}.{name}", text)
+    for past in form.outline.past_limits():
+        raise_finding(form, past.key)
     for finding in form.findings():
         form.add_comment(finding.id, form.standard_comments(finding)[0])
     form.mark_rest_compliant()
