@@ -15,6 +15,8 @@ from holdfast.domain.content import Finding, Severity
 from holdfast.domain.values import FrozenModel, Id, Name, Text, normalized
 
 MOST_DAYS: Final = 3650
+#: The code that every new office is given.
+STARTER_CODE: Final = "FDA Food Code 2022"
 _DASHES: Final = re.compile("[\u2010-\u2015\u2212]")
 _SECTION_SIGN: Final = re.compile(r"[§¶]|\bsec(?:tion)?\b\.?")
 _PARAGRAPH: Final = re.compile(r"\([^()]*\)$")

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Final
 
-from holdfast.domain.codes import CitationChoice, CodeLibrary, citation_key
+from holdfast.domain.codes import STARTER_CODE, CitationChoice, CodeLibrary, citation_key
 from holdfast.domain.errors import suppress_refusal
 from holdfast.services.laptop import Laptop
-from holdfast.spreadsheets.codes import STARTER_CODE
 from holdfast.vault.citation_index import CitationMatch
 
 _OFFERED: Final = 3

@@ -8,7 +8,14 @@ from importlib import resources
 from pathlib import Path
 from typing import Final
 
-from holdfast.domain.codes import MOST_DAYS, CodeSection, LegalCode, citation_key, code_id
+from holdfast.domain.codes import (
+    MOST_DAYS,
+    STARTER_CODE,
+    CodeSection,
+    LegalCode,
+    citation_key,
+    code_id,
+)
 from holdfast.domain.content import SEVERITY_NAMES, Severity
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
@@ -18,8 +25,6 @@ from holdfast.spreadsheets.code_columns import find_code_columns, is_code_headin
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.table import TextTable, read_tables
 from holdfast.spreadsheets.vocabulary import severity_of
-
-STARTER_CODE: Final = "FDA Food Code 2022"
 
 _MONTH: Final = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 #: What a spreadsheet makes of "3-1" or "4.10" when it takes it for a date or an amount.

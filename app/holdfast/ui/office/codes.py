@@ -5,12 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.codes import CitationChoice, CodeLibrary
+from holdfast.domain.codes import STARTER_CODE, CitationChoice, CodeLibrary
 from holdfast.i18n import _
 from holdfast.services import citations
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.office import code_admin
-from holdfast.spreadsheets.codes import STARTER_CODE
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.frame.office_jobs import ask_first
