@@ -1,5 +1,6 @@
 """Keeps every test, and every process it starts, away from the person's own machine."""
 
+import gc
 import os
 import sys
 
@@ -64,6 +65,14 @@ def _isolated_session(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, cheap_passwords():
         isolate(patch, tmp_path_factory.mktemp("home"))
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _short_collections():
+    """Each window test ends with a full collection, which need not walk all that is imported."""
+    gc.set_threshold(50_000)
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

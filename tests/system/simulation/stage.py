@@ -160,6 +160,6 @@ def staged(folder):
         stack.enter_context(patch.object(log, "handlers", [_Swallowed(stage)]))
         stack.enter_context(patch.object(log, "propagate", False))
         # Or each full collection would walk every module.
-        gc.freeze()
-        stack.callback(gc.unfreeze)
+        if not gc.get_freeze_count():
+            gc.freeze()
         yield stage
