@@ -196,5 +196,9 @@ class StorySteps:
         panel.hide()
         hands.settle()
         hands.window.resize(1366, 768)
+        # A box of text learns how many lines it needs as it is painted, and grows after that.
+        hands.settle()
+        hands.window.grab()
+        hands.settle()
         hands.screenshot(self._folder / f"{name}.png")
         panel.show()
