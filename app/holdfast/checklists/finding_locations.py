@@ -31,8 +31,10 @@ class RowLabels:
         self._by_repeat: dict[str, dict[str, str]] = {}
         #: By repeat and row, before twins are told apart.
         self._own: dict[str, dict[str, str]] = {}
+        self._around: dict[str, str] = {}
 
     def forget(self, cell: AnswerNode) -> None:
+        self._around.clear()
         for key, row in cell.row_keys:
             self._by_repeat.pop(key, None)
             self._own.get(key, {}).pop(row, None)
@@ -42,6 +44,11 @@ class RowLabels:
 
     def around(self, key: str) -> str:
         """Those of the rows that hold this answer, outermost first; nothing if there are none."""
+        if key not in self._around:
+            self._around[key] = self._joined(key)
+        return self._around[key]
+
+    def _joined(self, key: str) -> str:
         cell = self._state.cell(key) if "[" in key else None
         if cell is None:
             return ""

@@ -2,8 +2,9 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -41,6 +42,8 @@ class FormChange:
     findings: bool = False
     #: Some reading may be past its limit, or no longer be.
     readings: bool = False
+    #: Though questions came or went, those that stayed are as they were, but for ``keys``.
+    names_all: bool = field(default=False, compare=False)
 
     def __or__(self, other: "FormChange") -> "FormChange":
         return FormChange(
@@ -48,6 +51,7 @@ class FormChange:
             self.layout or other.layout,
             self.findings or other.findings,
             self.readings or other.readings,
+            all(each.names_all for each in (self, other) if each.layout),
         )
 
 
@@ -84,6 +88,10 @@ class ChecklistForm:
         self._state = validation.state_of(self.checklist, content, language, self._now())
         self.outline = FormOutline(self._state)
         self._readings = ReadingFollower()
+        #: Whether the latest change ended the first release's rules, and so may alter any item.
+        self._rules_changed = False
+        #: All findings, and those of them that stand, until an answer changes.
+        self._standing: tuple[tuple[Finding, ...], list[Finding]] | None = None
         #: By question, the row's label that its findings' locations begin with.
         self._row_labels = self._current_row_labels()
 
@@ -156,10 +164,20 @@ class ChecklistForm:
     def sections(self) -> list[FormSection]:
         return self.outline.sections()
 
-    def items(self, section: str | None = None, *, folded: bool = False) -> list[FormItem]:
-        """What is shown, in order, of a section, a list's row or the whole checklist."""
+    def items(
+        self,
+        section: str | None = None,
+        *,
+        folded: bool = False,
+        unchanged: Mapping[str, FormItem] | None = None,
+    ) -> list[FormItem]:
+        """What is shown, in order, of a section, a list's row or the whole checklist.
+
+        Questions that the caller knows to be ``unchanged`` are not worked out again.
+        """
+        known = {k: each for k, each in (unchanged or {}).items() if each.kind not in CONTAINERS}
         cells = self.outline.shown(section, folded=folded)
-        return [form_items.item_of(cell, self._content) for cell in cells]
+        return [known.get(cell.key) or form_items.item_of(cell, self._content) for cell in cells]
 
     def item(self, key: str) -> FormItem:
         self._state.refresh_allowance()
@@ -325,11 +343,12 @@ class ChecklistForm:
 
     def findings(self, key: str | None = None) -> list[Finding]:
         """Those that stand: all, or one question's, or with "" those outside the checklist."""
-        return [
-            each
-            for each in self._content.findings
-            if key in (None, each.question) and validation.finding_stands(self._state, each)
-        ]
+        listed, stands = self._content.findings, partial(validation.finding_stands, self._state)
+        if key is not None:
+            return [each for each in listed if each.question == key and stands(each)]
+        if self._standing is None or self._standing[0] is not listed:
+            self._standing = listed, list(filter(stands, listed))
+        return list(self._standing[1])
 
     def row_label(self, key: str) -> str:
         """What the locations of a question's findings begin with; nothing outside a repeat."""
@@ -491,14 +510,14 @@ class ChecklistForm:
         return self._finish_change(effects)
 
     def _start_change(self, given: Iterable[str] = ()) -> AnswerEffects:
-        state = self._state
+        state, self._standing = self._state, None
         if state.is_first_release:
             # Its signatures end with this change, and so does the reason for the old rules.
             self._state = AnswerState(self._plan, self.content, state.language, self._now())
             self.outline = FormOutline(self._state)
         self._readings.note(self._state, self.outline.row_labels, self._content.findings)
         effects = AnswerEffects(self._state, set(given))
-        effects.moves_questions = state.is_first_release
+        effects.moves_questions = self._rules_changed = state.is_first_release
         effects.recalculate(self._state.set_time(self._now() or self._content.time_in))
         return effects
 
@@ -516,14 +535,13 @@ class ChecklistForm:
             listed = findings.following(cell, listed, self.earlier, labels)
         self._content = self._content.replace(findings=listed)
         # A row's heading has no key of its own here, so its label changes with the layout.
-        layout = effects.moves_questions or any(
-            slot.kind is QuestionKind.REPEAT for slot in slots | watching
-        )
+        moves_rows = any(slot.kind is QuestionKind.REPEAT for slot in slots | watching)
+        layout = effects.moves_questions or moves_rows
         keys = frozenset(cell.key for cell in changed | watchers if self._state.is_shown(cell))
         relabelled = self._follow_row_labels()
         found = relabelled or layout or before != self._content.findings
         found = found or any(cell.slot.derived for cell in judged)
-        return FormChange(keys, layout, found, measured)
+        return FormChange(keys, layout, found, measured, not (moves_rows or self._rules_changed))
 
     def _current_row_labels(self) -> dict[str, str]:
         labels = self.outline.row_labels

@@ -301,7 +301,6 @@ class FindingList(WrappedTextWidget):
             self._body.addWidget(card)
             card.show()
             layouts.make_ready(self, width)
-            layouts.make_ready(card, width)
 
     def show_findings(self, findings: list[Finding]) -> None:
         self._standing = [each.id for each in findings if not each.is_withdrawn]

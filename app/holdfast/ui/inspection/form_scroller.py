@@ -32,6 +32,7 @@ class _Sheet(WrappedTextWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAttribute(Qt.WidgetAttribute.WA_StaticContents)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -52,7 +53,8 @@ class FormScroller(QWidget):
         column(self.area, on=self)
         self.pinned = labels.strong()
         self.pinned.setObjectName("pinned")
-        self.pinned.setParent(self)
+        # On the sheet, since Qt cannot scroll by moving pixels what another widget lies over.
+        self.pinned.setParent(self._sheet)
         self.pinned.hide()
         #: What is kept in view while the page takes shape, until the person scrolls.
         self._followed: QWidget | None = None
@@ -109,10 +111,14 @@ class FormScroller(QWidget):
 
     def _pin(self) -> None:
         at = self._bar.value()
-        card = around(self._sheet.childAt(self._sheet.width() // 2, at + _AHEAD), QuestionCard)
+        spot = QPoint(self._sheet.width() // 2, at + _AHEAD)
+        panes = (each for each in self._sheet.children() if isinstance(each, WrappedTextWidget))
+        under = (each.childAt(spot - each.pos()) for each in panes if not each.isHidden())
+        card = around(next(under, None), QuestionCard)
         if card and card.findings and card.findings.cards and self._top_of(card) + 8 < at:
             self.pinned.setText(card.words)
-            self.pinned.setGeometry(0, 0, card.width(), self.pinned.heightForWidth(card.width()))
+            self.pinned.setGeometry(0, at, card.width(), self.pinned.heightForWidth(card.width()))
+            self.pinned.raise_()
             self.pinned.show()
         else:
             self.pinned.hide()

@@ -260,6 +260,10 @@ class QuestionCard(Card):
             # Delete does the same, so Tab need not stop here at every question.
             if self.item.options:
                 self._clear.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+                # Were it put in its place only when shown, the next scroll would paint everything.
+                policy = self._clear.sizePolicy()
+                policy.setRetainSizeWhenHidden(True)
+                self._clear.setSizePolicy(policy)
             self._clear.hide()
             self._eraser_place.addWidget(self._clear, alignment=Qt.AlignmentFlag.AlignRight)
             self._clear.ensurePolished()

@@ -18,7 +18,7 @@ from holdfast.ui.inspection.repeat_card import RepeatCard
 from holdfast.ui.inspection.row_list_card import RowListCard
 from holdfast.ui.inspection.table_card import TableCard
 from holdfast.ui.widgets.layouts import column, held, make_ready
-from holdfast.ui.widgets.timers import delay_timer
+from holdfast.ui.widgets.timers import delay_timer, pause_timer
 from holdfast.ui.widgets.wrapping import WrappedTextWidget
 
 PAGE: Final = 30
@@ -125,15 +125,17 @@ class QuestionsPane(FormPane):
     def __init__(self, filling: FormModel, section: str, numbering: QuestionNumbering) -> None:
         """``section`` may be the key of a list's row."""
         super().__init__()
+        # Growing, it paints only what is new.
+        self.setAttribute(Qt.WidgetAttribute.WA_StaticContents)
         self._filling, self._section, self._numbering = filling, section, numbering
-        self.items = self._list()
+        self.items = self._list({})
         self.page = 0
         self.cards: dict[str, _Card] = {}
         self._body = column(gap=6, on=self)
         self._later = delay_timer(self, 0, lambda: self._build(len(self.cards) + 1))
         #: Out of sight: the card that the next answer is likeliest to bring up.
         self._spare: _Card | None = None
-        self._pause = delay_timer(self, _PAUSE_MS, self._prepare)
+        self._pause = pause_timer(self, _PAUSE_MS, self._prepare)
 
     @property
     def pages(self) -> int:
@@ -145,7 +147,8 @@ class QuestionsPane(FormPane):
 
     def _refresh(self, change: FormChange) -> None:
         if change.layout:
-            self._lay_out()
+            unchanged = self.items.keys() - change.keys if change.names_all else ()
+            self._lay_out({key: self.items[key] for key in unchanged})
         else:
             for key in change.keys & self.items.keys():
                 self.items[key] = self._filling.form.item(key)
@@ -217,9 +220,9 @@ class QuestionsPane(FormPane):
         if stops := [key for key in self._on_page() if _is_stop(self.items[key])]:
             self._focus(stops[-1 if last else 0])
 
-    def _list(self) -> dict[str, FormItem]:
-        items = _as_listed(self._filling.form.items(self._section, folded=True), self._section)
-        return {item.key: item for item in items}
+    def _list(self, unchanged: dict[str, FormItem]) -> dict[str, FormItem]:
+        items = self._filling.form.items(self._section, folded=True, unchanged=unchanged)
+        return {item.key: item for item in _as_listed(items, self._section)}
 
     def _on_page(self) -> list[str]:
         return list(self.items)[self.page * PAGE : (self.page + 1) * PAGE]
@@ -237,8 +240,8 @@ class QuestionsPane(FormPane):
         if turned:
             self.turned.emit()
 
-    def _lay_out(self) -> None:
-        self.items = self._list()
+    def _lay_out(self, unchanged: dict[str, FormItem]) -> None:
+        self.items = self._list(unchanged)
         page, focus = min(self.page, self.pages - 1), self.focusWidget()
         for place, key in enumerate(self.items):
             if focus and key in self.cards and self.cards[key].isAncestorOf(focus):

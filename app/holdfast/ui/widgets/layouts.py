@@ -94,9 +94,15 @@ def held(layout: QLayout) -> Iterator[None]:
 def make_ready(widget: QWidget, width: int) -> None:
     """Style a hidden widget and lay it out, so that little is left to do when it is shown."""
     widget.ensurePolished()
-    widget.resize(width, widget.heightForWidth(width))
-    if layout := widget.layout():
-        layout.activate()
+    # Innermost first: while they are hidden, none tells the one around it that its size changed.
+    for each in (*reversed(widget.findChildren(QWidget)), widget):
+        each.updateGeometry()
+        if layout := each.layout():
+            layout.invalidate()
+    height = widget.heightForWidth(width)
+    widget.resize(width, widget.sizeHint().height() if height < 0 else height)
+    # Painting it once delivers the resizes that Qt holds back, and fills the style's caches.
+    widget.grab()
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], gap: int) -> None:

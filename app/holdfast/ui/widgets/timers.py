@@ -18,3 +18,9 @@ def delay_timer(parent: QObject, ms: int, call: Callable[[], object]) -> QTimer:
     timer = QTimer(parent, singleShot=True, interval=ms)
     timer.timeout.connect(call)
     return timer
+
+
+def pause_timer(parent: QObject, ms: int, call: Callable[[], object]) -> QTimer:
+    """A ``delay_timer`` that counts from when the window has caught up with the latest key."""
+    pause = delay_timer(parent, ms, call)
+    return delay_timer(parent, 0, pause.start)
