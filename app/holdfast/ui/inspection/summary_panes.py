@@ -33,7 +33,7 @@ from holdfast.ui.widgets.wrapping import WrappingBar
 
 
 def carried_over(form: ChecklistForm) -> list[Finding]:
-    return [each for each in form.content.findings if each.carried_from]
+    return [each for each in form.all_findings if each.carried_from]
 
 
 def other_findings(form: ChecklistForm) -> list[Finding]:

@@ -21,19 +21,23 @@ from holdfast.ui.theme import TARGET
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.layouts import column, held, make_ready, row
-from holdfast.ui.widgets.timers import delay_timer
+from holdfast.ui.widgets.timers import delay_timer, pause_timer
 
 #: On the way to 135, neither 1 nor 13 is a reading that is too cold.
 _MARK_AFTER_MS: Final = 600
 _PAUSE_MS: Final = 50
 #: With less than this for each column, the marks give up their words.
 _COLUMN_WIDTH: Final = 110
+#: The height of the card's rounded lower edge, which moves when the card grows.
+_CORNER: Final = 14
 
 
 class TableCard(RepeatCard):
     def __init__(self, filling: FormModel, item: FormItem, pane: QWidget, *, titled: bool) -> None:
         super().__init__(filling, item, pane, titled=titled)
         self.setMinimumWidth(1)
+        # A new line must not have all those above it painted again.
+        self.setAttribute(Qt.WidgetAttribute.WA_StaticContents)
         self._columns = filling.form.outline.columns(item.key)
         self._has_limits = any(each.has_limit for each in self._columns)
         header = row(gap=0)
@@ -61,7 +65,7 @@ class TableCard(RepeatCard):
         self._adding: TableLine | None = None
         #: Out of sight: the empty line that will appear next, made between keys.
         self._spare: TableLine | None = None
-        self._prepare_soon = delay_timer(self, _PAUSE_MS, self._prepare)
+        self._prepare_soon = pause_timer(self, _PAUSE_MS, self._prepare)
         self._findings: dict[str, Finding] = {}
         self.refresh(FormChange(layout=True, findings=True))
 
@@ -106,6 +110,9 @@ class TableCard(RepeatCard):
                 line.insist(cell)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        old = event.oldSize()
+        kept = min(old.height(), self.height()) - _CORNER if old.width() == self.width() else 0
+        self.update(self.rect().adjusted(0, max(kept, 0), 0, 0))
         is_narrow = self.width() < _COLUMN_WIDTH * len(self._columns) + mark_width(is_narrow=False)
         if is_narrow != self._is_narrow:
             self._is_narrow = is_narrow
@@ -155,7 +162,8 @@ class TableCard(RepeatCard):
 
     def _prepare(self) -> None:
         self._spare = self._new_line()
-        make_ready(self._spare, self.width())
+        self._spare.set_narrow(self._is_narrow)
+        make_ready(self._spare, self._listing.geometry().width())
 
     def _new_line(self) -> TableLine:
         line = TableLine(

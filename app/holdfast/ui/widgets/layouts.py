@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QSpacerItem, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QHBoxLayout,
+    QLayout,
+    QSpacerItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from holdfast.ui.theme import GAP
 
@@ -94,15 +104,21 @@ def held(layout: QLayout) -> Iterator[None]:
 def make_ready(widget: QWidget, width: int) -> None:
     """Style a hidden widget and lay it out, so that little is left to do when it is shown."""
     widget.ensurePolished()
-    # Innermost first: while they are hidden, none tells the one around it that its size changed.
-    for each in (*reversed(widget.findChildren(QWidget)), widget):
-        each.updateGeometry()
-        if layout := each.layout():
-            layout.invalidate()
     height = widget.heightForWidth(width)
     widget.resize(width, widget.sizeHint().height() if height < 0 else height)
-    # Painting it once delivers the resizes that Qt holds back, and fills the style's caches.
-    widget.grab()
+    _deliver_resizes(widget)
+
+
+def _deliver_resizes(widget: QWidget) -> None:
+    """Qt holds a hidden widget's resize back until it is shown, and with it all laying out."""
+    if layout := widget.layout():
+        layout.activate()
+    if widget.testAttribute(Qt.WidgetAttribute.WA_PendingResizeEvent):
+        widget.setAttribute(Qt.WidgetAttribute.WA_PendingResizeEvent, False)
+        QApplication.sendEvent(widget, QResizeEvent(widget.size(), QSize()))
+    for child in widget.children():
+        if isinstance(child, QWidget) and not child.isHidden():
+            _deliver_resizes(child)
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], gap: int) -> None:
