@@ -1,6 +1,7 @@
 """Raising the finding about a reading that is past its limit."""
 
-from holdfast.checklists.form import ChecklistForm, FormChange
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.model import Compliance
 from holdfast.checklists.reading_follower import is_about_a_reading
 from holdfast.checklists.readings import Reading

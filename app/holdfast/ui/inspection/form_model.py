@@ -8,7 +8,8 @@ from typing import Any
 from PySide6.QtCore import QLocale, QObject, QStringListModel, Signal
 
 from holdfast.checklists import reading_findings
-from holdfast.checklists.form import ChecklistForm, FormChange
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.input_parsing import LocaleNotation
 from holdfast.checklists.model import Compliance
 from holdfast.domain.content import Finding, InspectionContent, Photo, Verdict

@@ -1,17 +1,15 @@
 """Sections on the left and their questions beside them, for an inspection or a try-out."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Final
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QWidget
 from shiboken6 import isValid
 
-from holdfast.checklists.form import ChecklistForm, FormChange
-from holdfast.checklists.form_items import FormSection
+from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.model import Compliance
 from holdfast.i18n import _
 from holdfast.ui.inspection import summary_panes
@@ -21,22 +19,16 @@ from holdfast.ui.inspection.form_scroller import FormScroller, around
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.inspection.questions import FormPane, QuestionNumbering, QuestionsPane
 from holdfast.ui.inspection.row_bar import RowBar
-from holdfast.ui.inspection.sections import SectionList, count_findings, with_findings
+from holdfast.ui.inspection.section_index import CARRIED, OTHER, VERDICT, SectionIndex
+from holdfast.ui.inspection.sections_panel import SectionsPanel
 from holdfast.ui.inspection.stray_text import NumberDoubt, StrayTextBox
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.layouts import Stretched, add, clear, column, row
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.typing_guard import KeyAnsweredWidget
 
-_NARROW_SIDE: Final = 170
-_WIDE_SIDE: Final = 250
 #: What four answers in a row need.
 _CARDS_WIDTH: Final = 740
-# With a space, which no question's name has.
-CARRIED: Final = "carried over"
-OTHER: Final = "other findings"
-VERDICT: Final = "verdict and notes"
 _OWN_PANES: Final[dict[str, Callable[[FormModel], FormPane]]] = {
     CARRIED: summary_panes.CarriedFindingsPane,
     OTHER: summary_panes.OtherFindingsPane,
@@ -61,56 +53,35 @@ class FormView(KeyAnsweredWidget):
         super().__init__()
         self._filling, self._form = filling, filling.form
         self._numbering = QuestionNumbering(self._form)
-        #: A re-inspection lists the checklist's sections only once one of them is wanted.
-        self._lists_all = not _is_only_about_carried(self._form)
-        self._finding_counts = Counter[str | None]()
-        self._listed = self._sections()
+        self._sections = SectionIndex(self._form)
         self.section = ""
         self.pane: FormPane | None = None
         #: The key of the list's row that is open in that section, if one is.
         self.open_row = ""
         self._current: QuestionCard | None = None
-        self._found = ""
         #: The finding that was just marked corrected, until the next move or change.
         self._corrected: str | None = None
         self._stray = StrayTextBox(filling)
         self._doubt = NumberDoubt(filling)
 
-        self._side = self._make_side()
+        self._side = SectionsPanel(self._form.checklist)
+        self.search, self.list = self._side.search, self._side.list
+        self.search.returnPressed.connect(self._search)
+        self.list.chosen.connect(self._choose)
+        for signal in (self.list.activated, self.list.clicked):
+            signal.connect(lambda: self._show(self.section).go_to())
+        self._side.others_wanted.connect(self._show_others)
+        self._side.language_chosen.connect(self._use_language)
         row(self._side, Stretched(self._make_middle()), gap=16, on=self)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._on_focus)
         filling.changed.connect(self._refresh)
         filling.corrected.connect(self._note_corrected)
-        add_key(self, "Ctrl+F", self._begin_search)
+        add_key(self, "Ctrl+F", self._side.begin_search)
         add_key(self, "Ctrl+M", self._mark.click)
         add_key(self, "Ctrl+PgDown", lambda: self._turn(1))
         add_key(self, "Ctrl+PgUp", lambda: self._turn(-1))
-
-    def _make_side(self) -> QWidget:
-        side = QWidget()
-        side.setFixedWidth(_NARROW_SIDE)
-        self.search = QLineEdit(placeholderText=_("Find a question (Ctrl+F)"))
-        self.search.setAccessibleName(_("Find a question by its number or words"))
-        self.search.returnPressed.connect(self._search)
-        self._not_found = labels.muted(_("No question that is shown matches."))
-        self.search.textEdited.connect(self._not_found.hide)
-        self.list = SectionList()
-        self.list.chosen.connect(self._choose)
-        for signal in (self.list.activated, self.list.clicked):
-            signal.connect(lambda: self._show(self.section).go_to())
-        self._keys = labels.muted()
-        parts = column(self.search, self._not_found, self.list, self._keys, gap=8, on=side)
-        self._not_found.hide()
-        self._others = button(_("Other questions"), self._show_others, icon="format-list-checks")
-        add(parts, self._others)
-        self.search.setVisible(bool(self._form.checklist.questions))
-        if len(languages := self._form.checklist.languages) > 1:
-            picker = DropDown(_("Language"), [(each, each) for each in languages])
-            picker.currentTextChanged.connect(self._use_language)
-            add(parts, picker)
-        return side
 
     def _make_middle(self) -> QLayout:
         self._title = labels.heading()
@@ -129,7 +100,7 @@ class FormView(KeyAnsweredWidget):
     def go_to(self, field: str = "") -> None:
         """A field as ``ValidationProblem.field`` names it; with none, where there is work left."""
         kind, _dot, name = field.partition(".")
-        section = VERDICT if field else self._first_unfinished()
+        section = VERDICT if field else self._sections.first_unfinished()
         if kind == "findings":
             finding = self._filling.finding(name.partition(".")[0])
             name, section = finding.question if finding else "", OTHER
@@ -141,13 +112,15 @@ class FormView(KeyAnsweredWidget):
             return
         if kind in ("answers", "findings") and self._form.is_shown(name):
             section = self._form.section_holding(name) or section
-            self._list_all()
+            self._sections.list_all()
             open_row = outline.list_row_holding(name)
-        section = section if self._place(section) >= 0 else self._first_unfinished()
+        section = (
+            section if self._sections.place(section) >= 0 else self._sections.first_unfinished()
+        )
         self._show(section, open_row).go_to(field)
 
     def _open_row(self, key: str) -> None:
-        self._list_all()
+        self._sections.list_all()
         pane = self._show(self._form.section_holding(_repeat_of(key)) or self.section, key)
         assert isinstance(pane, QuestionsPane)
         pane.go_to_unanswered()
@@ -221,54 +194,19 @@ class FormView(KeyAnsweredWidget):
         card = around(focus, QuestionCard) or around(focus, GroupHeading)
         if isinstance(card, QuestionCard | GroupHeading):
             return partial(self.go_to, f"answers.{card.item.key}")
-        return lambda: self._show(section).go_to() if self._place(section) >= 0 else self.go_to()
+        return lambda: (
+            self._show(section).go_to() if self._sections.place(section) >= 0 else self.go_to()
+        )
 
     def _note_corrected(self, finding_id: str) -> None:
         self._corrected = finding_id
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._side.setFixedWidth(max(_NARROW_SIDE, min(_WIDE_SIDE, self.width() - _CARDS_WIDTH)))
-
-    def _sections(self, *, recount: bool = True) -> list[FormSection]:
-        form = self._form
-        if recount:
-            self._finding_counts = count_findings(form)
-            self._finding_counts[OTHER] = len(summary_panes.other_findings(form))
-        others = self._finding_counts[OTHER]
-        decided = int(form.content.verdict is not None)
-        closing = [
-            FormSection(OTHER, _("Other findings"), 0, 0, 0, others),
-            FormSection(VERDICT, _("Verdict and notes"), decided, 1, 1 - decided, 0),
-        ]
-        self._lists_all = self._lists_all or not form.is_limited
-        asked = with_findings(form.sections(), self._finding_counts) if self._lists_all else []
-        listed = [*asked, *closing] if form.checklist.questions else closing[::-1]
-        if carried := summary_panes.carried_over(form):
-            marks = [each.is_withdrawn or each.corrected for each in carried]
-            left, title = marks.count(None), _("Carried over")
-            done = len(marks) - left
-            listed.insert(
-                0, FormSection(CARRIED, title, done, len(marks), left, marks.count(False))
-            )
-        return listed
-
-    def _list_all(self) -> None:
-        if not self._lists_all:
-            self._lists_all = True
-            self._listed = self._sections()
+        self._side.fit(self.width() - _CARDS_WIDTH)
 
     def _show_others(self) -> None:
-        self._list_all()
-        self._show(self._listed[1].key, afresh=True).go_to()
-
-    def _place(self, section: str) -> int:
-        return next((n for n, each in enumerate(self._listed) if each.key == section), -1)
-
-    def _first_unfinished(self) -> str:
-        begun = any(each.answered for each in self._listed if each.key != VERDICT)
-        begun = begun and not self._form.is_limited
-        unfinished = (each for each in self._listed if begun and each.answered < each.total)
-        return next(unfinished, self._listed[0]).key
+        self._sections.list_all()
+        self._show(self._sections.listed[1].key, afresh=True).go_to()
 
     def _show(self, section: str, open_row: str = "", *, afresh: bool = False) -> FormPane:
         if self.pane and (section, open_row) == (self.section, self.open_row) and not afresh:
@@ -304,8 +242,8 @@ class FormView(KeyAnsweredWidget):
         self._show_progress()
 
     def _show_progress(self) -> None:
-        place, pane = self._place(self.section), self.pane
-        title, page, pages = self._listed[place].title, 0, 1
+        place, pane = self._sections.place(self.section), self.pane
+        title, page, pages = self._sections.listed[place].title, 0, 1
         if self.open_row:
             title = self._form.outline.row_title(self.open_row)
         judged = rest = tabled = False
@@ -326,20 +264,20 @@ class FormView(KeyAnsweredWidget):
         self._title.setText(title)
         keys = _("Tab or Enter moves on\nAlt+F opens a line’s finding") if tabled else ""
         labels.show_text(
-            self._keys, _("1, 2, 3… answer\n↑ ↓ move   Delete clears") if judged else keys
+            self._side.keys, _("1, 2, 3… answer\n↑ ↓ move   Delete clears") if judged else keys
         )
         self._mark.setVisible(judged and self._filling.may_mark_rest)
         self._mark.setEnabled(rest and self._filling.may_mark_rest)
         self._previous.setEnabled(place > 0 or page > 0 or bool(self.open_row))
-        self._others.setVisible(not self._lists_all)
-        self.list.show_sections(self._listed, self.section)
+        self._side.others.setVisible(not self._sections.lists_all)
+        self.list.show_sections(self._sections.listed, self.section)
 
     def _refresh(self, change: FormChange) -> None:
         self._corrected = None
         # A finding that was written in stands or falls with its question's answer.
         answered = not change.keys.isdisjoint(each.question for each in self._form.all_findings)
-        self._listed = self._sections(recount=change.findings or change.layout or answered)
-        if self.pane and self._place(self.section) < 0:
+        self._sections.refresh(recount=change.findings or change.layout or answered)
+        if self.pane and self._sections.place(self.section) < 0:
             self.go_to()
         elif self._form.outline.list_row_holding(self.open_row) != self.open_row:
             self._close_row(0)
@@ -361,18 +299,18 @@ class FormView(KeyAnsweredWidget):
             self._turn_section(by, last=False)
 
     def _turn_section(self, by: int, *, last: bool = True) -> None:
-        place = self._place(self.section) + by
+        place = self._sections.place(self.section) + by
         if self.open_row:
             self._close_row(by)
-        elif place >= len(self._listed):
+        elif place >= len(self._sections.listed):
             self.ended.emit()
         elif place >= 0:
-            self._show(self._listed[place].key).go_to(last=last and by < 0)
+            self._show(self._sections.listed[place].key).go_to(last=last and by < 0)
 
     def _mark_rest(self) -> None:
         self._area.setFocus()
         self._filling.mark_rest_compliant(self.open_row or self.section)
-        section = self._listed[self._place(self.section)]
+        section = self._sections.listed[self._sections.place(self.section)]
         if self.open_row:
             rows = self._form.outline.row_summaries(_repeat_of(self.open_row))
             section = next(each for each in rows if each.key == self.open_row)
@@ -383,23 +321,15 @@ class FormView(KeyAnsweredWidget):
 
     def _use_language(self, language: str) -> None:
         self._form.use_language(language)
-        self._listed = self._sections()
+        self._sections.refresh()
         page = self.pane.page if isinstance(self.pane, QuestionsPane) else 0
         if isinstance(pane := self._show(self.section, self.open_row, afresh=True), QuestionsPane):
             pane.show_page(page)
 
-    def _begin_search(self) -> None:
-        self.search.setFocus()
-        self.search.selectAll()
-
     def _search(self) -> None:
-        """Asked again, it goes on to the next match."""
         keys = self._numbering.matching(self.search.text(), self.open_row)
-        self._not_found.setVisible(not keys)
-        if keys:
-            place = keys.index(self._found) + 1 if self._found in keys else 0
-            self._found = keys[place % len(keys)]
-            self.go_to(f"answers.{self._found}")
+        if key := self._side.take_match(keys):
+            self.go_to(f"answers.{key}")
 
     def _on_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         if new is None:
@@ -417,12 +347,3 @@ class FormView(KeyAnsweredWidget):
         if entered and isinstance(self.pane, QuestionsPane):
             self.pane.prepare_soon()
         self._scroller.follow(new)
-
-
-def _is_only_about_carried(form: ChecklistForm) -> bool:
-    """Whether it is a limited visit with carried findings, and no other question is answered."""
-    carried = {each.question for each in summary_panes.carried_over(form)}
-    if not (form.is_limited and carried and form.checklist.questions):
-        return False
-    answered = (item for item in form.items() if item.value and not item.read_only)
-    return all(item.key in carried or not item.meaning for item in answered)

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, Signal
 
 from holdfast.checklists import answers
 from holdfast.checklists.evaluation_plan import plan_for
-from holdfast.checklists.form import ChecklistForm, FormChange
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import CONTAINERS, QuestionKind
 from holdfast.domain.values import normalized

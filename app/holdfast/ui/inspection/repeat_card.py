@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from holdfast.checklists.form import FormChange
+from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_items import FormItem
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.widgets import labels

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
-from holdfast.checklists.form import FormChange
+from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import Compliance
 from holdfast.domain.errors import Refused

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from holdfast.checklists.form import ChecklistForm, FormChange
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.form_change import FormChange
 from holdfast.domain.content import (
     VERDICT_NAMES,
     Finding,

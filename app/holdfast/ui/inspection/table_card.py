@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from holdfast.checklists.form import FormChange
+from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import NUMBERS
 from holdfast.domain.content import Finding
