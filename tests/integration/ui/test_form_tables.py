@@ -27,6 +27,15 @@ def in_view(window, kind):
     return [w for w in window.all(kind) if w.visibleRegion().boundingRect() == w.rect()]
 
 
+def is_painted_whole(window):
+    """Whether the screen, on which only what changed is painted, shows what a fresh paint would."""
+    for _pass in range(4):
+        QApplication.processEvents()
+    top = window.window
+    shown, fresh = top.screen().grabWindow(top.winId()).toImage(), top.grab().toImage()
+    return shown.convertToFormat(fresh.format()) == fresh
+
+
 def opened(town, open_window, inspection, field):
     window = open_form(open_window, town.inspector, inspection)
     window.window.resize(1366, 768)
@@ -49,6 +58,7 @@ def test_ten_readings_by_keys_and_the_finding_of_one(town, open_window, inspecti
     window, form = opened(town, open_window, inspection, "answers.temps")
     typed("Chicken\tWalk-in\tc\t48\nSoup\nSteam table\nhot holding\n135\nRice\t\tcoo\t90\t")
     typed("".join(f"Milk {n}\tCooler\tC\t3{n}\n" for n in range(7)))
+    assert is_painted_whole(window)
     for away in ("Up", "Ctrl+PgDown"):
         typed("x\b")
         window.keys(away)
@@ -179,3 +189,6 @@ def test_six_questions_show_and_one_stays_in_view_above_its_finding(town, open_w
     assert not pinned.isVisible()
     bar.setValue(window.find(QuestionCard, "Part 6 is sound").y() + 100)
     assert (pinned.isVisible(), pinned.text()) == (True, "6.  Part 6 is sound")
+    bar.setValue(bar.value() + 20)
+    assert pinned.mapTo(scroller, pinned.rect().topLeft()).y() == 0
+    assert is_painted_whole(window)

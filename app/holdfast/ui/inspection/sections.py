@@ -49,7 +49,10 @@ def count_findings(form: ChecklistForm, *, by_row: str = "") -> Counter[str | No
 
 
 def with_findings(parts: list[FormSection], counts: Counter[str | None]) -> list[FormSection]:
-    return [replace(each, not_compliant=counts[each.key]) for each in parts]
+    return [
+        each if each.not_compliant == (n := counts[each.key]) else replace(each, not_compliant=n)
+        for each in parts
+    ]
 
 
 def _is_wrong(section: FormSection) -> bool:
