@@ -1,6 +1,6 @@
 """A checklist being filled in. It has no window and saves nothing: read ``content`` for that."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -83,7 +83,8 @@ class ChecklistForm(FormWithFindings):
         """Answer each shown, unanswered compliance question, and any that this brings up.
 
         One with a finding carried over or written in, or with a reading past its limit, is left
-        for the inspector to decide.
+        for the inspector to decide. A list's row that was never begun is marked compliant only
+        if it is itself one of the ``parts``.
         """
         if self.is_limited and meaning is Compliance.COMPLIANT:
             message = _(
@@ -91,24 +92,34 @@ class ChecklistForm(FormWithFindings):
                 "Widen it to the whole checklist before marking the rest compliant."
             )
             raise Refused("not-allowed", message)
-        leave = {each.question for each in self._content.findings}
-        leave |= {each.question for each in self.outline.past_limits()}
-        total = FormChange()
-        while rest := [
-            (cell, value)
-            for part in parts
-            for cell in self.outline.shown(part)
-            if not cell.value
-            and cell.key not in leave
-            and (value := answers.value_meaning(cell.slot, meaning))
-            and not form_items.is_read_only(cell)
-        ]:
+        leave, total = self._left_to_the_inspector(), FormChange()
+        while rest := list(self._rest(parts, meaning, leave)):
             leave.update(cell.key for cell, _value in rest)
             # One at a time where an answer can hide the next.
             for is_read, run in groupby(rest, lambda each: self._is_read(each[0])):
                 for each in ([one] for one in run) if is_read else [list(run)]:
                     total |= self._answer([(c, v) for c, v in each if self._state.is_shown(c)])
         return replace(total, keys=frozenset(filter(self.is_shown, total.keys)))
+
+    def has_rest_to_mark(self) -> bool:
+        """Whether marking the rest of the whole checklist compliant would answer anything."""
+        return any(self._rest([None], Compliance.COMPLIANT, self._left_to_the_inspector()))
+
+    def _left_to_the_inspector(self) -> set[str]:
+        found = {each.question for each in self._content.findings}
+        return found | {each.question for each in self.outline.past_limits()}
+
+    def _rest(
+        self, parts: Sequence[str | None], meaning: Compliance, leave: set[str]
+    ) -> Iterator[tuple[AnswerNode, str]]:
+        for part in parts:
+            cells = list(self.outline.shown(part))
+            if meaning is Compliance.COMPLIANT:
+                cells = row_lists.outside_untouched_rows(cells, part or "")
+            for cell in cells:
+                value = not cell.value and answers.value_meaning(cell.slot, meaning)
+                if value and cell.key not in leave and not form_items.is_read_only(cell):
+                    yield cell, value
 
     def _is_read(self, cell: AnswerNode) -> bool:
         return bool(self._plan.readers.get(cell.slot) or self._plan.triggered.get(cell.slot))

@@ -6,6 +6,8 @@ from typing import Final
 
 from holdfast.checklists.answer_nodes import AnswerNode, key_of
 from holdfast.checklists.answer_state import ROWS_LIMIT, AnswerState
+from holdfast.checklists.form_items import is_read_only
+from holdfast.checklists.model import CONTAINERS
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 
@@ -77,3 +79,27 @@ def rows_to_carry(
                     if rows := {row: label for row, label in named if label}:
                         yield cell, rows
                         break
+
+
+def outside_untouched_rows(cells: list[AnswerNode], open_row: str) -> list[AnswerNode]:
+    """Those that are in no row of a list that nobody has begun. ``open_row`` counts as begun."""
+    begun = {row for cell in cells if _shows_a_visit(cell) for row in _list_rows_around(cell)}
+    return [
+        cell
+        for cell in cells
+        if all(row in begun or open_row.startswith(row) for row in _list_rows_around(cell))
+    ]
+
+
+def _list_rows_around(cell: AnswerNode) -> list[str]:
+    around = zip(cell.slot.repeats, cell.row_keys, strict=False)
+    return [f"{key}[{row}]" for repeat, (key, row) in around if repeat.is_list]
+
+
+def _shows_a_visit(cell: AnswerNode) -> bool:
+    """A label, a default or a calculation is there whether or not anyone went in."""
+    slot, question = cell.slot, cell.slot.question
+    if not cell.value or slot.kind in CONTAINERS or is_read_only(cell):
+        return False
+    is_label = any(each.is_list and each.naming_question is slot for each in slot.repeats)
+    return not (is_label or question.default_expression or cell.value == question.default)

@@ -83,8 +83,36 @@ def test_a_finding_in_a_unit_names_the_unit():
     form.add_labelled_rows("units", "1A, 3C")
     form.set_answer(f"units[{form.rows('units')[1]}].unit_heat", "not-compliant")
     form.mark_rest_compliant()
+    form.mark_rest_compliant(f"units[{form.rows('units')[0]}]")
     assert form.problems() == []
     assert [each.location for each in form.findings()] == ["Unit 3C"]
+
+
+def test_marking_the_rest_compliant_passes_over_units_that_were_never_begun(fill):
+    form = fill("""
+        type         | name  | label            | appearance | default | calculation | required
+        compliance   | roof  | The roof is dry  |            |         |             | yes
+        begin repeat | units | Units            | list       |         |             |
+        text         | unit  | Unit             |            |         |             |
+        integer      | beds  | Beds             |            | 1       |             |
+        integer      | twice | Twice            |            |         | ${beds} * 2 |
+        compliance   | alarm | The alarm sounds |            |         |             | yes
+        end repeat   |       |                  |            |         |             |
+    """)
+    form.add_labelled_rows("units", "1 to 3")
+    begun, opened, shut = (f"units[{row}]" for row in form.rows("units"))
+    form.set_answer(f"{begun}.beds", "2")
+    assert form.has_rest_to_mark()
+    for part in ("units", None):
+        form.mark_rest_compliant(part)
+    assert [each.field for each in form.problems()] == [
+        f"answers.{row}.alarm" for row in (opened, shut)
+    ]
+    assert not form.has_rest_to_mark()
+    form.mark_rest_compliant(opened)
+    form.mark_rest(["units"], Compliance.NOT_OBSERVED)
+    alarms = [form.item(f"{row}.alarm").value for row in (begun, opened, shut)]
+    assert alarms == ["compliant", "compliant", "not-observed"]
 
 
 def test_marking_the_rest_not_observed_leaves_the_items_that_must_be_judged():

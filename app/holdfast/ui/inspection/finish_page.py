@@ -183,9 +183,9 @@ class FinishPage(KeyAnsweredWidget):
         if (more := len(problems) - _MOST_LISTED) > 0:
             words = ngettext("And {n} more.", "And {n} more.", more).format(n=more)
             add(self._links, labels.muted(words))
-        rest = self._filling.form.assessment().unanswered if self._filling.may_mark_rest else 0
-        self._mark.setVisible(rest > 0)
-        self._mark.setEnabled(rest > 0 and bool(problems))
+        rest = self._filling.may_mark_rest and self._filling.form.has_rest_to_mark()
+        self._mark.setVisible(rest)
+        self._mark.setEnabled(rest and bool(problems))
         self._missing.setVisible(bool(problems))
 
     def _mark_rest(self) -> None:
