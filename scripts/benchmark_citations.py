@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from holdfast.services import citations
+from holdfast.services import citation_search
 from holdfast.services.imports.history_import import import_history
 from holdfast.spreadsheets.mapping import ImportMapping
 from tests.support.town import Town
@@ -38,7 +38,7 @@ def judge(laptop, cases):
     times = []
     for citation, text in cases:
         began = time.thread_time()
-        offered = [each.citation for each in citations.suggest_citations(laptop, text)]
+        offered = [each.citation for each in citation_search.suggest_citations(laptop, text)]
         times.append(1000 * (time.thread_time() - began))
         first += offered[:1] == [citation]
         among += citation in offered
@@ -84,7 +84,7 @@ def index_in_steps(laptop):
     steps, is_behind = [], True
     while is_behind:
         began = time.thread_time()
-        is_behind = citations.advance_index(laptop)
+        is_behind = citation_search.advance_index(laptop)
         steps.append(time.thread_time() - began)
     print(
         f"  indexed in {sum(steps):.1f} s: {len(steps)} steps, median "

@@ -29,12 +29,12 @@ from holdfast.services import sites, syncing
 from holdfast.services.inspecting import drafting
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Laptop
-from holdfast.services.office import publishing
+from holdfast.services.office import checklist_publishing
 from holdfast.sync.clock import Clock
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.inspection.screen import InspectionScreen
 from holdfast.ui.startup import create_application
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 
 PASSWORD = "an invented password"
 OPENINGS = 7
@@ -73,11 +73,11 @@ def invented_laptop(folder: Path, home: LaptopFolder) -> Iterator[tuple[Laptop, 
     with closing(ThreadedServer(folder, Clock().now)) as server:
         laptop = accounts.sign_in(home, server.url, "Ada", PASSWORD)
         syncing.refresh(laptop)
-        key = publishing.publish_checklist(laptop, load_checklist(definition())).key
+        key = checklist_publishing.publish_checklist(laptop, load_checklist(definition())).key
         facts = (SiteDetails(name=f"Depot {n}", address=f"{n} Mill Road") for n in range(OPENINGS))
         places = [sites.add_site(laptop, each) for each in facts]
         drafts = [drafting.start_inspection(laptop, place, key) for place in places]
-        key = publishing.publish_checklist(laptop, with_repeats()).key
+        key = checklist_publishing.publish_checklist(laptop, with_repeats()).key
         drafts.append(drafting.start_inspection(laptop, places[0], key))
         syncing.sync_until_done(laptop)
         yield laptop, drafts

@@ -10,7 +10,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from holdfast.__main__ import collect_seldom
-from holdfast.spreadsheets.history import read_history
+from holdfast.spreadsheets.history_reader import read_history
 from holdfast.spreadsheets.mapping import ImportMapping
 from tests.unit.spreadsheets.registers import SHAPES, ZONE, invent, publish
 

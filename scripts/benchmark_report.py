@@ -20,7 +20,7 @@ from holdfast.domain.content import (
     Verdict,
 )
 from holdfast.photos.prepare import prepare_photo
-from holdfast.reports.report import Report, ReportAnswer
+from holdfast.reports.model import Report, ReportAnswer
 
 TARGET_SECONDS = 2.0
 RUNS = 5

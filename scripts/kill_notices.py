@@ -21,7 +21,7 @@ from sqlalchemy import select
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from holdfast.domain.notice_text import NoticeStage
+from holdfast.domain.notice_status_text import NoticeStage
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.operations import OperationKind
 from holdfast.protocol.notices import NewNotice, NoticeVersionRef

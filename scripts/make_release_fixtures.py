@@ -20,7 +20,7 @@ from holdfast.server.office import Office  # noqa: E402
 from holdfast.server.running.backup import back_up  # noqa: E402
 from holdfast.services.devices import exports  # noqa: E402
 from holdfast.services.joining import accounts  # noqa: E402
-from holdfast.vault.home import LaptopFolder  # noqa: E402
+from holdfast.vault.folders import LaptopFolder  # noqa: E402
 from holdfast.vault.laptop_credential import join  # noqa: E402
 from tests.conftest import isolate  # noqa: E402
 from tests.support.networks import point_at  # noqa: E402

@@ -80,7 +80,7 @@ def _isolated_test(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         isolate(patch, tmp_path_factory.mktemp("home"))
         yield
-    i18n.use_office(i18n.Conventions())
+    i18n.use_office(i18n.LocaleSettings())
     i18n.use_region("")
     if keyring := sys.modules.get("keyring"):
         from keyring.backends.fail import Keyring

@@ -52,7 +52,7 @@ _TOKEN: Final = re.compile(r"\{[^{}]*\}|--[\w-]+|\w+")
 
 
 @dataclass(frozen=True)
-class Conventions:
+class LocaleSettings:
     """How times and words are written: by a computer's region, or by an office's choice."""
 
     clock: ClockStyle = ""
@@ -80,8 +80,8 @@ class RenamableTerm(str):
 
 
 _region = ""
-_office = Conventions()
-_borrowed: ContextVar[Conventions | None] = ContextVar("conventions", default=None)
+_office = LocaleSettings()
+_borrowed: ContextVar[LocaleSettings | None] = ContextVar("conventions", default=None)
 _catalogue = gettext.NullTranslations()
 _separators: dict[int, str] = {}
 _write_date: Callable[[date], str] = date.isoformat
@@ -117,14 +117,14 @@ def use_region(locale_name: str) -> None:
     _region = {"United States": "US", "Canada": "CA"}.get(region, region)
 
 
-def use_office(chosen: Conventions) -> None:
+def use_office(chosen: LocaleSettings) -> None:
     """Follow the choices of the office whose vault is open."""
     global _office
     _office = chosen
 
 
 @contextmanager
-def using_office(chosen: Conventions) -> Iterator[None]:
+def using_office(chosen: LocaleSettings) -> Iterator[None]:
     """Follow these choices on this thread alone, as while one report or letter is worded."""
     token = _borrowed.set(chosen)
     try:
@@ -133,16 +133,16 @@ def using_office(chosen: Conventions) -> Iterator[None]:
         _borrowed.reset(token)
 
 
-def office_conventions() -> Conventions:
+def office_conventions() -> LocaleSettings:
     return _borrowed.get() or _office
 
 
-def conventions() -> Conventions:
+def conventions() -> LocaleSettings:
     """The office's choices, and American ways for the rest where the computer is American."""
     own = office_conventions()
     if _region != "US":
         return own
-    return Conventions(
+    return LocaleSettings(
         own.clock or "12", own.date_order or "month-first", own.spelling or "american", own.names
     )
 

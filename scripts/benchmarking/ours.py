@@ -12,7 +12,7 @@ from holdfast.domain.records import InspectionPhase
 from holdfast.services import sites
 from holdfast.services.delivery import outbox
 from holdfast.services.laptop import ChangeTopic
-from holdfast.sync.own_operations import content_of
+from holdfast.sync.operation_chain import content_of
 from tests.support.proxy.fault_proxy import FaultProxy
 
 

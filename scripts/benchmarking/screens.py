@@ -19,7 +19,7 @@ from benchmarking import town, workload
 from holdfast.demo.window_driver import WindowDriver
 from holdfast.domain.content import Finding
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.notice_text import NoticeStage
+from holdfast.domain.notice_status_text import NoticeStage
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.sites import SiteDetails
@@ -34,7 +34,7 @@ from holdfast.ui.frame.pages import PAGES
 from holdfast.ui.startup import create_application
 from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.worker import BackgroundWorker
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.support.proxy.fault_proxy import FaultProxy
 
 SITES, INSPECTIONS, QUEUED = 100_000, 20_000, 2_000

@@ -23,7 +23,7 @@ from holdfast.services.joining import accounts
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import perform
 from holdfast.services.supervising import desk
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 
 NAME, PASSWORD = "Ada", "correct horse battery"
 _ASSIGNED_AT_ONCE: Final = 5000

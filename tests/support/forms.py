@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from holdfast.checklists.compiler import compile_checklist
-from holdfast.services.office import publishing
+from holdfast.services.office import checklist_publishing
 from holdfast.ui.inspection.question_card import QuestionCard
 from tests.support.workbooks import write_workbook
 
@@ -17,7 +17,7 @@ def publish(town, survey=None, *, path=None, **sheets):
     """Returns the form id: ``site``, unless a workbook's ``path`` is given."""
     path = path or write_workbook(town.folder / "site.xlsx", survey=survey, **sheets)
     checklist = compile_checklist(path).checklist
-    publishing.publish_checklist(town.admin.laptop, checklist)
+    checklist_publishing.publish_checklist(town.admin.laptop, checklist)
     return checklist.form_id
 
 

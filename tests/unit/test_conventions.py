@@ -10,7 +10,7 @@ from PySide6.QtCore import QDate, QLocale, QTime
 from holdfast import i18n
 from holdfast.domain.content import VERDICT_NAMES, Verdict
 from holdfast.domain.time_formats import written_day, written_time
-from holdfast.i18n import Conventions, _
+from holdfast.i18n import LocaleSettings, _
 
 
 @pytest.mark.parametrize("name", ["en_US", "en_US.UTF-8", "English_United States"])
@@ -21,7 +21,7 @@ def test_an_american_computer_respells_messages_and_nothing_that_is_filled_in(na
         "Canceled. The license of Colour & Licence Ltd has no ZIP code: see --colour, and color."
     )
     assert i18n.local_paper() == "letter"
-    i18n.use_office(Conventions(spelling="british"))
+    i18n.use_office(LocaleSettings(spelling="british"))
     assert _("Licence") == "Licence"
 
 
@@ -51,6 +51,6 @@ def test_every_hour_and_month_is_written_as_the_region_writes_it(region):
 
 
 def test_the_offices_name_replaces_the_verdict_and_not_the_same_word_elsewhere():
-    i18n.use_office(Conventions(names={"violation": "Licence {x} fail"}, spelling="american"))
+    i18n.use_office(LocaleSettings(names={"violation": "Licence {x} fail"}, spelling="american"))
     assert _(VERDICT_NAMES[Verdict.VIOLATION]) == "Licence {x} fail"
     assert _("Violation") == VERDICT_NAMES[Verdict.VIOLATION] == "Violation"

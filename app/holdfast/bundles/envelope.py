@@ -17,8 +17,8 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from pydantic import AwareDatetime, Field, ValidationError
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import FrozenModel, Id, Name
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import FrozenModel, Id, Name
 from holdfast.i18n import _
 from holdfast.vault.keyfile import KeyFile
 

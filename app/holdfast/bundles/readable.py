@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from holdfast.bundles.output import Progress, no_progress, verified_file
+from holdfast.bundles.verified_write import Progress, no_progress, verified_file
 from holdfast.checklists.finding_locations import located
 from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.validation import answer_lines
@@ -24,7 +24,7 @@ from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import DROPPED
-from holdfast.domain.visits import inspection_number, visitor_of
+from holdfast.domain.visit_identity import inspection_number, visitor_of
 from holdfast.i18n import _
 from holdfast.protocol.operations import (
     IssuedReportPayload,
@@ -34,7 +34,7 @@ from holdfast.protocol.operations import (
     read_payload,
 )
 from holdfast.reports.wording import deadline, full_address
-from holdfast.vault.other_versions import OtherVersion
+from holdfast.vault.set_aside_drafts import SetAsideDraft
 from holdfast.vault.vault import UnitOfWork
 
 
@@ -133,7 +133,7 @@ def item_in_words(work: UnitOfWork, item: str) -> str:
     return "\n".join([*(_in_words(work, *latest) if latest else ()), *comments])
 
 
-def title_of(work: UnitOfWork, version: OtherVersion) -> str:
+def title_of(work: UnitOfWork, version: SetAsideDraft) -> str:
     if version.written:
         return version.written[0].basis.title
     record = work.inspections.get(version.subject)
@@ -141,7 +141,7 @@ def title_of(work: UnitOfWork, version: OtherVersion) -> str:
     return _("Text typed about {site}").format(site=site.name) if site else _("Typed text")
 
 
-def other_version_in_words(work: UnitOfWork, version: OtherVersion) -> str:
+def other_version_in_words(work: UnitOfWork, version: SetAsideDraft) -> str:
     parts = ["\n".join(_in_words(work, each.basis, each.content)) for each in version.written]
     typed = (f"{_('Typed text')}: {_typed(text)}" for text in version.texts.values())
     return "\n\n".join([*parts, *typed])

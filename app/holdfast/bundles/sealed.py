@@ -15,21 +15,21 @@ from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
 from holdfast.bundles import envelope
 from holdfast.bundles.envelope import BundleHeader
-from holdfast.bundles.output import Progress, verified_file
 from holdfast.bundles.readable import title_of
+from holdfast.bundles.verified_write import Progress, verified_file
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEvent, OutboxState
-from holdfast.domain.values import FrozenModel
 from holdfast.i18n import _
 from holdfast.protocol.messages import Mark, PublishedChecklist
 from holdfast.vault.drafts import AMENDED, StoredAmendment
 from holdfast.vault.keyfile import KeyFile, key_id
 from holdfast.vault.metadata import Account
-from holdfast.vault.other_versions import SET_ASIDE, OtherVersion
-from holdfast.vault.unsent_work import KEPT, CopyKind, version_of
+from holdfast.vault.set_aside_drafts import SET_ASIDE, SetAsideDraft
+from holdfast.vault.unsent_work import KEPT, BundleDirection, version_of
 from holdfast.vault.vault import UnitOfWork, Vault
 
 #: More than SQLite can count.
@@ -257,7 +257,7 @@ def _add_jotting(
     theirs = writings.setdefault(subject, BundledDrafts(subject))
     try:
         if purpose == SET_ASIDE:
-            work.other_versions.put(OtherVersion.model_validate_json(value))
+            work.other_versions.put(SetAsideDraft.model_validate_json(value))
         elif purpose == AMENDED:
             theirs.amendment = StoredAmendment.model_validate_json(value)
         else:
@@ -278,7 +278,7 @@ def _add_file(work: UnitOfWork, part: _File, frames: Iterator[bytes], now: datet
 
 def take_in(
     work: UnitOfWork, theirs: BundledDrafts, now: datetime, *, signed_here: bool
-) -> tuple[int, OtherVersion | None]:
+) -> tuple[int, SetAsideDraft | None]:
     """Returns how many drafts and amendments were added, and what clashed and was set aside.
 
     ``signed_here`` means that this laptop has signed a version which the bundle does not know.
@@ -286,10 +286,10 @@ def take_in(
     subject, draft, amendment, added = theirs.subject, theirs.draft, theirs.amendment, 0
     if draft:
         mine, version = work.drafts.get(subject), [version_of(subject, draft.content)]
-        was_here = any(work.custody.copied(how, version) for how in CopyKind)
+        was_here = any(work.custody.copied(how, version) for how in BundleDirection)
         if not (mine or signed_here):
             work.drafts.put(draft)
-            work.custody.note_copies(CopyKind.IMPORTED, version)
+            work.custody.note_copies(BundleDirection.IMPORTED, version)
             added, draft = added + 1, None
         elif was_here or (mine and mine.content == draft.content):
             draft = None
@@ -309,7 +309,7 @@ def take_in(
             work.jottings.put(subject, purpose, text)
     if not (draft or amendment or texts):
         return added, None
-    aside = OtherVersion(
+    aside = SetAsideDraft(
         subject=subject,
         saved_at=max((each.saved_at for each in (draft, amendment) if each), default=now),
         draft=draft,

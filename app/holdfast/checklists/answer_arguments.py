@@ -9,9 +9,9 @@ from datetime import datetime
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import CONTAINERS, Checklist, QuestionKind
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import Finding, InspectionContent
 from holdfast.domain.errors import Refused, ValidationProblem
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 
 

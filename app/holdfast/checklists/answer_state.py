@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Final
 
-from holdfast.checklists import results
+from holdfast.checklists import value_conversion
 from holdfast.checklists.answer_nodes import AnswerNode, key_of, rows_affected, shared_rows
 from holdfast.checklists.evaluation_plan import FILLED_IN, EvaluationPlan, EvaluationTask
 from holdfast.checklists.expressions import dates
@@ -155,7 +155,7 @@ class AnswerState(EvaluationEnvironment):
         before = self.typed_results.pop(cell.key, None)
         if cell.slot.keeps_first_result:
             # Only the text is kept, so it must be read alike now and when it is loaded again.
-            result = results.read_kept(text, cell.slot, self.plan)
+            result = value_conversion.read_kept(text, cell.slot, self.plan)
         if result is not None:
             self.typed_results[cell.key] = result
         return self._put(cell.key, text) or result != before
@@ -263,7 +263,7 @@ class AnswerState(EvaluationEnvironment):
         self.failures.pop(cell.key, None)
         try:
             value = self._value(cell, cell.slot.rules[field])
-            return results.as_answer(question.kind, value, self)
+            return value_conversion.as_answer(question.kind, value, self)
         except _Kept:
             return cell.value, None
         except ExpressionError as error:
@@ -326,13 +326,13 @@ class AnswerState(EvaluationEnvironment):
     # What expressions can reach.
 
     def text_of(self, cell: AnswerNode) -> str:
-        return results.read_text(cell.slot.kind, cell.value)
+        return value_conversion.read_text(cell.slot.kind, cell.value)
 
     def scalar_of(self, cell: AnswerNode) -> Scalar:
         if cell.slot.derived:
             result = self.typed_results.get(cell.key)
             return cell.text() if result is None else result
-        return results.read_answer(cell.slot.kind, cell.text())
+        return value_conversion.read_answer(cell.slot.kind, cell.text())
 
     def nodes(self, slot: QuestionSlot, within: tuple[str, ...]) -> list[InstanceNode]:
         """What is shown of a slot under these rows. For a repeat, its rows."""

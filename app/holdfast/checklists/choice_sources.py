@@ -13,7 +13,7 @@ from holdfast.checklists import columns
 from holdfast.checklists.expressions.values import as_text
 from holdfast.checklists.input_parsing import compliance_in
 from holdfast.checklists.model import QuestionChoice
-from holdfast.checklists.sheets import (
+from holdfast.checklists.sheet_reader import (
     Grid,
     SheetRow,
     hidden_row_warnings,
@@ -21,8 +21,8 @@ from holdfast.checklists.sheets import (
     read_sheets,
     rows_of,
 )
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 
 _SUFFIXES: Final = (".csv", ".xml", ".geojson")

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from holdfast.checklists.sheets import SheetRow
+from holdfast.checklists.sheet_reader import SheetRow
 
 STANDARD_COLUMNS: Final = ("citation", "severity", "points", "days_to_correct")
 #: Words for a finding. They do not by themselves make a row one that raises findings.

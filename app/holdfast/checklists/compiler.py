@@ -15,14 +15,20 @@ from holdfast.checklists.choice_sources import ChoiceSources
 from holdfast.checklists.evaluation_plan import EvaluationPlan, InvalidChecklist, too_many_questions
 from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.plain_columns import ColumnChoices, SheetHeader, find_header, is_heading
+from holdfast.checklists.plain_columns import ColumnOverrides, SheetHeader, find_header, is_heading
 from holdfast.checklists.plain_sheet import PlainSheetReader
-from holdfast.checklists.sheets import Grid, SheetRow, hidden_row_warnings, read_sheets, rows_of
+from holdfast.checklists.sheet_reader import (
+    Grid,
+    SheetRow,
+    hidden_row_warnings,
+    read_sheets,
+    rows_of,
+)
 from holdfast.checklists.survey_sheet import SurveySheetReader, slug
 from holdfast.domain import limits
+from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text, normalized
 from holdfast.i18n import _
 
 _SUPPORTING_SHEETS: Final = ("choices", "external_choices", "settings")
@@ -54,7 +60,7 @@ class ChecklistFile:
             if name not in _SUPPORTING_SHEETS and any(map(any, grid))
         ]
 
-    def header(self, choices: ColumnChoices) -> tuple[str, SheetHeader]:
+    def header(self, choices: ColumnOverrides) -> tuple[str, SheetHeader]:
         """The plain sheet to use, and its header: the one chosen, or the first with questions."""
         titles = self.plain_sheets
         if choices.sheet:
@@ -83,10 +89,10 @@ class ChecklistFile:
 
 
 def compile_checklist(
-    file: ChecklistFile | Path | str, choices: ColumnChoices | None = None
+    file: ChecklistFile | Path | str, choices: ColumnOverrides | None = None
 ) -> CompiledChecklist:
     file = file if isinstance(file, ChecklistFile) else ChecklistFile(file)
-    path, sheets, choices = file.path, file.sheets, choices or ColumnChoices()
+    path, sheets, choices = file.path, file.sheets, choices or ColumnOverrides()
     warnings: list[str] = []
     if "entities" in sheets and any(map(any, sheets["entities"][1][1:])):
         raise SheetRow(sheets["entities"][0], 2, {}).refusal(_("Entities are not supported."))
@@ -96,9 +102,9 @@ def compile_checklist(
     if rows is None:
         title, rows = _plain_rows(file, choices, warnings)
         # Or each sheet of a workbook would be published as a new version of the one before.
-        if choices != ColumnChoices() and title != file.header(ColumnChoices())[0]:
+        if choices != ColumnOverrides() and title != file.header(ColumnOverrides())[0]:
             stem, form_id = f"{stem} ({title.strip()})", f"{form_id}-{slug(title, '-')}"
-    elif choices != ColumnChoices():
+    elif choices != ColumnOverrides():
         message = _("{file} is an XLSForm, whose sheets and columns have fixed names.")
         raise Refused("invalid", message.format(file=path.name))
     if rows:
@@ -140,7 +146,7 @@ def compile_checklist(
 
 
 def _plain_rows(
-    file: ChecklistFile, choices: ColumnChoices, warnings: list[str]
+    file: ChecklistFile, choices: ColumnOverrides, warnings: list[str]
 ) -> tuple[str, list[SheetRow]]:
     title, header = file.header(choices)
     if header.question_place is None:

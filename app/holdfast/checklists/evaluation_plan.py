@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Final, NamedTuple
 
 from holdfast.checklists.choice_lists import ChoiceListNode, list_tree
+from holdfast.checklists.expression_references import ReferenceFinder
 from holdfast.checklists.expressions.evaluate import read
 from holdfast.checklists.expressions.values import ExpressionError
 from holdfast.checklists.model import (
@@ -21,7 +22,6 @@ from holdfast.checklists.model import (
 )
 from holdfast.checklists.question_slots import ALWAYS, QuestionSlot
 from holdfast.checklists.reading_limits import limit_for
-from holdfast.checklists.references import ReferenceFinder
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _

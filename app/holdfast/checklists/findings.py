@@ -7,13 +7,13 @@ from datetime import timedelta
 from holdfast.checklists import answers, finding_locations
 from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.finding_locations import RowLabels
-from holdfast.checklists.model import Compliance, ComplianceStandard
+from holdfast.checklists.model import Compliance, ComplianceRule
 from holdfast.domain.content import Finding
 
 
 def raised_by(cell: AnswerNode, earlier: Iterable[Finding], labels: RowLabels) -> Finding:
     """The finding as the checklist fills it in."""
-    standard = cell.slot.question.standard or ComplianceStandard()
+    standard = cell.slot.question.standard or ComplianceRule()
     visit, days = cell.state.time_in, standard.days
     label = labels.around(cell.key)
     return Finding(

@@ -4,12 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from holdfast.checklists import (
-    answers,
-    form_items,
-    input_parsing,
-    row_lists,
-)
+from holdfast.checklists import answers, form_items, input_parsing, repeat_row_labels
 from holdfast.checklists.answer_effects import AnswerEffects
 from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.answer_state import ROWS_LIMIT
@@ -18,11 +13,11 @@ from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_findings import FormWithFindings
 from holdfast.checklists.form_state import refusal_about
 from holdfast.checklists.model import CONTAINERS, FILES, Compliance, QuestionKind
-from holdfast.checklists.reading_follower import is_about_a_reading
+from holdfast.checklists.reading_finding_updates import is_about_a_reading
 from holdfast.domain import limits
+from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.content import Photo
 from holdfast.domain.errors import Refused, ValidationProblem
-from holdfast.domain.values import clean_text, normalized
 from holdfast.i18n import _
 
 
@@ -52,7 +47,7 @@ class ChecklistForm(FormWithFindings):
         # A default would answer for something that nobody looked at.
         if not self._content.is_limited:
             effects.begin()
-        for repeat, rows in row_lists.rows_to_carry(self._state, earlier_answers):
+        for repeat, rows in repeat_row_labels.rows_to_carry(self._state, earlier_answers):
             for row, label in rows.items():
                 self._add_labelled(effects, repeat, row, label)
         self._finish_change(effects)
@@ -115,7 +110,7 @@ class ChecklistForm(FormWithFindings):
         for part in parts:
             cells = list(self.outline.shown(part))
             if meaning is Compliance.COMPLIANT:
-                cells = row_lists.outside_untouched_rows(cells, part or "")
+                cells = repeat_row_labels.outside_untouched_rows(cells, part or "")
             for cell in cells:
                 value = not cell.value and answers.value_meaning(cell.slot, meaning)
                 if value and cell.key not in leave and not form_items.is_read_only(cell):
@@ -127,9 +122,9 @@ class ChecklistForm(FormWithFindings):
     def add_labelled_rows(self, key: str, text: str) -> list[str]:
         """Add a row to a list for each label in the text, or none. Gives those that it had."""
         repeat = self._own_rows(key)
-        had = row_lists.labels_by_row(repeat, self._state.answers).values()
+        had = repeat_row_labels.labels_by_row(repeat, self._state.answers).values()
         known, new, twice = set(map(normalized, had)), list[str](), list[str]()
-        for label in row_lists.labels_in(clean_text(text)):
+        for label in repeat_row_labels.labels_in(clean_text(text)):
             (twice if normalized(label) in known else new).append(label)
             known.add(normalized(label))
         if len(had) + len(new) > ROWS_LIMIT:

@@ -13,9 +13,9 @@ from holdfast.checklists import (
 from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_state import FormState, refusal_about
 from holdfast.checklists.model import Compliance
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused, ValidationProblem
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 
 

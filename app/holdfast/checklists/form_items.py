@@ -11,7 +11,7 @@ from holdfast.checklists.model import (
     CONTAINERS,
     UNSEEN,
     Compliance,
-    ComplianceStandard,
+    ComplianceRule,
     QuestionKind,
 )
 from holdfast.checklists.question_slots import QuestionSlot
@@ -46,7 +46,7 @@ class FormItem:
     read_only: bool = False
     #: Why it cannot be submitted as it is. An unanswered required question has one too.
     problem: str = ""
-    standard: ComplianceStandard | None = None
+    standard: ComplianceRule | None = None
     meaning: Compliance | None = None
     #: Set on a row's heading, whose key is ``repeat[row]``.
     row: str = ""

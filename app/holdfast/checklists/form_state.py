@@ -20,7 +20,7 @@ from holdfast.checklists.form_items import FormItem, FormSection
 from holdfast.checklists.form_outline import FormOutline
 from holdfast.checklists.input_parsing import LocaleNotation
 from holdfast.checklists.model import CONTAINERS, UNSEEN, Checklist, QuestionKind
-from holdfast.checklists.reading_follower import ReadingFollower
+from holdfast.checklists.reading_finding_updates import ReadingFindingUpdater
 from holdfast.domain.content import Finding, InspectionContent
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.i18n import _
@@ -60,7 +60,7 @@ class FormState:
         self._content = content
         self._state = validation.state_of(self.checklist, content, language, self._now())
         self.outline = FormOutline(self._state)
-        self._readings = ReadingFollower()
+        self._readings = ReadingFindingUpdater()
         #: Whether the latest change ended the first release's rules, and so may alter any item.
         self._rules_changed = False
         #: All findings, and those of them that stand, until an answer changes.

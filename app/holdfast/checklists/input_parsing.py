@@ -15,8 +15,8 @@ from holdfast.checklists.model import (
     QuestionKind,
 )
 from holdfast.checklists.question_slots import QuestionSlot
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 
 #: What offices call each answer, in the form that ``plain`` gives.

@@ -5,8 +5,8 @@ from pydantic import ValidationError
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.model import Checklist
 from holdfast.domain import limits
+from holdfast.domain.base_types import problems_in
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import problems_in
 from holdfast.i18n import _
 
 

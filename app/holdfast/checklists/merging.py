@@ -29,7 +29,7 @@ from holdfast.domain.field_merge import FieldMerge, MergeChoice, MergeDecisions,
 from holdfast.domain.merge import MergeHints, MergeResult, merge_content
 from holdfast.domain.merge_fields import FieldInfo, FieldKind
 from holdfast.domain.row_matching import paired
-from holdfast.domain.verdict_merge import reason_for_verdict
+from holdfast.domain.verdict_reason_merge import reason_for_verdict
 from holdfast.i18n import _
 
 #: What keeps a result from being signed.

@@ -7,8 +7,8 @@ from typing import Annotated, Final
 
 from pydantic import Field, StringConstraints
 
+from holdfast.domain.base_types import FrozenModel, Name, Text
 from holdfast.domain.content import Severity
-from holdfast.domain.values import FrozenModel, Name, Text
 from holdfast.i18n import N_
 
 
@@ -96,7 +96,7 @@ class QuestionChoice(FrozenModel):
     columns: dict[Name, Text] = Field(default_factory=dict)
 
 
-class ComplianceStandard(FrozenModel):
+class ComplianceRule(FrozenModel):
     """What a question holds a site to, and what follows when it is not met."""
 
     citation: Name = ""
@@ -151,7 +151,7 @@ class Question(FrozenModel):
     #: A range's start, end and step.
     span: tuple[Number, Number, Number] | None = None
     source: Name = ""
-    standard: ComplianceStandard | None = None
+    standard: ComplianceRule | None = None
     limit: ReadingLimit | None = None
     children: tuple["Question", ...] = ()
 

@@ -8,11 +8,11 @@ from itertools import groupby, islice
 from typing import Final
 
 from holdfast.checklists.columns import SURVEY_COLUMNS, is_survey_heading, survey_column
+from holdfast.checklists.compliance_columns import is_severity
 from holdfast.checklists.input_parsing import plain
-from holdfast.checklists.sheets import HEADER_ROWS, Grid
-from holdfast.checklists.standard_columns import is_severity
+from holdfast.checklists.sheet_reader import HEADER_ROWS, Grid
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import normalized
 from holdfast.i18n import N_, _
 
 #: What a person may assign a column to, by the name that rows give it.
@@ -62,7 +62,7 @@ _LETTERS: Final = re.compile(r"[A-Z]{1,2}")
 
 
 @dataclass(frozen=True)
-class ColumnChoices:
+class ColumnOverrides:
     """What a person said of a plain checklist. Whatever is left out is guessed."""
 
     #: By field, a column's heading or letter; empty for none.
@@ -70,7 +70,7 @@ class ColumnChoices:
     sheet: str = ""
 
     @classmethod
-    def from_pairs(cls, pairs: Sequence[str], sheet: str = "") -> "ColumnChoices":
+    def from_pairs(cls, pairs: Sequence[str], sheet: str = "") -> "ColumnOverrides":
         columns = {}
         for pair in pairs:
             name, mark, column = pair.partition("=")

@@ -8,9 +8,9 @@ from statistics import median_low
 from typing import Final, NamedTuple
 
 from holdfast.checklists.columns import survey_column
+from holdfast.checklists.compliance_columns import has_standard
 from holdfast.checklists.plain_columns import FIELD_TITLES, SheetHeader, is_tick
-from holdfast.checklists.sheets import Grid, SheetRow, merge_of, named_row, row_numbers
-from holdfast.checklists.standard_columns import has_standard
+from holdfast.checklists.sheet_reader import Grid, SheetRow, merge_of, named_row, row_numbers
 from holdfast.i18n import _
 
 _WORD: Final = re.compile(r"[^\W\d_]{3,}")

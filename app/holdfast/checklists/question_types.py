@@ -6,7 +6,7 @@ from typing import Final
 
 from holdfast.checklists.input_parsing import plain
 from holdfast.checklists.model import QuestionKind
-from holdfast.checklists.sheets import SheetRow
+from holdfast.checklists.sheet_reader import SheetRow
 from holdfast.i18n import _
 
 _KINDS: Final = {

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from holdfast.checklists import columns, reading_limits, standard_columns
+from holdfast.checklists import columns, compliance_columns, reading_limits
 from holdfast.checklists.choice_sources import ChoiceSources
 from holdfast.checklists.input_parsing import plain
 from holdfast.checklists.label_styling import unstyled
@@ -23,10 +23,10 @@ from holdfast.checklists.model import (
 )
 from holdfast.checklists.question_slots import ALWAYS
 from holdfast.checklists.question_types import QuestionType, type_in
-from holdfast.checklists.sheets import SheetRow
+from holdfast.checklists.sheet_reader import SheetRow
 from holdfast.checklists.survey_shorthands import among_answers, without_loops
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 
 _NAME: Final = re.compile(r"[^\W\d][\w.-]{0,113}")
@@ -99,7 +99,7 @@ class SurveySheetReader:
         row.require_no_errors(columns.SURVEY_COLUMNS - columns.MEDIA_COLUMNS)
         self._enter_section(row)
         if not (row["type"] or row.words("label")):
-            if row["name"] or standard_columns.has_standard(row):
+            if row["name"] or compliance_columns.has_standard(row):
                 raise row.refusal(_("The question is missing. Write it, or delete the row."))
             return
         self._note_unused(row)
@@ -264,18 +264,18 @@ class SurveySheetReader:
     def _standard(self, row: SheetRow, kind: QuestionKind, list_name: str | None) -> dict[str, Any]:
         choices = self._lists.get(list_name or "", ()) if kind is QuestionKind.SELECT_ONE else ()
         if kind is QuestionKind.COMPLIANCE:
-            return {"standard": standard_columns.standard_in(row)}
+            return {"standard": compliance_columns.standard_in(row)}
         if row["other_answers"]:
             self._warn(row, _("Only a compliance question uses this column."), "other_answers")
-        meanings = standard_columns.meanings_of(choices)
+        meanings = compliance_columns.meanings_of(choices)
         # A plain yes or no judges nothing until its row says what follows from it.
         is_plain = not any(
             "complian" in plain(each.name) or "compliance" in each.columns for each in choices
         )
         if Compliance.NOT_COMPLIANT in meanings.values():
-            if standard_columns.has_standard(row) or not is_plain:
-                return {"standard": standard_columns.standard_in(row, choices)}
-        elif standard_columns.has_standard(row):
+            if compliance_columns.has_standard(row) or not is_plain:
+                return {"standard": compliance_columns.standard_in(row, choices)}
+        elif compliance_columns.has_standard(row):
             cause = _(
                 "This question raises no finding, since none of its answers means “not "
                 "compliant”. Give it the type compliance, or give its choices a compliance column."

@@ -7,7 +7,7 @@ from typing import Final
 from holdfast.checklists.evaluation_plan import too_many_questions
 from holdfast.checklists.model import QuestionChoice
 from holdfast.checklists.question_slots import ALWAYS
-from holdfast.checklists.sheets import SheetRow
+from holdfast.checklists.sheet_reader import SheetRow
 from holdfast.domain import limits
 from holdfast.i18n import _
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 
-from holdfast.checklists import answers, results
+from holdfast.checklists import answers, value_conversion
 from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.answer_state import AnswerState
 from holdfast.checklists.evaluation_plan import FILLED_IN, LAST_SAVED, EvaluationPlan, plan_for
 from holdfast.checklists.finding_locations import RowLabels
-from holdfast.checklists.first_release import FirstReleaseState, may_be_from_first_release
+from holdfast.checklists.legacy_evaluation import LegacyAnswerState, may_be_from_first_release
 from holdfast.checklists.model import CONTAINERS, FILES, UNSEEN, Checklist, Compliance, QuestionKind
 from holdfast.domain.content import Finding, InspectionContent, Verdict, verdict_for
 from holdfast.domain.errors import ValidationProblem
@@ -60,7 +60,7 @@ def state_of(
     """The answers under today's rules, or under those of 0.1.0 if they were signed there."""
     plan = plan_for(checklist)
     if content.signatures and plan.has_rules and may_be_from_first_release(content):
-        state = FirstReleaseState(plan, content, language)
+        state = LegacyAnswerState(plan, content, language)
         fingerprint = _final(state, content).fingerprint()
         if any(each.fingerprint == fingerprint for each in content.signatures):
             return state
@@ -133,7 +133,7 @@ def answer_problems(
     plan = plan_for(checklist)
     problems = _problems(plan, content, AnswerState, complete)
     if problems and (from_first_release or state_of(checklist, content).is_first_release):
-        return problems if _problems(plan, content, FirstReleaseState, complete) else []
+        return problems if _problems(plan, content, LegacyAnswerState, complete) else []
     return problems
 
 
@@ -177,7 +177,7 @@ def _problems(
 def _forged(cell: AnswerNode, content: InspectionContent) -> str:
     """Why a calculated answer cannot be the checklist's, or nothing. It may be left out."""
     given = content.answers.get(cell.key)
-    if not (cell.slot.derived and given) or results.are_alike(given, cell.value):
+    if not (cell.slot.derived and given) or value_conversion.are_alike(given, cell.value):
         return ""
     message = _("“{label}” is worked out by the checklist, which does not give this answer.")
     return message.format(label=answers.label_of(cell))

@@ -8,12 +8,12 @@ from holdfast.cli.arguments import File, Name
 from holdfast.cli.imports import DryRun, Header, ask_questions, parse_mapping, parse_severity
 from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain.codes import CitationChoice, CodeSection
 from holdfast.domain.content import SEVERITY_NAMES
+from holdfast.domain.legal_codes import CitationChoice, CodeSection
 from holdfast.i18n import _, ngettext
-from holdfast.services import citations
+from holdfast.services import citation_search
 from holdfast.services.office import code_admin
-from holdfast.spreadsheets.questions import QuestionsOpen
+from holdfast.spreadsheets.import_questions import UnansweredQuestions
 
 _LINES_SHOWN: Final = 20
 
@@ -43,7 +43,7 @@ def import_code(
     with unlocked() as laptop:
         try:
             sheet = code_admin.read_code_file(laptop, file, mapping)
-        except QuestionsOpen as asked:
+        except UnansweredQuestions as asked:
             return ask_questions(asked)
         if not dry_run:
             code_admin.save_code(laptop, name, sheet.sections)
@@ -69,7 +69,9 @@ def add_starter() -> CommandResult:
 
 def list_codes() -> CommandResult:
     with unlocked() as laptop:
-        rows = [(each.name, len(each.sections)) for each in citations.read_library(laptop).codes]
+        rows = [
+            (each.name, len(each.sections)) for each in citation_search.read_library(laptop).codes
+        ]
     empty = _("No codes yet. Import one with “holdfast codes import”.")
     return CommandResult(
         [{"name": name, "sections": count} for name, count in rows],
@@ -86,15 +88,15 @@ def remove(name: Name) -> CommandResult:
 
 def search(words: Annotated[list[str], Argument(metavar="TEXT")]) -> CommandResult:
     with unlocked() as laptop:
-        found = citations.search_codes(laptop, " ".join(words))
+        found = citation_search.search_codes(laptop, " ".join(words))
     return CommandResult(list(map(_document, found)), _table(found))
 
 
 def suggest(texts: Annotated[list[str], Argument(metavar="TEXT...")]) -> CommandResult:
     """For each text, up to three, from the office's past findings and its codes."""
     with unlocked() as laptop:
-        citations.complete_index(laptop)
-        offers = [citations.suggest_citations(laptop, text) for text in texts]
+        citation_search.complete_index(laptop)
+        offers = [citation_search.suggest_citations(laptop, text) for text in texts]
     rows = [[(each.citation, each.title) for each in offer] for offer in offers]
     return CommandResult(
         [[{"citation": citation, "title": title} for citation, title in each] for each in rows],

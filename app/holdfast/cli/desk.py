@@ -6,14 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from holdfast.cli.arguments import FormId, Instructions, Purpose, VerdictOption
-from holdfast.cli.decisions import ClosingReason, Due, To
 from holdfast.cli.dispatch import REFUSED, error_document
 from holdfast.cli.output import CommandResult, fields_of, paragraphs, table
+from holdfast.cli.supervisor_decisions import ClosingReason, Due, To
 from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES, Severity, Verdict
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import ROUTINE
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import _
 from holdfast.services.directory import find_person, find_team, read_directory
 from holdfast.services.laptop import Laptop

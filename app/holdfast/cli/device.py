@@ -13,18 +13,18 @@ from holdfast.cli.arguments import File, InspectionId, Yes
 from holdfast.cli.dispatch import error_document, exit_status
 from holdfast.cli.output import CommandResult, fields_of, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused, WrongUsage
-from holdfast.domain.values import normalized
 from holdfast.i18n import _, ngettext
-from holdfast.services import retention
+from holdfast.services import vault_cleanup
 from holdfast.services.devices import (
     bundle_import,
     diagnostics,
     exports,
     hand_over,
     ordered_wipes,
-    other_versions,
     proxy_setting,
+    set_aside_drafts,
     unlock_methods,
     wiping,
 )
@@ -153,21 +153,21 @@ def take_over(
 def old_drafts() -> CommandResult:
     """Keep one with “device keep-draft”, or use “outbox export” or “outbox discard”."""
     with unlocked_for_own_work() as laptop:
-        found = retention.old_drafts(laptop)
+        found = vault_cleanup.old_drafts(laptop)
     rows = [(each.inspection, each.title, each.saved_at) for each in found]
     return _draft_list(rows, _("No draft is old."))
 
 
 def keep_draft(inspection: InspectionId) -> CommandResult:
     with unlocked() as laptop:
-        retention.keep_draft(laptop, inspection)
+        vault_cleanup.keep_draft(laptop, inspection)
     return CommandResult({"id": inspection}, _("Kept. It comes up again if it stays untouched."))
 
 
 def list_versions() -> CommandResult:
     """Take one with “device use-version”, or drop it with “device delete-version”."""
     with unlocked_for_own_work() as laptop:
-        found = other_versions.list_versions(laptop)
+        found = set_aside_drafts.list_versions(laptop)
     shown = (
         paragraphs(
             f"{each.id}  {each.title}",
@@ -183,7 +183,7 @@ def list_versions() -> CommandResult:
 
 def use_version(version: VersionId) -> CommandResult:
     with unlocked() as laptop:
-        other_versions.use_version(laptop, version)
+        set_aside_drafts.use_version(laptop, version)
     return CommandResult(
         {"id": version}, _("It is now in use. Whatever it displaced is set aside.")
     )
@@ -193,7 +193,7 @@ def delete_version(version: VersionId, yes: Yes = False) -> CommandResult:
     if not yes:
         raise WrongUsage(_("Deleting a version cannot be undone. Add --yes to confirm it."))
     with unlocked() as laptop:
-        other_versions.delete_version(laptop, version)
+        set_aside_drafts.delete_version(laptop, version)
     return CommandResult({"id": version}, _("Deleted."))
 
 
@@ -210,7 +210,7 @@ def proxy(
 
 def free_space() -> CommandResult:
     with unlocked_for_own_work() as laptop:
-        freed = retention.free_space(laptop)
+        freed = vault_cleanup.free_space(laptop)
     text = ngettext("{n:,} byte freed.", "{n:,} bytes freed.", freed)
     return CommandResult({"freed": freed}, text.format(n=freed))
 

@@ -16,11 +16,11 @@ from holdfast.checklists.model import Checklist, QuestionKind
 from holdfast.cli import arguments
 from holdfast.cli.output import CommandResult, paragraphs, progress
 from holdfast.cli.unlocking import unlocked
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import Finding, InspectionContent, VisitScope
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.records import ROUTINE, InspectionPhase
-from holdfast.domain.values import clean_text
-from holdfast.domain.visit_times import with_times
+from holdfast.domain.wrong_clock import with_times
 from holdfast.i18n import _, ngettext
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import checklist_upgrade, drafting, evidence, reinspections

@@ -14,7 +14,7 @@ from holdfast.cli.unlocking import unlocked
 from holdfast.domain.content import InspectionContent, Severity
 from holdfast.domain.errors import WrongUsage
 from holdfast.i18n import _
-from holdfast.services.citations import find_section
+from holdfast.services.citation_search import find_section
 
 
 def finding(

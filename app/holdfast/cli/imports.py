@@ -21,8 +21,8 @@ from holdfast.services.imports.import_summary import ImportSummary, RecordChange
 from holdfast.services.imports.people_import import import_people
 from holdfast.services.imports.saved_mappings import load_mapping, save_mapping
 from holdfast.services.imports.site_import import import_sites
+from holdfast.spreadsheets.import_questions import ColumnUsage, ImportQuestion, UnansweredQuestions
 from holdfast.spreadsheets.mapping import ImportMapping, ViolationStatus
-from holdfast.spreadsheets.questions import ColumnAccount, ImportQuestion, QuestionsOpen
 
 _LINES_SHOWN: Final = 20
 
@@ -236,11 +236,11 @@ def parse_severity(given: str) -> tuple[str, Severity]:
 def _run(job: Callable[..., ImportSummary], dry_run: bool) -> CommandResult:
     try:
         return _result(job(dry_run=dry_run, report=ProgressPrinter()), dry_run)
-    except QuestionsOpen as asked:
+    except UnansweredQuestions as asked:
         return ask_questions(asked)
 
 
-def ask_questions(asked: QuestionsOpen) -> CommandResult:
+def ask_questions(asked: UnansweredQuestions) -> CommandResult:
     progress(asked.message)
     document = {
         "error": error_document(asked),
@@ -255,7 +255,7 @@ def _question_document(question: ImportQuestion) -> dict[str, object]:
     return {**vars(question), "answers": answers}
 
 
-def _column_table(accounts: Iterable[ColumnAccount]) -> str:
+def _column_table(accounts: Iterable[ColumnUsage]) -> str:
     """A line for each column, or for each run of them that holds one field."""
     lines = []
     for _field, together in groupby(accounts, lambda each: each.field or id(each)):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from holdfast.bundles.output import verified_file
+from holdfast.bundles.verified_write import verified_file
 from holdfast.checklists.answer_arguments import numbered
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form import ChecklistForm
@@ -26,19 +26,19 @@ from holdfast.domain.content import (
 )
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
-from holdfast.domain.findings import FindingState
+from holdfast.domain.finding_history import FindingState
 from holdfast.domain.records import PHASE_NAMES, Evidence, InspectionPhase, ReportMedium
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import _, local_paper
 from holdfast.reports.wording import full_address
 from holdfast.services.delivery import outbox
 from holdfast.services.devices import unsent_work
 from holdfast.services.directory import OfficeDirectory, find_person, read_directory
-from holdfast.services.inspecting import drafting, listing, records, reporting
+from holdfast.services.inspecting import drafting, inspection_view, listing, reporting
 from holdfast.services.inspecting.briefing import briefing_of
 from holdfast.services.inspecting.evidence import files_at_office
-from holdfast.services.inspecting.records import ComparableVersion, InspectionView
-from holdfast.services.office.publishing import published_checklist
+from holdfast.services.inspecting.inspection_view import ComparableVersion, InspectionView
+from holdfast.services.office.checklist_publishing import published_checklist
 from holdfast.services.sites import site_history
 
 
@@ -111,10 +111,10 @@ def show(
     with unlocked_for_own_work() as laptop:
         own = unsent_work.has_unsent_version(laptop, inspection) and not confirmed
         unsent_work.require_enabled(laptop, unless=own)
-        sheet = records.read_record(laptop, inspection)
+        sheet = inspection_view.read_record(laptop, inspection)
         checklist = published_checklist(laptop, sheet.basis.checklist)
         basis, content, revisions, beside = _version(sheet, checklist, confirmed)
-        visitor, site, findings = records.read_visit(laptop, sheet, content)
+        visitor, site, findings = inspection_view.read_visit(laptop, sheet, content)
         photos = [*content.all_photos(), *(each.photo for each in beside if each.photo)]
         held = listing.files_held(laptop, (photo.sha256 for photo in photos))
         at_office = files_at_office(laptop, inspection, [photo.sha256 for photo in photos])

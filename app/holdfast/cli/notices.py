@@ -12,13 +12,13 @@ from typer import Argument, Option
 from holdfast.cli.arguments import day
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
-from holdfast.domain import notice_text
+from holdfast.domain import notice_status_text
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused, WrongUsage
-from holdfast.domain.notice_text import NoticeStage, money, stage_of
+from holdfast.domain.notice_status_text import NoticeStage, money, stage_of
 from holdfast.domain.notices import Notice, NoticeChannel, NoticeEventKind
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
-from holdfast.protocol.notices import NoticeSetup
+from holdfast.protocol.notices import NoticeConfigReply
 from holdfast.protocol.refusals import refusal
 from holdfast.services import syncing
 from holdfast.services.directory import OfficeDirectory, read_directory
@@ -111,7 +111,7 @@ def list_notices(
     site: Annotated[str | None, Option(metavar="SITE", help=_("Its id or its reference."))] = None,
     waiting: Annotated[bool, Option("--waiting", help=_("Only those that need a person."))] = False,
 ) -> CommandResult:
-    stages = notice_text.NEEDING_A_PERSON if waiting else tuple(NoticeStage)
+    stages = notice_status_text.NEEDING_A_PERSON if waiting else tuple(NoticeStage)
     with unlocked() as laptop:
         directory = read_directory(laptop)
         if site:
@@ -120,7 +120,8 @@ def list_notices(
         else:
             found = notices.at_stages(laptop, stages)
     rows = (
-        (n.id, _(stage_of(n)), n.site_name, n.preparation.to, notice_text.cost_of(n)) for n in found
+        (n.id, _(stage_of(n)), n.site_name, n.preparation.to, notice_status_text.cost_of(n))
+        for n in found
     )
     headings = (_("Id"), _("Stage"), _("Site"), _("To"), _("Cost"))
     text = table(headings, rows, _("There are no such notices on this laptop."))
@@ -158,9 +159,9 @@ def list_mandates() -> CommandResult:
     today = datetime.now(UTC).date()
     rows = (
         (
-            *(each.id, notice_text.holder_of(each, directory.name_of), each.bounds.channel),
-            *(notice_text.use_of(each, office.terms.currency), each.bounds.until),
-            notice_text.standing_of(each, today),
+            *(each.id, notice_status_text.holder_of(each, directory.name_of), each.bounds.channel),
+            *(notice_status_text.use_of(each, office.terms.currency), each.bounds.until),
+            notice_status_text.standing_of(each, today),
         )
         for each in office.mandates
     )
@@ -221,20 +222,20 @@ def _document(notice: Notice, directory: OfficeDirectory) -> dict[str, object]:
 def _shown(laptop: Laptop, notice: Notice) -> CommandResult:
     directory = read_directory(laptop)
     head = facts(
-        (_(notice_text.DOCUMENT_NAMES[notice.preparation.document]), notice.id),
+        (_(notice_status_text.DOCUMENT_NAMES[notice.preparation.document]), notice.id),
         (_("Stage"), _(stage_of(notice))),
         (_("Site"), notice.site_name),
-        *notice_text.particulars(notice),
+        *notice_status_text.particulars(notice),
         (_("Fingerprint"), notice.fingerprint),
     )
     lines = table((), [(line.at, line.words) for line in notices.timeline(notice, directory)])
     return CommandResult(
-        _document(notice, directory), paragraphs(head, notice_text.warning(notice), lines)
+        _document(notice, directory), paragraphs(head, notice_status_text.warning(notice), lines)
     )
 
 
-def _office(office: NoticeSetup) -> CommandResult:
-    terms, currency = notice_text.worded(office.terms), office.terms.currency
+def _office(office: NoticeConfigReply) -> CommandResult:
+    terms, currency = notice_status_text.worded(office.terms), office.terms.currency
     wording = facts(
         (_("Title"), terms.title),
         (_("Opening"), terms.opening),
@@ -244,7 +245,7 @@ def _office(office: NoticeSetup) -> CommandResult:
         (_("Channels"), ", ".join(office.channels)),
     )
     sums = facts(
-        *notice_text.budget_lines(office.budget, currency),
+        *notice_status_text.budget_lines(office.budget, currency),
         (_("Each e-mail"), money(terms.email_cost, currency)),
         (_("Each printed notice"), money(terms.print_cost, currency)),
     )

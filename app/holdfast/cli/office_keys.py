@@ -13,8 +13,8 @@ from holdfast.cli import passwords
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.protocol.office_key import FROM_WINDOW, OfficeKeyMessage, read_encryption
-from holdfast.vault import office_keys
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault import hosted_office_key
+from holdfast.vault.folders import LaptopFolder
 
 if TYPE_CHECKING:
     from holdfast.server.office import Office
@@ -61,7 +61,7 @@ def office_key(folder: Path, recovery_key: Path | None = None) -> bytes | None:
     elif recovery_key:
         from holdfast.services.devices.unlock_methods import RecoveryKey
 
-        key = office_keys.key_by_recovery_key(folder, RecoveryKey.read(recovery_key).text)
+        key = hosted_office_key.key_by_recovery_key(folder, RecoveryKey.read(recovery_key).text)
         given = OfficeKeyMessage(key, by_recovery_key=True)
     else:
         given = _from_a_vault(folder)
@@ -94,7 +94,9 @@ def _record_recovery(folder: Path, key: bytes | None) -> None:
 
 def _from_a_vault(folder: Path) -> OfficeKeyMessage:
     home, named = home_of(folder), passwords.named_user()
-    holders = office_keys.holders(home) if office_keys.office_folder(home).exists() else {}
+    holders = (
+        hosted_office_key.holders(home) if hosted_office_key.office_folder(home).exists() else {}
+    )
     if holders:
         vault = next(iter(holders)) if len(holders) == 1 and not named else home.find(named)
         if vault in holders:
@@ -102,7 +104,7 @@ def _from_a_vault(folder: Path) -> OfficeKeyMessage:
 
             with unlock(vault) as laptop:
                 return OfficeKeyMessage(
-                    office_keys.kept_key(vault, laptop.vault.key), holders[vault]
+                    hosted_office_key.kept_key(vault, laptop.vault.key), holders[vault]
                 )
     message = _(
         "This office is encrypted. Give --recovery-key FILE, or run this as an admin or IT who "
@@ -122,7 +124,7 @@ def first_key(folder: Path) -> bytes:
     from holdfast.vault.keys import new_key
 
     home, key = home_of(folder), new_key()
-    if not (office_keys.office_folder(home).resolve() == folder.resolve() and home.folders()):
+    if not (hosted_office_key.office_folder(home).resolve() == folder.resolve() and home.folders()):
         message = _(
             "Only an office started in the window is encrypted, by someone with a vault beside "
             "it. A server of its own must start unattended, so encrypt its disk instead."
@@ -131,7 +133,7 @@ def first_key(folder: Path) -> bytes:
     with unlock(home.find(passwords.named_user())) as laptop:
         person = laptop.account().me.id
         require_entitled(folder, OfficeKeyMessage(None, person))
-        office_keys.keep(laptop.vault.folder, laptop.vault.key, person, key)
+        hosted_office_key.keep(laptop.vault.folder, laptop.vault.key, person, key)
     return key
 
 
@@ -146,7 +148,7 @@ def require_entitled(folder: Path, given: OfficeKeyMessage) -> None:
     with Office.open(folder, key=given.key) as office:
         home = home_of(folder)
         take_keys_back(home, office)
-        if given.person not in {*office_keys.holders(home).values(), *_entitled(office)}:
+        if given.person not in {*hosted_office_key.holders(home).values(), *_entitled(office)}:
             message = _(
                 "You are not now an admin or IT of this office, so you cannot open it. "
                 "It opens for someone who is, or with the recovery key."
@@ -156,12 +158,12 @@ def require_entitled(folder: Path, given: OfficeKeyMessage) -> None:
 
 def take_keys_back(home: LaptopFolder, office: "Office") -> None:
     """From the vaults of those who have lost the role, or been disabled."""
-    holders = office_keys.holders(home)
+    holders = hosted_office_key.holders(home)
     entitled = _entitled(office)
     for vault, person in holders.items():
         # One that cannot be read just now is not known to have lost anything.
         if person and person not in entitled:
-            office_keys.take_away(vault)
+            hosted_office_key.take_away(vault)
 
 
 def _entitled(office: "Office") -> set[str]:
@@ -175,5 +177,5 @@ def _entitled(office: "Office") -> set[str]:
         return {
             each.id
             for each in everyone
-            if not each.disabled and office_keys.ENTITLED.intersection(each.roles)
+            if not each.disabled and hosted_office_key.ENTITLED.intersection(each.roles)
         }

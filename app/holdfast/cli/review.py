@@ -14,8 +14,8 @@ from holdfast.domain.field_labels import answer_words
 from holdfast.domain.merge import FieldMerge, MergeSide, Value
 from holdfast.i18n import _
 from holdfast.services.delivery import reviews
-from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
-from holdfast.services.inspecting import records
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewOwner
+from holdfast.services.inspecting import inspection_view
 
 Inspection = Annotated[str, Argument(metavar="INSPECTION", help=_("The inspection's id."))]
 ConflictId = Annotated[
@@ -105,7 +105,7 @@ def _words(field: FieldMerge, value: Value) -> str:
 
 def _sides(review: MergeReview, field: FieldMerge) -> str:
     words = partial(_words, field)
-    mine = _("Held (mine)") if review.whose is ReviewSource.ANOTHERS else _("Mine")
+    mine = _("Held (mine)") if review.whose is ReviewOwner.ANOTHERS else _("Mine")
     sides = facts(
         (f"  {_('Before')}", words(field.base)),
         (f"  {mine}", words(field.mine)),
@@ -165,7 +165,7 @@ def resolve(
             raise Refused(refused.code, message, refused.problems) from None
     if operation:
         return queued(inspection, operation, _("Merged."))
-    text = _("Settled.") if review.whose is ReviewSource.ANOTHERS else _("Merged into your draft.")
+    text = _("Settled.") if review.whose is ReviewOwner.ANOTHERS else _("Merged into your draft.")
     return CommandResult({"operation": None, "inspection": inspection}, text)
 
 
@@ -178,14 +178,16 @@ def difference(
 ) -> CommandResult:
     """Revisions are numbered from 1, the oldest first."""
     with unlocked() as laptop:
-        sheet = records.read_record(laptop, inspection)
+        sheet = inspection_view.read_record(laptop, inspection)
         revisions = {each.number: each.content for each in sheet.versions if each.number}
         new = len(revisions) if new is None else new
         old = new - 1 if old is None else old
         if old not in revisions or new not in revisions:
             message = _("Name two revisions that it has. Its latest is number {count}.")
             raise Refused("not-found", message.format(count=len(revisions)))
-        fields = records.difference(laptop, sheet.basis.checklist, revisions[old], revisions[new])
+        fields = inspection_view.difference(
+            laptop, sheet.basis.checklist, revisions[old], revisions[new]
+        )
     document = [
         {"field": f.field, "label": f.info.label, "old": _plain(f.base), "new": _plain(f.mine)}
         for f in fields

@@ -136,7 +136,7 @@ def daily_backup(
 
     from holdfast.server.running.backup import back_up, needs_key
     from holdfast.services.daily_backups import DailyBackups
-    from holdfast.vault.office_keys import has_office, office_folder
+    from holdfast.vault.hosted_office_key import has_office, office_folder
 
     def write(file: Path) -> int:
         key = office_key(office) if needs_key(office) else None
@@ -201,7 +201,7 @@ def restore(
 
 
 def _key_for_restore(office: Path, recovery_keys: str) -> bytes | None:
-    from holdfast.vault.office_keys import key_by_recovery_key
+    from holdfast.vault.hosted_office_key import key_by_recovery_key
 
     if office_keys.is_from_window():
         return office_keys.handover().key

@@ -8,13 +8,13 @@ from typer import Argument, Option
 
 from holdfast.cli.output import CommandResult, facts, paragraphs, table
 from holdfast.cli.unlocking import unlocked
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.errors import WrongUsage
-from holdfast.domain.findings import FindingHistory
+from holdfast.domain.finding_history import FindingHistory
 from holdfast.domain.records import PHASE_NAMES
 from holdfast.domain.sites import EDITED_FIELDS, SHOWN_FIELDS, Site, SiteDetails, SiteField
-from holdfast.domain.values import clean_text
-from holdfast.domain.visits import inspection_number, site_as_seen
+from holdfast.domain.visit_identity import inspection_number, site_as_seen
 from holdfast.i18n import _
 from holdfast.services import sites
 from holdfast.services.directory import find_team, read_directory

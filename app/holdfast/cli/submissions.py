@@ -13,10 +13,10 @@ from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.i18n import _
 from holdfast.services.directory import read_directory
-from holdfast.services.inspecting import evidence, records, submitting
+from holdfast.services.inspecting import evidence, inspection_view, submitting
 from holdfast.services.inspecting.no_entry import record_no_entry
 from holdfast.services.inspecting.reinspections import check_due, start_reinspection
-from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.inspecting.report_emails import submit_with_copy
 from holdfast.services.inspecting.submitting import give_verdict_reason
 
 
@@ -113,7 +113,9 @@ def withdraw(
     which: Annotated[str, Argument(metavar="EVIDENCE", help=_("Its id, from “show”."))],
 ) -> CommandResult:
     with unlocked() as laptop:
-        if all(each.id != which for each in records.read_record(laptop, inspection).evidence):
+        if all(
+            each.id != which for each in inspection_view.read_record(laptop, inspection).evidence
+        ):
             raise Refused("not-found", _("This inspection has no comment or photo with that id."))
         operation = evidence.withdraw_evidence(laptop, inspection, which)
     return queued(inspection, operation, _("Withdrawn."))
@@ -121,7 +123,7 @@ def withdraw(
 
 def acknowledge(inspection: InspectionId) -> CommandResult:
     with unlocked() as laptop:
-        record = records.read_record(laptop, inspection).record
+        record = inspection_view.read_record(laptop, inspection).record
         if not (record and record.revisions):
             raise Refused("not-found", _("The office has no revision of this to acknowledge."))
         operation = evidence.acknowledge(laptop, inspection, record.revisions[-1].id)

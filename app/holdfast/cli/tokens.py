@@ -9,7 +9,7 @@ from holdfast.cli.arguments import Name, Until
 from holdfast.cli.output import CommandResult, paragraphs, table
 from holdfast.cli.unlocking import unlocked
 from holdfast.i18n import _
-from holdfast.protocol.office import TokenScope
+from holdfast.protocol.admin_api import TokenScope
 from holdfast.services.directory import read_directory
 from holdfast.services.office import api_tokens
 

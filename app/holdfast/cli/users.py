@@ -9,13 +9,13 @@ from holdfast.cli.arguments import Name
 from holdfast.cli.output import CommandResult, paragraphs, progress, table
 from holdfast.cli.passwords import new_password
 from holdfast.cli.unlocking import unlocked
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.domain.records import Person, Role
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory, find_person, read_directory
 from holdfast.services.laptop import Laptop
-from holdfast.services.office import people, restored_people
+from holdfast.services.office import people, people_after_restore
 from holdfast.services.office.disabled_users import DisablingSummary, read_disabling_summary
 from holdfast.services.supervising import desk
 
@@ -125,11 +125,11 @@ def confirm(
 ) -> CommandResult:
     """Access that this laptop knows was taken away since the backup is taken away again."""
     with unlocked() as laptop:
-        waiting = restored_people.list_to_confirm(laptop)
+        waiting = people_after_restore.list_to_confirm(laptop)
         spared = {find_person(read_directory(laptop), name).id for name in give_back or ()}
         taken = [each for each in waiting.regained if each.person.id not in spared]
         if not dry_run:
-            taken = restored_people.confirm_people(laptop, spared)
+            taken = people_after_restore.confirm_people(laptop, spared)
     lead = _("Confirming makes these changes again:") if dry_run else _("Made again:")
     text = paragraphs(
         _("Nothing was changed.")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from holdfast.demo.mailbox import Mailbox, attachment_of
 from holdfast.i18n import _
-from holdfast.ui.reports.page_view import SCREEN_DPI, PageView
+from holdfast.ui.reports.page_view import SCREEN_DPI, PdfPageView
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import Dialog
@@ -68,7 +68,7 @@ class MailboxWindow(Dialog):
         def show(images: list[QImage]) -> None:
             if message is self._reading:
                 sheets = (
-                    PageView(image, n, _PAGE_WIDTH) for n, image in enumerate(images, start=1)
+                    PdfPageView(image, n, _PAGE_WIDTH) for n, image in enumerate(images, start=1)
                 )
                 layouts.add(self._letter, *sheets)
 

@@ -7,9 +7,9 @@ from typing import Final
 
 from holdfast.demo import seed_data
 from holdfast.demo.mailbox import Mailbox
-from holdfast.demo.relay import Relay
 from holdfast.demo.seed_data import ADMIN, COLLEAGUE, INSPECTOR, SUPERVISOR
 from holdfast.demo.server import ThreadedServer
+from holdfast.demo.tcp_relay import TcpRelay
 from holdfast.domain.content import InspectionContent, Verdict
 from holdfast.domain.drafts import Signer
 from holdfast.domain.records import Role
@@ -43,7 +43,7 @@ _STEPS: Final = 5
 class DemoOffice:
     """``build`` it, then ``close`` it, even if building failed. Its methods use the network."""
 
-    link: Relay
+    link: TcpRelay
     mailbox: Mailbox
     #: The inspection that is nearly finished when the demo opens.
     bakery: str
@@ -65,7 +65,7 @@ class DemoOffice:
         self._server = ThreadedServer(self._folder / "office")
         self._closing.callback(self._server.close)
         self._closing.enter_context(working(self._server.office))
-        self.link = self._closing.enter_context(Relay(self._server.url))
+        self.link = self._closing.enter_context(TcpRelay(self._server.url))
 
         progress(1, _STEPS, _("Hiring its people…"))
         self._admin = self._behind_the_scenes(ADMIN)

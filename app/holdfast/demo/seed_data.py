@@ -23,8 +23,8 @@ from holdfast.services.enqueue import NewOperation
 from holdfast.services.imports.site_import import import_sites
 from holdfast.services.inspecting import drafting, evidence, submitting
 from holdfast.services.laptop import Laptop
+from holdfast.services.office.checklist_publishing import published_checklist
 from holdfast.services.office.office_settings import change_settings
-from holdfast.services.office.publishing import published_checklist
 from holdfast.services.online_actions import perform
 from holdfast.services.supervising import desk, notice_settings, notices
 from holdfast.ui.theme import RESOURCES

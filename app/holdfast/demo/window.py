@@ -11,8 +11,8 @@ from holdfast.demo.panel import DemoPanel
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
-from holdfast.ui.frame.entry_layout import EntryLayout
 from holdfast.ui.frame.main_window import MainWindow
+from holdfast.ui.frame.sign_in_layout import SignInLayout
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.widgets.timers import start_timer
@@ -49,7 +49,7 @@ class DemoWindow:
             self.panel.finish()
 
 
-class _Waiting(EntryLayout):
+class _Waiting(SignInLayout):
     def __init__(self, progress: ProgressReporter) -> None:
         super().__init__()
         self._progress = progress

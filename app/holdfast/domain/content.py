@@ -9,9 +9,9 @@ from typing import Annotated, Final, Literal
 
 from pydantic import Field, StringConstraints
 
+from holdfast.domain.base_types import Id, Instant, Name, Sha256, StrictModel, Text
 from holdfast.domain.errors import ValidationProblem
-from holdfast.domain.report_terms import ReportTerms
-from holdfast.domain.values import Id, Instant, Name, Sha256, StrictModel, Text
+from holdfast.domain.report_wording import ReportWording
 from holdfast.i18n import N_, RenamableTerm, _
 
 _CANONICAL: Final = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
@@ -142,7 +142,7 @@ class Finding(StrictModel):
 
     @property
     def is_open(self) -> bool:
-        """As its own visit left it. ``domain.findings`` knows what later visits found."""
+        """As its own visit left it. ``finding_history`` knows what later visits found."""
         return not (self.corrected_on_site or self.corrected or self.is_withdrawn)
 
     @property
@@ -182,7 +182,7 @@ class Signature(StrictModel):
     #: What the site's representative was shown that their signature acknowledges.
     acknowledges: Text = ""
     #: With the inspector's: the office's words on that day, which the report then always uses.
-    terms: ReportTerms | None = None
+    terms: ReportWording | None = None
 
 
 class VisitInspector(StrictModel):
@@ -205,7 +205,7 @@ class SiteAsSeen(StrictModel):
 
 
 class InspectionContent(StrictModel):
-    #: Stamped with the times, and so signed. Read them through ``domain.visits``, since content
+    #: Stamped with the times, and so signed. Read them through ``visit_identity``, since content
     #: that was imported, sent by a program or written by 0.1.0 may lack them.
     inspector: VisitInspector | None = None
     site: SiteAsSeen | None = None

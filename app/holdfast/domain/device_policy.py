@@ -5,7 +5,7 @@ from typing import Final
 
 from pydantic import Field
 
-from holdfast.domain.values import FrozenModel
+from holdfast.domain.base_types import FrozenModel
 from holdfast.i18n import N_
 
 

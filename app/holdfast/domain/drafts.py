@@ -5,11 +5,11 @@ from datetime import date, datetime
 
 from pydantic import AwareDatetime, Field
 
+from holdfast.domain.base_types import FrozenModel, Id, Name, clean_text
 from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
 from holdfast.domain.records import ROUTINE, Inspection, InspectionPhase
-from holdfast.domain.report_terms import ReportTerms
+from holdfast.domain.report_wording import ReportWording
 from holdfast.domain.sites import Site, site_revision
-from holdfast.domain.values import FrozenModel, Id, Name, clean_text
 
 
 class BaseSnapshot(FrozenModel):
@@ -87,7 +87,7 @@ def signed(
     content: InspectionContent,
     signer: Signer | None,
     at: datetime,
-    terms: ReportTerms | None = None,
+    terms: ReportWording | None = None,
 ) -> InspectionContent:
     """Finished content with this signature, and with only those others that still cover it."""
     fingerprint = content.fingerprint()

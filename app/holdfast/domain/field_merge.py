@@ -8,10 +8,10 @@ from enum import StrEnum
 from typing import Any, TypeVar
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.content import InspectionContent, Photo
 from holdfast.domain.merge_fields import FieldInfo, FieldKind
 from holdfast.domain.text_merge import both_texts, merge_text
-from holdfast.domain.values import FrozenModel
 from holdfast.i18n import _
 
 #: Empty text stands for what is absent.

@@ -10,9 +10,9 @@ from typing import Annotated, Final, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
+from holdfast.domain.base_types import FrozenModel, Id, Name, Sha256, StrictModel, Text
 from holdfast.domain.content import InspectionContent, Verdict
-from holdfast.domain.findings import FindingState
-from holdfast.domain.values import FrozenModel, Id, Name, Sha256, StrictModel, Text
+from holdfast.domain.finding_history import FindingState
 from holdfast.i18n import _
 
 #: Money is counted in hundredths of its currency.

@@ -126,7 +126,7 @@ def next_state(state: OutboxState, event: OutboxEvent) -> OutboxState:
         raise IllegalTransition(state, event) from None
 
 
-class OutboxNote(StrEnum):
+class OutboxEntryFlag(StrEnum):
     """What the laptop knows about an entry that the office's answer does not say."""
 
     #: A supervisor settled its conflict with this version, or with a merge of it.
@@ -172,7 +172,7 @@ class OutboxEntry:
     decided_at: str | None = None
     #: The office must be told that this id is never to take effect.
     retract: bool = False
-    note: OutboxNote | None = None
+    note: OutboxEntryFlag | None = None
     #: One "INSTANT EVENT" a line.
     timeline: str = ""
     #: The order of capture, given by the vault.
@@ -211,7 +211,7 @@ class OutboxEntry:
     @property
     def may_still_be_delivered(self) -> bool:
         """Accepted before a restore, and the restored office has not said that it lacks it."""
-        return self.note is OutboxNote.RESTORING and self.outcome is None
+        return self.note is OutboxEntryFlag.RESTORING and self.outcome is None
 
     @property
     def is_turned_back(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Final, Generic, Protocol, Self, TypeVar
 
-from holdfast.domain.codes import LegalCode
+from holdfast.domain.legal_codes import LegalCode
 from holdfast.domain.notices import Notice
 from holdfast.domain.records import Inspection, Person, Role, Team
 from holdfast.domain.sites import Site

@@ -6,10 +6,10 @@ from typing import Final
 
 from pydantic import AwareDatetime, Field
 
+from holdfast.domain.base_types import FrozenModel, Id, Name, Sha256, Text
 from holdfast.domain.content import InspectionContent, Photo, SiteAsSeen
-from holdfast.domain.report_terms import ACKNOWLEDGEMENT, APPEALS, OwnName, ReportTerms
-from holdfast.domain.values import FrozenModel, Id, Name, Sha256, Text
-from holdfast.i18n import N_, ClockStyle, Conventions, DateOrder, Spelling, _
+from holdfast.domain.report_wording import ACKNOWLEDGEMENT, APPEALS, OwnName, ReportWording
+from holdfast.i18n import N_, ClockStyle, DateOrder, LocaleSettings, Spelling, _
 
 
 class Role(StrEnum):
@@ -244,7 +244,7 @@ class Inspection(FrozenModel):
         )
 
 
-class PublicChoices(FrozenModel):
+class PublicSettings(FrozenModel):
     """What an admin has marked public. An imported inspection carries its own mark."""
 
     #: Form ids, so that the mark holds for every version.
@@ -274,7 +274,7 @@ class OfficeSettings(FrozenModel):
     date_order: DateOrder = ""
     spelling: Spelling = ""
     #: Changed only by an operation of its own, which the audit trail names.
-    public: PublicChoices = Field(default_factory=PublicChoices)
+    public: PublicSettings = Field(default_factory=PublicSettings)
 
     @property
     def acknowledgement_text(self) -> str:
@@ -286,9 +286,9 @@ class OfficeSettings(FrozenModel):
         return self.appeals.strip() or _(APPEALS)
 
     @property
-    def report_terms(self) -> ReportTerms:
-        return ReportTerms(names=self.names, appeals=self.appeals_text)
+    def report_terms(self) -> ReportWording:
+        return ReportWording(names=self.names, appeals=self.appeals_text)
 
     @property
-    def conventions(self) -> Conventions:
-        return Conventions(self.clock, self.date_order, self.spelling, self.names)
+    def conventions(self) -> LocaleSettings:
+        return LocaleSettings(self.clock, self.date_order, self.spelling, self.names)

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.content import Finding, InspectionContent, Photo
 from holdfast.domain.merge_fields import Describe, FieldKind
-from holdfast.domain.values import normalized
 
 
 def paired(

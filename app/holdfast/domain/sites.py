@@ -6,7 +6,7 @@ from typing import Final
 
 from pydantic import Field
 
-from holdfast.domain.values import FrozenModel, Id, Name, Text
+from holdfast.domain.base_types import FrozenModel, Id, Name, Text
 from holdfast.i18n import N_
 
 #: The keys of ``SiteDetails.extra`` under which an import keeps the rest of an address.

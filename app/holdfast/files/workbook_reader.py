@@ -20,9 +20,9 @@ from typing import IO, Any, Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.files.cell_layout import CellRange, SheetLayout, column_number, layouts_in
 from holdfast.files.csv_reader import require_few_rows
 from holdfast.files.number_formats import FormattedNumber, bare_number, format_number
+from holdfast.files.sheet_formatting import CellRange, SheetLayout, column_number, layouts_in
 from holdfast.i18n import _
 
 #: A sheet's title, its rows from the first, and whether it is the only sheet. A cell is

@@ -6,7 +6,7 @@ from typing import Annotated, Final, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from holdfast.domain.values import FrozenModel, Id, Instant, Name, Sha256
+from holdfast.domain.base_types import FrozenModel, Id, Instant, Name, Sha256
 from holdfast.protocol.messages import Password
 
 #: Enough pieces of 256 KB for a file of 32 GB.

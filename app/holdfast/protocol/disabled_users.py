@@ -4,7 +4,7 @@ import hmac
 
 from pydantic import AwareDatetime, Field
 
-from holdfast.domain.values import FrozenModel, Id, Sha256
+from holdfast.domain.base_types import FrozenModel, Id, Sha256
 from holdfast.protocol.devices import Device, DeviceLogLine
 
 MOST_LINES = 500
@@ -15,7 +15,7 @@ def vault_proof(vault_secret: str) -> str:
     return hmac.new(vault_secret.encode(), b"holdfast vault report", "sha256").hexdigest()
 
 
-class VaultReport(FrozenModel):
+class VaultExportReport(FrozenModel):
     """It needs no sign-in, since whoever is disabled has none."""
 
     device: Id

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BeforeValidator, ValidationInfo
 
-from holdfast.domain.values import FrozenModel
+from holdfast.domain.base_types import FrozenModel
 from holdfast.i18n import _
 
 #: New values by field. To clear a field, name it with its empty value.

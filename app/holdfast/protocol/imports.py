@@ -5,20 +5,20 @@ from typing import Final
 
 from pydantic import AwareDatetime, Field
 
+from holdfast.domain.base_types import FrozenModel, Id, Name, Sha256
 from holdfast.domain.content import InspectionContent
-from holdfast.domain.imported_visits import PostImportWork
-from holdfast.domain.values import FrozenModel, Id, Name, Sha256
+from holdfast.domain.post_import_work import PostImportWork
 
 SITES_A_REQUEST: Final = 500
 
 
-class HeldVisitsQuery(FrozenModel):
+class ImportedVisitsQuery(FrozenModel):
     sites: tuple[Id, ...] = Field(default=(), max_length=SITES_A_REQUEST)
     #: Of the files that are being imported.
     file_hash: Sha256 | None = None
 
 
-class HeldVisit(FrozenModel):
+class StoredImportedVisit(FrozenModel):
     """An imported inspection, as the last import left it."""
 
     id: Id
@@ -37,8 +37,8 @@ class HeldVisit(FrozenModel):
     built_on: PostImportWork | None = None
 
 
-class HeldVisits(FrozenModel):
-    visits: tuple[HeldVisit, ...] = ()
+class StoredImportedVisits(FrozenModel):
+    visits: tuple[StoredImportedVisit, ...] = ()
     #: Those of the sites that have an inspection which was made or assigned here.
     inspected: tuple[Id, ...] = ()
     #: If no site was named: those at which the same files were imported before.

@@ -7,8 +7,8 @@ from typing import Annotated, Final
 
 from pydantic import StringConstraints
 
+from holdfast.domain.base_types import FrozenModel, Id, Name
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import FrozenModel, Id, Name
 from holdfast.i18n import _
 
 _START: Final = "holdfast-invitation."
@@ -19,7 +19,7 @@ _LARGEST: Final = 16 * 1024
 Der = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_=-]*$", max_length=8000)]
 
 
-class OwnCertificate(FrozenModel):
+class SelfSignedCertificate(FrozenModel):
     #: Empty unless the office has made one.
     certificate: Der = ""
 

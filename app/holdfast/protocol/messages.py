@@ -10,13 +10,13 @@ from typing import Annotated, Final
 from pydantic import AwareDatetime, Field, StringConstraints
 
 from holdfast.domain import limits
-from holdfast.domain.codes import LegalCode
+from holdfast.domain.base_types import FrozenModel, Id, Name, Sha256
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.errors import ValidationProblem
+from holdfast.domain.legal_codes import LegalCode
 from holdfast.domain.notices import Notice, NoticeChannel
 from holdfast.domain.records import Inspection, OfficeSettings, Person, Team
 from holdfast.domain.sites import Site
-from holdfast.domain.values import FrozenModel, Id, Name, Sha256
 
 API: Final = "/api/v1"
 OFFICE_HEADER: Final = "Holdfast-Office"
@@ -129,7 +129,7 @@ class CheckReply(PushReply):
     password_given: bool = False
 
 
-class Cancellation(OperationRef):
+class OperationCancellation(OperationRef):
     #: After a restore: the operation's own bytes, if the office had held it as an open conflict,
     #: and the code that it was refused with.
     hold: str | None = Field(default=None, max_length=limits.OPERATION_BYTES)
@@ -141,7 +141,7 @@ class Cancellation(OperationRef):
 class CancelRequest(FrozenModel):
     """Decides each id as cancelled, unless it is decided already; the reply says which."""
 
-    operations: tuple[Cancellation, ...] = Field(max_length=limits.BATCH_OPERATIONS)
+    operations: tuple[OperationCancellation, ...] = Field(max_length=limits.BATCH_OPERATIONS)
 
 
 class UploadStatus(FrozenModel):

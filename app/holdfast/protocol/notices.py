@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal
 from pydantic import Field
 
 from holdfast.domain import notices
-from holdfast.domain.values import FrozenModel, Id, Name, Sha256, StrictModel, Text
+from holdfast.domain.base_types import FrozenModel, Id, Name, Sha256, StrictModel, Text
 from holdfast.protocol.field_changes import FieldChanges, changes_to
 
 
@@ -66,7 +66,7 @@ class NoticeSettingsPayload(StrictModel):
     ]
 
 
-class NoticeSetup(FrozenModel):
+class NoticeConfigReply(FrozenModel):
     terms: notices.NoticeSettings
     budget: notices.NoticeBudget
     #: Those that the server is set up for.

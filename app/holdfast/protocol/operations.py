@@ -9,13 +9,13 @@ from typing import Annotated, Any, Final
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
-from holdfast.domain.codes import CodeSection, code_id
+from holdfast.domain.base_types import FrozenModel, Id, Instant, Name, Sha256, StrictModel, Text
 from holdfast.domain.content import InspectionContent, Photo
 from holdfast.domain.device_policy import DevicePolicy
+from holdfast.domain.legal_codes import CodeSection, code_id
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import ROUTINE, ConflictResolution, OfficeSettings, ReportMedium, Role
 from holdfast.domain.sites import SiteDetails
-from holdfast.domain.values import FrozenModel, Id, Instant, Name, Sha256, StrictModel, Text
 from holdfast.protocol import notices
 from holdfast.protocol.field_changes import FieldChanges, changes_to, is_version_1, no_other_fields
 
@@ -222,7 +222,7 @@ class NewEvidence(StrictModel):
     finding: Id | None = None
 
 
-class WithdrawalPayload(StrictModel):
+class WithdrawEvidencePayload(StrictModel):
     evidence: Id
 
 
@@ -252,7 +252,7 @@ class PublishPayload(ChecklistVersionPayload):
     workbook: UploadedWorkbook | None = None
 
 
-class CodePayload(StrictModel):
+class LegalCodePayload(StrictModel):
     """Adds a code, or replaces the one of this name. With no sections, removes it."""
 
     name: Name
@@ -297,7 +297,7 @@ class SettingsPayload(StrictModel):
     ]
 
 
-class PublicChange(StrictModel):
+class PublicSettingsPayload(StrictModel):
     """What is not named stays as it is."""
 
     #: By form id.
@@ -305,7 +305,7 @@ class PublicChange(StrictModel):
     finding_text: bool | None = None
 
 
-class PolicyChange(StrictModel):
+class DevicePolicyPayload(StrictModel):
     policy: Annotated[
         FieldChanges,
         changes_to(DevicePolicy, "keyring_allowed idle_minutes sign_out_keeps old_draft_days"),
@@ -321,7 +321,7 @@ PAYLOADS: Final[Mapping[OperationKind, type[StrictModel]]] = {
     OperationKind.SAVE: RevisionPayload,
     OperationKind.SUBMIT: RevisionPayload,
     OperationKind.RECALL: EmptyPayload,
-    OperationKind.WITHDRAW_EVIDENCE: WithdrawalPayload,
+    OperationKind.WITHDRAW_EVIDENCE: WithdrawEvidencePayload,
     OperationKind.SETTLE_OWN: SettlementPayload,
     OperationKind.ASSIGN: AssignPayload,
     OperationKind.REASSIGN: ReassignPayload,
@@ -340,13 +340,13 @@ PAYLOADS: Final[Mapping[OperationKind, type[StrictModel]]] = {
     OperationKind.UNDO_IMPORT: ImportUndoPayload,
     OperationKind.PUBLISH_CHECKLIST: PublishPayload,
     OperationKind.RETIRE_CHECKLIST: ChecklistVersionPayload,
-    OperationKind.SAVE_CODE: CodePayload,
+    OperationKind.SAVE_CODE: LegalCodePayload,
     OperationKind.SAVE_TEAM: TeamPayload,
     OperationKind.ADD_PERSON: NewPerson,
     OperationKind.CHANGE_PERSON: PersonChange,
     OperationKind.CONFIGURE: SettingsPayload,
-    OperationKind.MARK_PUBLIC: PublicChange,
-    OperationKind.SET_DEVICE_POLICY: PolicyChange,
+    OperationKind.MARK_PUBLIC: PublicSettingsPayload,
+    OperationKind.SET_DEVICE_POLICY: DevicePolicyPayload,
     OperationKind.SEND_COPY: notices.NewReportCopy,
     OperationKind.PREPARE_NOTICE: notices.NewNotice,
     OperationKind.APPROVE_NOTICE: notices.NoticeVersionRef,

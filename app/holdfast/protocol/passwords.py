@@ -4,8 +4,8 @@ import re
 import threading
 from typing import Final
 
+from holdfast.domain.base_types import normalize_password
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import normalize_password
 from holdfast.i18n import _
 from holdfast.protocol.messages import PASSWORD_CHARACTERS
 from holdfast.protocol.refusals import refusal

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from holdfast.domain.values import FrozenModel, Name
+from holdfast.domain.base_types import FrozenModel, Name
 
 
 class SignOnProvider(FrozenModel):

@@ -12,7 +12,7 @@ from holdfast.checklists.validation import answer_lines, state_of
 from holdfast.domain.content import InspectionContent
 from holdfast.i18n import _, ngettext
 from holdfast.reports import wording
-from holdfast.reports.report import Report, ReportAnswer, ReportRow
+from holdfast.reports.model import Report, ReportAnswer, ReportRepeatRow
 
 Part = dict[str, Any]
 #: The numbers of the findings under each question, by its key.
@@ -34,7 +34,9 @@ def answers_of(checklist: Checklist, content: InspectionContent) -> list[ReportA
             key, _dot, question = line.key.rpartition("].")
             title = checklist.words(repeat.label)
             title = "" if "${" in title else title
-            row = ReportRow(name, title, key, labels.around(line.key), places.get(question, 0))
+            row = ReportRepeatRow(
+                name, title, key, labels.around(line.key), places.get(question, 0)
+            )
         reading = readings.get(line.key)
         words = reading.words if reading else line.answer
         past = reading.limit if reading and reading.is_past else ""

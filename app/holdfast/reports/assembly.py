@@ -9,13 +9,13 @@ from holdfast.checklists.model import Checklist
 from holdfast.checklists.readings import tables_of
 from holdfast.checklists.validation import finalise, score_of
 from holdfast.domain.content import InspectionContent, SiteAsSeen, signature_problems
-from holdfast.domain.findings import FindingState
+from holdfast.domain.finding_history import FindingState
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Evidence, Inspection, OfficeSettings, Person
-from holdfast.domain.report_terms import ReportTerms
+from holdfast.domain.report_wording import ReportWording
 from holdfast.i18n import _
 from holdfast.reports.answers import answers_of
-from holdfast.reports.report import (
+from holdfast.reports.model import (
     AddendumEntry,
     EarlierRevision,
     EarlierVisit,
@@ -141,8 +141,10 @@ def _is_signed(content: InspectionContent) -> bool:
     return not signature_problems(content, required=True)
 
 
-def _terms(content: InspectionContent, settings: OfficeSettings, *, imported: bool) -> ReportTerms:
+def _terms(
+    content: InspectionContent, settings: OfficeSettings, *, imported: bool
+) -> ReportWording:
     """Those that it was signed under. The office's later words never reach a signed revision."""
     if (signature := content.signature()) and _is_signed(content):
-        return signature.terms or ReportTerms()
-    return ReportTerms(names=settings.names) if imported else settings.report_terms
+        return signature.terms or ReportWording()
+    return ReportWording(names=settings.names) if imported else settings.report_terms

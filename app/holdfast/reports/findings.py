@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from holdfast.domain.content import SEVERITY_NAMES, Finding, Photo, Severity
 from holdfast.i18n import _
 from holdfast.reports import wording
-from holdfast.reports.report import EarlierVisit, Report
+from holdfast.reports.model import EarlierVisit, Report
 
 
 class FindingGroup(NamedTuple):

@@ -11,11 +11,11 @@ from typing import Any, Final, cast
 
 import typst
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
+from holdfast.reports.model import Report
 from holdfast.reports.pictures import ReportPictures
-from holdfast.reports.report import Report
 from holdfast.reports.template_data import outline
 
 _RESOURCES: Final = files("holdfast_resources") / "reports"

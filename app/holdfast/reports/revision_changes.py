@@ -7,7 +7,7 @@ from typing import NamedTuple
 from holdfast.domain.content import SCOPE_NAMES, SEVERITY_NAMES, Finding, InspectionContent, Photo
 from holdfast.i18n import _, ngettext
 from holdfast.reports import wording
-from holdfast.reports.report import ReportAmendment, ReportAnswer
+from holdfast.reports.model import ReportAmendment, ReportAnswer
 
 
 class RevisionChange(NamedTuple):

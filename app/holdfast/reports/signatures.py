@@ -5,7 +5,7 @@ from typing import Any, Final
 from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
 from holdfast.i18n import N_, _
 from holdfast.reports import wording
-from holdfast.reports.report import Report
+from holdfast.reports.model import Report
 
 _ROLES: Final = {
     SignerRole.INSPECTOR: N_("For the office"),

@@ -22,8 +22,8 @@ from holdfast.reports.findings import (
     numbered_findings,
     numbered_photos,
 )
+from holdfast.reports.model import Report, ReportAmendment
 from holdfast.reports.pictures import ReportPictures
-from holdfast.reports.report import Report, ReportAmendment
 from holdfast.reports.revision_changes import changes
 
 Part = dict[str, Any]

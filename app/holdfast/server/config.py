@@ -7,12 +7,12 @@ from typing import Annotated, Final, Literal
 
 from pydantic import Field, IPvAnyNetwork, ValidationError
 
+from holdfast.domain.base_types import Name, StrictModel, problems_in
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import Name, StrictModel, problems_in
 from holdfast.files.atomic import write_durably
 from holdfast.i18n import _
 from holdfast.server.secret_settings import decrypt_config, encrypt_config
-from holdfast.server.sending_config import GatewayConfig, MailConfig, SendingConfig
+from holdfast.server.sending_config import GatewayConfig, MailConfig, NoticeSendingConfig
 
 CONFIG_FILE: Final = "office.toml"
 DATABASE_FILE: Final = "office.db"
@@ -101,7 +101,7 @@ class OfficeConfig(StrictModel):
     sign_on: SignOnConfig | None = None
     smtp: MailConfig | None = None
     gateway: GatewayConfig | None = None
-    notices: SendingConfig = Field(default_factory=SendingConfig)
+    notices: NoticeSendingConfig = Field(default_factory=NoticeSendingConfig)
 
 
 def first_config(name: str, database: str) -> str:

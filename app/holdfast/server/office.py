@@ -28,24 +28,24 @@ from holdfast.server.config import (
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import Database, StorageBusy, StorageFull, database_url
 from holdfast.server.storage.encryption import follow_recovery_key, key_for
-from holdfast.server.storage.file_store import EncryptedStore, FileStore, FolderStore
+from holdfast.server.storage.file_store import EncryptedFileStore, FileStore, LocalFileStore
+from holdfast.server.storage.folder_permissions import tighten
 from holdfast.server.storage.migrations import bring_up_to_date
-from holdfast.server.storage.permissions import tighten
 
 FILES_FOLDER: Final = "files"
 
 
-def local_store(folder: Path, key: bytes | None) -> FolderStore:
+def local_store(folder: Path, key: bytes | None) -> LocalFileStore:
     files = folder / FILES_FOLDER
-    return EncryptedStore(files, key) if key else FolderStore(files)
+    return EncryptedFileStore(files, key) if key else LocalFileStore(files)
 
 
 def open_store(folder: Path, config: OfficeConfig, key: bytes | None = None) -> FileStore:
     if config.s3 is None:
         return local_store(folder, key)
-    from holdfast.server.storage.bucket_store import BucketStore
+    from holdfast.server.storage.bucket_store import S3FileStore
 
-    return BucketStore(config.s3)
+    return S3FileStore(config.s3)
 
 
 def system_clock() -> datetime:

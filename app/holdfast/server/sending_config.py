@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, model_validator
 from standardwebhooks import Webhook
 
+from holdfast.domain.base_types import Name, StrictModel
 from holdfast.domain.notices import NoticeChannel, address_mistake
-from holdfast.domain.values import Name, StrictModel
 from holdfast.i18n import _
 from holdfast.proxies import is_loopback
 
@@ -73,7 +73,7 @@ class GatewayConfig(StrictModel):
         return self
 
 
-class SendingConfig(StrictModel):
+class NoticeSendingConfig(StrictModel):
     #: How long a provider may stay silent.
     answer_seconds: float = Field(default=60, gt=0, le=600)
     #: How long after it began an attempt is given up as unknown.

@@ -14,8 +14,8 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.protocol.office_key import read_encryption
 from holdfast.vault.disk import replace_file
-from holdfast.vault.home import LaptopFolder
-from holdfast.vault.office_keys import office_folder
+from holdfast.vault.folders import LaptopFolder
+from holdfast.vault.hosted_office_key import office_folder
 
 KEPT: Final = 7
 SUFFIX: Final = "holdfast-backup"

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.records import OfficeSettings, Person, Team
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.services.laptop import Laptop
 from holdfast.vault.directory import ChecklistSummary

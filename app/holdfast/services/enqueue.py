@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from holdfast.domain import limits, operations
+from holdfast.domain.base_types import StrictModel
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
-from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEvent, OutboxNote
+from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEntryFlag, OutboxEvent
 from holdfast.domain.records import PHASE_NAMES, ConflictResolution, Person
 from holdfast.domain.sites import Site
-from holdfast.domain.values import StrictModel
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.protocol.refusals import refusal
 from holdfast.services.laptop import Laptop
-from holdfast.sync.own_operations import read_operation
+from holdfast.sync.operation_chain import read_operation
 from holdfast.vault.vault import UnitOfWork
 
 
@@ -112,10 +112,10 @@ def enqueue(
 
 def keep_restoring(work: UnitOfWork, old: OutboxEntry, new: OutboxEntry) -> None:
     """A decision or an e-mail that a restore lost is not repeated unasked under a new id either."""
-    if old.note in (OutboxNote.RESTORING, OutboxNote.CONFIRMED) and (
+    if old.note in (OutboxEntryFlag.RESTORING, OutboxEntryFlag.CONFIRMED) and (
         old.online_only or not old.rule.redo_after_restore
     ):
-        new.note = OutboxNote.RESTORING
+        new.note = OutboxEntryFlag.RESTORING
         work.outbox.update([new])
 
 

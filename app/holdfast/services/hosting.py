@@ -27,9 +27,9 @@ from holdfast.services.hosted.processes import (
     answers,
     server_command,
 )
-from holdfast.vault import office_keys
+from holdfast.vault import hosted_office_key
 from holdfast.vault.disk import disk_errors, replace_file
-from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault.folders import LaptopFolder, VaultFolder
 
 if TYPE_CHECKING:
     from holdfast.services.hosted.keyholders import UnlockedVaultInfo
@@ -58,7 +58,7 @@ class HostedOfficeStatus:
 
 class HostedOffice:
     def __init__(self, home: LaptopFolder) -> None:
-        self.home, self.folder = home, office_keys.office_folder(home)
+        self.home, self.folder = home, hosted_office_key.office_folder(home)
         #: None while it is locked, and for an office that is not encrypted.
         self.key: bytes | None = None
         self.daily_backups = DailyBackups(home)
@@ -74,7 +74,7 @@ class HostedOffice:
         self._starting = threading.RLock()
 
     def exists(self) -> bool:
-        return office_keys.has_office(self.home)
+        return hosted_office_key.has_office(self.home)
 
     def shares_disk_with(self, folder: Path) -> bool:
         both_exist = self.exists() and folder.exists()
@@ -93,10 +93,12 @@ class HostedOffice:
         except Refused:
             # Starting or opening it names the damage.
             return HostedOfficeStatus(HostedOfficeState.LOCKED)
-        names = tuple(sorted(each.read_label().user for each in office_keys.holders(self.home)))
+        names = tuple(
+            sorted(each.read_label().user for each in hosted_office_key.holders(self.home))
+        )
         if self.key or self._served_by_command:
             return HostedOfficeStatus(HostedOfficeState.OPEN, names)
-        if names or not office_keys.recovery_key_is_unsaved(self.home):
+        if names or not hosted_office_key.recovery_key_is_unsaved(self.home):
             return HostedOfficeStatus(HostedOfficeState.LOCKED, names)
         return HostedOfficeStatus(HostedOfficeState.KEYLESS)
 
@@ -191,7 +193,7 @@ class HostedOffice:
         """Open the office. ``admin``, if named, gets the password and that role."""
         from holdfast.services.devices.unlock_methods import RecoveryKey
 
-        key = office_keys.key_by_recovery_key(self.folder, RecoveryKey.read(file).text)
+        key = hosted_office_key.key_by_recovery_key(self.folder, RecoveryKey.read(file).text)
         if key is None:
             raise Refused("invalid", _("The office on this computer is not encrypted yet."))
         with self._starting:
@@ -208,7 +210,7 @@ class HostedOffice:
         with self._starting:
             if self._served_by_command and not self.key:
                 self.start()
-            holders = list(office_keys.holders(self.home)) if self.key else []
+            holders = list(hosted_office_key.holders(self.home)) if self.key else []
             before, self._last_holders = self._last_holders, holders
             if self.key and before and not any(each.exists() for each in (*before, *holders)):
                 self._lock()
@@ -259,7 +261,7 @@ class HostedOffice:
 
     def owes_recovery_key(self, person: "UnlockedVaultInfo") -> bool:
         readable = self.key is not None or not self._is_encrypted()
-        unsaved = office_keys.recovery_key_is_unsaved(self.home)
+        unsaved = hosted_office_key.recovery_key_is_unsaved(self.home)
         return self.may_hold_key(person) and readable and unsaved
 
     def save_recovery_key(self, account: "Account", file: Path) -> None:
@@ -283,7 +285,7 @@ class HostedOffice:
             message = _("Replacing the office on this computer needs its recovery key.")
             raise Refused("recovery-key-needed", message)
         text = "\n".join(RecoveryKey.read(each).text for each in recovery_keys)
-        return office_keys.key_by_recovery_key(self.folder, text)
+        return hosted_office_key.key_by_recovery_key(self.folder, text)
 
     def _set_aside(self) -> None:
         with disk_errors(), suppress(FileNotFoundError):
@@ -305,7 +307,7 @@ class HostedOffice:
         except Refused:
             self._lock()
             raise
-        self.key, self._last_holders = handover.key, list(office_keys.holders(self.home))
+        self.key, self._last_holders = handover.key, list(hosted_office_key.holders(self.home))
         self._serve_others(handover.key)
 
     def _encrypt(self, person: "UnlockedVaultInfo") -> None:
@@ -384,7 +386,7 @@ def hosted_for(laptop: "Laptop") -> HostedOffice | None:
     hosted = HostedOffice(folder.home)
     if not (hosted.exists() and hosted.address() == laptop.account().address):
         return None
-    hosted.key = office_keys.kept_key(folder, laptop.vault.key)
+    hosted.key = hosted_office_key.kept_key(folder, laptop.vault.key)
     return hosted
 
 

@@ -12,7 +12,7 @@ from holdfast.domain.records import Inspection
 from holdfast.domain.sites import Site
 from holdfast.i18n import _
 from holdfast.protocol.operations import OpenPayload
-from holdfast.sync.own_operations import content_of, payload_of, without_dropped_steps
+from holdfast.sync.operation_chain import content_of, payload_of, without_dropped_steps
 from holdfast.vault.vault import UnitOfWork
 
 

@@ -9,16 +9,16 @@ import httpx
 
 from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.model import Checklist
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.values import FrozenModel
-from holdfast.domain.visit_times import clock_correction
+from holdfast.domain.wrong_clock import clock_correction
 from holdfast.i18n import _, use_office
 from holdfast.sync.clock import Clock
+from holdfast.sync.export_reporting import explain_lapse
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
 from holdfast.sync.rounds import Syncer
 from holdfast.sync.session import SyncSession
-from holdfast.sync.vault_report import explain_lapse
 from holdfast.vault.metadata import Account
 from holdfast.vault.store import ChangeTopic
 from holdfast.vault.vault import UnitOfWork, Vault

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE, OutboxEntry
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import Site, SiteDetails, searchable_text
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.protocol.operations import NewSite
 from holdfast.protocol.refusals import refusal
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
 from holdfast.services.laptop import Laptop
-from holdfast.sync.own_operations import payload_of
+from holdfast.sync.operation_chain import payload_of
 from holdfast.vault.vault import UnitOfWork
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.values import clean_text, normalized
 from holdfast.protocol.operations import TeamPayload
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.enqueue import NewOperation

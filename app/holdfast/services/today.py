@@ -16,8 +16,8 @@ from holdfast.services.inspection_state import opening_of, replaced_inspections,
 from holdfast.services.laptop import Account, Laptop
 from holdfast.services.sites import is_stale
 from holdfast.services.unsent import UnsentItem, unsent_work
-from holdfast.sync.own_operations import payload_of
-from holdfast.vault.queues import DeskQueue
+from holdfast.sync.operation_chain import payload_of
+from holdfast.vault.desk_queues import DeskQueue
 from holdfast.vault.vault import UnitOfWork
 
 #: Only this many of the latest unsent submissions are read for their follow-up dates.
@@ -40,7 +40,7 @@ class TodayTask:
 
 
 @dataclass(frozen=True)
-class TodayView:
+class TodayData:
     date: date
     #: Returned work first, then the soonest due.
     tasks: tuple[TodayTask, ...]
@@ -62,14 +62,14 @@ class WorkspaceSummary:
     to_decide: int
 
 
-def read_day(laptop: Laptop) -> TodayView:
+def read_day(laptop: Laptop) -> TodayData:
     with laptop.read() as work:
         today = laptop.true_time(work).astimezone().date()
         tasks, incomplete = _tasks(work, unsent_work(work), today)
         pulled_at = work.facts.sync_state().pulled_at
         may_import = not authority_lacking(OperationKind.IMPORT_SITES, work.facts.account().me)
         needs_sites = bool(pulled_at and may_import and not tasks and not work.sites.count())
-        return TodayView(
+        return TodayData(
             today, tuple(tasks), pulled_at, is_stale(laptop, work), incomplete, needs_sites
         )
 

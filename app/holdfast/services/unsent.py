@@ -3,25 +3,25 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from holdfast.domain.dependencies import blockers, sent_despite_blocker, with_descendants
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import RULES, BaseChangePolicy, OperationKind, authority_lacking
 from holdfast.domain.outbox import (
     DROPPED,
     LIVE,
     OutboxEntry,
-    OutboxNote,
+    OutboxEntryFlag,
     OutboxState,
     outcome_unknown,
 )
+from holdfast.domain.outbox_dependencies import blockers, sent_despite_blocker, with_descendants
 from holdfast.domain.outbox_views import OutboxView, view_of
 from holdfast.domain.outcomes import OperationOutcome
 from holdfast.domain.records import Conflict, ConflictResolution
 from holdfast.i18n import _
 from holdfast.protocol.operations import NewSite
-from holdfast.services.missing_records import MissingRecord, loss_of, needing_a_person
-from holdfast.sync.decisions import LOST_IN_RESTORE
-from holdfast.sync.own_operations import content_of, payload_of, without_dropped_steps
+from holdfast.services.missing_at_office import MissingRecord, loss_of, needing_a_person
+from holdfast.sync.operation_chain import content_of, payload_of, without_dropped_steps
+from holdfast.sync.recording_answers import LOST_IN_RESTORE
 from holdfast.vault.drafts import DraftSummary
 from holdfast.vault.vault import UnitOfWork
 
@@ -174,7 +174,7 @@ def _awaits_an_answer(entry: OutboxEntry) -> bool:
     return entry.in_doubt and not turned_back
 
 
-class ReviewReason(Enum):
+class StuckReason(Enum):
     MERGE = auto()
     #: It will be a merge or something else, once the office's current state has been pulled.
     FETCHING = auto()
@@ -199,59 +199,55 @@ class ReviewReason(Enum):
     ORPHANED = auto()
 
 
-def situation_of(work: UnitOfWork, unsent: UnsentItem) -> ReviewReason:
+def situation_of(work: UnitOfWork, unsent: UnsentItem) -> StuckReason:
     cause = unsent.cause
     if unsent.is_unclear:
-        return ReviewReason.UNCLEAR
+        return StuckReason.UNCLEAR
     if cause.state in DROPPED:
-        return ReviewReason.ORPHANED
+        return StuckReason.ORPHANED
     if cause.item != unsent.item:
-        return ReviewReason.WAITS_FOR_PARENT
+        return StuckReason.WAITS_FOR_PARENT
     if cause.is_turned_back:
         if loss_of(work, cause) is MissingRecord.STEP and any(
             content_of(work, e) for e in unsent.chain
         ):
-            return obstacle_to_merging(work, unsent.item) or ReviewReason.MERGE
-        return ReviewReason.LOST_BASE
+            return obstacle_to_merging(work, unsent.item) or StuckReason.MERGE
+        return StuckReason.LOST_BASE
     if not cause.is_refused:
-        return (
-            ReviewReason.LOST_IN_RESTORE if cause.code == LOST_IN_RESTORE else ReviewReason.UNCLEAR
-        )
+        return StuckReason.LOST_IN_RESTORE if cause.code == LOST_IN_RESTORE else StuckReason.UNCLEAR
     if cause.online_only:
-        return ReviewReason.OVERTAKEN
+        return StuckReason.OVERTAKEN
     if cause.outcome == OperationOutcome.INVALID:
-        return (
-            ReviewReason.DUPLICATE_SITE if cause.code == "duplicate-site" else ReviewReason.INVALID
-        )
+        return StuckReason.DUPLICATE_SITE if cause.code == "duplicate-site" else StuckReason.INVALID
     if cause.outcome not in _WORLD_MOVED:
-        return ReviewReason.SEND_ANEW
+        return StuckReason.SEND_ANEW
     return _after_the_world_moved(work, unsent)
 
 
-def _after_the_world_moved(work: UnitOfWork, unsent: UnsentItem) -> ReviewReason:
+def _after_the_world_moved(work: UnitOfWork, unsent: UnsentItem) -> StuckReason:
     cause = unsent.cause
     no_access = cause.outcome == OperationOutcome.AUTHORITY_CHANGED
     state = work.facts.sync_state()
     fetched = not state.refetching and state.cursor >= max(e.position for e in unsent.stuck)
     if fetched and _would_apply_now(work, unsent):
-        return ReviewReason.CLEARED
+        return StuckReason.CLEARED
     if fetched and _was_lost_since(work, unsent):
-        return ReviewReason.LOST_BASE
+        return StuckReason.LOST_BASE
     if cause.rule.foundation:
-        return ReviewReason.AUTHORITY if no_access else ReviewReason.SITE_GONE
+        return StuckReason.AUTHORITY if no_access else StuckReason.SITE_GONE
     has_content = unsent.draft or any(content_of(work, entry) for entry in unsent.chain)
     if not (cause.makes_step and has_content):
         record = work.inspections.get(unsent.item)
         too_late = record and record.phase not in RULES[cause.kind].phases
         in_vain = too_late or cause.code == "not-yours"
-        return ReviewReason.AUTHORITY if no_access and not in_vain else ReviewReason.OVERTAKEN
+        return StuckReason.AUTHORITY if no_access and not in_vain else StuckReason.OVERTAKEN
     if not fetched:
-        return ReviewReason.FETCHING
+        return StuckReason.FETCHING
     conflict = held_conflict(work, unsent)
     closed = conflict and conflict.settled not in (None, ConflictResolution.SUPERSEDED)
     if closed or cause.code == "already-settled":
-        return ReviewReason.SETTLED_WITHOUT
-    return obstacle_to_merging(work, unsent.item) or ReviewReason.MERGE
+        return StuckReason.SETTLED_WITHOUT
+    return obstacle_to_merging(work, unsent.item) or StuckReason.MERGE
 
 
 #: The refusals whose cause can be undone without a step in the inspection.
@@ -294,20 +290,20 @@ def _was_lost_since(work: UnitOfWork, unsent: UnsentItem) -> bool:
     return bool(gone)
 
 
-def obstacle_to_merging(work: UnitOfWork, inspection_id: str) -> ReviewReason | None:
+def obstacle_to_merging(work: UnitOfWork, inspection_id: str) -> StuckReason | None:
     """Judged by the office's state as it is now, which may have moved again since it refused."""
     record = work.inspections.get(inspection_id)
     site = record and work.sites.get(record.site)
     if not (record and site):
-        return ReviewReason.AUTHORITY
+        return StuckReason.AUTHORITY
     # The phase comes first: once it is approved or ended, nobody can give the inspection back.
     if record.phase not in RULES[OperationKind.SUBMIT].phases:
-        return ReviewReason.PHASE
+        return StuckReason.PHASE
     if authority_lacking(
         OperationKind.SUBMIT, work.facts.account().me, record.team, record.assignee
     ):
-        return ReviewReason.AUTHORITY
-    return ReviewReason.SITE_GONE if site.retired else None
+        return StuckReason.AUTHORITY
+    return StuckReason.SITE_GONE if site.retired else None
 
 
 def held_conflict(work: UnitOfWork, unsent: UnsentItem) -> Conflict | None:
@@ -341,4 +337,4 @@ def is_stranded_draft(work: UnitOfWork, unsent: UnsentItem) -> bool:
 
 
 def is_left_for_supervisor(unsent: UnsentItem) -> bool:
-    return any(entry.note is OutboxNote.LEFT_FOR_SUPERVISOR for entry in unsent.live)
+    return any(entry.note is OutboxEntryFlag.LEFT_FOR_SUPERVISOR for entry in unsent.live)

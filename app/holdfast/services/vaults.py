@@ -1,6 +1,6 @@
 """Whose vaults are on this laptop. The Unlock screen waits for this, so it imports little."""
 
-from holdfast.vault.home import LaptopFolder, VaultFolder, VaultLabel
+from holdfast.vault.folders import LaptopFolder, VaultFolder, VaultLabel
 
 __all__ = [
     "LaptopFolder",

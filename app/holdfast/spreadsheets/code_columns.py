@@ -5,10 +5,10 @@ from typing import Final
 
 from holdfast.domain.errors import WrongUsage
 from holdfast.i18n import N_, _
-from holdfast.spreadsheets import questions
+from holdfast.spreadsheets import import_questions
 from holdfast.spreadsheets.cells import plain
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.table import TextTable
+from holdfast.spreadsheets.table_reader import TextTable
 from holdfast.spreadsheets.vocabulary import severity_of
 
 _OF: Final = "((code|section|rule|violation|item) ?)?"
@@ -109,17 +109,25 @@ def _place_of(table: TextTable, given: tuple[str, ...]) -> int | None:
     )
 
 
-def _question(table: TextTable, name: str, places: list[int]) -> questions.QuestionsOpen:
+def _question(
+    table: TextTable, name: str, places: list[int]
+) -> import_questions.UnansweredQuestions:
     answers = [
-        questions.ImportAnswer(
-            f"{table.columns[at]}: {questions.shortened(_values(table, at)[0])}",
+        import_questions.ImportAnswer(
+            f"{table.columns[at]}: {import_questions.shortened(_values(table, at)[0])}",
             ImportMapping(columns={name: (table.columns[at],)}),
         )
         for at in places[:20]
     ]
     if name != "section":
-        answers.append(questions.ImportAnswer(_("None of them"), ImportMapping(columns={name: ()})))
+        answers.append(
+            import_questions.ImportAnswer(_("None of them"), ImportMapping(columns={name: ()}))
+        )
     text = _(_QUESTIONS[name]).format(file=table.name)
-    return questions.QuestionsOpen(
-        [questions.ImportQuestion(questions.ImportTopic.COLUMN, name, text, (), tuple(answers))]
+    return import_questions.UnansweredQuestions(
+        [
+            import_questions.ImportQuestion(
+                import_questions.ImportQuestionKind.COLUMN, name, text, (), tuple(answers)
+            )
+        ]
     )

@@ -8,7 +8,9 @@ from importlib import resources
 from pathlib import Path
 from typing import Final
 
-from holdfast.domain.codes import (
+from holdfast.domain.content import SEVERITY_NAMES, Severity
+from holdfast.domain.errors import Refused
+from holdfast.domain.legal_codes import (
     MOST_DAYS,
     STARTER_CODE,
     CodeSection,
@@ -16,14 +18,12 @@ from holdfast.domain.codes import (
     citation_key,
     code_id,
 )
-from holdfast.domain.content import SEVERITY_NAMES, Severity
-from holdfast.domain.errors import Refused
 from holdfast.i18n import _
-from holdfast.spreadsheets import questions
+from holdfast.spreadsheets import import_questions
 from holdfast.spreadsheets.cells import is_blank, plain
 from holdfast.spreadsheets.code_columns import find_code_columns, is_code_heading
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.table import TextTable, read_tables
+from holdfast.spreadsheets.table_reader import TextTable, read_tables
 from holdfast.spreadsheets.vocabulary import severity_of
 
 _MONTH: Final = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -41,7 +41,7 @@ _HOURS_IN: Final = {"h": 1, "d": 24, "w": 168}
 
 
 @dataclass
-class CodeSheet:
+class ParsedLegalCode:
     """What a file holds."""
 
     sections: list[CodeSection] = field(default_factory=list)
@@ -55,9 +55,9 @@ class _Row:
     cells: Mapping[str, str]
 
 
-def read_code(path: Path, mapping: ImportMapping | None = None) -> CodeSheet:
-    """Raises ``QuestionsOpen`` where a column or a class would have to be guessed."""
-    mapping, sheet = mapping or ImportMapping(), CodeSheet()
+def read_code(path: Path, mapping: ImportMapping | None = None) -> ParsedLegalCode:
+    """Raises ``UnansweredQuestions`` where a column or a class would have to be guessed."""
+    mapping, sheet = mapping or ImportMapping(), ParsedLegalCode()
     tables = read_tables(path, is_code_heading, mapping.header)
     wanted = [t for t in tables if sum(map(is_code_heading, t.columns)) > 1] or tables
     unread = _("{sheet} has no headings of a code.")
@@ -129,7 +129,7 @@ def _section(row: _Row, severities: Mapping[str, Severity | None]) -> CodeSectio
         text = f"{title}\n{text}".strip()
     return CodeSection.from_input(
         number=number,
-        title=title if 0 < len(title) <= 500 else questions.shortened(text, 200),
+        title=title if 0 < len(title) <= 500 else import_questions.shortened(text, 200),
         class_name=word[:100] if severities[row.cells["class"]] else "",
         severity=severities[row.cells["class"]],
         text=text,
@@ -148,7 +148,7 @@ def _days(row: _Row) -> int | None:
         if days <= MOST_DAYS:
             return days
     cause = _("“{value}” is not a number of days. Write one from 0 to {most}, or leave it empty.")
-    raise _fault(row, cause.format(value=questions.shortened(cell), most=MOST_DAYS))
+    raise _fault(row, cause.format(value=import_questions.shortened(cell), most=MOST_DAYS))
 
 
 def _severities(cells: Iterable[str], mapping: ImportMapping) -> dict[str, Severity | None]:
@@ -167,7 +167,7 @@ def _severities(cells: Iterable[str], mapping: ImportMapping) -> dict[str, Sever
         told.setdefault("c", Severity.MINOR)
     known = {word: level for word in words if (level := told.get(plain(word), severity_of(word)))}
     if unknown := sorted(words - known.keys()):
-        raise questions.QuestionsOpen(map(_class_question, unknown))
+        raise import_questions.UnansweredQuestions(map(_class_question, unknown))
     gravest = list(Severity).index
     return {
         cell: min((known[word] for word in each if word in known), key=gravest, default=None)
@@ -175,13 +175,17 @@ def _severities(cells: Iterable[str], mapping: ImportMapping) -> dict[str, Sever
     }
 
 
-def _class_question(word: str) -> questions.ImportQuestion:
+def _class_question(word: str) -> import_questions.ImportQuestion:
     answers = tuple(
-        questions.ImportAnswer(_(SEVERITY_NAMES[level]), ImportMapping(severities={word: level}))
+        import_questions.ImportAnswer(
+            _(SEVERITY_NAMES[level]), ImportMapping(severities={word: level})
+        )
         for level in Severity
     )
-    text = _("How severe is the class “{word}”?").format(word=questions.shortened(word))
-    return questions.ImportQuestion(questions.ImportTopic.SEVERITY, word, text, (), answers)
+    text = _("How severe is the class “{word}”?").format(word=import_questions.shortened(word))
+    return import_questions.ImportQuestion(
+        import_questions.ImportQuestionKind.SEVERITY, word, text, (), answers
+    )
 
 
 def _fault(row: _Row, cause: str) -> Refused:

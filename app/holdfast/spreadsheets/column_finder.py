@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 
-from holdfast.spreadsheets import column_names, column_values, vocabulary
+from holdfast.spreadsheets import column_names, value_shapes, vocabulary
 from holdfast.spreadsheets.cells import plain, position_in, split_position
-from holdfast.spreadsheets.column_runs import find_runs, find_violation_slots
-from holdfast.spreadsheets.column_values import is_code, is_count, is_day, is_words
 from holdfast.spreadsheets.columns import (
     ONE_SITE,
     ONE_VISIT,
@@ -16,7 +14,9 @@ from holdfast.spreadsheets.columns import (
 )
 from holdfast.spreadsheets.mapping import ImportMapping, ViolationStatus
 from holdfast.spreadsheets.reinspection_columns import find_reinspection
-from holdfast.spreadsheets.table import TextTable
+from holdfast.spreadsheets.table_reader import TextTable
+from holdfast.spreadsheets.value_shapes import is_code, is_count, is_day, is_words
+from holdfast.spreadsheets.violation_columns import find_runs, find_violation_slots
 from holdfast.spreadsheets.violation_text import is_list_of_violations, split_severities
 from holdfast.spreadsheets.violations import lists_in_one_row
 
@@ -58,7 +58,7 @@ def could_be_name(columns: MappedColumns, place: int) -> bool:
         and not re.search("owner|manager|contact|note|comment|desc", heading)
         and not column_names.ABOUT_A_VISIT.search(heading)
         and columns.mostly(place, lambda text: len(text) < 80 and is_words(text))
-        and not columns.mostly(place, column_values.tells_of_fault)
+        and not columns.mostly(place, value_shapes.tells_of_fault)
         and not columns.mostly(
             place, lambda text: vocabulary.verdict_of(text) or vocabulary.purpose_of(text)
         )
@@ -70,7 +70,7 @@ def could_be_name(columns: MappedColumns, place: int) -> bool:
 def could_be_address(columns: MappedColumns, place: int) -> bool:
     return (
         not column_names.ABOUT_A_VISIT.search(columns.heading(place))
-        and columns.mostly(place, column_values.is_street)
+        and columns.mostly(place, value_shapes.is_street)
         and not columns.varies(place, ["reference"], 0.5)
     )
 
@@ -254,7 +254,7 @@ def _find_reference(columns: MappedColumns) -> None:
             and len(columns.counts(place)) > 0.8 * len(set(columns.groups(_PLACE)))
             and all(is_code(value) and len(value) > 3 for value in columns.sample(place))
             and not columns.mostly(place, lambda text: is_day(text) or position_in(text))
-            and not columns.mostly(place, column_values.is_degrees)
+            and not columns.mostly(place, value_shapes.is_degrees)
             and not columns.varies(place, _PLACE)
         )
 

@@ -6,17 +6,22 @@ from functools import cached_property
 from typing import Final
 
 from holdfast.i18n import N_, _
-from holdfast.spreadsheets import column_names, column_values
+from holdfast.spreadsheets import column_names, value_shapes
 from holdfast.spreadsheets.cells import position_in
 from holdfast.spreadsheets.column_finder import could_be_address, could_be_name
-from holdfast.spreadsheets.column_values import is_code, is_count, is_day, is_words
 from holdfast.spreadsheets.columns import (
     ONE_SITE,
     ONE_VISIT,
     MappedColumns,
 )
+from holdfast.spreadsheets.import_questions import (
+    ImportAnswer,
+    ImportQuestion,
+    ImportQuestionKind,
+    quotation,
+)
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, quotation
+from holdfast.spreadsheets.value_shapes import is_code, is_count, is_day, is_words
 
 _MOST_ANSWERS: Final = 8
 _WHICH: Final = {
@@ -66,7 +71,7 @@ class ColumnAsker:
         yield from self.which("risk", self._could_be_risk)
         if "position" not in columns:
             for field in ("latitude", "longitude"):
-                yield from self.which(field, lambda p: columns.mostly(p, column_values.is_degrees))
+                yield from self.which(field, lambda p: columns.mostly(p, value_shapes.is_degrees))
 
     def about_roles(self, are_roles: Callable[[str], bool]) -> Iterator[ImportQuestion]:
         self._unknown = self.columns.unused()
@@ -96,7 +101,7 @@ class ColumnAsker:
             data = ImportAnswer(_("These are no headings but a site"), ImportMapping(header=False))
             answers = [*answers[:-1], data, *answers[-1:]]
         text = _(_WHICH[field]).format(file=table.name)
-        return ImportQuestion(ImportTopic.COLUMN, field, text, (), tuple(answers))
+        return ImportQuestion(ImportQuestionKind.COLUMN, field, text, (), tuple(answers))
 
     def _choices(self, field: str, places: Sequence[int]) -> list[ImportAnswer]:
         def label(place: int) -> str:
@@ -147,13 +152,13 @@ class ColumnAsker:
             and (len(columns.counts(place)) > 20 or not columns.mostly(place, is_count))
             and columns.share(place, re.compile(r"(18|19|20)\d\d").fullmatch) < 1
             and not columns.mostly(place, is_day)
-            and not columns.mostly(place, lambda t: column_values.is_degrees(t) or position_in(t))
+            and not columns.mostly(place, lambda t: value_shapes.is_degrees(t) or position_in(t))
         )
 
     def _could_be_address(self, place: int) -> bool:
         columns = self.columns
         return could_be_address(columns, place) or (
-            columns.mostly(place, column_values.is_street_name) and not self._by_visit(place)
+            columns.mostly(place, value_shapes.is_street_name) and not self._by_visit(place)
         )
 
     def _house_number(self) -> Iterator[ImportQuestion]:

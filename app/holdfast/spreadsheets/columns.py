@@ -13,9 +13,9 @@ from holdfast.files.csv_reader import IsHeading
 from holdfast.i18n import _
 from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.column_names import squashed
+from holdfast.spreadsheets.import_questions import shortened
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import shortened
-from holdfast.spreadsheets.table import TextTable
+from holdfast.spreadsheets.table_reader import TextTable
 
 Cells = tuple[str, ...]
 

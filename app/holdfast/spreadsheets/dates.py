@@ -7,11 +7,16 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.visit_times import visit_day
+from holdfast.domain.wrong_clock import visit_day
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.import_questions import (
+    ImportAnswer,
+    ImportQuestion,
+    ImportQuestionKind,
+    UnansweredQuestions,
+)
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, QuestionsOpen
 
 # English, French, Spanish, German, Italian, Portuguese and Dutch, by how the name begins.
 _MONTHS = (
@@ -49,7 +54,7 @@ def read_dates(
         order = proven
     if order is None and differing:
         text = next((t for t in differing if day_first[t] and month_first[t]), differing[0])
-        raise QuestionsOpen([_order_question(where, text, rows[text])])
+        raise UnansweredQuestions([_order_question(where, text, rows[text])])
     return day_first if order == "dmy" else month_first
 
 
@@ -60,7 +65,7 @@ def _order_question(file: str, text: str, row: int) -> ImportQuestion:
         ImportAnswer(_("The month"), ImportMapping(date_order="mdy")),
     )
     asked = message.format(file=file, text=text, row=row)
-    return ImportQuestion(ImportTopic.DATE_ORDER, file, asked, (), answers)
+    return ImportQuestion(ImportQuestionKind.DATE_ORDER, file, asked, (), answers)
 
 
 def in_local_time(

@@ -9,29 +9,29 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
-from holdfast.domain.findings import FindingHistory
+from holdfast.domain.finding_history import FindingHistory
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.domain.sites import Site
-from holdfast.domain.values import clean_text
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import position
 from holdfast.spreadsheets.export_answers import answer_sheets
 from holdfast.spreadsheets.export_rows import (
     ExportedInspection,
-    ExportNames,
+    ExportNameLookup,
     ExportRows,
     findings_sheet,
     inspections_sheet,
     sites_sheet,
 )
-from holdfast.spreadsheets.lives import lives_bytes
+from holdfast.spreadsheets.lives_export import lives_bytes
 from holdfast.spreadsheets.public_records import PublicRecords
 from holdfast.spreadsheets.writers import ExportSheet, csv_bytes, xlsx_bytes
 
-__all__ = ["FORMATS", "ExportNames", "RecordsExportResult", "export", "format_of"]
+__all__ = ["FORMATS", "ExportNameLookup", "RecordsExportResult", "export", "format_of"]
 
 FORMATS: Final = ("csv", "xlsx", "geojson", "lives")
 _BY_SUFFIX = {"zip": "lives", "json": "geojson"}
@@ -64,7 +64,7 @@ def export(
     path: Path | str,
     sites: Iterable[Site],
     inspections: Iterable[Inspection],
-    names: ExportNames,
+    names: ExportNameLookup,
     format: str | None = None,
     today: date | None = None,
     history: FindingHistory | PublicRecords | None = None,
@@ -85,7 +85,7 @@ def export(
     )
 
 
-def _rendered(format: str, register: ExportRows, names: ExportNames, today: date) -> bytes:
+def _rendered(format: str, register: ExportRows, names: ExportNameLookup, today: date) -> bytes:
     if format == "lives":
         return lives_bytes(register, names, today)
     if format == "geojson":
@@ -110,7 +110,7 @@ def _without_private_columns(sheet: ExportSheet) -> ExportSheet:
     return ExportSheet(sheet.title, list(compress(sheet.header, kept)), rows)
 
 
-def _geojson(register: ExportRows, names: ExportNames) -> bytes:
+def _geojson(register: ExportRows, names: ExportNameLookup) -> bytes:
     visits = defaultdict(list)
     for entry in register.entries:
         if (
@@ -128,7 +128,9 @@ def _geojson(register: ExportRows, names: ExportNames) -> bytes:
     return clean_text(json.dumps(collection, ensure_ascii=False)).encode()
 
 
-def _feature(site: Site, visits: list[ExportedInspection], names: ExportNames) -> dict[str, Any]:
+def _feature(
+    site: Site, visits: list[ExportedInspection], names: ExportNameLookup
+) -> dict[str, Any]:
     place = position(site.latitude, site.longitude)
     # Of two visits on one day, the one that was opened later.
     latest = max(visits, key=lambda e: (e.day, e.inspection.steps[0].position), default=None)

@@ -10,7 +10,7 @@ from holdfast.checklists.answer_nodes import key_of
 from holdfast.checklists.evaluation_plan import FILLED_IN, plan_for
 from holdfast.checklists.model import NUMBERS, Checklist, QuestionKind
 from holdfast.checklists.question_slots import QuestionSlot
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.spreadsheets.export_rows import (
     VISIT_COLUMNS,
     ExportedInspection,

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import score_of
 from holdfast.domain.content import InspectionContent, SiteAsSeen
-from holdfast.domain.findings import FindingHistory, FindingState
+from holdfast.domain.finding_history import FindingHistory, FindingState
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import SITE_FIELDS, Site
-from holdfast.domain.visit_times import visit_day
-from holdfast.domain.visits import inspection_number, site_as_seen, visitor_of
+from holdfast.domain.visit_identity import inspection_number, site_as_seen, visitor_of
+from holdfast.domain.wrong_clock import visit_day
 from holdfast.spreadsheets.cells import plain
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.public_records import PublicRecords
@@ -23,7 +23,7 @@ from holdfast.spreadsheets.writers import Cell, ExportSheet, as_number
 
 
 @dataclass(frozen=True)
-class ExportNames:
+class ExportNameLookup:
     """What the ids of people, teams and checklists stand for, and the office's own details."""
 
     people: Mapping[str, str] = field(default_factory=dict)
@@ -119,13 +119,15 @@ def visit_cells(entry: ExportedInspection) -> list[Cell]:
     return [entry.inspection.id, seen.reference, seen.name, seen.address, entry.day]
 
 
-def _score(entry: ExportedInspection, names: ExportNames, *, public: bool) -> Cell:
+def _score(entry: ExportedInspection, names: ExportNameLookup, *, public: bool) -> Cell:
     if public or entry.inspection.imported:
         return as_number(entry.content.answers.get(SCORE, ""))
     return score_of(names.checklists[entry.inspection.checklist], entry.content)
 
 
-def inspections_sheet(register: ExportRows, names: ExportNames, *, packed: bool) -> ExportSheet:
+def inspections_sheet(
+    register: ExportRows, names: ExportNameLookup, *, packed: bool
+) -> ExportSheet:
     """``packed`` puts each inspection's findings in one cell, for a file with no other sheet."""
     header = [
         *_INSPECTIONS_START, "Phase", "Inspector",
@@ -217,7 +219,7 @@ def findings_sheet(register: ExportRows) -> ExportSheet:
     return ExportSheet("Findings", header, rows())
 
 
-def sites_sheet(register: ExportRows, names: ExportNames) -> ExportSheet:
+def sites_sheet(register: ExportRows, names: ExportNameLookup) -> ExportSheet:
     further = sorted({title for site in register.sites for title in site.extra})
     header = [*(each.label for each in SITE_FIELDS), "Team", "Retired", *further]
     rows = (

@@ -7,9 +7,9 @@ from typing import Final, NamedTuple
 
 from holdfast.files.csv_reader import IsHeading, count_headings
 from holdfast.i18n import _
-from holdfast.spreadsheets import questions
-from holdfast.spreadsheets.column_values import is_code, is_day, is_street
+from holdfast.spreadsheets import import_questions
 from holdfast.spreadsheets.mapping import ImportMapping
+from holdfast.spreadsheets.value_shapes import is_code, is_day, is_street
 
 ROWS_ABOVE_HEADER: Final = 40
 
@@ -62,7 +62,7 @@ def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderRule) -> Ta
         for n, cell in enumerate(row[:200])
     )
     if kinds.count(True) + (0 if any(map(is_heading, top[place])) else recurs) > kinds.count(False):
-        raise questions.QuestionsOpen([_question(file, top[place])])
+        raise import_questions.UnansweredQuestions([_question(file, top[place])])
     return TableStart(place, True)
 
 
@@ -96,14 +96,18 @@ def _agreement(
     return found
 
 
-def _question(file: str, cells: Sequence[str]) -> questions.ImportQuestion:
+def _question(file: str, cells: Sequence[str]) -> import_questions.ImportQuestion:
     answers = (
-        questions.ImportAnswer(_("It holds the headings"), ImportMapping(header=True)),
-        questions.ImportAnswer(
+        import_questions.ImportAnswer(_("It holds the headings"), ImportMapping(header=True)),
+        import_questions.ImportAnswer(
             _("It is data; the file has no headings"), ImportMapping(header=False)
         ),
     )
     text = _("Does the first row of {file} hold headings?").format(file=file)
-    return questions.ImportQuestion(
-        questions.ImportTopic.HEADER, file, text, (*map(questions.shortened, cells[:4]),), answers
+    return import_questions.ImportQuestion(
+        import_questions.ImportQuestionKind.HEADER,
+        file,
+        text,
+        (*map(import_questions.shortened, cells[:4]),),
+        answers,
     )

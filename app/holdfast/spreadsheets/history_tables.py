@@ -10,8 +10,7 @@ from holdfast.domain.records import RE_INSPECTION
 from holdfast.i18n import _
 from holdfast.spreadsheets import column_names
 from holdfast.spreadsheets.cells import decimal, identifier, is_blank
-from holdfast.spreadsheets.column_accounts import account_for, why_no_fact
-from holdfast.spreadsheets.column_values import is_day
+from holdfast.spreadsheets.column_usage import account_for, why_no_fact
 from holdfast.spreadsheets.columns import (
     SITE_COLUMNS,
     VIOLATION_FIELDS,
@@ -22,21 +21,22 @@ from holdfast.spreadsheets.columns import (
 from holdfast.spreadsheets.dates import day_of, in_local_time, is_date, read_dates
 from holdfast.spreadsheets.export_answers import is_answer_sheet
 from holdfast.spreadsheets.export_rows import is_exported_sheet
-from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse, ImportQuestion
+from holdfast.spreadsheets.import_questions import ColumnUsage, ColumnUse, ImportQuestion
 from holdfast.spreadsheets.reinspection_columns import reinspection_views
 from holdfast.spreadsheets.result_words import is_legend
 from holdfast.spreadsheets.site_rows import (
     SiteCollector,
     SiteIdentity,
+    SiteOpenStatus,
     SiteReader,
-    SiteStanding,
     row_list,
 )
-from holdfast.spreadsheets.table import Progress, TableRow, reporting
+from holdfast.spreadsheets.table_reader import Progress, TableRow, reporting
+from holdfast.spreadsheets.value_shapes import is_day
 from holdfast.spreadsheets.violation_text import Violation
 from holdfast.spreadsheets.violations import ViolationReader, lists_in_one_row
 from holdfast.spreadsheets.visit_questions import VisitColumnAsker
-from holdfast.spreadsheets.visits import VisitRow
+from holdfast.spreadsheets.visit_rows import VisitRow
 from holdfast.spreadsheets.vocabulary import is_out_of_business, says_not_judged, verdict_of
 
 FIELDS: Final = (*SITE_COLUMNS, *VISIT_FIELDS)
@@ -114,7 +114,7 @@ class HistoryTable:
             return "inspections"
         return "sites" if columns.has_any("name", "address") else "other"
 
-    def _accounts(self, fields: tuple[str, ...]) -> list[ColumnAccount]:
+    def _accounts(self, fields: tuple[str, ...]) -> list[ColumnUsage]:
         columns = self.columns
         if self.holds == "legend":
             found = account_for(columns, (), lambda place: "")
@@ -220,7 +220,7 @@ class HistoryTable:
                 visit = visit._replace(type=RE_INSPECTION)
             self.further.append((first, visit))
             if visit.result and not isinstance(said := reader.read(row), str):
-                standing = SiteStanding((True, ""), is_out_of_business(visit.result))
+                standing = SiteOpenStatus((True, ""), is_out_of_business(visit.result))
                 sites.add(visit.file, row.number, said, visit.moment, standing)
         self.questions += visits.violations.questions()
         if undated:

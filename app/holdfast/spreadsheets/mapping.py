@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from holdfast.domain.base_types import FrozenModel, Name
 from holdfast.domain.content import Severity, Verdict
-from holdfast.domain.values import FrozenModel, Name
 
 
 class ViolationStatus(StrEnum):

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Role
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import plain
-from holdfast.spreadsheets.column_accounts import account_for
 from holdfast.spreadsheets.column_names import squashed
 from holdfast.spreadsheets.column_questions import ColumnAsker
+from holdfast.spreadsheets.column_usage import account_for
 from holdfast.spreadsheets.columns import MappedColumns, check_mapping, column_list, heading_test
+from holdfast.spreadsheets.import_questions import ColumnUsage, UnansweredQuestions
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import ColumnAccount, QuestionsOpen
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
-from holdfast.spreadsheets.table import SkippedTableRow, read_tables
+from holdfast.spreadsheets.table_reader import SkippedTableRow, read_tables
 
 FIELDS: Final = ("name", "roles", "teams", "password")
 
@@ -56,11 +56,11 @@ class PeopleImport:
     warnings: list[str]
     columns: dict[str, str]
     available_columns: tuple[str, ...]
-    accounts: list[ColumnAccount]
+    accounts: list[ColumnUsage]
 
 
 def read_people(path: Path | str, mapping: ImportMapping | None = None) -> PeopleImport:
-    """Raises ``QuestionsOpen`` rather than guess."""
+    """Raises ``UnansweredQuestions`` rather than guess."""
     mapping = mapping or ImportMapping()
     # A first row of data would be quoted in a question, and may hold a password.
     header = mapping.header is not False
@@ -80,7 +80,7 @@ def read_people(path: Path | str, mapping: ImportMapping | None = None) -> Peopl
         for each in account_for(columns, FIELDS, lambda place: _("people have no such field"))
     ]
     if questions := list(ColumnAsker(columns).about_roles(_are_roles)):
-        raise QuestionsOpen(questions, accounts)
+        raise UnansweredQuestions(questions, accounts)
     table, readers = columns.table, [columns.reader(name) for name in FIELDS]
     people: dict[str, ImportedPerson] = {}
     skipped, warnings = list(table.skipped), []

@@ -1,4 +1,4 @@
-"""Sites and inspections cut down to what ``domain.public`` lists."""
+"""Sites and inspections cut down to what ``domain.public_fields`` lists."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,13 +9,13 @@ from holdfast.checklists.evaluation_plan import FILLED_IN, plan_for
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import score_of
 from holdfast.domain.content import Finding, InspectionContent
-from holdfast.domain.findings import FindingHistory, FindingState
+from holdfast.domain.finding_history import FindingHistory, FindingState
 from holdfast.domain.limits import TEXT_CHARACTERS
 from holdfast.domain.public_fields import public_part, public_version
 from holdfast.domain.records import PURPOSE_NAMES, Inspection, OfficeSettings
 from holdfast.domain.sites import EXTRA_NAMES, Site
-from holdfast.domain.visit_times import visit_day
-from holdfast.domain.visits import identity_of, inspection_number, site_as_seen
+from holdfast.domain.visit_identity import identity_of, inspection_number, site_as_seen
+from holdfast.domain.wrong_clock import visit_day
 from holdfast.i18n import _
 from holdfast.spreadsheets.cells import decimal
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.records import PURPOSE_NAMES
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.spreadsheets.vocabulary import purpose_of
 

@@ -5,15 +5,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Final, NamedTuple
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.content import VERDICT_NAMES, Verdict
-from holdfast.domain.values import normalized
 from holdfast.i18n import _, ngettext
 from holdfast.spreadsheets.cells import decimal
 from holdfast.spreadsheets.column_names import squashed
+from holdfast.spreadsheets.import_questions import (
+    ImportAnswer,
+    ImportQuestion,
+    ImportQuestionKind,
+    shortened,
+)
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, shortened
-from holdfast.spreadsheets.table import TextTable
-from holdfast.spreadsheets.visits import ImportedVisit
+from holdfast.spreadsheets.table_reader import TextTable
+from holdfast.spreadsheets.visit_rows import ImportedVisit
 from holdfast.spreadsheets.vocabulary import verdict_of
 
 #: What stands for the result word where a register lists violations and gives no result.
@@ -77,7 +82,7 @@ class ResultWordMapper:
                 answers = (
                     ImportAnswer(n, ImportMapping(results={word: v})) for v, n in names.items()
                 )
-                yield ImportQuestion(ImportTopic.RESULT, word, text, (), tuple(answers))
+                yield ImportQuestion(ImportQuestionKind.RESULT, word, text, (), tuple(answers))
 
     def found(self) -> list[ResultWord]:
         words = [ResultWord(w, self._verdict(w), count) for w, count in self._counts.items()]

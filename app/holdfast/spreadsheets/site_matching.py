@@ -7,8 +7,8 @@ from typing import Protocol
 
 from rapidfuzz.fuzz import ratio
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.sites import Site, SiteDetails
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.spreadsheets import site_rows
 from holdfast.spreadsheets.cells import plain, position, split_position

@@ -22,9 +22,9 @@ from holdfast.spreadsheets.cells import (
 )
 from holdfast.spreadsheets.column_names import SITE_STATUS, squashed
 from holdfast.spreadsheets.columns import Cells, MappedColumns
+from holdfast.spreadsheets.import_questions import ColumnUsage, ColumnUse
 from holdfast.spreadsheets.purpose_words import PurposeWordMapper
-from holdfast.spreadsheets.questions import ColumnAccount, ColumnUse
-from holdfast.spreadsheets.table import TableRow
+from holdfast.spreadsheets.table_reader import TableRow
 from holdfast.spreadsheets.vocabulary import is_out_of_business, purpose_of
 
 NAME_CHARACTERS: Final = 500
@@ -113,7 +113,7 @@ class SiteRow(NamedTuple):
         return self.texts["name"], self.texts["address"]
 
 
-class SiteStanding(NamedTuple):
+class SiteOpenStatus(NamedTuple):
     """Whether a row has a site out of business. Of one day's rows the greatest is the last."""
 
     turn: tuple[bool, str]
@@ -126,7 +126,7 @@ def order_in_day(purpose: str, number: str) -> tuple[bool, str]:
 
 
 class SiteReader:
-    def __init__(self, columns: MappedColumns, accounts: Sequence[ColumnAccount]) -> None:
+    def __init__(self, columns: MappedColumns, accounts: Sequence[ColumnUsage]) -> None:
         self._plain = {field: columns.reader(field) for field in _TEXT_FIELDS}
         self._place = [columns.reader(field) for field in ("latitude", "longitude", "position")]
         self._extra = [(name, columns.reader(f)) for f, name in EXTRA_NAMES.items() if f in columns]
@@ -154,12 +154,12 @@ class SiteReader:
         extra |= {title: _as_typed(value) for title, read in self._extra if (value := read(cells))}
         return SiteRow(texts, self._position(row.number, cells) or in_address, extra)
 
-    def standing(self, cells: Cells) -> SiteStanding | None:
+    def standing(self, cells: Cells) -> SiteOpenStatus | None:
         """None where a row has no result, purpose or status."""
         if not (words := [cells[place] for place in self._standing if cells[place]]):
             return None
         turn = order_in_day(self._purposes.purpose(self._purpose(cells)), self._number(cells))
-        return SiteStanding(turn, any(map(is_out_of_business, words)))
+        return SiteOpenStatus(turn, any(map(is_out_of_business, words)))
 
     def _position(self, number: int, cells: Cells) -> tuple[str, str] | None:
         latitude, longitude, both = (read(cells) for read in self._place)
@@ -179,7 +179,7 @@ class _Mention(NamedTuple):
     file: str
     row: int
     said: SiteRow
-    standing: SiteStanding | None
+    standing: SiteOpenStatus | None
 
 
 class SiteCollector:
@@ -211,7 +211,7 @@ class SiteCollector:
         row: int,
         said: SiteRow,
         when: datetime | None,
-        standing: SiteStanding | None,
+        standing: SiteOpenStatus | None,
     ) -> SiteIdentity:
         reference, undated = said.texts["reference"], when is None
         marks = reference, *said.place, said.extra, said.position

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
-from holdfast.spreadsheets.column_accounts import account_for, lists_visits, why_no_fact
 from holdfast.spreadsheets.column_finder import find_columns
 from holdfast.spreadsheets.column_questions import ColumnAsker
-from holdfast.spreadsheets.column_values import is_words
+from holdfast.spreadsheets.column_usage import account_for, lists_visits, why_no_fact
 from holdfast.spreadsheets.columns import SITE_COLUMNS, check_mapping, heading_test
 from holdfast.spreadsheets.dates import read_dates
+from holdfast.spreadsheets.import_questions import ColumnUsage, UnansweredQuestions
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import ColumnAccount, QuestionsOpen
 from holdfast.spreadsheets.site_matching import SiteImportPlan, SiteMatch, match_sites
 from holdfast.spreadsheets.site_rows import ImportedSite, SiteCollector, SiteReader
-from holdfast.spreadsheets.table import Progress, SkippedTableRow, read_tables, reporting
+from holdfast.spreadsheets.table_reader import Progress, SkippedTableRow, read_tables, reporting
+from holdfast.spreadsheets.value_shapes import is_words
 
 __all__ = ["ImportedSite", "SiteImport", "SiteImportPlan", "SiteMatch", "match_sites", "read_sites"]
 
@@ -33,13 +33,13 @@ class SiteImport:
     warnings: list[str]
     columns: dict[str, str]
     available_columns: tuple[str, ...]
-    accounts: list[ColumnAccount]
+    accounts: list[ColumnUsage]
 
 
 def read_sites(
     path: Path | str, mapping: ImportMapping | None = None, progress: Progress | None = None
 ) -> SiteImport:
-    """Raises ``QuestionsOpen`` rather than guess."""
+    """Raises ``UnansweredQuestions`` rather than guess."""
     mapping = mapping or ImportMapping()
     tables = read_tables(path, heading_test(mapping), mapping.header)
     check_mapping(mapping, SITE_COLUMNS, tables)
@@ -58,7 +58,7 @@ def read_sites(
     if not (questions or columns.has_any("name", "address")):
         questions.append(asker.required("name", lambda place: columns.mostly(place, is_words)))
     if questions:
-        raise QuestionsOpen(questions, accounts)
+        raise UnansweredQuestions(questions, accounts)
 
     date_of = columns.reader("date")
     dates: dict[str, datetime | None] = {}

@@ -5,17 +5,22 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity, Verdict
-from holdfast.domain.findings import FindingState
-from holdfast.domain.values import normalized
+from holdfast.domain.finding_history import FindingState
 from holdfast.i18n import N_, _
 from holdfast.spreadsheets import column_names, vocabulary
 from holdfast.spreadsheets.cells import is_blank, plain, stable_key
-from holdfast.spreadsheets.column_values import is_count, is_day
 from holdfast.spreadsheets.columns import COLUMN_RUNS, Cells, MappedColumns
+from holdfast.spreadsheets.import_questions import (
+    ImportAnswer,
+    ImportQuestion,
+    ImportQuestionKind,
+    shortened,
+)
 from holdfast.spreadsheets.mapping import ImportMapping, ViolationStatus
-from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, shortened
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
+from holdfast.spreadsheets.value_shapes import is_count, is_day
 from holdfast.spreadsheets.violation_text import (
     ANY_COMMENTS,
     CORRECTED_NOTE,
@@ -106,7 +111,9 @@ class ViolationReader:
                 for level, name in SEVERITY_NAMES.items()
             ]
             text = text.format(file=file, word=shortened(word))
-            yield ImportQuestion(ImportTopic.SEVERITY, word, text, (example,), tuple(answers))
+            yield ImportQuestion(
+                ImportQuestionKind.SEVERITY, word, text, (example,), tuple(answers)
+            )
         for word, example in self._unknown_statuses.items():
             text = _("What became of a violation that {file} marks “{word}”?")
             answers = [
@@ -114,7 +121,7 @@ class ViolationReader:
                 for status, name in _STATUS_NAMES.items()
             ]
             text = text.format(file=file, word=shortened(word))
-            yield ImportQuestion(ImportTopic.STATUS, word, text, (example,), tuple(answers))
+            yield ImportQuestion(ImportQuestionKind.STATUS, word, text, (example,), tuple(answers))
         for word, column in self._unknown_marks.items():
             text = _("Does “{word}” under {column} in {file} mark a violation?")
             answers = [
@@ -122,7 +129,7 @@ class ViolationReader:
                 ImportAnswer(_("No"), ImportMapping(results={word: Verdict.PASS})),
             ]
             text = text.format(word=shortened(word), column=column, file=file)
-            yield ImportQuestion(ImportTopic.RESULT, word, text, (), tuple(answers))
+            yield ImportQuestion(ImportQuestionKind.RESULT, word, text, (), tuple(answers))
 
     def _beside(self, turn: int, cells: Cells) -> Iterator[str]:
         """A slot's details: from its own columns, or from the row's where it is the first."""

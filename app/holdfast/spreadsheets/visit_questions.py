@@ -7,11 +7,10 @@ from functools import cached_property
 from typing import Final
 
 from holdfast.i18n import N_, _
-from holdfast.spreadsheets import column_names, column_runs, column_values
+from holdfast.spreadsheets import column_names, value_shapes, violation_columns
 from holdfast.spreadsheets.cells import position_in
 from holdfast.spreadsheets.column_finder import holds_bare_numbers
 from holdfast.spreadsheets.column_questions import ColumnAsker
-from holdfast.spreadsheets.column_values import is_code, is_count, is_day, is_number, is_words
 from holdfast.spreadsheets.columns import (
     COLUMN_RUNS,
     ONE_SITE,
@@ -19,9 +18,15 @@ from holdfast.spreadsheets.columns import (
     VIOLATION_FIELDS,
 )
 from holdfast.spreadsheets.dates import is_date
+from holdfast.spreadsheets.import_questions import (
+    ImportAnswer,
+    ImportQuestion,
+    ImportQuestionKind,
+    quotation,
+)
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, ImportTopic, quotation
 from holdfast.spreadsheets.reinspection_columns import possible_reinspection
+from holdfast.spreadsheets.value_shapes import is_code, is_count, is_day, is_number, is_words
 from holdfast.spreadsheets.violation_text import is_list_of_violations
 from holdfast.spreadsheets.violations import lists_in_one_row
 from holdfast.spreadsheets.vocabulary import (
@@ -131,7 +136,9 @@ class VisitColumnAsker(ColumnAsker):
         shown = span if is_span else quotation(titles) if len(titles) < 7 else name
         text = text.format(column=shown, file=columns.table.name)
         neither = ImportAnswer(_("Leave it out"), self._ignoring(places))
-        return ImportQuestion(ImportTopic.COLUMN, name, text, (*examples,)[:4], (*answers, neither))
+        return ImportQuestion(
+            ImportQuestionKind.COLUMN, name, text, (*examples,)[:4], (*answers, neither)
+        )
 
     def _readings(self, fields: Mapping[str, Sequence[int]]) -> list[ImportAnswer]:
         return [ImportAnswer(_(_READINGS[f]), self._mapping(f, p)) for f, p in fields.items()]
@@ -144,7 +151,7 @@ class VisitColumnAsker(ColumnAsker):
         if column_names.ABOUT_VIOLATIONS.search(columns.heading(place)):
             return False
         return len(columns.counts(place)) <= 15 and columns.mostly(
-            place, lambda text: is_words(text) and not column_values.is_persons_name(text)
+            place, lambda text: is_words(text) and not value_shapes.is_persons_name(text)
         )
 
     def _could_be_result(self, place: int) -> bool:
@@ -192,7 +199,7 @@ class VisitColumnAsker(ColumnAsker):
         def says_something(text: str) -> bool:
             tests = (is_number, str.isdigit, yes_or_no, is_date, position_in)
             other = any(test(text) for test in tests)
-            is_name = not or_names and column_values.is_persons_name(text)
+            is_name = not or_names and value_shapes.is_persons_name(text)
             return not (other or says_nothing_found(text) or is_name)
 
         columns = self.columns
@@ -208,7 +215,7 @@ class VisitColumnAsker(ColumnAsker):
         if columns.variation(place, ONE_SITE) == 0 and len(columns.table.rows) > 20:
             return False
         found = [text for text in columns.sample(place) if not says_nothing_found(text)]
-        faults = sum(column_values.tells_of_fault(t) or is_list_of_violations(t) for t in found)
+        faults = sum(value_shapes.tells_of_fault(t) or is_list_of_violations(t) for t in found)
         return faults > len(found) / 5 and not columns.mostly(place, is_day)
 
     def _could_be_violations(self, place: int) -> bool:
@@ -275,24 +282,24 @@ class VisitColumnAsker(ColumnAsker):
 
     @cached_property
     def _marked(self) -> list[int]:
-        return column_runs.likely_run(self.columns)[0]
+        return violation_columns.likely_run(self.columns)[0]
 
     def _run(self) -> Iterator[ImportQuestion]:
         columns = self.columns
         if not all(map(columns.is_open, COLUMN_RUNS)):
             return
-        places, marks = column_runs.likely_run(columns)
+        places, marks = violation_columns.likely_run(columns)
         if not places or (columns.has_any(*VIOLATION_FIELDS) and len(places) < 5):
             return
-        fields = ["items"] if marks == column_runs.JUDGEMENTS else ["items", "checks"]
-        if marks == column_runs.COUNTS:
+        fields = ["items"] if marks == violation_columns.JUDGEMENTS else ["items", "checks"]
+        if marks == violation_columns.COUNTS:
             highest = max(
                 (v for p in places for v in columns.counts(p) if is_count(v)),
                 key=float,
                 default="1",
             )
             fields = fields if float(highest) < 2 else ["items"]
-            fields += ["slots"] * column_runs.fills_from_the_left(columns, places)
+            fields += ["slots"] * violation_columns.fills_from_the_left(columns, places)
         text = _("Does each of the columns {column} of {file} stand for a violation?")
         yield self._column_question(text, places, self._readings(dict.fromkeys(fields, places)))
 

@@ -8,8 +8,8 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import NamedTuple
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 
 Cell = str | int | Decimal | date | time | None

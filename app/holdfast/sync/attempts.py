@@ -5,14 +5,19 @@ from dataclasses import replace
 from typing import Final
 
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.outbox import SENDABLE, OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.domain.outbox import SENDABLE, OutboxEntry, OutboxEntryFlag, OutboxEvent, OutboxState
 from holdfast.protocol.messages import BATCH_TYPE, PushReply
-from holdfast.sync.decisions import TOO_LARGE, TOO_LARGE_FOR_OFFICE, record_reply, record_unanswered
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeRestored, TooLarge
+from holdfast.sync.recording_answers import (
+    TOO_LARGE,
+    TOO_LARGE_FOR_OFFICE,
+    record_reply,
+    record_unanswered,
+)
 from holdfast.sync.request_body import pack
 from holdfast.sync.session import SyncSession
 
-RESENT: Final = (OutboxNote.RESTORING, OutboxNote.CONFIRMED)
+RESENT: Final = (OutboxEntryFlag.RESTORING, OutboxEntryFlag.CONFIRMED)
 
 
 class SendAttempt:

@@ -14,9 +14,9 @@ import httpx
 from pydantic import ValidationError
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.errors import OfficeUnreachable, Refused
 from holdfast.domain.link_state import LINK_WORDS, TURNED_AWAY, LinkState
-from holdfast.domain.values import FrozenModel
 from holdfast.i18n import _
 from holdfast.protocol.locked_office import LOCKED_ALERT_REASON, LOCKED_HEADER
 from holdfast.protocol.messages import API, MARK_HEADER, OFFICE_HEADER, ProblemDocument
@@ -24,7 +24,7 @@ from holdfast.protocol.refusals import refusal
 from holdfast.proxies import SYSTEM, proxy_for
 from holdfast.sync.addresses import trust_for, unpinned
 from holdfast.sync.request_body import RequestBody, pack
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 
 _Reply = TypeVar("_Reply", bound=FrozenModel)
 #: A transfer earns time at this rate, so a slow link finishes and a dripping one does not.

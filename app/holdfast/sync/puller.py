@@ -7,11 +7,11 @@ from typing import Any, Final
 
 from pydantic import ValidationError
 
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
 from holdfast.domain.record_types import RECORD_TYPES, RecordType
 from holdfast.domain.records import Inspection, InspectionStep, Person
-from holdfast.domain.values import FrozenModel
 from holdfast.protocol.messages import ChangeFeedPage, Mark
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, LinkFault, read_reply

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
-from holdfast.sync.checker import check, send_cancellations
 from holdfast.sync.link import LinkFault, OfficeRestored
+from holdfast.sync.office_restored import begin_recovery
+from holdfast.sync.outcome_check import check, send_cancellations
 from holdfast.sync.puller import FeedPuller
-from holdfast.sync.restore import begin_recovery
 from holdfast.sync.sender import OutboxSender
 from holdfast.sync.session import SyncSession
 from holdfast.sync.uploader import FileUploader

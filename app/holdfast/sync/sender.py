@@ -6,8 +6,8 @@ from functools import partial
 from typing import Final
 
 from holdfast.domain import limits
-from holdfast.domain.dependencies import sending_order
-from holdfast.domain.outbox import SENDABLE, OutboxEntry, OutboxNote, OutboxState
+from holdfast.domain.outbox import SENDABLE, OutboxEntry, OutboxEntryFlag, OutboxState
+from holdfast.domain.outbox_dependencies import sending_order
 from holdfast.domain.outcomes import OperationOutcome
 from holdfast.sync.attempts import RESENT, BatchPipeline
 from holdfast.sync.link import LinkFault, TooLarge
@@ -64,7 +64,7 @@ class OutboxSender:
         old_decisions = {
             entry.id
             for entry in entries.values()
-            if entry.online_only and entry.in_doubt and entry.note is not OutboxNote.CONFIRMED
+            if entry.online_only and entry.in_doubt and entry.note is not OutboxEntryFlag.CONFIRMED
         }
         return deque(sending_order(entries, last=self._suspects, never=tried | old_decisions))
 

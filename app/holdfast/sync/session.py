@@ -10,8 +10,8 @@ from holdfast.domain.link_state import LinkState
 from holdfast.domain.outbox import OutboxEvent, OutboxState
 from holdfast.i18n import _
 from holdfast.sync.clock import Clock
+from holdfast.sync.export_reporting import explain_lapse
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
-from holdfast.sync.vault_report import explain_lapse
 from holdfast.vault.disk import file_mode
 from holdfast.vault.vault import Vault
 

@@ -11,13 +11,13 @@ from holdfast.domain.sites import Site
 from holdfast.vault.directory import DirectoryCache
 from holdfast.vault.record_store import RecordStore
 from holdfast.vault.schema import metadata
-from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
+from holdfast.vault.store import AMONG, BaseStore, ChangeTopic, among
 
 #: These stay in use during a refetch, and what the office has lost of them is kept for export.
 _KEPT_IF_LOST: Final = [each for each in RECORD_TYPES if "stale" in metadata.tables[each.name].c]
 
 
-class RecordCache(VaultStore):
+class RecordCache(BaseStore):
     def __init__(
         self, connection: Connection, touched: set[ChangeTopic], *stores: RecordStore[Any]
     ) -> None:

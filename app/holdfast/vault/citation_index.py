@@ -6,9 +6,9 @@ A pull only notes which records changed. Their words are indexed when a suggesti
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, NamedTuple
 
-from holdfast.domain.codes import LegalCode, citation_key, words_in
+from holdfast.domain.legal_codes import LegalCode, citation_key, words_in
 from holdfast.domain.records import Inspection, InspectionPhase
-from holdfast.vault.store import AMONG, VaultStore, among
+from holdfast.vault.store import AMONG, BaseStore, among
 
 #: A search's time follows this. The latest few findings of every citation have a place, so that
 #: a rare one is still known; the other places go to the latest of any.
@@ -39,7 +39,7 @@ class _Example(NamedTuple):
     text: str
 
 
-class CitationIndex(VaultStore):
+class CitationIndex(BaseStore):
     def note_changed(self, ids: Iterable[str]) -> None:
         """Of inspections or codes."""
         sql = "INSERT OR IGNORE INTO unindexed VALUES (?)"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from holdfast.domain.codes import CodeLibrary, LegalCode
+from holdfast.domain.legal_codes import CodeLibrary, LegalCode
 from holdfast.domain.record_types import CODES
 from holdfast.vault.citation_index import CitationIndex
 from holdfast.vault.record_store import RecordStore

@@ -12,12 +12,12 @@ from typing import Final
 from sqlalchemy import Connection
 
 from holdfast.vault.disk import create_private, disk_errors
-from holdfast.vault.store import ChangeTopic, VaultStore
+from holdfast.vault.store import BaseStore, ChangeTopic
 
 _PREFIX: Final = "witness-"
 
 
-class CopyDetector(VaultStore):
+class CopyDetector(BaseStore):
     def __init__(self, connection: Connection, touched: set[ChangeTopic], folder: Path) -> None:
         super().__init__(connection, touched)
         self._folder = folder

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from holdfast.files.atomic import flush_file
 from holdfast.vault.disk import create_private, disk_errors, make_private_folder
-from holdfast.vault.home import LaptopFolder, VaultLabel
+from holdfast.vault.folders import LaptopFolder, VaultLabel
 
 
 class DeviceEventKind(StrEnum):

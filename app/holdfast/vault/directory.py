@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.record_types import PEOPLE, TEAMS
 from holdfast.domain.records import Person, Team
-from holdfast.domain.values import FrozenModel
 from holdfast.protocol.messages import PublishedChecklist
 from holdfast.vault.record_store import RecordStore
-from holdfast.vault.store import ChangeTopic, VaultStore
+from holdfast.vault.store import BaseStore, ChangeTopic
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class PersonCache(RecordStore[Person]):
     record_type, topic = PEOPLE, ChangeTopic.OFFICE
 
 
-class DirectoryCache(VaultStore):
+class DirectoryCache(BaseStore):
     def put_checklists(self, checklists: Sequence[PublishedChecklist]) -> None:
         versions = [
             (c.id, c.form_id, c.version, c.title, c.order, c.retired, c.definition)

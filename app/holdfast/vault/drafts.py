@@ -6,10 +6,10 @@ from typing import Final
 
 from pydantic import AwareDatetime
 
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.drafts import BaseSnapshot, Draft
-from holdfast.domain.values import FrozenModel
-from holdfast.vault.store import ChangeTopic, VaultStore
+from holdfast.vault.store import BaseStore, ChangeTopic
 
 #: Each is the jotting of this purpose about its inspection.
 AMENDED: Final = "amended-content"
@@ -25,7 +25,7 @@ class DraftSummary:
     saved_at: str
 
 
-class DraftStore(VaultStore):
+class DraftStore(BaseStore):
     def get(self, inspection: str) -> Draft | None:
         sql = "SELECT basis, content, saved_at FROM drafts WHERE inspection = ?"
         for basis, content, saved_at in self._rows(sql, inspection):
@@ -76,7 +76,7 @@ class StoredAmendment(FrozenModel):
     saved_at: AwareDatetime
 
 
-class AmendmentStore(VaultStore):
+class AmendmentStore(BaseStore):
     """Amendments are never queued, so they are not in the outbox."""
 
     def get(self, inspection: str) -> StoredAmendment | None:
@@ -97,7 +97,7 @@ class AmendmentStore(VaultStore):
         self._write(ChangeTopic.OUTBOX, sql, inspection, AMENDED)
 
 
-class ChecklistEditStore(VaultStore):
+class ChecklistEditStore(BaseStore):
     """Checklists that are edited and not published, as JSON. They are unsent work too."""
 
     def get(self, form_id: str) -> str | None:

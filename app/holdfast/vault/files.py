@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Final
 
 from holdfast.domain.limits import CHUNK_BYTES
-from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
+from holdfast.vault.store import AMONG, BaseStore, ChangeTopic, among
 
 #: Each file that the office still needs, with the entries that name it.
 OWED: Final = """files CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox USING (seq)
@@ -24,7 +24,7 @@ class PendingUpload:
     item: str
 
 
-class VaultFileStore(VaultStore):
+class VaultFileStore(BaseStore):
     def put(self, data: bytes, at: datetime, *, delivered: bool = False) -> str:
         sha256 = hashlib.sha256(data).hexdigest()
         if self.begin(sha256, len(data), delivered, at):

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, Final
 
-from holdfast.domain.findings import FindingHistory
+from holdfast.domain.finding_history import FindingHistory
 from holdfast.domain.inspection_numbers import with_number
 from holdfast.domain.record_types import INSPECTIONS
 from holdfast.domain.records import Inspection, InspectionPhase
-from holdfast.domain.visits import named_site, visitor_of
+from holdfast.domain.visit_identity import named_site, visitor_of
 from holdfast.vault.citation_index import CitationIndex
 from holdfast.vault.last_visits import LastVisits
 from holdfast.vault.record_store import RecordStore
 from holdfast.vault.sites import plain_words
-from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
+from holdfast.vault.store import AMONG, BaseStore, ChangeTopic, among
 
 _OWN: Final = (
     *("id", "site", "team", "checklist", "purpose", "phase", "head", "changed_at", "due"),
@@ -168,7 +168,7 @@ class InspectionCache(RecordStore[Inspection]):
         return self._where("conflicts > 0 ORDER BY imminent DESC, changed_at")
 
 
-class FollowUpQueries(VaultStore):
+class FollowUpQueries(BaseStore):
     def delivered(self, inspector: str, today: date) -> dict[str, date]:
         """This person's inspections that no visit follows up, nor is assigned to."""
         rows = self._rows(

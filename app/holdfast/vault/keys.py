@@ -13,13 +13,13 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
+from holdfast.domain.base_types import normalize_password
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import normalize_password
 from holdfast.files.atomic import remove_unfinished
 from holdfast.i18n import _
 from holdfast.vault import system_keyring
 from holdfast.vault.disk import disk_errors, file_mode, make_private_folder
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.folders import VaultFolder
 from holdfast.vault.keyfile import KeyFile, Slot, damaged_keys, key_id
 
 KEY_BYTES: Final = 32

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from holdfast.vault.disk import disk_errors, file_mode, make_private_folder, replace_file
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Final
 
-from holdfast.vault.store import AMONG, VaultStore, among
+from holdfast.vault.store import AMONG, BaseStore, among
 
 #: A visit that found the door locked has settled nothing.
 CARRIED_OUT: Final = "phase NOT IN ('open', 'cancelled') AND verdict != 'not-inspected'"
 ROUTINE: Final = "inspections INDEXED BY routine_inspections WHERE purpose = 'routine'"
 
 
-class LastVisits(VaultStore):
+class LastVisits(BaseStore):
     """Whatever changes the cached inspections calls one of these in the same transaction."""
 
     def derive(self, sites: Iterable[str]) -> None:

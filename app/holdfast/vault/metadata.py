@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from pydantic import Field
 
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.records import OfficeSettings, Person
-from holdfast.domain.values import FrozenModel
 from holdfast.protocol.messages import OfficeInfo
-from holdfast.vault.store import ChangeTopic, VaultStore
+from holdfast.vault.store import BaseStore, ChangeTopic
 
 _Fact = TypeVar("_Fact", bound=FrozenModel)
 
@@ -52,7 +52,7 @@ class AwaitedFiles(FrozenModel):
     hashes: tuple[str, ...] | None = None
 
 
-class OwnTitle(FrozenModel):
+class LastSignerTitle(FrozenModel):
     """The title that this person last signed with."""
 
     text: str = ""
@@ -64,7 +64,7 @@ class LastSavedAnswers(FrozenModel):
     answers: dict[str, str] = Field(default_factory=dict)
 
 
-class VaultMetadata(VaultStore):
+class VaultMetadata(BaseStore):
     def account(self) -> Account:
         return self._read("account", Account)
 
@@ -90,10 +90,10 @@ class VaultMetadata(VaultStore):
         self._put(f"last-saved {form_id}", LastSavedAnswers(answers=answers), None)
 
     def own_title(self) -> str:
-        return self._read("own-title", OwnTitle).text
+        return self._read("own-title", LastSignerTitle).text
 
     def set_own_title(self, title: str) -> None:
-        self._put("own-title", OwnTitle(text=title), None)
+        self._put("own-title", LastSignerTitle(text=title), None)
 
     def set_account(self, account: Account) -> None:
         self._put("account", account, ChangeTopic.OFFICE)
@@ -118,7 +118,7 @@ class VaultMetadata(VaultStore):
         )
 
 
-class ScratchText(VaultStore):
+class ScratchText(BaseStore):
     """Typed text and choices that are part of no draft yet, by what they are about."""
 
     def get(self, subject: str, purpose: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from holdfast.domain.notice_text import NoticeStage, stage_of
+from holdfast.domain.notice_status_text import NoticeStage, stage_of
 from holdfast.domain.notices import Notice
 from holdfast.domain.record_types import NOTICES
 from holdfast.vault.record_store import RecordStore

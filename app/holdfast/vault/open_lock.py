@@ -11,12 +11,12 @@ from filelock import BaseFileLock, FileLock, Timeout
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.vault.disk import disk_errors, file_mode, make_private_folder
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.folders import VaultFolder
 
 DOOR: Final = "door.lock"
 
 
-class OpenLock:
+class VaultInUseLock:
     """A lock that is held while a vault is open. The system frees it if its process dies."""
 
     def __init__(self, folder: VaultFolder) -> None:

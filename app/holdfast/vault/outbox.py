@@ -7,11 +7,11 @@ from typing import Any, Final
 
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.operations import RULES, OperationKind
-from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxNote, OutboxState
+from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxEntryFlag, OutboxState
 from holdfast.vault.drafts import AMENDED, CHECKLIST_EDIT
 from holdfast.vault.files import OWED
-from holdfast.vault.other_versions import SET_ASIDE
-from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
+from holdfast.vault.set_aside_drafts import SET_ASIDE
+from holdfast.vault.store import AMONG, BaseStore, ChangeTopic, among
 
 _COLUMNS: Final = tuple(field.name for field in fields(OutboxEntry))
 _FIXED: Final = _COLUMNS[: _COLUMNS.index("state")]
@@ -22,7 +22,7 @@ _LIVE: Final = f"({', '.join(repr(state.value) for state in sorted(LIVE))})"
 
 _LISTED: Final = sorted(kind.value for kind, rule in RULES.items() if rule.is_listed_as_delivered)
 _ACCEPTED: Final = f"state = 'accepted' AND kind IN ({', '.join(map(repr, _LISTED))})"
-_SETTLED: Final = f"state = 'replaced' AND note = '{OutboxNote.SETTLED}'"
+_SETTLED: Final = f"state = 'replaced' AND note = '{OutboxEntryFlag.SETTLED}'"
 #: Several times quicker than calling the enumerations, over thousands of entries.
 _KINDS: Final[dict[str, OperationKind]] = {kind.value: kind for kind in OperationKind}
 _STATES: Final[dict[str, OutboxState]] = {state.value: state for state in OutboxState}
@@ -32,12 +32,12 @@ def _entry(row: Sequence[Any]) -> OutboxEntry:
     entry = OutboxEntry(*row)
     entry.kind = _KINDS[entry.kind]
     entry.state = _STATES[entry.state]
-    entry.note = entry.note and OutboxNote(entry.note)
+    entry.note = entry.note and OutboxEntryFlag(entry.note)
     entry.depends = tuple(row[_DEPENDS].split())
     return entry
 
 
-class Outbox(VaultStore):
+class Outbox(BaseStore):
     """Entries always come in order of capture."""
 
     def add(

@@ -5,10 +5,10 @@ from typing import Generic
 
 from holdfast.domain.record_types import RecordT, RecordType
 from holdfast.vault.schema import metadata
-from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
+from holdfast.vault.store import AMONG, BaseStore, ChangeTopic, among
 
 
-class RecordStore(VaultStore, Generic[RecordT]):
+class RecordStore(BaseStore, Generic[RecordT]):
     """The cache of one type, in the table of its name."""
 
     record_type: RecordType[RecordT]

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Final
 
+from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.record_types import SITES
 from holdfast.domain.sites import Site, searchable_text
-from holdfast.domain.values import clean_text, normalized
 from holdfast.vault.record_store import RecordStore
 from holdfast.vault.store import ChangeTopic
 

@@ -30,7 +30,7 @@ class ChangeTopic(StrEnum):
     OFFICE = "office"
 
 
-class VaultStore:
+class BaseStore:
     def __init__(self, connection: Connection, touched: set[ChangeTopic]) -> None:
         self._connection = connection
         self._touched = touched

@@ -10,8 +10,8 @@ from holdfast.domain.content import InspectionContent
 from holdfast.domain.outbox import LIVE
 from holdfast.vault.drafts import AMENDED, CHECKLIST_EDIT
 from holdfast.vault.files import OWED
-from holdfast.vault.other_versions import SET_ASIDE
-from holdfast.vault.store import AMONG, ChangeTopic, VaultStore, among
+from holdfast.vault.set_aside_drafts import SET_ASIDE
+from holdfast.vault.store import AMONG, BaseStore, ChangeTopic, among
 
 #: The purpose of the jotting that says when an old draft was last kept.
 KEPT: Final = "kept"
@@ -28,7 +28,7 @@ _IN_JOTTINGS: Final = """
 _OWN_FILES: Final = f"SELECT sha256 FROM entry_files UNION {_IN_DRAFTS} UNION {_IN_JOTTINGS}"
 
 
-class CopyKind(StrEnum):
+class BundleDirection(StrEnum):
     EXPORTED = "exported"
     IMPORTED = "imported"
 
@@ -42,7 +42,7 @@ def _version(inspection: str, content_json: str) -> str:
     return hashlib.sha256(f"{inspection}\x00{content_json}".encode()).hexdigest()
 
 
-class UnsentWork(VaultStore):
+class UnsentWork(BaseStore):
     def undelivered(self) -> dict[str, str]:
         """The item of each undelivered operation by its id; of a draft or amendment, by version."""
         sql = f"SELECT id, item FROM outbox WHERE state IN {AMONG} OR {_OWES_A_FILE}"
@@ -61,18 +61,18 @@ class UnsentWork(VaultStore):
     def unexported(self) -> set[str]:
         """The items with some part that is neither delivered nor exported."""
         parts = self.undelivered()
-        exported = self.copied(CopyKind.EXPORTED, parts)
+        exported = self.copied(BundleDirection.EXPORTED, parts)
         return {item for part, item in parts.items() if part not in exported}
 
     def all_exported(self) -> bool:
-        ever = self._value("SELECT 1 FROM jottings WHERE purpose = ?", CopyKind.EXPORTED)
+        ever = self._value("SELECT 1 FROM jottings WHERE purpose = ?", BundleDirection.EXPORTED)
         return bool(ever) and not self.unexported()
 
-    def copied(self, how: CopyKind, parts: Iterable[str]) -> set[str]:
+    def copied(self, how: BundleDirection, parts: Iterable[str]) -> set[str]:
         sql = f"SELECT subject FROM jottings WHERE purpose = ? AND subject IN {AMONG}"
         return set(self._column(sql, how, among(parts)))
 
-    def note_copies(self, how: CopyKind, parts: Iterable[str]) -> None:
+    def note_copies(self, how: BundleDirection, parts: Iterable[str]) -> None:
         sql = "INSERT OR IGNORE INTO jottings VALUES (?, ?, '')"
         self._write_many(None, sql, [(part, how) for part in parts])
 
@@ -104,7 +104,9 @@ class UnsentWork(VaultStore):
 
     def jottings(self) -> list[tuple[str, str, str]]:
         sql = f"SELECT * FROM jottings WHERE purpose NOT IN {AMONG}"
-        return [(row.subject, row.purpose, row.value) for row in self._rows(sql, among(CopyKind))]
+        return [
+            (row.subject, row.purpose, row.value) for row in self._rows(sql, among(BundleDirection))
+        ]
 
     def forget_decided(self, before: datetime, cursor: int) -> int:
         """Remove each item whose every operation ended long ago, unless anything rests on it."""
@@ -119,7 +121,7 @@ class UnsentWork(VaultStore):
         kept.update(self._column(f"SELECT item FROM outbox WHERE id IN {AMONG}", parents))
         marks = f"""DELETE FROM jottings WHERE purpose IN {AMONG}
                     AND subject IN (SELECT id FROM outbox WHERE item NOT IN {AMONG})"""
-        self._write(None, marks, among(CopyKind), among(kept))
+        self._write(None, marks, among(BundleDirection), among(kept))
         sql = f"DELETE FROM outbox WHERE item NOT IN {AMONG}"
         return self._write(ChangeTopic.OUTBOX, sql, among(kept))
 

@@ -13,22 +13,22 @@ from holdfast.vault.citation_index import CitationIndex
 from holdfast.vault.codes import CodeCache
 from holdfast.vault.copy_detection import CopyDetector
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
+from holdfast.vault.desk_queues import DeskStatistics, QueueQueries
 from holdfast.vault.directory import DirectoryCache, PersonCache, TeamCache
 from holdfast.vault.disk_reserve import DiskReserve
 from holdfast.vault.drafts import AmendmentStore, ChecklistEditStore, DraftStore
-from holdfast.vault.exports import UnreportedExports
 from holdfast.vault.files import VaultFileStore
-from holdfast.vault.home import VaultFolder, VaultLabel
+from holdfast.vault.folders import VaultFolder, VaultLabel
 from holdfast.vault.inspections import FollowUpQueries, InspectionCache
 from holdfast.vault.metadata import ScratchText, VaultMetadata
 from holdfast.vault.notices import NoticeCache
-from holdfast.vault.open_lock import OpenLock
-from holdfast.vault.other_versions import OtherVersionStore
+from holdfast.vault.open_lock import VaultInUseLock
 from holdfast.vault.outbox import Outbox
-from holdfast.vault.queues import DeskStatistics, QueueQueries
 from holdfast.vault.schema import metadata
+from holdfast.vault.set_aside_drafts import SetAsideDraftStore
 from holdfast.vault.sites import SiteCache
 from holdfast.vault.store import ChangeTopic
+from holdfast.vault.unreported_exports import UnreportedExports
 from holdfast.vault.unsent_work import UnsentWork
 from holdfast.vault.upgrade import prepare
 
@@ -60,7 +60,7 @@ class UnitOfWork:
         self.queues = QueueQueries(*shared)
         self.figures = DeskStatistics(*shared)
         self.follow_ups = FollowUpQueries(*shared)
-        self.other_versions = OtherVersionStore(*shared)
+        self.other_versions = SetAsideDraftStore(*shared)
         self.exports = UnreportedExports(*shared)
         self.witness = CopyDetector(*shared, folder.path)
 
@@ -75,7 +75,7 @@ class Vault:
         #: The ids of the log's lines whose export may yet fail, and so is not reported yet.
         self.exporting: set[str] = set()
         with ExitStack() as opened:
-            opened.callback(OpenLock(folder).leave)
+            opened.callback(VaultInUseLock(folder).leave)
             if folder.has_lost_its_database():
                 raise damaged_vault()
             self.engine = self._open_engine()

@@ -3,17 +3,17 @@
 from contextlib import suppress
 
 from holdfast.domain.errors import Refused
-from holdfast.vault import device_log, office_keys, system_keyring
+from holdfast.vault import device_log, hosted_office_key, system_keyring
 from holdfast.vault.disk import disk_errors, replace_file
 from holdfast.vault.disk_reserve import DiskReserve
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.folders import VaultFolder
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.open_lock import DOOR, alone
 
 
 def destroy(folder: VaultFolder, line: device_log.DeviceEvent) -> None:
     """Inside ``alone``. Once the line is on disk the wipe is decided, and any start finishes it."""
-    office_keys.require_another_way_in(folder)
+    hosted_office_key.require_another_way_in(folder)
     DiskReserve(folder).backing(lambda: replace_file(folder.wiping, line.to_bytes()))
     _carry_out(folder)
 
@@ -44,6 +44,6 @@ def _destroy_keys(folder: VaultFolder) -> None:
         keys = KeyFile.read(folder.keys)
         if "keyring" in keys.slots:
             system_keyring.discard(keys.key_id)
-    for start in (folder.keys.name, office_keys.FILE_PREFIX):
+    for start in (folder.keys.name, hosted_office_key.FILE_PREFIX):
         for path in folder.path.glob(f"{start}*"):
-            office_keys.overwrite_and_delete(path)
+            hosted_office_key.overwrite_and_delete(path)

@@ -2,9 +2,9 @@ from contextlib import closing
 
 from holdfast.demo.window import DemoWindow
 from holdfast.demo.window_driver import WindowDriver
-from holdfast.domain.notice_text import NoticeStage
+from holdfast.domain.notice_status_text import NoticeStage
 from holdfast.services.supervising import notices
-from holdfast.ui.reports.page_view import PageView
+from holdfast.ui.reports.page_view import PdfPageView
 
 
 def test_a_notice_sent_in_the_demo_can_be_read_in_its_mailbox(qapp, tmp_path):
@@ -18,5 +18,5 @@ def test_a_notice_sent_in_the_demo_can_be_read_in_its_mailbox(qapp, tmp_path):
             (waiting,) = notices.at_stages(supervisor, [NoticeStage.TO_APPROVE])
             notices.approve_and_send(supervisor, waiting)
         hands.sees("owner@inventon.example", f"Notice of violation: {waiting.site_name}")
-        hands.find(PageView, "Page 1")
+        hands.find(PdfPageView, "Page 1")
         hands.click("Close")

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import pytest
 
-from holdfast.demo.relay import Relay
+from holdfast.demo.tcp_relay import TcpRelay
 from tests.support.proxy.connection import BandwidthLimiter, ProxyConnection
 from tests.support.proxy.fault_proxy import FaultProxy
 from tests.support.proxy.messages import ProxyReply
@@ -217,7 +217,7 @@ def test_transfers_queue_for_one_shared_bandwidth(monkeypatch):
 
 
 def test_the_demos_relay_loses_one_reply_and_stays_down_until_restored(server):
-    with Relay(server.url) as relay, httpx.Client(base_url=relay.url, trust_env=False) as client:
+    with TcpRelay(server.url) as relay, httpx.Client(base_url=relay.url, trust_env=False) as client:
         relay.cut_before_reply("/push")
         assert client.post("/check", content=b"a").text == "got a"
         with pytest.raises(httpx.TransportError):

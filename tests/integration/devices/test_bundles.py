@@ -13,7 +13,7 @@ from holdfast.services import sites
 from holdfast.services.devices import bundle_import, exports, hand_over
 from holdfast.services.devices.unlock_methods import OwnersPassword
 from holdfast.services.inspecting import drafting, reporting
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.devices.laptops import files_in, leave_work, revisions, shell, users
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.town import Town

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 from holdfast.protocol.invitations import Invitation
 from holdfast.server.access import self_signed_certificate
 from holdfast.services import hosting
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.devices.laptops import open_tab, users
 from tests.integration.hosted.desk import plain_remains
 from tests.support.commands import PASSWORD, Terminal

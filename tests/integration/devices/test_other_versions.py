@@ -4,8 +4,8 @@ import zipfile
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from holdfast.services import retention
-from holdfast.services.devices import bundle_import, exports, other_versions, unsaved_text
+from holdfast.services import vault_cleanup
+from holdfast.services.devices import bundle_import, exports, set_aside_drafts, unsaved_text
 from holdfast.services.devices.unlock_methods import OwnersPassword
 from holdfast.services.inspecting import evidence, form_session
 from holdfast.services.supervising import desk
@@ -37,7 +37,7 @@ def test_a_draft_that_was_once_exported_is_not_replaced_and_either_can_be_used(t
     for _twice in range(2):
         (clash,) = carry(town, spare, person).clashes
     assert "Mill" in clash
-    retention.free_space(person.laptop)
+    vault_cleanup.free_space(person.laptop)
     ines = shell(person)
     assert ines("inspections", "show", visit)["notes"] == "Mice in the store"
     (other,) = ines("device", "versions")
@@ -88,8 +88,8 @@ def test_amendments_and_typed_text_that_differ_are_both_kept(town):
         assert unsaved_text.read_unsaved_text(sam.laptop) == [
             ("Return", "Reason", f"Typed {words}")
         ]
-        for each in other_versions.list_versions(sam.laptop):
-            other_versions.use_version(sam.laptop, each.id)
+        for each in set_aside_drafts.list_versions(sam.laptop):
+            set_aside_drafts.use_version(sam.laptop, each.id)
 
 
 def test_the_window_compares_uses_and_deletes_a_version(town, open_window):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from holdfast.domain.errors import Refused
 from holdfast.protocol.passwords import require_good_password
 from holdfast.services.imports.people_import import first_password
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.window import unlock
 

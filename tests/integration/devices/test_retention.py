@@ -2,7 +2,7 @@ import json
 from datetime import timedelta
 
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.services import retention
+from holdfast.services import vault_cleanup
 from holdfast.services.inspecting import evidence, form_session
 from holdfast.services.joining import accounts
 from holdfast.services.supervising import desk
@@ -26,7 +26,7 @@ def test_old_receipts_give_their_space_back_and_old_drafts_wait_for_a_decision(t
     ines.sync()
     assert ines.views() == {OutboxView.SAVED: 1, OutboxView.DELIVERED: 2}
     ines.clock.error = timedelta()
-    assert retention.old_drafts(ines.laptop) == []
+    assert vault_cleanup.old_drafts(ines.laptop) == []
 
     town.time.advance(days=32)
     accounts.renew_sign_in(ines.laptop, PASSWORD)
@@ -34,18 +34,18 @@ def test_old_receipts_give_their_space_back_and_old_drafts_wait_for_a_decision(t
     assert ines.views() == {OutboxView.SAVED: 1}
     assert ines.laptop.vault.folder.size() < before - 0.8 * size
     assert evidence.fetch_file(ines.laptop, photo.sha256)
-    assert retention.free_space(ines.laptop) > 0.8 * size
-    assert [each.inspection for each in retention.old_drafts(ines.laptop)] == [draft]
-    retention.keep_draft(ines.laptop, draft)
-    assert retention.old_drafts(ines.laptop) == []
+    assert vault_cleanup.free_space(ines.laptop) > 0.8 * size
+    assert [each.inspection for each in vault_cleanup.old_drafts(ines.laptop)] == [draft]
+    vault_cleanup.keep_draft(ines.laptop, draft)
+    assert vault_cleanup.old_drafts(ines.laptop) == []
 
     ines.submit(doubted)
     ines.link.lose_next_reply(path="/api/v1/push")
     ines.sync_once()
     town.time.advance(days=400)
-    retention.free_space(ines.laptop)
+    vault_cleanup.free_space(ines.laptop)
     assert ines.views() == {OutboxView.SAVED: 1, OutboxView.CHECKING: 1}
-    assert [each.inspection for each in retention.old_drafts(ines.laptop)] == [draft]
+    assert [each.inspection for each in vault_cleanup.old_drafts(ines.laptop)] == [draft]
     assert evidence.stored_file(ines.laptop, drafts_photo)
 
 
@@ -77,7 +77,7 @@ def test_freeing_space_keeps_the_photos_of_an_amendment_that_is_being_written(to
     form_session.keep_writing(ada.laptop, opened, content, {}, "The wheel was left out.")
 
     town.time.advance(minutes=1)
-    retention.free_space(ada.laptop)
+    vault_cleanup.free_space(ada.laptop)
     desk.send_amendment(ada.laptop, opened, content, "The wheel was left out.", ada.signer)
     ada.sync()
 

@@ -6,7 +6,7 @@ import pytest
 
 from holdfast.domain.errors import Refused
 from holdfast.services.joining import accounts
-from holdfast.vault import disk, home
+from holdfast.vault import folders
 from tests.integration.devices.laptops import files_in, leave_work, revisions, shell, users
 from tests.support.commands import PASSWORD, Terminal
 
@@ -61,7 +61,7 @@ def test_a_password_change_survives_a_full_disk_and_a_lost_reply(town, monkeypat
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
-        patch.setattr(disk, "_flush", full)
+        patch.setattr("holdfast.files.atomic.flush_file", full)
         refusal = old.refused("password")
     assert refusal["code"] == "disk-full" and "reset" not in refusal["message"]
     assert second.refused("outbox", "list")["code"] == "wrong-password"
@@ -69,7 +69,9 @@ def test_a_password_change_survives_a_full_disk_and_a_lost_reply(town, monkeypat
 
     # The disk fills only after the office has taken the new password.
     with monkeypatch.context() as patch:
-        link.before_replying(lambda _: patch.setattr(disk, "_flush", full), method="PUT", count=1)
+        link.before_replying(
+            lambda _: patch.setattr("holdfast.files.atomic.flush_file", full), method="PUT", count=1
+        )
         assert "Your new password works" in old.refused("password")["message"]
     second("login", link.url)
     assert old.refused("outbox", "list")["code"] == "wrong-password"
@@ -129,9 +131,11 @@ def test_a_folder_that_it_set_up_is_shared_by_every_system_account(town, tmp_pat
     machine = tmp_path / "machine"
     machine.mkdir()
     machine.chmod(0o2770)
-    monkeypatch.setattr(home, "machine_folder", lambda: machine)
+    monkeypatch.setattr(folders, "machine_folder", lambda: machine)
 
-    with accounts.sign_in(home.LaptopFolder.default(), town.server.url, "Ada", PASSWORD) as laptop:
+    with accounts.sign_in(
+        folders.LaptopFolder.default(), town.server.url, "Ada", PASSWORD
+    ) as laptop:
         Terminal(machine, "Ada")("sync")
         Terminal(machine, "Ada")("device", "export", "Ada", tmp_path / "ada.holdfast")
         modes = {Path(path.name): path.stat().st_mode & 0o077 for path in machine.rglob("*")}

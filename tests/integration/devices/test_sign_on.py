@@ -22,7 +22,7 @@ from holdfast.server.access.accounts import hash_token
 from holdfast.server.storage.tables import sign_ons
 from holdfast.services.joining import accounts
 from holdfast.services.office import people
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.devices.laptops import leave_work, revisions, shell, users
 from tests.support.commands import Terminal
 

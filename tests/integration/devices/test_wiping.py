@@ -4,14 +4,14 @@ import shutil
 import subprocess
 import sys
 
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.devices.laptops import files_in, leave_work, revisions, shell, users
 from tests.support.commands import Terminal
 
 KILLED_WIPE = """
 import os, pathlib, sys
-from holdfast.vault import home, device_log, open_lock, wipe
-folder, left = home.VaultFolder(pathlib.Path(sys.argv[1])), int(sys.argv[2])
+from holdfast.vault import folders, device_log, open_lock, wipe
+folder, left = folders.VaultFolder(pathlib.Path(sys.argv[1])), int(sys.argv[2])
 def die(event, _details):
     global left
     if event in ("os.remove", "os.rename", "os.rmdir") and (left := left - 1) < 0:

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from holdfast.services.joining import accounts
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.networks import point_at
 from tests.support.town import RunningOffice

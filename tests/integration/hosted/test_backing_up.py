@@ -10,8 +10,8 @@ from holdfast.server.running.backup import back_up
 from holdfast.server.running.restore import restore
 from holdfast.server.storage import tables
 from holdfast.server.storage.history import record_event
+from holdfast.vault.hosted_office_key import key_by_recovery_key
 from holdfast.vault.keys import new_key
-from holdfast.vault.office_keys import key_by_recovery_key
 from tests.integration.hosted.desk import MAIL_PASSWORD, plain_remains
 from tests.support.commands import Terminal
 

@@ -12,8 +12,8 @@ from holdfast.server.running.backup import back_up
 from holdfast.services.daily_backups import DailyBackups
 from holdfast.services.hosting import HostedOffice, HostedOfficeState
 from holdfast.ui.frame import daily_backup
-from holdfast.vault.home import LaptopFolder
-from holdfast.vault.office_keys import key_by_recovery_key
+from holdfast.vault.folders import LaptopFolder
+from holdfast.vault.hosted_office_key import key_by_recovery_key
 from tests.integration.hosted.desk import plain_remains
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.window import unlock

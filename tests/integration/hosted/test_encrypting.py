@@ -17,8 +17,8 @@ from holdfast.server.access import self_signed_certificate
 from holdfast.server.office import Office
 from holdfast.server.running.encrypting import encrypt_office
 from holdfast.server.running.setup import init_office
-from holdfast.server.storage import copying, migrations
-from holdfast.server.storage.file_store import EncryptedStore
+from holdfast.server.storage import database_copy, migrations
+from holdfast.server.storage.file_store import EncryptedFileStore
 from tests.integration.hosted.desk import MAIL_PASSWORD, plain_remains, plain_rows, rows_in
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.town import RunningOffice
@@ -72,7 +72,7 @@ def test_a_kill_at_any_step_loses_nothing_and_leaves_nothing_plain(desk, tmp_pat
     with monkeypatch.context() as patch:
         for name in ("fsync", "replace", "unlink", "rmdir"):
             patch.setattr(os, name, keeping_an_image(getattr(os, name)))
-        patch.setattr(copying, "write_rows", keeping_an_image(copying.write_rows))
+        patch.setattr(database_copy, "write_rows", keeping_an_image(database_copy.write_rows))
         encrypt_office(desk.office, KEY)
 
     assert len(images) > 20
@@ -152,7 +152,7 @@ def test_the_copy_made_before_an_upgrade_is_encrypted_and_whole(tmp_path, monkey
 
 
 def test_a_file_that_is_damaged_or_swapped_fails_its_hash(tmp_path):
-    store = EncryptedStore(tmp_path, KEY)
+    store = EncryptedFileStore(tmp_path, KEY)
     one, two = (hashlib.sha256(each).hexdigest() for each in (b"one", b"two"))
     store.put(one, b"one")
     store.put(two, b"two")

@@ -12,8 +12,8 @@ from holdfast.services.hosted.keyholders import UnlockedVaultInfo
 from holdfast.services.hosted.processes import answers
 from holdfast.services.hosting import HostedOffice, HostedOfficeState, HostedOfficeStatus
 from holdfast.services.joining import accounts
-from holdfast.vault import office_keys
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault import hosted_office_key
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.hosted.desk import plain_remains
 from tests.support.commands import PASSWORD
 from tests.support.window import unlock
@@ -24,7 +24,7 @@ import os, sys
 from pathlib import Path
 from holdfast.services.hosted.processes import answers
 from holdfast.services.hosting import HostedOffice
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 
 hosted = HostedOffice(LaptopFolder(Path(sys.argv[1])))
 hosted.open_with_recovery_key(Path(sys.argv[2]))
@@ -146,9 +146,9 @@ def test_the_key_follows_the_role_and_the_recovery_key(desk, hosted, tmp_path):
     assert hosted.standing().holders == ("Ada",)
 
     desk.ada("device", "replace-key", new := tmp_path / "new-key.txt")
-    assert office_keys.key_by_recovery_key(desk.office, new.read_text()) == hosted.key
+    assert hosted_office_key.key_by_recovery_key(desk.office, new.read_text()) == hosted.key
     with pytest.raises(Refused, match="does not open this office"):
-        office_keys.key_by_recovery_key(desk.office, desk.recovery_key.read_text())
+        hosted_office_key.key_by_recovery_key(desk.office, desk.recovery_key.read_text())
 
     hosted.stop()
     kept.write_bytes(copy)

@@ -9,7 +9,7 @@ from holdfast.domain.notices import NoticeState
 from holdfast.server.notices.worker import work_once
 from holdfast.server.storage.database import StorageBusy
 from holdfast.services.inspecting import evidence
-from holdfast.services.office import publishing
+from holdfast.services.office import checklist_publishing
 from holdfast.services.supervising import notices
 from tests.integration.devices.laptops import picture
 
@@ -38,7 +38,7 @@ def test_no_transaction_is_open_while_the_file_store_is_asked(post, monkeypatch)
     assert notices.document(ada, notice).startswith(b"%PDF")
     post.work()
     checklist = next(iter(starter_checklists())).replace(version="9")
-    assert publishing.publish_checklist(ada, checklist).changed
+    assert checklist_publishing.publish_checklist(ada, checklist).changed
 
     assert post.notice(notice).state is NoticeState.ACCEPTED
     assert set(asked) == {0}

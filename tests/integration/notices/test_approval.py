@@ -7,10 +7,10 @@ import httpx
 import pytest
 from sqlalchemy import exc, update
 
-from holdfast.domain.notice_text import NoticeStage, stage_of
+from holdfast.domain.notice_status_text import NoticeStage, stage_of
 from holdfast.domain.notices import NoticeChannel, NoticeEventKind, NoticeState
 from holdfast.domain.records import Role
-from holdfast.protocol.office import TokenScope
+from holdfast.protocol.admin_api import TokenScope
 from holdfast.server.storage import tables
 from holdfast.services import syncing
 from holdfast.services.directory import read_directory

@@ -10,10 +10,10 @@ from holdfast.domain.errors import OfficeUnreachable, Refused
 from holdfast.domain.notices import NoticeChannel, NoticeEventKind, NoticeState
 from holdfast.protocol.messages import API
 from holdfast.server.batch import saving
-from holdfast.server.notices import recovery, store, worker
+from holdfast.server.notices import after_restore, store, worker
 from holdfast.server.office import Office
 from holdfast.server.storage import tables
-from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.inspecting.report_emails import submit_with_copy
 from holdfast.services.supervising import notices
 from tests.support.commands import Terminal
 from tests.support.providers import OWNER, PostTown, refusal_of
@@ -182,7 +182,7 @@ def test_nor_does_one_restored_on_another_machine(post_in_a_folder, found_by):
     else:
         post.put_back()
         post.time.advance(minutes=11)
-        recovery.on_start(post.server.office)
+        after_restore.on_start(post.server.office)
     post.work()
     with post.server.office.database.reading() as connection:
         (stored,) = store.read_notices(connection, tables.notices.c.id, [notice.id])

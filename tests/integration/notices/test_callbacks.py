@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from holdfast.domain.notice_text import NoticeStage, stage_of
+from holdfast.domain.notice_status_text import NoticeStage, stage_of
 from holdfast.domain.notices import NoticeChannel, NoticeEventKind, NoticeState
 from holdfast.services.supervising import notices
 

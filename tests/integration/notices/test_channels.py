@@ -5,12 +5,12 @@ from io import BytesIO
 from pypdf import PdfReader
 
 from holdfast.demo.mailbox import attachment_of
-from holdfast.domain.notice_text import NEEDING_A_PERSON, NoticeStage, stage_of
+from holdfast.domain.notice_status_text import NEEDING_A_PERSON, NoticeStage, stage_of
 from holdfast.domain.notices import NoticeChannel, NoticeEventKind, NoticeState
 from holdfast.services import syncing
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence, reporting
-from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.inspecting.report_emails import submit_with_copy
 from holdfast.services.supervising import notices
 from tests.support.providers import OWNER, refusal_of
 

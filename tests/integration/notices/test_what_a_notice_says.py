@@ -5,10 +5,10 @@ from unittest.mock import patch
 import pytest
 
 from holdfast.domain.content import Finding
-from holdfast.domain.notice_text import NoticeStage, stage_of
+from holdfast.domain.notice_status_text import NoticeStage, stage_of
 from holdfast.domain.notices import NoticeChannel
 from holdfast.server.notices import approval, preparation
-from holdfast.server.notices.recovery import on_start
+from holdfast.server.notices.after_restore import on_start
 from holdfast.services.inspecting import reinspections
 from holdfast.services.supervising import desk, notices
 from tests.support.forms import words_in

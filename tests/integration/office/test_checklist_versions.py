@@ -12,7 +12,7 @@ from holdfast.domain.outbox_views import OutboxView
 from holdfast.services.delivery import actions, reviews
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import checklist_upgrade, drafting, form_session, reinspections
-from holdfast.services.office import checklist_downloads, publishing
+from holdfast.services.office import checklist_downloads, checklist_publishing
 from holdfast.services.supervising import charts, desk
 from tests.support.commands import Terminal
 from tests.support.shared_data import shared_file
@@ -30,7 +30,7 @@ def write(town, questions):
 
 def publish(town, questions):
     checklist = compile_checklist(write(town, questions)).checklist
-    return publishing.publish_checklist(town.admin.laptop, checklist).key
+    return checklist_publishing.publish_checklist(town.admin.laptop, checklist).key
 
 
 def answer(person, inspection, **answers):
@@ -164,10 +164,10 @@ def test_the_command_asks_about_a_doubt_and_gives_back_each_file(town, tmp_path)
 def test_a_colleagues_version_is_not_replaced_unseen(town):
     publish(town, FIRST)
     mine = compile_checklist(write(town, FIRST[:1])).checklist
-    plan = publishing.plan_publication(town.admin.laptop, mine)
+    plan = checklist_publishing.plan_publication(town.admin.laptop, mine)
     theirs = publish(town, SECOND)
     with pytest.raises(Refused, match="Someone has just published"):
-        publishing.publish_planned(town.admin.laptop, plan, None, None)
+        checklist_publishing.publish_planned(town.admin.laptop, plan, None, None)
     assert list(read_directory(town.admin.laptop).checklists)[-1] == theirs
 
 

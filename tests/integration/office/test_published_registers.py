@@ -10,10 +10,10 @@ import xlsxwriter
 from holdfast.domain.records import OfficeSettings
 from holdfast.domain.sites import Site
 from holdfast.spreadsheets.export import export
-from holdfast.spreadsheets.history import read_history
+from holdfast.spreadsheets.history_reader import read_history
+from holdfast.spreadsheets.import_questions import UnansweredQuestions
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.public_records import PublicRecords
-from holdfast.spreadsheets.questions import QuestionsOpen
 from holdfast.spreadsheets.sites import match_sites, read_sites
 from tests.integration.office.cities import CITIES, LIVES_PARTS, assert_feed_kept
 from tests.support.shared_data import shared_file
@@ -45,7 +45,7 @@ def test_chicagos_priority_violations_and_closed_businesses():
 def test_florida_is_read_once_its_questions_are_answered():
     florida, mapping = CITIES["florida"], ImportMapping()
     for answers in (florida.answers, florida.results):
-        with pytest.raises(QuestionsOpen) as stopped:
+        with pytest.raises(UnansweredQuestions) as stopped:
             read_history(florida.paths, mapping)
         for question in stopped.value.questions:
             (answer,) = (a for a in question.answers if a.choice.options()[1] in answers)

@@ -18,8 +18,8 @@ from holdfast.services.hosted.keyholders import UnlockedVaultInfo
 from holdfast.services.inspecting import submitting
 from holdfast.services.joining import accounts
 from holdfast.spreadsheets.export import FORMATS
-from holdfast.vault.home import LaptopFolder
-from holdfast.vault.office_keys import key_by_recovery_key
+from holdfast.vault.folders import LaptopFolder
+from holdfast.vault.hosted_office_key import key_by_recovery_key
 from tests.integration.hosted.desk import rows_in
 from tests.integration.public.readers import Website, found_in, lives_rows
 from tests.support.commands import PASSWORD, Terminal

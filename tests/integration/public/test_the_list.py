@@ -7,13 +7,13 @@ from typing import get_args
 from pydantic import BaseModel, create_model
 
 from holdfast import domain
-from holdfast.domain import codes, content, notices, records, sites
+from holdfast.domain import content, legal_codes, notices, records, sites
 from holdfast.domain.content import Finding
 from holdfast.domain.device_policy import DevicePolicy
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.field_merge import MergeChoice
 from holdfast.domain.public_fields import PUBLIC, PUBLIC_IN_PART
-from holdfast.domain.report_terms import ReportTerms
+from holdfast.domain.report_wording import ReportWording
 from holdfast.protocol.messages import ChangeFeedPage
 
 PRIVATE_NAMES = {
@@ -28,7 +28,7 @@ PRIVATE_NAMES = {
     content.Finding: "question reading location action correct_by repeat photos withdrawn",
     content.Photo: "sha256 caption media_type name question taken_at added_at marks",
     content.PhotoMark: "shape start end",
-    ReportTerms: "names appeals",
+    ReportWording: "names appeals",
     content.Signature: "name fingerprint role assent drawing signed_at title acknowledges terms",
     content.VisitInspector: "id name",
     records.Evidence: "id author captured_at text photo finding withdrawn taken_from",
@@ -36,13 +36,13 @@ PRIVATE_NAMES = {
     records.Acknowledgement: "author step",
     records.Conflict: "id author captured_at code base content settled settled_by settlement "
     "checklist",
-    codes.LegalCode: "id name sections precedence",
-    codes.CodeSection: "number title class_name severity text days",
+    legal_codes.LegalCode: "id name sections precedence",
+    legal_codes.CodeSection: "number title class_name severity text days",
     records.Team: "id name",
     records.Person: "id name roles teams authority disabled",
     records.OfficeSettings: "letterhead logo photo_long_side mark_rest_compliant purposes "
     "routine_days time_zone public acknowledgement appeals names clock date_order spelling",
-    records.PublicChoices: "checklists finding_text",
+    records.PublicSettings: "checklists finding_text",
     DevicePolicy: "keyring_allowed idle_minutes sign_out_keeps old_draft_days",
     BaseSnapshot: "inspection site site_name site_address team checklist step phase content "
     "purpose checklist_title assignee due replaces settles",

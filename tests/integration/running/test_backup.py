@@ -77,9 +77,9 @@ def test_after_a_restore_an_admin_confirms_the_people_and_laptops_send_what_was_
 
 
 def test_a_backup_is_one_moment_though_work_arrives_meanwhile(any_town, monkeypatch, tmp_path):
-    from holdfast.server.storage import copying
+    from holdfast.server.storage import database_copy
 
-    town, write_rows, arrived = any_town, copying.write_rows, []
+    town, write_rows, arrived = any_town, database_copy.write_rows, []
     visit = town.assign("Depot")
 
     def deliver_once(*arguments):
@@ -88,7 +88,7 @@ def test_a_backup_is_one_moment_though_work_arrives_meanwhile(any_town, monkeypa
             town.inspector.sync()
         write_rows(*arguments)
 
-    monkeypatch.setattr(copying, "write_rows", deliver_once)
+    monkeypatch.setattr(database_copy, "write_rows", deliver_once)
     back_up(town.folder / "office", tmp_path / "backup")
     assert len(town.record(visit).revisions) == 1
     restore(tmp_path / "drill", tmp_path / "backup", recovery_keys=town.recovery_key.read_text())

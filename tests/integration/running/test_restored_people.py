@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTabBar
 from holdfast.domain.records import Role
 from holdfast.services.directory import find_person, read_directory
 from holdfast.services.office import people
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.running.test_backup import code_of, sign_in_again
 from tests.support.commands import Terminal
 

@@ -1,7 +1,7 @@
 """An edit changes the fields that it names, and no others."""
 
 from holdfast.protocol.messages import SignInReply
-from holdfast.protocol.notices import NoticeSetup
+from holdfast.protocol.notices import NoticeConfigReply
 from tests.integration.server.api import DEPOT, new_id
 
 FULL = DEPOT | {"kind": "Depot", "risk": "High", "contact": "Bo", "extra": {"City": "Inventon"}}
@@ -59,7 +59,8 @@ RECORDS = [
      {"mark_rest_compliant": False}, {"letterhead": "1 Town Hall"}, {"mark_rest_compliant": True}),
     ("office.device-policy", "policy", policy_seen_by,
      {"keyring_allowed": False}, {"idle_minutes": 5}, {"keyring_allowed": True}),
-    ("notice.set-terms", "terms", lambda ada: ada.read(NoticeSetup, "GET", "notices/office").terms,
+    ("notice.set-terms", "terms",
+     lambda ada: ada.read(NoticeConfigReply, "GET", "notices/office").terms,
      {"budget": 900}, {"title": "Notice"}, {"budget": 0}),
 ]  # fmt: skip
 

@@ -1,6 +1,6 @@
 """The day through the real window, against a server in its own process."""
 
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.support.commands import PASSWORD, CommandOffice, Terminal
 
 GIVEN = "chosen by the admin"

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, Q
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.starter_checklists import starter_checklists
 from holdfast.services.inspecting import drafting
-from holdfast.services.office import checklist_editing, publishing
+from holdfast.services.office import checklist_editing, checklist_publishing
 from tests.support.forms import write
 from tests.support.window import unlock
 from tests.support.workbooks import write_workbook
@@ -29,8 +29,8 @@ def edit(window, title):
 
 def in_use(town, form_id):
     town.admin.sync()
-    key = publishing.find_version(town.admin.laptop, form_id).id
-    return publishing.published_checklist(town.admin.laptop, key)
+    key = checklist_publishing.find_version(town.admin.laptop, form_id).id
+    return checklist_publishing.published_checklist(town.admin.laptop, key)
 
 
 def test_one_question_is_changed_and_published_while_an_old_draft_arrives_whole(town, open_window):
@@ -175,7 +175,7 @@ def test_changes_wait_for_room_on_a_full_disk_even_after_leaving(
     monkeypatch.setattr("holdfast.ui.frame.save_retry.RETRY_MS", 50)
     laptop, comment = town.inspector.laptop, "The rail is loose." * 4000
     window = open_window(town.inspector, sending=False)
-    window.navigator.checklist("fire", publishing.find_version(laptop, "fire").id)
+    window.navigator.checklist("fire", checklist_publishing.find_version(laptop, "fire").id)
     window.select(OUTLINE, "Exit doors open")
     window.type("Standard comments", "")
     window.sees("Saved on this device.")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QListView, QTabBar
 
 from holdfast.domain.content import Finding
 from holdfast.domain.records import Role
-from holdfast.services import citations
+from holdfast.services import citation_search
 from holdfast.services.office import code_admin, people
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.ui.inspection.citation_field import CitationField
@@ -86,10 +86,10 @@ def test_the_index_keeps_the_latest_findings_of_each_citation(town, monkeypatch)
         "history", "import", write(town, "h.csv", "\n".join(lines))
     )
     laptop = town.admin.laptop
-    while citations.advance_index(laptop, 1):
+    while citation_search.advance_index(laptop, 1):
         pass
     words = ("aardvark", "bison", "coypu", "dingo")
-    known = [word for word in words if citations.suggest_citations(laptop, word)]
+    known = [word for word in words if citation_search.suggest_citations(laptop, word)]
     assert known == ["aardvark", "coypu", "dingo"]
 
 
@@ -113,7 +113,7 @@ def test_an_admin_imports_looks_through_and_removes_a_code(town, open_window):
     window.click("Remove…")
     window.click("Remove")
     window.sees("Removed Town code.")
-    assert citations.search_codes(town.admin.laptop, "T4") == []
+    assert citation_search.search_codes(town.admin.laptop, "T4") == []
 
 
 def test_a_citation_is_offered_searched_and_typed_by_keys_alone(town, open_window):

@@ -17,7 +17,7 @@ from holdfast.services.office import office_settings, people, site_admin
 from holdfast.services.supervising import charts, desk, queues
 from holdfast.ui.desk.bar_chart import BarChart
 from holdfast.ui.photos.strip import PhotoTile
-from holdfast.ui.review.values import DiffTextView
+from holdfast.ui.review.value_views import DiffTextView
 from holdfast.ui.widgets.table import Table
 from tests.support.forms import choose, publish, submit
 from tests.unit.photos.test_photos import picture, saved

@@ -6,7 +6,7 @@ from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.records import InspectionPhase
 from holdfast.services import today
 from holdfast.services.inspecting import drafting
-from holdfast.services.office import publishing
+from holdfast.services.office import checklist_publishing
 from tests.support.commands import Terminal
 from tests.support.forms import choose, open_form, publish, submit, write
 
@@ -48,7 +48,7 @@ def test_a_draft_opens_and_is_accepted_on_its_own_version(town, inspection, wind
     window.go("Today")
     drop_coal(town)
     if retired:
-        publishing.retire_checklist(town.admin.laptop, "site")
+        checklist_publishing.retire_checklist(town.admin.laptop, "site")
         town.inspector.sync()
 
     window.navigator.inspection(inspection)

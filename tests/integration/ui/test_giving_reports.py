@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QLineEdit, QMenu
 from holdfast.domain.content import Finding
 from holdfast.domain.operations import OperationKind
 from holdfast.protocol.operations import IssuedReportPayload
-from holdfast.services.inspecting import evidence, records, reporting
-from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.inspecting import evidence, inspection_view, reporting
+from holdfast.services.inspecting.report_emails import submit_with_copy
 from holdfast.services.supervising import desk
-from holdfast.ui.reports.page_view import PageView
+from holdfast.ui.reports.page_view import PdfPageView
 from tests.integration.ui.test_desk import open_tab
 from tests.support.forms import open_form
 from tests.support.printing import connect_a_printer, print_dialog, print_to_file
@@ -27,7 +27,7 @@ def town(tmp_path):
 
 
 def history(person, inspection):
-    return [each.words for each in records.read_record(person.laptop, inspection).copies]
+    return [each.words for each in inspection_view.read_record(person.laptop, inspection).copies]
 
 
 def pictures(path):
@@ -44,7 +44,7 @@ def test_only_a_whole_print_or_a_finished_save_gives_the_report(town, open_windo
     window.navigator.inspection(inspection)
     window.click("Report and addendum")
     window.click("Report…")
-    window.find(PageView, "Page 2")
+    window.find(PdfPageView, "Page 2")
 
     window.click("Print…")
     print_dialog(window).reject()
@@ -104,7 +104,7 @@ def test_a_copy_that_the_first_release_kept_claims_no_giving(town):
             ines.laptop, work, inspection, OperationKind.ISSUE_REPORT, issue
         )
     ines.sync()
-    (copy,) = records.read_record(ines.laptop, inspection).copies
+    (copy,) = inspection_view.read_record(ines.laptop, inspection).copies
     assert (copy.words, copy.outcome) == ("Ines made a copy of the report for the site", "unknown")
 
 

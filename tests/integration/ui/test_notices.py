@@ -5,10 +5,10 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QTabBar
 
 from holdfast.demo.mailbox import attachment_of
-from holdfast.domain.notice_text import CHANNEL_NAMES
+from holdfast.domain.notice_status_text import CHANNEL_NAMES
 from holdfast.domain.notices import NoticeChannel, NoticeEventKind
 from holdfast.services.supervising import notice_settings
-from holdfast.ui.reports.page_view import PageView
+from holdfast.ui.reports.page_view import PdfPageView
 from holdfast.ui.widgets.table import Table
 from tests.support import forms
 from tests.support.printing import connect_a_printer, print_to_file
@@ -46,7 +46,7 @@ def test_a_notice_is_prepared_read_approved_and_followed(town, open_window, tmp_
     window.type("To", OWNER)
     window.click("Prepare")
     window.sees("To approve", OWNER, "0.05 USD quoted")
-    window.find(PageView, "Page 1")
+    window.find(PdfPageView, "Page 1")
     assert "Fingerprint" not in window.text()
     window.click("Details")
     window.sees(window.screen.notice.fingerprint[:16])
@@ -76,7 +76,7 @@ def test_the_desk_works_through_an_unknown_outcome_and_the_print_queue(town, ope
     window.sees("Reserved 0.70 USD")
     open_first(window)
     window.sees("Nobody knows whether this left")
-    window.find(PageView, "Page 1")
+    window.find(PdfPageView, "Page 1")
     window.click("Prepare a new notice…")
     window.click("Prepare")
     window.sees("This sends it again")
@@ -97,7 +97,7 @@ def test_the_desk_works_through_an_unknown_outcome_and_the_print_queue(town, ope
     window.click("Print queue")
     window.wait(lambda: [each.id for each in window.find(Table).rows()] == [letter.id])
     open_first(window)
-    window.find(PageView, "Page 1")
+    window.find(PdfPageView, "Page 1")
     window.click("Print…")
     print_to_file(window, tmp_path / "printed.pdf")
     window.sees("Printed to printed.pdf")
@@ -120,7 +120,7 @@ def test_a_letter_on_paper_counts_once_someone_says_that_it_came_out(
     town.admin.sync()
     window = open_window(town.admin)
     window.navigator.notice(letter.id)
-    window.find(PageView, "Page 1")
+    window.find(PdfPageView, "Page 1")
 
     window.click("Print…")
     window.sees("Did it print?")

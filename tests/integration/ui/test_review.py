@@ -10,8 +10,8 @@ from holdfast.services.delivery import reviews
 from holdfast.services.inspecting import evidence
 from holdfast.services.supervising import desk
 from holdfast.ui.photos.strip import PhotoTile
-from holdfast.ui.review.field_card import FieldCard
-from holdfast.ui.review.values import DiffTextView
+from holdfast.ui.review.field_card import MergeFieldCard
+from holdfast.ui.review.value_views import DiffTextView
 from tests.support.forms import publish
 from tests.unit.photos.test_photos import picture, saved
 
@@ -98,7 +98,7 @@ def test_a_long_review_shows_every_field_in_order_also_after_the_office_moves(to
     window = review_in(open_window, ines, inspection)
 
     def in_order():
-        cards = sorted(window.all(FieldCard), key=lambda card: card.y())
+        cards = sorted(window.all(MergeFieldCard), key=lambda card: card.y())
         contested = [card.field.info.label for card in cards if card.field.contested]
         return contested == [f"Count {name}" for name in names]
 

@@ -5,7 +5,7 @@ import threading
 from PySide6.QtWidgets import QTabBar
 
 from holdfast.domain.content import Verdict
-from holdfast.ui.review.field_card import FieldCard
+from holdfast.ui.review.field_card import MergeFieldCard
 from tests.integration.ui.test_review import can_sign, chosen, result, review_in, revise, sign
 from tests.support import disputes
 
@@ -70,7 +70,7 @@ def test_notes_that_are_too_long_together_are_shown_whole_to_be_shortened(town, 
     window.sees("20,024 characters over the limit")
     assert result(window, "Notes") == mine + theirs.removeprefix(base)
     assert not can_sign(window)
-    window.find(FieldCard, "Notes").editor.setPlainText(result(window, "Notes")[30_000:])
+    window.find(MergeFieldCard, "Notes").editor.setPlainText(result(window, "Notes")[30_000:])
     window.sees("Ready to sign")
     sign(window)
     town.inspector.sync()

@@ -10,14 +10,14 @@ from PySide6.QtTest import QTest
 from holdfast.checklists.form import ChecklistForm
 from holdfast.domain.content import SignerRole
 from holdfast.domain.drafts import Signer
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.services import syncing
 from holdfast.services.inspecting import drafting, evidence, reporting, submitting
 from holdfast.services.inspecting.reinspections import start_reinspection
 from holdfast.services.supervising import desk
 from holdfast.ui.photos.strip import PhotoTile
 from holdfast.ui.photos.viewer import MarkingCanvas
-from holdfast.ui.reports.page_view import PageView
+from holdfast.ui.reports.page_view import PdfPageView
 from tests.integration.ui.test_desk import open_tab
 from tests.support import readings
 from tests.support.commands import Terminal
@@ -182,7 +182,7 @@ def test_names_are_set_a_photo_is_marked_and_the_report_is_mailed_offline(town, 
     window.click("Finish")
     window.click("Fail")
     window.click("Report…")
-    window.find(PageView, "Page 1")
+    window.find(PdfPageView, "Page 1")
     window.sees("This is a draft")
     assert not window.front().email_button.isEnabled()
     window.click("Close")
@@ -193,7 +193,7 @@ def test_names_are_set_a_photo_is_marked_and_the_report_is_mailed_offline(town, 
     window.navigator.inspection(inspection)
     window.click("Report and addendum")
     window.click("Report…")
-    window.find(PageView, "Page 1")
+    window.find(PdfPageView, "Page 1")
     window.click("E-mail…")
     window.type("E-mail address", OWNER)
     window.click("Send")

@@ -8,14 +8,14 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.services.inspecting.listing import inspection_id_for
 from holdfast.services.laptop import Laptop
 from holdfast.sync.clock import Clock
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.desk_queues import DeskQueue, QueueFilter
+from holdfast.vault.folders import VaultFolder
 from holdfast.vault.keys import new_key
 from holdfast.vault.migrations import visit_inspector
-from holdfast.vault.queues import DeskQueue, QueueFilter
 from holdfast.vault.vault import Vault
 from tests.unit.domain.test_finding_history import MICE, again, visit
 

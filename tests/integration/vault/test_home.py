@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from holdfast.domain.errors import Refused
-from holdfast.vault.home import LaptopFolder, VaultLabel
+from holdfast.vault.folders import LaptopFolder, VaultLabel
 
 
 def add_vault(home, user, office="north"):
@@ -70,6 +70,6 @@ def test_only_the_owner_can_read_the_files(tmp_path):
 
 
 def test_listing_vaults_imports_nothing_heavy():
-    script = "import sys, holdfast.vault.home; print(*sys.modules)"
+    script = "import sys, holdfast.vault.folders; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pydantic", "sqlalchemy", "cryptography", "keyring"} & set(loaded)

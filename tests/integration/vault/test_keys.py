@@ -16,7 +16,7 @@ from keyring.errors import KeyringLocked
 
 from holdfast.domain.errors import Refused
 from holdfast.vault import keys as keys_module
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.folders import VaultFolder
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.keys import VaultKeys, key_by_recovery, new_key
 from tests.support.passwords import CHEAP, REAL_COST
@@ -142,13 +142,13 @@ def test_a_full_disk_leaves_the_old_password_working(keys, folder, monkeypatch):
 
 KILLED_CHANGE = """
 import itertools, os, pathlib, sys
-from holdfast.vault import keys, home
+from holdfast.vault import keys, folders
 keys.ARGON2_COST.update(time_cost=1, memory_cost=8, parallelism=1)
 steps = itertools.count()
 def fatal(real):
     return lambda *args: os._exit(9) if next(steps) == int(sys.argv[2]) else real(*args)
 os.open, os.fsync, os.replace = map(fatal, (os.open, os.fsync, os.replace))
-vault = keys.VaultKeys(home.VaultFolder(pathlib.Path(sys.argv[1])))
+vault = keys.VaultKeys(folders.VaultFolder(pathlib.Path(sys.argv[1])))
 vault.set_password(vault.unlock("old"), "new")
 """
 
@@ -229,7 +229,7 @@ def test_a_plain_text_backend_is_given_nothing(keys, monkeypatch):
 
 REAL_KEYRING = """
 import pathlib, subprocess, sys, time, secretstorage
-from holdfast.vault import keys, home
+from holdfast.vault import keys, folders
 daemon = subprocess.Popen(
     ["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"],
     stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
@@ -240,7 +240,7 @@ try:
     while not secretstorage.check_service_availability(bus):
         assert daemon.poll() is None
         time.sleep(0.02)
-    vault = keys.VaultKeys(home.VaultFolder(pathlib.Path(sys.argv[1])))
+    vault = keys.VaultKeys(folders.VaultFolder(pathlib.Path(sys.argv[1])))
     key = vault.unlock("old")
     vault.remember(key)
     collection = secretstorage.get_default_collection(bus)

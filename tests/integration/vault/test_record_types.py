@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from holdfast.domain.codes import CodeSection
+from holdfast.domain.legal_codes import CodeSection
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.record_types import RECORD_TYPES, SITES
 from holdfast.domain.records import Role

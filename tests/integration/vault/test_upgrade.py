@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from holdfast.domain.errors import Refused
 from holdfast.vault.database import open_engine
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.folders import VaultFolder
 from holdfast.vault.migrations.history import REVISIONS, Migration
 from holdfast.vault.upgrade import copy_before_upgrade, prepare
 
@@ -78,8 +78,8 @@ def test_a_new_vault_is_made_whole_or_not_at_all(folder):
 def test_a_current_vault_costs_one_query_and_no_alembic(engine, folder):
     script = f"""
 import pathlib, sys, sqlalchemy
-from holdfast.vault import database, home, upgrade
-folder = home.VaultFolder(pathlib.Path(sys.argv[1]))
+from holdfast.vault import database, folders, upgrade
+folder = folders.VaultFolder(pathlib.Path(sys.argv[1]))
 engine = database.open_engine(folder.database, {KEY!r})
 sqlalchemy.event.listen(engine, "before_cursor_execute", lambda *call: print(call[2].split()[0]))
 upgrade.prepare(engine, folder, sqlalchemy.MetaData())

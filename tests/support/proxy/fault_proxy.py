@@ -12,12 +12,12 @@ The faults are the methods of ``FaultSwitches``.
 import itertools
 import socket
 
-from holdfast.demo.relay import Relay, loopback_address
+from holdfast.demo.tcp_relay import TcpRelay, loopback_address
 from tests.support.proxy.connection import ProxyConnection, ProxyState, RecordedRequest
 from tests.support.proxy.faults import FaultSwitches
 
 
-class FaultProxy(Relay, FaultSwitches):
+class FaultProxy(TcpRelay, FaultSwitches):
     """The demo's relay, reading what passes as HTTP so that any request can be harmed."""
 
     def __init__(self, target_url: str, port: int = 0) -> None:
@@ -25,7 +25,7 @@ class FaultProxy(Relay, FaultSwitches):
         self._route = ProxyState(loopback_address(target_url), self)
         self._connections: set[ProxyConnection] = set()
         self._numbers = itertools.count(1)
-        Relay.__init__(self, target_url, port)
+        TcpRelay.__init__(self, target_url, port)
 
     def heal(self) -> None:
         """A perfect link again."""

@@ -19,7 +19,7 @@ from holdfast.services import sites, syncing
 from holdfast.services.delivery import outbox
 from holdfast.services.joining import accounts
 from holdfast.services.office import people
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.system.crashes import victims
 from tests.system.simulation.oracle import Books, photos_in, rows, words_in
 

@@ -120,7 +120,7 @@ REASONS = (
         "It is enabled for only some holders, and the crawl leaves a drop-down as it found it.",
         "integration/ui/test_notices.py",
         "test_an_inspector_is_given_a_mandate_for_letters",
-        ["notices/terms.py: By"],
+        ["notices/settings_tab.py: By"],
     ),
     Reason(
         _PROSE,
@@ -181,7 +181,7 @@ REASONS = (
             "office/import_choices.py: Purpose for {word}",
             "office/import_dialog.py: in ImportDialog",
             "office/import_dialog.py: Leave this column out",
-            "office/import_lists.py: Questions",
+            "office/import_preview_tabs.py: Questions",
             "office/import_questions.py: in _widget",
         ],
     ),
@@ -190,9 +190,9 @@ REASONS = (
         "integration/running/test_restored_people.py",
         "test_the_window_points_them_out_and_the_admin_chooses",
         [
-            "office/restored_people.py: Confirm the list",
-            "office/restored_people.py: Confirm the list of people",
-            "office/restored_people.py: in _confirm",
+            "office/people_after_restore.py: Confirm the list",
+            "office/people_after_restore.py: Confirm the list of people",
+            "office/people_after_restore.py: in _confirm",
         ],
     ),
     Reason(
@@ -212,16 +212,16 @@ REASONS = (
         "integration/devices/test_other_versions.py",
         "test_the_window_compares_uses_and_deletes_a_version",
         [
-            "device/other_versions.py: Compare",
-            "device/other_versions.py: Use the other version",
-            "device/other_versions.py: Delete",
+            "device/set_aside_drafts.py: Compare",
+            "device/set_aside_drafts.py: Use the other version",
+            "device/set_aside_drafts.py: Delete",
         ],
     ),
     Reason(
         "It is hidden on a laptop that several people share, as the crawl's is.",
         "integration/devices/test_window.py",
         "test_a_person_decides_on_old_drafts_and_changes_their_password",
-        ["device/sign_in.py: Open without a password when Holdfast starts"],
+        ["device/vault_settings.py: Open without a password when Holdfast starts"],
     ),
     Reason(
         "It is hidden on a laptop that several people share, as the crawl's is.",

@@ -12,16 +12,16 @@ from holdfast.domain.drafts import Signer
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.messages import API
-from holdfast.services import citations, sites, syncing, today
+from holdfast.services import citation_search, sites, syncing, today
 from holdfast.services.devices import unsaved_text
 from holdfast.services.directory import read_directory
 from holdfast.services.hosted.keyholders import UnlockedVaultInfo
 from holdfast.services.hosting import HostedOffice
 from holdfast.services.inspecting import drafting, evidence, reinspections, submitting
 from holdfast.services.inspecting.no_entry import record_no_entry
-from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.inspecting.report_emails import submit_with_copy
 from holdfast.services.joining import accounts
-from holdfast.services.office import checklist_editing, code_admin, people, publishing
+from holdfast.services.office import checklist_editing, checklist_publishing, code_admin, people
 from holdfast.services.supervising import desk, notices, queues
 from holdfast.spreadsheets.codes import read_code
 from holdfast.sync.clock import Clock
@@ -60,13 +60,13 @@ def kiosk_draft(world):
     """With the kinds of question that the demo's checklists lack, and a newer version on offer."""
     admin, inspector = world.laptop(ADMIN), world.laptop(INSPECTOR)
     checklist = compile_checklist(world.samples / "kiosk.xlsx").checklist
-    publishing.publish_checklist(admin, checklist)
+    checklist_publishing.publish_checklist(admin, checklist)
     facts = SiteDetails(name="Dock Kiosk", address="1 Dock Road", latitude="50.1", longitude="4.2")
     site = sites.add_site(admin, facts)
     world.sync(ADMIN, INSPECTOR)
     draft = drafting.start_inspection(inspector, site, checklist.form_id)
     newer = write_workbook(world.home.path / "kiosk.xlsx", survey="type|name|label\ntext|a|Menu")
-    publishing.publish_checklist(admin, compile_checklist(newer).checklist)
+    checklist_publishing.publish_checklist(admin, compile_checklist(newer).checklist)
     world.sync(INSPECTOR)
     return draft
 
@@ -75,7 +75,7 @@ def readings_and_units(world):
     """With readings past their limits, and one unit begun and one not."""
     admin, inspector = world.laptop(ADMIN), world.laptop(INSPECTOR)
     checklist = checklist_from(world.home.path, readings.SURVEY, choices=readings.CHOICES)
-    publishing.publish_checklist(admin, checklist)
+    checklist_publishing.publish_checklist(admin, checklist)
     site = sites.add_site(admin, SiteDetails(name="Dock Flats", address="2 Dock Road"))
     world.sync(ADMIN, INSPECTOR)
     draft = drafting.start_inspection(inspector, site, checklist.form_id)
@@ -91,8 +91,11 @@ def readings_and_units(world):
 
 def checklist_from_a_file(world):
     path = write_workbook(world.home.path / "annex.xlsx", questions="question\nDoors shut")
-    checklist, workbook = compile_checklist(path).checklist, publishing.read_workbook(path)
-    publishing.publish_checklist(world.laptop(ADMIN), checklist, workbook=workbook)
+    checklist, workbook = (
+        compile_checklist(path).checklist,
+        checklist_publishing.read_workbook(path),
+    )
+    checklist_publishing.publish_checklist(world.laptop(ADMIN), checklist, workbook=workbook)
 
 
 def plain_checklist(world):
@@ -101,7 +104,7 @@ def plain_checklist(world):
 
 def two_teams_and_own_code(world):
     admin = world.laptop(ADMIN)
-    for code in citations.read_library(admin).codes:
+    for code in citation_search.read_library(admin).codes:
         code_admin.remove_code(admin, code.name)
     code_admin.save_code(admin, "Town code", read_code(world.samples / "code.csv").sections)
     two_teams(world)
@@ -110,7 +113,7 @@ def two_teams_and_own_code(world):
 def question_typed_over(world):
     admin = world.laptop(ADMIN)
     edit, food = checklist_editing.open_edit(
-        admin, "food", publishing.find_version(admin, "food").id
+        admin, "food", checklist_publishing.find_version(admin, "food").id
     )
     question = outline.question_at(food, (0, 0)).replace(label={"": "Soup is at 135°F"})
     edit.replace(checklist=outline.replace_at(food, (0, 0), question)).keep(admin)

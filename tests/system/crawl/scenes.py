@@ -121,7 +121,12 @@ SCENES = (
         skips=("End its sign-in", "Order a wipe"),
         home="desk-computer",
     ),
-    Scene("making public", ADMIN, start=_page("office"), within=("office/screen", "office/public")),
+    Scene(
+        "making public",
+        ADMIN,
+        start=_page("office"),
+        within=("office/screen", "office/public_settings"),
+    ),
     Scene("given password", INSPECTOR, before.password_given, within=("device/change_password",)),
     Scene("kinds of question", INSPECTOR, before.kiosk_draft, _form, _FORM),
     Scene(
@@ -213,7 +218,12 @@ SCENES = (
         "office offline",
         ONLY_ADMIN,
         start=_page("office"),
-        within=("office/screen", "office/api_tokens", "office/public", "notices/terms"),
+        within=(
+            "office/screen",
+            "office/api_tokens",
+            "office/public_settings",
+            "notices/settings_tab",
+        ),
         offline=True,
     ),
     Scene("waiting", INSPECTOR, before.unsent, _page(OutboxView.WAITING), _OUTBOX, offline=True),

@@ -12,7 +12,7 @@ from holdfast.services.delivery import outbox
 from holdfast.services.devices import bundle_import, exports
 from holdfast.services.devices.unlock_methods import OwnersPassword, RecoveryKey
 from holdfast.services.joining import accounts
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from holdfast.vault.keyfile import KeyFile
 from tests.integration.devices.laptops import leave_work
 from tests.support.town import PASSWORD, Town

@@ -10,9 +10,9 @@ from holdfast.checklists.expressions.functions import FUNCTIONS
 from holdfast.checklists.expressions.values import ExpressionError
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import QuestionKind
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text
 from tests.system.fuzzing.mutations import DATES, INSTANTS, NUMBERS, TEXTS, changed_text
 
 OPERATORS = ("or", "and", "=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "div", "mod", "|")

@@ -8,17 +8,17 @@ import zipfile
 import xlsxwriter
 
 from holdfast.checklists.compiler import compile_checklist
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text
 from holdfast.services.imports.history_import import import_history
 from holdfast.services.imports.people_import import import_people
 from holdfast.services.imports.site_import import import_sites
 from holdfast.services.joining import accounts
-from holdfast.services.office.publishing import publish_checklist
-from holdfast.spreadsheets.history import read_history
+from holdfast.services.office.checklist_publishing import publish_checklist
+from holdfast.spreadsheets.history_reader import read_history
 from holdfast.spreadsheets.people import read_people
 from holdfast.spreadsheets.sites import read_sites
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.server.api import PASSWORD
 from tests.system.fuzzing import tables, workbooks
 from tests.system.fuzzing.expressions import fill_in

@@ -13,7 +13,7 @@ from holdfast.server.running.setup import init_office
 from holdfast.services import syncing
 from holdfast.services.joining import accounts
 from holdfast.services.office.office_exports import ExportSelection, export_records
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.access.world import World
 from tests.integration.server.api import PASSWORD
 from tests.support.passwords import cheap_passwords

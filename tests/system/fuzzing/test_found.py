@@ -15,7 +15,7 @@ from holdfast.domain.errors import Refused
 from holdfast.services.devices import bundle_import, exports
 from holdfast.services.devices.unlock_methods import OwnersPassword
 from holdfast.spreadsheets.sites import read_sites
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.keys import VaultKeys
 from tests.integration.devices.laptops import leave_work

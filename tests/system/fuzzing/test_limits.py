@@ -10,7 +10,7 @@ from holdfast.domain import limits
 from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.spreadsheets import table
+from holdfast.spreadsheets import table_reader
 from holdfast.spreadsheets.column_names import is_familiar
 from holdfast.spreadsheets.sites import read_sites
 from tests.system.fuzzing.workbooks import WRITERS
@@ -63,9 +63,9 @@ def register(path, count):
 @pytest.mark.parametrize("name", ["a.csv", "a.json", "a.xlsx"])
 def test_too_many_rows_are_refused_before_any_is_kept(tmp_path, monkeypatch, name):
     monkeypatch.setattr(limits, "IMPORT_ROWS", 10)
-    tables = table.read_tables(register(tmp_path / name, 10), is_familiar)
+    tables = table_reader.read_tables(register(tmp_path / name, 10), is_familiar)
     assert sum(len(each.rows) for each in tables) == 10
-    monkeypatch.setattr(table, "TableRow", None)
+    monkeypatch.setattr(table_reader, "TableRow", None)
     with pytest.raises(Refused, match=f"{name} has more than the limit of 10 rows"):
         read_sites(register(tmp_path / name, 11))
 

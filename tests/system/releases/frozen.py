@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from holdfast.services.devices import unlock_methods
 from holdfast.sync.clock import Clock
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.support.town import FakeClock, RunningOffice, Time
 
 FOLDER = Path(__file__).parent

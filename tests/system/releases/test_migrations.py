@@ -15,7 +15,7 @@ from holdfast.server.office import Office
 from holdfast.server.running.setup import init_office
 from holdfast.server.storage import migrations
 from holdfast.vault import upgrade
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.folders import VaultFolder
 from holdfast.vault.keys import new_key
 from holdfast.vault.migrations.history import REVISIONS, Migration
 from holdfast.vault.vault import Vault

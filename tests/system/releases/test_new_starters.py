@@ -3,7 +3,7 @@
 from holdfast.checklists.form import ChecklistForm
 from holdfast.domain.content import InspectionContent
 from holdfast.services.inspecting import checklist_upgrade, drafting
-from holdfast.services.office import publishing
+from holdfast.services.office import checklist_publishing
 from tests.integration.ui.test_checklist_editor import checklists_tab
 from tests.support.commands import Terminal
 from tests.support.networks import point_at
@@ -36,8 +36,10 @@ def test_starters_become_new_versions_and_old_work_stays_whole(release, launch):
     window.sees("Published Food safety, version 2.")
 
     def names(form_id, version):
-        key = publishing.find_version(admin, form_id, version).id
-        form = ChecklistForm(publishing.published_checklist(admin, key), InspectionContent())
+        key = checklist_publishing.find_version(admin, form_id, version).id
+        form = ChecklistForm(
+            checklist_publishing.published_checklist(admin, key), InspectionContent()
+        )
         return {each.key for each in form.items() if each.standard}
 
     gone = {each: names(each, "1") - names(each, "2") for each in ("food", "fire", "housing")}

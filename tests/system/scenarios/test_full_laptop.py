@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from holdfast.domain.errors import Refused
-from holdfast.services import retention
+from holdfast.services import vault_cleanup
 from holdfast.services.inspecting import evidence
 from tests.integration.devices.laptops import leave_work, open_tab, picture, shell
 from tests.support.commands import PROGRAM, Terminal
@@ -106,7 +106,7 @@ def test_work_that_fills_the_disk_is_kept_and_leaves_a_way_out(town, disk):
 
     with pytest.raises(Refused, match="The disk is full"):
         attach_until_refused()
-    retention.free_space(ines.laptop)
+    vault_cleanup.free_space(ines.laptop)
 
     assert disk.free() > 11 * MB
     ines.restart()

@@ -15,7 +15,7 @@ from holdfast.domain.outbox_views import OutboxView
 from holdfast.server.api import dependencies
 from holdfast.server.config import BucketConfig
 from holdfast.server.records import uploads
-from holdfast.server.storage.bucket_store import BucketStore
+from holdfast.server.storage.bucket_store import S3FileStore
 from holdfast.server.storage.database import StorageFull
 from holdfast.server.storage.file_store import NO_BYTES
 from holdfast.services.inspecting import evidence
@@ -101,7 +101,7 @@ def test_a_bucket_that_has_no_room_is_full():
         endpoint = f"http://127.0.0.1:{server.server_port}"
         bucket = BucketConfig(bucket="files", endpoint=endpoint, access_key="a", secret_key="b")
         with pytest.raises(StorageFull):
-            BucketStore(bucket).put(NO_BYTES, b"")
+            S3FileStore(bucket).put(NO_BYTES, b"")
         server.shutdown()
 
 

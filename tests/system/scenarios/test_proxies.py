@@ -8,7 +8,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
 from holdfast.proxies import proxy_for
 from holdfast.services.devices.proxy_setting import choose_proxy, shown_proxy
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from tests.support.networks import HIDDEN_HOST, behind_tls, point_at, tunnel_to
 
 OFFICE = f"https://{HIDDEN_HOST}"

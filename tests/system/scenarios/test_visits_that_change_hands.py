@@ -5,7 +5,7 @@ import pytest
 from holdfast.domain.content import Finding, SignerRole
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused
-from holdfast.domain.findings import FindingHistory
+from holdfast.domain.finding_history import FindingHistory
 from holdfast.domain.records import Role
 from holdfast.services.delivery import actions, reviews
 from holdfast.services.devices.hand_over import hand_over

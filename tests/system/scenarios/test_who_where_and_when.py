@@ -8,7 +8,7 @@ from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import InspectionPhase, Role
-from holdfast.domain.visits import inspection_number, site_as_seen, visitor_of
+from holdfast.domain.visit_identity import inspection_number, site_as_seen, visitor_of
 from holdfast.protocol.operations import EmptyPayload
 from holdfast.services import sites
 from holdfast.services.imports.history_import import import_history

@@ -10,7 +10,7 @@ from holdfast.services import sites
 from holdfast.services.delivery import actions, outbox, reviews
 from holdfast.services.delivery.explanations import OutboxAction
 from holdfast.services.inspecting import drafting, evidence, submitting
-from holdfast.services.office import people, publishing
+from holdfast.services.office import checklist_publishing, people
 from holdfast.services.supervising import desk
 from tests.support.commands import Terminal
 from tests.support.traffic import noise
@@ -216,7 +216,7 @@ def test_work_on_a_lost_checklist_version_is_signed_again_with_every_answer(town
     def publish(version, survey):
         settings = f"form_id | version | form_title\nice | {version} | Ice"
         checklist = checklist_from(tmp_path, f"type | name | label\n{survey}", settings=settings)
-        publishing.publish_checklist(town.admin.laptop, checklist)
+        checklist_publishing.publish_checklist(town.admin.laptop, checklist)
 
     ines, site = town.inspector, town.add_site("North Depot")
     publish(1, "text | sink | Sink")

@@ -22,7 +22,7 @@ from holdfast.services.joining import accounts
 from holdfast.services.office import people
 from holdfast.services.supervising import desk
 from holdfast.sync.clock import Clock
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from holdfast.vault.vault import Vault
 from tests.support.passwords import cheap_passwords
 

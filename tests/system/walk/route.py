@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from holdfast.demo.seed_data import INSPECTOR
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
-from holdfast.services.office import publishing
+from holdfast.services.office import checklist_publishing
 from holdfast.services.supervising import notices, queues
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui import errors
@@ -143,7 +143,7 @@ class Route:
         self._explore("Settling")
         window.navigator.site(notice.site)
         self._explore("Site with a notice")
-        window.navigator.checklist("food", publishing.find_version(laptop, "food").id)
+        window.navigator.checklist("food", checklist_publishing.find_version(laptop, "food").id)
         window.select(_("Sections and questions"), "A person in charge is present")
         window.type(_("Wording"), "Work clothes are clean")
         window.click(_("What changed"))

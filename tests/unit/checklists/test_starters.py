@@ -11,9 +11,9 @@ from holdfast.checklists.model import Compliance
 from holdfast.checklists.readings import past_limits
 from holdfast.checklists.starter_checklists import STARTER_TITLES, starter_checklist
 from holdfast.checklists.validation import answer_problems
-from holdfast.domain.codes import CodeLibrary
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
+from holdfast.domain.legal_codes import CodeLibrary
 from holdfast.spreadsheets.codes import starter_code
 
 FOOD = starter_checklist("food")

@@ -6,7 +6,7 @@ import pytest
 
 from holdfast.checklists.finding_locations import located
 from holdfast.domain.content import Finding, InspectionContent
-from holdfast.domain.findings import FindingHistory
+from holdfast.domain.finding_history import FindingHistory
 from holdfast.domain.inspection_numbers import read_number
 from holdfast.domain.records import Inspection, InspectionStep
 from tests.support.workbooks import checklist_from

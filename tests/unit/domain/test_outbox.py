@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdfast.domain.dependencies import blockers, sending_order
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import (
     DROPPED,
@@ -15,6 +14,7 @@ from holdfast.domain.outbox import (
     OutboxEvent,
     OutboxState,
 )
+from holdfast.domain.outbox_dependencies import blockers, sending_order
 from holdfast.domain.outbox_views import (
     FailureCertainty,
     OutboxDisposition,

@@ -8,7 +8,7 @@ from io import BytesIO
 from PIL import Image
 
 from holdfast.domain.content import Finding, InspectionContent, Photo, Signature, SiteAsSeen
-from holdfast.reports.report import Report, ReportAnswer
+from holdfast.reports.model import Report, ReportAnswer
 
 ARRIVAL = datetime(2026, 3, 9, 23, 5, tzinfo=timezone(timedelta(hours=-6)))
 SCRAWL = " ".join(

@@ -10,8 +10,8 @@ from holdfast.checklists.starter_checklists import general_checklist
 from holdfast.domain.content import Finding, InspectionContent, Photo, SiteAsSeen, Verdict
 from holdfast.domain.records import Evidence, OfficeSettings
 from holdfast.reports.assembly import ReportIssuer, ReportRevision, assemble
+from holdfast.reports.model import AddendumEntry, EarlierRevision, ReportAmendment, ReportAnswer
 from holdfast.reports.render import page_images, render_report
-from holdfast.reports.report import AddendumEntry, EarlierRevision, ReportAmendment, ReportAnswer
 from tests.unit.reports.samples import ARRIVAL, CONTENT, FRIDGE, jpeg, photo_of, sample, signed
 
 

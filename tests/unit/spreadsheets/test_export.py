@@ -15,17 +15,17 @@ from holdfast.domain.records import (
     InspectionPhase,
     InspectionStep,
     OfficeSettings,
-    PublicChoices,
+    PublicSettings,
 )
 from holdfast.domain.sites import Site
-from holdfast.spreadsheets.export import FORMATS, ExportNames, export
-from holdfast.spreadsheets.history import read_history
+from holdfast.spreadsheets.export import FORMATS, ExportNameLookup, export
+from holdfast.spreadsheets.history_reader import read_history
 from holdfast.spreadsheets.public_records import PublicRecords
 from holdfast.spreadsheets.sites import read_sites
 
 NOW = datetime(2024, 3, 4, 10, tzinfo=UTC)
 NOTES = "=SUM(A1)\nBcc: <b>x</b> \x07 🍕 مطعم 厨房"
-NAMES = ExportNames(
+NAMES = ExportNameLookup(
     people={"p": "Ann"}, teams={"t": "North"}, checklists={"c": general_checklist()}
 )
 SITE = Site(id="s", team="t", name="@Rose", reference="007", latitude="41.5", longitude="-87.25")
@@ -51,7 +51,7 @@ VISIT = recorded(
 
 def export_public(path, sites, inspections, format=None):
     """With the general checklist and findings' text marked public."""
-    settings = OfficeSettings(public=PublicChoices(checklists=["general"], finding_text=True))
+    settings = OfficeSettings(public=PublicSettings(checklists=["general"], finding_text=True))
     public = PublicRecords(sites, inspections, NAMES.checklists, settings)
     return export(path, public.sites, public.inspections, NAMES, format, history=public)
 

@@ -2,7 +2,7 @@ import pytest
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.sites import Site
-from holdfast.spreadsheets.history import read_history
+from holdfast.spreadsheets.history_reader import read_history
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.sites import match_sites
 

@@ -8,7 +8,7 @@ from holdfast.domain import limits
 from holdfast.domain.errors import Refused
 from holdfast.spreadsheets.column_names import is_familiar
 from holdfast.spreadsheets.dates import read_dates
-from holdfast.spreadsheets.table import read_tables
+from holdfast.spreadsheets.table_reader import read_tables
 
 HEADER = ("Reference", "Name", "Address")
 ROWS = [("007", "Café Ñandú", "1 Mill Lane"), ("12", "Müller’s", "2 Quay Street")]

@@ -21,8 +21,8 @@ from holdfast.checklists.model import (
     QuestionKind,
     Words,
 )
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import SEVERITY_NAMES
-from holdfast.domain.values import clean_text
 from holdfast.i18n import N_, _
 
 
@@ -51,7 +51,7 @@ OTHER_ANSWERS_NAMES: Final[dict[tuple[Compliance, ...], str]] = {
 
 @dataclass(frozen=True)
 class QuestionField:
-    #: Of ``ComplianceStandard``, or else of ``Question``.
+    #: Of ``ComplianceRule``, or else of ``Question``.
     attribute: str
     title: str
     column: str

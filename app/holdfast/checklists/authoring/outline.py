@@ -6,13 +6,7 @@ Each edit returns a new checklist in which whatever it did not touch is the same
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from holdfast.checklists.model import (
-    CONTAINERS,
-    Checklist,
-    ComplianceStandard,
-    Question,
-    QuestionKind,
-)
+from holdfast.checklists.model import CONTAINERS, Checklist, ComplianceRule, Question, QuestionKind
 from holdfast.checklists.question_slots import ALWAYS
 
 #: The index among its siblings of each section around a question, and then its own.
@@ -54,7 +48,7 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 
 
 def blank_question(name: str) -> Question:
-    standard = ComplianceStandard(points=1)
+    standard = ComplianceRule(points=1)
     return Question(name=name, kind=QuestionKind.COMPLIANCE, required=ALWAYS, standard=standard)
 
 

@@ -63,7 +63,7 @@ class ChecklistRule:
 
 
 @dataclass(frozen=True)
-class RuleDoubt:
+class UncertainRuleMatch:
     rule: ChecklistRule
     #: The earlier rules that it may be, the likeliest first.
     candidates: tuple[ChecklistRule, ...]
@@ -73,7 +73,7 @@ class RuleDoubt:
 class RuleMatch:
     #: Under the names to publish, which are final only if there is no doubt.
     checklist: Checklist
-    doubts: tuple[RuleDoubt, ...]
+    doubts: tuple[UncertainRuleMatch, ...]
 
 
 def match_rules(
@@ -261,7 +261,7 @@ class _Pairs:
                     if is_open and was.name not in self._claimed:
                         self._settle(rule, was.name)
 
-    def doubts(self, last: list[ChecklistRule]) -> tuple[RuleDoubt, ...]:
+    def doubts(self, last: list[ChecklistRule]) -> tuple[UncertainRuleMatch, ...]:
         free = [rule for rule in last if rule.name not in self._claimed]
         kept = {rule.name for rule in last} & self._claimed
         gap_of_new = _gaps(self._new, lambda r: n if (n := self.names.get(r)) in kept else None)
@@ -287,7 +287,7 @@ class _Pairs:
             if rule not in self.names:
                 scores = {old: found for old in free if (found := score(rule, old))}
                 best = sorted(scores, key=lambda old: -scores[old])[:_MOST_CANDIDATES]
-                doubts += [RuleDoubt(rule, tuple(best))] if best else []
+                doubts += [UncertainRuleMatch(rule, tuple(best))] if best else []
         return tuple(doubts)
 
 

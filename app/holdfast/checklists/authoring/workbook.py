@@ -14,7 +14,7 @@ from holdfast.checklists.authoring.outline import Position, map_questions, unuse
 from holdfast.checklists.authoring.rule_matching import name_from
 from holdfast.checklists.question_slots import ALWAYS
 from holdfast.checklists.reading_limits import as_parameters
-from holdfast.domain.values import normalized
+from holdfast.domain.base_types import normalized
 
 #: By column, without the empty ones.
 _Row = dict[str, str]

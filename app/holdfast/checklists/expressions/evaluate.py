@@ -31,7 +31,7 @@ from holdfast.checklists.expressions.values import (
     as_text,
     as_truth,
 )
-from holdfast.domain.values import clean_text
+from holdfast.domain.base_types import clean_text
 from holdfast.i18n import _
 
 

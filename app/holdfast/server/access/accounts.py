@@ -12,8 +12,8 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
+from holdfast.domain.base_types import normalize_password
 from holdfast.domain.records import Person, Role
-from holdfast.domain.values import normalize_password
 from holdfast.protocol.devices import WipeState
 from holdfast.protocol.messages import NewPassword, SignInReply, SignInRequest
 from holdfast.protocol.passwords import require_good_password

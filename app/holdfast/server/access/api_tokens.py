@@ -7,12 +7,12 @@ from typing import Final
 
 from sqlalchemy import Connection, select
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.record_types import INSPECTIONS
 from holdfast.domain.records import Person
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
-from holdfast.protocol import office as messages
+from holdfast.protocol import admin_api
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, find_person, hash_token, require_admin
 from holdfast.server.office import Office
@@ -25,27 +25,27 @@ _PREFIX: Final = "holdfast_"
 _TOKENS: Final = tables.program_tokens
 
 
-def list_tokens(office: Office, caller: ApiCaller) -> messages.ApiTokenList:
+def list_tokens(office: Office, caller: ApiCaller) -> admin_api.ApiTokenList:
     with office.database.reading() as connection:
         require_admin(connection, caller)
         tokens = [
             each.replace(suspended=_exceeds(each, find_person(connection, each.made_by)))
             for each in _stored(connection).values()
         ]
-    return messages.ApiTokenList(tokens=tuple(sorted(tokens, key=lambda t: (t.made_at, t.name))))
+    return admin_api.ApiTokenList(tokens=tuple(sorted(tokens, key=lambda t: (t.made_at, t.name))))
 
 
-def make_token(office: Office, caller: ApiCaller, new: messages.NewToken) -> messages.IssuedToken:
+def make_token(office: Office, caller: ApiCaller, new: admin_api.NewToken) -> admin_api.IssuedToken:
     secret, now = _PREFIX + secrets.token_urlsafe(32), office.now()
     with office.database.writing() as connection:
         lock_history(connection)
         me = require_admin(connection, caller)
-        token = messages.ApiToken(
+        token = admin_api.ApiToken(
             id=uuid.uuid4().hex,
             name=new.name.strip(),
             teams=tuple(dict.fromkeys(new.teams)),
             scopes=tuple(dict.fromkeys(new.scopes)),
-            until=new.until or now.date() + messages.TOKEN_LIFE,
+            until=new.until or now.date() + admin_api.TOKEN_LIFE,
             made_by=me.id,
             made_at=now,
         )
@@ -59,18 +59,18 @@ def make_token(office: Office, caller: ApiCaller, new: messages.NewToken) -> mes
             raise Refused("role-needed", message)
         _store(connection, hash_token(secret), token)
         record_event(connection, now, "token-made", me.id, token.id, caller.device)
-    return messages.IssuedToken(token=token, secret=secret)
+    return admin_api.IssuedToken(token=token, secret=secret)
 
 
-def _exceeds(token: messages.ApiToken, maker: Person | None) -> bool:
+def _exceeds(token: admin_api.ApiToken, maker: Person | None) -> bool:
     """Whether it gives more than is public of inspections that its maker may not read."""
     readable = INSPECTIONS.teams_read_by(maker) if maker and not maker.disabled else ()
     return bool(
-        set(token.scopes) - {messages.TokenScope.PUBLIC} and set(token.teams) - set(readable)
+        set(token.scopes) - {admin_api.TokenScope.PUBLIC} and set(token.teams) - set(readable)
     )
 
 
-def _mistake_in(connection: Connection, token: messages.ApiToken) -> str | None:
+def _mistake_in(connection: Connection, token: admin_api.ApiToken) -> str | None:
     today = token.made_at.date()
     working = {normalized(t.name) for t in _stored(connection).values() if t.works_on(today)}
     if not token.name:
@@ -104,7 +104,9 @@ def revoke_every_token(connection: Connection, now: datetime) -> None:
         _store(connection, hashed, token.replace(revoked_at=token.revoked_at or now))
 
 
-def identify_program(office: Office, secret: str, scope: messages.TokenScope) -> messages.ApiToken:
+def identify_program(
+    office: Office, secret: str, scope: admin_api.TokenScope
+) -> admin_api.ApiToken:
     hashed, today = hash_token(secret), office.now().date()
     with office.database.reading() as connection:
         token = _with_hash(connection, hashed)
@@ -121,7 +123,7 @@ def identify_program(office: Office, secret: str, scope: messages.TokenScope) ->
         )
         raise Refused("role-needed", message)
     if scope not in token.scopes and not (
-        scope is messages.TokenScope.PUBLIC and messages.TokenScope.READ in token.scopes
+        scope is admin_api.TokenScope.PUBLIC and admin_api.TokenScope.READ in token.scopes
     ):
         message = _("This token lacks the scope “{scope}”. Ask an admin for one that has it.")
         raise Refused("role-needed", message.format(scope=scope))
@@ -134,21 +136,21 @@ def identify_program(office: Office, secret: str, scope: messages.TokenScope) ->
     return token
 
 
-def _with_hash(connection: Connection, hashed: str) -> messages.ApiToken | None:
+def _with_hash(connection: Connection, hashed: str) -> admin_api.ApiToken | None:
     record = connection.scalar(select(_TOKENS.c.record).filter_by(hash=hashed))
     return _read(record) if record else None
 
 
-def _stored(connection: Connection) -> dict[str, messages.ApiToken]:
+def _stored(connection: Connection) -> dict[str, admin_api.ApiToken]:
     rows = connection.execute(select(_TOKENS.c.hash, _TOKENS.c.record))
     return {hashed: _read(record) for hashed, record in rows}
 
 
-def _read(record: str) -> messages.ApiToken:
+def _read(record: str) -> admin_api.ApiToken:
     """One that 0.1.0 stored may have no last day."""
-    token = messages.ApiToken.model_validate_json(record)
-    return token.replace(until=token.until or token.made_at.date() + messages.TOKEN_LIFE)
+    token = admin_api.ApiToken.model_validate_json(record)
+    return token.replace(until=token.until or token.made_at.date() + admin_api.TOKEN_LIFE)
 
 
-def _store(connection: Connection, hashed: str, token: messages.ApiToken) -> None:
+def _store(connection: Connection, hashed: str, token: admin_api.ApiToken) -> None:
     write_rows(connection, _TOKENS, [(token.id, hashed, token.to_json())], "replace")

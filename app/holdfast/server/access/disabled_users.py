@@ -19,7 +19,7 @@ from holdfast.server.storage.tables import devices, events, inspections
 _LEARNED = "disabling-learned"
 
 
-def take_report(office: Office, report: messages.VaultReport) -> messages.AccountStatus:
+def take_report(office: Office, report: messages.VaultExportReport) -> messages.AccountStatus:
     """Store a vault's report. An unknown device and a wrong proof get the same answer."""
     with office.database.reading() as connection:
         row = connection.execute(select(devices).filter_by(id=report.device)).first()

@@ -15,9 +15,9 @@ from joserfc.errors import JoseError
 from joserfc.jwk import KeySet
 from sqlalchemy import Connection, select
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Person
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.protocol.refusals import refusal
 from holdfast.protocol.sign_on import SignOnCode, SignOnProvider, SignOnTicket, nonce_for

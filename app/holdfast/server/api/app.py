@@ -10,13 +10,13 @@ from starlette.exceptions import HTTPException
 from holdfast.domain.errors import ValidationProblem
 from holdfast.protocol.messages import API
 from holdfast.protocol.refusals import refusal
+from holdfast.server.api.admin_routes import office_router
 from holdfast.server.api.dependencies import DESCRIBED_MODELS
 from holdfast.server.api.device_routes import device_router
-from holdfast.server.api.joining_routes import joining_router
 from holdfast.server.api.metrics import metrics_router
 from holdfast.server.api.middleware import OfficeMiddleware, problem
 from holdfast.server.api.notice_routes import notice_router
-from holdfast.server.api.office_routes import office_router
+from holdfast.server.api.pre_sign_in_routes import joining_router
 from holdfast.server.api.sync_routes import router
 from holdfast.server.api.throttle import RequestThrottle
 from holdfast.server.office import Office

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Final
 from fastapi import APIRouter, Depends, Path, Query, Request
 
 from holdfast.domain import limits
-from holdfast.domain.values import FrozenModel, Sha256
+from holdfast.domain.base_types import FrozenModel, Sha256
+from holdfast.protocol.admin_api import ApiToken, TokenScope
 from holdfast.protocol.messages import API, PROBLEM_TYPE, ProblemDocument
-from holdfast.protocol.office import ApiToken, TokenScope
 from holdfast.server.access.api_tokens import identify_program
 from holdfast.server.api.middleware import Bearer, BodyReader, ThisOffice
 

@@ -5,9 +5,9 @@ from typing import Annotated, Final
 from fastapi import Depends, Path, Query, Request, Response
 
 from holdfast.domain import limits
-from holdfast.domain.values import Id
+from holdfast.domain.base_types import Id
 from holdfast.protocol import devices as messages
-from holdfast.protocol.disabled_users import AccountStatus, OutstandingWork, VaultReport
+from holdfast.protocol.disabled_users import AccountStatus, OutstandingWork, VaultExportReport
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access import devices, disabled_users, wipe_orders
 from holdfast.server.api.dependencies import (
@@ -151,10 +151,10 @@ def report_vault_gone(
     wipe_orders.report_gone(office, laptop, device, read_as(messages.DeviceLog, body))
 
 
-@device_router.post("/vault-report", openapi_extra=takes_json(VaultReport))
+@device_router.post("/vault-report", openapi_extra=takes_json(VaultExportReport))
 def take_vault_report(office: ThisOffice, body: SmallBody) -> AccountStatus:
     """An open vault reports its exports, and learns whether its owner is disabled."""
-    return disabled_users.take_report(office, read_as(VaultReport, body))
+    return disabled_users.take_report(office, read_as(VaultExportReport, body))
 
 
 @device_router.get("/people/{person}/loose-ends")

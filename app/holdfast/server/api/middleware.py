@@ -15,8 +15,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import FrozenModel, problems_in
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import FrozenModel, problems_in
 from holdfast.i18n import _
 from holdfast.protocol import messages
 from holdfast.protocol.refusals import REFUSALS, refusal

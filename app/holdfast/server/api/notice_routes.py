@@ -6,12 +6,12 @@ from typing import Annotated, Final
 from fastapi import Depends, Header, Path, Request, Response
 from sqlalchemy import Connection
 
+from holdfast.domain.base_types import Id
 from holdfast.domain.notices import Notice
 from holdfast.domain.records import Person, Role
-from holdfast.domain.values import Id
+from holdfast.protocol.admin_api import ApiToken, TokenScope
 from holdfast.protocol.messages import OperationDecision
-from holdfast.protocol.notices import GatewayCallback, NoticeSetup
-from holdfast.protocol.office import ApiToken, TokenScope
+from holdfast.protocol.notices import GatewayCallback, NoticeConfigReply
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person
 from holdfast.server.api.dependencies import (
@@ -36,7 +36,7 @@ notice_router: Final = new_router()
 
 
 @notice_router.get("/notices/office")
-def read_notice_office(office: ThisOffice, caller: SignedInCaller) -> NoticeSetup:
+def read_notice_office(office: ThisOffice, caller: SignedInCaller) -> NoticeConfigReply:
     """The wording, the budget, the channels that are set up, and the mandates one may see."""
     with office.database.reading() as connection:
         me, terms = current_person(connection, caller), store.read_terms(connection)
@@ -47,7 +47,7 @@ def read_notice_office(office: ThisOffice, caller: SignedInCaller) -> NoticeSetu
         )
         budget = store.read_budget(connection, terms)
         channels = tuple(store.senders_of(office))
-        return NoticeSetup(terms=terms, budget=budget, channels=channels, mandates=mandates)
+        return NoticeConfigReply(terms=terms, budget=budget, channels=channels, mandates=mandates)
 
 
 @notice_router.get(

@@ -5,9 +5,9 @@ from typing import Any
 from pydantic import Field
 from pydantic_core import from_json, to_json
 
+from holdfast.domain.base_types import FrozenModel, Id, Instant
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import RULES, OperationKind
-from holdfast.domain.values import FrozenModel, Id, Instant
 from holdfast.i18n import _
 from holdfast.protocol.operations import PAYLOAD_VERSION, SendReason, fingerprint
 from holdfast.server.access.accounts import ApiCaller

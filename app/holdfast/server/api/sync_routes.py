@@ -6,7 +6,7 @@ from typing import Annotated, Final, Literal
 from fastapi import Header, Path, Query, Request, Response
 
 from holdfast.domain import limits
-from holdfast.domain.values import FrozenModel, Id
+from holdfast.domain.base_types import FrozenModel, Id
 from holdfast.protocol import messages
 from holdfast.protocol.messages import (
     BATCH_TYPE,

@@ -10,7 +10,7 @@ from holdfast.domain.record_types import INSPECTIONS, PEOPLE, SITES, TEAMS, Reco
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState, ChecklistVersionRow
 from holdfast.server.office import Office
-from holdfast.server.records.follow_ups import chained_ids
+from holdfast.server.records.finding_history import chained_ids
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import rows_among
 from holdfast.server.storage.history import find_decisions
@@ -25,7 +25,7 @@ _REFERS_TO: Final[Mapping[RecordType[Any], tuple[str, RecordType[Any]]]] = {
 }
 
 
-class Needs:
+class LoadPlan:
     """What a batch's operations have asked to have loaded."""
 
     def __init__(self) -> None:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from holdfast.domain.base_types import StrictModel
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.operations import BaseChangePolicy, OperationKind, OperationRule
-from holdfast.domain.values import StrictModel
 from holdfast.i18n import _
-from holdfast.protocol.messages import Cancellation
+from holdfast.protocol.messages import OperationCancellation
 from holdfast.protocol.operations import Operation, SettlementPayload, fingerprint
 from holdfast.server.batch.denial import OperationDenied, invalid
 
@@ -65,7 +65,7 @@ class BatchItem:
     operation: Operation | None = None
     act: ParsedOperation | None = None
     denial: OperationDenied | None = None
-    cancellation: Cancellation | None = None
+    cancellation: OperationCancellation | None = None
 
     @property
     def base(self) -> str | None:

@@ -20,7 +20,7 @@ from holdfast.domain.record_types import (
 from holdfast.domain.records import Evidence, OfficeSettings, Person
 from holdfast.protocol.operations import NewEvidence, UploadedWorkbook
 from holdfast.server.batch.denial import OperationDenied
-from holdfast.server.batch.mailing import NoticeBatchState
+from holdfast.server.batch.notice_state import NoticeBatchState
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.record_sets import RecordSet, SiteSet
 from holdfast.server.storage.history import DecisionRow

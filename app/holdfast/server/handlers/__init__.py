@@ -11,9 +11,9 @@ from holdfast.server.handlers import (
     evidence,
     import_undoing,
     imports,
+    inspection_opening,
     inspections,
     notices,
-    openings,
     sites,
 )
 
@@ -38,7 +38,7 @@ HANDLERS: Final = _join(
     sites.HANDLERS,
     imports.HANDLERS,
     import_undoing.HANDLERS,
-    openings.HANDLERS,
+    inspection_opening.HANDLERS,
     inspections.HANDLERS,
     evidence.HANDLERS,
     notices.HANDLERS,

@@ -7,18 +7,18 @@ from sqlalchemy import Connection
 
 from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.model import Checklist
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.record_types import (
     PEOPLE,
 )
 from holdfast.domain.records import Person, Role, Team
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import invalid, known, missing
 from holdfast.server.batch.handler import Handler
-from holdfast.server.batch.loading import Needs
+from holdfast.server.batch.loading import LoadPlan
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
 from holdfast.server.office import Office
@@ -119,7 +119,9 @@ def configure(batch: BatchState, act: ParsedOperation, new: payloads.SettingsPay
     batch.settings = before.replace(**new.settings | {"public": before.public})
 
 
-def mark_public(batch: BatchState, _act: ParsedOperation, change: payloads.PublicChange) -> None:
+def mark_public(
+    batch: BatchState, _act: ParsedOperation, change: payloads.PublicSettingsPayload
+) -> None:
     if change.checklists.keys() - {each.form_id for each in batch.versions.values()}:
         raise invalid("checklists", _("The office has no such checklist."))
     if change.finding_text and not batch.me.reads_inspections:
@@ -136,7 +138,9 @@ def mark_public(batch: BatchState, _act: ParsedOperation, change: payloads.Publi
         batch.settings = settings.replace(public=after)
 
 
-def set_policy(batch: BatchState, _act: ParsedOperation, change: payloads.PolicyChange) -> None:
+def set_policy(
+    batch: BatchState, _act: ParsedOperation, change: payloads.DevicePolicyPayload
+) -> None:
     batch.device_policy = (batch.device_policy or batch.stored_policy).replace(**change.policy)
 
 
@@ -164,11 +168,11 @@ def _load_settings(connection: Connection, office: Office, batch: BatchState, _k
     batch.stored_policy = office.current_info(connection).policy
 
 
-def _settings(needs: Needs, _act: ParsedOperation, _payload: object) -> None:
+def _settings(needs: LoadPlan, _act: ParsedOperation, _payload: object) -> None:
     needs.then(_load_settings)
 
 
-def _everyone(needs: Needs, _act: ParsedOperation, _payload: object) -> None:
+def _everyone(needs: LoadPlan, _act: ParsedOperation, _payload: object) -> None:
     needs.all_of.add(PEOPLE)
 
 

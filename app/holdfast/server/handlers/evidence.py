@@ -40,7 +40,9 @@ def _with_evidence(inspection: Inspection, new: Evidence) -> Inspection:
     return inspection
 
 
-def withdraw(batch: BatchState, act: ParsedOperation, named: payloads.WithdrawalPayload) -> None:
+def withdraw(
+    batch: BatchState, act: ParsedOperation, named: payloads.WithdrawEvidencePayload
+) -> None:
     inspection = batch.inspections[act.inspection]
     evidence = known({each.id: each for each in inspection.evidence}, named.evidence)
     if evidence.author != batch.sender and Role.SUPERVISOR not in batch.me.roles:

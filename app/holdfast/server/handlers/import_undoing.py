@@ -14,13 +14,13 @@ from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied
 from holdfast.server.batch.dependencies import require_parents
 from holdfast.server.batch.handler import Handler
-from holdfast.server.batch.loading import Needs, load_records
+from holdfast.server.batch.loading import LoadPlan, load_records
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
 from holdfast.server.handlers.imports import load_neighbours, refiled
 from holdfast.server.handlers.sites import move_inspections, require_teams, surviving
 from holdfast.server.office import Office
-from holdfast.server.records.import_runs import merged_sites
+from holdfast.server.records.undoable_imports import merged_sites
 from holdfast.server.storage import import_journal, tables
 from holdfast.server.storage.database import rows_among
 
@@ -153,7 +153,9 @@ def _load_undoing(
     _load_removed(connection, office, batch, [*earlier])
 
 
-def _undone_records(needs: Needs, _act: ParsedOperation, undo: payloads.ImportUndoPayload) -> None:
+def _undone_records(
+    needs: LoadPlan, _act: ParsedOperation, undo: payloads.ImportUndoPayload
+) -> None:
     needs.add(INSPECTIONS, *undo.inspections)
     needs.add(SITES, *undo.sites)
     needs.then(_load_undoing, undo)
@@ -169,7 +171,7 @@ def bringing_back(handler: Handler) -> Handler:
         opening = act.payload if isinstance(act.payload, payloads.OpenPayload) else None
         return opening.follows if opening else act.inspection
 
-    def needs(needs: Needs, act: ParsedOperation, payload: Any) -> None:
+    def needs(needs: LoadPlan, act: ParsedOperation, payload: Any) -> None:
         if handler.needs:
             handler.needs(needs, act, payload)
         needs.then(_load_removed, act.site, subject(act))

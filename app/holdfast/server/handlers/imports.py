@@ -6,8 +6,8 @@ from typing import Final
 
 from sqlalchemy import Connection
 
-from holdfast.domain.imported_visits import work_built_on
 from holdfast.domain.operations import OperationKind
+from holdfast.domain.post_import_work import work_built_on
 from holdfast.domain.record_types import INSPECTIONS, SITES
 from holdfast.domain.records import Inspection, InspectionPhase, InspectionStep
 from holdfast.domain.sites import Site
@@ -16,7 +16,7 @@ from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied, invalid, known
 from holdfast.server.batch.dependencies import require_parents
 from holdfast.server.batch.handler import Handler
-from holdfast.server.batch.loading import Needs, load_records
+from holdfast.server.batch.loading import LoadPlan, load_records
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
 from holdfast.server.handlers import sites as site_handlers
@@ -174,14 +174,18 @@ def load_neighbours(
     load_records(connection, batch, INSPECTIONS, sites, by="site")
 
 
-def _imported_sites(needs: Needs, _act: ParsedOperation, new: payloads.SiteImportPayload) -> None:
+def _imported_sites(
+    needs: LoadPlan, _act: ParsedOperation, new: payloads.SiteImportPayload
+) -> None:
     ids = [*(each.id for each in new.sites), *new.retires]
     needs.add(SITES, *ids)
     needs.then(load_journal, *ids)
     needs.then(site_handlers.load_moving_inspections, *((each.id, each) for each in new.sites))
 
 
-def _past_visits(needs: Needs, _act: ParsedOperation, new: payloads.HistoryImportPayload) -> None:
+def _past_visits(
+    needs: LoadPlan, _act: ParsedOperation, new: payloads.HistoryImportPayload
+) -> None:
     earlier = [*(each.id for each in new.inspections if each.corrects), *new.removes]
     needs.add(INSPECTIONS, *(each.id for each in new.inspections), *new.removes)
     needs.add(SITES, *(each.site for each in new.inspections))

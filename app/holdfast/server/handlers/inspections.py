@@ -5,10 +5,10 @@ from typing import Any, Final
 
 from sqlalchemy import Connection
 
-from holdfast.checklists.first_release import may_be_from_first_release
+from holdfast.checklists.legacy_evaluation import may_be_from_first_release
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import answer_problems
-from holdfast.domain.approval import own_visit_problem
+from holdfast.domain.base_types import StrictModel
 from holdfast.domain.content import (
     InspectionContent,
     completeness_problems,
@@ -16,7 +16,7 @@ from holdfast.domain.content import (
     verdict_problems,
 )
 from holdfast.domain.errors import ValidationProblem
-from holdfast.domain.findings import FindingHistory, closing_problems
+from holdfast.domain.finding_history import FindingHistory, closing_problems
 from holdfast.domain.operations import DeliveryPolicy, OperationKind, phase_after
 from holdfast.domain.record_types import (
     PEOPLE,
@@ -28,22 +28,22 @@ from holdfast.domain.records import (
     InspectionPhase,
     InspectionStep,
 )
-from holdfast.domain.values import StrictModel
+from holdfast.domain.self_approval import own_visit_problem
 from holdfast.domain.visit_scope import scope_problems
-from holdfast.domain.visit_times import time_problem
+from holdfast.domain.wrong_clock import time_problem
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied, invalid, known, missing, require_authority
 from holdfast.server.batch.dependencies import applied_base, refused_parent
 from holdfast.server.batch.handler import Handler
-from holdfast.server.batch.loading import Needs, load_chains
+from holdfast.server.batch.loading import LoadPlan, load_chains
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
 from holdfast.server.handlers.conflicts import with_closed
 from holdfast.server.handlers.sites import require_site_as_seen
 from holdfast.server.office import Office
 from holdfast.server.records.file_access import inspection_teams
-from holdfast.server.records.follow_ups import parsed_checklists
+from holdfast.server.records.finding_history import parsed_checklists
 
 
 def require_actionable(batch: BatchState, act: ParsedOperation) -> None:
@@ -291,20 +291,20 @@ def load_checklists(
     batch.checklists.update(parsed_checklists(connection, office, wanted & batch.versions.keys()))
 
 
-def _checklist(needs: Needs, _act: ParsedOperation, payload: StrictModel) -> None:
+def _checklist(needs: LoadPlan, _act: ParsedOperation, payload: StrictModel) -> None:
     needs.then(load_checklists, payloads.checklist_in(payload))
 
 
-def _conflict(needs: Needs, _act: ParsedOperation, payload: payloads.SettlementPayload) -> None:
+def _conflict(needs: LoadPlan, _act: ParsedOperation, payload: payloads.SettlementPayload) -> None:
     needs.then(load_checklists, payload.checklist)
     needs.decisions.add(payload.conflict)
 
 
-def _chain(needs: Needs, act: ParsedOperation, _payload: object) -> None:
+def _chain(needs: LoadPlan, act: ParsedOperation, _payload: object) -> None:
     needs.then(load_chains, act.inspection)
 
 
-def _chain_and_people(needs: Needs, act: ParsedOperation, _payload: object) -> None:
+def _chain_and_people(needs: LoadPlan, act: ParsedOperation, _payload: object) -> None:
     needs.then(load_chains, act.inspection)
     needs.all_of.add(PEOPLE)
 

@@ -7,7 +7,7 @@ from typing import Any, Final
 from sqlalchemy import Connection
 
 from holdfast.domain.errors import ValidationProblem
-from holdfast.domain.notice_text import CAUSES
+from holdfast.domain.notice_status_text import CAUSES
 from holdfast.domain.notices import (
     Mandate,
     Notice,
@@ -25,13 +25,13 @@ from holdfast.domain.operations import OperationKind
 from holdfast.domain.record_types import NOTICES, PEOPLE
 from holdfast.domain.records import Role
 from holdfast.domain.sites import Site
-from holdfast.domain.visits import site_as_seen
+from holdfast.domain.visit_identity import site_as_seen
 from holdfast.i18n import _
 from holdfast.protocol import notices as payloads
 from holdfast.server.batch.denial import OperationDenied, invalid, known, missing, require_authority
 from holdfast.server.batch.dependencies import require_parents
 from holdfast.server.batch.handler import Handler
-from holdfast.server.batch.loading import Needs, load_records
+from holdfast.server.batch.loading import LoadPlan, load_records
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.state import BatchState
 from holdfast.server.notices import approval, store
@@ -261,14 +261,14 @@ def _load(
     store.load_committed(connection, batch)
 
 
-def _notices_in(*fields: str) -> Callable[[Needs, ParsedOperation, Any], None]:
+def _notices_in(*fields: str) -> Callable[[LoadPlan, ParsedOperation, Any], None]:
     """Needs the terms, budget and mandates, and the notices that these fields name."""
     return lambda needs, act, payload: needs.then(
         _load, *((getattr(payload, field) or "", act.inspection) for field in fields)
     )
 
 
-def _holder(needs: Needs, _act: ParsedOperation, new: payloads.NewMandate) -> None:
+def _holder(needs: LoadPlan, _act: ParsedOperation, new: payloads.NewMandate) -> None:
     needs.add(PEOPLE, new.bounds.holder)
     needs.then(_load)
 

@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.record_types import INSPECTIONS, SITES
 from holdfast.domain.sites import Site, SiteDetails
-from holdfast.domain.visits import identity_differs, with_former_site
+from holdfast.domain.visit_identity import identity_differs, with_former_site
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied, invalid, known, require_authority
 from holdfast.server.batch.dependencies import require_parents
 from holdfast.server.batch.handler import Handler
-from holdfast.server.batch.loading import Needs, load_records
+from holdfast.server.batch.loading import LoadPlan, load_records
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.record_sets import place_key, reference_key
 from holdfast.server.batch.state import RESTORED, BatchState, origin_of
@@ -133,16 +133,16 @@ def _concerns_inspections(before: Site, after: Site) -> bool:
     return before.team != after.team or identity_differs(before, after)
 
 
-def _possible_duplicates(needs: Needs, _act: ParsedOperation, new: payloads.NewSite) -> None:
+def _possible_duplicates(needs: LoadPlan, _act: ParsedOperation, new: payloads.NewSite) -> None:
     needs.add(SITES, place_key(new.facts), by="place_key")
     needs.add(SITES, reference_key(new.facts), by="reference_key")
 
 
-def _its_inspections(needs: Needs, act: ParsedOperation, change: payloads.SiteChange) -> None:
+def _its_inspections(needs: LoadPlan, act: ParsedOperation, change: payloads.SiteChange) -> None:
     needs.then(load_moving_inspections, (act.site, change))
 
 
-def _both_sites(needs: Needs, act: ParsedOperation, merge: payloads.SiteMerge) -> None:
+def _both_sites(needs: LoadPlan, act: ParsedOperation, merge: payloads.SiteMerge) -> None:
     needs.add(SITES, merge.into)
     needs.then(load_moving_inspections, (act.site, None))
 

@@ -1,6 +1,7 @@
 """Whether a notice may be approved, queued or sent as things now stand. Pure."""
 
-from holdfast.domain.findings import FindingHistory
+from holdfast.domain.base_types import normalized
+from holdfast.domain.finding_history import FindingHistory
 from holdfast.domain.notices import (
     COMMITTED,
     Notice,
@@ -14,8 +15,7 @@ from holdfast.domain.notices import (
 from holdfast.domain.operations import OperationKind, authority_lacking
 from holdfast.domain.records import Inspection, InspectionPhase, Person, Role
 from holdfast.domain.sites import Site
-from holdfast.domain.values import normalized
-from holdfast.domain.visits import identity_of
+from holdfast.domain.visit_identity import identity_of
 from holdfast.reports.wording import full_address
 from holdfast.server.batch.denial import OperationDenied
 from holdfast.server.batch.state import BatchState

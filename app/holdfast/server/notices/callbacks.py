@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from sqlalchemy import Connection, select
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from holdfast.domain.base_types import problems_in
 from holdfast.domain.notices import Notice, NoticeChannel, NoticeEventKind, NoticeState, one_line
-from holdfast.domain.values import problems_in
 from holdfast.protocol.notices import USAGE, GatewayCallback
 from holdfast.protocol.refusals import refusal
 from holdfast.server.notices import store

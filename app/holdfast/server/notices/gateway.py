@@ -8,10 +8,10 @@ from typing import Any, Final
 import httpx
 from pydantic import Field, ValidationError
 
+from holdfast.domain.base_types import FrozenModel, Name
 from holdfast.domain.errors import Refused
-from holdfast.domain.notice_text import CAUSES
+from holdfast.domain.notice_status_text import CAUSES
 from holdfast.domain.notices import Notice, NoticeEventKind, PriceQuote
-from holdfast.domain.values import FrozenModel, Name
 from holdfast.i18n import _
 from holdfast.proxies import proxy_for
 from holdfast.server.notices.provider import ProviderResult, failed, trust, unanswered

@@ -15,9 +15,9 @@ from typing import Final
 import httpx
 from pydantic import Field, ValidationError
 
+from holdfast.domain.base_types import FrozenModel, clean_text
 from holdfast.domain.errors import Refused
 from holdfast.domain.notices import Notice, NoticeEventKind, one_line
-from holdfast.domain.values import FrozenModel, clean_text
 from holdfast.proxies import proxy_for
 from holdfast.server.notices.provider import ProviderResult, deferred, failed, trust, unanswered
 from holdfast.server.office import Office

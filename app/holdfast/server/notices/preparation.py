@@ -8,13 +8,13 @@ from holdfast.checklists.finding_locations import located
 from holdfast.domain import notices
 from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused, ValidationProblem
-from holdfast.domain.findings import FindingHistory
-from holdfast.domain.imported_visits import is_as_imported
-from holdfast.domain.notice_text import worded
+from holdfast.domain.finding_history import FindingHistory
+from holdfast.domain.notice_status_text import worded
+from holdfast.domain.post_import_work import is_as_imported
 from holdfast.domain.record_types import PEOPLE
 from holdfast.domain.records import Inspection, InspectionPhase, OfficeSettings
 from holdfast.domain.sites import Site
-from holdfast.domain.visits import identity_of, site_as_seen, visitor_of
+from holdfast.domain.visit_identity import identity_of, site_as_seen, visitor_of
 from holdfast.i18n import _, using_office
 from holdfast.protocol import notices as payloads
 from holdfast.reports.wording import full_address
@@ -26,7 +26,7 @@ from holdfast.server.batch.state import BatchState
 from holdfast.server.notices import gateway, store
 from holdfast.server.notices.approval import has_nothing_to_correct, recipient
 from holdfast.server.office import Office
-from holdfast.server.records.follow_ups import parsed_checklists
+from holdfast.server.records.finding_history import parsed_checklists
 from holdfast.server.storage.history import read_settings
 
 #: For the channels that the office prices itself.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import truststore
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.notices import NoticeEventKind, one_line
-from holdfast.domain.values import clean_text
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from holdfast.server.batch.denial import OperationDenied
 from holdfast.server.batch.state import BatchState
 from holdfast.server.error_log import log_fault
 from holdfast.server.notices import approval, gateway, mail, store
+from holdfast.server.notices.after_restore import on_start, witness_attempt
 from holdfast.server.notices.callbacks import with_callbacks
 from holdfast.server.notices.provider import ProviderResult, failed
-from holdfast.server.notices.recovery import on_start, witness_attempt
 from holdfast.server.office import Office
 from holdfast.server.records.file_access import readable_by
 from holdfast.server.storage import tables

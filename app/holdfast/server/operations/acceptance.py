@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from holdfast.domain.records import Role
 from holdfast.protocol.messages import (
-    Cancellation,
     CheckReply,
     CheckRequest,
+    OperationCancellation,
     OperationDecision,
     PushReply,
     position_of,
@@ -18,7 +18,7 @@ from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person, is_password_given
 from holdfast.server.access.devices import is_enrolled
 from holdfast.server.batch.denial import OperationDenied
-from holdfast.server.batch.loading import Needs
+from holdfast.server.batch.loading import LoadPlan
 from holdfast.server.batch.operation import BatchItem, RawOperation
 from holdfast.server.batch.saving import save
 from holdfast.server.batch.state import BatchState
@@ -35,7 +35,7 @@ from holdfast.server.storage.history import find_decisions, latest_mark, lock_hi
 def accept(
     office: Office,
     caller: ApiCaller,
-    items: Sequence[RawOperation | Cancellation],
+    items: Sequence[RawOperation | OperationCancellation],
     *,
     restoring: bool = False,
 ) -> PushReply:
@@ -80,7 +80,10 @@ def read_decision(office: Office, caller: ApiCaller, operation: str) -> Operatio
 
 
 def _decide_together(
-    office: Office, caller: ApiCaller, items: Sequence[RawOperation | Cancellation], restoring: bool
+    office: Office,
+    caller: ApiCaller,
+    items: Sequence[RawOperation | OperationCancellation],
+    restoring: bool,
 ) -> PushReply:
     arrivals = [parse(item, caller.person.id) for item in items]
     replay_limit = timedelta(days=office.config.replay_days)
@@ -116,7 +119,7 @@ def _load(
         batch.people[caller.person.id] = caller.person
     batch.sought = {arrival.id for arrival in arrivals}
     batch.decisions.update(find_decisions(connection, batch.sought))
-    needs = Needs()
+    needs = LoadPlan()
     for arrival in arrivals:
         if arrival.id in batch.decisions:
             continue
@@ -152,7 +155,10 @@ def _prepare(office: Office, caller: ApiCaller, arrivals: Sequence[BatchItem]) -
 
 
 def _decide_singly(
-    office: Office, caller: ApiCaller, items: Sequence[RawOperation | Cancellation], restoring: bool
+    office: Office,
+    caller: ApiCaller,
+    items: Sequence[RawOperation | OperationCancellation],
+    restoring: bool,
 ) -> PushReply:
     """Keeps the operation that makes the server throw from holding up the others."""
     with office.database.reading() as connection:
@@ -175,8 +181,10 @@ def _decide_singly(
     return PushReply(mark=mark, decisions=tuple(decisions), missing_files=tuple(sorted(missing)))
 
 
-def _put_off(item: RawOperation | Cancellation, code: str) -> OperationDecision:
+def _put_off(item: RawOperation | OperationCancellation, code: str) -> OperationDecision:
     operation = (
-        item.id if isinstance(item, Cancellation) else unreadable(item, OperationDenied(code)).id
+        item.id
+        if isinstance(item, OperationCancellation)
+        else unreadable(item, OperationDenied(code)).id
     )
     return not_applied(operation, item.fingerprint, code)

@@ -7,10 +7,10 @@ from typing import Any, Final
 from pydantic import Field, ValidationError
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import FrozenModel, Id, StrictModel, problems_in
 from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
-from holdfast.domain.values import FrozenModel, Id, StrictModel, problems_in
 from holdfast.i18n import _
-from holdfast.protocol.messages import Cancellation
+from holdfast.protocol.messages import OperationCancellation
 from holdfast.protocol.operations import (
     PAYLOAD_VERSION,
     PAYLOADS,
@@ -37,8 +37,8 @@ class _Envelope(Operation):
     payload: RevisionPayload | Any = Field(union_mode="left_to_right")  # type: ignore[assignment]
 
 
-def parse(item: RawOperation | Cancellation, sender: str) -> BatchItem:
-    if isinstance(item, Cancellation):
+def parse(item: RawOperation | OperationCancellation, sender: str) -> BatchItem:
+    if isinstance(item, OperationCancellation):
         return _parse_cancellation(item, sender)
     if len(item.body) > limits.OPERATION_BYTES:
         message = _("The operation is larger than the limit of {limit} MB.")
@@ -71,7 +71,7 @@ def unreadable(item: RawOperation, denial: OperationDenied) -> BatchItem:
     return BatchItem(identified.id, item.fingerprint, named, denial=denial)
 
 
-def _parse_cancellation(cancellation: Cancellation, sender: str) -> BatchItem:
+def _parse_cancellation(cancellation: OperationCancellation, sender: str) -> BatchItem:
     arrival = BatchItem(
         cancellation.id, cancellation.fingerprint, sender, cancellation=cancellation
     )

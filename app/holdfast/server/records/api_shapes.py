@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from holdfast.checklists.model import Checklist
 from holdfast.domain.content import Finding
 from holdfast.domain.errors import Refused
-from holdfast.domain.findings import FindingState
+from holdfast.domain.finding_history import FindingState
 from holdfast.domain.limits import TEXT_CHARACTERS
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import Site
-from holdfast.domain.visits import inspection_number, site_as_seen
+from holdfast.domain.visit_identity import inspection_number, site_as_seen
 from holdfast.i18n import _
-from holdfast.protocol.office import ApiCorrection, ApiInspection
+from holdfast.protocol.admin_api import ApiFindingCorrection, ApiInspection
 
 
 def start_again() -> Refused:
@@ -53,7 +53,7 @@ def shared_inspection(
         site_as_seen=site_as_seen(content, inspection, site),
         carried_findings=tuple(_shared_finding(each) for each in standing if each.is_copy),
         corrections=tuple(
-            ApiCorrection(finding=each.finding.id, **each.correction._asdict())
+            ApiFindingCorrection(finding=each.finding.id, **each.correction._asdict())
             for each in states
             if each.correction
         ),

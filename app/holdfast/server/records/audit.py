@@ -9,7 +9,7 @@ from typing import Any, Final, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, select
 
-from holdfast.protocol.office import ApiToken, AuditFilter, AuditLine, AuditPage
+from holdfast.protocol.admin_api import ApiToken, AuditFilter, AuditLine, AuditPage
 from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office
 from holdfast.server.storage import tables

@@ -5,7 +5,7 @@ Only admins may read them, since a workbook can hold sheets and notes that no in
 
 from sqlalchemy import select
 
-from holdfast.protocol.office import OriginalWorkbook
+from holdfast.protocol.admin_api import OriginalWorkbook
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office

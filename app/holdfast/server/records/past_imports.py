@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, Connection, select
 from holdfast.domain import limits
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import Site
-from holdfast.domain.visits import inspection_number
-from holdfast.protocol.office import PastImport, PastImportList
+from holdfast.domain.visit_identity import inspection_number
+from holdfast.protocol.admin_api import PastImport, PastImportList
 from holdfast.protocol.operations import IMPORT_RECORDS, PastInspectionPayload
 from holdfast.server.access.accounts import ApiCaller, require_admin
 from holdfast.server.office import Office

@@ -17,7 +17,7 @@ from holdfast.protocol.messages import position_of
 from holdfast.server.office import Office
 from holdfast.server.records.api_shapes import shared_inspection, start_again
 from holdfast.server.records.feed import PAGE_BYTES, PAGE_INSPECTIONS, PAGE_RECORDS
-from holdfast.server.records.follow_ups import parsed_checklists
+from holdfast.server.records.finding_history import parsed_checklists
 from holdfast.server.storage import tables
 from holdfast.server.storage.database import records_among, rows_among, write_rows
 from holdfast.server.storage.history import latest_mark, lock_history, read_settings

@@ -24,8 +24,8 @@ import pyrage
 from pydantic import AwareDatetime, Field
 from sqlalchemy import Connection, exc, select
 
+from holdfast.domain.base_types import FrozenModel, Sha256
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import FrozenModel, Sha256
 from holdfast.files.atomic import move_into_place
 from holdfast.i18n import _
 from holdfast.protocol.office_key import OfficeEncryptionInfo, read_encryption
@@ -40,8 +40,8 @@ from holdfast.server.office import FILES_FOLDER, Office, system_clock
 from holdfast.server.running.backup_file import FORMAT, BackupHeader, is_sealed, write_sealed
 from holdfast.server.secret_settings import decrypt_config, encrypt_config, rekey_certificate
 from holdfast.server.storage import tables
-from holdfast.server.storage.copying import copy_tables
 from holdfast.server.storage.database import Database, StorageBusy, database_url
+from holdfast.server.storage.database_copy import copy_tables
 from holdfast.server.storage.history import BACKUP_MADE, record_event
 
 #: The last member.

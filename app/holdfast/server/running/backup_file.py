@@ -17,8 +17,8 @@ import pyrage
 from pydantic import AwareDatetime, ValidationError
 from pyrage import x25519
 
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import FrozenModel
 from holdfast.i18n import _
 
 FORMAT: Final = 2

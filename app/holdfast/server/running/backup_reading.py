@@ -19,7 +19,7 @@ from holdfast.server.config import CONFIG_FILE, DATABASE_FILE
 from holdfast.server.running import backup, backup_file
 from holdfast.server.running.backup_file import BackupHeader, bad_backup
 from holdfast.server.storage.database import Database, database_url
-from holdfast.server.storage.file_store import EncryptedStore
+from holdfast.server.storage.file_store import EncryptedFileStore
 
 _UNREADABLE: Final = (
     *(zipfile.BadZipFile, zlib.error, sqlite3.DatabaseError, pyrage.DecryptError),
@@ -120,7 +120,7 @@ class _Sealed:
         """Its hash, if that can be told, and its bytes unless they were damaged at the office."""
         sha256, data = name.partition("/")[2], stream.read()
         if name.startswith(backup.ENCRYPTED_FILE_PREFIX):
-            store = EncryptedStore(Path(), self._key)
+            store = EncryptedFileStore(Path(), self._key)
             sha256 = store.hash_named(sha256) or ""
             data = store.decrypted(sha256, data)
         return sha256, data if hashlib.sha256(data).hexdigest() == sha256 else None

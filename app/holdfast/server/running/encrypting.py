@@ -22,10 +22,10 @@ from holdfast.server import config
 from holdfast.server.office import FILES_FOLDER, Office
 from holdfast.server.running.backup import Report, explaining_faults, silent
 from holdfast.server.secret_settings import rekey_certificate
-from holdfast.server.storage.copying import copy_tables
 from holdfast.server.storage.database import Database, database_url
+from holdfast.server.storage.database_copy import copy_tables
 from holdfast.server.storage.encryption import key_for, seal_key
-from holdfast.server.storage.file_store import EncryptedStore, FolderStore, shred
+from holdfast.server.storage.file_store import EncryptedFileStore, LocalFileStore, shred
 from holdfast.server.storage.history import record_event
 
 #: Ends the name of the database's encrypted copy, until that takes its place.
@@ -131,7 +131,7 @@ def _encrypt_private_keys(folder: Path, key: bytes) -> None:
 
 
 def _encrypt_files(folder: Path, key: bytes, report: Report) -> None:
-    plain, encrypted = FolderStore(folder), EncryptedStore(folder, key)
+    plain, encrypted = LocalFileStore(folder), EncryptedFileStore(folder, key)
     hashes = sorted(plain.hashes())
     for done, sha256 in enumerate(hashes):
         report(done, len(hashes), _("Encrypting files…"))

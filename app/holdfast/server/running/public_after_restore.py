@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from sqlalchemy import Connection, select
 
 from holdfast.domain.record_types import INSPECTIONS
-from holdfast.domain.records import PublicChoices
+from holdfast.domain.records import PublicSettings
 from holdfast.i18n import _, ngettext
 from holdfast.protocol.messages import position_of
 from holdfast.server.batch.loading import load_records
@@ -20,7 +20,7 @@ _AT_A_TIME: Final = 500
 _VISITS: Final = tables.inspections.c
 
 
-class PublicMarks(NamedTuple):
+class PublicItems(NamedTuple):
     """Some of what an office can mark public."""
 
     checklists: frozenset[str] = frozenset()
@@ -39,24 +39,24 @@ class PublicMarks(NamedTuple):
             yield _("findings' text")
 
 
-def read_marks(connection: Connection) -> PublicMarks:
+def read_marks(connection: Connection) -> PublicItems:
     choices = read_settings(connection).public
     # Quotation marks in people's text are escaped, so this matches only the record's own field.
     marked = select(_VISITS.id).where(_VISITS.record.contains('"public":true'))
     imported = frozenset(connection.scalars(marked))
-    return PublicMarks(frozenset(choices.checklists), imported, choices.finding_text)
+    return PublicItems(frozenset(choices.checklists), imported, choices.finding_text)
 
 
-def keep_only(connection: Connection, standing: PublicMarks, now: datetime) -> PublicMarks:
+def keep_only(connection: Connection, standing: PublicItems, now: datetime) -> PublicItems:
     """Make private whatever is not among the ``standing`` marks. Returns what that was."""
     was = read_marks(connection)
-    removed = PublicMarks(
+    removed = PublicItems(
         was.checklists - standing.checklists,
         was.imported - standing.imported,
         was.finding_text and not standing.finding_text,
     )
     if removed.checklists or removed.finding_text:
-        kept = PublicChoices(
+        kept = PublicSettings(
             checklists=tuple(sorted(was.checklists & standing.checklists)),
             finding_text=was.finding_text and standing.finding_text,
         )

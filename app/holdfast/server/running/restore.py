@@ -16,7 +16,7 @@ from holdfast.files.atomic import flush_file, move_into_place, write_durably
 from holdfast.i18n import _
 from holdfast.protocol.devices import WipeState
 from holdfast.protocol.office_key import ENCRYPTION_FILE, read_encryption
-from holdfast.server.access import restored_people
+from holdfast.server.access import people_after_restore
 from holdfast.server.access.api_tokens import revoke_every_token
 from holdfast.server.config import (
     CONFIG_FILE,
@@ -25,7 +25,7 @@ from holdfast.server.config import (
     change_config,
     read_config,
 )
-from holdfast.server.notices.recovery import after_restore
+from holdfast.server.notices.after_restore import after_restore
 from holdfast.server.office import Office, open_store, system_clock
 from holdfast.server.running.backup import (
     BackupManifest,
@@ -36,11 +36,11 @@ from holdfast.server.running.backup import (
 )
 from holdfast.server.running.backup_reading import BackupContents, BackupReader, open_backup
 from holdfast.server.running.encrypting import ENCRYPTED_COPY
-from holdfast.server.running.public_after_restore import PublicMarks, keep_only, read_marks
+from holdfast.server.running.public_after_restore import PublicItems, keep_only, read_marks
 from holdfast.server.running.restore_restrictions import keep_restrictions
 from holdfast.server.storage import tables
-from holdfast.server.storage.copying import copy_tables, office_tables_in
 from holdfast.server.storage.database import Database, database_url
+from holdfast.server.storage.database_copy import copy_tables, office_tables_in
 from holdfast.server.storage.encryption import key_for, seal_key
 from holdfast.server.storage.file_store import FileStore
 from holdfast.server.storage.history import record_event
@@ -58,7 +58,7 @@ class RestoreResult(NamedTuple):
     has_an_admin: bool
     encrypted: bool
     #: Public in the backup, and not known to have stayed so.
-    made_private: PublicMarks
+    made_private: PublicItems
 
 
 class _Replaced(NamedTuple):
@@ -67,7 +67,7 @@ class _Replaced(NamedTuple):
     id: str
     recovery_public_key: str
     people: list[Person]
-    public: PublicMarks = PublicMarks()
+    public: PublicItems = PublicItems()
 
 
 def verify_backup(file: Path, report: Report = silent, recovery_keys: str = "") -> BackupManifest:
@@ -113,10 +113,10 @@ def restore(
                 )
                 in_doubt = after_restore(staged)
                 with staged.database.writing() as connection:
-                    standing = replaced.public if replaced else PublicMarks()
+                    standing = replaced.public if replaced else PublicItems()
                     private = keep_only(connection, standing, staged.now())
                     public_key = staged.current_info(connection).recovery_public_key
-                    has_an_admin = restored_people.has_an_admin(connection)
+                    has_an_admin = people_after_restore.has_an_admin(connection)
                 _put_files(backup, contents.manifest, open_store(folder, config, key), report)
                 report(0, 0, _("Putting the database in place…"))
                 set_aside = _put_database(staged, folder, config, key)
@@ -171,7 +171,7 @@ def _read_replaced(folder: Path, config: OfficeConfig, key: bytes | None) -> _Re
             columns = (tables.office.c.id, tables.office.c.recovery_public_key)
             office, public_key = connection.execute(select(*columns)).one()
             replaced = _Replaced(office, public_key, [])
-            replaced.people.extend(restored_people.everyone(connection))
+            replaced.people.extend(people_after_restore.everyone(connection))
             replaced = replaced._replace(public=read_marks(connection))
     return replaced
 
@@ -199,7 +199,7 @@ def _make_safe(
             connection.execute(
                 update(tables.office).values(recovery_public_key=recovery_public_key)
             )
-        record_event(connection, office.now(), restored_people.BACKUP_RESTORED, None)
+        record_event(connection, office.now(), people_after_restore.BACKUP_RESTORED, None)
         if not (replaced and replaced.people):
             return None
         return keep_restrictions(connection, replaced.people, office.now())

@@ -8,10 +8,10 @@ from pyrage import x25519
 from sqlalchemy import Connection, delete, exc, insert, select
 
 from holdfast.checklists.starter_checklists import PUBLIC_STARTERS, starter_checklists
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
 from holdfast.domain.record_types import CODES
-from holdfast.domain.records import OfficeSettings, Person, PublicChoices, Role, Team
-from holdfast.domain.values import clean_text
+from holdfast.domain.records import OfficeSettings, Person, PublicSettings, Role, Team
 from holdfast.files.atomic import write_durably
 from holdfast.i18n import _, local_paper
 from holdfast.protocol.messages import position_of
@@ -28,13 +28,13 @@ from holdfast.server.config import (
 )
 from holdfast.server.office import Office, system_clock
 from holdfast.server.storage import tables
-from holdfast.server.storage.copying import require_empty
 from holdfast.server.storage.database import Database, StorageBusy
 from holdfast.server.storage.database import database_url as url_for
+from holdfast.server.storage.database_copy import require_empty
 from holdfast.server.storage.encryption import seal_key
+from holdfast.server.storage.folder_permissions import make_private
 from holdfast.server.storage.history import lock_history, record_event
 from holdfast.server.storage.migrations import latest_version
-from holdfast.server.storage.permissions import make_private
 from holdfast.spreadsheets.codes import starter_code
 from holdfast.time_zones import computer_zone_name
 
@@ -140,7 +140,7 @@ def _first_records(connection: Connection, public_key: str, team: Team, admin: P
         office.values(recovery_public_key=public_key, settings="", settings_position=0)
     )
     settings = OfficeSettings(
-        time_zone=computer_zone_name(), public=PublicChoices(checklists=PUBLIC_STARTERS)
+        time_zone=computer_zone_name(), public=PublicSettings(checklists=PUBLIC_STARTERS)
     )
     batch = BatchState(admin.id, "", system_clock(), position=0, settings=settings)
     if local_paper() != batch.mailing.terms.paper:

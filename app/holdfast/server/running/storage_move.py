@@ -13,8 +13,8 @@ from holdfast.server.config import change_config
 from holdfast.server.office import Office, local_store
 from holdfast.server.running.backup import Report, explaining_faults, silent
 from holdfast.server.secret_settings import encrypt_value
-from holdfast.server.storage.copying import copy_tables
 from holdfast.server.storage.database import Database, database_url
+from holdfast.server.storage.database_copy import copy_tables
 from holdfast.server.storage.history import record_event
 
 

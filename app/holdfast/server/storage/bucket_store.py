@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from obstore.store import ClientConfig
 
 
-class BucketStore:
+class S3FileStore:
     def __init__(self, bucket: BucketConfig) -> None:
         options: ClientConfig = {
             "allow_http": bucket.endpoint.startswith("http:"),

@@ -36,7 +36,7 @@ def is_hash(name: str) -> bool:
     return bool(re.fullmatch("[0-9a-f]{64}", name))
 
 
-class FolderStore:
+class LocalFileStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
@@ -67,7 +67,7 @@ class FolderStore:
         return self._folder / sha256[:2] / sha256
 
 
-class EncryptedStore(FolderStore):
+class EncryptedFileStore(LocalFileStore):
     """Names are encrypted too, since a hash would tell whether a known file is here."""
 
     def __init__(self, folder: Path, key: bytes) -> None:

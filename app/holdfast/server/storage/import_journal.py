@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from holdfast.domain.imported_visits import PostImportWork, import_steps, work_built_on
+from holdfast.domain.post_import_work import PostImportWork, import_steps, work_built_on
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import Site
 from holdfast.server.storage import tables

@@ -10,7 +10,7 @@ from holdfast.domain.errors import Refused
 from holdfast.files.atomic import remove_unfinished, replacing
 from holdfast.i18n import _
 from holdfast.server.error_log import log_fault
-from holdfast.server.storage import tables, upgrades
+from holdfast.server.storage import migration_steps, tables
 from holdfast.server.storage.database import Database
 from holdfast.server.storage.file_store import shred
 from holdfast.server.storage.history import lock_history
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 
 #: The first leads from version 1 to version 2. A new office is made at the latest.
 MIGRATIONS: tuple[Callable[["Operations"], None], ...] = (
-    upgrades.mark_passwords_and_copies,
-    upgrades.add_public_feed,
-    upgrades.count_exports,
-    upgrades.keep_workbooks,
-    upgrades.add_import_journal,
-    upgrades.add_codes,
+    migration_steps.mark_passwords_and_copies,
+    migration_steps.add_public_feed,
+    migration_steps.count_exports,
+    migration_steps.keep_workbooks,
+    migration_steps.add_import_journal,
+    migration_steps.add_codes,
 )
 
 

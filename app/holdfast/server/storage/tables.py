@@ -9,7 +9,7 @@ from typing import Any, Final
 
 import sqlalchemy as sa
 
-from holdfast.domain.values import normalized
+from holdfast.domain.base_types import normalized
 
 metadata: Final = sa.MetaData()
 

@@ -6,26 +6,33 @@ Each takes the item's id: its inspection's, or that of any of its operations.
 from collections.abc import Sequence
 
 from holdfast.domain.content import InspectionContent
-from holdfast.domain.dependencies import with_descendants
 from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.outbox import DROPPED, LIVE, OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.domain.outbox import (
+    DROPPED,
+    LIVE,
+    OutboxEntry,
+    OutboxEntryFlag,
+    OutboxEvent,
+    OutboxState,
+)
+from holdfast.domain.outbox_dependencies import with_descendants
 from holdfast.domain.outcomes import OperationOutcome
 from holdfast.domain.records import ConflictResolution
 from holdfast.i18n import _
 from holdfast.protocol.messages import OperationDecision
 from holdfast.protocol.operations import SettlementPayload
-from holdfast.services.delivery import handed_over_visits, resending
+from holdfast.services.delivery import handed_over_visits, resend_after_restore
 from holdfast.services.directory import directory_of
 from holdfast.services.enqueue import NewOperation, enqueue, reissue
 from holdfast.services.inspecting.drafting import open_inspection
 from holdfast.services.inspection_state import instructions_of, standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.missing_records import MissingRecord, loss_of
+from holdfast.services.missing_at_office import MissingRecord, loss_of
 from holdfast.services.sites import find_site_in_use, undelivered_addition
 from holdfast.services.unsent import (
-    ReviewReason,
+    StuckReason,
     UnsentItem,
     held_conflict,
     in_review,
@@ -34,8 +41,8 @@ from holdfast.services.unsent import (
     situation_of,
     unsent_work,
 )
-from holdfast.sync.decisions import LOST_IN_RESTORE
-from holdfast.sync.own_operations import content_of, restore_as_draft, without_dropped_steps
+from holdfast.sync.operation_chain import content_of, restore_as_draft, without_dropped_steps
+from holdfast.sync.recording_answers import LOST_IN_RESTORE
 from holdfast.vault.vault import UnitOfWork
 
 REVIEW_CHOICES = "review"
@@ -110,7 +117,7 @@ def waive(laptop: Laptop, item: str) -> None:
         later = [e for e in unsent.live if e.makes_step and e.seq > doubted[0].seq]
         ending = sorted({e.id: e for e in doubted + later}.values(), key=lambda entry: entry.seq)
         for entry in ending:
-            entry.note = OutboxNote.WAIVED if entry.in_doubt else entry.note
+            entry.note = OutboxEntryFlag.WAIVED if entry.in_doubt else entry.note
             entry.drop(OutboxEvent.ABANDONED, laptop.clock.now())
         work.outbox.update(ending)
         _give_back_newest(laptop, work, ending)
@@ -126,7 +133,7 @@ def try_again(laptop: Laptop, item: str) -> None:
                 "no-review", _("The office has refused this; the same would be refused again.")
             )
         for entry in unclear:
-            entry.note = OutboxNote.CONFIRMED if entry.code == LOST_IN_RESTORE else entry.note
+            entry.note = OutboxEntryFlag.CONFIRMED if entry.code == LOST_IN_RESTORE else entry.note
             entry.faults, entry.outcome, entry.code = 0, None, ""
             entry.move(OutboxEvent.RETRIED, laptop.clock.now())
         work.outbox.update(unclear)
@@ -136,16 +143,16 @@ def send_anew(laptop: Laptop, item: str) -> None:
     """Confirm that it still stands: it and its dependants go as new operations on the same base."""
     with laptop.write() as work:
         unsent = in_review(work, item)
-        if resending.can_resend(work, unsent):
-            resending.resend(laptop, work, unsent)
+        if resend_after_restore.can_resend(work, unsent):
+            resend_after_restore.resend(laptop, work, unsent)
             return
         situation = situation_of(work, unsent)
-        homeless = situation is ReviewReason.ORPHANED and unsent.cause.rule.foundation
+        homeless = situation is StuckReason.ORPHANED and unsent.cause.rule.foundation
         if homeless or situation not in (
-            ReviewReason.SEND_ANEW,
-            ReviewReason.CLEARED,
-            ReviewReason.AUTHORITY,
-            ReviewReason.ORPHANED,
+            StuckReason.SEND_ANEW,
+            StuckReason.CLEARED,
+            StuckReason.AUTHORITY,
+            StuckReason.ORPHANED,
         ):
             raise Refused("no-review", _("Sending this again as it is would not help."))
         reissue(laptop, work, _with_dependants(work, unsent))
@@ -206,7 +213,7 @@ def move_to_new_inspection(laptop: Laptop, item: str, site: str | None = None) -
             old, content = draft.basis, draft.content
         else:
             unsent = in_review(work, item)
-            if situation_of(work, unsent) is ReviewReason.LOST_BASE:
+            if situation_of(work, unsent) is StuckReason.LOST_BASE:
                 return _onto_another_checklist(laptop, work, unsent)
             old, content = newest_version(work, unsent)
         checklist = directory_of(work).checklists[old.checklist]
@@ -238,7 +245,7 @@ def _onto_another_checklist(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem
     """Redraft it under the same id: under another, the lost assignment could come back too."""
     if loss_of(work, unsent.cause) is not MissingRecord.CHECKLIST:
         raise Refused("no-review", _("Moving this would not help. See its ways forward."))
-    resending.redraft(laptop, work, unsent)
+    resend_after_restore.redraft(laptop, work, unsent)
     return unsent.item
 
 
@@ -250,7 +257,7 @@ def leave_for_supervisor(laptop: Laptop, item: str) -> None:
             raise Refused(
                 "not-held", _("The office has no copy of this, so it cannot be left there.")
             )
-        held[-1].note = OutboxNote.LEFT_FOR_SUPERVISOR
+        held[-1].note = OutboxEntryFlag.LEFT_FOR_SUPERVISOR
         work.outbox.update(held[-1:])
 
 
@@ -342,7 +349,7 @@ def note_settlements(laptop: Laptop) -> bool:
             newest = unsent.chain[-1]
             in_doubt = unsent.is_unclear or any(entry.in_doubt for entry in unsent.chain)
             if newest.id == conflict.id and not in_doubt:
-                newest.note = OutboxNote.SETTLED
+                newest.note = OutboxEntryFlag.SETTLED
                 requeue_evidence(laptop, work, end_chain(laptop, work, unsent))
                 ended = True
     return ended

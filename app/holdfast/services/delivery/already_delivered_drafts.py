@@ -10,8 +10,8 @@ from holdfast.domain.drafts import Draft
 from holdfast.domain.outbox import LIVE
 from holdfast.domain.records import InspectionStep
 from holdfast.services.laptop import Laptop
-from holdfast.sync.own_operations import without_dropped_steps
-from holdfast.vault.other_versions import OtherVersion
+from holdfast.sync.operation_chain import without_dropped_steps
+from holdfast.vault.set_aside_drafts import SetAsideDraft
 from holdfast.vault.vault import UnitOfWork
 
 #: Signing sets these, so they tell nothing of what the person wrote.
@@ -30,7 +30,7 @@ def catch_up(laptop: Laptop, *, sent: bool = False) -> None:
             work.drafts.remove(subject)
             if says_more:
                 work.other_versions.put(
-                    OtherVersion(subject=subject, saved_at=draft.saved_at, draft=draft)
+                    SetAsideDraft(subject=subject, saved_at=draft.saved_at, draft=draft)
                 )
         work.witness.renew()
     with laptop.write() as work:

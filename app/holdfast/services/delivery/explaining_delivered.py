@@ -2,7 +2,7 @@
 
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.operations import RULES, OperationKind
-from holdfast.domain.outbox import OutboxEntry, OutboxNote
+from holdfast.domain.outbox import OutboxEntry, OutboxEntryFlag
 from holdfast.domain.records import ConflictResolution, Inspection, InspectionPhase
 from holdfast.i18n import N_, _, local_date
 from holdfast.services.delivery.explanations import OutboxAction, OutboxExplanation, say
@@ -21,9 +21,9 @@ def explain_delivered(
     if lead.kind is OperationKind.ADD_SITE:
         return OutboxExplanation(_("The office has added this site."))
     sentences = [_("Delivered.")]
-    if lead.note is OutboxNote.CANCEL_TOO_LATE:
+    if lead.note is OutboxEntryFlag.CANCEL_TOO_LATE:
         sentences = [_("It had arrived before your cancellation, so it is delivered.")]
-    elif lead.note is OutboxNote.SETTLED:
+    elif lead.note is OutboxEntryFlag.SETTLED:
         conflict = next((c for c in (record.conflicts if record else ()) if c.id == lead.id), None)
         merged = conflict and conflict.settled is ConflictResolution.MERGED
         text = _("{name} accepted your version.")

@@ -16,21 +16,21 @@ from holdfast.services.delivery.explanations import (
 )
 from holdfast.services.delivery.handed_over_visits import hand_over_in_words
 from holdfast.services.directory import OfficeDirectory
-from holdfast.services.missing_records import MissingRecord, loss_of
+from holdfast.services.missing_at_office import MissingRecord, loss_of
 from holdfast.services.unsent import (
-    ReviewReason,
+    StuckReason,
     UnsentItem,
     held_conflict,
     is_left_for_supervisor,
     obstacle_to_merging,
     situation_of,
 )
-from holdfast.sync.decisions import TOO_LARGE, TOO_LARGE_FOR_OFFICE
-from holdfast.sync.own_operations import without_dropped_steps
+from holdfast.sync.operation_chain import without_dropped_steps
+from holdfast.sync.recording_answers import TOO_LARGE, TOO_LARGE_FOR_OFFICE
 from holdfast.vault.vault import UnitOfWork
 
 _A = OutboxAction
-_NOT_THEIRS = (ReviewReason.AUTHORITY, ReviewReason.PHASE)
+_NOT_THEIRS = (StuckReason.AUTHORITY, StuckReason.PHASE)
 
 
 def explain_stuck(
@@ -152,22 +152,22 @@ class _Stuck:
 
 
 _EXPLAINERS = {
-    ReviewReason.MERGE: _Stuck.merge,
-    ReviewReason.FETCHING: _Stuck.fetching,
-    ReviewReason.SETTLED_WITHOUT: _Stuck.settled_without,
-    ReviewReason.PHASE: _Stuck.phase,
-    ReviewReason.SITE_GONE: _Stuck.site_gone,
-    ReviewReason.AUTHORITY: _Stuck.authority,
-    ReviewReason.OVERTAKEN: _Stuck.overtaken,
-    ReviewReason.INVALID: _Stuck.invalid,
-    ReviewReason.DUPLICATE_SITE: _Stuck.duplicate_site,
-    ReviewReason.SEND_ANEW: _Stuck.send_anew,
-    ReviewReason.CLEARED: _Stuck.cleared,
-    ReviewReason.LOST_BASE: _Stuck.lost_base,
-    ReviewReason.UNCLEAR: _Stuck.unclear,
-    ReviewReason.LOST_IN_RESTORE: _Stuck.lost_in_restore,
-    ReviewReason.WAITS_FOR_PARENT: _Stuck.waits_for_parent,
-    ReviewReason.ORPHANED: _Stuck.orphaned,
+    StuckReason.MERGE: _Stuck.merge,
+    StuckReason.FETCHING: _Stuck.fetching,
+    StuckReason.SETTLED_WITHOUT: _Stuck.settled_without,
+    StuckReason.PHASE: _Stuck.phase,
+    StuckReason.SITE_GONE: _Stuck.site_gone,
+    StuckReason.AUTHORITY: _Stuck.authority,
+    StuckReason.OVERTAKEN: _Stuck.overtaken,
+    StuckReason.INVALID: _Stuck.invalid,
+    StuckReason.DUPLICATE_SITE: _Stuck.duplicate_site,
+    StuckReason.SEND_ANEW: _Stuck.send_anew,
+    StuckReason.CLEARED: _Stuck.cleared,
+    StuckReason.LOST_BASE: _Stuck.lost_base,
+    StuckReason.UNCLEAR: _Stuck.unclear,
+    StuckReason.LOST_IN_RESTORE: _Stuck.lost_in_restore,
+    StuckReason.WAITS_FOR_PARENT: _Stuck.waits_for_parent,
+    StuckReason.ORPHANED: _Stuck.orphaned,
 }
 _UNDONE = {
     "role-needed": N_("Your role did not allow this when it arrived, and now it does."),

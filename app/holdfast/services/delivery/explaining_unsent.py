@@ -1,7 +1,7 @@
 """Explains an outbox item that is not delivered: a draft, or work on its way."""
 
 from holdfast.domain.operations import RULES
-from holdfast.domain.outbox import OutboxEntry, OutboxNote, OutboxState
+from holdfast.domain.outbox import OutboxEntry, OutboxEntryFlag, OutboxState
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.outcomes import OperationOutcome
 from holdfast.i18n import _, ngettext
@@ -16,7 +16,7 @@ from holdfast.services.delivery.explanations import (
 from holdfast.services.delivery.handed_over_visits import hand_over_in_words
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.unsent import UnsentItem, is_stranded_draft
-from holdfast.sync.decisions import TOO_LARGE, TOO_LARGE_FOR_OFFICE
+from holdfast.sync.recording_answers import TOO_LARGE, TOO_LARGE_FOR_OFFICE
 from holdfast.vault.vault import UnitOfWork
 
 _A = OutboxAction
@@ -88,7 +88,7 @@ def _draft_alone(work: UnitOfWork, directory: OfficeDirectory, unsent: UnsentIte
 
 
 def _checking(unsent: UnsentItem, lead: OutboxEntry) -> str:
-    if lead.note in (OutboxNote.RESTORING, OutboxNote.CONFIRMED):
+    if lead.note in (OutboxEntryFlag.RESTORING, OutboxEntryFlag.CONFIRMED):
         return _("The office was restored from a backup. Holdfast sends this again if it was lost.")
     if lead.online_only:
         return _(

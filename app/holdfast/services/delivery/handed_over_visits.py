@@ -8,7 +8,7 @@ from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.unsent import UnsentItem
-from holdfast.sync.own_operations import content_of
+from holdfast.sync.operation_chain import content_of
 from holdfast.vault.vault import UnitOfWork
 
 

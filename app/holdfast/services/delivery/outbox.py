@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from holdfast.domain.operations import RULES, OperationKind
-from holdfast.domain.outbox import OutboxEntry, OutboxEvent, OutboxNote, OutboxState
+from holdfast.domain.outbox import OutboxEntry, OutboxEntryFlag, OutboxEvent, OutboxState
 from holdfast.domain.outbox_views import (
     FailureCertainty,
     OutboxDisposition,
@@ -23,7 +23,7 @@ from holdfast.services.delivery.explanations import OutboxAction, OutboxExplanat
 from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import UnsentItem, item_of, unsent_work
-from holdfast.sync.own_operations import payload_of
+from holdfast.sync.operation_chain import payload_of
 from holdfast.vault.vault import UnitOfWork
 
 DRAFT = "draft"
@@ -68,7 +68,7 @@ class OperationDetails:
     state: OutboxState
     outcome: str | None
     code: str
-    note: OutboxNote | None
+    note: OutboxEntryFlag | None
     captured_at: datetime
     attempts: int
     fingerprint: str
@@ -166,7 +166,7 @@ def _confirmed(entries: Sequence[OutboxEntry]) -> list[OutboxEntry]:
         entry
         for entry in entries
         if (entry.state is OutboxState.ACCEPTED and entry.rule.is_listed_as_delivered)
-        or entry.note is OutboxNote.SETTLED
+        or entry.note is OutboxEntryFlag.SETTLED
     ]
 
 
@@ -250,6 +250,6 @@ def _delivered_items(
         said = explain_delivered(directory, lead, record, work.outbox.basis(lead))
         item = _item_led_by(lead, OutboxView.DELIVERED, lead.decided_at or lead.captured_at, said)
         disposition = disposition_of(OutboxView.DELIVERED, lead, delivered_phase(lead, record))
-        outcome = None if lead.note is OutboxNote.SETTLED else lead.outcome
+        outcome = None if lead.note is OutboxEntryFlag.SETTLED else lead.outcome
         items.append(replace(item, outcome=outcome, disposition=disposition))
     return items

@@ -16,18 +16,18 @@ from holdfast.domain.merge import STAMPED, merge_content
 from holdfast.domain.merge_fields import Describe
 from holdfast.domain.operations import OperationKind, phase_after
 from holdfast.domain.records import Conflict, Inspection, InspectionPhase, InspectionStep, Role
-from holdfast.domain.visits import as_shown, identity_of, site_as_seen, visitor_of
+from holdfast.domain.visit_identity import as_shown, identity_of, site_as_seen, visitor_of
 from holdfast.i18n import _
 from holdfast.protocol.refusals import refusal
 from holdfast.services.delivery.actions import newest_version
 from holdfast.services.delivery.review_choices import stored_choices
-from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewOwner
 from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.inspecting.submitting import missing_for_submission
 from holdfast.services.inspection_state import InspectionState, confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import (
-    ReviewReason,
+    StuckReason,
     UnsentItem,
     held_conflict,
     obstacle_to_merging,
@@ -48,7 +48,7 @@ def build_review(
     author, sends, held = directory.me.id, OperationKind.SUBMIT, None
     if conflict_id is None and unsent and unsent.stuck:
         _require_mergeable(work, unsent)
-        whose, (before, mine) = ReviewSource.OWN, newest_version(work, unsent)
+        whose, (before, mine) = ReviewOwner.OWN, newest_version(work, unsent)
         held = held_conflict(work, unsent)
         conflict = _still_open(record, held.id if held else before.settles)
         if not any(entry.is_submission for entry in unsent.chain):
@@ -56,20 +56,20 @@ def build_review(
     elif conflict_id is None and standing.base_moved:
         if obstacle_to_merging(work, inspection_id):
             raise Refused("no-review", _("This inspection can no longer be revised from here."))
-        whose, before, mine = ReviewSource.DRAFT, standing.basis, standing.content
+        whose, before, mine = ReviewOwner.DRAFT, standing.basis, standing.content
         conflict = _still_open(record, before.settles)
     else:
         theirs = _anothers_conflict(standing, directory, conflict_id)
-        whose, sends = ReviewSource.ANOTHERS, OperationKind.SETTLE
+        whose, sends = ReviewOwner.ANOTHERS, OperationKind.SETTLE
         author, mine = theirs.author, theirs.content
         conflict, held = theirs.id, theirs
     assert record and standing.site
-    if whose is ReviewSource.ANOTHERS:
+    if whose is ReviewOwner.ANOTHERS:
         written_on = theirs.checklist or record.assigned_checklist
     else:
         written_on = before.checklist
     now = confirmed_basis(work, record, standing.site, written_on)
-    if whose is ReviewSource.ANOTHERS:
+    if whose is ReviewOwner.ANOTHERS:
         before = now.replace(step=theirs.base or now.step, content=record.content_at(theirs.base))
     elif not record.has_step(before.step):
         before = _newest_shared_step(work, record, before)
@@ -78,7 +78,7 @@ def build_review(
         # Two people began one assignment on different versions, and the other's arrived first.
         mine = move_with_notes(laptop.checklist(work, written_on), checklist, mine)
     choices = stored_choices(
-        work, conflict if conflict and whose is ReviewSource.ANOTHERS else inspection_id
+        work, conflict if conflict and whose is ReviewOwner.ANOTHERS else inspection_id
     )
     seen = f"{now.step} {now.site_revision} {mine.fingerprint()}"
     mine = with_site_as_seen(mine, before, now, standing)
@@ -98,7 +98,7 @@ def build_review(
         whose, author, before, now, unseen, merge, sends, conflict, directory, seen, held, changed,
         site_seen=site_as_seen(merge.content, record, standing.site),
         loses_site_signature=bool(site_signed[0] and not site_signed[1]),
-        unfinished=frozenset(each.field for each in check(mine) if whose is ReviewSource.DRAFT),
+        unfinished=frozenset(each.field for each in check(mine) if whose is ReviewOwner.DRAFT),
     )  # fmt: skip
 
 
@@ -122,10 +122,10 @@ def _changed_by_step(
 
 def _require_mergeable(work: UnitOfWork, unsent: UnsentItem) -> None:
     situation = situation_of(work, unsent)
-    if situation is ReviewReason.FETCHING:
+    if situation is StuckReason.FETCHING:
         message = _("The office's version has not been fetched yet. Sync, then review.")
         raise Refused("not-fetched", message)
-    possible = situation in (ReviewReason.MERGE, ReviewReason.SETTLED_WITHOUT, ReviewReason.CLEARED)
+    possible = situation in (StuckReason.MERGE, StuckReason.SETTLED_WITHOUT, StuckReason.CLEARED)
     if not possible or obstacle_to_merging(work, unsent.item):
         cause = refusal(unsent.cause.code or "base-refused").message
         message = _("There is nothing to merge here. {cause} The outbox shows the ways forward.")

@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.input_parsing import LocaleNotation, stored_form
 from holdfast.checklists.model import Checklist
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
 from holdfast.domain.merge import FieldMerge, MergeChoice, MergeResult, MergeSide
 from holdfast.domain.merge_fields import FieldKind
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.services.delivery.actions import REVIEW_CHOICES
 from holdfast.vault.vault import UnitOfWork

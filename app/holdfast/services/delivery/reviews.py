@@ -7,20 +7,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from holdfast.checklists.merging import with_dormant
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.drafts import Draft, Signer
 from holdfast.domain.errors import Refused, ValidationProblem, suppress_refusal
 from holdfast.domain.merge import FieldMerge, MergeChoice, MergeSide
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import OutboxState
 from holdfast.domain.records import ConflictResolution, Role
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.protocol.operations import SettlementPayload
 from holdfast.services.delivery import review_choices
 from holdfast.services.delivery.actions import REVIEW_CHOICES, end_chain, requeue_evidence
 from holdfast.services.delivery.review_building import build_review, visitor_in
 from holdfast.services.delivery.review_choices import SHOWN, Pick, store_choices, stored_choices
-from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewOwner
 from holdfast.services.directory import directory_of
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.inspecting.submitting import finished, queue_revision
@@ -33,7 +33,7 @@ from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
-class ReviewHeading:
+class ReviewListItem:
     inspection: str
     author: str
     title: str
@@ -41,13 +41,13 @@ class ReviewHeading:
     conflict: str | None = None
 
 
-def list_reviews(laptop: Laptop) -> list[ReviewHeading]:
+def list_reviews(laptop: Laptop) -> list[ReviewListItem]:
     """The person's own, then for a supervisor the teams' other open conflicts."""
     with laptop.read() as work:
         directory = directory_of(work)
         me = directory.me
         headings = [
-            ReviewHeading(unsent.item, me.name, unsent.stuck[0].title)
+            ReviewListItem(unsent.item, me.name, unsent.stuck[0].title)
             for unsent in unsent_work(work).values()
             if unsent.stuck and unsent.stuck[0].inspection
         ]
@@ -59,7 +59,7 @@ def list_reviews(laptop: Laptop) -> list[ReviewHeading]:
                 if e.state is not OutboxState.ABANDONED
             }
             headings += [
-                ReviewHeading(
+                ReviewListItem(
                     record.id, directory.name_of(c.author), site.name if site else "", c.id
                 )
                 for c in record.open_conflicts
@@ -142,7 +142,7 @@ def resolve(
     """
     with laptop.write() as work:
         current = _as_seen(laptop, work, review)
-        if current.whose is not ReviewSource.ANOTHERS:
+        if current.whose is not ReviewOwner.ANOTHERS:
             return _resolve_own(laptop, work, current, signer)
         settlement = _settlement(laptop, work, current, signer, reason)
     perform(laptop, NewOperation(OperationKind.SETTLE, settlement, current.now))
@@ -155,7 +155,7 @@ def carry_on_as_draft(laptop: Laptop, review: MergeReview) -> None:
     """Make the result of one's own review a draft on the office's version. Nothing is sent."""
     with laptop.write() as work:
         current = _as_seen(laptop, work, review)
-        assert current.whose is not ReviewSource.ANOTHERS
+        assert current.whose is not ReviewOwner.ANOTHERS
         _resolve_own(laptop, work, current, None, as_draft=True)
 
 
@@ -195,14 +195,14 @@ def _resolve_own(
     stamp = stamp_for(laptop, work, replace(standing, basis=basis))
     if visitor := content.time_in and visitor_in(standing, review.directory, content):
         stamp = replace(stamp, visitor=visitor)
-    if review.whose is ReviewSource.OWN:
+    if review.whose is ReviewOwner.OWN:
         unsent = unsent_work(work)[basis.inspection]
         basis = basis.replace(
             replaces=unsent.cause.id if review.conflict is None else review.conflict
         )
         waiting = end_chain(laptop, work, unsent)
     work.jottings.remove(basis.inspection, REVIEW_CHOICES)
-    if as_draft or (review.whose is ReviewSource.DRAFT and signer is None):
+    if as_draft or (review.whose is ReviewOwner.DRAFT and signer is None):
         if standing.draft:
             checklist = laptop.checklist(work, basis.checklist)
             content = with_dormant(checklist, content, standing.draft.content)
@@ -240,7 +240,7 @@ def _settlement(
 
 
 def _others(review: MergeReview) -> str | None:
-    return review.conflict if review.whose is ReviewSource.ANOTHERS else None
+    return review.conflict if review.whose is ReviewOwner.ANOTHERS else None
 
 
 def _subject(review: MergeReview) -> str:

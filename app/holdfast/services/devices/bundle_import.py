@@ -5,16 +5,16 @@ from typing import BinaryIO
 
 from holdfast.bundles import envelope, sealed
 from holdfast.bundles.envelope import BundleHeader
-from holdfast.bundles.output import Progress, no_progress
 from holdfast.bundles.sealed import BundleImportResult
+from holdfast.bundles.verified_write import Progress, no_progress
 from holdfast.domain.errors import Refused, reworded, unreadable_file
 from holdfast.i18n import _
 from holdfast.services.devices.exports import note_copy
 from holdfast.services.devices.unlock_methods import WayIn
-from holdfast.services.joining.enrolment import follow_office
+from holdfast.services.joining.recovery_enrolment import follow_office
 from holdfast.services.laptop import Account, Laptop
 from holdfast.vault.device_log import DeviceEventKind
-from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault.folders import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.keys import VaultKeys
 from holdfast.vault.vault import Vault

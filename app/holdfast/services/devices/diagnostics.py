@@ -7,11 +7,11 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from holdfast.bundles.output import verified_file
+from holdfast.bundles.verified_write import verified_file
 from holdfast.domain.errors import Refused
 from holdfast.services.laptop import Laptop
 from holdfast.vault import device_log
-from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault.folders import LaptopFolder, VaultFolder
 from holdfast.vault.keys import VaultKeys
 
 

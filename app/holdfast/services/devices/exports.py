@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from holdfast.bundles import sealed
-from holdfast.bundles.output import Progress, no_progress
 from holdfast.bundles.readable import write_items, write_lost_records
+from holdfast.bundles.verified_write import Progress, no_progress
 from holdfast.domain.errors import Refused, reworded, suppress_refusal
 from holdfast.domain.outbox import DROPPED
 from holdfast.i18n import _, ngettext
@@ -16,7 +16,7 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.unsent import item_of, unsent_work
 from holdfast.vault import device_log
 from holdfast.vault.device_log import DeviceEventKind
-from holdfast.vault.unsent_work import CopyKind
+from holdfast.vault.unsent_work import BundleDirection
 from holdfast.vault.vault import UnitOfWork
 
 
@@ -121,7 +121,7 @@ def note_copy(
 def _count_as_copied(laptop: Laptop, parts: list[str]) -> None:
     def note() -> None:
         with laptop.write() as work:
-            work.custody.note_copies(CopyKind.EXPORTED, parts)
+            work.custody.note_copies(BundleDirection.EXPORTED, parts)
         laptop.vault.update_label()
 
     # The copy is made. With no room even in the reserve, its work goes on counting as unexported.

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import StrictModel
 from holdfast.domain.content import InspectionContent, SignerRole
 from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused, reworded
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE, OutboxEntry
 from holdfast.domain.records import Inspection, InspectionPhase, Person
-from holdfast.domain.values import StrictModel
-from holdfast.domain.visits import site_as_seen, visitor_of
+from holdfast.domain.visit_identity import site_as_seen, visitor_of
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.protocol.refusals import refusal
@@ -29,9 +29,9 @@ from holdfast.services.inspection_state import instructions_of, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.syncing import refresh
 from holdfast.services.unsent import UnsentItem, unsent_work
-from holdfast.sync.own_operations import content_of, payload_of, without_dropped_steps
+from holdfast.sync.operation_chain import content_of, payload_of, without_dropped_steps
 from holdfast.vault.device_log import DeviceEventKind
-from holdfast.vault.unsent_work import CopyKind, version_of
+from holdfast.vault.unsent_work import BundleDirection, version_of
 from holdfast.vault.vault import UnitOfWork
 
 
@@ -101,7 +101,9 @@ def _beside(work: UnitOfWork, unsent: UnsentItem) -> tuple[OutboxEntry, ...]:
     """Without the comments and photos that their author has since withdrawn."""
     attached = [(e, payload_of(work, e)) for e in unsent.live if not e.makes_step]
     withdrawn = {
-        each.evidence for _entry, each in attached if isinstance(each, payloads.WithdrawalPayload)
+        each.evidence
+        for _entry, each in attached
+        if isinstance(each, payloads.WithdrawEvidencePayload)
     }
     return tuple(
         entry
@@ -133,9 +135,9 @@ class _Taking:
     def carry_out(self) -> str:
         work, inspection = self.work, self.taken.basis.inspection
         record, content = work.inspections.get(inspection), self._content()
-        had = work.custody.copied(CopyKind.IMPORTED, self.taken.parts)
+        had = work.custody.copied(BundleDirection.IMPORTED, self.taken.parts)
         version = version_of(inspection, content) if content else None
-        is_new = version and not work.custody.copied(CopyKind.IMPORTED, [version])
+        is_new = version and not work.custody.copied(BundleDirection.IMPORTED, [version])
         beside = [entry for entry in self.taken.beside if entry.id not in had]
         if content and is_new and not (record and self._is_delivered(record)):
             inspection = self._take_draft(record, content)
@@ -148,7 +150,7 @@ class _Taking:
         for entry in beside:
             self._take_beside(inspection, entry)
         work.custody.note_copies(
-            CopyKind.IMPORTED, filter(None, [version, *(e.id for e in beside)])
+            BundleDirection.IMPORTED, filter(None, [version, *(e.id for e in beside)])
         )
         return inspection
 

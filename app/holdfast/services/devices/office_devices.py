@@ -6,10 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Final
 
-from holdfast.bundles.output import Progress, no_progress
+from holdfast.bundles.verified_write import Progress, no_progress
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.values import normalized
 from holdfast.files.atomic import open_private
 from holdfast.i18n import N_, _
 from holdfast.protocol.devices import (
@@ -20,20 +20,20 @@ from holdfast.protocol.devices import (
     VaultManifest,
     WipeState,
 )
-from holdfast.protocol.operations import PolicyChange
+from holdfast.protocol.operations import DevicePolicyPayload
 from holdfast.protocol.refusals import refusal
 from holdfast.services.devices.exports import VaultExportResult, export_sealed
 from holdfast.services.devices.unlock_methods import RecoveryKey, opened
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.export_audit import EXPORT_WORDS
-from holdfast.services.joining.enrolment import follow_office
+from holdfast.services.joining.recovery_enrolment import follow_office
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import perform
 from holdfast.services.syncing import refresh
 from holdfast.vault import device_log
 from holdfast.vault.device_log import DeviceEventKind
 from holdfast.vault.disk import disk_errors, make_private_folder
-from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault.folders import LaptopFolder, VaultFolder
 
 __all__ = ["Device", "DeviceLogLine", "WipeState"]
 
@@ -112,7 +112,7 @@ def cancel_wipe(laptop: Laptop, device: str) -> None:
 
 def set_policy(laptop: Laptop, changes: Mapping[str, object]) -> None:
     """What is not named stays as the office has it."""
-    policy = PolicyChange.from_input(policy=changes)
+    policy = DevicePolicyPayload.from_input(policy=changes)
     perform(laptop, NewOperation(OperationKind.SET_DEVICE_POLICY, policy))
     refresh(laptop)
     follow_office(laptop)

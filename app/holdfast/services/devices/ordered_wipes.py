@@ -24,14 +24,14 @@ from holdfast.protocol.devices import (
     WipeOrderList,
 )
 from holdfast.services.joining.accounts import reaching
-from holdfast.services.joining.enrolment import as_log
+from holdfast.services.joining.recovery_enrolment import as_log
 from holdfast.services.vaults import finish_wipes
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, OfficeConnection
 from holdfast.sync.request_body import pack
 from holdfast.vault import device_log
 from holdfast.vault.disk import disk_errors
-from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault.folders import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.laptop_credential import LaptopCredential, memberships, place_of
 from holdfast.vault.open_lock import alone

@@ -8,7 +8,7 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.proxies import NONE, SYSTEM, VARIABLE, proxy_address
 from holdfast.vault.disk import replace_file
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 
 
 def choose_proxy(home: LaptopFolder, choice: str) -> None:

@@ -8,17 +8,17 @@ from pathlib import Path
 from pyrage import x25519
 
 from holdfast.bundles import envelope
-from holdfast.bundles.output import verified_file
+from holdfast.bundles.verified_write import verified_file
 from holdfast.domain.errors import OfficeUnreachable, Refused
 from holdfast.i18n import _
 from holdfast.protocol.devices import NewRecoveryKey
 from holdfast.protocol.messages import OfficeInfo
 from holdfast.services.daily_backups import DailyBackups
 from holdfast.services.devices.unlock_methods import RecoveryKey
-from holdfast.services.joining.enrolment import follow_office, tell_office
+from holdfast.services.joining.recovery_enrolment import follow_office, tell_office
 from holdfast.services.laptop import Laptop
 from holdfast.services.syncing import refresh
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from holdfast.vault.keyfile import KeyFile, key_id
 from holdfast.vault.keys import new_key, recovery_slot
 

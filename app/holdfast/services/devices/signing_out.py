@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from holdfast.domain.device_policy import SignOutRetention
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _, ngettext
-from holdfast.services import retention
+from holdfast.services import vault_cleanup
 from holdfast.services.devices import wiping
 from holdfast.services.devices.unlock_methods import unlocked_key_of
 from holdfast.services.joining import accounts
@@ -71,7 +71,7 @@ def leave(laptop: Laptop, *, keep: bool = False, delete: bool = False) -> bool:
         return False
     accounts.sign_out(laptop)
     if left.keeps is SignOutRetention.UNSENT:
-        retention.drop_cache(laptop)
+        vault_cleanup.drop_cache(laptop)
     laptop.close()
     return True
 

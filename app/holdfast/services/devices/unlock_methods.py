@@ -9,7 +9,7 @@ from pathlib import Path
 from holdfast.files.limited_read import read_or_refuse
 from holdfast.services.joining.accounts import open_with_key
 from holdfast.services.laptop import Laptop
-from holdfast.vault.home import VaultFolder
+from holdfast.vault.folders import VaultFolder
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.keys import key_by_password, key_by_recovery
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from pydantic import TypeAdapter
 
-from holdfast.domain.values import clean_text
+from holdfast.domain.base_types import clean_text
 from holdfast.services.laptop import Laptop
 from holdfast.vault.vault import UnitOfWork
 

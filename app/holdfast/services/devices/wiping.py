@@ -8,12 +8,12 @@ from holdfast.domain.records import Role
 from holdfast.i18n import _, ngettext
 from holdfast.services.devices.unlock_methods import ItSignIn, WayIn
 from holdfast.services.joining.accounts import ask_for_token, open_with_key, reaching
-from holdfast.services.joining.enrolment import report_log
+from holdfast.services.joining.recovery_enrolment import report_log
 from holdfast.sync.addresses import office_address
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, OfficeConnection
 from holdfast.vault.device_log import DeviceEvent, DeviceEventKind
-from holdfast.vault.home import LaptopFolder, VaultFolder, VaultLabel
+from holdfast.vault.folders import LaptopFolder, VaultFolder, VaultLabel
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.open_lock import alone
 from holdfast.vault.wipe import destroy

@@ -12,8 +12,8 @@ from holdfast.services.devices.unlock_methods import RecoveryKey
 from holdfast.services.joining.accounts import reaching
 from holdfast.services.laptop import Account, Laptop
 from holdfast.sync.link import LinkCredentials, OfficeConnection
-from holdfast.vault import office_keys
-from holdfast.vault.home import LaptopFolder, VaultFolder
+from holdfast.vault import hosted_office_key
+from holdfast.vault.folders import LaptopFolder, VaultFolder
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,13 @@ class UnlockedVaultInfo:
 
     def has_the_role(self) -> bool:
         """Whether its owner is an admin or IT, as this vault last heard."""
-        return not office_keys.ENTITLED.isdisjoint(self.account.me.roles)
+        return not hosted_office_key.ENTITLED.isdisjoint(self.account.me.roles)
 
     def kept_key(self) -> bytes | None:
-        return office_keys.kept_key(self.folder, self.vault_key)
+        return hosted_office_key.kept_key(self.folder, self.vault_key)
 
     def keep(self, key: bytes) -> None:
-        office_keys.keep(self.folder, self.vault_key, self.account.me.id, key)
+        hosted_office_key.keep(self.folder, self.vault_key, self.account.me.id, key)
 
     def keep_if_office_agrees(self, key: bytes) -> None:
         account = self.account
@@ -47,23 +47,23 @@ class UnlockedVaultInfo:
         except Refused:
             # Signing in again, or the next unlocking, asks again.
             return
-        entitled = me.id == account.me.id and not office_keys.ENTITLED.isdisjoint(me.roles)
+        entitled = me.id == account.me.id and not hosted_office_key.ENTITLED.isdisjoint(me.roles)
         if entitled and self.folder.exists():
             self.keep(key)
 
 
 def wipe_warning(folder: VaultFolder) -> str:
     """What wiping this vault means for the office here. Empty if there is none."""
-    office = office_keys.office_folder(folder.home)
-    if not office_keys.has_office(folder.home):
+    office = hosted_office_key.office_folder(folder.home)
+    if not hosted_office_key.has_office(folder.home):
         return ""
     if read_encryption(office) is None:
         return _(
             "The office on this computer stays, and anyone can read its records until an admin "
             "or IT unlocks Holdfast here, which encrypts them."
         )
-    holders = office_keys.holders(folder.home)
-    if office_keys.is_only_way_in(folder):
+    holders = hosted_office_key.holders(folder.home)
+    if hosted_office_key.is_only_way_in(folder):
         return _(
             "This vault cannot be wiped yet. Nothing else opens the office on this computer "
             "until an admin has unlocked Holdfast here and saved the recovery key."
@@ -79,12 +79,12 @@ def wipe_warning(folder: VaultFolder) -> str:
 
 def save_recovery_key(home: LaptopFolder, key: bytes | None, account: Account, saved: Path) -> None:
     """Delete the office's own copy, once the one at ``saved`` is proved."""
-    office = office_keys.office_folder(home)
+    office = hosted_office_key.office_folder(home)
     made = office / UNSAVED_RECOVERY_KEY
     if key and made.exists():
         text = (decrypt(key, UNSAVED_RECOVERY_KEY, made.read_bytes()) or b"").decode()
     else:
-        text = RecoveryKey.read(made := office / office_keys.PLAIN_RECOVERY_KEY).text
+        text = RecoveryKey.read(made := office / hosted_office_key.PLAIN_RECOVERY_KEY).text
     recovery_keys.write_key(home, saved, text)
     recovery_keys.prove(account.office, saved)
-    office_keys.overwrite_and_delete(made)
+    hosted_office_key.overwrite_and_delete(made)

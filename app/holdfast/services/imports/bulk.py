@@ -6,15 +6,15 @@ from itertools import islice
 from typing import Final, TypeVar
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.errors import OfficeUnreachable
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.values import FrozenModel
 from holdfast.i18n import _
 from holdfast.protocol.operations import IMPORT_RECORDS
 from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import live_link, raise_first, send_acts
-from holdfast.sync.checker import send_cancellations
+from holdfast.sync.outcome_check import send_cancellations
 from holdfast.sync.rounds import Syncer
 
 #: Told how much is done, of how much (zero if unknown), and what is going on. It may raise to stop.

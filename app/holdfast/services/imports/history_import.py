@@ -12,6 +12,7 @@ from holdfast.protocol import operations as payloads
 from holdfast.services.directory import read_directory
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.imports.bulk import Report, importing, in_parts, reading, send_parts, silent
+from holdfast.services.imports.closed_sites import closed_sites, retire_sites
 from holdfast.services.imports.history_plan import (
     HistoryPlan,
     fetch_held,
@@ -24,12 +25,11 @@ from holdfast.services.imports.import_summary import (
     SkippedRowSummary,
     TableSummary,
 )
-from holdfast.services.imports.retiring import closed_sites, retire_sites
 from holdfast.services.imports.site_import import office_sites, place_sites
 from holdfast.services.imports.undoing import new_run, with_run
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import raise_first, send_acts
-from holdfast.spreadsheets.history import PastInspection, read_history
+from holdfast.spreadsheets.history_reader import PastInspection, read_history
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.site_matching import match_sites
 from holdfast.sync.rounds import Syncer

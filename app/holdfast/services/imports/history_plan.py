@@ -8,16 +8,21 @@ from typing import Final
 
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
-from holdfast.domain.imported_visits import POST_IMPORT_NAMES, PostImportWork
+from holdfast.domain.post_import_work import POST_IMPORT_NAMES, PostImportWork
 from holdfast.domain.sites import Site
 from holdfast.i18n import _, local_date
-from holdfast.protocol.imports import SITES_A_REQUEST, HeldVisit, HeldVisits, HeldVisitsQuery
+from holdfast.protocol.imports import (
+    SITES_A_REQUEST,
+    ImportedVisitsQuery,
+    StoredImportedVisit,
+    StoredImportedVisits,
+)
 from holdfast.protocol.operations import PastInspectionPayload
 from holdfast.services.imports.import_summary import RecordChange
 from holdfast.services.imports.visit_corrections import corrected, differences
-from holdfast.services.imports.visit_matching import FileVisit, VisitMatcher, clock_time
+from holdfast.services.imports.visit_matching import VisitInFile, VisitMatcher, clock_time
 from holdfast.spreadsheets.cells import plain, stable_key
-from holdfast.spreadsheets.history import HistoryImport
+from holdfast.spreadsheets.history_reader import HistoryImport
 from holdfast.spreadsheets.site_matching import survivor
 from holdfast.spreadsheets.site_rows import ImportedSite
 from holdfast.sync.rounds import Syncer
@@ -42,17 +47,19 @@ class HistoryPlan:
     withheld: int = 0
 
 
-def fetch_held(syncer: Syncer, sites: Iterable[str], file_hash: str | None = None) -> HeldVisits:
+def fetch_held(
+    syncer: Syncer, sites: Iterable[str], file_hash: str | None = None
+) -> StoredImportedVisits:
     """The imported inspections at these sites, and wherever the same files were imported."""
 
-    def ask(some: Sequence[str]) -> HeldVisits:
-        asked = HeldVisitsQuery(sites=tuple(some), file_hash=file_hash)
-        return link.ask(HeldVisits, "POST", "/imported-visits", credentials(), asked)
+    def ask(some: Sequence[str]) -> StoredImportedVisits:
+        asked = ImportedVisitsQuery(sites=tuple(some), file_hash=file_hash)
+        return link.ask(StoredImportedVisits, "POST", "/imported-visits", credentials(), asked)
 
     link, credentials = syncer.session.link, syncer.session.credentials
     ids = sorted({*sites, *(ask(()).sites_of_file if file_hash else ())})
     pages = [ask(ids[at : at + SITES_A_REQUEST]) for at in range(0, len(ids), SITES_A_REQUEST)]
-    return HeldVisits(
+    return StoredImportedVisits(
         visits=tuple(chain.from_iterable(page.visits for page in pages)),
         inspected=tuple(chain.from_iterable(page.inspected for page in pages)),
     )
@@ -70,7 +77,7 @@ def plan_history(
     read: HistoryImport,
     site_ids: Mapping[str, str],
     known: Mapping[str, Site],
-    held: Sequence[HeldVisit],
+    held: Sequence[StoredImportedVisit],
     *,
     own: Collection[tuple[str, str]],
     source: str,
@@ -110,7 +117,7 @@ def plan_history(
     return plan
 
 
-def _note(plan: HistoryPlan, old: HeldVisit, site: str, change: str) -> bool:
+def _note(plan: HistoryPlan, old: StoredImportedVisit, site: str, change: str) -> bool:
     """List a change to an inspection, and say whether it may be made."""
     reason = _(POST_IMPORT_NAMES[old.built_on]) if old.built_on else ""
     listed = plan.kept if reason else plan.changes
@@ -123,18 +130,18 @@ def _file_visits(
     site_ids: Mapping[str, str],
     known: Mapping[str, Site],
     left_out: Collection[str],
-) -> list[FileVisit]:
+) -> list[VisitInFile]:
     homes, in_file = _homes(read.sites, site_ids, known), {s.key: s.facts for s in read.sites}
     visits = []
     for past in (each for each in read.inspections if each.number not in left_out):
         site, facts = site_ids[past.site], in_file[past.site]
         ids = [stable_key(past.key, *home) for home in homes[past.site]]
         content = past.content.replace(site=past.site_if_different(known.get(site) or facts))
-        visits.append(FileVisit(ids, site, facts, past.purpose, content))
+        visits.append(VisitInFile(ids, site, facts, past.purpose, content))
     return visits
 
 
-def _as_sent(visit: FileVisit, id: str) -> PastInspectionPayload:
+def _as_sent(visit: VisitInFile, id: str) -> PastInspectionPayload:
     if len(visit.content.to_json().encode()) > limits.OPERATION_BYTES - _ROOM_FOR_THE_ENVELOPE:
         message = _("Nothing was imported: an inspection on {date} is over the limit of 2 MB.")
         raise Refused("too-large", message.format(date=local_date(clock_time(visit).date())))

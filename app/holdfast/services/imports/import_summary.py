@@ -10,11 +10,11 @@ from typing import Final, NamedTuple
 from holdfast.domain.errors import Refused
 from holdfast.i18n import N_, _, number
 from holdfast.spreadsheets.columns import heading_test
+from holdfast.spreadsheets.import_questions import ColumnUsage, shortened
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.purpose_words import PurposeWord
-from holdfast.spreadsheets.questions import ColumnAccount, shortened
 from holdfast.spreadsheets.result_words import ResultWord
-from holdfast.spreadsheets.table import SkippedTableRow, read_tables
+from holdfast.spreadsheets.table_reader import SkippedTableRow, read_tables
 
 SAMPLE_ROWS: Final = 50
 
@@ -87,7 +87,7 @@ class ImportSummary:
     results: list[ResultWord] = field(default_factory=list)
     purposes: list[PurposeWord] = field(default_factory=list)
     #: What became of every column.
-    accounts: list[ColumnAccount] = field(default_factory=list)
+    accounts: list[ColumnUsage] = field(default_factory=list)
     #: Of past inspections: whether the new ones are marked public.
     public: bool | None = None
     #: By name, for people whom the file gave none. Kept nowhere else.
@@ -130,7 +130,7 @@ def changes_in_words(compared: Iterable[tuple[str, str, str]]) -> list[str]:
     ]
 
 
-def fields_in(accounts: Iterable[ColumnAccount]) -> dict[str, str]:
+def fields_in(accounts: Iterable[ColumnUsage]) -> dict[str, str]:
     """The columns of each field, in the first table that has it, as a mapping names them."""
     found: dict[str, str] = {}
     used = (each for each in accounts if each.field)

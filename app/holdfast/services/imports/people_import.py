@@ -4,13 +4,13 @@ import secrets
 from pathlib import Path
 from typing import Final
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Person
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
+from holdfast.protocol.admin_api import IdList
 from holdfast.protocol.messages import PASSWORD_CHARACTERS, NewPassword
-from holdfast.protocol.office import IdList
 from holdfast.protocol.operations import NewPerson, PersonChange
 from holdfast.protocol.passwords import require_good_password
 from holdfast.services.directory import read_directory
@@ -27,7 +27,7 @@ from holdfast.services.online_actions import raise_first, send_acts
 from holdfast.services.teams import teams_named
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.people import ImportedPerson, read_people
-from holdfast.spreadsheets.table import SkippedTableRow
+from holdfast.spreadsheets.table_reader import SkippedTableRow
 from holdfast.sync.link import LinkFault
 from holdfast.sync.rounds import Syncer
 

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import ValidationError
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import StrictModel
 from holdfast.domain.errors import Refused, unreadable_file
-from holdfast.domain.values import StrictModel
 from holdfast.files.atomic import write_file
 from holdfast.files.limited_read import read_file
 from holdfast.i18n import _

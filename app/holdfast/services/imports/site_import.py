@@ -4,16 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind, authority_lacking
 from holdfast.domain.sites import SITE_FIELDS, Site
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.protocol.messages import SitesPage
 from holdfast.services.directory import OfficeDirectory, read_directory
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.imports.bulk import Report, importing, in_parts, reading, send_parts, silent
+from holdfast.services.imports.closed_sites import closed_sites, retire_sites
 from holdfast.services.imports.history_plan import fetch_held
 from holdfast.services.imports.import_summary import (
     SAMPLE_ROWS,
@@ -23,7 +24,6 @@ from holdfast.services.imports.import_summary import (
     changes_in_words,
     skipped_in,
 )
-from holdfast.services.imports.retiring import closed_sites, retire_sites
 from holdfast.services.imports.undoing import new_run, with_run
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import raise_first, send_acts

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused, unreadable_file
-from holdfast.domain.imported_visits import POST_IMPORT_NAMES
 from holdfast.domain.inspection_numbers import read_number
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.values import clean_text
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.post_import_work import POST_IMPORT_NAMES
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import _, local_date
 from holdfast.protocol.imports import ImportRun, ImportRunList, UndoObstacle, UndoPlan
 from holdfast.protocol.operations import IMPORT_RECORDS, ImportRunPayload, ImportUndoPayload

@@ -7,14 +7,14 @@ from datetime import datetime
 from holdfast.domain.content import VERDICT_NAMES, Finding, InspectionContent, Severity
 from holdfast.domain.records import PURPOSE_NAMES
 from holdfast.i18n import _, local_date
-from holdfast.protocol.imports import HeldVisit
+from holdfast.protocol.imports import StoredImportedVisit
 from holdfast.services.imports.import_summary import changes_in_words
-from holdfast.services.imports.visit_matching import FileVisit, clock_time
+from holdfast.services.imports.visit_matching import VisitInFile, clock_time
 from holdfast.spreadsheets.columns import VIOLATION_FIELDS
 from holdfast.spreadsheets.past_inspections import NUMBER, RESULT, SCORE, TYPE
 
 
-def corrected(old: HeldVisit, new: FileVisit, fields: Collection[str]) -> FileVisit:
+def corrected(old: StoredImportedVisit, new: VisitInFile, fields: Collection[str]) -> VisitInFile:
     """The file's inspection, keeping what the file does not speak of. It has ``fields``.
 
     The very file that made the inspection replaces it whole, so that a column which was taken
@@ -74,7 +74,7 @@ def _with_ids(before: Iterable[Finding], after: Iterable[Finding]) -> tuple[Find
     )
 
 
-def differences(old: HeldVisit, new: FileVisit) -> list[str]:
+def differences(old: StoredImportedVisit, new: VisitInFile) -> list[str]:
     """In words, such as "Verdict: Pass → Violation". Empty if the inspection stays as it is."""
     was, now = old.content, new.content
     labels = {RESULT: _("Result"), SCORE: _("Score"), TYPE: _("Type"), NUMBER: _("Number")}

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.sites import Site, SiteDetails
-from holdfast.protocol.imports import HeldVisit
+from holdfast.protocol.imports import StoredImportedVisit
 from holdfast.spreadsheets.cells import plain
 from holdfast.spreadsheets.past_inspections import NUMBER, TYPE
 from holdfast.spreadsheets.site_rows import plain_address
 
 
-class FileVisit(NamedTuple):
+class VisitInFile(NamedTuple):
     """An inspection in the file."""
 
     #: The ids that an import of it may have given it, the likeliest first.
@@ -25,7 +25,7 @@ class FileVisit(NamedTuple):
     content: InspectionContent
 
 
-_Visit = FileVisit | HeldVisit
+_Visit = VisitInFile | StoredImportedVisit
 
 
 def clock_time(visit: _Visit) -> datetime:
@@ -38,8 +38,8 @@ class VisitMatcher:
 
     def __init__(
         self,
-        visits: Sequence[FileVisit],
-        held: Sequence[HeldVisit],
+        visits: Sequence[VisitInFile],
+        held: Sequence[StoredImportedVisit],
         sites: Mapping[str, Site],
         source: str,
     ) -> None:
@@ -49,9 +49,9 @@ class VisitMatcher:
         self._covered = {each.site for each in visits}
         # Some registers give a re-inspection the number of the visit that it follows.
         self._numbers_recur = _numbers_recur(visits) or _numbers_recur(held)
-        self._pairs: dict[int, HeldVisit] = {}
+        self._pairs: dict[int, StoredImportedVisit] = {}
 
-    def pairs(self) -> dict[int, HeldVisit]:
+    def pairs(self) -> dict[int, StoredImportedVisit]:
         """The office's inspection for each of the file's that it has, by place in the file."""
         if not self._free:
             return {}
@@ -75,12 +75,14 @@ class VisitMatcher:
         self._pair_by(_either_order, lambda new, old: everywhere or old.same_file)
         return self._pairs
 
-    def _pair(self, place: int, old: HeldVisit) -> None:
+    def _pair(self, place: int, old: StoredImportedVisit) -> None:
         self._pairs[place] = old
         del self._waiting[place], self._free[old.id]
 
     def _pair_by(
-        self, mark: Callable[[_Visit], Hashable], agree: Callable[[FileVisit, HeldVisit], bool]
+        self,
+        mark: Callable[[_Visit], Hashable],
+        agree: Callable[[VisitInFile, StoredImportedVisit], bool],
     ) -> None:
         free = defaultdict(list)
         for each in self._free.values() if self._waiting else ():
@@ -91,7 +93,7 @@ class VisitMatcher:
                 candidates.remove(old)
                 self._pair(place, old)
 
-    def _could_be(self, new: FileVisit, old: HeldVisit) -> bool:
+    def _could_be(self, new: VisitInFile, old: StoredImportedVisit) -> bool:
         """False for two visits to a site on one day that something tells apart."""
         if old.same_file:
             return True
@@ -104,11 +106,11 @@ class VisitMatcher:
         return not typed or new.purpose == old.purpose or old.source in ("", self._source)
 
     def _place(self, visit: _Visit) -> tuple[str, str]:
-        site = visit.facts if isinstance(visit, FileVisit) else self._sites.get(visit.site)
+        site = visit.facts if isinstance(visit, VisitInFile) else self._sites.get(visit.site)
         seen = visit.content.site or site
         return (seen.name, seen.address) if seen else ("", "")
 
-    def _was_misfiled(self, new: FileVisit, old: HeldVisit) -> bool:
+    def _was_misfiled(self, new: VisitInFile, old: StoredImportedVisit) -> bool:
         """An earlier reading took two sites for one, or left a position in the address."""
         now, before = (plain_address(self._place(each)[1]) for each in (new, old))
         folded = now == before and old.site in self._covered

@@ -6,22 +6,22 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import StrictModel, clean_text
 from holdfast.domain.content import Photo, PhotoMark
 from holdfast.domain.errors import Refused, ValidationProblem, suppress_refusal
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import OutboxEntry
 from holdfast.domain.records import Evidence, InspectionPhase
-from holdfast.domain.values import StrictModel, clean_text
 from holdfast.files.atomic import write_file
 from holdfast.files.limited_read import read_or_refuse
 from holdfast.i18n import _
-from holdfast.protocol.operations import AcknowledgePayload, NewEvidence, WithdrawalPayload
+from holdfast.protocol.operations import AcknowledgePayload, NewEvidence, WithdrawEvidencePayload
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
 from holdfast.services.export_audit import DeviceEventKind, audited
 from holdfast.services.inspecting.drafting import change_draft
 from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.sync.own_operations import read_operation
+from holdfast.sync.operation_chain import read_operation
 from holdfast.vault.vault import UnitOfWork
 
 
@@ -134,7 +134,7 @@ def _withdraw(
         for entry, evidence in _own_evidence(work, standing_of(work, inspection_id))
         if evidence.id == evidence_id
     ]
-    payload = WithdrawalPayload(evidence=evidence_id)
+    payload = WithdrawEvidencePayload(evidence=evidence_id)
     return enqueue_for_inspection(
         laptop, work, inspection_id, OperationKind.WITHDRAW_EVIDENCE, payload, adding
     )
@@ -176,7 +176,9 @@ def evidence_on(work: UnitOfWork, standing: InspectionState) -> list[Evidence]:
     for entry in standing.pending:
         if entry.kind is OperationKind.WITHDRAW_EVIDENCE and not entry.is_refused:
             payload = read_operation(work.outbox.body(entry))[1]
-            everything.pop(payload.evidence if isinstance(payload, WithdrawalPayload) else "", None)
+            everything.pop(
+                payload.evidence if isinstance(payload, WithdrawEvidencePayload) else "", None
+            )
     return [each for each in everything.values() if not each.withdrawn]
 
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Final
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.records import Inspection
 from holdfast.domain.row_matching import place_of
-from holdfast.domain.values import normalized
 from holdfast.services.laptop import Laptop
 
 _VISITS_READ: Final = 200

@@ -8,7 +8,7 @@ from functools import partial
 from holdfast.checklists.finding_locations import located
 from holdfast.domain.content import Finding, InspectionContent, Verdict
 from holdfast.domain.errors import Refused
-from holdfast.domain.findings import FindingHistory
+from holdfast.domain.finding_history import FindingHistory
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import InspectionPhase
 from holdfast.domain.sites import Site
@@ -16,7 +16,7 @@ from holdfast.protocol.operations import OpenPayload
 from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site, is_stale
-from holdfast.sync.own_operations import payload_of
+from holdfast.sync.operation_chain import payload_of
 from holdfast.vault.vault import UnitOfWork
 
 _NOT_VISITS = (InspectionPhase.OPEN, InspectionPhase.CANCELLED)

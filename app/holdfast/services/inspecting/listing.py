@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
-from holdfast.domain.visits import site_as_seen, visitor_of
+from holdfast.domain.visit_identity import site_as_seen, visitor_of
 from holdfast.i18n import _
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.visit_facts import visit_facts

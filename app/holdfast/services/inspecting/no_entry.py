@@ -1,11 +1,11 @@
 """A visit at which the inspector could not get in. Recording it needs no link."""
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import NO_ENTRY_NAMES, NoEntryReason, Verdict
 from holdfast.domain.drafts import Signer
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import InspectionPhase
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.services.inspecting.drafting import editable_sheet
 from holdfast.services.inspecting.submitting import queue_revision

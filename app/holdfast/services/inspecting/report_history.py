@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Final
 
-from holdfast.domain.notice_text import NEEDING_A_PERSON, describe_event
+from holdfast.domain.notice_status_text import NEEDING_A_PERSON, describe_event
 from holdfast.domain.notices import Notice, NoticeDocument, NoticeEventKind, NoticeState
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import IssuedReport, ReportMedium
@@ -16,11 +16,11 @@ from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.inspecting.reporting import issued_on
 from holdfast.services.inspection_state import InspectionState
 from holdfast.services.laptop import Laptop
-from holdfast.sync.own_operations import payload_of
+from holdfast.sync.operation_chain import payload_of
 from holdfast.vault.vault import UnitOfWork
 
 
-class ReportCopyOutcome(StrEnum):
+class HandoutOutcome(StrEnum):
     GIVEN = "given"
     WAITING = "waiting"
     NOT_GIVEN = "not-given"
@@ -28,7 +28,7 @@ class ReportCopyOutcome(StrEnum):
 
 
 @dataclass(frozen=True)
-class ReportCopy:
+class ReportHandout:
     """One printing, saving or e-mail."""
 
     #: An e-mail's is its notice's.
@@ -36,7 +36,7 @@ class ReportCopy:
     author: str
     at: datetime
     how: ReportMedium | None
-    outcome: ReportCopyOutcome
+    outcome: HandoutOutcome
     words: str
     remark: str = ""
     to: str = ""
@@ -48,26 +48,26 @@ _MADE: Final = {
     ReportMedium.SAVING: N_("{name} saved the site's report as a PDF"),
 }
 _MAILED: Final = {
-    ReportCopyOutcome.GIVEN: N_("The report was e-mailed to {to}"),
-    ReportCopyOutcome.WAITING: N_("The report has not been e-mailed to {to} yet"),
-    ReportCopyOutcome.NOT_GIVEN: N_("The report was not e-mailed to {to}"),
-    ReportCopyOutcome.UNKNOWN: N_("Nobody knows whether the report was e-mailed to {to}"),
+    HandoutOutcome.GIVEN: N_("The report was e-mailed to {to}"),
+    HandoutOutcome.WAITING: N_("The report has not been e-mailed to {to} yet"),
+    HandoutOutcome.NOT_GIVEN: N_("The report was not e-mailed to {to}"),
+    HandoutOutcome.UNKNOWN: N_("Nobody knows whether the report was e-mailed to {to}"),
 }
 _OUTCOMES: Final = {
-    NoticeState.PREPARED: ReportCopyOutcome.WAITING,
-    NoticeState.QUEUED: ReportCopyOutcome.WAITING,
-    NoticeState.SUBMITTING: ReportCopyOutcome.WAITING,
-    NoticeState.ACCEPTED: ReportCopyOutcome.GIVEN,
-    NoticeState.UNKNOWN: ReportCopyOutcome.UNKNOWN,
-    NoticeState.FAILED: ReportCopyOutcome.NOT_GIVEN,
-    NoticeState.CANCELLED: ReportCopyOutcome.NOT_GIVEN,
-    NoticeState.ENDED: ReportCopyOutcome.NOT_GIVEN,
+    NoticeState.PREPARED: HandoutOutcome.WAITING,
+    NoticeState.QUEUED: HandoutOutcome.WAITING,
+    NoticeState.SUBMITTING: HandoutOutcome.WAITING,
+    NoticeState.ACCEPTED: HandoutOutcome.GIVEN,
+    NoticeState.UNKNOWN: HandoutOutcome.UNKNOWN,
+    NoticeState.FAILED: HandoutOutcome.NOT_GIVEN,
+    NoticeState.CANCELLED: HandoutOutcome.NOT_GIVEN,
+    NoticeState.ENDED: HandoutOutcome.NOT_GIVEN,
 }
 
 
 def copies_of(
     work: UnitOfWork, standing: InspectionState, directory: OfficeDirectory
-) -> list[ReportCopy]:
+) -> list[ReportHandout]:
     """Every copy, the oldest first, with the person's own that the office does not have yet."""
     issued = (each for each in issued_on(work, standing) if each.how is not ReportMedium.EMAIL)
     notices = filter(_is_copy, work.notices.of_inspection(standing.basis.inspection))
@@ -77,7 +77,7 @@ def copies_of(
     return sorted((*made, *mailed.values()), key=lambda each: each.at)
 
 
-def unsent_emails(laptop: Laptop) -> list[tuple[str, ReportCopy]]:
+def unsent_emails(laptop: Laptop) -> list[tuple[str, ReportHandout]]:
     """The person's e-mails that wait for someone or went wrong, each after its site's name."""
     with laptop.read() as work:
         directory = directory_of(work)
@@ -90,19 +90,19 @@ def _is_copy(notice: Notice) -> bool:
     return notice.preparation.document is NoticeDocument.COPY
 
 
-def _made(report: IssuedReport, directory: OfficeDirectory) -> ReportCopy:
+def _made(report: IssuedReport, directory: OfficeDirectory) -> ReportHandout:
     if report.how:
-        outcome, words, remark = ReportCopyOutcome.GIVEN, _(_MADE[report.how]), ""
+        outcome, words, remark = HandoutOutcome.GIVEN, _(_MADE[report.how]), ""
     else:
-        outcome = ReportCopyOutcome.UNKNOWN
+        outcome = HandoutOutcome.UNKNOWN
         words = _("{name} made a copy of the report for the site")
         remark = _("Whether it was printed or saved was not recorded.")
     author = report.taken_from or report.author
     words = words.format(name=directory.name_of(author))
-    return ReportCopy(report.id, author, report.captured_at, report.how, outcome, words, remark)
+    return ReportHandout(report.id, author, report.captured_at, report.how, outcome, words, remark)
 
 
-def _mailed(notice: Notice, directory: OfficeDirectory) -> ReportCopy:
+def _mailed(notice: Notice, directory: OfficeDirectory) -> ReportHandout:
     asides = (NoticeEventKind.SETTLED, NoticeEventKind.DEALT_WITH)
     last = next(each for each in reversed(notice.timeline) if each.fact not in asides)
     if notice.state is NoticeState.PREPARED:
@@ -115,7 +115,7 @@ def _mailed(notice: Notice, directory: OfficeDirectory) -> ReportCopy:
 
 def _requests(
     work: UnitOfWork, standing: InspectionState, directory: OfficeDirectory
-) -> Iterator[ReportCopy]:
+) -> Iterator[ReportHandout]:
     """The e-mails asked for that the office has not answered with a notice."""
     for entry in standing.entries:
         if entry.kind is OperationKind.SEND_COPY and (
@@ -124,16 +124,16 @@ def _requests(
             asked = payload_of(work, entry)
             assert isinstance(asked, NewReportCopy)
             if entry.is_refused:
-                outcome, remark = ReportCopyOutcome.NOT_GIVEN, _("The office refused the request.")
+                outcome, remark = HandoutOutcome.NOT_GIVEN, _("The office refused the request.")
             else:
-                outcome = ReportCopyOutcome.WAITING
+                outcome = HandoutOutcome.WAITING
                 remark = _("The office has not answered the request.")
             at = datetime.fromisoformat(entry.captured_at)
             yield _email(asked.id, directory.me.id, at, outcome, asked.to, remark)
 
 
 def _email(
-    key: str, author: str, at: datetime, outcome: ReportCopyOutcome, to: str, remark: str
-) -> ReportCopy:
+    key: str, author: str, at: datetime, outcome: HandoutOutcome, to: str, remark: str
+) -> ReportHandout:
     words = _(_MAILED[outcome]).format(to=to)
-    return ReportCopy(key, author, at, ReportMedium.EMAIL, outcome, words, remark, to)
+    return ReportHandout(key, author, at, ReportMedium.EMAIL, outcome, words, remark, to)

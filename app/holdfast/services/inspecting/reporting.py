@@ -8,18 +8,18 @@ from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import RULES, OperationKind, authority_lacking
 from holdfast.domain.records import IssuedReport, ReportMedium
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import _, local_paper
 from holdfast.protocol.operations import IssuedReportPayload
 from holdfast.reports.assembly import ReportIssuer, ReportRevision, assemble, versions_of
-from holdfast.reports.report import EarlierVisit, Paper, Report
+from holdfast.reports.model import EarlierVisit, Paper, Report
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.evidence import enqueue_for_inspection, evidence_on, fetch_file
 from holdfast.services.inspecting.last_visit import followed_by, site_of
 from holdfast.services.inspecting.visit_facts import visit_facts
 from holdfast.services.inspection_state import InspectionState, standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.sync.own_operations import content_of, payload_of
+from holdfast.sync.operation_chain import content_of, payload_of
 from holdfast.vault.vault import UnitOfWork
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.content import Finding, Verdict
-from holdfast.domain.findings import FindingHistory, FindingState
+from holdfast.domain.finding_history import FindingHistory, FindingState
 from holdfast.domain.records import PURPOSE_NAMES, Inspection, InspectionPhase
 from holdfast.domain.sites import Site
-from holdfast.domain.values import normalized
-from holdfast.domain.visits import identity_of, inspection_number, site_as_seen, visitor_of
+from holdfast.domain.visit_identity import identity_of, inspection_number, site_as_seen, visitor_of
 from holdfast.services.directory import ChecklistSummary, OfficeDirectory, read_directory
 from holdfast.services.inspecting.visit_facts import finding_history
 from holdfast.services.laptop import Laptop

@@ -5,6 +5,7 @@ from datetime import datetime
 from holdfast.checklists.evaluation_plan import LAST_SAVED, plan_for
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.validation import answer_problems, finalise
+from holdfast.domain.base_types import StrictModel, clean_text
 from holdfast.domain.content import (
     InspectionContent,
     SignerRole,
@@ -16,8 +17,7 @@ from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind, phase_after
 from holdfast.domain.outbox import OutboxEntry
 from holdfast.domain.records import ConflictResolution, InspectionPhase
-from holdfast.domain.report_terms import ReportTerms
-from holdfast.domain.values import StrictModel, clean_text
+from holdfast.domain.report_wording import ReportWording
 from holdfast.domain.visit_scope import scope_problems
 from holdfast.i18n import _
 from holdfast.protocol.operations import EmptyPayload, RevisionPayload, SettlementPayload
@@ -127,7 +127,7 @@ def finished(
     content: InspectionContent,
     signer: Signer | None,
     at: datetime,
-    terms: ReportTerms | None = None,
+    terms: ReportWording | None = None,
     *,
     complete: bool,
 ) -> InspectionContent:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from holdfast.checklists.finding_locations import located
 from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
-from holdfast.domain.findings import FindingHistory, FindingState
+from holdfast.domain.finding_history import FindingHistory, FindingState
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.domain.sites import SiteDetails
-from holdfast.domain.visits import site_as_seen, visitor_of
+from holdfast.domain.visit_identity import site_as_seen, visitor_of
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.inspecting.last_visit import site_of
 from holdfast.services.inspecting.visit_stamp import shown_site

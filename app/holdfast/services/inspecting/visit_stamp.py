@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from holdfast.domain.content import InspectionContent, SiteAsSeen, VisitInspector
 from holdfast.domain.drafts import BaseSnapshot
-from holdfast.domain.report_terms import ReportTerms
+from holdfast.domain.report_wording import ReportWording
 from holdfast.domain.sites import SiteDetails
-from holdfast.domain.visit_times import TOLERANCE, redated
-from holdfast.domain.visits import as_shown, identity_of, visitor_of
+from holdfast.domain.visit_identity import as_shown, identity_of, visitor_of
+from holdfast.domain.wrong_clock import TOLERANCE, redated
 from holdfast.services.inspecting.last_visit import site_of
 from holdfast.services.inspection_state import InspectionState
 from holdfast.services.laptop import Laptop
@@ -26,7 +26,7 @@ class VisitStamp:
     site: SiteAsSeen
     clock: Clock
     correction: timedelta
-    terms: ReportTerms
+    terms: ReportWording
 
     def now(self) -> datetime:
         return self.clock.now() + self.correction

@@ -7,17 +7,17 @@ from functools import partial
 import httpx
 from pydantic import ValidationError
 
+from holdfast.domain.base_types import clean_text, normalize_password
 from holdfast.domain.errors import OfficeUnreachable, Refused, suppress_refusal
-from holdfast.domain.values import clean_text, normalize_password
 from holdfast.i18n import _
 from holdfast.protocol.messages import NewPassword, OfficeInfo, SignInReply, SignInRequest
 from holdfast.protocol.passwords import require_good_password
-from holdfast.services.joining.enrolment import follow_office, tell_office
 from holdfast.services.joining.invitations import address_in, meet
+from holdfast.services.joining.recovery_enrolment import follow_office, tell_office
 from holdfast.services.laptop import Laptop
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
-from holdfast.vault.home import LaptopFolder, VaultFolder, VaultLabel
+from holdfast.vault.folders import LaptopFolder, VaultFolder, VaultLabel
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.keys import VaultKeys, new_key
 from holdfast.vault.laptop_credential import place_of
@@ -232,7 +232,7 @@ def _take_in_namesakes(laptop: Laptop, passwords: list[str]) -> None:
 
 def _take_in(laptop: Laptop, folder: VaultFolder, key: bytes) -> None:
     # Rarely needed, and unlocking would wait for its imports.
-    from holdfast.services.joining.earlier_vaults import take_in
+    from holdfast.services.joining.vault_merge import take_in
 
     # On a full disk, or while that vault is open, it stays as it is until the next unlock.
     with suppress(Refused):
@@ -277,7 +277,7 @@ def _keep_sign_in(
         account = Account(address=address, office=office, me=me, device=device, token=token)
         work.facts.set_account(account.replace(single_sign_on=by_browser, password_given=given))
         if former != me.id:
-            from holdfast.services.joining.earlier_vaults import reissue_as_own
+            from holdfast.services.joining.vault_merge import reissue_as_own
 
             reissue_as_own(laptop, work, former)
     laptop.vault.update_label()

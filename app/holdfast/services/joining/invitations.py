@@ -3,12 +3,12 @@
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
 from holdfast.i18n import _
-from holdfast.protocol.invitations import Invitation, OwnCertificate
+from holdfast.protocol.invitations import Invitation, SelfSignedCertificate
 from holdfast.protocol.messages import OfficeInfo
 from holdfast.services.laptop import Laptop
 from holdfast.sync.addresses import office_address, pin, pinned, unpinned
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 from holdfast.vault.laptop_credential import memberships
 
 
@@ -17,7 +17,7 @@ def invite(laptop: Laptop, address: str | None = None) -> str:
     account = laptop.account()
     tried = [account.address]
     if address and (plain := office_address(address)) != unpinned(account.address):
-        own = laptop.ask(OwnCertificate, "/certificate").certificate
+        own = laptop.ask(SelfSignedCertificate, "/certificate").certificate
         tried = [plain, pinned(plain, own)] if own else [plain]
     for each in tried:
         link = laptop.new_link(each)

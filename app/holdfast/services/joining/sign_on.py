@@ -18,8 +18,8 @@ from typing import Final
 
 import httpx
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.protocol import sign_on as messages
 from holdfast.protocol.passwords import require_good_password
@@ -29,7 +29,7 @@ from holdfast.services.joining.invitations import address_in, meet
 from holdfast.services.laptop import Laptop
 from holdfast.sync.addresses import office_address
 from holdfast.sync.link import LinkCredentials, OfficeConnection
-from holdfast.vault.home import LaptopFolder
+from holdfast.vault.folders import LaptopFolder
 
 #: Told the browser's address a few times a second. It stops the waiting by raising.
 Waiting = Callable[[str], object]

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import date
 
+from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text, normalized
 from holdfast.i18n import _
-from holdfast.protocol.office import ApiToken, ApiTokenList, IssuedToken, NewToken, TokenScope
+from holdfast.protocol.admin_api import ApiToken, ApiTokenList, IssuedToken, NewToken, TokenScope
 from holdfast.services.directory import find_team, read_directory
 from holdfast.services.laptop import Laptop
 

@@ -10,7 +10,7 @@ from typing import Final
 from holdfast.domain.operations import RULES
 from holdfast.files.atomic import write_file
 from holdfast.i18n import N_, _
-from holdfast.protocol.office import AuditFilter, AuditLine, AuditPage
+from holdfast.protocol.admin_api import AuditFilter, AuditLine, AuditPage
 from holdfast.protocol.refusals import REFUSALS
 from holdfast.services import export_audit
 from holdfast.services.directory import OfficeDirectory, read_directory

@@ -11,7 +11,7 @@ from holdfast.checklists.model import Checklist
 from holdfast.domain.errors import Refused
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _
-from holdfast.protocol.office import OriginalWorkbook
+from holdfast.protocol.admin_api import OriginalWorkbook
 from holdfast.services.laptop import Laptop
 from holdfast.spreadsheets.writers import ExportSheet, xlsx_bytes
 

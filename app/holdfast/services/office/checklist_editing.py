@@ -9,8 +9,8 @@ from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.model import CONTAINERS, Checklist, Question
 from holdfast.checklists.starter_checklists import STARTER_TITLES, starter_checklist
 from holdfast.checklists.survey_sheet import slug
+from holdfast.domain.base_types import FrozenModel, Id
 from holdfast.domain.errors import Refused, ValidationProblem
-from holdfast.domain.values import FrozenModel, Id
 from holdfast.i18n import _
 from holdfast.services.directory import directory_of
 from holdfast.services.laptop import Laptop

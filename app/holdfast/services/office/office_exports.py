@@ -9,7 +9,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.records import InspectionPhase
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _, ngettext
-from holdfast.reports.report import Paper
+from holdfast.reports.model import Paper
 from holdfast.services.directory import OfficeDirectory, directory_of, find_team
 from holdfast.services.export_audit import DeviceEventKind, audited, report_exports
 from holdfast.services.imports.bulk import Report, silent
@@ -17,7 +17,7 @@ from holdfast.services.inspecting import reporting
 from holdfast.services.inspecting.visit_facts import finding_history
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
-from holdfast.spreadsheets.export import ExportNames, RecordsExportResult, export, format_of
+from holdfast.spreadsheets.export import ExportNameLookup, RecordsExportResult, export, format_of
 from holdfast.spreadsheets.export_rows import ExportedInspection, ExportRows
 from holdfast.spreadsheets.public_records import PublicRecords
 from holdfast.time_zones import office_zone
@@ -65,7 +65,7 @@ def export_records(
     with laptop.read() as work:
         used = {entry.inspection.checklist for entry in register.entries}
         checklists = {each: laptop.checklist(work, each) for each in used}
-    names = ExportNames(
+    names = ExportNameLookup(
         people={person.id: person.name for person in directory.people.values()},
         teams={team.id: team.name for team in directory.teams.values()},
         checklists=checklists,

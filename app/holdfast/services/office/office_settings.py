@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any, Final
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import normalized
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import OfficeSettings
-from holdfast.domain.values import normalized
 from holdfast.files.limited_read import read_or_refuse
 from holdfast.i18n import _
 from holdfast.protocol.operations import SettingsPayload

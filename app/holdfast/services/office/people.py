@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Role
-from holdfast.domain.values import clean_text, normalized
 from holdfast.i18n import _
 from holdfast.protocol.messages import NewPassword
 from holdfast.protocol.operations import NewPerson, PersonChange, TeamPayload

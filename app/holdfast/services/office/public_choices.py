@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.inspection_numbers import read_number
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.public_fields import public_version
-from holdfast.domain.values import normalized
 from holdfast.i18n import _, local_date
-from holdfast.protocol.office import PastImport, PastImportList
-from holdfast.protocol.operations import PublicChange
+from holdfast.protocol.admin_api import PastImport, PastImportList
+from holdfast.protocol.operations import PublicSettingsPayload
 from holdfast.services.directory import (
     ChecklistSummary,
     OfficeDirectory,
@@ -94,7 +94,9 @@ def mark(
         directory = read_directory(laptop)
         forms = {_find_form(directory, each): public for each in checklists}
         if forms or finding_text:
-            change = PublicChange(checklists=forms, finding_text=public if finding_text else None)
+            change = PublicSettingsPayload(
+                checklists=forms, finding_text=public if finding_text else None
+            )
             act = NewOperation(OperationKind.MARK_PUBLIC, change)
             raise_first(send_acts(laptop, syncer, [act]))
         send_marks(laptop, syncer, ids, public=public)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from heapq import merge
 from itertools import islice
 
+from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Role
 from holdfast.domain.sites import Site, SiteDetails, searchable_text
-from holdfast.domain.values import clean_text, normalized
 from holdfast.i18n import _
 from holdfast.protocol.messages import SitesPage
 from holdfast.protocol.operations import SiteChange, SiteMerge

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.operations import OperationKind, authority_lacking
 from holdfast.domain.records import Person
-from holdfast.domain.values import normalized
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site
 from holdfast.vault.vault import UnitOfWork

@@ -9,14 +9,14 @@ from holdfast.services.laptop import Laptop
 
 
 @dataclass(frozen=True)
-class RetirementRequest:
+class SiteRetirementRequest:
     site: Site
     inspection: str
     inspector: str
     found_at: datetime | None
 
 
-def read_retirement_requests(laptop: Laptop) -> list[RetirementRequest]:
+def read_retirement_requests(laptop: Laptop) -> list[SiteRetirementRequest]:
     """One for each site. It stands until the site is retired or inspected, or the visit closed."""
     with laptop.read() as work:
         teams, missed = work.facts.account().me.teams, work.inspections.last_not_inspected()
@@ -27,5 +27,5 @@ def read_retirement_requests(laptop: Laptop) -> list[RetirementRequest]:
         site, content = sites.get(visit.site), visit.content
         if site and site.team in teams and not site.retired:
             name = content.inspector.name if content.inspector else ""
-            requests[site.id] = RetirementRequest(site, visit.id, name, content.time_in)
+            requests[site.id] = SiteRetirementRequest(site, visit.id, name, content.time_in)
     return list(requests.values())

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Final
 
-from holdfast.domain.approval import own_visit_problem
+from holdfast.domain.base_types import StrictModel, clean_text
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.drafts import BaseSnapshot, Signer
 from holdfast.domain.errors import Refused, ValidationProblem
-from holdfast.domain.findings import FindingHistory, closing_problems
+from holdfast.domain.finding_history import FindingHistory, closing_problems
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import LIVE
 from holdfast.domain.records import ROUTINE, ConflictResolution, InspectionPhase
-from holdfast.domain.values import StrictModel, clean_text
+from holdfast.domain.self_approval import own_visit_problem
+from holdfast.domain.visit_identity import visitor_of
 from holdfast.domain.visit_scope import follow_up_purpose
-from holdfast.domain.visit_times import TOLERANCE, redated, time_problem
-from holdfast.domain.visits import visitor_of
+from holdfast.domain.wrong_clock import TOLERANCE, redated, time_problem
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.protocol.refusals import refusal

@@ -9,18 +9,23 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.notices import MandateLimits, NoticeChannel
 from holdfast.domain.operations import OperationKind
 from holdfast.i18n import _
-from holdfast.protocol.notices import MandateRef, NewMandate, NoticeSettingsPayload, NoticeSetup
+from holdfast.protocol.notices import (
+    MandateRef,
+    NewMandate,
+    NoticeConfigReply,
+    NoticeSettingsPayload,
+)
 from holdfast.services.directory import find_person, read_directory
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import perform
 
 
-def read_office(laptop: Laptop) -> NoticeSetup:
-    return laptop.ask(NoticeSetup, "/notices/office")
+def read_office(laptop: Laptop) -> NoticeConfigReply:
+    return laptop.ask(NoticeConfigReply, "/notices/office")
 
 
-def change_terms(laptop: Laptop, changes: Mapping[str, Any]) -> NoticeSetup:
+def change_terms(laptop: Laptop, changes: Mapping[str, Any]) -> NoticeConfigReply:
     """Change the wording or budget. What is not named stays as the office has it."""
     payload = NoticeSettingsPayload.from_input(terms=changes)
     perform(laptop, NewOperation(OperationKind.SET_NOTICE_TERMS, payload))

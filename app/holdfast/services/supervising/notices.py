@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from holdfast.domain.base_types import StrictModel, clean_text
 from holdfast.domain.errors import OfficeUnreachable, Refused
-from holdfast.domain.notice_text import NoticeStage, describe_event
+from holdfast.domain.notice_status_text import NoticeStage, describe_event
 from holdfast.domain.notices import (
     Notice,
     NoticeChannel,
@@ -15,7 +16,6 @@ from holdfast.domain.notices import (
     address_mistake,
 )
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.values import StrictModel, clean_text
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _
 from holdfast.protocol.notices import NewNotice, NoticeOutcome, NoticeRef, NoticeVersionRef

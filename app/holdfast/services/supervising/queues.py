@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Final, Literal
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.content import SiteAsSeen, Verdict
-from holdfast.domain.notice_text import NEEDING_A_PERSON
+from holdfast.domain.notice_status_text import NEEDING_A_PERSON
 from holdfast.domain.records import Conflict, Inspection, InspectionPhase, Role
 from holdfast.domain.sites import Site
-from holdfast.domain.values import normalized
-from holdfast.domain.visits import identity_of, site_as_seen, visitor_of
+from holdfast.domain.visit_identity import identity_of, site_as_seen, visitor_of
 from holdfast.protocol.refusals import refusal
 from holdfast.services.directory import OfficeDirectory, directory_of, today_of
 from holdfast.services.laptop import Laptop
-from holdfast.vault.queues import DeskQueue, QueuedInspection, QueueFilter
+from holdfast.vault.desk_queues import DeskQueue, QueuedInspection, QueueFilter
 from holdfast.vault.vault import UnitOfWork
 
 __all__ = ["DeskQueue", "QueueFilter"]

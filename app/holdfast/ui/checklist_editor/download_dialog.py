@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
-from holdfast.protocol.office import OriginalWorkbook
+from holdfast.protocol.admin_api import OriginalWorkbook
 from holdfast.services.directory import ChecklistSummary
-from holdfast.services.office import checklist_downloads, publishing
+from holdfast.services.office import checklist_downloads, checklist_publishing
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.widgets.buttons import literal
 from holdfast.ui.widgets.dialogs import FormDialog
@@ -43,7 +43,7 @@ def offer_download(parent: QWidget, context: ScreenContext, version: ChecklistSu
         dialog.open()
 
     def save_new(path: Path) -> str:
-        checklist = publishing.published_checklist(context.laptop, version.id)
+        checklist = checklist_publishing.published_checklist(context.laptop, version.id)
         return checklist_downloads.save_new_workbook(checklist, path)
 
     def save(job: Callable[[Path], str], path: Path) -> None:

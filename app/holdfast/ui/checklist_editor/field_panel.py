@@ -14,8 +14,8 @@ from holdfast.domain.content import SEVERITY_NAMES
 from holdfast.i18n import _
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import field
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import column, panel, row
-from holdfast.ui.widgets.picker import DropDown
 
 #: These share a line with the one before them, if that is one too.
 _NARROW: Final = (fields.InputKind.SEVERITY, fields.InputKind.NUMBER, fields.InputKind.DAYS)

@@ -7,14 +7,14 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QRadioButton, QWidget
 
 from holdfast.checklists.authoring.changes import ChecklistChange
-from holdfast.checklists.authoring.rule_matching import ChecklistRule, RuleDoubt
+from holdfast.checklists.authoring.rule_matching import ChecklistRule, UncertainRuleMatch
 from holdfast.checklists.model import Checklist
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _, ngettext
-from holdfast.protocol.office import OriginalWorkbook
-from holdfast.services.office import publishing
+from holdfast.protocol.admin_api import OriginalWorkbook
+from holdfast.services.office import checklist_publishing
 from holdfast.services.office.checklist_editing import ChecklistEdit
-from holdfast.services.office.publishing import Publication, PublishResult
+from holdfast.services.office.checklist_publishing import PublishPreview, PublishResult
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.office_jobs import submit
 from holdfast.ui.theme import StatusTone
@@ -27,7 +27,7 @@ from holdfast.ui.widgets.layouts import Stretched, row
 
 
 @dataclass(eq=False)
-class PublishOffer:
+class PublishDialogFlow:
     """``begin()`` leads through the dialogs. ``then`` is called once it is published."""
 
     parent: QWidget
@@ -43,11 +43,13 @@ class PublishOffer:
     def begin(self) -> None:
         self.context.worker.run(self._plan(self._answers), then=self._go_on, owner=self.parent)
 
-    def _plan(self, answers: dict[str, str | None]) -> Callable[[], Publication]:
+    def _plan(self, answers: dict[str, str | None]) -> Callable[[], PublishPreview]:
         laptop, edited = self.context.laptop, self.edit is not None
-        return partial(publishing.plan_publication, laptop, self.checklist, answers, edited=edited)
+        return partial(
+            checklist_publishing.plan_publication, laptop, self.checklist, answers, edited=edited
+        )
 
-    def _go_on(self, plan: Publication) -> None:
+    def _go_on(self, plan: PublishPreview) -> None:
         if plan.doubts:
             self._ask_about(plan.doubts)
         elif self.edit and plan.in_use and not plan.changes:
@@ -56,7 +58,7 @@ class PublishOffer:
         else:
             self._confirm(plan)
 
-    def _ask_about(self, doubts: Sequence[RuleDoubt]) -> None:
+    def _ask_about(self, doubts: Sequence[UncertainRuleMatch]) -> None:
         text = _(
             "The same rule keeps its history: its open findings carry over to it, and a second "
             "failure is a repeat. A new rule starts with none."
@@ -67,7 +69,7 @@ class PublishOffer:
         cards = [_DoubtCard(each) for each in doubts]
         dialog.add(*cards)
 
-        def planned(answers: dict[str, str | None], plan: Publication) -> None:
+        def planned(answers: dict[str, str | None], plan: PublishPreview) -> None:
             self._answers = answers
             dialog.accept()
             self._go_on(plan)
@@ -84,7 +86,7 @@ class PublishOffer:
         dialog.on_submit = go_on
         dialog.open()
 
-    def _confirm(self, plan: Publication) -> None:
+    def _confirm(self, plan: PublishPreview) -> None:
         checklist, context, in_use = plan.checklist, self.context, plan.in_use
         text = ngettext(
             "Version {version}, with {n} question. Try it out, then publish it to every laptop.",
@@ -118,7 +120,9 @@ class PublishOffer:
 
         def publish() -> None:
             mark = None if public.isChecked() == plan.is_public else public.isChecked()
-            job = partial(publishing.publish_planned, context.laptop, plan, mark, self.workbook)
+            job = partial(
+                checklist_publishing.publish_planned, context.laptop, plan, mark, self.workbook
+            )
             submit(context, dialog, job, published)
 
         dialog.on_submit = publish
@@ -126,7 +130,7 @@ class PublishOffer:
 
 
 class _DoubtCard(Card):
-    def __init__(self, doubt: RuleDoubt) -> None:
+    def __init__(self, doubt: UncertainRuleMatch) -> None:
         super().__init__()
         self._rule = rule = doubt.rule
         self._options: dict[QRadioButton, str | None] = {}

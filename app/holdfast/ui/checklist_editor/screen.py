@@ -20,7 +20,7 @@ from holdfast.services.office import checklist_editing
 from holdfast.services.office.checklist_editing import ChecklistEdit
 from holdfast.ui.checklist_editor.field_panel import QuestionFieldPanel
 from holdfast.ui.checklist_editor.outline_list import OutlineList
-from holdfast.ui.checklist_editor.publish_dialog import PublishOffer, show_changes, try_out
+from holdfast.ui.checklist_editor.publish_dialog import PublishDialogFlow, show_changes, try_out
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame import save_retry
 from holdfast.ui.theme import StatusTone
@@ -273,7 +273,7 @@ class ChecklistEditorScreen(Page):
             self._fields.begin_typing()
 
     def _offer(self, checklist: Checklist) -> None:
-        PublishOffer(self, self._context, checklist, edit=self._edit, then=self._leave).begin()
+        PublishDialogFlow(self, self._context, checklist, edit=self._edit, then=self._leave).begin()
 
     def _ask_to_discard(self) -> None:
         text = _("What you have changed here is lost. Published versions stay as they are.")

@@ -21,8 +21,8 @@ from holdfast.ui.record.status_style import purpose_words
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.date_edit import DateEdit
 from holdfast.ui.widgets.dialogs import FormDialog, field
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import DropDown
 
 _WITH_A_LIST = 600
 

@@ -18,9 +18,9 @@ from holdfast.ui.record.status_style import verdict_status
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.card import Card
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import Stretched, column, panel, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import DropDown
 
 
 class ChartsTab(QWidget):

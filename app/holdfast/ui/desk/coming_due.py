@@ -11,8 +11,8 @@ from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_assign
 from holdfast.ui.desk.worklist import Query, Worklist
 from holdfast.ui.theme import StatusTone
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.table import Table, TableColumn
 

@@ -23,8 +23,8 @@ from holdfast.ui.record.status_style import purpose_words, verdict_status
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.table import Table, TableColumn
 

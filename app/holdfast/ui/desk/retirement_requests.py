@@ -6,7 +6,10 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import _, ngettext
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.office import site_admin
-from holdfast.services.supervising.closed_sites import RetirementRequest, read_retirement_requests
+from holdfast.services.supervising.closed_sites import (
+    SiteRetirementRequest,
+    read_retirement_requests,
+)
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
@@ -16,7 +19,7 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.page import Page
 
 
-class RetirementBanner(Banner):
+class ClosedSiteBanner(Banner):
     """Shows one request at a time."""
 
     def __init__(self, context: ScreenContext, page: Page) -> None:
@@ -25,11 +28,11 @@ class RetirementBanner(Banner):
         actions = [button(_("Open the visit"), self._open, kind="quiet"), following, retire]
         super().__init__(tone=StatusTone.WARNING, actions=actions)
         self._context, self._next = context, following
-        self._requests: list[RetirementRequest] = []
+        self._requests: list[SiteRetirementRequest] = []
         topics = (ChangeTopic.INSPECTIONS, ChangeTopic.SITES)
         keep_current(page, context, topics, read_retirement_requests, self._take, lambda _why: None)
 
-    def _take(self, requests: list[RetirementRequest]) -> None:
+    def _take(self, requests: list[SiteRetirementRequest]) -> None:
         # The one in view stays, so that a sync cannot put another site under the pointer.
         shown = [each.site.id for each in self._requests[:1]]
         self._requests = sorted(requests, key=lambda each: each.site.id not in shown)

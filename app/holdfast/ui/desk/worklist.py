@@ -15,8 +15,8 @@ from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.office_jobs import follow_directory
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import Kind, button
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import Stretched, column, row
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.widgets.table import Table
 

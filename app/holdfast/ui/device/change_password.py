@@ -4,16 +4,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from holdfast.domain.base_types import normalize_password
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
-from holdfast.domain.values import normalize_password
 from holdfast.i18n import _
 from holdfast.services.joining import accounts
 from holdfast.services.laptop import Account, ChangeTopic
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.base_window import BaseWindow
-from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
 from holdfast.ui.frame.office_jobs import submit
+from holdfast.ui.frame.sign_in_layout import password_field, require_filled, require_same
 from holdfast.ui.widgets.buttons import relabel
 from holdfast.ui.widgets.dialogs import FormDialog
 
@@ -37,7 +37,7 @@ class ChangePasswordDialog(FormDialog):
         submit(self._context, self, job, _("Your password is changed."))
 
 
-class OwnPasswordDialog(ChangePasswordDialog):
+class RequiredPasswordChangeDialog(ChangePasswordDialog):
     """Replaces a password that is weak or that someone else chose. The other way on is to lock.
 
     It can be put off while the office cannot make the change, so that it never stops the work.
@@ -93,9 +93,13 @@ def ask_for_own_password(context: ScreenContext, window: BaseWindow) -> None:
                 "Someone else chose your password, and it opens your work on this laptop. "
                 "Replace it with one that only you know."
             )
-            OwnPasswordDialog(context, window, _("Choose your own password"), text).open()
+            RequiredPasswordChangeDialog(
+                context, window, _("Choose your own password"), text
+            ).open()
         elif context.laptop.has_weak_password:
             text = _("Yours is easy to guess, and it opens your work if this laptop is stolen.")
-            OwnPasswordDialog(context, window, _("Choose a stronger password"), text).open()
+            RequiredPasswordChangeDialog(
+                context, window, _("Choose a stronger password"), text
+            ).open()
 
     context.worker.run(context.laptop.account, then=ask, owner=window.workspace)

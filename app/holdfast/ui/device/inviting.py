@@ -11,8 +11,8 @@ from holdfast.services.joining import invitations
 from holdfast.services.laptop import Account
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.base_window import window_of
-from holdfast.ui.frame.entry_layout import require_filled
 from holdfast.ui.frame.office_jobs import submit
+from holdfast.ui.frame.sign_in_layout import require_filled
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import layouts
 from holdfast.ui.widgets.banner import Banner

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from holdfast.i18n import _
-from holdfast.services import retention
+from holdfast.services import vault_cleanup
 from holdfast.services.delivery import actions
 from holdfast.services.devices import exports
-from holdfast.services.retention import OldDraft
+from holdfast.services.vault_cleanup import OldDraft
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.prompts import ask_to_export
@@ -37,7 +37,9 @@ class OldDraftsTab(QWidget):
     def _decide(self, decision: str, draft: ListRow) -> None:
         context, laptop = self._context, self._context.laptop
         if decision == "keep":
-            context.worker.run(partial(retention.keep_draft, context.laptop, draft.key), owner=self)
+            context.worker.run(
+                partial(vault_cleanup.keep_draft, context.laptop, draft.key), owner=self
+            )
         elif decision == "export":
             export = partial(exports.export_item, laptop, draft.key)
             ask_to_export(context, self, draft.title, export)

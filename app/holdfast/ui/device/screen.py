@@ -6,17 +6,17 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget
 
 from holdfast.i18n import _
-from holdfast.services import retention
-from holdfast.services.devices import other_versions
+from holdfast.services import vault_cleanup
+from holdfast.services.devices import set_aside_drafts
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.vaults import LaptopFolder
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.log import DeviceLogView
 from holdfast.ui.device.old_drafts import OldDraftsTab
-from holdfast.ui.device.other_versions import OtherVersionsTab
 from holdfast.ui.device.proxy import ask_for_proxy
-from holdfast.ui.device.sign_in import SignInTab
+from holdfast.ui.device.set_aside_drafts import SetAsideDraftsTab
 from holdfast.ui.device.sign_out import ask_to_sign_out
+from holdfast.ui.device.vault_settings import VaultSettingsTab
 from holdfast.ui.device.vaults import VaultsTab
 from holdfast.ui.frame.auto_reload import keep_current
 from holdfast.ui.widgets.buttons import button
@@ -54,16 +54,16 @@ class DeviceScreen(LaptopPage):
         self._drafts = OldDraftsTab(context)
         self._drafts.list.loaded.connect(self._count_old_drafts)
         self.tabs.insertTab(1, self._drafts, _("Old drafts"))
-        self._versions = OtherVersionsTab(context)
+        self._versions = SetAsideDraftsTab(context)
         self._versions.list.loaded.connect(self._count_versions)
         self.tabs.insertTab(2, self._versions, _("Other versions"))
         topics = [ChangeTopic.OUTBOX]
         keep_current(
-            self, context, topics, other_versions.list_versions, self._versions.show_versions
+            self, context, topics, set_aside_drafts.list_versions, self._versions.show_versions
         )
-        self.tabs.insertTab(3, LazyTab(partial(SignInTab, context)), _("Your vault"))
+        self.tabs.insertTab(3, LazyTab(partial(VaultSettingsTab, context)), _("Your vault"))
         topics = [*topics, ChangeTopic.OFFICE]
-        keep_current(self, context, topics, retention.old_drafts, self._drafts.show_drafts)
+        keep_current(self, context, topics, vault_cleanup.old_drafts, self._drafts.show_drafts)
 
     def _count_versions(self) -> None:
         count = len(self._versions.list.rows())

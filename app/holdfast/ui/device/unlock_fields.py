@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from holdfast.i18n import _
 from holdfast.services.devices.unlock_methods import ItSignIn, OwnersPassword, RecoveryKey, WayIn
-from holdfast.ui.frame.entry_layout import password_field, require_filled
+from holdfast.ui.frame.sign_in_layout import password_field, require_filled
 from holdfast.ui.welcome.path_field import PathField
 from holdfast.ui.widgets.choice_bar import ChoiceBarOption
 from holdfast.ui.widgets.dialogs import FormDialog, field

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from holdfast.services.laptop import Account, Laptop
-    from holdfast.ui.frame.entry_layout import EntryLayout
     from holdfast.ui.frame.pages import ScreenRef
+    from holdfast.ui.frame.sign_in_layout import SignInLayout
     from holdfast.ui.frame.workspace import LockedWorkspace, Workspace
 
 
@@ -188,7 +188,7 @@ class MainWindow(BaseWindow):
         self._orders.check_in()
         self.hosting.start()
 
-    def _say_how_office_stands(self, screen: "EntryLayout") -> None:
+    def _say_how_office_stands(self, screen: "SignInLayout") -> None:
         from holdfast.ui.unlock.hosted_office import HostedOfficeBanner
 
         banner = HostedOfficeBanner(self.hosting, self.worker)

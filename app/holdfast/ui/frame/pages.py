@@ -26,7 +26,7 @@ class ScreenRef:
 
 
 @dataclass(frozen=True)
-class PageEntry:
+class SidebarPage:
     key: str
     name: str
     icon: str
@@ -53,14 +53,14 @@ _ADDERS: Final = (*_FIELD, Role.ADMIN)
 _OFFICE: Final = (Role.ADMIN, Role.SUPERVISOR, Role.IT)
 
 PAGES: Final = (
-    PageEntry(
+    SidebarPage(
         "today", N_("Today"), "calendar-today", ScreenRef("today.screen:TodayScreen"), _FIELD
     ),
-    PageEntry(
+    SidebarPage(
         "sites", N_("Sites"), "store-outline", ScreenRef("sites.screen:SitesScreen"), _ADDERS
     ),
     *(
-        PageEntry(
+        SidebarPage(
             view,
             VIEW_NAMES[view],
             VIEW_ICONS[view],
@@ -69,7 +69,7 @@ PAGES: Final = (
         )
         for view in OutboxView
     ),
-    PageEntry(
+    SidebarPage(
         "desk",
         N_("Desk"),
         "inbox-outline",
@@ -77,8 +77,8 @@ PAGES: Final = (
         (Role.SUPERVISOR,),
         "",
     ),
-    PageEntry("office", N_("Office"), "domain", ScreenRef("office.screen:OfficeScreen"), _OFFICE),
-    PageEntry("device", N_("This laptop"), "laptop", ScreenRef("device.screen:DeviceScreen")),
+    SidebarPage("office", N_("Office"), "domain", ScreenRef("office.screen:OfficeScreen"), _OFFICE),
+    SidebarPage("device", N_("This laptop"), "laptop", ScreenRef("device.screen:DeviceScreen")),
 )
 
 DISABLED: Final = ScreenRef("frame.disabled_screen:DisabledScreen")
@@ -87,6 +87,6 @@ INSPECTION: Final = "inspection.screen:InspectionScreen"
 AMEND: Final = "amend"
 CHECKLIST: Final = "checklist_editor.screen:ChecklistEditorScreen"
 NOTICE: Final = "notices.screen:NoticeScreen"
-RECORD: Final = "record.screen:RecordScreen"
-REVIEW: Final = "review.screen:ReviewScreen"
+RECORD: Final = "record.screen:InspectionRecordScreen"
+REVIEW: Final = "review.screen:MergeReviewScreen"
 SITE: Final = "sites.site_screen:SiteScreen"

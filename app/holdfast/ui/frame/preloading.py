@@ -21,8 +21,8 @@ _SERVICES: Final = (
     "syncing",
     "joining.accounts",
     "devices.exports",
-    "inspecting.records",
-    "inspecting.report_copies",
+    "inspecting.inspection_view",
+    "inspecting.report_emails",
     "delivery.reviews",
     "imports.people_import",
 )

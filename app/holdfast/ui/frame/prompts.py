@@ -13,7 +13,7 @@ from holdfast.services.laptop import Account
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.change_password import ask_for_own_password
 from holdfast.ui.frame.base_window import window_of
-from holdfast.ui.frame.entry_layout import password_field
+from holdfast.ui.frame.sign_in_layout import password_field
 from holdfast.ui.welcome.secret_fields import waiting_for_browser
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.file_dialogs import ask_where_to_save

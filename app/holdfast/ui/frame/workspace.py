@@ -10,7 +10,7 @@ from shiboken6 import isValid
 
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.i18n import _, office_conventions
-from holdfast.services import retention, today
+from holdfast.services import today, vault_cleanup
 from holdfast.services.devices import exports
 from holdfast.services.laptop import Account, ChangeTopic
 from holdfast.services.supervising.queues import EVERYTHING, QueueFilter
@@ -186,7 +186,7 @@ class Workspace(QWidget):
             partial(today.summary, self.context.laptop), then=self._show_summary, owner=self
         )
         self.worker.run(
-            partial(retention.old_drafts, self.context.laptop),
+            partial(vault_cleanup.old_drafts, self.context.laptop),
             then=lambda old: self.sidebar.set_count("device", len(old), urgent=True),
             owner=self,
         )

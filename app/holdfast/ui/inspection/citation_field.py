@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from holdfast.domain.codes import CitationChoice
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import Finding
-from holdfast.domain.values import clean_text
+from holdfast.domain.legal_codes import CitationChoice
 from holdfast.i18n import _
-from holdfast.services import citations
+from holdfast.services import citation_search
 from holdfast.services.laptop import Laptop
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.widgets import labels
@@ -41,8 +41,8 @@ def _caption(choice: CitationChoice) -> str:
 
 def _suggest(cited: Sequence[str], laptop: Laptop, text: str) -> tuple[list[CitationChoice], bool]:
     """The suggestions, and whether the index has more to take in."""
-    is_behind = citations.advance_index(laptop)
-    return citations.suggest_citations(laptop, text, cited), is_behind
+    is_behind = citation_search.advance_index(laptop)
+    return citation_search.suggest_citations(laptop, text, cited), is_behind
 
 
 class CitationSuggestions(QWidget):
@@ -206,7 +206,7 @@ class CitationField(QLineEdit):
             if not self.suggestions.choices:
                 self.suggest()
         elif context := self._filling.context:
-            step = partial(citations.advance_index, context.laptop)
+            step = partial(citation_search.advance_index, context.laptop)
             run = partial(context.worker.run, step, then=self._index_the_rest, owner=self)
             QTimer.singleShot(20, self, run)
 
@@ -231,7 +231,7 @@ class CitationField(QLineEdit):
                 self._list(found)
 
         self._is_searching = True
-        self._run(citations.search_codes, self.text(), show)
+        self._run(citation_search.search_codes, self.text(), show)
 
     def _list(self, choices: Sequence[CitationChoice]) -> None:
         self._listed, self._came_from = choices[:_LISTED], None
@@ -261,7 +261,7 @@ class CitationField(QLineEdit):
         self._is_searching = False
         if self._is_typed:
             self._is_typed = False
-            self._run(citations.find_section, self.text(), apply)
+            self._run(citation_search.find_section, self.text(), apply)
 
     def _apply(self, choice: CitationChoice, as_typed: str = "") -> None:
         self._is_typed = self._is_searching = False

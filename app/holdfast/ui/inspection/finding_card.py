@@ -22,8 +22,8 @@ from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.choice_bar import ChoiceBar, ChoiceBarOption
 from holdfast.ui.widgets.dialogs import ask_text, confirm
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import Part, Stretched, add, column, panel, row
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.wrapping import WrappedTextWidget, WrappingPair
 

@@ -12,11 +12,11 @@ from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.input_parsing import LocaleNotation
 from holdfast.checklists.model import Compliance
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import Finding, InspectionContent, Photo, Verdict
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused, ValidationProblem
-from holdfast.domain.values import clean_text
-from holdfast.domain.visit_times import redated
+from holdfast.domain.wrong_clock import redated
 from holdfast.ui.context import ScreenContext
 
 

@@ -18,10 +18,10 @@ from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.form_scroller import FormScroller, around
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.inspection.questions import FormPane, QuestionNumbering, QuestionsPane
-from holdfast.ui.inspection.row_bar import RowBar
+from holdfast.ui.inspection.row_toolbar import RowToolbar
 from holdfast.ui.inspection.section_index import CARRIED, OTHER, VERDICT, SectionIndex
 from holdfast.ui.inspection.sections_panel import SectionsPanel
-from holdfast.ui.inspection.stray_text import NumberDoubt, StrayTextBox
+from holdfast.ui.inspection.stray_text import AmbiguousDigitsPrompt, StrayTextBox
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.layouts import Stretched, add, clear, column, row
@@ -62,7 +62,7 @@ class FormView(KeyAnsweredWidget):
         #: The finding that was just marked corrected, until the next move or change.
         self._corrected: str | None = None
         self._stray = StrayTextBox(filling)
-        self._doubt = NumberDoubt(filling)
+        self._doubt = AmbiguousDigitsPrompt(filling)
 
         self._side = SectionsPanel(self._form.checklist)
         self.search, self.list = self._side.search, self._side.list
@@ -215,7 +215,7 @@ class FormView(KeyAnsweredWidget):
         if self.pane:
             # Or Qt would hand the focus to the list, and so to a section of its choosing.
             focus = QApplication.focusWidget()
-            if self.pane.isAncestorOf(focus or self) or around(focus, RowBar):
+            if self.pane.isAncestorOf(focus or self) or around(focus, RowToolbar):
                 self._area.setFocus()
             self.pane.hide()
             self.pane.deleteLater()
@@ -228,7 +228,7 @@ class FormView(KeyAnsweredWidget):
         self.pane, self.section, self.open_row = pane, section, open_row
         clear(self._row_bar)
         if open_row:
-            bar = RowBar(self._filling, open_row)
+            bar = RowToolbar(self._filling, open_row)
             bar.closed.connect(self._close_row)
             add(self._row_bar, bar)
         pane.passed.connect(self._turn_section)

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from holdfast.domain import limits
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _, ngettext
 from holdfast.ui import errors, formats, icons
 from holdfast.ui.widgets.buttons import ENTER, Button

@@ -13,7 +13,7 @@ from holdfast.domain.content import (
     SignerRole,
 )
 from holdfast.domain.drafts import BaseSnapshot, Signer
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import _
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
@@ -31,7 +31,7 @@ from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.signature_pad import SignaturePad
 
 
-class OperatorScreen(QDialog):
+class OperatorSigningScreen(QDialog):
     """``content`` is as it will be signed. Notes for the office are not shown."""
 
     def __init__(

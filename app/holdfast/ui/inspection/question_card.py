@@ -16,8 +16,8 @@ from holdfast.ui.inspection.choice_editors import AnswerEditor
 from holdfast.ui.inspection.editors import editor_for
 from holdfast.ui.inspection.finding_card import FindingCard, FindingList
 from holdfast.ui.inspection.form_model import FormModel
-from holdfast.ui.inspection.reading_mark import ReadingMark, is_marked
-from holdfast.ui.inspection.row_bar import ask_to_remove
+from holdfast.ui.inspection.limit_warning import LimitWarning, is_marked
+from holdfast.ui.inspection.row_toolbar import ask_to_remove
 from holdfast.ui.theme import TARGET, StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
@@ -61,7 +61,7 @@ class QuestionCard(Card):
         answer = row(Stretched(self._slot), gap=0)
         self._eraser_place = kept_place(answer, TARGET + 4)
         self.add(self._top, self._above, answer)
-        self._mark: ReadingMark | None = None
+        self._mark: LimitWarning | None = None
         self._readings: Banner | None = None
         self._earlier: Banner | None = None
         # Most questions never need these, and a long section opens sooner without them.
@@ -122,7 +122,7 @@ class QuestionCard(Card):
         form, item = self._filling.form, self.item
         finding = reading_findings.finding_of(form, item.key) if item.has_limit else None
         if is_marked(item.reading, finding) and self._mark is None:
-            self._mark = ReadingMark(is_stop=True)
+            self._mark = LimitWarning(is_stop=True)
             self._mark.pressed.connect(self._raise_reading)
             add(self._slot, row(self._mark, None))
         if self._mark:

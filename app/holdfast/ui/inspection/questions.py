@@ -12,12 +12,12 @@ from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import CONTAINERS, QuestionKind
-from holdfast.domain.values import normalized
+from holdfast.domain.base_types import normalized
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.inspection.repeat_card import RepeatCard
 from holdfast.ui.inspection.row_list_card import RowListCard
-from holdfast.ui.inspection.table_card import TableCard
+from holdfast.ui.inspection.table_card import RepeatTableCard
 from holdfast.ui.widgets.layouts import column, held, make_ready
 from holdfast.ui.widgets.timers import delay_timer, pause_timer
 from holdfast.ui.widgets.wrapping import WrappedTextWidget
@@ -203,7 +203,7 @@ class QuestionsPane(FormPane):
         card = self.cards.get(self._folded_around(key) or key)
         if isinstance(card, QuestionCard):
             card.insist()
-        elif isinstance(card, TableCard):
+        elif isinstance(card, RepeatTableCard):
             card.insist(key)
 
     def go_to_unanswered(self) -> None:
@@ -269,7 +269,7 @@ class QuestionsPane(FormPane):
 
     def _new_card(self, item: FormItem) -> _Card:
         if item.is_folded:
-            kind = TableCard if item.appearance == "table" else RowListCard
+            kind = RepeatTableCard if item.appearance == "table" else RowListCard
             repeat = kind(self._filling, item, self, titled=item.key != self._section)
             repeat.step.connect(partial(self._step, item.key))
             if isinstance(repeat, RowListCard):

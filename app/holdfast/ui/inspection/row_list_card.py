@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_items import FormItem
 from holdfast.checklists.model import Compliance
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import normalized
 from holdfast.i18n import _, ngettext
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.repeat_card import RepeatCard

@@ -10,12 +10,12 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from holdfast.checklists.form import ChecklistForm
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import InspectionContent, VisitScope
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import InspectionPhase
-from holdfast.domain.values import clean_text
 from holdfast.domain.visit_scope import usual_scope
-from holdfast.domain.visit_times import redated
+from holdfast.domain.wrong_clock import redated
 from holdfast.i18n import _
 from holdfast.services.inspecting import form_session
 from holdfast.services.inspecting.form_session import FormSession, combined
@@ -25,15 +25,15 @@ from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.pages import AMEND
 from holdfast.ui.frame.save_retry import keep_trying, unsaved_on
 from holdfast.ui.inspection import banners
+from holdfast.ui.inspection.after_signing_page import AfterSigningPage
 from holdfast.ui.inspection.autosave import Autosave, PendingSave
 from holdfast.ui.inspection.briefing_page import BriefingPage
 from holdfast.ui.inspection.checklist_upgrade import ChecklistUpgradeOffer
 from holdfast.ui.inspection.finish_page import FinishPage
 from holdfast.ui.inspection.form_model import FormModel, local_notation
 from holdfast.ui.inspection.form_view import FormView, add_key
-from holdfast.ui.inspection.signed_page import SignedPage
 from holdfast.ui.inspection.submit_bar import SubmitBar
-from holdfast.ui.inspection.visit_controls import ScopeLine, ask_for_times, times_words
+from holdfast.ui.inspection.visit_controls import VisitScopeBar, ask_for_times, times_words
 from holdfast.ui.theme import MARGIN, StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -75,7 +75,7 @@ class InspectionScreen(Page):
         )
         labels.set_tooltip(self._about, _("Instructions, site notes and open findings"))
         self._briefing: BriefingPage | None = None
-        self._scope: ScopeLine | None = None
+        self._scope: VisitScopeBar | None = None
         layouts.add(self.header, self.saved, self._times, self._about, self._finish_button)
         self._hide_form_controls()
         self._trouble = Banner(tone=StatusTone.DANGER)
@@ -170,7 +170,7 @@ class InspectionScreen(Page):
         self._finish_button.show()
         self._about.show()
         if usual_scope(basis.purpose) is VisitScope.LIMITED and sheet.checklist.questions:
-            self._scope = ScopeLine(self.filling)
+            self._scope = VisitScopeBar(self.filling)
             self._notices.addWidget(self._scope)
         self.filling.changed.connect(self._show_times)
         self._show_times()
@@ -442,7 +442,11 @@ class InspectionScreen(Page):
     def _show_signed(self, words: str, tone: StatusTone, opened: FormSession) -> None:
         basis = opened.sheet.basis
         signed = basis.phase not in (InspectionPhase.OPEN, InspectionPhase.CANCELLED)
-        page = SignedPage(self._context, self._inspection, basis.content) if signed else QWidget()
+        page = (
+            AfterSigningPage(self._context, self._inspection, basis.content)
+            if signed
+            else QWidget()
+        )
         self._show_instead(page, Banner(words, tone))
         self._writing = opened
         self._looking.start()

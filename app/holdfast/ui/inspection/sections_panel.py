@@ -10,8 +10,8 @@ from holdfast.i18n import _
 from holdfast.ui.inspection.sections import SectionList
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import add, column
-from holdfast.ui.widgets.picker import DropDown
 
 _NARROW: Final = 170
 _WIDE: Final = 250

@@ -15,7 +15,7 @@ from holdfast.services.inspecting.form_session import FormSession
 from holdfast.services.inspecting.submitting import with_signature
 from holdfast.ui import formats
 from holdfast.ui.inspection.form_model import FormModel
-from holdfast.ui.inspection.operator_screen import OperatorScreen
+from holdfast.ui.inspection.operator_screen import OperatorSigningScreen
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
@@ -107,7 +107,7 @@ class SignatureCard(Card):
         if not self._is_complete():
             return
         sheet, shown = self._writing.sheet, self._as_signed()
-        screen = OperatorScreen(
+        screen = OperatorSigningScreen(
             self,
             self._filling.context,
             sheet.basis,

@@ -78,7 +78,7 @@ class StrayTextBox(QWidget):
             self._as_finding(words)
 
 
-class NumberDoubt(Banner):
+class AmbiguousDigitsPrompt(Banner):
     """“25 rats” and the answer 2 followed by “5 rats” are the same keys, so the person is asked."""
 
     def __init__(self, filling: FormModel) -> None:

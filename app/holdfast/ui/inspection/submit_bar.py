@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.records import InspectionPhase
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.services.inspecting import submitting
 from holdfast.services.inspecting.form_session import FormSession, save_as_shown
-from holdfast.services.inspecting.report_copies import submit_with_copy
+from holdfast.services.inspecting.report_emails import submit_with_copy
 from holdfast.services.supervising.desk import send_amendment
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.inspection.finish_page import FinishPage

@@ -32,7 +32,7 @@ _COLUMN_WIDTH: Final = 110
 _CORNER: Final = 14
 
 
-class TableCard(RepeatCard):
+class RepeatTableCard(RepeatCard):
     def __init__(self, filling: FormModel, item: FormItem, pane: QWidget, *, titled: bool) -> None:
         super().__init__(filling, item, pane, titled=titled)
         self.setMinimumWidth(1)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu
 from holdfast.checklists.form_items import FormItem, FormOption
 from holdfast.checklists.model import NUMBERS, QuestionKind
 from holdfast.domain import limits
-from holdfast.domain.values import clean_text
+from holdfast.domain.base_types import clean_text
 from holdfast.i18n import _
 from holdfast.ui import icons
 from holdfast.ui.inspection.form_model import FormModel

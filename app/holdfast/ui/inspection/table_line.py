@@ -14,7 +14,7 @@ from holdfast.checklists.model import NUMBERS
 from holdfast.i18n import _
 from holdfast.ui import theme
 from holdfast.ui.inspection.form_model import FormModel
-from holdfast.ui.inspection.reading_mark import ReadingMark, is_marked
+from holdfast.ui.inspection.limit_warning import LimitWarning, is_marked
 from holdfast.ui.inspection.table_cells import TableCell
 from holdfast.ui.theme import TARGET, StatusTone
 from holdfast.ui.widgets import labels
@@ -84,7 +84,7 @@ class TableLine(QWidget):
         self._delete.hide()
         add(kept_place(line, TARGET), self._delete)
         self._body = column(line, gap=2, on=self)
-        self._mark: ReadingMark | None = None
+        self._mark: LimitWarning | None = None
         self._unit: QLabel | None = None
         self._problem: Banner | None = None
         #: The cells whose faults are said, even that they are empty.
@@ -141,7 +141,7 @@ class TableLine(QWidget):
         key = self.marked_key()
         taken = {cell.item.key: cell.item.reading for cell in self.cells if cell.item.reading}
         if key and self._mark is None:
-            self._mark = ReadingMark(is_stop=False)
+            self._mark = LimitWarning(is_stop=False)
             self._mark.pressed.connect(partial(self.asked.emit, self.cells[0], "finding"))
             add(self._mark_place, self._mark)
         if taken and self._unit is None:

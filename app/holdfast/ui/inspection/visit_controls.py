@@ -6,7 +6,7 @@ from PySide6.QtCore import QLocale, QTime
 from PySide6.QtWidgets import QCheckBox, QTimeEdit, QWidget
 
 from holdfast.domain.content import InspectionContent, VisitScope
-from holdfast.domain.visit_times import with_times
+from holdfast.domain.wrong_clock import with_times
 from holdfast.i18n import _
 from holdfast.ui import formats
 from holdfast.ui.inspection.form_model import FormModel
@@ -77,7 +77,7 @@ def ask_for_times(parent: QWidget, filling: FormModel) -> None:
     dialog.open()
 
 
-class ScopeLine(QWidget):
+class VisitScopeBar(QWidget):
     """For a re-inspection or a complaint visit: how much it asks, and the way to change that."""
 
     def __init__(self, filling: FormModel) -> None:

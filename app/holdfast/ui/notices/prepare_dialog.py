@@ -8,10 +8,10 @@ from typing import Final
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from holdfast.domain.errors import Refused
-from holdfast.domain.notice_text import CHANNEL_NAMES
+from holdfast.domain.notice_status_text import CHANNEL_NAMES
 from holdfast.domain.notices import Notice, NoticeChannel, NoticeDocument
 from holdfast.domain.sites import SiteDetails
-from holdfast.domain.visits import identity_of
+from holdfast.domain.visit_identity import identity_of
 from holdfast.i18n import N_, _
 from holdfast.reports.wording import full_address
 from holdfast.services.supervising import notices

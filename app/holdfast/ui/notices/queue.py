@@ -5,10 +5,10 @@ from typing import Final, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.notice_text import CHANNEL_NAMES, NoticeStage, budget_lines, cost_of
+from holdfast.domain.notice_status_text import CHANNEL_NAMES, NoticeStage, budget_lines, cost_of
 from holdfast.domain.notices import Notice, NoticeDocument, one_line
 from holdfast.i18n import N_, _
-from holdfast.protocol.notices import NoticeSetup
+from holdfast.protocol.notices import NoticeConfigReply
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.supervising import notice_settings, notices
 from holdfast.ui import formats
@@ -128,7 +128,7 @@ class NoticesTab(QWidget):
         self.table.empty.say(_(tray.empty), _(tray.hint))
         self.table.load(partial(notices.at_stages, self._context.laptop, tray.stages))
 
-    def _show_budget(self, office: NoticeSetup) -> None:
+    def _show_budget(self, office: NoticeConfigReply) -> None:
         lines = budget_lines(office.budget, office.terms.currency)
         used = any(dict(office.budget).values())
         self._budget.setText(" · ".join(" ".join(each) for each in lines) if used else "")

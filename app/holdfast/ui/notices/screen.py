@@ -10,9 +10,9 @@ from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QWidget
 
-from holdfast.domain import notice_text
+from holdfast.domain import notice_status_text
 from holdfast.domain.errors import Refused
-from holdfast.domain.notice_text import NoticeStage, stage_of
+from holdfast.domain.notice_status_text import NoticeStage, stage_of
 from holdfast.domain.notices import (
     Notice,
     NoticeChannel,
@@ -100,7 +100,7 @@ class NoticeScreen(Page):
     def _fit_pages(self) -> None:
         width = min(_PAGE_WIDTH, self.width() * 62 // 100 - MARGIN)
         self._paper.setFixedWidth(width + 16)
-        for each in self._paper.findChildren(page_view.PageView):
+        for each in self._paper.findChildren(page_view.PdfPageView):
             each.set_width(width)
 
     def _load(self) -> None:
@@ -153,7 +153,7 @@ class NoticeScreen(Page):
     def _show_pages(self, images: list[QImage]) -> None:
         layouts.clear(self._pages)
         for number, image in enumerate(images, start=1):
-            self._pages.addWidget(page_view.PageView(image, number, _PAGE_WIDTH))
+            self._pages.addWidget(page_view.PdfPageView(image, number, _PAGE_WIDTH))
         self._fit_pages()
         self._fetching.say("")
         self._pages_shown = True
@@ -247,9 +247,9 @@ class NoticeScreen(Page):
             text = _("It joins the print queue.")
         if amount := (quote := notice.preparation.quote).amount:
             text += " " + _("{cost} is reserved.").format(
-                cost=notice_text.money(amount, quote.currency)
+                cost=notice_status_text.money(amount, quote.currency)
             )
-        parts = (f"{addressed(notice)}.", notice_text.warning(notice), text)
+        parts = (f"{addressed(notice)}.", notice_status_text.warning(notice), text)
         title = _("Send it to {site}?").format(site=notice.site_name)
         then = partial(self._decide, service, notice)
         confirm(self, title, " ".join(filter(None, parts)), _("Send"), then)
@@ -298,7 +298,7 @@ class NoticeScreen(Page):
             )
 
         laptop, notice = self._context.laptop, self.notice
-        what = _(notice_text.DOCUMENT_NAMES[notice.preparation.document])
+        what = _(notice_status_text.DOCUMENT_NAMES[notice.preparation.document])
         ask_where(self, f"{notice.site_name} {what}", "pdf", save)
 
     def _print(self, printer: QPrinter) -> None:
@@ -335,12 +335,12 @@ def _standing(notice: Notice, directory: OfficeDirectory) -> tuple[str, StatusTo
         ), StatusTone.WARNING
     if stage in (NoticeStage.FAILED, NoticeStage.ENDED):
         return notices.timeline(notice, directory)[-1].words, StatusTone.WARNING
-    return notice_text.warning(notice), StatusTone.WARNING
+    return notice_status_text.warning(notice), StatusTone.WARNING
 
 
 def _particulars(notice: Notice) -> Card:
     card = Card()
-    lines = notice_text.particulars(notice)
+    lines = notice_status_text.particulars(notice)
     if notice.state is NoticeState.PREPARED:
         lines.append((_("Can be sent until"), formats.moment(notice.preparation.quote.expires_at)))
     for name, value in lines:

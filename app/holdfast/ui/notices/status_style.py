@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from holdfast.domain.notice_text import DOCUMENT_NAMES, NoticeStage, stage_of
+from holdfast.domain.notice_status_text import DOCUMENT_NAMES, NoticeStage, stage_of
 from holdfast.domain.notices import Notice, one_line
 from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory

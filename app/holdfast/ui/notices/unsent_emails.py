@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from holdfast.i18n import _, ngettext
-from holdfast.services.inspecting.report_history import ReportCopy, ReportCopyOutcome, unsent_emails
+from holdfast.services.inspecting.report_history import HandoutOutcome, ReportHandout, unsent_emails
 from holdfast.services.laptop import ChangeTopic
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
@@ -21,14 +21,14 @@ class UnsentEmailsBanner(Banner):
         self._notice = ""
         keep_current(page, context, [ChangeTopic.NOTICES], unsent_emails, self._show)
 
-    def _show(self, unsent: list[tuple[str, ReportCopy]]) -> None:
+    def _show(self, unsent: list[tuple[str, ReportHandout]]) -> None:
         if not unsent:
             self.say("")
             return
-        site, copy = min(unsent, key=lambda each: each[1].outcome is ReportCopyOutcome.WAITING)
+        site, copy = min(unsent, key=lambda each: each[1].outcome is HandoutOutcome.WAITING)
         self._notice, words = copy.id, f"{site}: {copy.words}. {copy.remark}"
         if others := len(unsent) - 1:
             more = ngettext("{n} more is not sent yet.", "{n} more are not sent yet.", others)
             words += " " + more.format(n=others)
-        tone = StatusTone.INFO if copy.outcome is ReportCopyOutcome.WAITING else StatusTone.WARNING
+        tone = StatusTone.INFO if copy.outcome is HandoutOutcome.WAITING else StatusTone.WARNING
         self.say(words, tone, icon="email-alert-outline")

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from holdfast.i18n import _
-from holdfast.protocol.office import SCOPE_NAMES, TOKEN_LIFE, ApiToken, IssuedToken, TokenScope
+from holdfast.protocol.admin_api import SCOPE_NAMES, TOKEN_LIFE, ApiToken, IssuedToken, TokenScope
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import api_tokens
 from holdfast.ui import formats

@@ -6,10 +6,10 @@ from typing import Final
 
 from PySide6.QtWidgets import QWidget
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
-from holdfast.protocol.office import AuditFilter
+from holdfast.protocol.admin_api import AuditFilter
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import audit
 from holdfast.services.office.audit import AuditEntry, filter_by_days
@@ -22,11 +22,11 @@ from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.dialogs import message_dialog
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_where
 from holdfast.ui.widgets.inputs import DateRangeInput
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.progress_dialog import ProgressReporter
 from holdfast.ui.widgets.table import Table, TableColumn

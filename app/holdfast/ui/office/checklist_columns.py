@@ -8,10 +8,10 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from holdfast.checklists.compiler import ChecklistFile, CompiledChecklist, compile_checklist
-from holdfast.checklists.model import CONTAINERS, Checklist, ComplianceStandard
+from holdfast.checklists.model import CONTAINERS, Checklist, ComplianceRule
 from holdfast.checklists.plain_columns import (
     FIELD_TITLES,
-    ColumnChoices,
+    ColumnOverrides,
     SheetHeader,
     column_letter,
 )
@@ -20,9 +20,9 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import _, ngettext
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import column
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.table import Table, TableColumn
 from holdfast.ui.worker import BackgroundWorker
 
@@ -33,7 +33,7 @@ _UNUSED_NAMED = 5
 _AS_FOUND = -1
 
 
-class SheetReading(NamedTuple):
+class SheetPreview(NamedTuple):
     """What one choice of columns makes of a file."""
 
     file: ChecklistFile
@@ -46,26 +46,26 @@ class _PreviewRow(NamedTuple):
     number: int
     section: str
     question: str
-    standard: ComplianceStandard
+    standard: ComplianceRule
 
 
-def read_checklist_file(path: Path) -> CompiledChecklist | SheetReading:
+def read_checklist_file(path: Path) -> CompiledChecklist | SheetPreview:
     """An XLSForm, compiled; or else a first reading, for a person to check."""
     file = ChecklistFile(path)
     if not file.plain_sheets:
         return compile_checklist(file)
-    reading = _try_reading(file, ColumnChoices())
+    reading = _try_reading(file, ColumnOverrides())
     if "type" in reading.header.places and isinstance(reading.outcome, CompiledChecklist):
         return reading.outcome
     return reading
 
 
-def _try_reading(file: ChecklistFile, choices: ColumnChoices) -> SheetReading:
+def _try_reading(file: ChecklistFile, choices: ColumnOverrides) -> SheetPreview:
     sheet, header = file.header(choices)
     try:
-        return SheetReading(file, sheet, header, compile_checklist(file, choices))
+        return SheetPreview(file, sheet, header, compile_checklist(file, choices))
     except Refused as refusal:
-        return SheetReading(file, sheet, header, refusal)
+        return SheetPreview(file, sheet, header, refusal)
 
 
 class ChecklistColumnsDialog(FormDialog):
@@ -73,14 +73,14 @@ class ChecklistColumnsDialog(FormDialog):
         self,
         parent: QWidget,
         worker: BackgroundWorker,
-        reading: SheetReading,
+        reading: SheetPreview,
         then: Callable[[CompiledChecklist], object],
     ) -> None:
         file = reading.file
         title = _("Check how {file} is read").format(file=file.path.name)
         super().__init__(parent, title, _("Continue"), on_submit=self._go_on, width=960)
         self._worker, self._file, self._then, self._reading = worker, file, then, reading
-        self._choices = ColumnChoices()
+        self._choices = ColumnOverrides()
         self._letters: dict[str, str] = {}
         self._sheet = DropDown(_("Sheet"), [(each, each) for each in file.plain_sheets])
         self._sheet.currentIndexChanged.connect(self._choose_sheet)
@@ -102,7 +102,7 @@ class ChecklistColumnsDialog(FormDialog):
 
     def _choose_sheet(self) -> None:
         self._letters.clear()
-        self._read(ColumnChoices(sheet=self._sheet.value()))
+        self._read(ColumnOverrides(sheet=self._sheet.value()))
 
     def _choose_column(self, name: str, _index: int) -> None:
         place = self._boxes[name].value()
@@ -112,9 +112,9 @@ class ChecklistColumnsDialog(FormDialog):
         # A column goes to the field that asked last, and back once the arrow keys have passed it.
         holders = {letter: each for each, letter in self._letters.items()}
         chosen = {k: v if holders[v] == k else "" for k, v in self._letters.items()}
-        self._read(ColumnChoices(chosen, self._sheet.value()))
+        self._read(ColumnOverrides(chosen, self._sheet.value()))
 
-    def _read(self, choices: ColumnChoices) -> None:
+    def _read(self, choices: ColumnOverrides) -> None:
         self._choices = choices
         self.action_button.setEnabled(False)
         self._worker.run_long(
@@ -124,7 +124,7 @@ class ChecklistColumnsDialog(FormDialog):
             failed=self.fail,
         )
 
-    def _show(self, choices: ColumnChoices, reading: SheetReading) -> None:
+    def _show(self, choices: ColumnOverrides, reading: SheetPreview) -> None:
         if choices is not self._choices:
             return
         self._reading = reading
@@ -196,7 +196,7 @@ def _rows_of(checklist: Checklist) -> list[_PreviewRow]:
         if question.kind in CONTAINERS:
             sections |= {id(each): words for each in question.children}
         else:
-            standard = question.standard or ComplianceStandard()
+            standard = question.standard or ComplianceRule()
             rows.append(_PreviewRow(len(rows), sections.get(id(question), ""), words, standard))
     return rows
 

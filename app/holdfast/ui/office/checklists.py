@@ -10,29 +10,29 @@ from holdfast.checklists.authoring.fields import as_a_cell_holds
 from holdfast.checklists.compiler import CompiledChecklist
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.starter_checklists import STARTER_CAUTION, STARTER_TITLES
-from holdfast.domain.values import normalized
+from holdfast.domain.base_types import normalized
 from holdfast.i18n import _
-from holdfast.protocol.office import OriginalWorkbook
+from holdfast.protocol.admin_api import OriginalWorkbook
 from holdfast.services.directory import ChecklistSummary, OfficeDirectory
-from holdfast.services.office import checklist_editing, publishing
+from holdfast.services.office import checklist_editing, checklist_publishing
 from holdfast.services.office.checklist_editing import ChecklistEdit
 from holdfast.ui.checklist_editor.download_dialog import offer_download
-from holdfast.ui.checklist_editor.publish_dialog import PublishOffer, try_out
+from holdfast.ui.checklist_editor.publish_dialog import PublishDialogFlow, try_out
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.office_jobs import ask_first, follow_directory
 from holdfast.ui.office.checklist_columns import (
     ChecklistColumnsDialog,
-    SheetReading,
+    SheetPreview,
     read_checklist_file,
 )
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog, ask_text
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.labels import muted
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.table import Table, TableColumn
 
@@ -160,7 +160,7 @@ class ChecklistsTab(QWidget):
 
     def _read_selected(self) -> partial[Checklist]:
         key = self.table.selected()[0].heading.id
-        return partial(publishing.published_checklist, self._context.laptop, key)
+        return partial(checklist_publishing.published_checklist, self._context.laptop, key)
 
     def _try_selected(self) -> None:
         self._context.worker.run(self._read_selected(), then=partial(try_out, self), owner=self)
@@ -175,15 +175,18 @@ class ChecklistsTab(QWidget):
     def _choose(self) -> None:
         def check(paths: list[Path]) -> None:
             self._context.worker.run_to_end(
-                lambda: (read_checklist_file(paths[0]), publishing.read_workbook(paths[0])),
+                lambda: (
+                    read_checklist_file(paths[0]),
+                    checklist_publishing.read_workbook(paths[0]),
+                ),
                 _("Checking the checklist"),
                 then=lambda read: preview(*read),
                 owner=self,
             )
 
-        def preview(found: CompiledChecklist | SheetReading, workbook: OriginalWorkbook) -> None:
+        def preview(found: CompiledChecklist | SheetPreview, workbook: OriginalWorkbook) -> None:
             offer = partial(self._offer, workbook=workbook)
-            if isinstance(found, SheetReading):
+            if isinstance(found, SheetPreview):
                 ChecklistColumnsDialog(self, self._context.worker, found, offer).open()
             else:
                 offer(found)
@@ -192,7 +195,9 @@ class ChecklistsTab(QWidget):
         ask_files(self, _("Add a checklist"), kinds, check)
 
     def _offer(self, compiled: CompiledChecklist, workbook: OriginalWorkbook | None = None) -> None:
-        PublishOffer(self, self._context, compiled.checklist, compiled.warnings, workbook).begin()
+        PublishDialogFlow(
+            self, self._context, compiled.checklist, compiled.warnings, workbook
+        ).begin()
 
     def _ask_to_retire(self) -> None:
         heading, current, *_rest = self.table.selected()[0]
@@ -209,7 +214,9 @@ class ChecklistsTab(QWidget):
         title = _("Retire {title}, version {version}?")
         title = title.format(title=heading.title, version=heading.version)
         laptop = self._context.laptop
-        job = partial(publishing.retire_checklist, laptop, heading.form_id, heading.version)
+        job = partial(
+            checklist_publishing.retire_checklist, laptop, heading.form_id, heading.version
+        )
         dialog = FormDialog(self, title, _("Retire"), text=text)
         done = _("Retired {name}.").format(name=heading.title)
         ask_first(self._context, dialog, job, done)

@@ -7,17 +7,17 @@ from typing import Final
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from holdfast.domain.codes import CitationChoice, CodeLibrary, code_id
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import SEVERITY_NAMES
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text
+from holdfast.domain.legal_codes import CitationChoice, CodeLibrary, code_id
 from holdfast.i18n import _, ngettext
 from holdfast.services.office import code_admin
-from holdfast.spreadsheets.codes import CodeSheet
+from holdfast.spreadsheets.codes import ParsedLegalCode
+from holdfast.spreadsheets.import_questions import UnansweredQuestions
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import QuestionsOpen
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.office.import_questions import QuestionList
+from holdfast.ui.office.import_questions import ImportQuestionList
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import FormDialog
 from holdfast.ui.widgets.empty_state import EmptyState
@@ -60,10 +60,10 @@ class CodeImportDialog(FormDialog):
         super().__init__(parent, _("Import a code"), _("Import"), on_submit=self._save, width=900)
         self._context, self._path, self._library, self._then = context, path, library, then
         self._answers: dict[str, ImportMapping] = {}
-        self._sheet, self._readings = CodeSheet(), 0
+        self._sheet, self._readings = ParsedLegalCode(), 0
         self._name = self.add_field(_("Name"), QLineEdit(clean_text(path.stem), maxLength=100))
         self._name.textChanged.connect(self._sum_up)
-        self._questions = QuestionList()
+        self._questions = ImportQuestionList()
         self._questions.answered.connect(self._answer)
         self._asking = scrolling(self._questions)
         self._asking.hide()
@@ -87,11 +87,11 @@ class CodeImportDialog(FormDialog):
         show = partial(self._show, self._readings)
         self._context.worker.run_to_end(job, then=show, owner=self, failed=show)
 
-    def _show(self, reading: int, read: CodeSheet | Refused) -> None:
+    def _show(self, reading: int, read: ParsedLegalCode | Refused) -> None:
         if reading != self._readings:
             return
-        self._sheet = read if isinstance(read, CodeSheet) else CodeSheet()
-        asked = self._questions.ask(read.questions if isinstance(read, QuestionsOpen) else ())
+        self._sheet = read if isinstance(read, ParsedLegalCode) else ParsedLegalCode()
+        asked = self._questions.ask(read.questions if isinstance(read, UnansweredQuestions) else ())
         self._asking.setVisible(not self._questions.is_empty)
         if asked:
             self._context.worker.run(
@@ -99,7 +99,7 @@ class CodeImportDialog(FormDialog):
                 then=lambda _none: self._asking.ensureWidgetVisible(asked),
                 owner=asked,
             )
-        if isinstance(read, QuestionsOpen):
+        if isinstance(read, UnansweredQuestions):
             self._empty.say(
                 _("Answer first"), _("The sections show here once nothing is in doubt.")
             )

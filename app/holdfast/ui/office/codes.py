@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.codes import STARTER_CODE, CitationChoice, CodeLibrary
+from holdfast.domain.legal_codes import STARTER_CODE, CitationChoice, CodeLibrary
 from holdfast.i18n import _
-from holdfast.services import citations
+from holdfast.services import citation_search
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.office import code_admin
 from holdfast.ui.context import ScreenContext
@@ -17,10 +17,10 @@ from holdfast.ui.office.code_import import CodeImportDialog, section_table
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import FormDialog, message_dialog
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.layouts import Stretched, column, row
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.search_box import SearchBox
 
 
@@ -44,7 +44,7 @@ class CodesTab(QWidget):
         add = button(_("Import a code…"), self._choose_file, icon="plus", kind="primary")
         chooser = row(self._code, Stretched(self._words), self._remove)
         column(row(about, self._starter, add), chooser, self.table, on=self)
-        keep_current(self, context, [ChangeTopic.OFFICE], citations.read_library, self._show)
+        keep_current(self, context, [ChangeTopic.OFFICE], citation_search.read_library, self._show)
 
     def _show(self, library: CodeLibrary) -> None:
         self._library, names = library, [code.name for code in library.codes]
@@ -80,7 +80,7 @@ class CodesTab(QWidget):
         def show(name: str) -> None:
             self._context.go.toast(_("Imported {name}.").format(name=name))
             self._context.worker.run(
-                partial(citations.read_library, self._context.laptop),
+                partial(citation_search.read_library, self._context.laptop),
                 then=partial(turn_to, name),
                 owner=self,
             )

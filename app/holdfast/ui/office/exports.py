@@ -19,12 +19,12 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.file_dialogs import ask_files, ask_where
 from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.inputs import DateRangeInput
 from holdfast.ui.widgets.layouts import Part, Stretched, column, panel, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import DropDown
 
 #: Each format's name, what it holds and its icon.
 _FORMATS: Final = {

@@ -20,8 +20,8 @@ from holdfast.ui import formats
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import icon_button
 from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import DropDown
 
 _FIELD_NAMES: Final = {
     **{each.name: each.label for each in SITE_FIELDS},
@@ -63,7 +63,7 @@ def field_name(field: str) -> str:
     return _(_FIELD_NAMES[field])
 
 
-class ImportChoices(QWidget):
+class ImportMappingPanel(QWidget):
     """``mapping`` holds only what the person chose; the rest is found."""
 
     changed = Signal()

@@ -21,14 +21,14 @@ from holdfast.services.imports import (
     undoing,
 )
 from holdfast.services.imports.import_summary import ImportSummary, columns_in, fields_in
-from holdfast.spreadsheets import history, people
+from holdfast.spreadsheets import history_reader, people
 from holdfast.spreadsheets.columns import SITE_COLUMNS
+from holdfast.spreadsheets.import_questions import ColumnUse, UnansweredQuestions
 from holdfast.spreadsheets.mapping import ImportMapping
-from holdfast.spreadsheets.questions import ColumnUse, QuestionsOpen
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.office.import_choices import ImportChoices
-from holdfast.ui.office.import_lists import ImportLists
+from holdfast.ui.office.import_choices import ImportMappingPanel
+from holdfast.ui.office.import_preview_tabs import ImportPreviewTabs
 from holdfast.ui.office.import_runs import confirm_undoing
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
@@ -50,7 +50,7 @@ class ImportKind:
 
 
 SITES: Final = ImportKind(N_("Import sites"), SITE_COLUMNS)
-HISTORY: Final = ImportKind(N_("Import past inspections"), history.FIELDS)
+HISTORY: Final = ImportKind(N_("Import past inspections"), history_reader.FIELDS)
 PEOPLE: Final = ImportKind(N_("Import people"), people.FIELDS)
 
 #: In place of the refusals that name a command's options.
@@ -90,7 +90,7 @@ class ImportDialog(Dialog):
         self._context, self._subject, self._paths = context, subject, paths
         self._progress: ProgressReporter | None = None
         self._summary: ImportSummary | None = None
-        self._choices = ImportChoices(
+        self._choices = ImportMappingPanel(
             subject.fields, dates=subject is HISTORY, teams=subject is not PEOPLE
         )
         self._choices.changed.connect(self._choices_changed)
@@ -103,7 +103,7 @@ class ImportDialog(Dialog):
         steady.setRetainSizeWhenHidden(True)
         self._bar.setSizePolicy(steady)
         self._figures = QtWidgets.QWidget()
-        self._lists = ImportLists(context.worker)
+        self._lists = ImportPreviewTabs(context.worker)
         self._lists.questions.answered.connect(self._choices.choose)
         self._lists.chosen.connect(self._follow_lists)
         self._retire = QtWidgets.QCheckBox()
@@ -177,7 +177,7 @@ class ImportDialog(Dialog):
             try:
                 return job(report=report)
             except Refused as refused:
-                asked = refused.columns if isinstance(refused, QuestionsOpen) else ()
+                asked = refused.columns if isinstance(refused, UnansweredQuestions) else ()
                 return refused, [each.column for each in asked] or columns_in(paths, mapping)
 
         def arrived(found: ImportSummary | tuple[Refused, list[str]]) -> None:
@@ -212,7 +212,7 @@ class ImportDialog(Dialog):
         """What an earlier preview showed no longer holds."""
         self._show_figures([])
         self._retire.hide()
-        if not isinstance(refused, QuestionsOpen):
+        if not isinstance(refused, UnansweredQuestions):
             self._choices.show_columns(columns, None)
             self._lists.show_questions((), ())
             words = _IN_THE_WINDOW.get(refused.code)

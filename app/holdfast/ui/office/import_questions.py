@@ -7,7 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from holdfast.i18n import _
-from holdfast.spreadsheets.questions import ImportAnswer, ImportQuestion, quotation, shortened
+from holdfast.spreadsheets.import_questions import (
+    ImportAnswer,
+    ImportQuestion,
+    quotation,
+    shortened,
+)
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import literal
 from holdfast.ui.widgets.layouts import column
@@ -15,7 +20,7 @@ from holdfast.ui.widgets.layouts import column
 _LABEL_CHARACTERS = 90
 
 
-class QuestionList(QWidget):
+class ImportQuestionList(QWidget):
     """A question that was answered stays, so that its answer can be changed."""
 
     #: With the question's text, and the ``ImportMapping`` of the answer.

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import ROLE_NAMES, Person, Role, Team
-from holdfast.domain.values import normalized
 from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.imports.people_import import first_password
@@ -19,7 +19,7 @@ from holdfast.ui.desk.assigning import ask_to_reassign
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.office_jobs import ask_first, follow_directory, submit
 from holdfast.ui.office import import_dialog
-from holdfast.ui.office.restored_people import RestoredPeopleBanner
+from holdfast.ui.office.people_after_restore import RestoredPeopleBanner
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button, relabel

@@ -11,8 +11,8 @@ from holdfast.services.devices import office_devices, recovery_keys
 from holdfast.services.laptop import Account, ChangeTopic, Laptop
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
-from holdfast.ui.frame.entry_layout import password_field, require_filled
 from holdfast.ui.frame.office_jobs import submit
+from holdfast.ui.frame.sign_in_layout import password_field, require_filled
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.welcome.recovery_key import ask_where_to_save_key
 from holdfast.ui.widgets import labels
@@ -20,11 +20,11 @@ from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import FormDialog, field
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.inputs import NumberInput
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.wrapping import WrappingPair
 
 

@@ -31,11 +31,11 @@ TABS: Final = (
     OfficeTab(N_("Checklists"), "office.checklists:ChecklistsTab"),
     OfficeTab(N_("Codes"), "office.codes:CodesTab"),
     OfficeTab(N_("Exports"), "office.exports:ExportsTab", _DESK_TOO),
-    OfficeTab(N_("Public"), "office.public:PublicTab"),
+    OfficeTab(N_("Public"), "office.public_settings:PublicSettingsTab"),
     OfficeTab(N_("Settings"), "office.settings:SettingsTab"),
     OfficeTab(N_("Devices"), "office.devices:DevicesTab", _IT_TOO),
     OfficeTab(N_("Policy"), "office.policy:PolicyTab", _IT_TOO),
-    OfficeTab(N_("Notices"), "notices.terms:NoticeSettingsTab"),
+    OfficeTab(N_("Notices"), "notices.settings_tab:NoticeSettingsTab"),
     OfficeTab(N_("Programs"), "office.api_tokens:ApiTokensTab"),
     OfficeTab(N_("Audit trail"), "office.audit:AuditTab"),
 )

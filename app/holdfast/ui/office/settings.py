@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.records import OfficeSettings
-from holdfast.domain.values import clean_text, normalized
 from holdfast.i18n import _, ngettext
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import evidence
@@ -20,16 +20,16 @@ from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.office.backups import BackupCard
-from holdfast.ui.office.wording import ConventionsCard, OwnNamesCard, ReportTextsCard
+from holdfast.ui.office.wording import LocaleSettingsCard, ReportTextsCard, TermNamesCard
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import ask_text, field
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.inputs import NumberInput
 from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.unconfirmed_text import mark_unconfirmed
 
 _LOGO_BOX = (150, 56)
@@ -52,8 +52,8 @@ class SettingsTab(QWidget):
         halves = row(gap=16, on=content)
         self._wording = texts, names, conventions = (
             ReportTextsCard(self._edited),
-            OwnNamesCard(self._edited),
-            ConventionsCard(self._edited),
+            TermNamesCard(self._edited),
+            LocaleSettingsCard(self._edited),
         )
         left = column(self._reports_card(), self._inspecting_card(), texts, conventions, None)
         right = column(self._intervals_card(), self._zone_card(), BackupCard(context), names, None)

@@ -21,10 +21,10 @@ from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, literal, relabel
 from holdfast.ui.widgets.dialogs import FormDialog, field
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.labels import muted
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.widgets.table import Table, TableColumn
 

@@ -5,16 +5,16 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES
 from holdfast.domain.records import OfficeSettings
-from holdfast.domain.report_terms import ACKNOWLEDGEMENT, APPEALS
-from holdfast.domain.values import clean_text
+from holdfast.domain.report_wording import ACKNOWLEDGEMENT, APPEALS
 from holdfast.i18n import _
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import field
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import add, column, row
-from holdfast.ui.widgets.picker import DropDown
 
 
 class ReportTextsCard(Card):
@@ -41,7 +41,7 @@ class ReportTextsCard(Card):
         return {name: clean_text(box.toPlainText()).strip() for name, box in self._boxes.items()}
 
 
-class OwnNamesCard(Card):
+class TermNamesCard(Card):
     def __init__(self, edited: Callable[[], None]) -> None:
         super().__init__(_("Names of severities and verdicts"))
         self._boxes: dict[str, QLineEdit] = {}
@@ -65,7 +65,7 @@ class OwnNamesCard(Card):
         return {"names": {value: name for value, name in typed.items() if name}}
 
 
-class ConventionsCard(Card):
+class LocaleSettingsCard(Card):
     def __init__(self, edited: Callable[[], None]) -> None:
         super().__init__(_("Times, dates and spelling"))
         choices = {

@@ -5,7 +5,7 @@ from typing import Final
 
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
-from holdfast.domain.outbox import OutboxEvent, OutboxNote, OutboxState
+from holdfast.domain.outbox import OutboxEntryFlag, OutboxEvent, OutboxState
 from holdfast.i18n import N_, _
 from holdfast.services.delivery import outbox
 from holdfast.services.delivery.outbox import OperationDetails, OutboxItem
@@ -75,7 +75,7 @@ def _show(
 
 def _card(operation: OperationDetails) -> Card:
     words, tone = STATE_WORDS[operation.state]
-    if operation.note is OutboxNote.WAIVED:
+    if operation.note is OutboxEntryFlag.WAIVED:
         words = N_("Outcome never learned")
     card = Card(operation.title, actions=[StatusPill(_(words), tone)])
     timeline = [(formats.moment(operation.captured_at), _("Saved on this device"))]

@@ -9,9 +9,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import MARK_SPAN, MarkShape, Photo, PhotoMark
 from holdfast.domain.errors import Refused
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.photos.marks import Point
 from holdfast.reports.wording import photo_time

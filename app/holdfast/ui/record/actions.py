@@ -6,9 +6,9 @@ from typing import Final, Literal, NamedTuple
 from holdfast.domain.notices import leaves_work_to_do
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import InspectionPhase
-from holdfast.domain.visit_times import time_problem
+from holdfast.domain.wrong_clock import time_problem
 from holdfast.i18n import N_
-from holdfast.services.inspecting.records import InspectionView
+from holdfast.services.inspecting.inspection_view import InspectionView
 from holdfast.ui.record import decisions
 from holdfast.ui.record.decisions import ActionContext, ask_for_true_time, ask_to_close
 

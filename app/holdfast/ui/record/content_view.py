@@ -18,13 +18,13 @@ from holdfast.domain.content import (
     SignatureStatus,
     SignerRole,
 )
-from holdfast.domain.findings import FindingState
+from holdfast.domain.finding_history import FindingState
 from holdfast.domain.records import Evidence, Inspection, InspectionPhase
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import N_, _, ngettext
 from holdfast.reports import wording
 from holdfast.services.inspecting import evidence
-from holdfast.services.inspecting.records import InspectionView
+from holdfast.services.inspecting.inspection_view import InspectionView
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
@@ -50,7 +50,7 @@ _ASSENTS: Final = {
 }
 
 
-class ContentView(QWidget):
+class InspectionContentView(QWidget):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context

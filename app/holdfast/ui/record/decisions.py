@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTimeEdit, QWidget
 from holdfast.domain.drafts import Signer
 from holdfast.domain.operations import OperationKind, phase_after
 from holdfast.domain.records import InspectionPhase
-from holdfast.domain.visit_times import latest_time_in
+from holdfast.domain.wrong_clock import latest_time_in
 from holdfast.i18n import _, ngettext
 from holdfast.reports.wording import finding_title
 from holdfast.services.inspecting import evidence, reinspections, submitting
-from holdfast.services.inspecting.records import InspectionView
+from holdfast.services.inspecting.inspection_view import InspectionView
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising import desk, queues
 from holdfast.services.supervising.desk import correct_time

@@ -7,17 +7,17 @@ from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.merge import FieldMerge
 from holdfast.i18n import _
-from holdfast.services.inspecting import records
-from holdfast.services.inspecting.records import ComparableVersion, InspectionView
+from holdfast.services.inspecting import inspection_view
+from holdfast.services.inspecting.inspection_view import ComparableVersion, InspectionView
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
-from holdfast.ui.review.values import DiffTextView, earlier_value, entry_photos, later_value
+from holdfast.ui.review.value_views import DiffTextView, earlier_value, entry_photos, later_value
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import field
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import column, row
-from holdfast.ui.widgets.picker import DropDown
 
 
 class DifferencesView(QWidget):
@@ -70,7 +70,9 @@ class DifferencesView(QWidget):
             return
         contents = {each.id: each.content for each in self._sheet.versions}
         pair = contents[self._old.value()], contents[self._new.value()]
-        job = partial(records.difference, self._context.laptop, self._sheet.basis.checklist, *pair)
+        job = partial(
+            inspection_view.difference, self._context.laptop, self._sheet.basis.checklist, *pair
+        )
         self._context.worker.run(job, then=partial(self._show, self._asked), owner=self)
 
     def _show(self, asked: int, fields: list[FieldMerge]) -> None:

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from holdfast.domain.records import Inspection
 from holdfast.i18n import _
-from holdfast.services.inspecting.records import InspectionView
-from holdfast.services.inspecting.report_history import ReportCopyOutcome
+from holdfast.services.inspecting.inspection_view import InspectionView
+from holdfast.services.inspecting.report_history import HandoutOutcome
 from holdfast.ui import formats
 from holdfast.ui.review.timeline import settlement_words, step_words
 from holdfast.ui.theme import StatusTone
@@ -24,10 +24,10 @@ from holdfast.ui.widgets.icon_label import IconLabel
 from holdfast.ui.widgets.layouts import column, row
 
 _COPY_TONES: Final = {
-    ReportCopyOutcome.GIVEN: StatusTone.ACCENT,
-    ReportCopyOutcome.WAITING: StatusTone.INFO,
-    ReportCopyOutcome.NOT_GIVEN: StatusTone.DANGER,
-    ReportCopyOutcome.UNKNOWN: StatusTone.WARNING,
+    HandoutOutcome.GIVEN: StatusTone.ACCENT,
+    HandoutOutcome.WAITING: StatusTone.INFO,
+    HandoutOutcome.NOT_GIVEN: StatusTone.DANGER,
+    HandoutOutcome.UNKNOWN: StatusTone.WARNING,
 }
 
 

@@ -10,17 +10,17 @@ from holdfast.domain.content import SEVERITY_NAMES, Severity
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import InspectionPhase
-from holdfast.domain.visit_times import time_problem
+from holdfast.domain.wrong_clock import time_problem
 from holdfast.i18n import _
 from holdfast.reports.wording import full_address
-from holdfast.services.inspecting import records
-from holdfast.services.inspecting.records import InspectionView
+from holdfast.services.inspecting import inspection_view
+from holdfast.services.inspecting.inspection_view import InspectionView
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.supervising.queues import QueueFilter
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.record.actions import ACTIONS, RecordAction
-from holdfast.ui.record.content_view import ContentView
+from holdfast.ui.record.content_view import InspectionContentView
 from holdfast.ui.record.decisions import ActionContext
 from holdfast.ui.record.differences import DifferencesView
 from holdfast.ui.record.history import HistoryView
@@ -37,7 +37,7 @@ from holdfast.ui.widgets.pill import StatusPill
 _DIFFERENCES = 2
 
 
-class RecordScreen(Page):
+class InspectionRecordScreen(Page):
     def __init__(self, context: ScreenContext, inspection_id: str, among: QueueFilter) -> None:
         super().__init__(_("Inspection"), back=context.go.back)
         self._context, self._inspection, self._among = context, inspection_id, among
@@ -51,7 +51,7 @@ class RecordScreen(Page):
         self._moved = Banner(tone=StatusTone.WARNING, actions=[catch_up])
         self._standing = Banner()
 
-        self._reading, self._history = ContentView(context), HistoryView()
+        self._reading, self._history = InspectionContentView(context), HistoryView()
         self._differences = DifferencesView(context)
         self._history.compare_wanted.connect(self._compare)
         self.tabs = QTabWidget()
@@ -75,7 +75,7 @@ class RecordScreen(Page):
         AutoReloader(self, context.worker, topics, self._load)
 
     def _load(self) -> None:
-        job = partial(records.read_record, self._context.laptop, self._inspection)
+        job = partial(inspection_view.read_record, self._context.laptop, self._inspection)
         self._context.worker.run(job, then=self._arrived, owner=self, failed=self._withhold)
 
     def _withhold(self, why: Refused) -> None:

@@ -12,7 +12,7 @@ from holdfast.ui import theme
 SCREEN_DPI: Final = 96
 
 
-class PageView(QWidget):
+class PdfPageView(QWidget):
     def __init__(self, image: QImage, number: int, width: int) -> None:
         super().__init__()
         self._image = image

@@ -14,12 +14,12 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.records import IssuedReport, ReportMedium
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _, local_paper, ngettext
-from holdfast.reports.report import Report
+from holdfast.reports.model import Report
 from holdfast.services.devices.unsent_work import audited_report
-from holdfast.services.inspecting import evidence, report_copies, reporting
+from holdfast.services.inspecting import evidence, report_emails, reporting
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.reports.page_view import SCREEN_DPI, PageView
+from holdfast.ui.reports.page_view import SCREEN_DPI, PdfPageView
 from holdfast.ui.reports.printing import ask_printer, print_pdf
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
@@ -83,7 +83,7 @@ class ReportPreview(Dialog):
     def _show(self, made: tuple[Report, list[QImage]]) -> None:
         self.report, pages = made
         for number, image in enumerate(pages, start=1):
-            self._pages.addLayout(row(None, PageView(image, number, _PAGE_WIDTH), None, gap=0))
+            self._pages.addLayout(row(None, PdfPageView(image, number, _PAGE_WIDTH), None, gap=0))
         self._set_busy(False)
         if missing := len(reporting.missing_photos(self.report)):
             message = ngettext(
@@ -136,7 +136,7 @@ class ReportPreview(Dialog):
 
     def _check_email(self) -> None:
         assert self.report
-        job = partial(report_copies.email_obstacle, self._context.laptop, self.report)
+        job = partial(report_emails.email_obstacle, self._context.laptop, self.report)
         self._context.worker.run(job, then=self._ask_address, owner=self)
 
     def _ask_address(self, obstacle: str) -> None:
@@ -147,7 +147,7 @@ class ReportPreview(Dialog):
         def send() -> None:
             assert self.report
             laptop, to = self._context.laptop, address.text()
-            job = partial(report_copies.email_report, laptop, self._inspection, self.report, to)
+            job = partial(report_emails.email_report, laptop, self._inspection, self.report, to)
             self._context.worker.run_form(dialog, job, queued, long=True)
 
         if obstacle:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from holdfast.domain.errors import Refused
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _
-from holdfast.reports.report import Paper
+from holdfast.reports.model import Paper
 
 _DPI: Final = 300
 _END_OF_PDF: Final = b"%%EOF"

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QLineEdit, QRadioButton, QWidget
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.merge import FieldMerge, MergeSide, Value
 from holdfast.domain.merge_fields import FieldKind
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
-from holdfast.ui.review.values import (
+from holdfast.ui.review.value_views import (
     GrowingTextView,
     earlier_value,
     entry_photos,
@@ -23,13 +23,13 @@ from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button, literal
 from holdfast.ui.widgets.card import Card
+from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import Stretched, column, row
-from holdfast.ui.widgets.picker import DropDown
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.timers import delay_timer
 
 
-class FieldCard(Card):
+class MergeFieldCard(Card):
     """``mine`` heads the middle column: "Yours", or the name of whoever wrote that version."""
 
     #: The field's name, and a ``MergeSide``, a text, or None to go back to the proposal.

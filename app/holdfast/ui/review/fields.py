@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from holdfast.domain.merge import FieldMerge, MergeSide
 from holdfast.i18n import _, ngettext
-from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewOwner
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.review.field_card import FieldCard
-from holdfast.ui.review.values import in_words
+from holdfast.ui.review.field_card import MergeFieldCard
+from holdfast.ui.review.value_views import in_words
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.collapsible import Collapsible
@@ -31,7 +31,7 @@ class ReviewFields(QWidget):
         super().__init__()
         self._context = context
         self._review: MergeReview | None = None
-        self.cards: dict[str, FieldCard] = {}
+        self.cards: dict[str, MergeFieldCard] = {}
         #: The fields that have asked something of the person. They stay in view once answered.
         self._asked: set[str] = set()
         self._homes: dict[str, QVBoxLayout] = {}
@@ -70,7 +70,7 @@ class ReviewFields(QWidget):
         words = ngettext(
             "{n} field that only you changed", "{n} fields that only you changed", one_sided
         )
-        if review.whose is ReviewSource.ANOTHERS:
+        if review.whose is ReviewOwner.ANOTHERS:
             words = ngettext(
                 "{n} field that only {name} changed",
                 "{n} fields that only {name} changed",
@@ -82,7 +82,7 @@ class ReviewFields(QWidget):
         words = ngettext("{n} field unchanged", "{n} fields unchanged", same)
         self._unchanged.say(words.format(n=same) if same else "")
         self._unchanged.set_open(self._unchanged.is_open)
-        if first_time and (one_sided <= _MOST_UNFOLDED or review.whose is ReviewSource.ANOTHERS):
+        if first_time and (one_sided <= _MOST_UNFOLDED or review.whose is ReviewOwner.ANOTHERS):
             self._one_sided.set_open(True)
         else:
             self._arrange()
@@ -146,11 +146,11 @@ class ReviewFields(QWidget):
         overruled = field.result != field.mine and field.choice is None
         return field.theirs == field.base and not (overruled or field.field in self._asked)
 
-    def _new_card(self, field: FieldMerge, home: QVBoxLayout, place: int) -> FieldCard:
+    def _new_card(self, field: FieldMerge, home: QVBoxLayout, place: int) -> MergeFieldCard:
         assert self._review
-        anothers = self._review.whose is ReviewSource.ANOTHERS
+        anothers = self._review.whose is ReviewOwner.ANOTHERS
         mine = self._review.directory.name_of(self._review.author) if anothers else _("Yours")
-        card = FieldCard(self._context, field, mine)
+        card = MergeFieldCard(self._context, field, mine)
         card.picked.connect(self.picked)
         home.insertWidget(place, card)
         self._homes[field.field] = home

@@ -13,7 +13,7 @@ from holdfast.domain.errors import Refused, suppress_refusal
 from holdfast.domain.merge import MergeSide
 from holdfast.i18n import _, ngettext
 from holdfast.services.delivery import actions, reviews
-from holdfast.services.delivery.three_way_review import MergeReview, ReviewSource
+from holdfast.services.delivery.three_way_review import MergeReview, ReviewOwner
 from holdfast.services.devices import exports
 from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.services.supervising import desk
@@ -40,7 +40,7 @@ from holdfast.ui.widgets.wrapping import WrappingPair
 OVER: Final = ("no-review", "already-settled", "not-fetched", "not-found")
 
 
-class ReviewScreen(Page):
+class MergeReviewScreen(Page):
     def __init__(
         self, context: ScreenContext, inspection_id: str, conflict: str | None = None
     ) -> None:
@@ -154,7 +154,7 @@ class ReviewScreen(Page):
         self._show_story(review)
         self.fields.show_review(review)
         self._show_progress(review)
-        own, anothers = review.whose is ReviewSource.OWN, review.whose is ReviewSource.ANOTHERS
+        own, anothers = review.whose is ReviewOwner.OWN, review.whose is ReviewOwner.ANOTHERS
         self._keep.setVisible(own or anothers)
         self._take_held.setVisible(anothers)
         self._leave.setVisible(own and review.held is not None and review.conflict is not None)
@@ -225,7 +225,7 @@ class ReviewScreen(Page):
             return
         if not review.can_sign:
             return
-        anothers = review.whose is ReviewSource.ANOTHERS
+        anothers = review.whose is ReviewOwner.ANOTHERS
 
         def submit() -> None:
             if not pad.name():
@@ -248,7 +248,7 @@ class ReviewScreen(Page):
         review, laptop = self._shown(), self._context.laptop
         job = partial(actions.keep_office_version, laptop, self._inspection)
         text = _("Nothing of your version is applied. Export it first if you want a copy.")
-        if review.whose is ReviewSource.ANOTHERS and review.conflict:
+        if review.whose is ReviewOwner.ANOTHERS and review.conflict:
             job = partial(desk.keep_office_version, laptop, review.conflict, review.now)
             text = _("Nothing of the held version is applied. It stays in the history.")
         title = _("Keep the office's version?")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.sites import Site
-from holdfast.domain.visits import inspection_number
+from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import _
 from holdfast.services import sites
 from holdfast.services.inspecting.listing import InspectionRow, find_numbered

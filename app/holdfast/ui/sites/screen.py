@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit
 
+from holdfast.domain.base_types import clean_text
 from holdfast.domain.sites import SHOWN_FIELDS, SiteDetails
-from holdfast.domain.values import clean_text
 from holdfast.i18n import _
 from holdfast.services import sites
 from holdfast.services.directory import OfficeDirectory, read_directory

@@ -10,7 +10,7 @@ from holdfast.i18n import _, ngettext
 from holdfast.services import today
 from holdfast.services.inspecting import reinspections
 from holdfast.services.laptop import ChangeTopic
-from holdfast.services.today import TodayTask, TodayView
+from holdfast.services.today import TodayData, TodayTask
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import keep_current
@@ -58,7 +58,7 @@ class TodayScreen(Page):
         # The age of the last sync and the date move without any write to say so.
         start_timer(self, 15_000, watch.poke)
 
-    def _show(self, day: TodayView) -> None:
+    def _show(self, day: TodayData) -> None:
         self._date = day.date
         when = QLocale().toString(QDate(day.date.year, day.date.month, day.date.day))
         self.set_title(_("Today"), when)
@@ -67,7 +67,7 @@ class TodayScreen(Page):
         self._explain_empty(day)
         self.list.refresh()
 
-    def _explain_empty(self, day: TodayView) -> None:
+    def _explain_empty(self, day: TodayData) -> None:
         self._import.setVisible(day.needs_sites)
         if day.needs_sites:
             self._readiness.say("")
@@ -106,7 +106,7 @@ class TodayScreen(Page):
             self._context.go.inspection(row.key)
 
 
-def _readiness(day: TodayView) -> tuple[str, StatusTone]:
+def _readiness(day: TodayData) -> tuple[str, StatusTone]:
     if day.pulled_at is None:
         return _(
             "The first sync has not finished. Stay connected until it has."

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from holdfast.i18n import _
 from holdfast.services.hosting import HostedOfficeState, HostedOfficeStatus
 from holdfast.services.vaults import VaultLabel
-from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
+from holdfast.ui.frame.sign_in_layout import password_field, require_filled, require_same
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button

@@ -23,10 +23,10 @@ from holdfast.services.vaults import (
     list_vaults,
 )
 from holdfast.ui import formats
-from holdfast.ui.frame.entry_layout import EntryLayout, password_field
+from holdfast.ui.frame.sign_in_layout import SignInLayout, password_field
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.unlock.hosted_office import HostedOfficeBanner
-from holdfast.ui.welcome.secret_fields import SecretFields
+from holdfast.ui.welcome.secret_fields import PasswordFields
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -47,7 +47,7 @@ _ROW_HEIGHT = 76
 _ROWS_SHOWN = 3.5
 
 
-class UnlockScreen(EntryLayout):
+class UnlockScreen(SignInLayout):
     #: The open ``Laptop``.
     unlocked = Signal(object)
     someone_else = Signal()
@@ -207,7 +207,7 @@ class UnlockScreen(EntryLayout):
         )
         title = _("Forgot your password?")
         dialog = FormDialog(self.window(), title, _("Sign in"), text=text, on_submit=submit)
-        secret = SecretFields(dialog, _("New password"))
+        secret = PasswordFields(dialog, _("New password"))
         if hosted := self.findChild(HostedOfficeBanner):
             hosted.offer_reset(dialog, folder.read_label())
         dialog.open()

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from holdfast.i18n import _
-from holdfast.ui.frame.entry_layout import require_filled
+from holdfast.ui.frame.sign_in_layout import require_filled
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.dialogs import field

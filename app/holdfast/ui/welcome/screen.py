@@ -13,9 +13,14 @@ from holdfast.services.hosted.processes import open_demo
 from holdfast.services.hosting import HostedOffice
 from holdfast.services.vaults import LaptopFolder, list_vaults
 from holdfast.ui.device.proxy import ask_for_proxy
-from holdfast.ui.frame.entry_layout import EntryLayout, password_field, require_filled, require_same
+from holdfast.ui.frame.sign_in_layout import (
+    SignInLayout,
+    password_field,
+    require_filled,
+    require_same,
+)
 from holdfast.ui.welcome.path_field import PathField
-from holdfast.ui.welcome.secret_fields import SecretFields
+from holdfast.ui.welcome.secret_fields import PasswordFields
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
@@ -32,7 +37,7 @@ if TYPE_CHECKING:
     from holdfast.services.laptop import Laptop
 
 
-class WelcomeScreen(EntryLayout):
+class WelcomeScreen(SignInLayout):
     #: The open ``Laptop``.
     signed_in = Signal(object)
     left = Signal()
@@ -91,7 +96,7 @@ class WelcomeScreen(EntryLayout):
             hint,
         )
         name = dialog.add_field(_("Your name"), QLineEdit())
-        secret = SecretFields(dialog, _("Password"))
+        secret = PasswordFields(dialog, _("Password"))
         dialog.open()
         (name if known else address).setFocus()
 

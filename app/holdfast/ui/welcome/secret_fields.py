@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from holdfast.i18n import _
 from holdfast.services.vaults import LaptopFolder
-from holdfast.ui.frame.entry_layout import password_field, require_filled, require_same
+from holdfast.ui.frame.sign_in_layout import password_field, require_filled, require_same
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import FormDialog, field
 from holdfast.ui.widgets.layouts import panel, row
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from holdfast.services.laptop import Laptop
 
 
-class SecretFields:
+class PasswordFields:
     def __init__(self, dialog: FormDialog, password_label: str) -> None:
         self._dialog = dialog
         self._password, self._passphrase, self._again = (password_field() for _each in range(3))

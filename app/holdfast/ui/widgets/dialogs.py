@@ -245,7 +245,7 @@ def ask_text(
     parent: QWidget, title: str, label: str, action: str, then: Callable[[str], object]
 ) -> FormDialog:
     """Ask for one line that may not be blank. Where it may be refused, use ``FormDialog``."""
-    from holdfast.domain.values import clean_text
+    from holdfast.domain.base_types import clean_text
 
     def submit() -> None:
         if not (answer := clean_text(editor.text()).strip()):

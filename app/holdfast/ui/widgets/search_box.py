@@ -34,7 +34,7 @@ class SearchBox(QLineEdit):
             super().keyPressEvent(event)
 
     def _search(self) -> None:
-        from holdfast.domain.values import clean_text
+        from holdfast.domain.base_types import clean_text
 
         self._pause.stop()
         self.searched.emit(clean_text(self.text()).strip())

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from holdfast.domain.values import clean_text
+from holdfast.domain.base_types import clean_text
 from holdfast.i18n import _
 from holdfast.ui import theme
 from holdfast.ui.widgets.buttons import button

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final
 
-from holdfast.vault.migrations import code_library, seen_sites, site_search, visit_inspector
+from holdfast.vault.migrations import code_library, site_search, visit_inspector, visit_site_search
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
@@ -26,6 +26,6 @@ REVISIONS: Final = (
     Migration("0001-baseline"),
     Migration("0002-who-visited", visit_inspector.upgrade),
     Migration("0003-site-search", site_search.upgrade),
-    Migration("0004-seen-sites", seen_sites.upgrade),
+    Migration("0004-seen-sites", visit_site_search.upgrade),
     Migration("0005-code-library", code_library.upgrade),
 )

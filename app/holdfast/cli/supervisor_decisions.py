@@ -1,0 +1,136 @@
+"""A supervisor's decisions. Each acts at once, on what this laptop last pulled."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import partial
+from typing import Annotated
+
+from typer import Argument, Option
+
+from holdfast.checklists.form import ChecklistForm
+from holdfast.checklists.input_parsing import read_time
+from holdfast.cli import arguments
+from holdfast.cli.drafts import answered, given, numbered_finding
+from holdfast.cli.output import CommandResult
+from holdfast.cli.unlocking import unlocked
+from holdfast.domain.drafts import Signer
+from holdfast.domain.errors import WrongUsage
+from holdfast.domain.records import RE_INSPECTION, ROUTINE
+from holdfast.i18n import _
+from holdfast.services.laptop import Laptop
+from holdfast.services.office.checklist_publishing import published_checklist
+from holdfast.services.supervising import desk
+
+To = Annotated[str, Option("--to", metavar="NAME", help=_("The inspector."))]
+Reason = Annotated[str, Option(metavar="TEXT", help=_("It stays in the inspection's history."))]
+Signature = Annotated[str, Option(metavar="NAME", help=_("Your signature: type your name."))]
+Due = Annotated[
+    date | None, Option(parser=arguments.day, metavar="DATE", help=_("Such as 2026-03-31."))
+]
+ClosingReason = Annotated[
+    str, Option(metavar="TEXT", help=_("Needed while an imminent hazard is open."))
+]
+
+
+def assign(
+    site: arguments.SiteName,
+    checklist: arguments.FormId,
+    to: To,
+    due: Due = None,
+    purpose: arguments.Purpose = ROUTINE,
+    follows: Annotated[
+        str | None, Option(metavar="ID", help=_("Make it a re-inspection of this inspection."))
+    ] = None,
+    instructions: arguments.Instructions = "",
+) -> CommandResult:
+    with unlocked() as laptop:
+        purpose = RE_INSPECTION if follows else purpose
+        inspection = desk.assign(laptop, site, checklist, to, due, purpose, follows, instructions)
+    return CommandResult(
+        {"id": inspection}, _("Assigned to {name} as {id}.").format(name=to, id=inspection)
+    )
+
+
+def approve(inspection: arguments.InspectionId) -> CommandResult:
+    return _decided(inspection, _("Approved."), lambda laptop: desk.approve(laptop, inspection))
+
+
+def close(inspection: arguments.InspectionId, reason: ClosingReason = "") -> CommandResult:
+    return _decided(
+        inspection, _("Closed."), lambda laptop: desk.close(laptop, inspection, reason=reason)
+    )
+
+
+def return_inspection(inspection: arguments.InspectionId, reason: Reason) -> CommandResult:
+    decide = partial(desk.return_to_inspector, inspection_id=inspection, reason=reason)
+    return _decided(inspection, _("Returned to the inspector."), decide)
+
+
+def cancel(inspection: arguments.InspectionId, reason: Reason) -> CommandResult:
+    return _decided(
+        inspection, _("Cancelled."), lambda laptop: desk.cancel(laptop, inspection, reason)
+    )
+
+
+def reassign(inspection: arguments.InspectionId, to: To) -> CommandResult:
+    text = _("Given to {name}.").format(name=to)
+    return _decided(inspection, text, lambda laptop: desk.reassign(laptop, inspection, to))
+
+
+def set_due(
+    inspection: arguments.InspectionId,
+    due: Annotated[date | None, Argument(parser=arguments.day, metavar="[DATE]")] = None,
+    clear: Annotated[bool, Option("--clear", help=_("Leave it with no due date."))] = False,
+) -> CommandResult:
+    if clear == (due is not None):
+        raise WrongUsage(_("Give a date or --clear."))
+    text = _("Due on {date}.").format(date=due) if due else _("It has no due date now.")
+    return _decided(inspection, text, lambda laptop: desk.set_due(laptop, inspection, due))
+
+
+def correct_time(
+    inspection: arguments.InspectionId,
+    date: Annotated[date, Argument(parser=arguments.day, metavar="DATE")],
+    time: Annotated[str, Argument(metavar="TIME", help=_("When the visit began, such as 14:30."))],
+    sign: Signature,
+) -> CommandResult:
+    time_in = datetime.fromisoformat(f"{date}T{read_time(time)}").astimezone()
+    return _decided(
+        inspection,
+        _("Corrected. Its time out and deadlines moved with it."),
+        lambda laptop: desk.correct_time(laptop, inspection, time_in, Signer(sign)),
+    )
+
+
+def amend(
+    inspection: arguments.InspectionId,
+    reason: Reason,
+    sign: Signature,
+    verdict: arguments.VerdictOption = None,
+    verdict_reason: arguments.VerdictReason = None,
+    notes: arguments.Notes = None,
+    answers: arguments.Answers = None,
+    withdraw: Annotated[
+        list[int] | None,
+        Option(metavar="NUMBER", help=_("Withdraw this finding, for the same reason.")),
+    ] = None,
+) -> CommandResult:
+    fields = given(verdict=verdict, verdict_reason=verdict_reason, notes=notes)
+    if not (fields or answers or withdraw):
+        raise WrongUsage(_("Say what to change. See “holdfast inspections amend --help”."))
+
+    def decide(laptop: Laptop) -> None:
+        seen = desk.decision_basis(laptop, inspection)
+        form = ChecklistForm(published_checklist(laptop, seen.checklist), seen.content)
+        for finding in [numbered_finding(form, number) for number in withdraw or ()]:
+            form.withdraw_finding(finding.id, reason)
+        content = answered(form, fields, answers)
+        desk.amend(laptop, inspection, content, reason, Signer(sign), seen.step)
+
+    return _decided(inspection, _("Amended."), decide)
+
+
+def _decided(inspection: str, text: str, decide: Callable[[Laptop], None]) -> CommandResult:
+    with unlocked() as laptop:
+        decide(laptop)
+    return CommandResult({"id": inspection}, text)

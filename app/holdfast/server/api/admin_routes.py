@@ -1,0 +1,188 @@
+"""The routes for an office's administrators, and for other programs."""
+
+from typing import Annotated, Final
+
+from fastapi import Depends, Path, Query, Request, Response
+
+from holdfast.domain.base_types import Id, Instant
+from holdfast.protocol import admin_api
+from holdfast.protocol.admin_api import ApiToken, IdList, NewToken, TokenScope
+from holdfast.protocol.imports import (
+    ImportedVisitsQuery,
+    ImportRunList,
+    StoredImportedVisits,
+    UndoPlan,
+)
+from holdfast.server.access import api_tokens, people_after_restore
+from holdfast.server.api.dependencies import (
+    BINARY,
+    BYTES,
+    FileHash,
+    PageLimit,
+    SmallBody,
+    TokenScopeCheck,
+    new_router,
+    takes_json,
+)
+from holdfast.server.api.middleware import SignedInCaller, ThisOffice, read_as, reply
+from holdfast.server.records import (
+    api_token_feed,
+    audit,
+    checklist_workbooks,
+    past_imports,
+    reimport_queries,
+    undoable_imports,
+)
+from holdfast.server.records.audit import audit_read
+from holdfast.server.records.feed import PAGE_RECORDS
+
+Reader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PUBLIC))]
+FileReader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.FILES))]
+After = Annotated[str, Query(pattern=api_token_feed.CURSOR, description="The last page's cursor.")]
+
+office_router: Final = new_router()
+
+
+@office_router.get("/audit", response_model=admin_api.AuditPage)
+def read_audit(
+    request: Request,
+    office: ThisOffice,
+    caller: SignedInCaller,
+    person: Id | None = None,
+    subject: Id | None = None,
+    since: Instant | None = None,
+    until: Instant | None = None,
+    before: Annotated[str, Query(pattern=audit.CURSOR)] = "",
+    limit: PageLimit = audit.PAGE_LINES,
+) -> Response:
+    """Who did what, the latest first, for an admin. A site as `subject` includes its visits."""
+    wanted = admin_api.AuditFilter(person=person, subject=subject, since=since, until=until)
+    page = audit.read_audit(office, caller, wanted, before, min(limit, audit.PAGE_LINES))
+    return reply(request, page.to_json())
+
+
+@office_router.get("/checklists/{sha256}/workbook", response_model=admin_api.OriginalWorkbook)
+def read_workbook(
+    request: Request, office: ThisOffice, caller: SignedInCaller, sha256: FileHash
+) -> Response:
+    """The file that the version with this key was published from, for an admin."""
+    return reply(request, checklist_workbooks.read_workbook(office, caller, sha256).to_json())
+
+
+@office_router.post("/imported", openapi_extra=takes_json(IdList))
+def find_imported(office: ThisOffice, caller: SignedInCaller, body: SmallBody) -> IdList:
+    """Which of these ids are inspections already imported, where one may import."""
+    return reimport_queries.imported_among(office, caller, read_as(IdList, body))
+
+
+@office_router.post(
+    "/imported-visits",
+    response_model=StoredImportedVisits,
+    openapi_extra=takes_json(ImportedVisitsQuery),
+)
+def find_imported_visits(
+    request: Request, office: ThisOffice, caller: SignedInCaller, body: SmallBody
+) -> Response:
+    """The imported inspections at these sites, for a later import to be compared with."""
+    held = reimport_queries.held_visits(office, caller, read_as(ImportedVisitsQuery, body))
+    return reply(request, held.to_json())
+
+
+@office_router.get("/import-runs")
+def list_import_runs(office: ThisOffice, caller: SignedInCaller) -> ImportRunList:
+    """The imports that have not been undone, where one may import."""
+    return undoable_imports.list_runs(office, caller)
+
+
+@office_router.get("/import-runs/{run}", response_model=UndoPlan)
+def plan_undoing(request: Request, office: ThisOffice, caller: SignedInCaller, run: Id) -> Response:
+    """The records that undoing an import takes, and those that someone has built on."""
+    return reply(request, undoable_imports.plan_undoing(office, caller, run).to_json())
+
+
+@office_router.get("/imports", response_model=admin_api.PastImportList)
+def list_imports(request: Request, office: ThisOffice, caller: SignedInCaller) -> Response:
+    """Each import of past inspections and how much of it is marked public, for an admin."""
+    return reply(request, past_imports.list_imports(office, caller).model_dump_json())
+
+
+@office_router.get("/people/without-password")
+def list_people_without_password(office: ThisOffice, caller: SignedInCaller) -> IdList:
+    """Those who cannot sign in until an admin gives them a password."""
+    return reimport_queries.without_password(office, caller)
+
+
+@office_router.get("/people/confirmation")
+def read_people_confirmation(office: ThisOffice, caller: SignedInCaller) -> admin_api.PeopleList:
+    """Whether a restore has left the list of people for an admin to confirm."""
+    return people_after_restore.people_list(office, caller)
+
+
+@office_router.put("/people/confirmation", status_code=204)
+def confirm_people(office: ThisOffice, caller: SignedInCaller) -> None:
+    """Lets those who are no admins sign in again after a restore."""
+    people_after_restore.confirm_people(office, caller)
+
+
+@office_router.get("/tokens")
+def list_tokens(office: ThisOffice, caller: SignedInCaller) -> admin_api.ApiTokenList:
+    """Every program's token, without its secret, for an admin."""
+    return api_tokens.list_tokens(office, caller)
+
+
+@office_router.post("/tokens", openapi_extra=takes_json(NewToken))
+def make_token(
+    office: ThisOffice, caller: SignedInCaller, body: SmallBody
+) -> admin_api.IssuedToken:
+    """Makes a token for another program. Its secret is in this reply and nowhere else."""
+    return api_tokens.make_token(office, caller, read_as(NewToken, body))
+
+
+@office_router.delete("/tokens/{token}", status_code=204)
+def revoke_token(office: ThisOffice, caller: SignedInCaller, token: Annotated[Id, Path()]) -> None:
+    """Ends a program's access at once."""
+    api_tokens.revoke_token(office, caller, token)
+
+
+@office_router.get("/data/sites", response_model=admin_api.ApiSitesPage)
+def share_sites(
+    request: Request,
+    office: ThisOffice,
+    token: Reader,
+    after: After = "",
+    limit: PageLimit = PAGE_RECORDS,
+) -> Response:
+    """For a program's token: its teams' sites, in the order that they changed.
+
+    Without the scope `read`, only what is public.
+    """
+    page = api_token_feed.shared_sites(office, token, after, limit)
+    audit_read(office, token, "sites", len(page.sites))
+    return reply(request, page.model_dump_json())
+
+
+@office_router.get("/data/inspections", response_model=admin_api.ApiInspectionsPage)
+def share_inspections(
+    request: Request,
+    office: ThisOffice,
+    token: Reader,
+    after: After = "",
+    limit: PageLimit = PAGE_RECORDS,
+) -> Response:
+    """For a program's token: its teams' inspections, in the order that they changed.
+
+    Without the scope `read`, only what is public.
+    """
+    page = api_token_feed.shared_inspections(office, token, after, limit)
+    audit_read(office, token, "inspections", len(page.inspections))
+    return reply(request, page.model_dump_json())
+
+
+@office_router.get(
+    "/data/files/{sha256}", response_class=Response, responses={200: {"content": BYTES}}
+)
+def share_file(office: ThisOffice, token: FileReader, sha256: FileHash) -> Response:
+    """For a program's token: a photo, attachment or report of one of its teams' inspections."""
+    data = api_token_feed.shared_file(office, token, sha256)
+    audit_read(office, token, "files", 1)
+    return Response(data, media_type=BINARY)

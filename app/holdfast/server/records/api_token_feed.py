@@ -1,0 +1,87 @@
+"""What a program's token reads: its teams' records, in the order that they changed."""
+
+from typing import Any, Final
+
+from sqlalchemy import Connection
+
+from holdfast.domain.record_types import INSPECTIONS, SITES, RecordType
+from holdfast.domain.records import Inspection, Person, Role
+from holdfast.domain.sites import Site
+from holdfast.domain.visit_identity import visitor_of
+from holdfast.protocol.admin_api import (
+    ApiInspection,
+    ApiInspectionsPage,
+    ApiSitesPage,
+    ApiToken,
+    TokenScope,
+)
+from holdfast.protocol.messages import position_of
+from holdfast.protocol.refusals import refusal
+from holdfast.server.access.people_after_restore import everyone
+from holdfast.server.office import Office
+from holdfast.server.records.api_shapes import shared_inspection, start_again
+from holdfast.server.records.feed import changed_records
+from holdfast.server.records.file_access import readable_by
+from holdfast.server.records.finding_history import parsed_checklists, read_history
+from holdfast.server.records.public_feed import public_page
+from holdfast.server.storage import tables
+from holdfast.server.storage.database import records_among
+from holdfast.server.storage.history import has_mark, latest_mark
+
+#: A place in the feed, then the mark that shows whether the office was restored since.
+CURSOR: Final = r"^([0-9]{1,18}-[0-9]{1,18}\.[0-9a-f]{1,64})?$"
+
+
+def shared_sites(office: Office, token: ApiToken, after: str, limit: int) -> ApiSitesPage:
+    if TokenScope.READ not in token.scopes:
+        records, paging = public_page(office, "site", token.teams, after, limit)
+    else:
+        with office.database.reading() as connection:
+            records, paging = _page(connection, SITES, token, after, limit)
+    return ApiSitesPage(sites=tuple(map(Site.model_validate_json, records)), **paging)
+
+
+def shared_inspections(
+    office: Office, token: ApiToken, after: str, limit: int
+) -> ApiInspectionsPage:
+    if TokenScope.READ not in token.scopes:
+        records, paging = public_page(office, "inspection", token.teams, after, limit)
+        public = tuple(map(ApiInspection.model_validate_json, records))
+        return ApiInspectionsPage(inspections=public, **paging)
+    with office.database.reading() as connection:
+        records, paging = _page(connection, INSPECTIONS, token, after, limit)
+        names = {person.id: person.name for person in everyone(connection)}
+        inspections = [Inspection.model_validate_json(record) for record in records]
+        checklists = parsed_checklists(connection, office, {i.checklist for i in inspections})
+        history = read_history(connection, office, inspections)
+        places = records_among(connection, Site, tables.sites.c.id, {i.site for i in inspections})
+    sites = {site.id: site for site in places}
+    shared = []
+    for each in inspections:
+        visitor = visitor_of(each.content, each, each.assignee, lambda key: names.get(key, ""))
+        facts = sites[each.site], history.states(each.id), checklists[each.checklist]
+        shared.append(shared_inspection(each, *facts, visitor.name if visitor else None))
+    return ApiInspectionsPage(inspections=tuple(shared), **paging)
+
+
+def shared_file(office: Office, token: ApiToken, sha256: str) -> bytes:
+    reader = Person(id=token.id, name=token.name, roles=(Role.INSPECTOR,), teams=token.teams)
+    with office.database.reading() as connection:
+        readable = readable_by(connection, reader, [sha256])
+    if not readable or office.files.size(sha256) is None:
+        raise refusal("not-found")
+    return office.files.read(sha256)
+
+
+def _page(
+    connection: Connection, record_type: RecordType[Any], token: ApiToken, after: str, limit: int
+) -> tuple[list[str], dict[str, Any]]:
+    position, _dash, seen = after.partition("-")
+    if seen and not has_mark(connection, seen):
+        raise start_again()
+    mark = latest_mark(connection)
+    latest = position_of(mark)
+    records, removed, end = changed_records(
+        connection, record_type, token.teams, int(position or 0), latest, limit
+    )
+    return records, {"removed": removed, "cursor": f"{end}-{mark}", "more": end < latest}

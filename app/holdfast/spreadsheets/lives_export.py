@@ -1,0 +1,84 @@
+"""Writes a LIVES feed: the ZIP of CSV files in which cities publish food inspections."""
+
+import io
+import zipfile
+from collections import Counter
+from datetime import date
+
+from holdfast.domain.content import VERDICT_NAMES
+from holdfast.domain.records import RE_INSPECTION
+from holdfast.domain.sites import EXTRA_NAMES
+from holdfast.spreadsheets.cells import plain, stable_key
+from holdfast.spreadsheets.export_rows import ExportedInspection, ExportNameLookup, ExportRows
+from holdfast.spreadsheets.past_inspections import RESULT, SCORE
+from holdfast.spreadsheets.violations import description
+from holdfast.spreadsheets.writers import Cell, ExportSheet, csv_bytes
+
+_TYPES = {"licence": "initial", RE_INSPECTION: "followup", "complaint": "complaint"}
+_BUSINESSES = "business_id name address city state postal_code latitude longitude phone_number"
+_INSPECTIONS = "business_id score result date description type"
+_VIOLATIONS = "business_id date code description"
+_FEED_INFO = "feed_date feed_version municipality_name municipality_url contact_email"
+
+
+def lives_bytes(register: ExportRows, names: ExportNameLookup, today: date) -> bytes:
+    """The register is of ``PublicRecords``."""
+    uses = Counter(site.reference.casefold() for site in register.sites)
+    ids = {
+        site.id: site.reference
+        if site.reference and uses[site.reference.casefold()] == 1
+        else site.id
+        for site in register.sites
+    }
+    entries = [entry for entry in register.entries if entry.day]
+
+    def business(entry: ExportedInspection) -> str:
+        """A visit made under another name is not published under today's."""
+        key = ids[entry.site.id]
+        return key if entry.is_same_business else f"{key}-{stable_key(plain(entry.seen.name))[-8:]}"
+
+    former = {business(entry): entry for entry in entries if not entry.is_same_business}
+    businesses: list[list[Cell]] = [
+        [
+            *(ids[site.id], site.name, site.address),
+            *(site.extra.get(title, "") for title in EXTRA_NAMES.values()),
+            *(site.latitude, site.longitude, ""),
+        ]
+        for site in register.sites
+    ]
+    businesses += ([key, *_former_business(entry)] for key, entry in former.items())
+    visits = (
+        [business(entry), entry.content.answers.get(SCORE), *_visit(entry)] for entry in entries
+    )
+    violations = (
+        [business(entry), f"{entry.day:%Y%m%d}", each.finding.citation, description(each)]
+        for entry in entries
+        for each in entry.violations
+    )
+    about: list[Cell] = [f"{today:%Y%m%d}", "2.0", names.office, names.website, names.email]
+    sheets = [
+        ExportSheet("businesses", _BUSINESSES.split(), businesses),
+        ExportSheet("inspections", _INSPECTIONS.split(), visits),
+        ExportSheet("violations", _VIOLATIONS.split(), violations),
+        ExportSheet("feed_info", _FEED_INFO.split(), [about]),
+    ]
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for sheet in sheets:
+            archive.writestr(f"{sheet.title}.csv", csv_bytes(sheet))
+    return data.getvalue()
+
+
+def _former_business(entry: ExportedInspection) -> list[Cell]:
+    seen, site = entry.seen, entry.site
+    place = (site.latitude, site.longitude) if seen.address == site.address else ("", "")
+    return [seen.name, seen.address, seen.city, seen.state, seen.postcode, *place, ""]
+
+
+def _visit(entry: ExportedInspection) -> list[Cell]:
+    inspection, content = entry.inspection, entry.content
+    result = VERDICT_NAMES[content.verdict] if content.verdict else ""
+    if inspection.imported:
+        result = content.answers.get(RESULT, result)
+    kind = _TYPES.get(inspection.purpose, "routine")
+    return [result, f"{entry.day:%Y%m%d}", "", kind]

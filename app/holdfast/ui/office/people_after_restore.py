@@ -1,0 +1,70 @@
+"""Asks an admin to confirm the list of people after a restore."""
+
+from functools import partial
+
+from holdfast.i18n import _
+from holdfast.services.office import people_after_restore
+from holdfast.ui import formats
+from holdfast.ui.context import ScreenContext
+from holdfast.ui.theme import StatusTone
+from holdfast.ui.widgets.banner import Banner
+from holdfast.ui.widgets.buttons import button
+from holdfast.ui.widgets.dialogs import FormDialog
+from holdfast.ui.widgets.inputs import CheckBoxGroup
+
+_NAMED_IN_BANNER = 5
+
+
+class RestoredPeopleBanner(Banner):
+    def __init__(self, context: ScreenContext) -> None:
+        confirm = button(_("Confirm the list"), kind="primary")
+        super().__init__(tone=StatusTone.WARNING, actions=[confirm])
+        self._context, self._list = context, people_after_restore.RestoredPeopleList()
+        confirm.clicked.connect(self._confirm)
+
+    def ask_office(self) -> None:
+        job = partial(people_after_restore.list_to_confirm, self._context.laptop)
+        # With no link there is nothing to confirm, and the status line says why.
+        self._context.worker.run_to_end(job, then=self._show, owner=self, failed=lambda _why: None)
+
+    def _show(self, waiting: people_after_restore.RestoredPeopleList) -> None:
+        self._list, lines = waiting, []
+        if waiting.as_of:
+            text = _(
+                "The office was restored from a backup ({when}). "
+                "Only admins can sign in until you confirm this list."
+            )
+            lines += [text.format(when=formats.moment(waiting.as_of))]
+        if regained := [each.words for each in waiting.regained]:
+            named = "; ".join(regained[:_NAMED_IN_BANNER]) + "…" * (
+                len(regained) > _NAMED_IN_BANNER
+            )
+            text = _("The restore gave access back: {people}. Confirming takes it away again.")
+            lines += [text.format(people=named)]
+        if waiting.as_of:
+            lines += [waiting.caution()]
+        self.say("\n".join(lines))
+
+    def _confirm(self) -> None:
+        def confirm(dialog: FormDialog | None, give_back: set[str]) -> None:
+            def done(_taken: object) -> None:
+                self._show(people_after_restore.RestoredPeopleList())
+
+            job = partial(people_after_restore.confirm_people, self._context.laptop, give_back)
+            if dialog:
+                self._context.worker.run_form(dialog, job, done, long=True)
+            else:
+                self._context.worker.run_to_end(job, then=done, owner=self)
+
+        regained = {each.person.id: each.words for each in self._list.regained}
+        if not regained:
+            confirm(None, set())
+            return
+        text = _(
+            "These changes were made after the backup, and the restore undid them. "
+            "Those that are ticked are made again."
+        )
+        dialog = FormDialog(self, _("Confirm the list of people"), _("Confirm"), text=text)
+        ticks = dialog.add_field(_("Make again"), CheckBoxGroup(regained, regained, 1))
+        dialog.on_submit = lambda: confirm(dialog, regained.keys() - ticks.values())
+        dialog.open()
