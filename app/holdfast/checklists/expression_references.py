@@ -2,17 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from holdfast.checklists.expressions import syntax
 from holdfast.checklists.expressions.evaluate import AGGREGATES, read
-from holdfast.checklists.expressions.syntax import (
-    Expression,
-    FunctionCall,
-    LiteralExpression,
-    OperatorChain,
-    PathExpression,
-    PathRoot,
-    PathStep,
-    QuestionReference,
-)
 from holdfast.checklists.expressions.values import ExpressionError
 from holdfast.checklists.model import QuestionKind
 from holdfast.checklists.question_slots import QuestionSlot
@@ -36,7 +27,7 @@ class ReferenceFinder:
         #: What can be worked out, but is likely not what was meant.
         self.warnings: list[str] = []
 
-    def read(self, tree: Expression, here: list[QuestionSlot]) -> list[QuestionSlot]:
+    def read(self, tree: syntax.Expression, here: list[QuestionSlot]) -> list[QuestionSlot]:
         """Note what ``tree`` reads. ``here`` is empty inside a list of choices."""
         found = self._reach(tree, here)
         self.slots.update(found)
@@ -54,22 +45,22 @@ class ReferenceFinder:
         self.reads_other_rows |= are_read
         self.counts_other_rows |= are_read and not self._is_in_plain_sum
 
-    def _reach(self, tree: Expression, here: list[QuestionSlot]) -> list[QuestionSlot]:
+    def _reach(self, tree: syntax.Expression, here: list[QuestionSlot]) -> list[QuestionSlot]:
         match tree:
-            case QuestionReference(name):
+            case syntax.QuestionReference(name):
                 slot = self._plan.slot_named(name)
                 self._note_other_rows(slot.kind is QuestionKind.REPEAT)
                 return [slot]
-            case PathRoot():
+            case syntax.PathRoot():
                 return [self._plan.root]
-            case OperatorChain(first, rest):
+            case syntax.OperatorChain(first, rest):
                 found = list(self.read(first, here))
                 for _symbol, operand in rest:
                     found += self.read(operand, here)
                 return list(dict.fromkeys(found)) if rest[0][0] == "|" else []
-            case FunctionCall():
+            case syntax.FunctionCall():
                 return self._call(tree, here)
-            case PathExpression(start, steps):
+            case syntax.PathExpression(start, steps):
                 found = self._reach(start, here) if start else here
                 for step in steps:
                     found = self._along(step, found)
@@ -78,7 +69,7 @@ class ReferenceFinder:
                 return found
         return []
 
-    def _call(self, call: FunctionCall, here: list[QuestionSlot]) -> list[QuestionSlot]:
+    def _call(self, call: syntax.FunctionCall, here: list[QuestionSlot]) -> list[QuestionSlot]:
         self.functions.add(call.name)
         self._note_other_rows(call.name == "indexed-repeat")
         if call.name == "current":
@@ -87,7 +78,7 @@ class ReferenceFinder:
             first = call.arguments[0]
             name = (
                 str(first.value).removesuffix(".csv")
-                if isinstance(first, LiteralExpression)
+                if isinstance(first, syntax.LiteralExpression)
                 else None
             )
             if name is not None and name not in self._plan.checklist.lists:
@@ -107,9 +98,9 @@ class ReferenceFinder:
         passes_on = call.name in ("if", "once", "coalesce", "randomize", "indexed-repeat")
         return found if passes_on else []
 
-    def _warn_if_own_row(self, call: FunctionCall, found: list[QuestionSlot]) -> None:
+    def _warn_if_own_row(self, call: syntax.FunctionCall, found: list[QuestionSlot]) -> None:
         path = call.arguments[0]
-        if not _is_plain(path) or (isinstance(path, PathExpression) and path.start is None):
+        if not _is_plain(path) or (isinstance(path, syntax.PathExpression) and path.start is None):
             return
         for slot in found:
             is_outermost = slot.kind is QuestionKind.REPEAT and not slot.repeats
@@ -122,7 +113,7 @@ class ReferenceFinder:
                 )
                 self.warnings.append(message.format(function=call.name, name=slot.question.name))
 
-    def _along(self, step: PathStep, slots: list[QuestionSlot]) -> list[QuestionSlot]:
+    def _along(self, step: syntax.PathStep, slots: list[QuestionSlot]) -> list[QuestionSlot]:
         found: dict[QuestionSlot, None] = {}
         for slot in slots:
             if step.axis == "child":
@@ -151,9 +142,9 @@ class ReferenceFinder:
         return list(found)
 
 
-def _is_plain(tree: Expression) -> bool:
+def _is_plain(tree: syntax.Expression) -> bool:
     """Whether it is a path that only goes from name to name."""
     match tree:
-        case PathExpression(None | QuestionReference() | PathRoot(), steps):
+        case syntax.PathExpression(None | syntax.QuestionReference() | syntax.PathRoot(), steps):
             return not any(step.predicates for step in steps)
-    return isinstance(tree, QuestionReference)
+    return isinstance(tree, syntax.QuestionReference)

@@ -2,18 +2,10 @@
 
 from dataclasses import dataclass
 
-from holdfast.checklists import answers
+from holdfast.checklists import answers, model
 from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.answer_state import ROWS_LIMIT
 from holdfast.checklists.evaluation_plan import EvaluationPlan
-from holdfast.checklists.model import (
-    CHOICES,
-    CONTAINERS,
-    UNSEEN,
-    Compliance,
-    ComplianceRule,
-    QuestionKind,
-)
 from holdfast.checklists.question_slots import QuestionSlot
 from holdfast.checklists.readings import Reading, reading_at
 from holdfast.checklists.validation import problem_with
@@ -24,7 +16,7 @@ from holdfast.domain.content import InspectionContent
 class FormOption:
     value: str
     label: str
-    meaning: Compliance | None = None
+    meaning: model.Compliance | None = None
 
 
 @dataclass(frozen=True)
@@ -32,7 +24,7 @@ class FormItem:
     """A question, or the heading of a group, a repeat or one of a repeat's rows."""
 
     key: str
-    kind: QuestionKind
+    kind: model.QuestionKind
     label: str
     hint: str = ""
     #: How many groups and rows it is inside.
@@ -46,8 +38,8 @@ class FormItem:
     read_only: bool = False
     #: Why it cannot be submitted as it is. An unanswered required question has one too.
     problem: str = ""
-    standard: ComplianceRule | None = None
-    meaning: Compliance | None = None
+    standard: model.ComplianceRule | None = None
+    meaning: model.Compliance | None = None
     #: Set on a row's heading, whose key is ``repeat[row]``.
     row: str = ""
     #: For a repeat: that the checklist says how many rows it has.
@@ -77,9 +69,9 @@ def section_slots(plan: EvaluationPlan) -> dict[str, list[QuestionSlot]]:
     sections: dict[str, list[QuestionSlot]] = {}
     run = None
     for slot in plan.root.children:
-        if slot.kind in CONTAINERS:
+        if slot.kind in model.CONTAINERS:
             sections[slot.key], run = [slot], None
-        elif slot.kind not in UNSEEN:
+        elif slot.kind not in model.UNSEEN:
             run = sections.setdefault(slot.key, []) if run is None else run
             run.append(slot)
     return sections
@@ -89,7 +81,7 @@ def may_change_progress(slot: QuestionSlot) -> bool:
     """Whether its section's title or counts can follow from another question's answer."""
     may_lock = any(each.question.read_only for each in slot.lineage())
     question = slot.question
-    return slot.kind in CONTAINERS or bool(question.required or question.limit) or may_lock
+    return slot.kind in model.CONTAINERS or bool(question.required or question.limit) or may_lock
 
 
 def is_read_only(cell: AnswerNode) -> bool:
@@ -104,9 +96,9 @@ def item_of(cell: AnswerNode, content: InspectionContent) -> FormItem:
     state, slot, question = cell.state, cell.slot, cell.slot.question
     depth = len(slot.lineage()) - 1
     hint = state.words(cell, question.hint)
-    if slot.kind is QuestionKind.GROUP:
+    if slot.kind is model.QuestionKind.GROUP:
         return FormItem(cell.key, slot.kind, state.words(cell, question.label), hint, depth)
-    if slot.kind is QuestionKind.REPEAT:
+    if slot.kind is model.QuestionKind.REPEAT:
         rows, counted = state.rows(cell.key), bool(question.repeat_count)
         label = answers.label_of(cell)
         if len(cell.rows) == len(slot.repeats):
@@ -139,7 +131,7 @@ def item_of(cell: AnswerNode, content: InspectionContent) -> FormItem:
         options=_options(cell),
         span=question.span,
         required=answers.is_required(cell),
-        read_only=slot.kind is QuestionKind.NOTE or is_read_only(cell),
+        read_only=slot.kind is model.QuestionKind.NOTE or is_read_only(cell),
         problem=problem_with(cell, content, complete=True),
         standard=question.standard,
         meaning=answers.meaning_of(slot, cell.value),
@@ -150,7 +142,7 @@ def item_of(cell: AnswerNode, content: InspectionContent) -> FormItem:
 
 def _options(cell: AnswerNode) -> tuple[FormOption, ...]:
     state = cell.state
-    if cell.slot.kind in CHOICES:
+    if cell.slot.kind in model.CHOICES:
         words = {each.name: state.words(cell, each.label) for each in state.offered(cell)}
     else:
         words = answers.choice_words(state.plan.checklist, cell.slot, state.language)

@@ -9,12 +9,7 @@ from datetime import datetime
 
 from holdfast.checklists.answer_nodes import AnswerNode, shared_rows
 from holdfast.checklists.answer_state import AnswerState
-from holdfast.checklists.expressions.values import (
-    EvaluationContext,
-    EvaluationEnvironment,
-    InstanceNode,
-    Scalar,
-)
+from holdfast.checklists.expressions import values
 from holdfast.checklists.model import OTHER, QuestionChoice
 from holdfast.domain.content import InspectionContent
 
@@ -36,7 +31,7 @@ class LegacyAnswerState(AnswerState):
     def text_of(self, cell: AnswerNode) -> str:
         return cell.value
 
-    def scalar_of(self, cell: AnswerNode) -> Scalar:
+    def scalar_of(self, cell: AnswerNode) -> values.Scalar:
         return cell.text()
 
     def first_result(self, cell: AnswerNode) -> str:
@@ -52,19 +47,19 @@ class LegacyAnswerState(AnswerState):
         return cell.slot.choices.get(name)
 
     def named(
-        self, name: str, context: EvaluationContext, *, every_row: bool = False
-    ) -> list[InstanceNode]:
+        self, name: str, context: values.EvaluationContext, *, every_row: bool = False
+    ) -> list[values.InstanceNode]:
         slot, origin = self.plan.names[name][0], context.origin
         rows = shared_rows(slot, origin) if isinstance(origin, AnswerNode) else ()
         self.own_row_reads += bool(rows)
         return self.nodes(slot, rows)
 
     def children_near(
-        self, parent: InstanceNode, name: str | None, context: EvaluationContext
-    ) -> Sequence[InstanceNode]:
+        self, parent: values.InstanceNode, name: str | None, context: values.EvaluationContext
+    ) -> Sequence[values.InstanceNode]:
         return parent.children(name)
 
     def indexed_row(
-        self, rows: list[InstanceNode], number: float, origin: InstanceNode | None
-    ) -> InstanceNode | None:
-        return EvaluationEnvironment.indexed_row(self, rows, number, origin)
+        self, rows: list[values.InstanceNode], number: float, origin: values.InstanceNode | None
+    ) -> values.InstanceNode | None:
+        return values.EvaluationEnvironment.indexed_row(self, rows, number, origin)

@@ -14,16 +14,10 @@ from holdfast.checklists.expressions.values import as_text
 from holdfast.domain import limits
 from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused, ValidationProblem
+from holdfast.files import workbook_reader
 from holdfast.files.csv_reader import IsHeading, csv_rows, text_in
 from holdfast.files.limited_read import read_file
 from holdfast.files.number_formats import FormattedNumber
-from holdfast.files.workbook_reader import (
-    ZIP_ERRORS,
-    DamagedWorkbook,
-    HiddenRow,
-    MergedText,
-    sheets_in,
-)
 from holdfast.i18n import _, ngettext
 
 Grid = list[list[str]]
@@ -110,9 +104,9 @@ def read_sheets(path: Path, is_heading: IsHeading) -> dict[str, Grid]:
             return {path.name: _read_csv(path.name, data, is_heading)}
         return {
             name: [_row_text(row) for row in rows]
-            for name, rows, _is_alone in sheets_in(path.name, data, "#VALUE!")
+            for name, rows, _is_alone in workbook_reader.sheets_in(path.name, data, "#VALUE!")
         }
-    except (DamagedWorkbook, *ZIP_ERRORS):
+    except (workbook_reader.DamagedWorkbook, *workbook_reader.ZIP_ERRORS):
         message = _("{file} cannot be read as a spreadsheet. Save it again as .xlsx.")
         raise Refused("invalid", message.format(file=path.name)) from None
 
@@ -125,7 +119,7 @@ def _unpacked_size(data: bytes) -> int:
 
 def _read_csv(name: str, data: bytes, is_heading: IsHeading) -> Grid:
     if (text := text_in(data)) is None:
-        raise DamagedWorkbook
+        raise workbook_reader.DamagedWorkbook
     fences = list(_FENCE.finditer(text))
     # A table pasted from a chat or a wiki. Its rows keep their numbers.
     if len(fences) == 2 and '"' not in text[: fences[0].start()]:
@@ -136,7 +130,7 @@ def _read_csv(name: str, data: bytes, is_heading: IsHeading) -> Grid:
 
 def _row_text(row: Sequence[object]) -> list[str]:
     cells = ["" if cell == "" else _cell_text(cell) for cell in row]
-    return HiddenRow(cells) if isinstance(row, HiddenRow) else cells
+    return workbook_reader.HiddenRow(cells) if isinstance(row, workbook_reader.HiddenRow) else cells
 
 
 def row_numbers(numbers: Sequence[int]) -> str:
@@ -149,7 +143,7 @@ def row_numbers(numbers: Sequence[int]) -> str:
 
 def hidden_row_warnings(sheet: str, grid: Grid, read: Iterable[int]) -> list[str]:
     """Of the rows with these numbers. A filter hides rows too, so they are not left out."""
-    hidden = sorted({n for n in read if isinstance(grid[n - 1], HiddenRow)})
+    hidden = sorted({n for n in read if isinstance(grid[n - 1], workbook_reader.HiddenRow)})
     message = _("Sheet “{sheet}”: hidden, but read like the rest: {rows}. Delete any not wanted.")
     return [message.format(sheet=sheet, rows=row_numbers(hidden))] if hidden else []
 
@@ -159,8 +153,8 @@ def _cell_text(cell: object) -> str:
         number = _ShownNumber(_cell_text(cell.shown) or as_text(float(cell.value)))
         number.bare = as_text(float(cell.value))
         return number
-    if isinstance(cell, MergedText):
-        merged = MergedText(_cell_text(str(cell)))
+    if isinstance(cell, workbook_reader.MergedText):
+        merged = workbook_reader.MergedText(_cell_text(str(cell)))
         merged.width, merged.is_below = cell.width, cell.is_below
         return merged
     if isinstance(cell, bool):
@@ -173,9 +167,11 @@ def _cell_text(cell: object) -> str:
     return text.replace("\r\n", "\n").replace("\xa0", " ").strip()
 
 
-def merge_of(cell: str) -> MergedText:
+def merge_of(cell: str) -> workbook_reader.MergedText:
     """A cell that is not merged is one wide."""
-    return cell if isinstance(cell, MergedText) else MergedText(cell)
+    return (
+        cell if isinstance(cell, workbook_reader.MergedText) else workbook_reader.MergedText(cell)
+    )
 
 
 def named_row(sheet: str, number: int, columns: Sequence[str], cells: Sequence[str]) -> SheetRow:

@@ -4,17 +4,8 @@ import math
 from typing import Final
 
 from holdfast.checklists.evaluation_plan import EvaluationPlan
-from holdfast.checklists.expressions import dates
+from holdfast.checklists.expressions import dates, values
 from holdfast.checklists.expressions.syntax import FunctionCall, QuestionReference
-from holdfast.checklists.expressions.values import (
-    EvaluationContext,
-    EvaluationEnvironment,
-    Scalar,
-    Value,
-    as_scalar,
-    as_text,
-    is_numeral,
-)
 from holdfast.checklists.model import NUMBERS, PLACES, QuestionKind
 from holdfast.checklists.question_slots import QuestionSlot
 
@@ -28,10 +19,10 @@ _DATE_PARTS: Final = {
 
 
 def as_answer(
-    kind: QuestionKind, value: Value, world: EvaluationEnvironment
-) -> tuple[str, Scalar | None]:
+    kind: QuestionKind, value: values.Value, world: values.EvaluationEnvironment
+) -> tuple[str, values.Scalar | None]:
     """A result as it is stored, and as other rules read it if that is not as text."""
-    result, context = as_scalar(value), EvaluationContext(world)
+    result, context = values.as_scalar(value), values.EvaluationContext(world)
     if kind in _DATE_PARTS:
         is_time_alone = isinstance(result, str) and math.isnan(context.number(result))
         if is_time_alone and kind is not QuestionKind.TIME:
@@ -49,7 +40,7 @@ def as_answer(
     if isinstance(value, float) and not value.is_integer():
         # 0.1 + 0.2 is 0.3 on a report, and computers' last digits may differ.
         value = float(f"{value:.{_DIGITS}g}")
-    return as_text(value), result
+    return values.as_text(value), result
 
 
 def read_text(kind: QuestionKind, stored: str) -> str:
@@ -59,11 +50,15 @@ def read_text(kind: QuestionKind, stored: str) -> str:
     return ";".join(" ".join([*point.split(), "0", "0"][:4]) for point in stored.split(";"))
 
 
-def read_answer(kind: QuestionKind, text: str) -> Scalar:
-    return float(text) if kind in NUMBERS and len(text) <= _DIGITS and is_numeral(text) else text
+def read_answer(kind: QuestionKind, text: str) -> values.Scalar:
+    return (
+        float(text)
+        if kind in NUMBERS and len(text) <= _DIGITS and values.is_numeral(text)
+        else text
+    )
 
 
-def read_kept(text: str, slot: QuestionSlot, plan: EvaluationPlan) -> Scalar | None:
+def read_kept(text: str, slot: QuestionSlot, plan: EvaluationPlan) -> values.Scalar | None:
     """What a result that ``once()`` kept was, if it was not text."""
     match slot.rules["calculation"]:
         case FunctionCall("once", (QuestionReference(name),)):
@@ -72,12 +67,12 @@ def read_kept(text: str, slot: QuestionSlot, plan: EvaluationPlan) -> Scalar | N
                 return None
     if text in ("true", "false"):
         return text == "true"
-    return float(text) if is_numeral(text) and as_text(float(text)) == text else None
+    return float(text) if values.is_numeral(text) and values.as_text(float(text)) == text else None
 
 
 def are_alike(one: str, other: str) -> bool:
     """Whether two stored results are the same, but for how two computers round the last digits."""
     if one == other:
         return True
-    is_fraction = "." in one + other and is_numeral(one) and is_numeral(other)
+    is_fraction = "." in one + other and values.is_numeral(one) and values.is_numeral(other)
     return is_fraction and math.isclose(float(one), float(other), rel_tol=1e-12, abs_tol=1e-12)

@@ -14,15 +14,8 @@ from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import Evidence, Inspection, OfficeSettings, Person
 from holdfast.domain.report_wording import ReportWording
 from holdfast.i18n import _
+from holdfast.reports import model
 from holdfast.reports.answers import answers_of
-from holdfast.reports.model import (
-    AddendumEntry,
-    EarlierRevision,
-    EarlierVisit,
-    Paper,
-    Report,
-    ReportAmendment,
-)
 
 
 class ReportRevision(NamedTuple):
@@ -43,7 +36,7 @@ class ReportIssuer:
     people: Mapping[str, Person]
     #: A file's bytes by its hash, or None where it is not at hand.
     read_file: Callable[[str], bytes | None]
-    paper: Paper = "a4"
+    paper: model.Paper = "a4"
 
     def name_of(self, person_id: str | None) -> str:
         person = self.people.get(person_id or "")
@@ -79,9 +72,9 @@ def assemble(
     site_kind: str = "",
     states: Sequence[FindingState] = (),
     evidence: Sequence[Evidence] = (),
-    follows: EarlierVisit | None = None,
+    follows: model.EarlierVisit | None = None,
     imported: bool = False,
-) -> Report:
+) -> model.Report:
     """Of the last of ``versions``, which may be a draft."""
     *older, last = versions or [ReportRevision(InspectionContent())]
     content = last.content
@@ -93,10 +86,10 @@ def assemble(
         for count, version in zip(counts, (*older, last._replace(content=content)), strict=True)
     )
     signed = [(count, version) for count, version in before if _is_signed(version.content)]
-    earlier = [EarlierRevision(count, version.content) for count, version in signed]
+    earlier = [model.EarlierRevision(count, version.content) for count, version in signed]
     answers = [answers_of(checklist, version.content) for _count, version in (*signed, now)]
     amendments = [
-        ReportAmendment(old.content, new.content, count, new.reason, *lines)
+        model.ReportAmendment(old.content, new.content, count, new.reason, *lines)
         for ((old_count, old), (count, new)), lines in zip(
             pairwise((*signed, now)), pairwise(answers), strict=True
         )
@@ -109,7 +102,7 @@ def assemble(
     pictures = {each.sha256 for each in photos if each.media_type.startswith("image/")}
     score = None if imported else score_of(checklist, content)
     settings = issuer.settings
-    return Report(
+    return model.Report(
         office_name=issuer.name,
         site=site,
         content=content,
@@ -131,7 +124,7 @@ def assemble(
         revision=sum(not version.held for version in versions),
         earlier=earlier,
         amendments=amendments,
-        addendum=[AddendumEntry(each, issuer.name_of(each.author)) for each in added],
+        addendum=[model.AddendumEntry(each, issuer.name_of(each.author)) for each in added],
         imported=imported and not older,
         paper=issuer.paper,
     )

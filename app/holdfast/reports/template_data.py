@@ -14,14 +14,7 @@ from holdfast.domain.content import SEVERITY_NAMES, Finding, Photo, Severity, Ve
 from holdfast.domain.records import PURPOSE_NAMES
 from holdfast.domain.time_formats import written_time
 from holdfast.i18n import _, office_conventions, using_office
-from holdfast.reports import answers, signatures, wording
-from holdfast.reports.findings import (
-    FindingGroup,
-    finding_groups,
-    finding_part,
-    numbered_findings,
-    numbered_photos,
-)
+from holdfast.reports import answers, findings, signatures, wording
 from holdfast.reports.model import Report, ReportAmendment
 from holdfast.reports.pictures import ReportPictures
 from holdfast.reports.revision_changes import changes
@@ -36,15 +29,15 @@ def outline(report: Report, pictures: ReportPictures) -> Part:
 
 
 def _outline(report: Report, pictures: ReportPictures) -> Part:
-    content, numbers = report.content, numbered_findings(report)
-    photos = partial(_photos, report, pictures, numbered_photos(report))
+    content, numbers = report.content, findings.numbered_findings(report)
+    photos = partial(_photos, report, pictures, findings.numbered_photos(report))
     groups: list[Part] = [
         {
             "title": group.title,
             "aside": _tally(group, report),
             "findings": [_finding(numbers[f.id], f, report, photos) for f in group.findings],
         }
-        for group in finding_groups(report)
+        for group in findings.finding_groups(report)
     ]
     hazards = [
         each
@@ -173,7 +166,7 @@ def _scope(report: Report) -> str:
     )
 
 
-def _tally(group: FindingGroup, report: Report) -> str:
+def _tally(group: findings.FindingGroup, report: Report) -> str:
     ids = {each.id for each in group.findings if each.is_open}
     done = sum(not (each.is_open or each.is_withdrawn) for each in group.findings)
     since = sum(bool(each.correction) for each in report.states if each.finding.id in ids)
@@ -189,7 +182,7 @@ def _tally(group: FindingGroup, report: Report) -> str:
 
 
 def _finding(number: int, finding: Finding, report: Report, photos: PhotoParts) -> Part:
-    part = finding_part(number, finding, report.follows)
+    part = findings.finding_part(number, finding, report.follows)
     part["photos"] = photos(finding.photos)
     # They may fall on the next page.
     if names := [each["name"] for each in part["photos"] if each["name"]]:

@@ -9,13 +9,8 @@ from functools import lru_cache
 from holdfast.domain.errors import Refused
 from holdfast.domain.wrong_clock import visit_day
 from holdfast.i18n import _
+from holdfast.spreadsheets import import_questions
 from holdfast.spreadsheets.cells import plain
-from holdfast.spreadsheets.import_questions import (
-    ImportAnswer,
-    ImportQuestion,
-    ImportQuestionKind,
-    UnansweredQuestions,
-)
 from holdfast.spreadsheets.mapping import ImportMapping
 
 # English, French, Spanish, German, Italian, Portuguese and Dutch, by how the name begins.
@@ -54,18 +49,20 @@ def read_dates(
         order = proven
     if order is None and differing:
         text = next((t for t in differing if day_first[t] and month_first[t]), differing[0])
-        raise UnansweredQuestions([_order_question(where, text, rows[text])])
+        raise import_questions.UnansweredQuestions([_order_question(where, text, rows[text])])
     return day_first if order == "dmy" else month_first
 
 
-def _order_question(file: str, text: str, row: int) -> ImportQuestion:
+def _order_question(file: str, text: str, row: int) -> import_questions.ImportQuestion:
     message = _("The dates in {file} are ambiguous, such as “{text}” in row {row}. Which is first?")
     answers = (
-        ImportAnswer(_("The day"), ImportMapping(date_order="dmy")),
-        ImportAnswer(_("The month"), ImportMapping(date_order="mdy")),
+        import_questions.ImportAnswer(_("The day"), ImportMapping(date_order="dmy")),
+        import_questions.ImportAnswer(_("The month"), ImportMapping(date_order="mdy")),
     )
     asked = message.format(file=file, text=text, row=row)
-    return ImportQuestion(ImportQuestionKind.DATE_ORDER, file, asked, (), answers)
+    return import_questions.ImportQuestion(
+        import_questions.ImportQuestionKind.DATE_ORDER, file, asked, (), answers
+    )
 
 
 def in_local_time(

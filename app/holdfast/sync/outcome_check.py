@@ -7,14 +7,7 @@ from typing import Final, TypeVar
 from holdfast.domain import limits
 from holdfast.domain.link_state import LinkState
 from holdfast.domain.outbox import SENDABLE, OutboxEntryFlag, OutboxEvent, OutboxState
-from holdfast.protocol.messages import (
-    CancelRequest,
-    CheckReply,
-    CheckRequest,
-    OperationCancellation,
-    OperationRef,
-    PushReply,
-)
+from holdfast.protocol import messages
 from holdfast.sync.link import LinkFault
 from holdfast.sync.office_restored import cancellation_for
 from holdfast.sync.recording_answers import LOST_IN_RESTORE, record_reply
@@ -41,9 +34,11 @@ def check(session: SyncSession) -> None:
         doubted, imported = work.outbox.in_doubt(), work.facts.sync_state().imported_marks
         doubted += work.outbox.to_retract() if is_copy else []
     for batch in list(_batches(doubted)) or [[]]:
-        refs = tuple(OperationRef(id=e.id, fingerprint=e.fingerprint) for e in batch)
-        asked = CheckRequest(operations=refs)
-        reply = session.link.ask(CheckReply, "POST", "/check", session.credentials(), asked)
+        refs = tuple(messages.OperationRef(id=e.id, fingerprint=e.fingerprint) for e in batch)
+        asked = messages.CheckRequest(operations=refs)
+        reply = session.link.ask(
+            messages.CheckReply, "POST", "/check", session.credentials(), asked
+        )
         with session.vault.write() as work:
             _note_office(session, work, reply)
             answered = record_reply(work, reply, [e.id for e in batch], session.clock.now())
@@ -59,14 +54,14 @@ def _check_imported(session: SyncSession, mark: str) -> None:
     If the office has it, the mark that this vault has just been given stands for it from now on.
     """
     credentials = replace(session.credentials(), mark=mark)
-    session.link.ask(CheckReply, "POST", "/check", credentials, CheckRequest())
+    session.link.ask(messages.CheckReply, "POST", "/check", credentials, messages.CheckRequest())
     with session.vault.write() as work:
         state = work.facts.sync_state()
         left = tuple(each for each in state.imported_marks if each != mark)
         work.facts.set_sync_state(state.replace(imported_marks=left))
 
 
-def _note_office(session: SyncSession, work: UnitOfWork, reply: CheckReply) -> None:
+def _note_office(session: SyncSession, work: UnitOfWork, reply: messages.CheckReply) -> None:
     account, state = work.facts.account(), work.facts.sync_state()
     if (reply.office.id, reply.me.id) != (account.office.id, account.me.id):
         raise LinkFault(LinkState.DIFFERENT_OFFICE)
@@ -97,16 +92,18 @@ def send_cancellations(session: SyncSession) -> None:
         entries = [*work.outbox.in_state(OutboxState.CANCEL_REQUESTED), *work.outbox.to_retract()]
         wanted = [cancellation_for(work, entry) for entry in sorted(entries, key=lambda e: e.seq)]
     for batch in _by_size(wanted):
-        cancel = CancelRequest(operations=tuple(batch))
-        reply = session.link.ask(PushReply, "POST", "/cancel", session.credentials(), cancel)
+        cancel = messages.CancelRequest(operations=tuple(batch))
+        reply = session.link.ask(
+            messages.PushReply, "POST", "/cancel", session.credentials(), cancel
+        )
         with session.vault.write() as work:
             answered = record_reply(work, reply, [c.id for c in batch], session.clock.now())
         session.progress += sum(not (entry.in_doubt or entry.retract) for entry in answered)
 
 
 def _by_size(
-    cancellations: Sequence[OperationCancellation],
-) -> Iterator[Sequence[OperationCancellation]]:
+    cancellations: Sequence[messages.OperationCancellation],
+) -> Iterator[Sequence[messages.OperationCancellation]]:
     """Cancellations in batches. One that carries a whole operation goes alone."""
     yield from _batches([each for each in cancellations if each.hold is None])
     yield from ([each] for each in cancellations if each.hold is not None)

@@ -5,25 +5,10 @@ from typing import Annotated, Final
 from fastapi import Depends, Path, Query, Request, Response
 
 from holdfast.domain.base_types import Id, Instant
-from holdfast.protocol import admin_api
+from holdfast.protocol import admin_api, imports
 from holdfast.protocol.admin_api import ApiToken, IdList, NewToken, TokenScope
-from holdfast.protocol.imports import (
-    ImportedVisitsQuery,
-    ImportRunList,
-    StoredImportedVisits,
-    UndoPlan,
-)
 from holdfast.server.access import api_tokens, people_after_restore
-from holdfast.server.api.dependencies import (
-    BINARY,
-    BYTES,
-    FileHash,
-    PageLimit,
-    SmallBody,
-    TokenScopeCheck,
-    new_router,
-    takes_json,
-)
+from holdfast.server.api import dependencies
 from holdfast.server.api.middleware import SignedInCaller, ThisOffice, read_as, reply
 from holdfast.server.records import (
     api_token_feed,
@@ -36,11 +21,11 @@ from holdfast.server.records import (
 from holdfast.server.records.audit import audit_read
 from holdfast.server.records.feed import PAGE_RECORDS
 
-Reader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PUBLIC))]
-FileReader = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.FILES))]
+Reader = Annotated[ApiToken, Depends(dependencies.TokenScopeCheck(TokenScope.PUBLIC))]
+FileReader = Annotated[ApiToken, Depends(dependencies.TokenScopeCheck(TokenScope.FILES))]
 After = Annotated[str, Query(pattern=api_token_feed.CURSOR, description="The last page's cursor.")]
 
-office_router: Final = new_router()
+office_router: Final = dependencies.new_router()
 
 
 @office_router.get("/audit", response_model=admin_api.AuditPage)
@@ -53,7 +38,7 @@ def read_audit(
     since: Instant | None = None,
     until: Instant | None = None,
     before: Annotated[str, Query(pattern=audit.CURSOR)] = "",
-    limit: PageLimit = audit.PAGE_LINES,
+    limit: dependencies.PageLimit = audit.PAGE_LINES,
 ) -> Response:
     """Who did what, the latest first, for an admin. A site as `subject` includes its visits."""
     wanted = admin_api.AuditFilter(person=person, subject=subject, since=since, until=until)
@@ -63,38 +48,40 @@ def read_audit(
 
 @office_router.get("/checklists/{sha256}/workbook", response_model=admin_api.OriginalWorkbook)
 def read_workbook(
-    request: Request, office: ThisOffice, caller: SignedInCaller, sha256: FileHash
+    request: Request, office: ThisOffice, caller: SignedInCaller, sha256: dependencies.FileHash
 ) -> Response:
     """The file that the version with this key was published from, for an admin."""
     return reply(request, checklist_workbooks.read_workbook(office, caller, sha256).to_json())
 
 
-@office_router.post("/imported", openapi_extra=takes_json(IdList))
-def find_imported(office: ThisOffice, caller: SignedInCaller, body: SmallBody) -> IdList:
+@office_router.post("/imported", openapi_extra=dependencies.takes_json(IdList))
+def find_imported(
+    office: ThisOffice, caller: SignedInCaller, body: dependencies.SmallBody
+) -> IdList:
     """Which of these ids are inspections already imported, where one may import."""
     return reimport_queries.imported_among(office, caller, read_as(IdList, body))
 
 
 @office_router.post(
     "/imported-visits",
-    response_model=StoredImportedVisits,
-    openapi_extra=takes_json(ImportedVisitsQuery),
+    response_model=imports.StoredImportedVisits,
+    openapi_extra=dependencies.takes_json(imports.ImportedVisitsQuery),
 )
 def find_imported_visits(
-    request: Request, office: ThisOffice, caller: SignedInCaller, body: SmallBody
+    request: Request, office: ThisOffice, caller: SignedInCaller, body: dependencies.SmallBody
 ) -> Response:
     """The imported inspections at these sites, for a later import to be compared with."""
-    held = reimport_queries.held_visits(office, caller, read_as(ImportedVisitsQuery, body))
+    held = reimport_queries.held_visits(office, caller, read_as(imports.ImportedVisitsQuery, body))
     return reply(request, held.to_json())
 
 
 @office_router.get("/import-runs")
-def list_import_runs(office: ThisOffice, caller: SignedInCaller) -> ImportRunList:
+def list_import_runs(office: ThisOffice, caller: SignedInCaller) -> imports.ImportRunList:
     """The imports that have not been undone, where one may import."""
     return undoable_imports.list_runs(office, caller)
 
 
-@office_router.get("/import-runs/{run}", response_model=UndoPlan)
+@office_router.get("/import-runs/{run}", response_model=imports.UndoPlan)
 def plan_undoing(request: Request, office: ThisOffice, caller: SignedInCaller, run: Id) -> Response:
     """The records that undoing an import takes, and those that someone has built on."""
     return reply(request, undoable_imports.plan_undoing(office, caller, run).to_json())
@@ -130,9 +117,9 @@ def list_tokens(office: ThisOffice, caller: SignedInCaller) -> admin_api.ApiToke
     return api_tokens.list_tokens(office, caller)
 
 
-@office_router.post("/tokens", openapi_extra=takes_json(NewToken))
+@office_router.post("/tokens", openapi_extra=dependencies.takes_json(NewToken))
 def make_token(
-    office: ThisOffice, caller: SignedInCaller, body: SmallBody
+    office: ThisOffice, caller: SignedInCaller, body: dependencies.SmallBody
 ) -> admin_api.IssuedToken:
     """Makes a token for another program. Its secret is in this reply and nowhere else."""
     return api_tokens.make_token(office, caller, read_as(NewToken, body))
@@ -150,7 +137,7 @@ def share_sites(
     office: ThisOffice,
     token: Reader,
     after: After = "",
-    limit: PageLimit = PAGE_RECORDS,
+    limit: dependencies.PageLimit = PAGE_RECORDS,
 ) -> Response:
     """For a program's token: its teams' sites, in the order that they changed.
 
@@ -167,7 +154,7 @@ def share_inspections(
     office: ThisOffice,
     token: Reader,
     after: After = "",
-    limit: PageLimit = PAGE_RECORDS,
+    limit: dependencies.PageLimit = PAGE_RECORDS,
 ) -> Response:
     """For a program's token: its teams' inspections, in the order that they changed.
 
@@ -179,10 +166,12 @@ def share_inspections(
 
 
 @office_router.get(
-    "/data/files/{sha256}", response_class=Response, responses={200: {"content": BYTES}}
+    "/data/files/{sha256}",
+    response_class=Response,
+    responses={200: {"content": dependencies.BYTES}},
 )
-def share_file(office: ThisOffice, token: FileReader, sha256: FileHash) -> Response:
+def share_file(office: ThisOffice, token: FileReader, sha256: dependencies.FileHash) -> Response:
     """For a program's token: a photo, attachment or report of one of its teams' inspections."""
     data = api_token_feed.shared_file(office, token, sha256)
     audit_read(office, token, "files", 1)
-    return Response(data, media_type=BINARY)
+    return Response(data, media_type=dependencies.BINARY)

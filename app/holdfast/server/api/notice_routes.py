@@ -14,14 +14,7 @@ from holdfast.protocol.messages import OperationDecision
 from holdfast.protocol.notices import GatewayCallback, NoticeConfigReply
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person
-from holdfast.server.api.dependencies import (
-    BINARY,
-    BYTES,
-    SmallBody,
-    TokenScopeCheck,
-    new_router,
-    takes_json,
-)
+from holdfast.server.api import dependencies
 from holdfast.server.api.middleware import SignedInCaller, ThisOffice, reply
 from holdfast.server.api.single_operation import SingleOperation, completed
 from holdfast.server.api.sync_routes import decide_one
@@ -30,9 +23,9 @@ from holdfast.server.records.file_access import inspection_teams
 from holdfast.server.storage import tables
 
 NoticeId = Annotated[Id, Path()]
-Preparer = Annotated[ApiToken, Depends(TokenScopeCheck(TokenScope.PREPARE_NOTICES))]
+Preparer = Annotated[ApiToken, Depends(dependencies.TokenScopeCheck(TokenScope.PREPARE_NOTICES))]
 
-notice_router: Final = new_router()
+notice_router: Final = dependencies.new_router()
 
 
 @notice_router.get("/notices/office")
@@ -51,7 +44,9 @@ def read_notice_office(office: ThisOffice, caller: SignedInCaller) -> NoticeConf
 
 
 @notice_router.get(
-    "/notices/{notice}/document", response_class=Response, responses={200: {"content": BYTES}}
+    "/notices/{notice}/document",
+    response_class=Response,
+    responses={200: {"content": dependencies.BYTES}},
 )
 def read_notice_document(office: ThisOffice, caller: SignedInCaller, notice: NoticeId) -> Response:
     """The very PDF that an approval covers and that is sent."""
@@ -61,25 +56,27 @@ def read_notice_document(office: ThisOffice, caller: SignedInCaller, notice: Not
     pdf = store.read_document(office, found.preparation.sha256) if shown else None
     if pdf is None:
         raise refusal("not-found")
-    return Response(pdf, media_type=BINARY)
+    return Response(pdf, media_type=dependencies.BINARY)
 
 
 @notice_router.post(
-    "/notices/callbacks", status_code=204, openapi_extra=takes_json(GatewayCallback)
+    "/notices/callbacks", status_code=204, openapi_extra=dependencies.takes_json(GatewayCallback)
 )
-def receive_callback(request: Request, office: ThisOffice, body: SmallBody) -> None:
+def receive_callback(request: Request, office: ThisOffice, body: dependencies.SmallBody) -> None:
     """For a gateway: what became of an attempt, signed as Standard Webhooks prescribes."""
     callbacks.receive(office, body, request.headers)
 
 
 @notice_router.post(
-    "/data/operations", response_model=OperationDecision, openapi_extra=takes_json(SingleOperation)
+    "/data/operations",
+    response_model=OperationDecision,
+    openapi_extra=dependencies.takes_json(SingleOperation),
 )
 def send_program_operation(
     request: Request,
     office: ThisOffice,
     token: Preparer,
-    body: SmallBody,
+    body: dependencies.SmallBody,
     idempotency_key: Annotated[str | None, Header(description="The operation's id.")] = None,
     if_match: Annotated[str | None, Header(description="The inspection's `last_step`.")] = None,
 ) -> Response:

@@ -5,15 +5,8 @@ from typing import Any, Final
 
 from sqlalchemy import Connection, delete, update
 
+from holdfast.domain import record_types
 from holdfast.domain.notices import UNSENT, Notice, NoticeEventKind
-from holdfast.domain.record_types import (
-    INSPECTIONS,
-    NOTICES,
-    PEOPLE,
-    RECORD_TYPES,
-    SITES,
-    RecordType,
-)
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import Site
 from holdfast.server.access.accounts import revoke_tokens
@@ -31,7 +24,7 @@ def save(connection: Connection, batch: BatchState) -> str:
     write_rows(connection, tables.decisions, batch.new_decisions)
     _save_checklists(connection, batch)
     _save_settings(connection, batch)
-    for record_type in RECORD_TYPES:
+    for record_type in record_types.RECORD_TYPES:
         _save_records(connection, batch, record_type)
         _remove_records(connection, batch, record_type)
     batch.imports.save(connection)
@@ -42,7 +35,9 @@ def save(connection: Connection, batch: BatchState) -> str:
     return store_mark(connection, batch.position)
 
 
-def _save_records(connection: Connection, batch: BatchState, record_type: RecordType[Any]) -> None:
+def _save_records(
+    connection: Connection, batch: BatchState, record_type: record_types.RecordType[Any]
+) -> None:
     records, table = batch.of(record_type), tables.metadata.tables[record_type.name]
     names, derive = table.c.keys(), _DERIVED_COLUMNS.get(record_type)
     rows, departures = [], []
@@ -60,7 +55,7 @@ def _save_records(connection: Connection, batch: BatchState, record_type: Record
 
 
 def _remove_records(
-    connection: Connection, batch: BatchState, record_type: RecordType[Any]
+    connection: Connection, batch: BatchState, record_type: record_types.RecordType[Any]
 ) -> None:
     """To laptops and programs, a removed record has left its team."""
     if not (removed := batch.of(record_type).removed):
@@ -100,11 +95,13 @@ def _notice_columns(_batch: BatchState, notice: Notice) -> dict[str, Any]:
 
 
 #: Any other column is filled from the record's attribute of the same name.
-_DERIVED_COLUMNS: Final[Mapping[RecordType[Any], Callable[[BatchState, Any], dict[str, Any]]]] = {
-    PEOPLE: lambda _batch, person: {"name_key": tables.match_key(person.name)},
-    SITES: _site_columns,
-    INSPECTIONS: _inspection_columns,
-    NOTICES: _notice_columns,
+_DERIVED_COLUMNS: Final[
+    Mapping[record_types.RecordType[Any], Callable[[BatchState, Any], dict[str, Any]]]
+] = {
+    record_types.PEOPLE: lambda _batch, person: {"name_key": tables.match_key(person.name)},
+    record_types.SITES: _site_columns,
+    record_types.INSPECTIONS: _inspection_columns,
+    record_types.NOTICES: _notice_columns,
 }
 
 

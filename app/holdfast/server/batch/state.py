@@ -7,16 +7,8 @@ from datetime import datetime
 from typing import Any, Final, NamedTuple
 
 from holdfast.checklists.model import Checklist
+from holdfast.domain import record_types
 from holdfast.domain.device_policy import DevicePolicy
-from holdfast.domain.record_types import (
-    INSPECTIONS,
-    NOTICES,
-    PEOPLE,
-    SITES,
-    TEAMS,
-    RecordT,
-    RecordType,
-)
 from holdfast.domain.records import Evidence, OfficeSettings, Person
 from holdfast.protocol.operations import NewEvidence, UploadedWorkbook
 from holdfast.server.batch.denial import OperationDenied
@@ -93,12 +85,17 @@ class BatchState:
 
     def __post_init__(self) -> None:
         self.sites = SiteSet()
-        self._records: dict[RecordType[Any], RecordSet[Any]] = defaultdict(RecordSet)
-        self._records[SITES] = self.sites
-        self.teams, self.people = self.of(TEAMS), self.of(PEOPLE)
-        self.inspections, self.notices = self.of(INSPECTIONS), self.of(NOTICES)
+        self._records: dict[record_types.RecordType[Any], RecordSet[Any]] = defaultdict(RecordSet)
+        self._records[record_types.SITES] = self.sites
+        self.teams, self.people = self.of(record_types.TEAMS), self.of(record_types.PEOPLE)
+        self.inspections, self.notices = (
+            self.of(record_types.INSPECTIONS),
+            self.of(record_types.NOTICES),
+        )
 
-    def of(self, record_type: RecordType[RecordT]) -> RecordSet[RecordT]:
+    def of(
+        self, record_type: record_types.RecordType[record_types.RecordT]
+    ) -> RecordSet[record_types.RecordT]:
         return self._records[record_type]
 
     def prepared_for(self, act: ParsedOperation) -> Any:

@@ -9,25 +9,20 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.notices import MandateLimits, NoticeChannel
 from holdfast.domain.operations import OperationKind
 from holdfast.i18n import _
-from holdfast.protocol.notices import (
-    MandateRef,
-    NewMandate,
-    NoticeConfigReply,
-    NoticeSettingsPayload,
-)
+from holdfast.protocol import notices
 from holdfast.services.directory import find_person, read_directory
 from holdfast.services.enqueue import NewOperation
 from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import perform
 
 
-def read_office(laptop: Laptop) -> NoticeConfigReply:
-    return laptop.ask(NoticeConfigReply, "/notices/office")
+def read_office(laptop: Laptop) -> notices.NoticeConfigReply:
+    return laptop.ask(notices.NoticeConfigReply, "/notices/office")
 
 
-def change_terms(laptop: Laptop, changes: Mapping[str, Any]) -> NoticeConfigReply:
+def change_terms(laptop: Laptop, changes: Mapping[str, Any]) -> notices.NoticeConfigReply:
     """Change the wording or budget. What is not named stays as the office has it."""
-    payload = NoticeSettingsPayload.from_input(terms=changes)
+    payload = notices.NoticeSettingsPayload.from_input(terms=changes)
     perform(laptop, NewOperation(OperationKind.SET_NOTICE_TERMS, payload))
     return read_office(laptop)
 
@@ -40,7 +35,7 @@ def grant_mandate(
     bounds = MandateLimits.from_input(
         holder=person, channel=channel, count=count, cost=cost, until=until
     )
-    new = NewMandate(id=laptop.clock.new_id(), bounds=bounds)
+    new = notices.NewMandate(id=laptop.clock.new_id(), bounds=bounds)
     perform(laptop, NewOperation(OperationKind.GRANT_MANDATE, new))
     return new.id
 
@@ -49,7 +44,9 @@ def revoke_mandate(laptop: Laptop, mandate_id: str) -> None:
     if all(each.id != mandate_id for each in read_office(laptop).mandates):
         message = _("The office has no mandate {id}. See its list of mandates.")
         raise Refused("not-found", message.format(id=mandate_id))
-    perform(laptop, NewOperation(OperationKind.REVOKE_MANDATE, MandateRef(mandate=mandate_id)))
+    perform(
+        laptop, NewOperation(OperationKind.REVOKE_MANDATE, notices.MandateRef(mandate=mandate_id))
+    )
 
 
 def read_amount(typed: str) -> int:

@@ -14,13 +14,7 @@ from holdfast.domain import limits
 from holdfast.domain.errors import Refused
 from holdfast.i18n import N_, _
 from holdfast.ui import theme
-from holdfast.ui.inspection.choice_editors import (
-    AnswerEditor,
-    ButtonsEditor,
-    ListEditor,
-    RankEditor,
-    fits_buttons,
-)
+from holdfast.ui.inspection import choice_editors
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.inputs import GrowingTextEdit, ask_day
 from holdfast.ui.photos.strip import PhotoStrip
@@ -44,22 +38,22 @@ _PLACEHOLDERS: Final = {
 _SHORT: Final = NUMBERS | {QuestionKind.DATE, QuestionKind.TIME, QuestionKind.DATETIME}
 
 
-def editor_for(item: FormItem, filling: FormModel) -> AnswerEditor | None:
+def editor_for(item: FormItem, filling: FormModel) -> choice_editors.AnswerEditor | None:
     if item.kind is QuestionKind.NOTE:
         return None
     if item.kind in FILES:
         return FileEditor(item, filling)
     if item.kind is QuestionKind.RANK:
-        return RankEditor(item)
+        return choice_editors.RankEditor(item)
     if item.kind in (QuestionKind.COMPLIANCE, QuestionKind.ACKNOWLEDGE):
-        return ButtonsEditor(item)
+        return choice_editors.ButtonsEditor(item)
     if item.kind in CHOICES:
-        is_short = item.kind is QuestionKind.SELECT_ONE and fits_buttons(item)
-        return ButtonsEditor(item) if is_short else ListEditor(item)
+        is_short = item.kind is QuestionKind.SELECT_ONE and choice_editors.fits_buttons(item)
+        return choice_editors.ButtonsEditor(item) if is_short else choice_editors.ListEditor(item)
     return TextEditor(item) if item.kind is QuestionKind.TEXT else LineEditor(item, filling)
 
 
-class TextEditor(AnswerEditor):
+class TextEditor(choice_editors.AnswerEditor):
     def __init__(self, item: FormItem) -> None:
         super().__init__()
         long = "multiline" in item.appearance
@@ -77,7 +71,7 @@ class TextEditor(AnswerEditor):
             self._box.set_text(item.value)
 
 
-class LineEditor(AnswerEditor):
+class LineEditor(choice_editors.AnswerEditor):
     """A number, date, time, code or place. It is read at every key, and rewritten on leaving."""
 
     def __init__(self, item: FormItem, filling: FormModel) -> None:
@@ -146,7 +140,7 @@ class LineEditor(AnswerEditor):
         ask_day(self, self._item.label, start, lambda day: self._use(day.isoformat()))
 
 
-class FileEditor(AnswerEditor):
+class FileEditor(choice_editors.AnswerEditor):
     def __init__(self, item: FormItem, filling: FormModel) -> None:
         super().__init__()
         self._item, self._filling = item, filling

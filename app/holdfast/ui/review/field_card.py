@@ -11,13 +11,7 @@ from holdfast.domain.merge_fields import FieldKind
 from holdfast.i18n import _
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
-from holdfast.ui.review.value_views import (
-    GrowingTextView,
-    earlier_value,
-    entry_photos,
-    later_value,
-    plain_value,
-)
+from holdfast.ui.review import value_views
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -57,9 +51,9 @@ class MergeFieldCard(Card):
 
         self._lapsed = Banner(actions=[button(_("Use it"), self._use_lapsed)])
         self._result = column()
-        self.editor: GrowingTextView | None = None
+        self.editor: value_views.GrowingTextView | None = None
         if field.info.kind is FieldKind.PROSE and field.takes_own_value:
-            self.editor = GrowingTextView()
+            self.editor = value_views.GrowingTextView()
             self.editor.setAccessibleName(self._named(_("Result")))
             self.editor.textChanged.connect(self._pause.start)
             self._result.addWidget(self.editor)
@@ -139,17 +133,17 @@ class MergeFieldCard(Card):
             self._group.addButton(radio)
             grid.addWidget(radio, 0, place + 1)
         values = (
-            earlier_value(context, field, (field.mine, field.theirs)),
-            later_value(context, field, field.mine),
-            later_value(context, field, field.theirs),
+            value_views.earlier_value(context, field, (field.mine, field.theirs)),
+            value_views.later_value(context, field, field.mine),
+            value_views.later_value(context, field, field.theirs),
         )
         for place, (value, name) in enumerate(
             zip(values, (_("Before"), self._mine, _("Office")), strict=True)
         ):
-            if isinstance(value, GrowingTextView):
+            if isinstance(value, value_views.GrowingTextView):
                 value.setAccessibleName(self._named(name))
             cell = column(value, gap=4)
-            if (photos := entry_photos(field)) and place == (
+            if (photos := value_views.entry_photos(field)) and place == (
                 1 if field.mine else 2 if field.theirs else 0
             ):
                 cell.addWidget(PhotoStrip(context, photos))
@@ -167,7 +161,7 @@ class MergeFieldCard(Card):
         elif self._result.isEmpty() or result != self._result_shown:
             layouts.clear(self._result)
             if result is not None:
-                self._result.addWidget(plain_value(self._context, self.field, result))
+                self._result.addWidget(value_views.plain_value(self._context, self.field, result))
             elif self.field.waiting:
                 self._result.addWidget(labels.muted(_("Not decided yet")))
             else:

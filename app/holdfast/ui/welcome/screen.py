@@ -13,12 +13,7 @@ from holdfast.services.hosted.processes import open_demo
 from holdfast.services.hosting import HostedOffice
 from holdfast.services.vaults import LaptopFolder, list_vaults
 from holdfast.ui.device.proxy import ask_for_proxy
-from holdfast.ui.frame.sign_in_layout import (
-    SignInLayout,
-    password_field,
-    require_filled,
-    require_same,
-)
+from holdfast.ui.frame import sign_in_layout
 from holdfast.ui.welcome.path_field import PathField
 from holdfast.ui.welcome.secret_fields import PasswordFields
 from holdfast.ui.widgets import labels
@@ -37,7 +32,7 @@ if TYPE_CHECKING:
     from holdfast.services.laptop import Laptop
 
 
-class WelcomeScreen(SignInLayout):
+class WelcomeScreen(sign_in_layout.SignInLayout):
     #: The open ``Laptop``.
     signed_in = Signal(object)
     left = Signal()
@@ -71,7 +66,7 @@ class WelcomeScreen(SignInLayout):
 
     def _join(self, *, restored: bool = False) -> None:
         def submit() -> None:
-            require_filled(address, name)
+            sign_in_layout.require_filled(address, name)
             done = partial(self._enter, dialog)
             secret.sign_in(self._worker, self._home, address.text(), name.text(), done)
 
@@ -102,8 +97,8 @@ class WelcomeScreen(SignInLayout):
 
     def _start(self) -> None:
         def submit() -> None:
-            require_filled(office, name, password)
-            require_same(password, again)
+            sign_in_layout.require_filled(office, name, password)
+            sign_in_layout.require_same(password, again)
             typed = office.text(), name.text(), password.text(), backups.path()
             self._worker.run_long(
                 partial(_make_office, self._home, self._hosted, *typed),
@@ -121,7 +116,7 @@ class WelcomeScreen(SignInLayout):
         )
         office = dialog.add_field(_("Office name"), QLineEdit())
         name = dialog.add_field(_("Your name"), QLineEdit())
-        password, again = password_field(), password_field()
+        password, again = sign_in_layout.password_field(), sign_in_layout.password_field()
         twice = row(field(_("Password"), password), field(_("Password again"), again))
         dialog.add(
             column(twice, labels.muted(_("Three or four unrelated words make a good one.")), gap=6)
