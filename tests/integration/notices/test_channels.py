@@ -78,7 +78,8 @@ def test_a_bad_address_a_missing_setting_or_a_refused_login_is_named_and_holds_n
     assert "no connection that can be trusted" in fails()
     post.configure("")
     assert "Ask IT to set up e-mail" in refusal_of(post.prepare, inspection).message
-    assert "[gateway]" in refusal_of(post.prepare, inspection, NoticeChannel.GATEWAY, "1").message
+    no_gateway = refusal_of(post.prepare, inspection, NoticeChannel.GATEWAY, "1")
+    assert "no fax or letter service" in no_gateway.message
     assert (post.budget(), post.mail.messages) == ((0, 0, 30), [])
 
     ada = post.admin.laptop

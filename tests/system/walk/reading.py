@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from holdfast.checklists.starter_checklists import starter_checklists
 from holdfast.demo import office, seed_data
+from holdfast.domain.legal_codes import STARTER_CODE
 from holdfast.time_zones import zone_names
 from holdfast.ui.theme import RESOURCES
 from holdfast.ui.widgets.dialogs import FormDialog
@@ -45,11 +46,13 @@ def offices_own_words():
         "Holdfast",
         socket.gethostname(),
         "sites.csv",
+        "Work clothes are clean",
+        STARTER_CODE,
         *(each.title for each in starter_checklists()),
     }
     # Codes, which only Details shows, and Qt's own words, for which there is no pseudo-translation.
     phrases |= {"accepted", "base-changed", "event", "Scroll Left", "Scroll Right"}
-    for path in (*RESOURCES.glob("checklists/*.csv"), RESOURCES / "demo" / "sites.csv"):
+    for path in RESOURCES.glob("*/*.csv"):
         with path.open(encoding="utf-8") as file:
             phrases.add(path.stem)
             cells = (cell for row in csv.reader(file) for cell in row)

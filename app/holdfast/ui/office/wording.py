@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit
 
 from holdfast.domain.base_types import clean_text
 from holdfast.domain.content import SEVERITY_NAMES, VERDICT_NAMES
@@ -81,13 +81,12 @@ class LocaleSettingsCard(Card):
             "spelling": (_("Spelling"), {"american": _("American"), "british": _("British")}),
         }
         self._pickers: dict[str, DropDown] = {}
-        line = row()
+        lines = QFormLayout()
         for name, (label, options) in choices.items():
             picker = self._pickers[name] = DropDown(label, [("", _("Automatic")), *options.items()])
-            picker.setMinimumContentsLength(7)
             picker.currentIndexChanged.connect(edited)
-            add(line, field(label, picker))
-        self.add(labels.muted(_("Automatic follows the region of each computer.")), line)
+            lines.addRow(labels.body(label, wrap=False), picker)
+        self.add(labels.muted(_("Automatic follows the region of each computer.")), lines)
 
     def show_settings(self, settings: OfficeSettings) -> None:
         for name, picker in self._pickers.items():
