@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from holdfast.checklists.assessment import answer_problems, finalise
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.expressions.syntax import parse
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.loading import load_checklist
 from holdfast.checklists.starter_checklists import starter_checklists
-from holdfast.checklists.validation import answer_problems, finalise
 from holdfast.domain.content import InspectionContent
 
 NEW = InspectionContent(time_in=datetime(2026, 3, 2, 9, tzinfo=UTC))

@@ -10,9 +10,9 @@ from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from holdfast.bundles.verified_write import Progress, no_progress, verified_file
+from holdfast.checklists.assessment import answer_lines
 from holdfast.checklists.finding_locations import located
 from holdfast.checklists.loading import load_checklist
-from holdfast.checklists.validation import answer_lines
 from holdfast.domain.content import (
     SCOPE_NAMES,
     SEVERITY_NAMES,

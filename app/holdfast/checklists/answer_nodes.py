@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from holdfast.checklists.expressions.values import InstanceNode, Scalar, as_truth
+from holdfast.checklists.expressions.values import FormDataNode, Scalar, as_truth
 from holdfast.checklists.model import CONTAINERS
 from holdfast.checklists.question_slots import QuestionSlot
 
@@ -85,7 +85,7 @@ class AnswerNode:
             self._parent = self.state.cell_at(self.slot.parent, self.rows[: len(self.slot.repeats)])
         return self._parent
 
-    def children(self, name: str | None) -> Sequence[InstanceNode]:
+    def children(self, name: str | None) -> Sequence[FormDataNode]:
         if name is None:
             return [n for slot in self.slot.children for n in self.state.nodes(slot, self.rows)]
         slot = self.slot.children_by_name.get(name)

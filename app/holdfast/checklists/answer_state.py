@@ -16,7 +16,7 @@ from holdfast.checklists.expressions.values import (
     EvaluationContext,
     EvaluationEnvironment,
     ExpressionError,
-    InstanceNode,
+    FormDataNode,
     Scalar,
     Value,
     as_text,
@@ -72,7 +72,7 @@ class AnswerState(EvaluationEnvironment):
         self._unkept: set[str] = set()
         self._rows: dict[str, tuple[tuple[int, str], dict[str, int]]] = {}
         # These two are forgotten whenever what they were worked out from changes.
-        self._reached: dict[tuple[QuestionSlot, tuple[str, ...]], list[InstanceNode]] = {}
+        self._reached: dict[tuple[QuestionSlot, tuple[str, ...]], list[FormDataNode]] = {}
         self._aggregates: dict[Hashable, Value] = {}
         for task in plan.tasks:
             self._run(task, [()])
@@ -232,7 +232,7 @@ class AnswerState(EvaluationEnvironment):
             elif slot.children:
                 yield from self.shown(slot.children, rows)
 
-    def _value(self, cell: AnswerNode, tree: Expression, node: InstanceNode | None = None) -> Value:
+    def _value(self, cell: AnswerNode, tree: Expression, node: FormDataNode | None = None) -> Value:
         self.subject, self.draws = cell.key, 0
         is_settled = cell.slot.is_settled_at_start and tree is cell.slot.rules["calculation"]
         self.now = self.time_in if is_settled else self._time
@@ -334,7 +334,7 @@ class AnswerState(EvaluationEnvironment):
             return cell.text() if result is None else result
         return value_conversion.read_answer(cell.slot.kind, cell.text())
 
-    def nodes(self, slot: QuestionSlot, within: tuple[str, ...]) -> list[InstanceNode]:
+    def nodes(self, slot: QuestionSlot, within: tuple[str, ...]) -> list[FormDataNode]:
         """What is shown of a slot under these rows. For a repeat, its rows."""
         found = self._reached.get((slot, within))
         if found is None:
@@ -347,7 +347,7 @@ class AnswerState(EvaluationEnvironment):
 
     def named(
         self, name: str, context: EvaluationContext, *, every_row: bool = False
-    ) -> list[InstanceNode]:
+    ) -> list[FormDataNode]:
         origin = context.origin
         if context.node is origin and isinstance(origin, AnswerNode):
             cell = origin.neighbours.get(name) or self._neighbour(name, origin)
@@ -382,15 +382,15 @@ class AnswerState(EvaluationEnvironment):
         return own
 
     def children_near(
-        self, parent: InstanceNode, name: str | None, context: EvaluationContext
-    ) -> Sequence[InstanceNode]:
+        self, parent: FormDataNode, name: str | None, context: EvaluationContext
+    ) -> Sequence[FormDataNode]:
         assert isinstance(parent, AnswerNode)
         slots = (slot for slot in parent.slot.children if name in (None, slot.question.name))
         return [n for slot in slots for n in self._nodes_near(slot, parent.rows, context)]
 
     def _nodes_near(
         self, slot: QuestionSlot, within: tuple[str, ...], context: EvaluationContext
-    ) -> Sequence[InstanceNode]:
+    ) -> Sequence[FormDataNode]:
         viewer = context.node if isinstance(context.node, AnswerNode) else context.origin
         if context.origin and isinstance(viewer, AnswerNode) and slot.kind is QuestionKind.REPEAT:
             rows = viewer.rows[: len(within) + 1]
@@ -402,8 +402,8 @@ class AnswerState(EvaluationEnvironment):
         return self.nodes(slot, within)
 
     def indexed_row(
-        self, rows: list[InstanceNode], number: float, origin: InstanceNode | None
-    ) -> InstanceNode | None:
+        self, rows: list[FormDataNode], number: float, origin: FormDataNode | None
+    ) -> FormDataNode | None:
         """Rows are counted within the origin's outer rows, and less than 1 means the first."""
         if rows and isinstance(rows[0], AnswerNode) and isinstance(origin, AnswerNode):
             own = shared_rows(rows[0].slot, origin)
@@ -425,10 +425,10 @@ class AnswerState(EvaluationEnvironment):
                 self._aggregates[key] = value
         return value
 
-    def root(self) -> list[InstanceNode]:
+    def root(self) -> list[FormDataNode]:
         return [self.cell_at(self.plan.root, ())]
 
-    def instance(self, name: str) -> list[InstanceNode]:
+    def instance(self, name: str) -> list[FormDataNode]:
         if name not in self.plan.checklist.lists:
             return super().instance(name)
         return [self.plan.list_tree(name)]

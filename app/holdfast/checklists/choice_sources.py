@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Final
 from xml.etree import ElementTree
 
-from holdfast.checklists import columns
+from holdfast.checklists import column_names
 from holdfast.checklists.expressions.values import as_text
 from holdfast.checklists.input_parsing import compliance_in
 from holdfast.checklists.model import QuestionChoice
@@ -44,8 +44,8 @@ class ChoiceSources:
 
     def add_sheet(self, sheet: str, grid: Grid) -> None:
         lists = defaultdict(list)
-        rows = rows_of(sheet, grid, {"list_name"}, columns.choices_column) or []
-        for row in columns.named_by_value(rows):
+        rows = rows_of(sheet, grid, {"list_name"}, column_names.choices_column) or []
+        for row in column_names.named_by_value(rows):
             if not row["list_name"]:
                 continue
             row.require_no_errors(("name", "label", "compliance"))
@@ -56,7 +56,7 @@ class ChoiceSources:
                 raise row.refusal(cause, "compliance")
             lists[row["list_name"]].append(_choice(row, row["name"], row.words("label")))
         self._warnings += hidden_row_warnings(sheet, grid, (row.number for row in rows))
-        pictured = (row for row in rows if any(map(row.words, columns.MEDIA_COLUMNS)))
+        pictured = (row for row in rows if any(map(row.words, column_names.MEDIA_COLUMNS)))
         if first := next(pictured, None):
             self._warnings.append(first.says(_("Pictures and sounds in choices are not shown.")))
         self.by_name |= {name: tuple(choices) for name, choices in lists.items()}
@@ -207,7 +207,7 @@ def _choice(row: SheetRow, name: str, label: dict[str, str]) -> QuestionChoice:
         if column != "list_name"
         and own.get(column) != text
         and "::" not in column
-        and column not in columns.MEDIA_COLUMNS
+        and column not in column_names.MEDIA_COLUMNS
     }
     try:
         return QuestionChoice.from_input(name=name, label=label, columns=extra)

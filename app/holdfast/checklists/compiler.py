@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from holdfast.checklists import answers, columns
+from holdfast.checklists import answers, column_names
 from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.answer_state import AnswerState
 from holdfast.checklists.choice_sources import ChoiceSources
@@ -174,7 +174,9 @@ def _no_question_column(path: Path) -> Refused:
 
 def _survey_rows(sheet: str, grid: Grid) -> list[SheetRow] | None:
     """None where no row has a type, as in a plain checklist whose sheet is called Survey."""
-    rows = columns.named_by_value(rows_of(sheet, grid, {"type"}, columns.survey_column) or [])
+    rows = column_names.named_by_value(
+        rows_of(sheet, grid, {"type"}, column_names.survey_column) or []
+    )
     for row in rows:
         if row["name"] and not row["type"] and not _is_inspection(row):
             raise row.refusal(_("The type is missing."), "type")
@@ -185,15 +187,17 @@ def _survey_rows(sheet: str, grid: Grid) -> list[SheetRow] | None:
 
 
 def _is_inspection(row: SheetRow) -> bool:
-    return any(row[column] for column in ("section", *columns.STANDARD_COLUMNS))
+    return any(row[column] for column in ("section", *column_names.STANDARD_COLUMNS))
 
 
 def _settings(sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> SheetRow:
     name, grid = sheets.get("settings", ("settings", []))
-    needed = {each for spellings in columns.SETTINGS.values() for each in spellings}
-    given = (rows_of(name, grid, needed, columns.settings_column) or [SheetRow(name, 2, {})])[0]
+    needed = {each for spellings in column_names.SETTINGS.values() for each in spellings}
+    given = (rows_of(name, grid, needed, column_names.settings_column) or [SheetRow(name, 2, {})])[
+        0
+    ]
     cells = {}
-    for setting, spellings in columns.SETTINGS.items():
+    for setting, spellings in column_names.SETTINGS.items():
         cells[setting], *others = [
             *dict.fromkeys(filter(None, map(given.cells.get, spellings)))
         ] or [""]
@@ -212,7 +216,7 @@ def _settings(sheets: dict[str, tuple[str, Grid]], warnings: list[str]) -> Sheet
 
 def _languages(rows: list[SheetRow], lists: ChoiceSources, default: str) -> tuple[str, ...]:
     named = dict.fromkeys(language for row in rows for language in row.words("label"))
-    others = [row.words(column) for row in rows for column in columns.WORDED_COLUMNS]
+    others = [row.words(column) for row in rows for column in column_names.WORDED_COLUMNS]
     others += [choice.label for choices in lists.by_name.values() for choice in choices]
     named |= dict.fromkeys(language for words in others for language in words if language)
     if not any(named):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
-from holdfast.checklists.columns import STANDARD_COLUMNS
+from holdfast.checklists.column_names import STANDARD_COLUMNS
 from holdfast.checklists.input_parsing import compliance_in, plain, read_number
 from holdfast.checklists.model import OTHER_ANSWERS, Compliance, ComplianceRule, QuestionChoice
 from holdfast.checklists.sheet_reader import SheetRow

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from holdfast.checklists import answers
 from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.assessment import finding_stands
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import CHOICES, FILES, Checklist, QuestionKind
-from holdfast.checklists.validation import finding_stands
 from holdfast.domain.content import InspectionContent
 from holdfast.i18n import _
 

@@ -69,7 +69,7 @@ class EvaluationTask(NamedTuple):
 
 
 @dataclass(frozen=True)
-class AnswerLocation:
+class ParsedAnswerKey:
     """What an answer's key names."""
 
     slot: QuestionSlot
@@ -155,15 +155,15 @@ class EvaluationPlan:
             self.last_saved[original] = self._keys.setdefault(parent, {})[key] = copy
         return self.last_saved[original]
 
-    def locate(self, key: str) -> AnswerLocation | None:
+    def locate(self, key: str) -> ParsedAnswerKey | None:
         if slot := self.top.get(key):
-            return AnswerLocation(slot, ())
+            return ParsedAnswerKey(slot, ())
         pieces = _ROW.split(key)
         slot = None
         for name in pieces[::2]:
             if (slot := self._keys.get(slot, {}).get(name)) is None:
                 return None
-        return AnswerLocation(slot, tuple(pieces[1::2])) if slot else None
+        return ParsedAnswerKey(slot, tuple(pieces[1::2])) if slot else None
 
     def list_tree(self, name: str) -> ChoiceListNode:
         if name not in self._trees:

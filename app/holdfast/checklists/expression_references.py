@@ -51,7 +51,7 @@ class ReferenceFinder:
                 slot = self._plan.slot_named(name)
                 self._note_other_rows(slot.kind is QuestionKind.REPEAT)
                 return [slot]
-            case syntax.PathRoot():
+            case syntax.FormRootPath():
                 return [self._plan.root]
             case syntax.OperatorChain(first, rest):
                 found = list(self.read(first, here))
@@ -145,6 +145,8 @@ class ReferenceFinder:
 def _is_plain(tree: syntax.Expression) -> bool:
     """Whether it is a path that only goes from name to name."""
     match tree:
-        case syntax.PathExpression(None | syntax.QuestionReference() | syntax.PathRoot(), steps):
+        case syntax.PathExpression(
+            None | syntax.QuestionReference() | syntax.FormRootPath(), steps
+        ):
             return not any(step.predicates for step in steps)
     return isinstance(tree, syntax.QuestionReference)

@@ -4,12 +4,7 @@ import uuid
 from functools import partial
 from typing import Any
 
-from holdfast.checklists import (
-    answers,
-    finding_locations,
-    findings,
-    validation,
-)
+from holdfast.checklists import answers, assessment, finding_locations, findings
 from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_state import FormState, refusal_about
 from holdfast.checklists.model import Compliance
@@ -29,7 +24,7 @@ class FormWithFindings(FormState):
 
     def findings(self, key: str | None = None) -> list[Finding]:
         """Those that stand: all, or one question's, or with "" those outside the checklist."""
-        listed, stands = self._content.findings, partial(validation.finding_stands, self._state)
+        listed, stands = self._content.findings, partial(assessment.finding_stands, self._state)
         if key is not None:
             return [each for each in listed if each.question == key and stands(each)]
         if self._standing is None or self._standing[0] is not listed:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from holdfast.checklists import answers, model
 from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.answer_state import ROWS_LIMIT
+from holdfast.checklists.assessment import problem_with
 from holdfast.checklists.evaluation_plan import EvaluationPlan
 from holdfast.checklists.question_slots import QuestionSlot
 from holdfast.checklists.readings import Reading, reading_at
-from holdfast.checklists.validation import problem_with
 from holdfast.domain.content import InspectionContent
 
 
 @dataclass(frozen=True)
-class FormOption:
+class AnswerOption:
     value: str
     label: str
     meaning: model.Compliance | None = None
@@ -31,7 +31,7 @@ class FormItem:
     depth: int = 0
     appearance: str = ""
     value: str = ""
-    options: tuple[FormOption, ...] = ()
+    options: tuple[AnswerOption, ...] = ()
     span: tuple[float, float, float] | None = None
     required: bool = False
     #: For a repeat and its rows: that rows cannot be added or removed.
@@ -140,13 +140,13 @@ def item_of(cell: AnswerNode, content: InspectionContent) -> FormItem:
     )
 
 
-def _options(cell: AnswerNode) -> tuple[FormOption, ...]:
+def _options(cell: AnswerNode) -> tuple[AnswerOption, ...]:
     state = cell.state
     if cell.slot.kind in model.CHOICES:
         words = {each.name: state.words(cell, each.label) for each in state.offered(cell)}
     else:
         words = answers.choice_words(state.plan.checklist, cell.slot, state.language)
     return tuple(
-        FormOption(value, label or value, answers.meaning_of(cell.slot, value))
+        AnswerOption(value, label or value, answers.meaning_of(cell.slot, value))
         for value, label in words.items()
     )

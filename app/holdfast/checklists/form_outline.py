@@ -6,11 +6,11 @@ from holdfast.checklists import answers, form_items, readings
 from holdfast.checklists.answer_nodes import AnswerNode
 from holdfast.checklists.answer_state import AnswerState
 from holdfast.checklists.finding_locations import RowLabels
-from holdfast.checklists.form_items import FormItem, FormOption, FormSection
+from holdfast.checklists.form_items import AnswerOption, FormItem, FormSection
 from holdfast.checklists.model import UNSEEN, QuestionKind
-from holdfast.checklists.progress import ProgressCounter
 from holdfast.checklists.question_slots import QuestionSlot
 from holdfast.checklists.readings import Reading
+from holdfast.checklists.section_progress import AnsweredCounter
 from holdfast.i18n import _
 
 
@@ -21,7 +21,7 @@ class FormOutline:
         self._state = state
         self._sections = form_items.section_slots(state.plan)
         self._holding = {slot: key for key, slots in self._sections.items() for slot in slots}
-        self._counter = ProgressCounter(state)
+        self._counter = AnsweredCounter(state)
         #: Each section as it was last counted, until something in it changes.
         self._progress: dict[str, FormSection | None] = {}
         self._past: list[Reading] | None = None
@@ -113,7 +113,7 @@ class FormOutline:
                 slot.kind,
                 answers.label_of(cell),
                 state.words(cell, question.hint),
-                options=tuple(FormOption(*each) for each in choices.items()),
+                options=tuple(AnswerOption(*each) for each in choices.items()),
                 read_only=form_items.is_read_only(cell),
                 has_limit=question.limit is not None,
             )

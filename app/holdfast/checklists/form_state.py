@@ -4,13 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from holdfast.checklists import (
-    answers,
-    finding_locations,
-    findings,
-    form_items,
-    validation,
-)
+from holdfast.checklists import answers, finding_locations, findings, form_items
+from holdfast.checklists import assessment as validation
 from holdfast.checklists.answer_effects import AnswerEffects
 from holdfast.checklists.answer_nodes import AnswerNode, shared_rows
 from holdfast.checklists.answer_state import AnswerState

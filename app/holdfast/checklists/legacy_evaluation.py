@@ -48,18 +48,18 @@ class LegacyAnswerState(AnswerState):
 
     def named(
         self, name: str, context: values.EvaluationContext, *, every_row: bool = False
-    ) -> list[values.InstanceNode]:
+    ) -> list[values.FormDataNode]:
         slot, origin = self.plan.names[name][0], context.origin
         rows = shared_rows(slot, origin) if isinstance(origin, AnswerNode) else ()
         self.own_row_reads += bool(rows)
         return self.nodes(slot, rows)
 
     def children_near(
-        self, parent: values.InstanceNode, name: str | None, context: values.EvaluationContext
-    ) -> Sequence[values.InstanceNode]:
+        self, parent: values.FormDataNode, name: str | None, context: values.EvaluationContext
+    ) -> Sequence[values.FormDataNode]:
         return parent.children(name)
 
     def indexed_row(
-        self, rows: list[values.InstanceNode], number: float, origin: values.InstanceNode | None
-    ) -> values.InstanceNode | None:
+        self, rows: list[values.FormDataNode], number: float, origin: values.FormDataNode | None
+    ) -> values.FormDataNode | None:
         return values.EvaluationEnvironment.indexed_row(self, rows, number, origin)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby, islice
 from typing import Final
 
-from holdfast.checklists.columns import SURVEY_COLUMNS, is_survey_heading, survey_column
+from holdfast.checklists.column_names import SURVEY_COLUMNS, is_survey_heading, survey_column
 from holdfast.checklists.compliance_columns import is_severity
 from holdfast.checklists.input_parsing import plain
 from holdfast.checklists.sheet_reader import HEADER_ROWS, Grid

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median_low
 from typing import Final, NamedTuple
 
-from holdfast.checklists.columns import survey_column
+from holdfast.checklists.column_names import survey_column
 from holdfast.checklists.compliance_columns import has_standard
 from holdfast.checklists.plain_columns import FIELD_TITLES, SheetHeader, is_tick
 from holdfast.checklists.sheet_reader import Grid, SheetRow, merge_of, named_row, row_numbers

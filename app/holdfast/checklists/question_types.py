@@ -46,7 +46,7 @@ _SELECT: Final = re.compile(
 
 
 @dataclass(frozen=True)
-class QuestionType:
+class ParsedTypeCell:
     kind: QuestionKind
     ends: bool = False
     choices: str = ""
@@ -58,12 +58,12 @@ class QuestionType:
     is_unrecorded: bool = False
 
 
-def type_in(row: SheetRow) -> QuestionType:
+def type_in(row: SheetRow) -> ParsedTypeCell:
     """A row that names no type is a compliance question."""
     text = " ".join(row["type"].split()) or "compliance"
     if block := _BLOCK.fullmatch(text):
         kind = QuestionKind.GROUP if block[2].lower() == "group" else QuestionKind.REPEAT
-        return QuestionType(kind, ends=block[1].lower() == "end")
+        return ParsedTypeCell(kind, ends=block[1].lower() == "end")
     if select := _SELECT.fullmatch(text):
         word = plain(select[1])
         kind = (
@@ -74,17 +74,17 @@ def type_in(row: SheetRow) -> QuestionType:
         if answers := re.fullmatch(r"\$\{(.+)\}", select[2]):
             if kind is not QuestionKind.SELECT_ONE:
                 raise row.refusal(_("Only select_one can choose among a repeat’s answers."), "type")
-            return QuestionType(QuestionKind.TEXT, answers_of=answers[1])
-        return QuestionType(
+            return ParsedTypeCell(QuestionKind.TEXT, answers_of=answers[1])
+        return ParsedTypeCell(
             QuestionKind.RANK if word == "rank" else kind, False, select[2], bool(select[3])
         )
     word = plain(re.sub(r"(?i)^(q |add |get |uri:)| prompt$", "", text))
     if text.lower() == "phone number":
-        return QuestionType(QuestionKind.TEXT)
+        return ParsedTypeCell(QuestionKind.TEXT)
     if word in ("backgroundaudio", "backgroundgeopoint", "osm") or text.startswith("osm "):
-        return QuestionType(QuestionKind.HIDDEN, is_unrecorded=True)
+        return ParsedTypeCell(QuestionKind.HIDDEN, is_unrecorded=True)
     if word in _METADATA:
-        return QuestionType(QuestionKind.METADATA, source=_METADATA[word])
+        return ParsedTypeCell(QuestionKind.METADATA, source=_METADATA[word])
     if word in _KINDS:
-        return QuestionType(_KINDS[word])
+        return ParsedTypeCell(_KINDS[word])
     raise row.refusal(_("The type “{type}” is not supported.").format(type=text), "type")

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from holdfast.checklists import answers, reading_limits
 from holdfast.checklists.answer_nodes import AnswerNode, shared_rows
 from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.assessment import state_of
 from holdfast.checklists.finding_locations import RowLabels
 from holdfast.checklists.model import Checklist, QuestionKind
 from holdfast.checklists.question_slots import QuestionSlot
-from holdfast.checklists.validation import state_of
 from holdfast.domain.content import InspectionContent
 from holdfast.i18n import _
 
@@ -52,7 +52,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class ReadingLine:
+class ReadingTableRow:
     #: In words, one for each of the table's columns.
     cells: tuple[str, ...]
     readings: tuple[Reading, ...]
@@ -63,7 +63,7 @@ class ReadingTable:
     key: str
     title: str
     columns: tuple[str, ...]
-    lines: tuple[ReadingLine, ...]
+    lines: tuple[ReadingTableRow, ...]
 
 
 def readings_of(
@@ -103,7 +103,7 @@ def _table_at(repeat: AnswerNode, labels: RowLabels) -> ReadingTable:
     for cells in rows:
         taken = [reading_at(cell, labels) for cell in cells]
         words = (r.words if r else _shown_words(c) for c, r in zip(cells, taken, strict=True))
-        lines.append(ReadingLine(tuple(words), tuple(filter(None, taken))))
+        lines.append(ReadingTableRow(tuple(words), tuple(filter(None, taken))))
     title = ", ".join(filter(None, (labels.around(repeat.key), answers.label_of(repeat))))
     return ReadingTable(repeat.key, title, tuple(map(answers.label_of, rows[0])), tuple(lines))
 

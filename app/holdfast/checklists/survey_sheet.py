@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from holdfast.checklists import columns, compliance_columns, reading_limits
+from holdfast.checklists import column_names, compliance_columns, reading_limits
 from holdfast.checklists.choice_sources import ChoiceSources
 from holdfast.checklists.input_parsing import plain
 from holdfast.checklists.label_styling import unstyled
@@ -22,7 +22,7 @@ from holdfast.checklists.model import (
     QuestionKind,
 )
 from holdfast.checklists.question_slots import ALWAYS
-from holdfast.checklists.question_types import QuestionType, type_in
+from holdfast.checklists.question_types import ParsedTypeCell, type_in
 from holdfast.checklists.sheet_reader import SheetRow
 from holdfast.checklists.survey_shorthands import among_answers, without_loops
 from holdfast.domain.base_types import normalized
@@ -96,7 +96,7 @@ class SurveySheetReader:
                 return
 
     def _add(self, row: SheetRow) -> None:
-        row.require_no_errors(columns.SURVEY_COLUMNS - columns.MEDIA_COLUMNS)
+        row.require_no_errors(column_names.SURVEY_COLUMNS - column_names.MEDIA_COLUMNS)
         self._enter_section(row)
         if not (row["type"] or row.words("label")):
             if row["name"] or compliance_columns.has_standard(row):
@@ -166,7 +166,7 @@ class SurveySheetReader:
         self._names.add(name)
         return name
 
-    def _fields(self, row: SheetRow, found: QuestionType) -> dict[str, Any]:
+    def _fields(self, row: SheetRow, found: ParsedTypeCell) -> dict[str, Any]:
         kind, label = found.kind, _unstyled(row, "label", is_title=found.kind in _TITLED)
         fields: dict[str, Any] = {"name": self._name(row, kind), "source": found.source}
         fields |= {name: row[name].translate(_STRAIGHT_QUOTES) for name in _EXPRESSIONS}
@@ -220,7 +220,7 @@ class SurveySheetReader:
         return name
 
     def _choice_fields(
-        self, row: SheetRow, found: QuestionType, fields: dict[str, Any]
+        self, row: SheetRow, found: ParsedTypeCell, fields: dict[str, Any]
     ) -> dict[str, str]:
         if found.answers_of:
             cause = _("The answer is typed, not chosen, and must be one of those in the repeat.")
@@ -237,7 +237,7 @@ class SurveySheetReader:
             return {"choices": name, "choice_filter": test}
         return {"choices": self._list(row, found)}
 
-    def _list(self, row: SheetRow, found: QuestionType) -> str:
+    def _list(self, row: SheetRow, found: ParsedTypeCell) -> str:
         name = found.choices
         if name not in self._lists and "." in name:
             name = self._sources.add_file(row, name)
@@ -296,9 +296,9 @@ class SurveySheetReader:
             name = column.partition("::")[0]
             if name in ("save_to", "entities"):
                 raise row.refusal(_("Entities are not supported."), column)
-            if name in columns.MEDIA_COLUMNS:
+            if name in column_names.MEDIA_COLUMNS:
                 self._warn(row, _("Pictures and sounds in labels are not shown."), column)
-            elif name not in columns.SURVEY_COLUMNS:
+            elif name not in column_names.SURVEY_COLUMNS:
                 self._warn(row, _("Holdfast does not use this column."), column)
         unused = row.parameters.keys() - {"start", "end", "step", "value", "label"}
         if unused & {*reading_limits.LIMIT_WORDS} and type_in(row).kind in NUMBERS:

@@ -28,10 +28,10 @@ GROUPS: Final[Mapping[str, str]] = {
 
 COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "demo": ("demo:demo", N_("Try Holdfast with an invented office.")),
-    "login": ("signing_in:login", N_("Sign in to an office and fetch your work.")),
-    "logout": ("signing_in:logout", N_("Sign out on this laptop.")),
-    "invite": ("signing_in:invite", N_("Make an invitation for another laptop.")),
-    "password": ("signing_in:change_password", N_("Change your password.")),
+    "login": ("account:login", N_("Sign in to an office and fetch your work.")),
+    "logout": ("account:logout", N_("Sign out on this laptop.")),
+    "invite": ("account:invite", N_("Make an invitation for another laptop.")),
+    "password": ("account:change_password", N_("Change your password.")),
     "sync": ("sync:sync", N_("Send what is waiting and fetch what is new.")),
     "inspections list": (
         "inspections:list_inspections",

@@ -102,9 +102,9 @@ def wipe(
         raise WrongUsage(_("A wipe cannot be undone. Add --yes to confirm it."))
     folder = LaptopFolder.default().find(user)
     owner, me = folder.read_label().user, passwords.named_user()
-    authority: unlock_methods.WayIn | unlock_methods.ItSignIn
+    authority: unlock_methods.WayIn | unlock_methods.ItStaffSignIn
     if me and not recovery_key and not _is_me(owner):
-        authority = unlock_methods.ItSignIn(me, passwords.password(me))
+        authority = unlock_methods.ItStaffSignIn(me, passwords.password(me))
     else:
         authority = _way_in(owner, recovery_key)
     of_office = wipe_warning(folder)

@@ -17,7 +17,7 @@ from holdfast.domain.content import Severity, Verdict
 from holdfast.domain.errors import Refused, WrongUsage
 from holdfast.i18n import _, ngettext
 from holdfast.services.imports.history_import import import_history
-from holdfast.services.imports.import_summary import ImportSummary, RecordChange
+from holdfast.services.imports.import_summary import ImportedChange, ImportSummary
 from holdfast.services.imports.people_import import import_people
 from holdfast.services.imports.saved_mappings import load_mapping, save_mapping
 from holdfast.services.imports.site_import import import_sites
@@ -315,7 +315,7 @@ def _result(done: ImportSummary, dry_run: bool) -> CommandResult:
     return CommandResult(document, text)
 
 
-def _changes(heading: str, changes: Sequence[RecordChange]) -> str:
+def _changes(heading: str, changes: Sequence[ImportedChange]) -> str:
     records = (f"{each.site}, {each.day}" if each.day else each.site for each in changes)
     lines = [
         f"  {r}: {c.change}. {c.reason}".rstrip() for r, c in zip(records, changes, strict=True)

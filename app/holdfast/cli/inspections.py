@@ -9,10 +9,10 @@ from typer import Argument, Option
 
 from holdfast.bundles.verified_write import verified_file
 from holdfast.checklists.answer_arguments import numbered
+from holdfast.checklists.assessment import answer_lines, assess, finalise
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import Checklist, QuestionKind
-from holdfast.checklists.validation import answer_lines, assess, finalise
 from holdfast.cli.arguments import InspectionId
 from holdfast.cli.output import CommandResult, facts, fields_of, paragraphs, table
 from holdfast.cli.unlocking import unlocked, unlocked_for_own_work
@@ -37,7 +37,7 @@ from holdfast.services.directory import OfficeDirectory, find_person, read_direc
 from holdfast.services.inspecting import drafting, inspection_view, listing, reporting
 from holdfast.services.inspecting.briefing import briefing_of
 from holdfast.services.inspecting.evidence import files_at_office
-from holdfast.services.inspecting.inspection_view import ComparableVersion, InspectionView
+from holdfast.services.inspecting.inspection_view import ContentVersion, InspectionView
 from holdfast.services.office.checklist_publishing import published_checklist
 from holdfast.services.sites import site_history
 
@@ -237,7 +237,7 @@ def show(
 
 def _version(
     sheet: InspectionView, checklist: Checklist, confirmed: bool
-) -> tuple[BaseSnapshot, InspectionContent, list[ComparableVersion], list[Evidence]]:
+) -> tuple[BaseSnapshot, InspectionContent, list[ContentVersion], list[Evidence]]:
     standing, record = sheet.standing, sheet.record
     revisions = [each for each in sheet.versions if each.number]
     if confirmed:

@@ -16,7 +16,7 @@ from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory, find_person, read_directory
 from holdfast.services.laptop import Laptop
 from holdfast.services.office import people, people_after_restore
-from holdfast.services.office.disabled_users import DisablingSummary, read_disabling_summary
+from holdfast.services.office.disabled_users import UserDisablingSummary, read_disabling_summary
 from holdfast.services.supervising import desk
 
 Teams = Annotated[
@@ -88,7 +88,7 @@ def change(
         return _one(read_directory(laptop), person)
 
 
-def _reassign(laptop: Laptop, leaving: DisablingSummary, to: str) -> None:
+def _reassign(laptop: Laptop, leaving: UserDisablingSummary, to: str) -> None:
     refusals = desk.reassign_many(laptop, list(leaving.reassignable), to)
     for visit, why in refusals.items():
         progress(f"{leaving.reassignable[visit]}: {why.message}")
@@ -97,7 +97,7 @@ def _reassign(laptop: Laptop, leaving: DisablingSummary, to: str) -> None:
         raise Refused(next(iter(refusals.values())).code, message.format(name=leaving.person.name))
 
 
-def _with_loose_ends(leaving: DisablingSummary) -> CommandResult:
+def _with_loose_ends(leaving: UserDisablingSummary) -> CommandResult:
     directory, person = leaving.directory, leaving.person
     devices = [
         {**dict(each.device), "learned_at": each.learned_at, "unsent": each.unsent}

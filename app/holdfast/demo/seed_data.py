@@ -8,10 +8,10 @@ from typing import Final
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 
+from holdfast.checklists.assessment import finalise
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import Checklist, Compliance
 from holdfast.checklists.reading_findings import raise_finding
-from holdfast.checklists.validation import finalise
 from holdfast.domain.content import InspectionContent, Photo, Verdict, verdict_for
 from holdfast.domain.drafts import Signer
 from holdfast.domain.notices import NoticeChannel

@@ -12,20 +12,20 @@ from holdfast.domain.content import (
     SiteAsSeen,
     VisitInspector,
 )
-from holdfast.domain.merge_fields import Describe, FieldInfo, FieldKind
+from holdfast.domain.merge_fields import Describe, MergeFieldInfo, MergeFieldKind
 from holdfast.i18n import N_, _, local_date
 
 _YES_NO: Final = {"True": N_("Yes"), "False": N_("No")}
-FieldTable = Mapping[str, tuple[str, FieldKind, Mapping[Any, str]]]
+FieldTable = Mapping[str, tuple[str, MergeFieldKind, Mapping[Any, str]]]
 CONTENT_FIELDS: Final[FieldTable] = {
-    "verdict": (N_("Verdict"), FieldKind.SINGLE, VERDICT_NAMES),
-    "verdict_reason": (N_("Reason for the verdict"), FieldKind.PROSE, {}),
-    "reason": (N_("Why it was not inspected"), FieldKind.PROSE, {}),
-    "no_entry": (N_("No entry"), FieldKind.SINGLE, NO_ENTRY_NAMES),
-    "scope": (N_("Scope"), FieldKind.SINGLE, SCOPE_NAMES),
-    "notes": (N_("Notes"), FieldKind.PROSE, {}),
-    "office_notes": (N_("Office-only notes"), FieldKind.PROSE, {}),
-    "follow_up": (N_("Follow-up date"), FieldKind.SINGLE, {}),
+    "verdict": (N_("Verdict"), MergeFieldKind.SINGLE, VERDICT_NAMES),
+    "verdict_reason": (N_("Reason for the verdict"), MergeFieldKind.PROSE, {}),
+    "reason": (N_("Why it was not inspected"), MergeFieldKind.PROSE, {}),
+    "no_entry": (N_("No entry"), MergeFieldKind.SINGLE, NO_ENTRY_NAMES),
+    "scope": (N_("Scope"), MergeFieldKind.SINGLE, SCOPE_NAMES),
+    "notes": (N_("Notes"), MergeFieldKind.PROSE, {}),
+    "office_notes": (N_("Office-only notes"), MergeFieldKind.PROSE, {}),
+    "follow_up": (N_("Follow-up date"), MergeFieldKind.SINGLE, {}),
 }
 #: Stamped rather than typed. They come from one side together, and the first stands for all.
 VISIT_FIELDS: Final = {
@@ -35,18 +35,18 @@ VISIT_FIELDS: Final = {
     "time_out": N_("Time out"),
 }
 FINDING_FIELDS: Final[FieldTable] = {
-    "title": (N_("title"), FieldKind.PROSE, {}),
-    "wording": (N_("wording"), FieldKind.SINGLE, {}),
-    "text": (N_("comment"), FieldKind.PROSE, {}),
-    "action": (N_("required action"), FieldKind.PROSE, {}),
-    "location": (N_("location"), FieldKind.SINGLE, {}),
-    "citation": (N_("citation"), FieldKind.SINGLE, {}),
-    "severity": (N_("severity"), FieldKind.SINGLE, SEVERITY_NAMES),
-    "correct_by": (N_("correct by"), FieldKind.SINGLE, {}),
-    "corrected_on_site": (N_("corrected on site"), FieldKind.SINGLE, _YES_NO),
-    "repeat": (N_("repeat finding"), FieldKind.SINGLE, _YES_NO),
-    "corrected": (N_("corrected since"), FieldKind.SINGLE, _YES_NO),
-    "withdrawn": (N_("why it is withdrawn"), FieldKind.SINGLE, {}),
+    "title": (N_("title"), MergeFieldKind.PROSE, {}),
+    "wording": (N_("wording"), MergeFieldKind.SINGLE, {}),
+    "text": (N_("comment"), MergeFieldKind.PROSE, {}),
+    "action": (N_("required action"), MergeFieldKind.PROSE, {}),
+    "location": (N_("location"), MergeFieldKind.SINGLE, {}),
+    "citation": (N_("citation"), MergeFieldKind.SINGLE, {}),
+    "severity": (N_("severity"), MergeFieldKind.SINGLE, SEVERITY_NAMES),
+    "correct_by": (N_("correct by"), MergeFieldKind.SINGLE, {}),
+    "corrected_on_site": (N_("corrected on site"), MergeFieldKind.SINGLE, _YES_NO),
+    "repeat": (N_("repeat finding"), MergeFieldKind.SINGLE, _YES_NO),
+    "corrected": (N_("corrected since"), MergeFieldKind.SINGLE, _YES_NO),
+    "withdrawn": (N_("why it is withdrawn"), MergeFieldKind.SINGLE, {}),
 }
 
 
@@ -60,10 +60,10 @@ def as_text(value: object) -> str:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-def info_of(table: FieldTable, name: str, heading: str = "") -> FieldInfo:
+def info_of(table: FieldTable, name: str, heading: str = "") -> MergeFieldInfo:
     label, kind, words = table[name]
     title = f"{heading}: {_(label)}" if heading else _(label)
-    return FieldInfo(title, kind, {str(key): _(word) for key, word in words.items()})
+    return MergeFieldInfo(title, kind, {str(key): _(word) for key, word in words.items()})
 
 
 def finding_label(finding: Finding) -> str:
@@ -106,12 +106,12 @@ def row_summary(row: Mapping[str, str] | None, describe: Describe) -> str:
     lines = []
     for key, text in row.items():
         info = describe(key)
-        if info.kind not in (FieldKind.ROWS, FieldKind.DERIVED):
+        if info.kind not in (MergeFieldKind.ROWS, MergeFieldKind.DERIVED):
             lines.append(f"{info.label}: {answer_words(info, text)}")
     return "\n".join(lines) or _("(an empty row)")
 
 
-def answer_words(info: FieldInfo, text: str) -> str:
-    if info.kind is FieldKind.MULTIPLE:
+def answer_words(info: MergeFieldInfo, text: str) -> str:
+    if info.kind is MergeFieldKind.MULTIPLE:
         return ", ".join(info.choices.get(each, each) for each in text.split())
     return info.choices.get(text, text)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from holdfast.domain import limits
 from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.content import InspectionContent, Photo
-from holdfast.domain.merge_fields import FieldInfo, FieldKind
+from holdfast.domain.merge_fields import MergeFieldInfo, MergeFieldKind
 from holdfast.domain.text_merge import both_texts, merge_text
 from holdfast.i18n import _
 
@@ -41,7 +41,7 @@ class MergeChoice(FrozenModel):
 @dataclass(frozen=True)
 class FieldMerge:
     field: str
-    info: FieldInfo
+    info: MergeFieldInfo
     base: Value
     mine: Value
     theirs: Value
@@ -69,7 +69,9 @@ class FieldMerge:
 
     @property
     def too_long(self) -> bool:
-        return self.info.kind is not FieldKind.ENTRY and len(self.result) > limits.TEXT_CHARACTERS
+        return (
+            self.info.kind is not MergeFieldKind.ENTRY and len(self.result) > limits.TEXT_CHARACTERS
+        )
 
     @property
     def needs_choice(self) -> bool:
@@ -100,8 +102,8 @@ class FieldMerge:
     @property
     def takes_own_value(self) -> bool:
         """Prose and the verdict do. Another field does once its value cannot be signed."""
-        if self.tied or self.info.kind not in (FieldKind.SINGLE, FieldKind.MULTIPLE):
-            return self.info.kind is FieldKind.PROSE and not self.tied
+        if self.tied or self.info.kind not in (MergeFieldKind.SINGLE, MergeFieldKind.MULTIPLE):
+            return self.info.kind is MergeFieldKind.PROSE and not self.tied
         is_own = self.choice and self.choice.take is None
         return bool(self.problem or is_own or self.field == "verdict") and not self.info.is_file
 
@@ -121,7 +123,7 @@ class MergeDecisions:
     def decide(
         self,
         name: str,
-        info: FieldInfo,
+        info: MergeFieldInfo,
         read: Reader,
         proposal: Value,
         contested: bool = False,
@@ -149,7 +151,9 @@ class MergeDecisions:
         )  # fmt: skip
         return (mine or theirs) if made.too_long else result
 
-    def text(self, name: str, info: FieldInfo, read: Reader, values: Sequence[str] = ()) -> str:
+    def text(
+        self, name: str, info: MergeFieldInfo, read: Reader, values: Sequence[str] = ()
+    ) -> str:
         values = values or [str(read(side)) for side in self.sides]
         return str(self.decide(name, info, read, *propose(info.kind, *values), values=values))
 
@@ -157,18 +161,18 @@ class MergeDecisions:
         self.fields[name] = replace(self.fields[name], **changes)
 
 
-def propose(kind: FieldKind, base: str, mine: str, theirs: str) -> tuple[str, bool]:
+def propose(kind: MergeFieldKind, base: str, mine: str, theirs: str) -> tuple[str, bool]:
     """The proposed value, and whether a person must choose instead."""
     if mine == base:
         return theirs, False
     if theirs in (base, mine):
         return mine, False
-    if kind is FieldKind.PROSE:
+    if kind is MergeFieldKind.PROSE:
         merged = merge_text(base, mine, theirs)
         if not merged.clean:
             return mine, True
         return merged.text, len(merged.text) > limits.TEXT_CHARACTERS
-    if kind is FieldKind.MULTIPLE:
+    if kind is MergeFieldKind.MULTIPLE:
         chosen = both_sides_changes(base.split(), mine.split(), theirs.split())
         return mine if set(chosen) == set(mine.split()) else " ".join(chosen), False
     return base, True

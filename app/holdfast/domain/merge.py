@@ -20,7 +20,7 @@ from holdfast.domain.field_merge import (
     both_sides_changes,
     union,
 )
-from holdfast.domain.merge_fields import Describe, FieldInfo, FieldKind
+from holdfast.domain.merge_fields import Describe, MergeFieldInfo, MergeFieldKind
 from holdfast.i18n import _
 
 __all__ = ["FieldMerge", "MergeChoice", "MergeSide", "Value"]
@@ -175,7 +175,7 @@ class _Merger(MergeDecisions):
                 content.inspector or (content.time_in and self._guide.visitor(content))
             )
 
-        info = FieldInfo(_(field_labels.VISIT_FIELDS["inspector"]))
+        info = MergeFieldInfo(_(field_labels.VISIT_FIELDS["inspector"]))
         proposal = who(mine if take_mine else theirs)
         self.decide(
             "inspector", info, who, proposal, contested, seen=stamps[1:], tied=not contested
@@ -190,7 +190,7 @@ class _Merger(MergeDecisions):
             )
         for name, label in list(field_labels.VISIT_FIELDS.items())[1:]:
             read = partial(_own_field, name)
-            self.decide(name, FieldInfo(_(label)), read, read(side), tied=True)
+            self.decide(name, MergeFieldInfo(_(label)), read, read(side), tied=True)
             self.amend(name, follows=("inspector",) if contested else ())
         stamped = (*field_labels.VISIT_FIELDS, "time_out_corrected")
         return {name: getattr(side, name) for name in stamped}
@@ -209,9 +209,9 @@ class _Merger(MergeDecisions):
         for key in union(scope + key.partition("[")[0] for key in inside):
             info, read = self._describe(key), partial(_answer, key)
             base, mine, theirs = values = [read(side) for side in self.sides]
-            if info.kind is FieldKind.ROWS:
+            if info.kind is MergeFieldKind.ROWS:
                 merged |= self._rows(key, info)
-            elif info.kind is FieldKind.DERIVED:
+            elif info.kind is MergeFieldKind.DERIVED:
                 merged[key] = (theirs if mine == base else mine) or mine or theirs
             elif self._excluded(key, values):
                 merged[key] = self.decide(f"answers.{key}", info, read, mine or theirs)
@@ -224,13 +224,13 @@ class _Merger(MergeDecisions):
             key = name.removeprefix("answers.")
             if key != name and name not in self.fields and not key.endswith("]"):
                 info = self._describe(key)
-                if info.kind not in (FieldKind.ROWS, FieldKind.DERIVED):
+                if info.kind not in (MergeFieldKind.ROWS, MergeFieldKind.DERIVED):
                     answers[key] = self.decide(
                         name, info, partial(_answer, key), answers.get(key, "")
                     )
         return {key: text for key, text in answers.items() if text}
 
-    def _rows(self, key: str, info: FieldInfo) -> dict[str, str]:
+    def _rows(self, key: str, info: MergeFieldInfo) -> dict[str, str]:
         listed = [_answer(key, side).split() for side in self.sides]
         merged: dict[str, str] = {}
         kept = []
@@ -250,7 +250,7 @@ class _Merger(MergeDecisions):
             return field_labels.row_summary(_row(key, row, content), self._describe)
 
         def given(answers: dict[str, str] | None) -> dict[str, str] | None:
-            derived = FieldKind.DERIVED
+            derived = MergeFieldKind.DERIVED
             return answers and {
                 k: v for k, v in answers.items() if self._describe(k).kind is not derived
             }
@@ -261,7 +261,7 @@ class _Merger(MergeDecisions):
         edited = kept is not None and given(kept) != given(base)
         stays = self.decide(
             f"answers.{key}[{row}]",
-            FieldInfo(title, FieldKind.ENTRY),
+            MergeFieldInfo(title, MergeFieldKind.ENTRY),
             read,
             field_labels.row_summary(kept, self._describe) if edited or excluded else "",
             edited and base is not None and not excluded,
@@ -308,7 +308,7 @@ class _Merger(MergeDecisions):
         name, label = f"findings.{known.id}", field_labels.finding_label(known)
         stays = self.decide(
             name,
-            FieldInfo(label, FieldKind.ENTRY),
+            MergeFieldInfo(label, MergeFieldKind.ENTRY),
             lambda content: field_labels.finding_summary(_finding(known.id, content)),
             field_labels.finding_summary(proposal),
             contested,
@@ -371,7 +371,7 @@ class _Merger(MergeDecisions):
             if excluded or (photo != base[key] and self._recaptioned(name, label, photo, of)):
                 kept.append(key)
         proposal = bare(tuple(either[key] for key in (mine if set(kept) == set(mine) else kept)))
-        info = FieldInfo(label, FieldKind.PHOTOS)
+        info = MergeFieldInfo(label, MergeFieldKind.PHOTOS)
         seen = tuple(tuple(map(_bare, side.values())) for side in (mine, theirs))
         chosen = self.decide(name, info, lambda content: bare(of(content)), proposal, seen=seen)
         title = _("{photos}: caption {number}")
@@ -389,7 +389,9 @@ class _Merger(MergeDecisions):
             return (found.caption or _("(no caption)")) if found else ""
 
         field = ".".join(filter(None, (name, *key)))
-        info = FieldInfo(_("{photos}: a removed photo").format(photos=label), FieldKind.ENTRY)
+        info = MergeFieldInfo(
+            _("{photos}: a removed photo").format(photos=label), MergeFieldKind.ENTRY
+        )
         stays = self.decide(field, info, read, photo.caption or _("(no caption)"), True)
         self.amend(field, photos=(photo,))
         return bool(stays)
@@ -404,7 +406,7 @@ class _Merger(MergeDecisions):
             return found.caption if found else ""
 
         field = ".".join(filter(None, (name, *key, "caption")))
-        caption = self.text(field, FieldInfo(label, FieldKind.PROSE), read)
+        caption = self.text(field, MergeFieldInfo(label, MergeFieldKind.PROSE), read)
         return photo.replace(caption=caption, marks=self._marks(name, photo, of))
 
     def _marks(self, name: str, photo: Photo, of: _Photos) -> tuple[PhotoMark, ...]:
@@ -420,7 +422,7 @@ class _Merger(MergeDecisions):
         both = tuple(both_sides_changes(base, mine, theirs))
         proposal = (bare.replace(marks=mine if set(both) == set(mine) else both),)
         field = ".".join(filter(None, (name, *key, "marks")))
-        info = FieldInfo(_("Marks on a photo"), FieldKind.PHOTOS)
+        info = MergeFieldInfo(_("Marks on a photo"), MergeFieldKind.PHOTOS)
         chosen: tuple[Photo, ...] = self.decide(field, info, read, proposal)
         return chosen[0].marks
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 
-class FieldKind(Enum):
+class MergeFieldKind(Enum):
     #: A verdict, date, number or single choice: never blended.
     SINGLE = auto()
     PROSE = auto()
@@ -21,9 +21,9 @@ class FieldKind(Enum):
 
 
 @dataclass(frozen=True)
-class FieldInfo:
+class MergeFieldInfo:
     label: str
-    kind: FieldKind = FieldKind.SINGLE
+    kind: MergeFieldKind = MergeFieldKind.SINGLE
     #: The words for stored values.
     choices: Mapping[str, str] = field(default_factory=dict)
     #: Of a repeat: the checklist sets how many rows it has.
@@ -33,4 +33,4 @@ class FieldInfo:
 
 
 #: Describes an answer by its key.
-Describe = Callable[[str], FieldInfo]
+Describe = Callable[[str], MergeFieldInfo]

@@ -37,7 +37,7 @@ class OutboxDisposition(StrEnum):
     EXPIRED = "expired"
 
 
-class FailureCertainty(StrEnum):
+class RefusedOrUnknown(StrEnum):
     REFUSED = "refused"
     UNKNOWN = "unknown"
 
@@ -73,7 +73,7 @@ def disposition_of(
     return OutboxDisposition.FAILED if failed else None
 
 
-def certainty_of(entry: OutboxEntry) -> FailureCertainty | None:
+def certainty_of(entry: OutboxEntry) -> RefusedOrUnknown | None:
     if entry.state is not OutboxState.NEEDS_REVIEW:
         return None
-    return FailureCertainty.REFUSED if entry.is_refused else FailureCertainty.UNKNOWN
+    return RefusedOrUnknown.REFUSED if entry.is_refused else RefusedOrUnknown.UNKNOWN

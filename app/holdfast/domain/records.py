@@ -127,7 +127,7 @@ class IssuedReport(FrozenModel):
     how: ReportMedium | None = None
 
 
-class Acknowledgement(FrozenModel):
+class RevisionAcknowledgement(FrozenModel):
     author: Id
     step: Id
 
@@ -183,7 +183,7 @@ class Inspection(FrozenModel):
     former_site: SiteAsSeen | None = None
     evidence: tuple[Evidence, ...] = ()
     reports: tuple[IssuedReport, ...] = ()
-    acknowledgements: tuple[Acknowledgement, ...] = ()
+    acknowledgements: tuple[RevisionAcknowledgement, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
 
     @property

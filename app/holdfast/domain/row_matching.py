@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 from holdfast.domain.base_types import normalized
 from holdfast.domain.content import Finding, InspectionContent, Photo
-from holdfast.domain.merge_fields import Describe, FieldKind
+from holdfast.domain.merge_fields import Describe, MergeFieldKind
 
 
 def paired(
     base: InspectionContent, mine: InspectionContent, theirs: InspectionContent, describe: Describe
 ) -> tuple[InspectionContent, InspectionContent]:
     """``base`` and ``theirs``, using my ids for the rows and findings that are also mine."""
-    repeats = [key for key in mine.answers if describe(key).kind is FieldKind.ROWS]
+    repeats = [key for key in mine.answers if describe(key).kind is MergeFieldKind.ROWS]
     for key in sorted(repeats, key=lambda each: each.count("[")):
         for their_row, my_row in _same_rows(key, base, mine, theirs, describe).items():
             theirs = _with_row_id(theirs, key, their_row, my_row)
@@ -48,10 +48,12 @@ def _said(answers: Mapping[str, str], scope: str, describe: Describe) -> list[tu
     return sorted(
         (
             key.rpartition("].")[2],
-            " ".join(sorted(answers[key].split())) if kind is FieldKind.MULTIPLE else answers[key],
+            " ".join(sorted(answers[key].split()))
+            if kind is MergeFieldKind.MULTIPLE
+            else answers[key],
         )
         for key, kind in inside
-        if kind not in (FieldKind.ROWS, FieldKind.DERIVED)
+        if kind not in (MergeFieldKind.ROWS, MergeFieldKind.DERIVED)
     )
 
 

@@ -89,7 +89,7 @@ class WipeOrderList(FrozenModel):
     orders: tuple[WipeOrder, ...]
 
 
-class VaultFile(FrozenModel):
+class VaultFileChunks(FrozenModel):
     name: Literal["keys.json", "vault.db", "vault.db-wal"]
     size: int = Field(ge=0, lt=2**40)
     pieces: tuple[Sha256, ...] = Field(max_length=MOST_PIECES)
@@ -98,7 +98,7 @@ class VaultFile(FrozenModel):
 class VaultManifest(FrozenModel):
     """A still-encrypted vault, as the hashes of its files' pieces."""
 
-    files: tuple[VaultFile, ...] = Field(min_length=1, max_length=3)
+    files: tuple[VaultFileChunks, ...] = Field(min_length=1, max_length=3)
 
     def pieces(self) -> set[str]:
         return {piece for file in self.files for piece in file.pieces}

@@ -64,7 +64,7 @@ class ImportRunList(FrozenModel):
     imports: tuple[ImportRun, ...] = ()
 
 
-class UndoObstacle(FrozenModel):
+class ImportUndoObstacle(FrozenModel):
     """A record of an import that someone has built on."""
 
     site: Name
@@ -74,11 +74,11 @@ class UndoObstacle(FrozenModel):
     work: PostImportWork
 
 
-class UndoPlan(FrozenModel):
+class ImportUndoPlan(FrozenModel):
     """What undoing an import takes."""
 
     #: None for an import that named no run, as those of 0.1.0 did not.
     run: Id | None = None
     inspections: tuple[Id, ...] = ()
     sites: tuple[Id, ...] = ()
-    obstacles: tuple[UndoObstacle, ...] = ()
+    obstacles: tuple[ImportUndoObstacle, ...] = ()

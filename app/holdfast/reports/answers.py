@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
+from holdfast.checklists.assessment import answer_lines, state_of
 from holdfast.checklists.finding_locations import RowLabels
 from holdfast.checklists.model import COMPLIANCE_NAMES, Checklist, Compliance, QuestionKind
 from holdfast.checklists.readings import ReadingTable, readings_of
-from holdfast.checklists.validation import answer_lines, state_of
 from holdfast.domain.content import InspectionContent
 from holdfast.i18n import _, ngettext
 from holdfast.reports import wording

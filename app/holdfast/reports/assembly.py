@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from holdfast.checklists.assessment import finalise, score_of
 from holdfast.checklists.model import Checklist
 from holdfast.checklists.readings import tables_of
-from holdfast.checklists.validation import finalise, score_of
 from holdfast.domain.content import InspectionContent, SiteAsSeen, signature_problems
 from holdfast.domain.finding_history import FindingState
 from holdfast.domain.operations import OperationKind
@@ -28,7 +28,7 @@ class ReportRevision(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ReportIssuer:
+class ReportingOffice:
     """The office that a report comes from."""
 
     name: str
@@ -61,7 +61,7 @@ def versions_of(inspection: Inspection, step: str | None = None) -> list[ReportR
 
 
 def assemble(
-    issuer: ReportIssuer,
+    issuer: ReportingOffice,
     site: SiteAsSeen,
     checklist: Checklist,
     versions: Sequence[ReportRevision],

@@ -29,7 +29,7 @@ _PATIENCE: Final = 3.0
 
 
 @dataclass
-class ExportedRecordCount:
+class ExportAuditEntry:
     count: int
     #: Some of it is out, so it stays in the trail even if the rest fails.
     partly_out: bool = False
@@ -44,12 +44,12 @@ def audited(
     *,
     by: str = "",
     own_work: bool = False,
-) -> Iterator[ExportedRecordCount]:
+) -> Iterator[ExportAuditEntry]:
     """Note an export before its first byte is written, and take that back if none gets out.
 
     ``own_work`` gets out even when the disk is too full to note it, or its owner is disabled.
     """
-    vault, account, tally = laptop.vault, laptop.account(), ExportedRecordCount(count)
+    vault, account, tally = laptop.vault, laptop.account(), ExportAuditEntry(count)
     if account.me.disabled and not own_work:
         raise refusal("disabled")
     whose = (account.me.name, account.office.id, account.device)
@@ -91,7 +91,7 @@ def _note(laptop: Laptop, line: DeviceEvent) -> None:
         laptop.vault.write_in_reserve(lambda work: work.exports.put(line))
 
 
-def _finish(laptop: Laptop, planned: DeviceEvent, tally: ExportedRecordCount) -> None:
+def _finish(laptop: Laptop, planned: DeviceEvent, tally: ExportAuditEntry) -> None:
     """Note an export's final count, in the laptop's log too, since that outlives the vault."""
     line, vault = replace(planned, count=tally.count), laptop.vault
     if line != planned:

@@ -20,7 +20,7 @@ from holdfast.files.atomic import flush_folder
 from holdfast.i18n import _
 from holdfast.protocol.office_key import OfficeKeyMessage, read_encryption
 from holdfast.services.daily_backups import DailyBackups
-from holdfast.services.hosted.locked_listener import LockedListener
+from holdfast.services.hosted.locked_listener import LockedOfficeListener
 from holdfast.services.hosted.processes import (
     PATIENCE_SECONDS,
     ServerProcess,
@@ -67,7 +67,7 @@ class HostedOffice:
         #: Plain HTTP for this computer, and TLS for the others once they are invited.
         self._own = ServerProcess(self.folder, home.path / "office.log")
         self._for_others = ServerProcess(self.folder, home.path / "office-shared.log")
-        self._listeners: list[LockedListener] = []
+        self._listeners: list[LockedOfficeListener] = []
         self._last_holders: list[VaultFolder] = []
         self._served_by_command = False
         self._stopped = False
@@ -361,7 +361,7 @@ class HostedOffice:
             # Something else has the port, and laptops say what they find there.
             with suppress(OSError):
                 if (port := _port_of(address)) and not self._stopped:
-                    self._listeners.append(LockedListener(host, port))
+                    self._listeners.append(LockedOfficeListener(host, port))
 
     def _stop_saying_locked(self) -> None:
         listeners, self._listeners = self._listeners, []

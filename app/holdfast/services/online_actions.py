@@ -13,7 +13,7 @@ from holdfast.protocol.refusals import refusal
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
-from holdfast.sync.link import LinkFault, OfficeRestored, TooLarge
+from holdfast.sync.link import LinkFault, OfficeRestored, RequestTooLarge
 from holdfast.sync.rounds import Syncer
 
 _WAIT_FOR_TURN: Final = 25.0
@@ -98,7 +98,7 @@ def send_acts(
 def _send(syncer: Syncer, entries: Sequence[OutboxEntry]) -> dict[str, OutboxEntry]:
     try:
         return {entry.id: entry for entry in syncer.sender.send(entries)}
-    except TooLarge:
+    except RequestTooLarge:
         if len(entries) == 1:
             raise
         half = len(entries) // 2

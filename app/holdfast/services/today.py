@@ -53,7 +53,7 @@ class TodayData:
 
 
 @dataclass(frozen=True)
-class WorkspaceSummary:
+class PendingWorkCounts:
     account: Account
     #: Tasks that are returned, overdue or due today.
     due: int
@@ -74,7 +74,7 @@ def read_day(laptop: Laptop) -> TodayData:
         )
 
 
-def summary(laptop: Laptop) -> WorkspaceSummary:
+def summary(laptop: Laptop) -> PendingWorkCounts:
     with laptop.read() as work:
         today = laptop.true_time(work).astimezone().date()
         unsent = unsent_work(work)
@@ -84,7 +84,7 @@ def summary(laptop: Laptop) -> WorkspaceSummary:
         supervises = Role.SUPERVISOR in account.me.roles
         queues = (DeskQueue.CONFLICTS, DeskQueue.SUBMITTED) if supervises else ()
         to_decide = sum(work.queues.count(queue, today) for queue in queues)
-        return WorkspaceSummary(account, due, views_in(work, unsent), to_decide)
+        return PendingWorkCounts(account, due, views_in(work, unsent), to_decide)
 
 
 def is_being_written(laptop: Laptop, inspection_id: str) -> bool:

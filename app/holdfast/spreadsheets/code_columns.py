@@ -6,7 +6,7 @@ from typing import Final
 from holdfast.domain.errors import WrongUsage
 from holdfast.i18n import N_, _
 from holdfast.spreadsheets import import_questions
-from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.cell_parsing import plain
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.table_reader import TextTable
 from holdfast.spreadsheets.vocabulary import severity_of

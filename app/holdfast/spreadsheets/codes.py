@@ -20,7 +20,7 @@ from holdfast.domain.legal_codes import (
 )
 from holdfast.i18n import _
 from holdfast.spreadsheets import import_questions
-from holdfast.spreadsheets.cells import is_blank, plain
+from holdfast.spreadsheets.cell_parsing import is_blank, plain
 from holdfast.spreadsheets.code_columns import find_code_columns, is_code_heading
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.table_reader import TextTable, read_tables

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from holdfast.spreadsheets import column_names, value_shapes, vocabulary
-from holdfast.spreadsheets.cells import plain, position_in, split_position
+from holdfast.spreadsheets.cell_parsing import plain, position_in, split_position
 from holdfast.spreadsheets.columns import (
     ONE_SITE,
     ONE_VISIT,

@@ -10,7 +10,7 @@ from typing import Final
 
 from holdfast.domain.content import Severity
 from holdfast.domain.sites import SITE_FIELDS
-from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.cell_parsing import plain
 
 _SITE = (
     "(site|business|facility|establishment|estab|premises?|property|restaurant|location|building"

@@ -7,7 +7,7 @@ from typing import Final
 
 from holdfast.i18n import N_, _
 from holdfast.spreadsheets import column_names, value_shapes
-from holdfast.spreadsheets.cells import position_in
+from holdfast.spreadsheets.cell_parsing import position_in
 from holdfast.spreadsheets.column_finder import could_be_address, could_be_name
 from holdfast.spreadsheets.columns import (
     ONE_SITE,

@@ -10,7 +10,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.wrong_clock import visit_day
 from holdfast.i18n import _
 from holdfast.spreadsheets import import_questions
-from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.cell_parsing import plain
 from holdfast.spreadsheets.mapping import ImportMapping
 
 # English, French, Spanish, German, Italian, Portuguese and Dutch, by how the name begins.

@@ -17,7 +17,7 @@ from holdfast.domain.sites import Site
 from holdfast.domain.visit_identity import inspection_number
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _
-from holdfast.spreadsheets.cells import position
+from holdfast.spreadsheets.cell_parsing import position
 from holdfast.spreadsheets.export_answers import answer_sheets
 from holdfast.spreadsheets.export_rows import (
     ExportedInspection,

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from datetime import date, tzinfo
 from typing import NamedTuple
 
+from holdfast.checklists.assessment import score_of
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.validation import score_of
 from holdfast.domain.content import InspectionContent, SiteAsSeen
 from holdfast.domain.finding_history import FindingHistory, FindingState
 from holdfast.domain.records import Inspection
 from holdfast.domain.sites import SITE_FIELDS, Site
 from holdfast.domain.visit_identity import inspection_number, site_as_seen, visitor_of
 from holdfast.domain.wrong_clock import visit_day
-from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.cell_parsing import plain
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.public_records import PublicRecords
 from holdfast.spreadsheets.site_matching import survivor

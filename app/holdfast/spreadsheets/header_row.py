@@ -14,19 +14,19 @@ from holdfast.spreadsheets.value_shapes import is_code, is_day, is_street
 ROWS_ABOVE_HEADER: Final = 40
 
 
-class HeaderRule(NamedTuple):
+class HeaderDetection(NamedTuple):
     is_heading: IsHeading
     #: Whether there is a header, if a person said so.
     header: bool | None
 
 
-class TableStart(NamedTuple):
+class HeaderPosition(NamedTuple):
     #: Of the table's first row, among the rows given.
     place: int
     is_header: bool
 
 
-def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderRule) -> TableStart:
+def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderDetection) -> HeaderPosition:
     """Where a table begins, given its first filled rows."""
     is_heading, header = rule
     top = [[cell for cell in row if cell] for row in rows[:ROWS_ABOVE_HEADER]]
@@ -43,27 +43,27 @@ def find_start(file: str, rows: Sequence[Sequence[str]], rule: HeaderRule) -> Ta
 
     first = max(range(len(top)), key=is_wide)
     if header is False:
-        return TableStart(first, False)
+        return HeaderPosition(first, False)
     place = max(range(len(top)), key=likeness)
     if count_headings(top[place], is_heading):
         # A row of data may hold "Restaurant" and "Critical", but no header holds a date.
         kinds = _agreement(rows[place], [*rows[:place], *rows[place + 1 :]], (is_day, is_street))
         if not (kinds and all(kinds)):
-            return TableStart(place, True)
+            return HeaderPosition(place, True)
         place = first
     if header:
-        return TableStart(place, True)
+        return HeaderPosition(place, True)
     row, below = rows[place], rows[place + 1 :]
     kinds = _agreement(row, below, (is_day, is_street, is_code))
     if kinds and all(kinds):
-        return TableStart(place, False)
+        return HeaderPosition(place, False)
     recurs = sum(
         bool(cell) and any(other[n : n + 1] == row[n : n + 1] for other in below if other != row)
         for n, cell in enumerate(row[:200])
     )
     if kinds.count(True) + (0 if any(map(is_heading, top[place])) else recurs) > kinds.count(False):
         raise import_questions.UnansweredQuestions([_question(file, top[place])])
-    return TableStart(place, True)
+    return HeaderPosition(place, True)
 
 
 def joined_header(

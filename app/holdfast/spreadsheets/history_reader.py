@@ -20,14 +20,14 @@ from holdfast.spreadsheets.import_questions import ColumnUsage, UnansweredQuesti
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.past_inspections import PastInspection
 from holdfast.spreadsheets.purpose_words import PurposeWord, PurposeWordMapper
-from holdfast.spreadsheets.result_words import ResultWord, ResultWordMapper, is_legend
+from holdfast.spreadsheets.result_words import ResultWordMapper, ResultWordMapping, is_legend
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS, ImportedSite, SiteCollector, row_list
 from holdfast.spreadsheets.table_reader import Progress, TextTable, read_tables
 from holdfast.spreadsheets.violations import as_findings
 from holdfast.spreadsheets.visit_rows import (
     ImportedVisit,
     VisitCollector,
-    VisitIndex,
+    VisitLookup,
     in_turn,
     with_keys,
 )
@@ -45,7 +45,7 @@ class HistoryImport:
     sites: list[ImportedSite]
     #: Oldest first.
     inspections: list[PastInspection]
-    results: list[ResultWord]
+    results: list[ResultWordMapping]
     files: list[FileRowCounts]
     warnings: list[str]
     #: Every inspection and violation came from a LIVES feed, which is published as it is.
@@ -190,10 +190,10 @@ def _gather(sources: list[HistoryTable], folder: SiteCollector) -> list[Imported
                 folded[source].add(row.row.number)
     ordered = visits.in_order()
     if any(source.further for source in leading):
-        ordered += _further_visits(folded, folder, VisitIndex(ordered))
+        ordered += _further_visits(folded, folder, VisitLookup(ordered))
     for source, rows in folded.items():
         source.counts.folded += len(rows)
-    index = VisitIndex(ordered)
+    index = VisitLookup(ordered)
     for source in following:
         doubtful = []
         for row in source.rows:
@@ -213,7 +213,7 @@ def _gather(sources: list[HistoryTable], folder: SiteCollector) -> list[Imported
 
 
 def _further_visits(
-    folded: dict[HistoryTable, set[int]], folder: SiteCollector, listed: VisitIndex
+    folded: dict[HistoryTable, set[int]], folder: SiteCollector, listed: VisitLookup
 ) -> list[ImportedVisit]:
     """Those with no row of their own. A row that adds one is taken out of ``folded``."""
     visits = VisitCollector()

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 from holdfast.domain.records import RE_INSPECTION
 from holdfast.i18n import _
 from holdfast.spreadsheets import column_names
-from holdfast.spreadsheets.cells import decimal, identifier, is_blank
+from holdfast.spreadsheets.cell_parsing import decimal, identifier, is_blank
 from holdfast.spreadsheets.column_usage import account_for, why_no_fact
 from holdfast.spreadsheets.columns import (
     SITE_COLUMNS,
@@ -26,9 +26,9 @@ from holdfast.spreadsheets.reinspection_columns import reinspection_views
 from holdfast.spreadsheets.result_words import is_legend
 from holdfast.spreadsheets.site_rows import (
     SiteCollector,
-    SiteIdentity,
+    SiteMatchKey,
     SiteOpenStatus,
-    SiteReader,
+    SiteRowReader,
     row_list,
 )
 from holdfast.spreadsheets.table_reader import Progress, TableRow, reporting
@@ -170,7 +170,7 @@ class HistoryTable:
         later = [(row.number, row.cells[p]) for p in places for row in columns.table.rows]
         stamps = read_dates([*written, *later], columns.mapping.date_order, file)
         moments = in_local_time(stamps, zone)
-        reader = SiteReader(columns, self.accounts)
+        reader = SiteRowReader(columns, self.accounts)
         visits = _VisitReader(columns, [stamps[text] for _row, text in written])
         seen = set()
         for row in rows:
@@ -204,7 +204,7 @@ class HistoryTable:
         self,
         view: MappedColumns,
         sites: SiteCollector,
-        reader: SiteReader,
+        reader: SiteRowReader,
         stamps: Mapping[str, datetime | None],
         moments: Mapping[str, datetime | None],
     ) -> None:
@@ -274,7 +274,7 @@ class _VisitReader:
     def read(
         self,
         row: TableRow,
-        who: SiteIdentity | None,
+        who: SiteMatchKey | None,
         place: tuple[str, str],
         stamp: datetime | None,
         moment: datetime | None,

@@ -8,7 +8,7 @@ from datetime import date
 from holdfast.domain.content import VERDICT_NAMES
 from holdfast.domain.records import RE_INSPECTION
 from holdfast.domain.sites import EXTRA_NAMES
-from holdfast.spreadsheets.cells import plain, stable_key
+from holdfast.spreadsheets.cell_parsing import plain, stable_key
 from holdfast.spreadsheets.export_rows import ExportedInspection, ExportNameLookup, ExportRows
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.violations import description

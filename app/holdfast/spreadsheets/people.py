@@ -9,7 +9,7 @@ from holdfast.domain.base_types import normalized
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Role
 from holdfast.i18n import _
-from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.cell_parsing import plain
 from holdfast.spreadsheets.column_names import squashed
 from holdfast.spreadsheets.column_questions import ColumnAsker
 from holdfast.spreadsheets.column_usage import account_for

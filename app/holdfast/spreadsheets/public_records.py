@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, time
 from typing import Final
 
+from holdfast.checklists.assessment import score_of
 from holdfast.checklists.evaluation_plan import FILLED_IN, plan_for
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.validation import score_of
 from holdfast.domain.content import Finding, InspectionContent
 from holdfast.domain.finding_history import FindingHistory, FindingState
 from holdfast.domain.limits import TEXT_CHARACTERS
@@ -17,7 +17,7 @@ from holdfast.domain.sites import EXTRA_NAMES, Site
 from holdfast.domain.visit_identity import identity_of, inspection_number, site_as_seen
 from holdfast.domain.wrong_clock import visit_day
 from holdfast.i18n import _
-from holdfast.spreadsheets.cells import decimal
+from holdfast.spreadsheets.cell_parsing import decimal
 from holdfast.spreadsheets.past_inspections import RESULT, SCORE
 from holdfast.spreadsheets.violations import correction_note, register_wording
 from holdfast.time_zones import office_zone

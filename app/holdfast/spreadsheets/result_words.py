@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from holdfast.domain.base_types import normalized
 from holdfast.domain.content import VERDICT_NAMES, Verdict
 from holdfast.i18n import _, ngettext
-from holdfast.spreadsheets.cells import decimal
+from holdfast.spreadsheets.cell_parsing import decimal
 from holdfast.spreadsheets.column_names import squashed
 from holdfast.spreadsheets.import_questions import (
     ImportAnswer,
@@ -31,7 +31,7 @@ _GRADE: Final = re.compile(r"[a-z] ?[-+]*|[\d.,]+ ?%?", re.I)
 _TWO_WAYS: Final = ({"p", "f"}, {"y", "n"}, {"s", "u"}, {"0", "1"})
 
 
-class ResultWord(NamedTuple):
+class ResultWordMapping(NamedTuple):
     word: str
     verdict: Verdict | None
     inspections: int
@@ -84,8 +84,8 @@ class ResultWordMapper:
                 )
                 yield ImportQuestion(ImportQuestionKind.RESULT, word, text, (), tuple(answers))
 
-    def found(self) -> list[ResultWord]:
-        words = [ResultWord(w, self._verdict(w), count) for w, count in self._counts.items()]
+    def found(self) -> list[ResultWordMapping]:
+        words = [ResultWordMapping(w, self._verdict(w), count) for w, count in self._counts.items()]
         return sorted(words, key=lambda each: (-each.inspections, each.word))
 
     def warnings(self) -> list[str]:

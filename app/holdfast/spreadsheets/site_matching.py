@@ -11,7 +11,7 @@ from holdfast.domain.base_types import normalized
 from holdfast.domain.sites import Site, SiteDetails
 from holdfast.i18n import _
 from holdfast.spreadsheets import site_rows
-from holdfast.spreadsheets.cells import plain, position, split_position
+from holdfast.spreadsheets.cell_parsing import plain, position, split_position
 from holdfast.spreadsheets.column_names import squashed
 
 #: About two kilometres.
@@ -84,7 +84,7 @@ def match_sites(
     return plan
 
 
-def _identity(facts: SiteDetails, *, by_every_fact: bool = True) -> site_rows.SiteIdentity:
+def _identity(facts: SiteDetails, *, by_every_fact: bool = True) -> site_rows.SiteMatchKey:
     place = position(facts.latitude, facts.longitude)
     # The office may hold an address that still ends in its position.
     marks = facts.reference, facts.name, split_position(facts.address)[0], facts.extra, place

@@ -11,7 +11,7 @@ from holdfast.domain.records import RE_INSPECTION
 from holdfast.domain.sites import EXTRA_NAMES, SITE_FIELDS, SiteDetails
 from holdfast.i18n import _, ngettext
 from holdfast.spreadsheets import column_names
-from holdfast.spreadsheets.cells import (
+from holdfast.spreadsheets.cell_parsing import (
     identifier,
     plain,
     position,
@@ -40,7 +40,7 @@ _SHORT = {
 }  # fmt: skip
 
 
-class SiteIdentity(NamedTuple):
+class SiteMatchKey(NamedTuple):
     """What makes a site that site. With a reference, its name and town are free to change."""
 
     reference: str
@@ -73,10 +73,10 @@ def identity(
     *,
     by_every_fact: bool = False,
     kind: str = "",
-) -> SiteIdentity:
+) -> SiteMatchKey:
     """``by_every_fact`` keeps apart the sites that have only a name, if anything differs."""
     if reference:
-        return SiteIdentity(reference.casefold(), plain_address(address))
+        return SiteMatchKey(reference.casefold(), plain_address(address))
     town = extra.get(EXTRA_NAMES["postcode"]) or extra.get(EXTRA_NAMES["city"], "")
     area = sorted(areas_in(address, extra).values())
     if not address and by_every_fact:
@@ -84,7 +84,7 @@ def identity(
     elif not address and place:
         area += (f"{float(degrees):.2f}" for degrees in place)
     name = plain_address(name or address) or name
-    return SiteIdentity("", plain_address(address), name, plain(town), "\n".join(area))
+    return SiteMatchKey("", plain_address(address), name, plain(town), "\n".join(area))
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +125,7 @@ def order_in_day(purpose: str, number: str) -> tuple[bool, str]:
     return purpose_of(purpose) == RE_INSPECTION, number.zfill(30) if number.isdecimal() else ""
 
 
-class SiteReader:
+class SiteRowReader:
     def __init__(self, columns: MappedColumns, accounts: Sequence[ColumnUsage]) -> None:
         self._plain = {field: columns.reader(field) for field in _TEXT_FIELDS}
         self._place = [columns.reader(field) for field in ("latitude", "longitude", "position")]
@@ -186,12 +186,12 @@ class SiteCollector:
     """Collects rows, then gives the distinct sites and what was doubtful about them."""
 
     def __init__(self) -> None:
-        self._mentions: dict[SiteIdentity, list[_Mention]] = defaultdict(list)
+        self._mentions: dict[SiteMatchKey, list[_Mention]] = defaultdict(list)
         self._files_without_reference: set[str] = set()
-        self.keys: dict[SiteIdentity, str] = {}
+        self.keys: dict[SiteMatchKey, str] = {}
         self.warnings: list[str] = []
 
-    def note(self, columns: MappedColumns, reader: SiteReader) -> None:
+    def note(self, columns: MappedColumns, reader: SiteRowReader) -> None:
         """Record what applies to a whole table, once its rows are read."""
         file = columns.table.name
         if "reference" not in columns:
@@ -212,7 +212,7 @@ class SiteCollector:
         said: SiteRow,
         when: datetime | None,
         standing: SiteOpenStatus | None,
-    ) -> SiteIdentity:
+    ) -> SiteMatchKey:
         reference, undated = said.texts["reference"], when is None
         marks = reference, *said.place, said.extra, said.position
         who = identity(*marks, by_every_fact=undated, kind=said.texts["kind"])
@@ -225,7 +225,7 @@ class SiteCollector:
         for who in self._mentions:
             if who.reference and who.address:
                 addresses[who.reference].append(who)
-        groups: dict[SiteIdentity, list[_Mention]] = defaultdict(list)
+        groups: dict[SiteMatchKey, list[_Mention]] = defaultdict(list)
         for who, mentions in self._mentions.items():
             known = addresses.get(who.reference, [])
             home = known[0] if len(known) == 1 else who

@@ -15,7 +15,7 @@ from holdfast.spreadsheets.dates import read_dates
 from holdfast.spreadsheets.import_questions import ColumnUsage, UnansweredQuestions
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.site_matching import SiteImportPlan, SiteMatch, match_sites
-from holdfast.spreadsheets.site_rows import ImportedSite, SiteCollector, SiteReader
+from holdfast.spreadsheets.site_rows import ImportedSite, SiteCollector, SiteRowReader
 from holdfast.spreadsheets.table_reader import Progress, SkippedTableRow, read_tables, reporting
 from holdfast.spreadsheets.value_shapes import is_words
 
@@ -67,7 +67,7 @@ def read_sites(
         written = ((row.number, date_of(row.cells)) for row in table.rows)
         dates = read_dates(written, mapping.date_order, "")
 
-    folder, reader, skipped = SiteCollector(), SiteReader(columns, accounts), list(table.skipped)
+    folder, reader, skipped = SiteCollector(), SiteRowReader(columns, accounts), list(table.skipped)
     for row in reporting(table.rows, progress):
         said = reader.read(row)
         if isinstance(said, str):

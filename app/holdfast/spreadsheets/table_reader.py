@@ -18,7 +18,7 @@ from holdfast.files.workbook_reader import ZIP_ERRORS, DamagedWorkbook, sheets_i
 from holdfast.i18n import _
 from holdfast.spreadsheets.header_row import (
     ROWS_ABOVE_HEADER,
-    HeaderRule,
+    HeaderDetection,
     find_start,
     joined_header,
 )
@@ -61,7 +61,7 @@ def read_tables(
     path: Path | str, is_heading: IsHeading, header: bool | None = None
 ) -> list[TextTable]:
     """Each sheet of a workbook, each table in a ZIP file, or else the file's one table."""
-    path, rule = Path(path), HeaderRule(is_heading, header)
+    path, rule = Path(path), HeaderDetection(is_heading, header)
     try:
         data = read_file(path, limits.IMPORT_BYTES)
     except OSError as error:
@@ -85,7 +85,7 @@ def reporting(rows: Sequence[TableRow], progress: Progress | None) -> Iterator[T
             progress(min(start + 2000, len(rows)), len(rows))
 
 
-def _zipped(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
+def _zipped(name: str, data: bytes, rule: HeaderDetection) -> Iterator[TextTable]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.IMPORT_BYTES:
@@ -102,7 +102,7 @@ def _zipped(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
         raise unreadable(name, _("It is damaged or has a password. Save it again.")) from None
 
 
-def _tables(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
+def _tables(name: str, data: bytes, rule: HeaderDetection) -> Iterator[TextTable]:
     if data.startswith((b"\xd0\xcf\x11\xe0", b"PK\x03\x04")):
         yield from _sheets(name, data, rule)
         return
@@ -114,7 +114,7 @@ def _tables(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
         yield _table(name, csv_rows(name, text, rule.is_heading), rule)
 
 
-def _sheets(name: str, data: bytes, rule: HeaderRule) -> Iterator[TextTable]:
+def _sheets(name: str, data: bytes, rule: HeaderDetection) -> Iterator[TextTable]:
     try:
         for title, rows, is_alone in sheets_in(name, data):
             label = name if is_alone else f"{name} ({title})"
@@ -133,7 +133,7 @@ def _text(value: object) -> str:
     return "" if value is None or value == "" else clean_text(str(value))
 
 
-def _table(name: str, lines: Iterable[Sequence[str]], rule: HeaderRule) -> TextTable:
+def _table(name: str, lines: Iterable[Sequence[str]], rule: HeaderDetection) -> TextTable:
     rows = _filled_rows(name, lines)
     if not rows:
         return TextTable(name, ())

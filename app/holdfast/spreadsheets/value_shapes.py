@@ -2,7 +2,7 @@
 
 import re
 
-from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.cell_parsing import plain
 from holdfast.spreadsheets.dates import is_date
 
 _STREET = re.compile(

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 
 from holdfast.spreadsheets import column_names
-from holdfast.spreadsheets.cells import is_blank
+from holdfast.spreadsheets.cell_parsing import is_blank
 from holdfast.spreadsheets.columns import COLUMN_RUNS, ONE_SITE, VIOLATION_FIELDS, MappedColumns
 from holdfast.spreadsheets.value_shapes import is_count
 from holdfast.spreadsheets.vocabulary import (

@@ -10,7 +10,7 @@ from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity, Verdict
 from holdfast.domain.finding_history import FindingState
 from holdfast.i18n import N_, _
 from holdfast.spreadsheets import column_names, vocabulary
-from holdfast.spreadsheets.cells import is_blank, plain, stable_key
+from holdfast.spreadsheets.cell_parsing import is_blank, plain, stable_key
 from holdfast.spreadsheets.columns import COLUMN_RUNS, Cells, MappedColumns
 from holdfast.spreadsheets.import_questions import (
     ImportAnswer,

@@ -8,7 +8,7 @@ from typing import Final
 
 from holdfast.i18n import N_, _
 from holdfast.spreadsheets import column_names, value_shapes, violation_columns
-from holdfast.spreadsheets.cells import position_in
+from holdfast.spreadsheets.cell_parsing import position_in
 from holdfast.spreadsheets.column_finder import holds_bare_numbers
 from holdfast.spreadsheets.column_questions import ColumnAsker
 from holdfast.spreadsheets.columns import (

@@ -8,9 +8,9 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from holdfast.domain.records import ROUTINE
-from holdfast.spreadsheets.cells import stable_key
+from holdfast.spreadsheets.cell_parsing import stable_key
 from holdfast.spreadsheets.dates import day_of
-from holdfast.spreadsheets.site_rows import SiteIdentity, order_in_day
+from holdfast.spreadsheets.site_rows import SiteMatchKey, order_in_day
 from holdfast.spreadsheets.table_reader import TableRow
 from holdfast.spreadsheets.violation_text import Violation
 from holdfast.spreadsheets.vocabulary import purpose_of
@@ -23,7 +23,7 @@ class VisitRow(NamedTuple):
     file: str
     row: TableRow
     #: None in a table of violations that names only their inspections.
-    who: SiteIdentity | None
+    who: SiteMatchKey | None
     #: The site's name and address as this row gives them.
     place: tuple[str, str]
     number: str
@@ -122,7 +122,7 @@ class VisitCollector:
         return sorted(chain(*self._visits.values()), key=ImportedVisit.sort_key)
 
 
-class VisitIndex:
+class VisitLookup:
     """Finds the inspection that a row in a separate table of violations belongs to."""
 
     def __init__(self, visits: Iterable[ImportedVisit]) -> None:

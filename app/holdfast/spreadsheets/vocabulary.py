@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from holdfast.domain.content import Severity, Verdict
 from holdfast.domain.records import RE_INSPECTION, ROUTINE
-from holdfast.spreadsheets.cells import is_blank, plain
+from holdfast.spreadsheets.cell_parsing import is_blank, plain
 from holdfast.spreadsheets.mapping import ViolationStatus
 
 _Meaning = TypeVar("_Meaning")

@@ -7,7 +7,7 @@ from typing import Final
 from holdfast.domain.link_state import LinkState
 from holdfast.domain.outbox import SENDABLE, OutboxEntry, OutboxEntryFlag, OutboxEvent, OutboxState
 from holdfast.protocol.messages import BATCH_TYPE, PushReply
-from holdfast.sync.link import LinkCredentials, LinkFault, OfficeRestored, TooLarge
+from holdfast.sync.link import LinkCredentials, LinkFault, OfficeRestored, RequestTooLarge
 from holdfast.sync.recording_answers import (
     TOO_LARGE,
     TOO_LARGE_FOR_OFFICE,
@@ -55,7 +55,7 @@ class SendAttempt:
                 isinstance(error, LinkFault) and not error.taken
             )
             self._ending = OutboxEvent.NOT_TAKEN if not_taken else OutboxEvent.NO_ANSWER
-            if isinstance(error, TooLarge) and len(self.ids) == 1:
+            if isinstance(error, RequestTooLarge) and len(self.ids) == 1:
                 self._code = TOO_LARGE_FOR_OFFICE if error.reason else TOO_LARGE
             raise
         return self.reply

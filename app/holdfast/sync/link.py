@@ -59,7 +59,7 @@ class LinkFault(Exception):
         return kind(self.state.value, _(LINK_WORDS[self.state]))
 
 
-class TooLarge(LinkFault):
+class RequestTooLarge(LinkFault):
     """The office turned a request away for its size, with a ``reason``, or else the network did."""
 
     def __init__(self, reason: Refused | None = None) -> None:
@@ -67,7 +67,7 @@ class TooLarge(LinkFault):
         super().__init__(state, taken=False, reason=reason)
 
 
-class OfficeFull(LinkFault):
+class ServerDiskFull(LinkFault):
     """The office's server has no room to keep what was sent."""
 
 
@@ -261,7 +261,7 @@ def _stranger(response: httpx.Response) -> LinkFault:
     if LOCKED_HEADER in response.headers:
         return LinkFault(LinkState.LOCKED, taken=False)
     if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
-        return TooLarge()
+        return RequestTooLarge()
     if status == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
         return LinkFault(LinkState.PROXY, taken=False)
     if status == httpx.codes.NETWORK_AUTHENTICATION_REQUIRED:
@@ -284,11 +284,11 @@ def _problem(response: httpx.Response, answer: bytes) -> Exception:
         return LinkFault(LinkState.SIGN_IN, taken=False)
     if problem.code == "too-large":
         message = _("The office turned this away as too large. {detail}")
-        return TooLarge(Refused(problem.code, message.format(detail=problem.detail)))
+        return RequestTooLarge(Refused(problem.code, message.format(detail=problem.detail)))
     if problem.code == "server-full":
         reason = OfficeUnreachable(problem.code, refusal(problem.code).message)
         wait = _retry_after(response)
-        return OfficeFull(LinkState.BUSY, taken=False, retry_after=wait, reason=reason)
+        return ServerDiskFull(LinkState.BUSY, taken=False, retry_after=wait, reason=reason)
     if response.is_server_error or problem.code in ("busy", "too-many-requests"):
         return LinkFault(LinkState.BUSY, taken=False, retry_after=_retry_after(response))
     return Refused(problem.code, problem.detail)

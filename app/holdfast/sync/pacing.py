@@ -9,7 +9,7 @@ _SLOW_AFTER: Final = 60.0
 _SLOW_PROBE: Final = 30.0
 
 
-class AdaptiveSize:
+class AdaptiveBatchSize:
     """A size that halves when a transfer fails and grows back when one works."""
 
     def __init__(self, least: int, most: int) -> None:

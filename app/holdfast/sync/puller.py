@@ -15,7 +15,7 @@ from holdfast.domain.records import Inspection, InspectionStep, Person
 from holdfast.protocol.messages import ChangeFeedPage, Mark
 from holdfast.sync.clock import Clock
 from holdfast.sync.link import LinkCredentials, LinkFault, read_reply
-from holdfast.sync.pacing import AdaptiveSize
+from holdfast.sync.pacing import AdaptiveBatchSize
 from holdfast.sync.request_body import RequestBody, empty
 from holdfast.sync.session import SyncSession
 from holdfast.vault.metadata import SyncState
@@ -62,7 +62,7 @@ class _Page:
 class FeedPuller:
     def __init__(self, session: SyncSession) -> None:
         self._session = session
-        self._page = AdaptiveSize(least=20, most=2000)
+        self._page = AdaptiveBatchSize(least=20, most=2000)
 
     def pull(self) -> bool:
         """True if the turn ended with more to fetch."""

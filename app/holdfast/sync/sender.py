@@ -10,8 +10,8 @@ from holdfast.domain.outbox import SENDABLE, OutboxEntry, OutboxEntryFlag, Outbo
 from holdfast.domain.outbox_dependencies import sending_order
 from holdfast.domain.outcomes import OperationOutcome
 from holdfast.sync.attempts import RESENT, BatchPipeline
-from holdfast.sync.link import LinkFault, TooLarge
-from holdfast.sync.pacing import AdaptiveSize
+from holdfast.sync.link import LinkFault, RequestTooLarge
+from holdfast.sync.pacing import AdaptiveBatchSize
 from holdfast.sync.session import SyncSession
 
 #: Batches of this many are a backlog on a link that works, and follow each other without a pause.
@@ -21,7 +21,7 @@ _LARGE_BATCH: Final = 100
 class OutboxSender:
     def __init__(self, session: SyncSession) -> None:
         self._session = session
-        self._batch_bytes = AdaptiveSize(least=1, most=2 * limits.MB)
+        self._batch_bytes = AdaptiveBatchSize(least=1, most=2 * limits.MB)
         #: Entries whose batch failed with nothing else in it. They go last, to hold up no others.
         self._suspects: set[str] = set()
 
@@ -36,7 +36,7 @@ class OutboxSender:
             pipeline = BatchPipeline(self._session, more)
             try:
                 answered = pipeline.send(batch)
-            except TooLarge:
+            except RequestTooLarge:
                 if len(batch) == 1:
                     tried.add(batch[0].id)
                     again = True

@@ -8,8 +8,8 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
 from holdfast.i18n import _
 from holdfast.protocol.messages import UploadStatus
-from holdfast.sync.link import LinkFault, OfficeFull, TooLarge
-from holdfast.sync.pacing import AdaptiveSize
+from holdfast.sync.link import LinkFault, RequestTooLarge, ServerDiskFull
+from holdfast.sync.pacing import AdaptiveBatchSize
 from holdfast.sync.request_body import pack
 from holdfast.sync.session import SyncSession
 from holdfast.vault.files import PendingUpload
@@ -18,18 +18,18 @@ from holdfast.vault.files import PendingUpload
 _SECONDS_A_TURN: Final = 5.0
 
 
-def _chunk_allowance() -> AdaptiveSize:
-    return AdaptiveSize(least=8 * 1024, most=limits.CHUNK_BYTES)
+def _chunk_allowance() -> AdaptiveBatchSize:
+    return AdaptiveBatchSize(least=8 * 1024, most=limits.CHUNK_BYTES)
 
 
-def _with_next_step(fault: TooLarge) -> TooLarge:
+def _with_next_step(fault: RequestTooLarge) -> RequestTooLarge:
     if fault.reason is None:
         return fault
     message = _(
         "A photo or file is over a size limit of the office's server, and stays on this laptop. "
         "Other work is sent. Export it from the outbox, or ask IT to update the server."
     )
-    return TooLarge(Refused(fault.reason.code, message))
+    return RequestTooLarge(Refused(fault.reason.code, message))
 
 
 class FileUploader:
@@ -59,9 +59,9 @@ class FileUploader:
                 # The office will not take this one now. It stays owed and holds up no other.
                 if refusal.code not in ("not-found", "not-yours", "hash-mismatch"):
                     raise
-            except TooLarge as fault:
+            except RequestTooLarge as fault:
                 self.turned_away = _with_next_step(fault)
-            except OfficeFull as fault:
+            except ServerDiskFull as fault:
                 self.turned_away, self._suspect = fault, file.sha256
                 break
             except LinkFault:
@@ -121,7 +121,7 @@ class FileUploader:
             try:
                 credentials, where = self._session.credentials(), {"offset": offset, "size": size}
                 upload = link.ask(UploadStatus, "PUT", path, credentials, pack(chunk), params=where)
-            except TooLarge:
+            except RequestTooLarge:
                 if not self._chunk.refused(len(chunk)):
                     # Smaller chunks did not help, so the other files need not go in them.
                     self._chunk = _chunk_allowance()

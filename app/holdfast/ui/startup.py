@@ -35,7 +35,7 @@ def create_application() -> "QApplication":
     except ImportError as error:
         raise _missing_library(error) from error
     from holdfast.ui import icons, theme, translation
-    from holdfast.ui.widgets.typing_guard import TypingGuard
+    from holdfast.ui.widgets.typing_guard import StrayTypingGuard
 
     application = QApplication.instance()
     if not isinstance(application, QApplication):
@@ -46,8 +46,8 @@ def create_application() -> "QApplication":
     application.setDesktopFileName("holdfast")
     application.setWindowIcon(icons.application_icon())
     theme.install(application)
-    if not application.findChild(TypingGuard):
-        TypingGuard(application)
+    if not application.findChild(StrayTypingGuard):
+        StrayTypingGuard(application)
     return application
 
 

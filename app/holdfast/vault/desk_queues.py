@@ -37,7 +37,7 @@ class QueueFilter:
     verdict: str = ""
 
 
-class QueuedInspection(NamedTuple):
+class DeskQueueEntry(NamedTuple):
     id: str
     site: str
     checklist: str
@@ -102,10 +102,10 @@ def _order(queue: DeskQueue) -> str:
     return f"ORDER BY imminent DESC, {_QUEUES[queue][1]}, i.rowid"
 
 
-class QueueQueries(BaseStore):
+class DeskQueueQueries(BaseStore):
     def page(
         self, queue: DeskQueue, today: date, wanted: QueueFilter, offset: int, limit: int | None
-    ) -> list[QueuedInspection]:
+    ) -> list[DeskQueueEntry]:
         selection, parameters = self._selection(queue, today, wanted)
         order = _order(queue)
         rows = self._rows(
@@ -119,7 +119,7 @@ class QueueQueries(BaseStore):
             -1 if limit is None else limit,
             offset,
         )
-        return [QueuedInspection(*row) for row in rows]
+        return [DeskQueueEntry(*row) for row in rows]
 
     def ids(self, queue: DeskQueue, today: date, wanted: QueueFilter) -> list[str]:
         selection, parameters = self._selection(queue, today, wanted)

@@ -10,7 +10,7 @@ from holdfast.domain.record_types import INSPECTIONS
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.domain.visit_identity import named_site, visitor_of
 from holdfast.vault.citation_index import CitationIndex
-from holdfast.vault.last_visits import LastVisits
+from holdfast.vault.last_visits import LastVisitIndex
 from holdfast.vault.record_store import RecordStore
 from holdfast.vault.sites import plain_words
 from holdfast.vault.store import AMONG, BaseStore, ChangeTopic, among
@@ -92,7 +92,7 @@ class InspectionCache(RecordStore[Inspection]):
         followed = self._column(f"SELECT follows FROM inspections WHERE follows IN {AMONG}", ids)
         self.derive({*followed, *(each.follows for each in inspections if each.follows)})
         sites = {*former_sites, *(each.site for each in inspections)}
-        LastVisits(self._connection, self._touched).derive(sites)
+        LastVisitIndex(self._connection, self._touched).derive(sites)
         CitationIndex(self._connection, self._touched).note_changed(e.id for e in inspections)
 
     def delete(self, condition: str, *parameters: object) -> int:
@@ -100,7 +100,7 @@ class InspectionCache(RecordStore[Inspection]):
         followed = self._column(sql, *parameters)
         if gone := super().delete(condition, *parameters):
             self.derive(followed)
-            LastVisits(self._connection, self._touched).derive_all()
+            LastVisitIndex(self._connection, self._touched).derive_all()
             CitationIndex(self._connection, self._touched).forget_dropped()
         return gone
 

@@ -10,7 +10,7 @@ CARRIED_OUT: Final = "phase NOT IN ('open', 'cancelled') AND verdict != 'not-ins
 ROUTINE: Final = "inspections INDEXED BY routine_inspections WHERE purpose = 'routine'"
 
 
-class LastVisits(BaseStore):
+class LastVisitIndex(BaseStore):
     """Whatever changes the cached inspections calls one of these in the same transaction."""
 
     def derive(self, sites: Iterable[str]) -> None:

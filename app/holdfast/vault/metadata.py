@@ -46,7 +46,7 @@ class SyncState(FrozenModel):
     tidied_at: datetime | None = None
 
 
-class AwaitedFiles(FrozenModel):
+class FilesMissingAtOffice(FrozenModel):
     """The files that cached inspections name and the office lacks. None until a pull has ended."""
 
     hashes: tuple[str, ...] | None = None
@@ -78,10 +78,10 @@ class VaultMetadata(BaseStore):
         return self._read("settings", OfficeSettings)
 
     def awaited_files(self) -> tuple[str, ...] | None:
-        return self._read("awaited", AwaitedFiles).hashes
+        return self._read("awaited", FilesMissingAtOffice).hashes
 
     def set_awaited_files(self, hashes: tuple[str, ...] | None) -> None:
-        self._put("awaited", AwaitedFiles(hashes=hashes), None)
+        self._put("awaited", FilesMissingAtOffice(hashes=hashes), None)
 
     def last_saved(self, form_id: str) -> dict[str, str]:
         return self._read(f"last-saved {form_id}", LastSavedAnswers).answers
@@ -118,7 +118,7 @@ class VaultMetadata(BaseStore):
         )
 
 
-class ScratchText(BaseStore):
+class UnsavedTextStore(BaseStore):
     """Typed text and choices that are part of no draft yet, by what they are about."""
 
     def get(self, subject: str, purpose: str) -> str | None:

@@ -42,7 +42,7 @@ def _version(inspection: str, content_json: str) -> str:
     return hashlib.sha256(f"{inspection}\x00{content_json}".encode()).hexdigest()
 
 
-class UnsentWork(BaseStore):
+class UnsentWorkStore(BaseStore):
     def undelivered(self) -> dict[str, str]:
         """The item of each undelivered operation by its id; of a draft or amendment, by version."""
         sql = f"SELECT id, item FROM outbox WHERE state IN {AMONG} OR {_OWES_A_FILE}"

@@ -13,14 +13,14 @@ from holdfast.vault.citation_index import CitationIndex
 from holdfast.vault.codes import CodeCache
 from holdfast.vault.copy_detection import CopyDetector
 from holdfast.vault.database import damaged_vault, open_engine, storage_errors
-from holdfast.vault.desk_queues import DeskStatistics, QueueQueries
+from holdfast.vault.desk_queues import DeskQueueQueries, DeskStatistics
 from holdfast.vault.directory import DirectoryCache, PersonCache, TeamCache
 from holdfast.vault.disk_reserve import DiskReserve
 from holdfast.vault.drafts import AmendmentStore, ChecklistEditStore, DraftStore
 from holdfast.vault.files import VaultFileStore
 from holdfast.vault.folders import VaultFolder, VaultLabel
 from holdfast.vault.inspections import FollowUpQueries, InspectionCache
-from holdfast.vault.metadata import ScratchText, VaultMetadata
+from holdfast.vault.metadata import UnsavedTextStore, VaultMetadata
 from holdfast.vault.notices import NoticeCache
 from holdfast.vault.open_lock import VaultInUseLock
 from holdfast.vault.outbox import Outbox
@@ -29,7 +29,7 @@ from holdfast.vault.set_aside_drafts import SetAsideDraftStore
 from holdfast.vault.sites import SiteCache
 from holdfast.vault.store import ChangeTopic
 from holdfast.vault.unreported_exports import UnreportedExports
-from holdfast.vault.unsent_work import UnsentWork
+from holdfast.vault.unsent_work import UnsentWorkStore
 from holdfast.vault.upgrade import prepare
 
 Listener = Callable[[frozenset[ChangeTopic]], None]
@@ -47,7 +47,7 @@ class UnitOfWork:
         self.checklist_edits = ChecklistEditStore(*shared)
         self.outbox = Outbox(*shared)
         self.files = VaultFileStore(*shared)
-        self.jottings = ScratchText(*shared)
+        self.jottings = UnsavedTextStore(*shared)
         self.sites = SiteCache(*shared)
         self.inspections = InspectionCache(*shared)
         self.notices = NoticeCache(*shared)
@@ -56,8 +56,8 @@ class UnitOfWork:
         directory = (TeamCache(*shared), PersonCache(*shared), self.codes)
         self.cache = RecordCache(*shared, *directory, self.sites, self.inspections, self.notices)
         self.directory = DirectoryCache(*shared)
-        self.custody = UnsentWork(*shared)
-        self.queues = QueueQueries(*shared)
+        self.custody = UnsentWorkStore(*shared)
+        self.queues = DeskQueueQueries(*shared)
         self.figures = DeskStatistics(*shared)
         self.follow_ups = FollowUpQueries(*shared)
         self.other_versions = SetAsideDraftStore(*shared)

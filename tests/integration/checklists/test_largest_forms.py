@@ -1,6 +1,6 @@
 """Forms at the limits."""
 
-from holdfast.checklists.validation import finalise
+from holdfast.checklists.assessment import finalise
 
 
 def test_counted_repeats_inside_each_other_stay_bounded(make, visit):

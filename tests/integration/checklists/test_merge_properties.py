@@ -12,10 +12,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from holdfast.checklists.answer_merge import merge_inspection
+from holdfast.checklists.assessment import finalise
 from holdfast.checklists.form import ChecklistForm
-from holdfast.checklists.merging import merge_inspection
 from holdfast.checklists.model import CONTAINERS
-from holdfast.checklists.validation import finalise
 from holdfast.domain.content import InspectionContent, Photo
 from holdfast.domain.drafts import Signer
 from holdfast.domain.merge import MergeSide

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
+from holdfast.checklists.assessment import answer_lines, answer_problems, finalise
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import FILES, QuestionKind
-from holdfast.checklists.validation import answer_lines, answer_problems, finalise
 from holdfast.domain.content import Photo
 from holdfast.domain.errors import Refused
 from tests.support.shared_data import shared_file

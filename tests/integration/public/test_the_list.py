@@ -33,7 +33,7 @@ PRIVATE_NAMES = {
     content.VisitInspector: "id name",
     records.Evidence: "id author captured_at text photo finding withdrawn taken_from",
     records.IssuedReport: "id author captured_at sha256 fingerprint taken_from how",
-    records.Acknowledgement: "author step",
+    records.RevisionAcknowledgement: "author step",
     records.Conflict: "id author captured_at code base content settled settled_by settlement "
     "checklist",
     legal_codes.LegalCode: "id name sections precedence",

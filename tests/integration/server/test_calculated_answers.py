@@ -2,8 +2,8 @@
 
 import pytest
 
+from holdfast.checklists.assessment import answer_lines, finalise, score_of
 from holdfast.checklists.form import ChecklistForm
-from holdfast.checklists.validation import answer_lines, finalise, score_of
 from holdfast.domain.content import InspectionContent
 from tests.integration.server.api import signed, unsigned
 from tests.support.workbooks import checklist_from

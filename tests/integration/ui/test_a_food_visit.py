@@ -3,8 +3,8 @@
 from holdfast.services import today
 from holdfast.services.inspecting import reporting
 from holdfast.ui.inspection.citation_field import CitationField
-from holdfast.ui.inspection.table_cells import TableCell
-from holdfast.ui.inspection.table_line import TableLine
+from holdfast.ui.inspection.table_cells import ReadingCellInput
+from holdfast.ui.inspection.table_line import RepeatTableRow
 from tests.integration.ui.test_form_tables import in_view, typed
 from tests.integration.ui.test_form_visit import add_photo
 from tests.support.forms import open_form, submit, words_in
@@ -26,8 +26,10 @@ def test_a_food_visit_and_its_re_inspection_with_no_link(town, open_window):
         return words_in(reporting.pdf_of(reporting.complete_report(ines.laptop, inspection)))
 
     typed(READINGS)
-    window.wait(lambda: len(in_view(window, TableLine)) == 11, "ten readings and an empty line")
-    for cell in window.all(TableCell):
+    window.wait(
+        lambda: len(in_view(window, RepeatTableRow)) == 11, "ten readings and an empty line"
+    )
+    for cell in window.all(ReadingCellInput):
         assert cell.fontMetrics().horizontalAdvance(cell.text()) <= cell.width() - 13
     window.click("Add finding")
     window.screen.view.go_to("answers.hand_sinks")

@@ -35,7 +35,7 @@ def test_a_site_is_found_by_its_city_and_postcode(town, open_window):
     found = sites.search_sites(ada, "chicago 60601", None)
     assert [each.name for each in found] == ["Not Sent Yet", "Loop Cafe"]
     elsewhere = found[0].replace(team="another")
-    query = site_admin.SiteQuery(text="60601", others=(elsewhere,))
+    query = site_admin.SiteSearchFilter(text="60601", others=(elsewhere,))
     assert len(site_admin.managed_sites(ada, query, 0, 10)) == 2
 
 

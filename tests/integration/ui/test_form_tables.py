@@ -9,8 +9,8 @@ from holdfast.checklists import readings
 from holdfast.services.inspecting import drafting, reinspections
 from holdfast.ui.inspection.form_scroller import FormScroller
 from holdfast.ui.inspection.question_card import QuestionCard
-from holdfast.ui.inspection.row_list_card import RowListCard
-from holdfast.ui.inspection.table_line import TableLine
+from holdfast.ui.inspection.row_list_card import RepeatListCard
+from holdfast.ui.inspection.table_line import RepeatTableRow
 from tests.support.forms import open_form, publish
 from tests.support.readings import CHOICES, SURVEY
 
@@ -71,10 +71,10 @@ def test_ten_readings_by_keys_and_the_finding_of_one(town, open_window, inspecti
         *((f"Milk {n}", "Cooler", "Cold holding", f"3{n}°F") for n in range(7)),
     ]
     assert not [each for each in form.problems() if "temps" in each.field]
-    assert len(in_view(window, TableLine)) == 11
+    assert len(in_view(window, RepeatTableRow)) == 11
     assert window.text().count("Over 41°F") == 1
 
-    first = window.all(TableLine)[0]
+    first = window.all(RepeatTableRow)[0]
     first.cells[0].setFocus()
     window.keys("Alt+F")
     typed("Discarded\n")
@@ -130,7 +130,7 @@ def test_units_are_added_found_and_opened_and_the_next_visits_start_with_them(
     window, form = opened(town, open_window, inspection, "answers.units")
 
     def tiles():
-        shown = window.find(RowListCard).tiles.sections
+        shown = window.find(RepeatListCard).tiles.sections
         return [(each.title, each.answered, each.not_compliant) for each in shown]
 
     typed("1 to 10, 3B to 3C\n3c, Attic\n")
@@ -153,7 +153,7 @@ def test_units_are_added_found_and_opened_and_the_next_visits_start_with_them(
     window.click("Mark the rest not observed…")
     window.click("Mark")
     alarms = [form.item(f"units[{row}].alarm").value for row in form.rows("units")]
-    assert "Unit 1, Not observed" in window.find(RowListCard).tiles.model().index(0, 0).data()
+    assert "Unit 1, Not observed" in window.find(RepeatListCard).tiles.model().index(0, 0).data()
     assert alarms == ["not-observed", "compliant", *["not-observed"] * 9, "not-compliant"]
     window.screen.filling.mark_rest_compliant()
     window.screen.flush()

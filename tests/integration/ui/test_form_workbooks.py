@@ -7,7 +7,7 @@ from holdfast.checklists.starter_checklists import starter_checklists
 from holdfast.domain.records import InspectionPhase
 from holdfast.services.inspecting import drafting
 from holdfast.ui.inspection.checklist_preview import ChecklistPreview
-from holdfast.ui.inspection.choice_editors import ButtonsEditor, ListEditor, RankEditor
+from holdfast.ui.inspection.choice_editors import ChoiceButtonsEditor, ChoiceListEditor, RankEditor
 from tests.integration.checklists.test_workbook_samples import ACCEPTED, TRIES
 from tests.support.commands import Terminal
 from tests.support.forms import publish, submit, write
@@ -26,11 +26,11 @@ def answer(window, card, photo):
         window.keys("Return")
         window.give_file(photo)
         window.settle()
-    elif isinstance(editor, ButtonsEditor):
+    elif isinstance(editor, ChoiceButtonsEditor):
         window.keys("1")
     elif isinstance(editor, RankEditor):
         window.keys("Return")
-    elif isinstance(editor, ListEditor):
+    elif isinstance(editor, ChoiceListEditor):
         if card.item.options:
             window.keys("Home, Space")
     else:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTimeEdit
 
-from holdfast.checklists.validation import score_of
+from holdfast.checklists.assessment import score_of
 from holdfast.domain.content import NoEntryReason, SignerRole, Verdict, VisitScope
 from holdfast.services import today
 from holdfast.services.inspecting import drafting

@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 from defusedxml import minidom
 from pyxform.xls2xform import convert
 
+from holdfast.checklists.assessment import answer_problems, finalise
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import CONTAINERS, QuestionKind
-from holdfast.checklists.validation import answer_problems, finalise
 from holdfast.domain.content import InspectionContent
 from tests.support.javarosa import form_generator
 from tests.support.javarosa.random_answers import random_answer

@@ -144,7 +144,7 @@ REASONS = (
         "It is an icon inside a text box, which the crawl does not press.",
         "integration/ui/test_form_tables.py",
         "test_ten_readings_by_keys_and_the_finding_of_one",
-        ["inspection/table_cells.py: in TableCell", "inspection/table_cells.py: in _offer"],
+        ["inspection/table_cells.py: in ReadingCellInput", "inspection/table_cells.py: in _offer"],
     ),
     Reason(
         _LOCKED,

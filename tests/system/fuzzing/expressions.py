@@ -3,7 +3,7 @@
 import csv
 from contextlib import contextmanager, suppress
 
-from holdfast.checklists import validation
+from holdfast.checklists import assessment
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.expressions.evaluate import evaluate, read
 from holdfast.checklists.expressions.functions import FUNCTIONS
@@ -76,7 +76,7 @@ def fill_in(rng, checklist):
     form.problems()
     form.assessment()
     with suppress(Refused):
-        validation.answer_lines(checklist, validation.finalise(checklist, form.content))
+        assessment.answer_lines(checklist, assessment.finalise(checklist, form.content))
 
 
 @contextmanager

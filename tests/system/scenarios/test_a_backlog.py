@@ -13,7 +13,7 @@ from holdfast.protocol.operations import NewSite
 from holdfast.services import sites
 from holdfast.services.delivery import actions, outbox
 from holdfast.services.enqueue import NewOperation, enqueue
-from holdfast.sync.pacing import AdaptiveSize
+from holdfast.sync.pacing import AdaptiveBatchSize
 from tests.support.traffic import CHANGES, PUSH
 
 BATCH, COUNT = 500, 1600
@@ -128,7 +128,7 @@ def test_a_long_pull_that_is_broken_off_skips_nothing(town, backlog, trouble):
 
     town.inspector.sync()
     ada = town.admin
-    ada.laptop.syncer.puller._page = AdaptiveSize(least=300, most=300)
+    ada.laptop.syncer.puller._page = AdaptiveBatchSize(least=300, most=300)
     third = {"path": CHANGES, "skip": 2, "count": 1}
     lost = trouble == "lost"
     fault = ada.link.lose_next_reply(**third) if lost else ada.link.rewrite(spoil, **third)

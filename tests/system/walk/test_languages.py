@@ -10,7 +10,7 @@ from PySide6.QtCore import QCoreApplication, QLocale
 from holdfast import i18n
 from holdfast.domain.content import Finding, InspectionContent
 from holdfast.domain.merge import merge_content
-from holdfast.domain.merge_fields import FieldInfo
+from holdfast.domain.merge_fields import MergeFieldInfo
 from holdfast.i18n import _, ngettext
 from holdfast.services.supervising import notice_settings
 from holdfast.sync.clock import Clock
@@ -98,7 +98,10 @@ def test_a_deadline_under_review_follows_the_region(qapp, in_germany):
     raised = Finding(id=Clock().new_id(), title="Loose rail", correct_by=date(2026, 10, 3))
 
     merged = merge_content(
-        InspectionContent(), InspectionContent(findings=(raised,)), InspectionContent(), FieldInfo
+        InspectionContent(),
+        InspectionContent(findings=(raised,)),
+        InspectionContent(),
+        MergeFieldInfo,
     )
 
     (entry,) = (each for each in merged.fields if each.changed)

@@ -3,11 +3,11 @@ from datetime import date
 import pytest
 
 from holdfast.checklists.answer_arguments import apply_answers
+from holdfast.checklists.answer_merge import merge_inspection
+from holdfast.checklists.assessment import answer_lines, answer_problems, assess, finalise
 from holdfast.checklists.draft_upgrade import move_to_version
 from holdfast.checklists.form import ChecklistForm
-from holdfast.checklists.merging import merge_inspection
 from holdfast.checklists.model import Compliance
-from holdfast.checklists.validation import answer_lines, answer_problems, assess, finalise
 from holdfast.domain.content import Finding, InspectionContent, Photo, Severity, Verdict
 from holdfast.domain.errors import Refused
 

@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from holdfast.checklists.answer_arguments import apply_answers
+from holdfast.checklists.assessment import answer_lines, answer_problems, describe, finalise
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.input_parsing import LocaleNotation
-from holdfast.checklists.validation import answer_lines, answer_problems, describe, finalise
 from holdfast.domain.content import InspectionContent, Photo, Verdict
 from holdfast.domain.errors import Refused
-from holdfast.domain.merge_fields import FieldInfo, FieldKind
+from holdfast.domain.merge_fields import MergeFieldInfo, MergeFieldKind
 
 HOUSE = """
 type | name | label | calculation | relevant | default | required
@@ -214,15 +214,15 @@ def test_languages_other_and_the_same_name_in_two_groups(fill):
     assert progress == [("Avant", 1, 2), ("Back", 0, 1)]
     words = {"mice": "Souris", "other": "Other"}
     described = describe(form.checklist, "front/seen", "Français")
-    assert described == FieldInfo("Nuisibles", FieldKind.MULTIPLE, words)
+    assert described == MergeFieldInfo("Nuisibles", MergeFieldKind.MULTIPLE, words)
 
 
 def test_any_key_can_be_described(make):
     checklist = make(HOUSE)
     assert describe(checklist, "rooms[x].faults[y].cost").label == "Room: Fault: Cost in …"
     kinds = [describe(checklist, key).kind for key in ("rooms", "rooms[x].room", "total")]
-    assert kinds == [FieldKind.ROWS, FieldKind.PROSE, FieldKind.DERIVED]
-    assert describe(checklist, "floors[x].[") == FieldInfo("floors[x].[")
+    assert kinds == [MergeFieldKind.ROWS, MergeFieldKind.PROSE, MergeFieldKind.DERIVED]
+    assert describe(checklist, "floors[x].[") == MergeFieldInfo("floors[x].[")
 
 
 def test_metadata_triggers_and_files(make, visit):

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+from holdfast.checklists.answer_merge import merge_inspection
 from holdfast.checklists.form import ChecklistForm
-from holdfast.checklists.merging import merge_inspection
 from holdfast.domain.content import Finding, InspectionContent, VisitInspector
 from holdfast.domain.merge import MergeSide
 from holdfast.services.delivery.review_choices import apply_pick

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from holdfast.checklists.answer_arguments import apply_answers
+from holdfast.checklists.assessment import answer_lines, answer_problems, finalise
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.form import ChecklistForm
-from holdfast.checklists.validation import answer_lines, answer_problems, finalise
 from holdfast.domain.errors import Refused
 from tests.support.workbooks import write_workbook
 

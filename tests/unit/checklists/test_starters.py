@@ -4,13 +4,13 @@ import re
 
 import pytest
 
+from holdfast.checklists.assessment import answer_problems
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.draft_upgrade import move_to_version
 from holdfast.checklists.form import ChecklistForm
 from holdfast.checklists.model import Compliance
 from holdfast.checklists.readings import past_limits
 from holdfast.checklists.starter_checklists import STARTER_TITLES, starter_checklist
-from holdfast.checklists.validation import answer_problems
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
 from holdfast.domain.legal_codes import CodeLibrary

@@ -16,9 +16,9 @@ from holdfast.domain.outbox import (
 )
 from holdfast.domain.outbox_dependencies import blockers, sending_order
 from holdfast.domain.outbox_views import (
-    FailureCertainty,
     OutboxDisposition,
     OutboxView,
+    RefusedOrUnknown,
     certainty_of,
     disposition_of,
     view_of,
@@ -149,8 +149,8 @@ def test_dispositions_and_certainty():
     assert disposition_of(OutboxView.WAITING, entry(attempts=1), None) is OutboxDisposition.FAILED
     assert disposition_of(OutboxView.WAITING, entry(), None) is None
     assert (certainty_of(expired), certainty_of(strange)) == (
-        FailureCertainty.REFUSED,
-        FailureCertainty.UNKNOWN,
+        RefusedOrUnknown.REFUSED,
+        RefusedOrUnknown.UNKNOWN,
     )
 
 

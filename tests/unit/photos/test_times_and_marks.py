@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from holdfast.checklists.merging import merge_inspection
+from holdfast.checklists.answer_merge import merge_inspection
 from holdfast.checklists.starter_checklists import general_checklist
 from holdfast.domain.content import InspectionContent, Photo, PhotoMark
 from holdfast.photos.prepare import prepare_photo

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 from holdfast.checklists.starter_checklists import general_checklist
 from holdfast.domain.content import Finding, InspectionContent, Photo, SiteAsSeen, Verdict
 from holdfast.domain.records import Evidence, OfficeSettings
-from holdfast.reports.assembly import ReportIssuer, ReportRevision, assemble
+from holdfast.reports.assembly import ReportingOffice, ReportRevision, assemble
 from holdfast.reports.model import AddendumEntry, EarlierRevision, ReportAmendment, ReportAnswer
 from holdfast.reports.render import page_images, render_report
 from tests.unit.reports.samples import ARRIVAL, CONTENT, FRIDGE, jpeg, photo_of, sample, signed
@@ -203,7 +203,7 @@ def test_a_later_revision_says_what_was_amended_and_keeps_the_earlier_signatures
 def test_the_addendum_names_the_finding_and_leaves_out_what_was_withdrawn():
     added = Evidence(id="a", author="p", captured_at=ARRIVAL, finding="cold", text="New fridge")
     withdrawn = added.replace(text="Wrong shop", withdrawn=True)
-    issuer, site = ReportIssuer("Office", OfficeSettings(), {}, {}.get), SiteAsSeen(name="Rose")
+    issuer, site = ReportingOffice("Office", OfficeSettings(), {}, {}.get), SiteAsSeen(name="Rose")
     about = {"purpose": "routine", "inspector": "", "evidence": (added, withdrawn)}
     told = words(
         assemble(issuer, site, general_checklist(), [ReportRevision(signed(CONTENT))], **about)

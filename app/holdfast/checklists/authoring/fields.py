@@ -26,7 +26,7 @@ from holdfast.domain.content import SEVERITY_NAMES
 from holdfast.i18n import N_, _
 
 
-class InputKind(Enum):
+class EditorInputKind(Enum):
     #: Text by language, of which the default language's is edited.
     WORDS = auto()
     LINE = auto()
@@ -50,17 +50,17 @@ OTHER_ANSWERS_NAMES: Final[dict[tuple[Compliance, ...], str]] = {
 
 
 @dataclass(frozen=True)
-class QuestionField:
+class EditableAttribute:
     #: Of ``ComplianceRule``, or else of ``Question``.
     attribute: str
     title: str
     column: str
-    kind: InputKind
+    kind: EditorInputKind
     hint: str = ""
     of_standard: bool = True
 
     def applies_to(self, question: Question) -> bool:
-        if self.kind is InputKind.ANSWERS and question.kind is not QuestionKind.COMPLIANCE:
+        if self.kind is EditorInputKind.ANSWERS and question.kind is not QuestionKind.COMPLIANCE:
             return False
         return bool(question.standard) if self.of_standard else question.kind not in UNSEEN
 
@@ -69,15 +69,15 @@ class QuestionField:
 
     def read(self, checklist: Checklist, question: Question) -> Any:
         value = self.stored(question)
-        if self.kind is InputKind.WORDS:
+        if self.kind is EditorInputKind.WORDS:
             return checklist.words(value)
-        return "\n".join(value) if self.kind is InputKind.LINES else value
+        return "\n".join(value) if self.kind is EditorInputKind.LINES else value
 
     def write(self, checklist: Checklist, question: Question, value: Any) -> Question:
         value = as_a_cell_holds(value) if type(value) is str else value
-        if self.kind is InputKind.WORDS:
+        if self.kind is EditorInputKind.WORDS:
             value = _with_default_language(checklist, self.stored(question), value)
-        elif self.kind is InputKind.LINES:
+        elif self.kind is EditorInputKind.LINES:
             value = tuple(filter(None, map(str.strip, re.split(r"[|\n]", value))))
         if self.of_standard and question.standard:
             return question.replace(standard=question.standard.replace(**{self.attribute: value}))
@@ -87,40 +87,42 @@ class QuestionField:
         value = self.read(checklist, question) if self.applies_to(question) else None
         if value is None:
             return ""
-        if self.kind is InputKind.SEVERITY:
+        if self.kind is EditorInputKind.SEVERITY:
             return _(SEVERITY_NAMES[value])
-        if self.kind is InputKind.ANSWERS:
+        if self.kind is EditorInputKind.ANSWERS:
             return _(OTHER_ANSWERS_NAMES[tuple(each for each in OTHER_ANSWERS if each in value)])
-        return f"{value:.10g}" if self.kind is InputKind.NUMBER else str(value)
+        return f"{value:.10g}" if self.kind is EditorInputKind.NUMBER else str(value)
 
 
-WORDING: Final = QuestionField("label", N_("Wording"), "label", InputKind.WORDS, of_standard=False)
+WORDING: Final = EditableAttribute(
+    "label", N_("Wording"), "label", EditorInputKind.WORDS, of_standard=False
+)
 QUESTION_FIELDS: Final = (
     WORDING,
-    QuestionField("citation", N_("Citation"), "citation", InputKind.LINE),
-    QuestionField("severity", N_("Severity"), "severity", InputKind.SEVERITY),
-    QuestionField("points", N_("Points"), "points", InputKind.NUMBER),
-    QuestionField("days", N_("Days to correct"), "days to correct", InputKind.DAYS),
-    QuestionField(
+    EditableAttribute("citation", N_("Citation"), "citation", EditorInputKind.LINE),
+    EditableAttribute("severity", N_("Severity"), "severity", EditorInputKind.SEVERITY),
+    EditableAttribute("points", N_("Points"), "points", EditorInputKind.NUMBER),
+    EditableAttribute("days", N_("Days to correct"), "days to correct", EditorInputKind.DAYS),
+    EditableAttribute(
         "wording",
         N_("Finding's wording"),
         "wording",
-        InputKind.LINE,
+        EditorInputKind.LINE,
         N_("What is wrong. Left empty, it reads “Not met:” and the question."),
     ),
-    QuestionField("action", N_("Required action"), "action", InputKind.PROSE),
-    QuestionField(
+    EditableAttribute("action", N_("Required action"), "action", EditorInputKind.PROSE),
+    EditableAttribute(
         "comments",
         N_("Standard comments"),
         "standard comments",
-        InputKind.LINES,
+        EditorInputKind.LINES,
         N_("One to a line."),
     ),
-    QuestionField(
+    EditableAttribute(
         "other_answers",
         N_("Other answers"),
         "other answers",
-        InputKind.ANSWERS,
+        EditorInputKind.ANSWERS,
         N_("What it offers besides compliant and not compliant."),
     ),
 )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from holdfast.checklists import model
-from holdfast.checklists.authoring.fields import QUESTION_FIELDS, InputKind
+from holdfast.checklists.authoring.fields import QUESTION_FIELDS, EditorInputKind
 from holdfast.checklists.authoring.outline import Position, map_questions, unused_name
 from holdfast.checklists.authoring.rule_matching import name_from
 from holdfast.checklists.question_slots import ALWAYS
@@ -168,11 +168,11 @@ def _row(question: model.Question) -> _Row:
     row = {"name": question.name}
     for field in (each for each in QUESTION_FIELDS if each.applies_to(question)):
         value = field.stored(question)
-        if field.kind is InputKind.WORDS:
+        if field.kind is EditorInputKind.WORDS:
             row |= _worded(field.column, value)
-        elif field.kind is InputKind.LINES:
+        elif field.kind is EditorInputKind.LINES:
             row[field.column] = "\n".join(value)
-        elif field.kind is InputKind.ANSWERS:
+        elif field.kind is EditorInputKind.ANSWERS:
             named = ", ".join(each.replace("-", " ") for each in value) or "none"
             row[field.column] = "" if value == model.OTHER_ANSWERS else named
         elif value is not None:

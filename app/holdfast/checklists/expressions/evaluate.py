@@ -11,11 +11,11 @@ from holdfast.checklists.expressions import operators
 from holdfast.checklists.expressions.functions import FUNCTIONS, compile_pattern
 from holdfast.checklists.expressions.syntax import (
     Expression,
+    FormRootPath,
     FunctionCall,
     LiteralExpression,
     OperatorChain,
     PathExpression,
-    PathRoot,
     PathStep,
     QuestionReference,
     parse,
@@ -24,8 +24,8 @@ from holdfast.checklists.expressions.values import (
     EvaluationContext,
     EvaluationEnvironment,
     ExpressionError,
-    InstanceNode,
-    Timestamp,
+    FormDataNode,
+    UtcEpochDays,
     Value,
     as_nodes,
     as_text,
@@ -44,7 +44,7 @@ def evaluate(expression: str) -> str | float | bool:
     value = value_of(tree, EvaluationContext(world))
     if isinstance(value, list):
         return as_text(value)
-    return float(value) if isinstance(value, Timestamp) else value
+    return float(value) if isinstance(value, UtcEpochDays) else value
 
 
 def read(text: str) -> Expression:
@@ -113,11 +113,11 @@ def _run(call: FunctionCall, context: EvaluationContext) -> Value:
     return FUNCTIONS[call.name].call(context, values)
 
 
-def _climb(arguments: Sequence[Expression], node: InstanceNode | None) -> Hashable:
+def _climb(arguments: Sequence[Expression], node: FormDataNode | None) -> Hashable:
     """Where a lone path turns down from, or None if that is the top. False for anything else."""
     path = arguments[0] if len(arguments) == 1 else None
     start = path.start if isinstance(path, PathExpression) else path
-    if isinstance(start, (QuestionReference, PathRoot)):
+    if isinstance(start, (QuestionReference, FormRootPath)):
         return None
     if isinstance(path, PathExpression) and start is None:
         for step in path.steps:
@@ -159,8 +159,8 @@ def _indexed_repeat(context: EvaluationContext, target: Expression, *levels: Exp
     return _inside(found, row)
 
 
-def _inside(nodes: list[InstanceNode], row: InstanceNode | None) -> list[InstanceNode]:
-    def is_inside(node: InstanceNode | None) -> bool:
+def _inside(nodes: list[FormDataNode], row: FormDataNode | None) -> list[FormDataNode]:
+    def is_inside(node: FormDataNode | None) -> bool:
         while node is not None and node != row:
             node = node.parent()
         return node is not None
@@ -197,16 +197,16 @@ def _path(path: PathExpression, context: EvaluationContext) -> Value:
     else:
         nodes = [context.node] if context.node else []
     for step in path.steps:
-        groups: list[Sequence[InstanceNode]]
+        groups: list[Sequence[FormDataNode]]
         if step.axis == "filter":
             # ${name} stands for a path, whose last step counts positions under each parent.
             is_named = isinstance(start, QuestionReference) and not world.is_first_release
             groups = _by_parent(nodes) if is_named else [nodes]
-        elif isinstance(start, PathRoot) and step.axis == "child" and not step.predicates:
+        elif isinstance(start, FormRootPath) and step.axis == "child" and not step.predicates:
             groups = [world.children_near(node, step.name, context) for node in nodes]
         else:
             groups = [_along(step, node) for node in nodes]
-        found: list[InstanceNode] = []
+        found: list[FormDataNode] = []
         for group in groups:
             world.spend(1 + len(group))
             for predicate in step.predicates:
@@ -217,15 +217,15 @@ def _path(path: PathExpression, context: EvaluationContext) -> Value:
     return nodes
 
 
-def _by_parent(nodes: list[InstanceNode]) -> list[Sequence[InstanceNode]]:
+def _by_parent(nodes: list[FormDataNode]) -> list[Sequence[FormDataNode]]:
     return [list(group) for _parent, group in groupby(nodes, lambda node: node.parent())]
 
 
-def _along(step: PathStep, node: InstanceNode) -> Sequence[InstanceNode]:
+def _along(step: PathStep, node: FormDataNode) -> Sequence[FormDataNode]:
     if step.axis == "child":
         return node.children(step.name)
     parent = node.parent()
-    found: Sequence[InstanceNode] = [node]
+    found: Sequence[FormDataNode] = [node]
     if step.axis == "parent":
         found = [parent] if parent else []
     elif step.axis != "self":
@@ -236,8 +236,8 @@ def _along(step: PathStep, node: InstanceNode) -> Sequence[InstanceNode]:
 
 
 def _passing(
-    predicate: Expression, nodes: Sequence[InstanceNode], context: EvaluationContext
-) -> list[InstanceNode]:
+    predicate: Expression, nodes: Sequence[FormDataNode], context: EvaluationContext
+) -> list[FormDataNode]:
     kept = []
     for position, node in enumerate(nodes, 1):
         inner = EvaluationContext(context.world, node, context.origin, position, len(nodes))
@@ -258,7 +258,7 @@ _SPECIAL: Final[dict[str, tuple[tuple[int, ...], Callable[..., Value]]]] = {
 }
 _RULES: Final[dict[type, Callable[[Any, EvaluationContext], Value]]] = {
     QuestionReference: lambda reference, context: context.world.named(reference.name, context),
-    PathRoot: lambda root, context: context.world.root(),
+    FormRootPath: lambda root, context: context.world.root(),
     FunctionCall: _call,
     OperatorChain: _chain,
     PathExpression: _path,

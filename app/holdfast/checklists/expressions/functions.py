@@ -19,8 +19,8 @@ from holdfast.checklists.expressions.values import (
     WORK_LIMIT,
     EvaluationContext,
     ExpressionError,
-    InstanceNode,
-    Timestamp,
+    FormDataNode,
+    UtcEpochDays,
     Value,
     as_nodes,
     as_scalar,
@@ -240,13 +240,13 @@ def _uuid(context: EvaluationContext, length: float | None = None) -> str:
 
 
 def _randomize(
-    context: EvaluationContext, nodes: list[InstanceNode], seed: float | None = None
-) -> list[InstanceNode]:
+    context: EvaluationContext, nodes: list[FormDataNode], seed: float | None = None
+) -> list[FormDataNode]:
     source = random.Random(context.world.random_bytes() if seed is None else repr(seed))
     return sorted(nodes, key=lambda node: source.random())
 
 
-def _position(context: EvaluationContext, nodes: list[InstanceNode] | None = None) -> float:
+def _position(context: EvaluationContext, nodes: list[FormDataNode] | None = None) -> float:
     if nodes is None:
         return float(context.position)
     return float(nodes[0].position()) if nodes else math.nan
@@ -273,10 +273,10 @@ def _date(context: EvaluationContext, value: Value) -> Value:
 
 def _decimal_date_time(context: EvaluationContext, value: Value) -> float:
     moment = dates.read(as_text(value), context.world.zone)
-    return Timestamp(dates.to_days(moment) if moment else context.number(value))
+    return UtcEpochDays(dates.to_days(moment) if moment else context.number(value))
 
 
-def _current(context: EvaluationContext) -> list[InstanceNode]:
+def _current(context: EvaluationContext) -> list[FormDataNode]:
     context.world.own_row_reads += 1
     return [context.origin] if context.origin else []
 

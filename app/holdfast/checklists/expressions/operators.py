@@ -9,7 +9,7 @@ from holdfast.checklists.expressions import dates
 from holdfast.checklists.expressions.values import (
     EvaluationContext,
     Scalar,
-    Timestamp,
+    UtcEpochDays,
     Value,
     as_scalar,
     as_truth,
@@ -43,8 +43,8 @@ def calculate(symbol: str, left: Value, right: Value, context: EvaluationContext
         # A moment is no exact float: two at the same hour must still be whole days apart.
         return round(one - other, 10) if left[4:5] == right[4:5] == "-" else one - other
     result = ARITHMETIC[symbol](context.number(left), context.number(right))
-    is_moved = isinstance(left, Timestamp) != isinstance(right, Timestamp) and symbol in "+-"
-    return Timestamp(result) if is_moved else result
+    is_moved = isinstance(left, UtcEpochDays) != isinstance(right, UtcEpochDays) and symbol in "+-"
+    return UtcEpochDays(result) if is_moved else result
 
 
 def compare(symbol: str, left: Value, right: Value, context: EvaluationContext) -> bool:

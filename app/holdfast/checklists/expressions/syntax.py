@@ -52,12 +52,17 @@ class PathExpression:
 
 
 @dataclass(frozen=True, slots=True)
-class PathRoot:
+class FormRootPath:
     """The checklist itself, under whatever name an absolute path gives it."""
 
 
 Expression = (
-    LiteralExpression | QuestionReference | FunctionCall | OperatorChain | PathExpression | PathRoot
+    LiteralExpression
+    | QuestionReference
+    | FunctionCall
+    | OperatorChain
+    | PathExpression
+    | FormRootPath
 )
 
 _RANKS: Final = {
@@ -170,7 +175,7 @@ class _Parser:
         elif self.take("("):
             start = self.enclosed(")")[0]
         elif self.take("/"):
-            start = PathRoot()
+            start = FormRootPath()
             steps.append(PathStep("self", None, self.step().predicates))
         else:
             steps.append(self.step())

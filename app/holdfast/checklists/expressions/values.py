@@ -23,7 +23,7 @@ class ExpressionError(Refused):
         super().__init__("invalid", message)
 
 
-class Timestamp(float):
+class UtcEpochDays(float):
     """Days since 1970 in UTC, from ``decimal-date-time()``, with whatever was added to them.
 
     Any other number that is made a date counts days on the calendar. The two differ by the zone.
@@ -33,7 +33,7 @@ class Timestamp(float):
 Scalar = str | float | bool
 
 
-class InstanceNode(Protocol):
+class FormDataNode(Protocol):
     """A question, group or row of the inspection, or a part of a list of choices."""
 
     @property
@@ -43,11 +43,11 @@ class InstanceNode(Protocol):
     def scalar(self) -> Scalar: ...
     def holds_something(self) -> bool: ...
     def position(self) -> int: ...
-    def parent(self) -> "InstanceNode | None": ...
-    def children(self, name: str | None) -> "Sequence[InstanceNode]": ...
+    def parent(self) -> "FormDataNode | None": ...
+    def children(self, name: str | None) -> "Sequence[FormDataNode]": ...
 
 
-Value = Scalar | list[InstanceNode]
+Value = Scalar | list[FormDataNode]
 
 
 class EvaluationEnvironment:
@@ -86,19 +86,19 @@ class EvaluationEnvironment:
 
     def named(
         self, name: str, context: "EvaluationContext", *, every_row: bool = False
-    ) -> list[InstanceNode]:
+    ) -> list[FormDataNode]:
         """What ``${name}`` gives. ``every_row`` is for a repeat whose rows a predicate sorts."""
         raise ExpressionError(_("There is no question named “{name}”.").format(name=name))
 
     def children_near(
-        self, parent: InstanceNode, name: str | None, context: "EvaluationContext"
-    ) -> Sequence[InstanceNode]:
+        self, parent: FormDataNode, name: str | None, context: "EvaluationContext"
+    ) -> Sequence[FormDataNode]:
         """A step of an absolute path: of a repeat around the context, it takes that one row."""
         return parent.children(name)
 
     def indexed_row(
-        self, rows: list[InstanceNode], number: float, origin: InstanceNode | None
-    ) -> InstanceNode | None:
+        self, rows: list[FormDataNode], number: float, origin: FormDataNode | None
+    ) -> FormDataNode | None:
         """The row that a number in ``indexed-repeat()`` picks."""
         return rows[int(number) - 1] if 1 <= number <= len(rows) else None
 
@@ -108,10 +108,10 @@ class EvaluationEnvironment:
         """A result that may be kept for the origin's other rows, if it read none of its own."""
         return work_out()
 
-    def root(self) -> list[InstanceNode]:
+    def root(self) -> list[FormDataNode]:
         return []
 
-    def instance(self, name: str) -> list[InstanceNode]:
+    def instance(self, name: str) -> list[FormDataNode]:
         raise ExpressionError(_("There is no list named “{name}”.").format(name=name))
 
     def choice_label(self, question: str, choice: str, context: "EvaluationContext") -> str:
@@ -127,9 +127,9 @@ class EvaluationEnvironment:
 @dataclass(slots=True)
 class EvaluationContext:
     world: EvaluationEnvironment
-    node: InstanceNode | None = None
+    node: FormDataNode | None = None
     #: The question whose rule this is, which ``current()`` gives.
-    origin: InstanceNode | None = None
+    origin: FormDataNode | None = None
     position: int = 1
     size: int = 1
 
@@ -167,7 +167,7 @@ class EvaluationContext:
         return moment and dates.start_of_day(dates.day_number(moment), zone)
 
     def _is_day_number(self, value: Scalar) -> bool:
-        return self.world.counts_whole_days and not isinstance(value, Timestamp | bool)
+        return self.world.counts_whole_days and not isinstance(value, UtcEpochDays | bool)
 
 
 def is_numeral(text: str) -> bool:
@@ -202,7 +202,7 @@ def as_truth(value: Value) -> bool:
     return bool(value) and value == value
 
 
-def as_nodes(value: Value) -> list[InstanceNode]:
+def as_nodes(value: Value) -> list[FormDataNode]:
     if not isinstance(value, list):
         raise ExpressionError(_("A question is needed where the expression gives a plain value."))
     return value

@@ -81,7 +81,7 @@ def list_import_runs(office: ThisOffice, caller: SignedInCaller) -> imports.Impo
     return undoable_imports.list_runs(office, caller)
 
 
-@office_router.get("/import-runs/{run}", response_model=imports.UndoPlan)
+@office_router.get("/import-runs/{run}", response_model=imports.ImportUndoPlan)
 def plan_undoing(request: Request, office: ThisOffice, caller: SignedInCaller, run: Id) -> Response:
     """The records that undoing an import takes, and those that someone has built on."""
     return reply(request, undoable_imports.plan_undoing(office, caller, run).to_json())

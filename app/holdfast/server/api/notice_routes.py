@@ -16,7 +16,7 @@ from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person
 from holdfast.server.api import dependencies
 from holdfast.server.api.middleware import SignedInCaller, ThisOffice, reply
-from holdfast.server.api.single_operation import SingleOperation, completed
+from holdfast.server.api.single_operation import ApiOperationRequest, completed
 from holdfast.server.api.sync_routes import decide_one
 from holdfast.server.notices import callbacks, store
 from holdfast.server.records.file_access import inspection_teams
@@ -70,7 +70,7 @@ def receive_callback(request: Request, office: ThisOffice, body: dependencies.Sm
 @notice_router.post(
     "/data/operations",
     response_model=OperationDecision,
-    openapi_extra=dependencies.takes_json(SingleOperation),
+    openapi_extra=dependencies.takes_json(ApiOperationRequest),
 )
 def send_program_operation(
     request: Request,

@@ -14,7 +14,7 @@ from holdfast.server.access.accounts import ApiCaller
 from holdfast.server.batch.operation import RawOperation
 
 
-class SingleOperation(FrozenModel):
+class ApiOperationRequest(FrozenModel):
     """An operation, less what the token and the headers imply. A whole one is read too."""
 
     kind: OperationKind

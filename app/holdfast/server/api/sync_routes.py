@@ -43,7 +43,7 @@ from holdfast.server.api.middleware import (
     reply,
     too_many_operations,
 )
-from holdfast.server.api.single_operation import SingleOperation, completed
+from holdfast.server.api.single_operation import ApiOperationRequest, completed
 from holdfast.server.batch.operation import RawOperation
 from holdfast.server.office import Office
 from holdfast.server.operations import acceptance
@@ -149,7 +149,7 @@ def cancel(
 @router.post(
     "/operations",
     response_model=messages.OperationDecision,
-    openapi_extra=takes_json(SingleOperation),
+    openapi_extra=takes_json(ApiOperationRequest),
 )
 def send_operation(
     request: Request,

@@ -15,7 +15,7 @@ from holdfast.server.batch.denial import OperationDenied
 from holdfast.server.batch.notice_state import NoticeBatchState
 from holdfast.server.batch.operation import ParsedOperation
 from holdfast.server.batch.record_sets import RecordSet, SiteSet
-from holdfast.server.storage.history import DecisionRow
+from holdfast.server.storage.history import OperationDecisionRow
 from holdfast.server.storage.import_journal import ImportJournal
 
 
@@ -30,7 +30,7 @@ class ChecklistVersionRow(NamedTuple):
     retired: bool = False
 
 
-class FileReference(NamedTuple):
+class AttachmentReference(NamedTuple):
     sha256: str
     inspection: str
     evidence: str
@@ -59,7 +59,7 @@ class BatchState:
 
     mailing: NoticeBatchState = field(default_factory=NoticeBatchState)
     imports: ImportJournal = field(default_factory=ImportJournal)
-    decisions: dict[str, DecisionRow] = field(default_factory=dict)
+    decisions: dict[str, OperationDecisionRow] = field(default_factory=dict)
     #: The ids whose decisions have been looked for.
     sought: set[str] = field(default_factory=set)
     versions: dict[str, ChecklistVersionRow] = field(default_factory=dict)
@@ -73,11 +73,11 @@ class BatchState:
     prepared: dict[str, Any] = field(default_factory=dict)
 
     # What there is to write. The dictionaries of None are ordered sets.
-    new_decisions: list[DecisionRow] = field(default_factory=list)
+    new_decisions: list[OperationDecisionRow] = field(default_factory=list)
     changed_versions: dict[str, None] = field(default_factory=dict)
     new_definitions: dict[str, str] = field(default_factory=dict)
     new_workbooks: dict[str, UploadedWorkbook] = field(default_factory=dict)
-    mentions: dict[FileReference, None] = field(default_factory=dict)
+    mentions: dict[AttachmentReference, None] = field(default_factory=dict)
     withdrawn: list[tuple[str, Evidence]] = field(default_factory=list)
     signed_out: set[str] = field(default_factory=set)
     settings: OfficeSettings | None = None
@@ -111,14 +111,14 @@ class BatchState:
         self.position += 1
         return self.position
 
-    def put_decision(self, decided: DecisionRow) -> None:
+    def put_decision(self, decided: OperationDecisionRow) -> None:
         self.decisions[decided.id] = decided
         self.new_decisions.append(decided)
 
     def note_files(self, act: ParsedOperation) -> None:
         evidence = act.payload.id if isinstance(act.payload, NewEvidence) else ""
         for sha256 in act.files:
-            self.mentions[FileReference(sha256, act.inspection, evidence)] = None
+            self.mentions[AttachmentReference(sha256, act.inspection, evidence)] = None
 
     def put_version(self, version: ChecklistVersionRow) -> None:
         self.versions[version.id] = version

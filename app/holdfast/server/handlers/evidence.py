@@ -3,7 +3,13 @@
 from typing import Any, Final
 
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import Acknowledgement, Evidence, Inspection, IssuedReport, Role
+from holdfast.domain.records import (
+    Evidence,
+    Inspection,
+    IssuedReport,
+    RevisionAcknowledgement,
+    Role,
+)
 from holdfast.i18n import _
 from holdfast.protocol import operations as payloads
 from holdfast.server.batch.denial import OperationDenied, invalid, known, missing
@@ -66,7 +72,10 @@ def acknowledge(batch: BatchState, act: ParsedOperation, new: payloads.Acknowled
     inspection = batch.inspections[act.inspection]
     if not inspection.has_step(new.step):
         raise missing(new.step)
-    seen, earlier = Acknowledgement(author=batch.sender, step=new.step), inspection.acknowledgements
+    seen, earlier = (
+        RevisionAcknowledgement(author=batch.sender, step=new.step),
+        inspection.acknowledgements,
+    )
     if seen not in earlier:
         batch.inspections.put(inspection.replace(acknowledgements=(*earlier, seen)))
 

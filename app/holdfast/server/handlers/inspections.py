@@ -5,9 +5,9 @@ from typing import Any, Final
 
 from sqlalchemy import Connection
 
+from holdfast.checklists.assessment import answer_problems
 from holdfast.checklists.legacy_evaluation import may_be_from_first_release
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.validation import answer_problems
 from holdfast.domain.base_types import StrictModel
 from holdfast.domain.content import (
     InspectionContent,

@@ -14,7 +14,7 @@ from holdfast.domain.notice_status_text import CAUSES
 from holdfast.domain.notices import Notice, NoticeEventKind, PriceQuote
 from holdfast.i18n import _
 from holdfast.proxies import proxy_for
-from holdfast.server.notices.provider import ProviderResult, failed, trust, unanswered
+from holdfast.server.notices.provider import NoticeSendResult, failed, trust, unanswered
 from holdfast.server.office import Office
 
 #: A person is waiting, on a link that gives up after twelve.
@@ -47,7 +47,7 @@ def ask_quote(
         raise Refused("no-quote", message) from None
 
 
-def submit(office: Office, notice: Notice, pdf: bytes) -> ProviderResult:
+def submit(office: Office, notice: Notice, pdf: bytes) -> NoticeSendResult:
     prepared = notice.preparation
     body = _describe(office, notice.id, prepared.to, prepared.sender, prepared.options, pdf)
     body |= {"attempt": notice.attempt, "quote": prepared.quote.id}
@@ -62,7 +62,7 @@ def submit(office: Office, notice: Notice, pdf: bytes) -> ProviderResult:
         return failed("unreachable")
     except (httpx.HTTPError, ValidationError):
         return unanswered()
-    return ProviderResult(NoticeEventKind.ACCEPTED, reference=taken.reference)
+    return NoticeSendResult(NoticeEventKind.ACCEPTED, reference=taken.reference)
 
 
 def _describe(
@@ -96,7 +96,7 @@ def _post(office: Office, path: str, body: Mapping[str, Any], seconds: float) ->
     )
 
 
-def _refusal(reply: httpx.Response) -> ProviderResult:
+def _refusal(reply: httpx.Response) -> NoticeSendResult:
     try:
         detail = _Why.model_validate_json(reply.content).detail
     except ValidationError:

@@ -19,7 +19,7 @@ from holdfast.domain.base_types import FrozenModel, clean_text
 from holdfast.domain.errors import Refused
 from holdfast.domain.notices import Notice, NoticeEventKind, one_line
 from holdfast.proxies import proxy_for
-from holdfast.server.notices.provider import ProviderResult, deferred, failed, trust, unanswered
+from holdfast.server.notices.provider import NoticeSendResult, deferred, failed, trust, unanswered
 from holdfast.server.office import Office
 from holdfast.server.sending_config import MailConfig, MailOAuthConfig
 
@@ -29,12 +29,12 @@ _MARGIN_SECONDS: Final = 120
 _tokens: dict[MailOAuthConfig, tuple[str, float]] = {}
 
 
-def submit(office: Office, mail: MailConfig, notice: Notice, pdf: bytes) -> ProviderResult:
+def submit(office: Office, mail: MailConfig, notice: Notice, pdf: bytes) -> NoticeSendResult:
     prepared = notice.preparation
     reference = f"<{notice.attempt}@{_domain(mail)}>"
     message = _compose(office, notice, pdf, reference)
     token = access_token(office.folder, mail.oauth) if mail.oauth else ""
-    if isinstance(token, ProviderResult):
+    if isinstance(token, NoticeSendResult):
         return token
     handing_over = False
     try:
@@ -61,7 +61,7 @@ def submit(office: Office, mail: MailConfig, notice: Notice, pdf: bytes) -> Prov
         insecure = isinstance(error, ssl.SSLError | smtplib.SMTPNotSupportedError)
         return failed("insecure" if insecure else "unreachable")
     if code == 250:
-        return ProviderResult(
+        return NoticeSendResult(
             NoticeEventKind.ACCEPTED, detail=_said(code, words), reference=reference
         )
     return failed("refused", _said(code, words)) if 400 <= code < 600 else unanswered()
@@ -79,7 +79,7 @@ def _sign_in(server: smtplib.SMTP, office: Office, mail: MailConfig, token: str)
         server.login(mail.user, mail.password)
 
 
-def _address(server: smtplib.SMTP, sender: str, to: str, size: int) -> ProviderResult | None:
+def _address(server: smtplib.SMTP, sender: str, to: str, size: int) -> NoticeSendResult | None:
     """Give the envelope. Returns the refusal, if there is one."""
     code, words = server.mail(sender, [f"SIZE={size}"] if server.has_extn("size") else [])
     if code != 250:
@@ -120,7 +120,7 @@ def _literal(text: str) -> str:
     return one_line(text).replace("=?", "= ?")
 
 
-def _before_data(cause: str, code: int, words: bytes | str) -> ProviderResult:
+def _before_data(cause: str, code: int, words: bytes | str) -> NoticeSendResult:
     """The result of a refusal before any of the message left. A temporary one is deferred."""
     said = _said(code, words)
     return deferred("busy", said) if 400 <= code < 500 else failed(cause, said)
@@ -141,7 +141,7 @@ class _Error(FrozenModel):
     error_description: str = ""
 
 
-def access_token(folder: Path, oauth: MailOAuthConfig) -> str | ProviderResult:
+def access_token(folder: Path, oauth: MailOAuthConfig) -> str | NoticeSendResult:
     """A token, or else why the mail cannot go now."""
     token, good_until = _tokens.get(oauth, ("", 0.0))
     if token and time.monotonic() < good_until:

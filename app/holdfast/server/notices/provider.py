@@ -11,7 +11,7 @@ from holdfast.domain.notices import NoticeEventKind, one_line
 
 
 @dataclass(frozen=True)
-class ProviderResult:
+class NoticeSendResult:
     """How an attempt ended: ``FAILED`` only if nothing left for certain, else ``UNKNOWN``."""
 
     fact: NoticeEventKind
@@ -20,17 +20,17 @@ class ProviderResult:
     reference: str = ""
 
 
-def failed(cause: str, detail: str = "") -> ProviderResult:
-    return ProviderResult(NoticeEventKind.FAILED, cause, one_line(clean_text(detail)))
+def failed(cause: str, detail: str = "") -> NoticeSendResult:
+    return NoticeSendResult(NoticeEventKind.FAILED, cause, one_line(clean_text(detail)))
 
 
-def deferred(cause: str, detail: str = "") -> ProviderResult:
+def deferred(cause: str, detail: str = "") -> NoticeSendResult:
     """Nothing left, and the provider asks to be tried again."""
-    return ProviderResult(NoticeEventKind.DEFERRED, cause, one_line(clean_text(detail)))
+    return NoticeSendResult(NoticeEventKind.DEFERRED, cause, one_line(clean_text(detail)))
 
 
-def unanswered() -> ProviderResult:
-    return ProviderResult(NoticeEventKind.UNKNOWN, "no-answer")
+def unanswered() -> NoticeSendResult:
+    return NoticeSendResult(NoticeEventKind.UNKNOWN, "no-answer")
 
 
 def trust(folder: Path, authority: Path | None) -> ssl.SSLContext:

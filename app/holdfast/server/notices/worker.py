@@ -16,7 +16,7 @@ from holdfast.server.error_log import log_fault
 from holdfast.server.notices import approval, gateway, mail, store
 from holdfast.server.notices.after_restore import on_start, witness_attempt
 from holdfast.server.notices.callbacks import with_callbacks
-from holdfast.server.notices.provider import ProviderResult, failed
+from holdfast.server.notices.provider import NoticeSendResult, failed
 from holdfast.server.office import Office
 from holdfast.server.records.file_access import readable_by
 from holdfast.server.storage import tables
@@ -128,10 +128,10 @@ def claim(office: Office, notice_id: str) -> Notice | None:
     return notice
 
 
-def _submit(office: Office, notice: Notice, pdf: bytes | None) -> ProviderResult:
+def _submit(office: Office, notice: Notice, pdf: bytes | None) -> NoticeSendResult:
     try:
         if not witness_attempt(office, notice):
-            return ProviderResult(NoticeEventKind.UNKNOWN, "restored")
+            return NoticeSendResult(NoticeEventKind.UNKNOWN, "restored")
     except OSError:
         return failed("no-witness")
     if pdf is None:
@@ -143,10 +143,10 @@ def _submit(office: Office, notice: Notice, pdf: bytes | None) -> ProviderResult
         answer = mail.submit(office, office.config.smtp, notice, pdf)
         gives_up = answer.fact is NoticeEventKind.DEFERRED and notice.deferrals >= _MOST_DEFERRALS
         return failed(answer.cause, answer.detail) if gives_up else answer
-    return ProviderResult(NoticeEventKind.ACCEPTED)
+    return NoticeSendResult(NoticeEventKind.ACCEPTED)
 
 
-def finish(office: Office, attempted: Notice, answer: ProviderResult) -> None:
+def finish(office: Office, attempted: Notice, answer: NoticeSendResult) -> None:
     """Record the answer. If that fails too, the lease lapses and the outcome is unknown."""
     for _try in range(_TRIES_TO_RECORD):
         with suppress(StorageBusy), store.changing(office) as (connection, batch):

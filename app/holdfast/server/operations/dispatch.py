@@ -12,7 +12,7 @@ from holdfast.server.batch.operation import BatchItem, ParsedOperation
 from holdfast.server.batch.state import BatchState
 from holdfast.server.handlers import HANDLERS
 from holdfast.server.handlers.conflicts import hold, hold_again
-from holdfast.server.storage.history import DecisionRow, not_applied
+from holdfast.server.storage.history import OperationDecisionRow, not_applied
 
 
 def decide(batch: BatchState, arrival: BatchItem, replay_limit: timedelta) -> OperationDecision:
@@ -64,7 +64,7 @@ def _store(
         subject = getattr(act.payload, field)
     problems = [(each.field, each.message) for each in denial.problems] if denial else None
     captured_at = operation.captured_at if operation else None
-    decided = DecisionRow(
+    decided = OperationDecisionRow(
         id=arrival.id,
         author=batch.sender,
         fingerprint=arrival.fingerprint,

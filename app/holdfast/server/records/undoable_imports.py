@@ -11,7 +11,7 @@ from holdfast.domain.records import Inspection, Person
 from holdfast.domain.sites import Site
 from holdfast.domain.visit_identity import inspection_number
 from holdfast.protocol.admin_api import PastImport
-from holdfast.protocol.imports import ImportRun, ImportRunList, UndoObstacle, UndoPlan
+from holdfast.protocol.imports import ImportRun, ImportRunList, ImportUndoObstacle, ImportUndoPlan
 from holdfast.protocol.refusals import refusal
 from holdfast.server.access.accounts import ApiCaller, current_person
 from holdfast.server.office import Office
@@ -66,7 +66,7 @@ def _without_a_run(connection: Connection, teams: list[str]) -> tuple[PastImport
     return imports_among(connection, _VISITS.team.in_(teams), ~journalled.exists())
 
 
-def plan_undoing(office: Office, caller: ApiCaller, number: str) -> UndoPlan:
+def plan_undoing(office: Office, caller: ApiCaller, number: str) -> ImportUndoPlan:
     with office.database.reading() as connection:
         _me, teams = importer_and_teams(connection, caller)
         ids = connection.scalars(select(tables.import_runs.c.id))
@@ -81,7 +81,7 @@ def plan_undoing(office: Office, caller: ApiCaller, number: str) -> UndoPlan:
         ours = [each.team in teams for each in changes]
         if not all(ours) or not changes:
             raise refusal("not-in-team" if any(ours) else "not-found")
-        return UndoPlan(
+        return ImportUndoPlan(
             run=run,
             inspections=tuple(each.id for each in changes if each.kind == "inspection"),
             sites=tuple(each.id for each in changes if each.kind == "site"),
@@ -91,7 +91,7 @@ def plan_undoing(office: Office, caller: ApiCaller, number: str) -> UndoPlan:
 
 def _obstacles(
     connection: Connection, changes: list[import_journal.ImportChangeRow], teams: list[str]
-) -> Iterator[UndoObstacle]:
+) -> Iterator[ImportUndoObstacle]:
     of_visits = {each.id: each for each in changes if each.kind == "inspection"}
     of_sites = {each.id: each for each in changes if each.kind == "site"}
     rows = rows_among(connection, select(_VISITS.site).distinct(), _VISITS.id, of_visits)
@@ -109,13 +109,13 @@ def _obstacles(
         elif work := import_journal.inspection_obstacle(change, visit, followed):
             day = visit.content.time_in.date() if visit.content.time_in else None
             name, number = sites[visit.site].name, inspection_number(visit.id)
-            yield UndoObstacle(site=name, inspection=number, day=day, work=work)
+            yield ImportUndoObstacle(site=name, inspection=number, day=day, work=work)
     merged = set(merged_sites(connection).values())
     for key, change in of_sites.items():
         if key in sites and (
             work := import_journal.site_obstacle(change, sites[key], staying[key], merged)
         ):
-            yield UndoObstacle(site=sites[key].name, work=work)
+            yield ImportUndoObstacle(site=sites[key].name, work=work)
 
 
 def merged_sites(connection: Connection) -> dict[str, str]:

@@ -19,7 +19,7 @@ from holdfast.server.storage.database import rows_among
 BACKUP_MADE: Final = "backup-made"
 
 
-class DecisionRow(NamedTuple):
+class OperationDecisionRow(NamedTuple):
     """A row of the decisions table: an operation's final outcome, and its line in the audit."""
 
     id: str
@@ -79,9 +79,9 @@ def not_applied(
     )
 
 
-def find_decisions(connection: Connection, ids: Collection[str]) -> dict[str, DecisionRow]:
+def find_decisions(connection: Connection, ids: Collection[str]) -> dict[str, OperationDecisionRow]:
     rows = rows_among(connection, select(tables.decisions), tables.decisions.c.id, ids)
-    return {row.id: DecisionRow(*row) for row in rows}
+    return {row.id: OperationDecisionRow(*row) for row in rows}
 
 
 def read_settings(connection: Connection) -> OfficeSettings:

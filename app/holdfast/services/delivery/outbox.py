@@ -8,9 +8,9 @@ from datetime import datetime
 from holdfast.domain.operations import RULES, OperationKind
 from holdfast.domain.outbox import OutboxEntry, OutboxEntryFlag, OutboxEvent, OutboxState
 from holdfast.domain.outbox_views import (
-    FailureCertainty,
     OutboxDisposition,
     OutboxView,
+    RefusedOrUnknown,
     certainty_of,
     disposition_of,
 )
@@ -46,7 +46,7 @@ class OutboxItem:
     state: str = DRAFT
     outcome: str | None = None
     disposition: OutboxDisposition | None = None
-    certainty: FailureCertainty | None = None
+    certainty: RefusedOrUnknown | None = None
     #: What waits for this review, a line each.
     dependants: tuple[str, ...] = ()
     #: Bytes of its photos at the office and in all, while some are on their way.

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Final
 
+from holdfast.checklists.answer_merge import merge_inspection
+from holdfast.checklists.assessment import answer_problems, describe
 from holdfast.checklists.draft_upgrade import move_with_notes
-from holdfast.checklists.merging import merge_inspection
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.validation import answer_problems, describe
 from holdfast.domain import limits
 from holdfast.domain.content import InspectionContent, SignerRole, VisitInspector
 from holdfast.domain.drafts import BaseSnapshot

@@ -12,7 +12,7 @@ from holdfast.checklists.model import Checklist
 from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
 from holdfast.domain.merge import FieldMerge, MergeChoice, MergeResult, MergeSide
-from holdfast.domain.merge_fields import FieldKind
+from holdfast.domain.merge_fields import MergeFieldKind
 from holdfast.i18n import _
 from holdfast.services.delivery.actions import REVIEW_CHOICES
 from holdfast.vault.vault import UnitOfWork
@@ -78,7 +78,7 @@ def _take(choices: dict[str, MergeChoice], field: FieldMerge, take: MergeSide | 
 
 
 def _own_choice(field: FieldMerge, pick: MergeSide | str, checklist: Checklist) -> MergeChoice:
-    is_prose = field.info.kind is FieldKind.PROSE
+    is_prose = field.info.kind is MergeFieldKind.PROSE
     if field.tied:
         message = _("{label} cannot be given here. {why}")
         raise Refused("invalid", message.format(label=field.info.label, why=field.note).strip())
@@ -106,7 +106,7 @@ def require_honoured(merge: MergeResult, picks: Mapping[str, Pick]) -> None:
         if field is None or pick is None or field.undecided:
             continue
         wanted = field.side(pick) if pick is MergeSide.MINE or pick is MergeSide.THEIRS else pick
-        exact = isinstance(pick, MergeSide) and field.info.kind is FieldKind.SINGLE
+        exact = isinstance(pick, MergeSide) and field.info.kind is MergeFieldKind.SINGLE
         # A finding's location follows its row's label, whichever side that came from.
         exact = exact and not field.field.endswith(".location")
         if (wanted != field.result) if exact else (bool(wanted) != bool(field.result)):

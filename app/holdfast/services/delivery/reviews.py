@@ -6,7 +6,7 @@ It is of refused work, of a draft whose base moved, or of a held conflict.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from holdfast.checklists.merging import with_dormant
+from holdfast.checklists.answer_merge import with_dormant
 from holdfast.domain.base_types import clean_text
 from holdfast.domain.drafts import Draft, Signer
 from holdfast.domain.errors import Refused, ValidationProblem, suppress_refusal

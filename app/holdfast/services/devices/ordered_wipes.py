@@ -16,7 +16,7 @@ from holdfast.domain.errors import Refused
 from holdfast.i18n import _
 from holdfast.protocol.devices import (
     LaptopVaults,
-    VaultFile,
+    VaultFileChunks,
     VaultIdentity,
     VaultManifest,
     VaultUploadStatus,
@@ -138,10 +138,10 @@ def _hand_in_and_wipe(
     return label.user
 
 
-def _describe(folder: VaultFolder, name: str) -> VaultFile:
+def _describe(folder: VaultFolder, name: str) -> VaultFileChunks:
     measured = [(sha256, len(piece)) for sha256, piece in _pieces(folder, name)]
     size, pieces = sum(size for _sha256, size in measured), [sha256 for sha256, _size in measured]
-    return VaultFile.from_input(name=name, size=size, pieces=pieces)
+    return VaultFileChunks.from_input(name=name, size=size, pieces=pieces)
 
 
 def _pieces(folder: VaultFolder, name: str) -> Iterator[tuple[str, bytes]]:

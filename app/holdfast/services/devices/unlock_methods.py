@@ -46,7 +46,7 @@ class RecoveryKey:
 
 
 @dataclass(frozen=True)
-class UnlockedKey:
+class OpenVaultKey:
     """The key of a vault that its owner has unlocked."""
 
     key: bytes = field(repr=False)
@@ -59,7 +59,7 @@ class UnlockedKey:
 
 
 @dataclass(frozen=True)
-class ItSignIn:
+class ItStaffSignIn:
     """Opens no vault. It proves to the office that someone may wipe one."""
 
     user: str
@@ -67,11 +67,11 @@ class ItSignIn:
 
 
 #: ``name`` is who the log says did it.
-WayIn = OwnersPassword | RecoveryKey | UnlockedKey
+WayIn = OwnersPassword | RecoveryKey | OpenVaultKey
 
 
-def unlocked_key_of(laptop: Laptop) -> UnlockedKey:
-    return UnlockedKey(laptop.vault.key)
+def unlocked_key_of(laptop: Laptop) -> OpenVaultKey:
+    return OpenVaultKey(laptop.vault.key)
 
 
 @contextmanager

@@ -31,7 +31,7 @@ class _Answer(socketserver.BaseRequestHandler):
                 pass
 
 
-class LockedListener(socketserver.ThreadingTCPServer):
+class LockedOfficeListener(socketserver.ThreadingTCPServer):
     daemon_threads = True
     # On Windows this option would let two servers share the port.
     allow_reuse_address = sys.platform != "win32"

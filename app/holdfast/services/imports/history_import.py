@@ -22,8 +22,8 @@ from holdfast.services.imports.history_plan import (
 from holdfast.services.imports.import_summary import (
     SAMPLE_ROWS,
     ImportSummary,
+    ImportTableSummary,
     SkippedRowSummary,
-    TableSummary,
 )
 from holdfast.services.imports.site_import import office_sites, place_sites
 from holdfast.services.imports.undoing import new_run, with_run
@@ -97,7 +97,9 @@ def import_history(
             "imported": read.imported,
             "folded": read.folded,
         },
-        tables=[TableSummary(f.file, f.rows, f.columns, f.available_columns) for f in read.files],
+        tables=[
+            ImportTableSummary(f.file, f.rows, f.columns, f.available_columns) for f in read.files
+        ],
         skipped=[SkippedRowSummary(*row) for row in read.skipped],
         warnings=[*read.warnings, *sites.about_new, *_not_compared(plan.withheld)],
         new_teams=placed.new_teams,

@@ -18,10 +18,10 @@ from holdfast.protocol.imports import (
     StoredImportedVisits,
 )
 from holdfast.protocol.operations import PastInspectionPayload
-from holdfast.services.imports.import_summary import RecordChange
+from holdfast.services.imports.import_summary import ImportedChange
 from holdfast.services.imports.visit_corrections import corrected, differences
 from holdfast.services.imports.visit_matching import VisitInFile, VisitMatcher, clock_time
-from holdfast.spreadsheets.cells import plain, stable_key
+from holdfast.spreadsheets.cell_parsing import plain, stable_key
 from holdfast.spreadsheets.history_reader import HistoryImport
 from holdfast.spreadsheets.site_matching import survivor
 from holdfast.spreadsheets.site_rows import ImportedSite
@@ -38,9 +38,9 @@ class HistoryPlan:
     removals: dict[str, str] = field(default_factory=dict)
     #: The ids of the file's inspections that the office has.
     earlier: list[str] = field(default_factory=list)
-    changes: list[RecordChange] = field(default_factory=list)
+    changes: list[ImportedChange] = field(default_factory=list)
     #: Changes that are not made, because someone has built on the inspection.
-    kept: list[RecordChange] = field(default_factory=list)
+    kept: list[ImportedChange] = field(default_factory=list)
     #: How many of the file's differ from the office's, whether or not they are corrected.
     differing: int = 0
     #: How many could not be compared, because this person may not read them.
@@ -121,7 +121,7 @@ def _note(plan: HistoryPlan, old: StoredImportedVisit, site: str, change: str) -
     """List a change to an inspection, and say whether it may be made."""
     reason = _(POST_IMPORT_NAMES[old.built_on]) if old.built_on else ""
     listed = plan.kept if reason else plan.changes
-    listed.append(RecordChange(old.id, site, clock_time(old).date(), change, reason))
+    listed.append(ImportedChange(old.id, site, clock_time(old).date(), change, reason))
     return not reason
 
 

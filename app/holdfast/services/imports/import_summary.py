@@ -13,7 +13,7 @@ from holdfast.spreadsheets.columns import heading_test
 from holdfast.spreadsheets.import_questions import ColumnUsage, shortened
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.purpose_words import PurposeWord
-from holdfast.spreadsheets.result_words import ResultWord
+from holdfast.spreadsheets.result_words import ResultWordMapping
 from holdfast.spreadsheets.table_reader import SkippedTableRow, read_tables
 
 SAMPLE_ROWS: Final = 50
@@ -45,7 +45,7 @@ class SkippedRowSummary(NamedTuple):
         return f"{self.file}: {line}" if with_file else line
 
 
-class RecordChange(NamedTuple):
+class ImportedChange(NamedTuple):
     """How an import changes a site or inspection that the office has."""
 
     id: str
@@ -67,7 +67,7 @@ class ClosedSite(NamedTuple):
 
 
 @dataclass(frozen=True)
-class TableSummary:
+class ImportTableSummary:
     file: str
     rows: int
     #: The column, or columns joined by "+", that each field was read from.
@@ -78,13 +78,13 @@ class TableSummary:
 @dataclass(frozen=True)
 class ImportSummary:
     counts: dict[str, int]
-    tables: list[TableSummary]
+    tables: list[ImportTableSummary]
     skipped: list[SkippedRowSummary]
     warnings: list[str]
     new_teams: list[str]
     #: Headings, then the first few records as they were understood.
     sample: list[tuple[str, ...]]
-    results: list[ResultWord] = field(default_factory=list)
+    results: list[ResultWordMapping] = field(default_factory=list)
     purposes: list[PurposeWord] = field(default_factory=list)
     #: What became of every column.
     accounts: list[ColumnUsage] = field(default_factory=list)
@@ -92,9 +92,9 @@ class ImportSummary:
     public: bool | None = None
     #: By name, for people whom the file gave none. Kept nowhere else.
     passwords: dict[str, str] = field(default_factory=dict, repr=False)
-    changes: list[RecordChange] = field(default_factory=list)
+    changes: list[ImportedChange] = field(default_factory=list)
     #: Changes that are not made, because someone has built on the record.
-    kept: list[RecordChange] = field(default_factory=list)
+    kept: list[ImportedChange] = field(default_factory=list)
     closed: list[ClosedSite] = field(default_factory=list)
     #: The id by which it is undone. Empty if it changed no site or inspection.
     run: str = ""

@@ -19,7 +19,7 @@ from holdfast.services.imports.bulk import Report, importing, silent
 from holdfast.services.imports.import_summary import (
     SAMPLE_ROWS,
     ImportSummary,
-    TableSummary,
+    ImportTableSummary,
     skipped_in,
 )
 from holdfast.services.laptop import Laptop
@@ -93,7 +93,7 @@ def import_people(
             "updated": len(changed),
             "unchanged": len(people) - len(added) - len(changed),
         },
-        tables=[TableSummary(path.name, read.rows, read.columns, read.available_columns)],
+        tables=[ImportTableSummary(path.name, read.rows, read.columns, read.available_columns)],
         skipped=skipped_in(path.name, skipped),
         warnings=warnings,
         accounts=read.accounts,

@@ -18,9 +18,9 @@ from holdfast.services.imports.closed_sites import closed_sites, retire_sites
 from holdfast.services.imports.history_plan import fetch_held
 from holdfast.services.imports.import_summary import (
     SAMPLE_ROWS,
+    ImportedChange,
     ImportSummary,
-    RecordChange,
-    TableSummary,
+    ImportTableSummary,
     changes_in_words,
     skipped_in,
 )
@@ -97,7 +97,7 @@ def import_sites(
             "retired": len(closed) if retire else 0,
             "folded": read.folded,
         },
-        tables=[TableSummary(path.name, read.rows, read.columns, read.available_columns)],
+        tables=[ImportTableSummary(path.name, read.rows, read.columns, read.available_columns)],
         skipped=skipped_in(path.name, read.skipped),
         warnings=[*read.warnings, *plan.warnings],
         new_teams=placed.new_teams,
@@ -112,7 +112,7 @@ def import_sites(
     return summary if dry_run else with_run(summary, run)
 
 
-def _change(match: SiteMatch, site: Site, directory: OfficeDirectory) -> RecordChange:
+def _change(match: SiteMatch, site: Site, directory: OfficeDirectory) -> ImportedChange:
     now, team = match.facts, directory.teams[site.team].name
     moved = match.site.team and normalized(match.site.team) != normalized(team)
     compared = [
@@ -120,7 +120,7 @@ def _change(match: SiteMatch, site: Site, directory: OfficeDirectory) -> RecordC
         *((title, site.extra.get(title, ""), text) for title, text in now.extra.items()),
         (_("Team"), team, match.site.team if moved else team),
     ]
-    return RecordChange(site.id, site.name, None, "; ".join(changes_in_words(compared)))
+    return ImportedChange(site.id, site.name, None, "; ".join(changes_in_words(compared)))
 
 
 def office_sites(syncer: Syncer, report: Report = silent) -> dict[str, Site]:

@@ -13,7 +13,7 @@ from holdfast.domain.operations import OperationKind
 from holdfast.domain.post_import_work import POST_IMPORT_NAMES
 from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import _, local_date
-from holdfast.protocol.imports import ImportRun, ImportRunList, UndoObstacle, UndoPlan
+from holdfast.protocol.imports import ImportRun, ImportRunList, ImportUndoObstacle, ImportUndoPlan
 from holdfast.protocol.operations import IMPORT_RECORDS, ImportRunPayload, ImportUndoPayload
 from holdfast.services.enqueue import NewOperation, require_allowed
 from holdfast.services.imports.bulk import Report, send_parts, silent
@@ -74,8 +74,8 @@ def undo_import(
     with live_link(laptop) as syncer:
         link, credentials = syncer.session.link, syncer.session.credentials
 
-        def checked_plan() -> UndoPlan:
-            plan = link.ask(UndoPlan, "GET", f"/import-runs/{run.id}", credentials())
+        def checked_plan() -> ImportUndoPlan:
+            plan = link.ask(ImportUndoPlan, "GET", f"/import-runs/{run.id}", credentials())
             if plan.obstacles:
                 raise _refusal(plan.obstacles)
             return plan
@@ -94,7 +94,7 @@ def undo_import(
             raise
 
 
-def _parts(plan: UndoPlan) -> Iterator[tuple[NewOperation, int]]:
+def _parts(plan: ImportUndoPlan) -> Iterator[tuple[NewOperation, int]]:
     """Inspections first, since a site that has any cannot go."""
     for field, ids in (("inspections", plan.inspections), ("sites", plan.sites)):
         for start in range(0, len(ids), IMPORT_RECORDS):
@@ -103,7 +103,7 @@ def _parts(plan: UndoPlan) -> Iterator[tuple[NewOperation, int]]:
             yield NewOperation(OperationKind.UNDO_IMPORT, payload), len(part)
 
 
-def _refusal(obstacles: Sequence[UndoObstacle]) -> Refused:
+def _refusal(obstacles: Sequence[ImportUndoObstacle]) -> Refused:
     lines = [_("This import cannot be undone, because others have built on it.")]
     for work, words in POST_IMPORT_NAMES.items():
         if found := [each for each in obstacles if each.work is work]:
@@ -113,6 +113,6 @@ def _refusal(obstacles: Sequence[UndoObstacle]) -> Refused:
     return Refused("built-on", "\n".join(lines))
 
 
-def _named(obstacle: UndoObstacle) -> str:
+def _named(obstacle: ImportUndoObstacle) -> str:
     day = local_date(obstacle.day) if obstacle.day else ""
     return ", ".join(filter(None, (obstacle.site, day, obstacle.inspection)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.sites import Site, SiteDetails
 from holdfast.protocol.imports import StoredImportedVisit
-from holdfast.spreadsheets.cells import plain
+from holdfast.spreadsheets.cell_parsing import plain
 from holdfast.spreadsheets.past_inspections import NUMBER, TYPE
 from holdfast.spreadsheets.site_rows import plain_address
 

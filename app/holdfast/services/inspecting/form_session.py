@@ -7,14 +7,14 @@ from typing import Final
 
 from pydantic import TypeAdapter
 
+from holdfast.checklists.assessment import describe
 from holdfast.checklists.finding_locations import relocated
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.validation import describe
 from holdfast.domain.content import Finding, InspectionContent, Signature
 from holdfast.domain.drafts import Draft, Signer
 from holdfast.domain.errors import Refused
 from holdfast.domain.merge import FieldMerge, MergeChoice, MergeSide, merge_content
-from holdfast.domain.merge_fields import FieldKind
+from holdfast.domain.merge_fields import MergeFieldKind
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import DROPPED
@@ -285,11 +285,19 @@ def combined(
 def _side_for(field: FieldMerge) -> MergeSide:
     """The side to take. Words are never dropped; of two values, the form's is the later."""
     typed, stored = field.mine, field.theirs
-    if field.info.kind is FieldKind.PROSE and isinstance(typed, str) and isinstance(stored, str):
+    if (
+        field.info.kind is MergeFieldKind.PROSE
+        and isinstance(typed, str)
+        and isinstance(stored, str)
+    ):
         if stored in typed:
             return MergeSide.MINE
         return MergeSide.THEIRS if typed in stored else MergeSide.BOTH
-    return MergeSide.THEIRS if field.info.kind is FieldKind.ENTRY and not typed else MergeSide.MINE
+    return (
+        MergeSide.THEIRS
+        if field.info.kind is MergeFieldKind.ENTRY and not typed
+        else MergeSide.MINE
+    )
 
 
 def _signatures(

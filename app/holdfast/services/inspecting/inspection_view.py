@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from holdfast.checklists.validation import ShownAnswer, answer_lines, assess, describe
+from holdfast.checklists.assessment import FormattedAnswer, answer_lines, assess, describe
 from holdfast.domain.content import InspectionContent, Signature
 from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused, ValidationProblem
@@ -20,7 +20,7 @@ from holdfast.services.directory import OfficeDirectory, directory_of, today_of
 from holdfast.services.enqueue import require_allowed
 from holdfast.services.inspecting.evidence import evidence_on
 from holdfast.services.inspecting.report_history import ReportHandout, copies_of
-from holdfast.services.inspecting.visit_facts import VisitFacts, visit_facts
+from holdfast.services.inspecting.visit_facts import VisitSummary, visit_facts
 from holdfast.services.inspection_state import InspectionState, confirmed_basis, standing_of
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import is_stale
@@ -29,7 +29,7 @@ from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
-class ComparableVersion:
+class ContentVersion:
     """Content that can be compared: a revision, a held version, or the reader's undelivered one."""
 
     id: str
@@ -48,11 +48,11 @@ class InspectionView:
     #: The office's state; the reader's own until the office has one.
     basis: BaseSnapshot
     #: The office's latest revision, or the reader's own version while it has none.
-    shown: ComparableVersion | None
+    shown: ContentVersion | None
     #: Of the version that is shown.
-    visit: VisitFacts
-    versions: tuple[ComparableVersion, ...]
-    answers: tuple[ShownAnswer, ...]
+    visit: VisitSummary
+    versions: tuple[ContentVersion, ...]
+    answers: tuple[FormattedAnswer, ...]
     score: int | None
     evidence: tuple[Evidence, ...]
     copies: tuple[ReportHandout, ...]
@@ -131,7 +131,9 @@ def read_record(laptop: Laptop, inspection_id: str) -> InspectionView:
         lines = answer_lines(checklist, content)
         if record and record.imported:
             # Its answers are the columns of the file that it came from.
-            lines = [ShownAnswer(key, "", key, text, text) for key, text in content.answers.items()]
+            lines = [
+                FormattedAnswer(key, "", key, text, text) for key, text in content.answers.items()
+            ]
         held = {each.id for each in record.conflicts} if record else set()
         refused = tuple(
             e for e in standing.entries if e.makes_step and e.is_refused and e.id not in held
@@ -155,7 +157,7 @@ def read_record(laptop: Laptop, inspection_id: str) -> InspectionView:
         )
 
 
-def read_visit(laptop: Laptop, sheet: InspectionView, content: InspectionContent) -> VisitFacts:
+def read_visit(laptop: Laptop, sheet: InspectionView, content: InspectionContent) -> VisitSummary:
     """Of another version than the one that the sheet shows."""
     with laptop.read() as work:
         return visit_facts(laptop, work, sheet.directory, sheet.standing, content)
@@ -173,21 +175,21 @@ def difference(
 
 def _versions(
     work: UnitOfWork, standing: InspectionState, directory: OfficeDirectory
-) -> Iterator[ComparableVersion]:
+) -> Iterator[ContentVersion]:
     record, me = standing.record, directory.me.id
     for number, step in enumerate(record.revisions if record else (), start=1):
         assert step.content is not None
-        yield ComparableVersion(step.id, step.author, step.captured_at, step.content, number)
+        yield ContentVersion(step.id, step.author, step.captured_at, step.content, number)
     conflicts = record.conflicts if record else ()
     for each in conflicts:
-        yield ComparableVersion(each.id, each.author, each.captured_at, each.content, held=True)
+        yield ContentVersion(each.id, each.author, each.captured_at, each.content, held=True)
     for entry in standing.pending:
         content = content_of(work, entry) if entry.makes_step else None
         if content is not None and all(entry.id != each.id for each in conflicts):
             at = datetime.fromisoformat(entry.captured_at)
-            yield ComparableVersion(entry.id, me, at, content)
+            yield ContentVersion(entry.id, me, at, content)
     if draft := standing.draft:
-        yield ComparableVersion(draft.basis.inspection, me, draft.saved_at, draft.content)
+        yield ContentVersion(draft.basis.inspection, me, draft.saved_at, draft.content)
 
 
 def _allowed(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from holdfast.checklists.validation import finalise
+from holdfast.checklists.assessment import finalise
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.errors import Refused
 from holdfast.domain.operations import RULES, OperationKind, authority_lacking
@@ -11,7 +11,7 @@ from holdfast.domain.records import IssuedReport, ReportMedium
 from holdfast.domain.visit_identity import inspection_number
 from holdfast.i18n import _, local_paper
 from holdfast.protocol.operations import IssuedReportPayload
-from holdfast.reports.assembly import ReportIssuer, ReportRevision, assemble, versions_of
+from holdfast.reports.assembly import ReportingOffice, ReportRevision, assemble, versions_of
 from holdfast.reports.model import EarlierVisit, Paper, Report
 from holdfast.services.directory import directory_of
 from holdfast.services.inspecting.evidence import enqueue_for_inspection, evidence_on, fetch_file
@@ -66,7 +66,7 @@ def read_report(laptop: Laptop, inspection_id: str, paper: Paper | None = None) 
         facts = visit_facts(laptop, work, directory_of(work), standing, content)
         today = site_of(work, standing)
         return assemble(
-            ReportIssuer(
+            ReportingOffice(
                 office.name, work.facts.settings(), people, work.files.read, paper or local_paper()
             ),
             facts.site,

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
+from holdfast.checklists.assessment import answer_problems, finalise
 from holdfast.checklists.evaluation_plan import LAST_SAVED, plan_for
 from holdfast.checklists.model import Checklist
-from holdfast.checklists.validation import answer_problems, finalise
 from holdfast.domain.base_types import StrictModel, clean_text
 from holdfast.domain.content import (
     InspectionContent,

@@ -17,7 +17,7 @@ from holdfast.services.laptop import Laptop
 from holdfast.vault.vault import UnitOfWork
 
 
-class VisitFacts(NamedTuple):
+class VisitSummary(NamedTuple):
     #: None for imported history.
     visitor: VisitInspector | None
     site: SiteAsSeen
@@ -42,7 +42,7 @@ def visit_facts(
     directory: OfficeDirectory,
     standing: InspectionState,
     content: InspectionContent,
-) -> VisitFacts:
+) -> VisitSummary:
     """The facts of one version of an inspection: the office's, or the person's own."""
     basis, record = standing.basis, standing.record
     site = site_of(work, standing) or SiteDetails(name=basis.site_name)
@@ -52,7 +52,7 @@ def visit_facts(
     assignee = record.assignee if record and not standing.draft else basis.assignee
     history = finding_history(laptop, work, work.inspections.chains([basis.inspection]))
     placed = located(laptop.checklist(work, basis.checklist), content)
-    return VisitFacts(
+    return VisitSummary(
         visitor_of(content, record, assignee, directory.name_of),
         site_as_seen(content, record, site),
         history.states(basis.inspection, placed),

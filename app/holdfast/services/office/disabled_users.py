@@ -15,7 +15,7 @@ from holdfast.services.syncing import refresh
 
 
 @dataclass(frozen=True)
-class DisablingSummary:
+class UserDisablingSummary:
     person: Person
     directory: OfficeDirectory
     ends: OutstandingWork
@@ -53,7 +53,7 @@ class DisablingSummary:
                 yield ask.format(team=self.directory.teams[team].name, n=n)
 
 
-def read_disabling_summary(laptop: Laptop, name: str) -> DisablingSummary:
+def read_disabling_summary(laptop: Laptop, name: str) -> UserDisablingSummary:
     refresh(laptop)
     directory = read_directory(laptop)
     person = find_person(directory, name)
@@ -68,7 +68,7 @@ def read_disabling_summary(laptop: Laptop, name: str) -> DisablingSummary:
         records = work.inspections.by_ids(ids).values()
         sites = work.sites.by_ids({each.site for each in records})
     named = {each.id: sites[each.site].name for each in records if each.site in sites}
-    return DisablingSummary(person, directory, ends, named)
+    return UserDisablingSummary(person, directory, ends, named)
 
 
 def _device_in_words(left: DisabledUserDevice, day: Callable[[datetime], str]) -> str:

@@ -33,7 +33,7 @@ class ExportSelection:
 
 
 @dataclass
-class SavedReports:
+class ReportExportResult:
     files: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -111,7 +111,7 @@ def save_reports(
     imported: bool = False,
     paper: Paper = "a4",
     report: Report = silent,
-) -> SavedReports:
+) -> ReportExportResult:
     """Write a PDF of each submitted, approved or closed inspection, over any earlier one."""
     from holdfast.reports.render import render_report
 
@@ -133,7 +133,7 @@ def save_reports(
         message = _("{file} cannot be written ({cause}). Choose another folder.")
         filled = message.format(file=folder.name, cause=error.strerror)
         raise Refused("unwritable", filled) from None
-    saved, lacking = SavedReports(), 0
+    saved, lacking = ReportExportResult(), 0
     with audited(laptop, DeviceEventKind.REPORT_EXPORT, len(entries)) as tally:
         for done, entry in enumerate(entries):
             report(done, len(entries), _("Writing reports…"))

@@ -19,11 +19,11 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.online_actions import live_link, perform, raise_first, send_acts
 from holdfast.services.sites import find_site
 from holdfast.services.teams import teams_named
-from holdfast.spreadsheets.cells import position
+from holdfast.spreadsheets.cell_parsing import position
 
 
 @dataclass(frozen=True)
-class SiteQuery:
+class SiteSearchFilter:
     text: str = ""
     retired: bool = False
     #: From ``sites_of_other_teams``, since a laptop holds only its owner's teams.
@@ -46,7 +46,7 @@ def sites_of_other_teams(laptop: Laptop) -> list[Site]:
     return sorted(sites, key=_by_name)
 
 
-def managed_sites(laptop: Laptop, query: SiteQuery, offset: int, limit: int) -> list[Site]:
+def managed_sites(laptop: Laptop, query: SiteSearchFilter, offset: int, limit: int) -> list[Site]:
     words = normalized(query.text).split()
     with laptop.read() as work:
         teams = work.facts.account().me.teams

@@ -12,7 +12,7 @@ from holdfast.vault.vault import UnitOfWork
 
 
 @dataclass(frozen=True)
-class Assignees:
+class EligibleAssignees:
     #: Those who inspect in every one of the teams, by name.
     people: list[Person]
     #: The names of the sites' teams.
@@ -21,7 +21,7 @@ class Assignees:
     same_inspector: bool = False
 
 
-def for_sites(laptop: Laptop, site_ids: Collection[str]) -> Assignees:
+def for_sites(laptop: Laptop, site_ids: Collection[str]) -> EligibleAssignees:
     """With no site, everyone who inspects in any of the person's teams."""
     with laptop.read() as work:
         known = work.sites.by_ids(site_ids)
@@ -29,7 +29,7 @@ def for_sites(laptop: Laptop, site_ids: Collection[str]) -> Assignees:
         return _among(work, teams)
 
 
-def for_inspections(laptop: Laptop, inspection_ids: Collection[str]) -> Assignees:
+def for_inspections(laptop: Laptop, inspection_ids: Collection[str]) -> EligibleAssignees:
     with laptop.read() as work:
         records, people = work.inspections.by_ids(inspection_ids).values(), work.directory.people()
         inspectors = [(people.get(each.assignee or ""), each.team) for each in records]
@@ -37,7 +37,7 @@ def for_inspections(laptop: Laptop, inspection_ids: Collection[str]) -> Assignee
         return _among(work, {each.team for each in records}, same_inspector=same)
 
 
-def _among(work: UnitOfWork, teams: set[str], *, same_inspector: bool = False) -> Assignees:
+def _among(work: UnitOfWork, teams: set[str], *, same_inspector: bool = False) -> EligibleAssignees:
     own = work.facts.account().me.teams
     able = (
         person
@@ -45,7 +45,9 @@ def _among(work: UnitOfWork, teams: set[str], *, same_inspector: bool = False) -
         if any(_inspects(person, team) for team in own) and teams <= set(person.teams)
     )
     names = sorted(team.name for team in work.directory.teams().values() if team.id in teams)
-    return Assignees(sorted(able, key=lambda each: normalized(each.name)), names, same_inspector)
+    return EligibleAssignees(
+        sorted(able, key=lambda each: normalized(each.name)), names, same_inspector
+    )
 
 
 def _inspects(person: Person, team: str) -> bool:

@@ -13,7 +13,7 @@ from holdfast.domain.visit_identity import identity_of, site_as_seen, visitor_of
 from holdfast.protocol.refusals import refusal
 from holdfast.services.directory import OfficeDirectory, directory_of, today_of
 from holdfast.services.laptop import Laptop
-from holdfast.vault.desk_queues import DeskQueue, QueuedInspection, QueueFilter
+from holdfast.vault.desk_queues import DeskQueue, DeskQueueEntry, QueueFilter
 from holdfast.vault.vault import UnitOfWork
 
 __all__ = ["DeskQueue", "QueueFilter"]
@@ -22,7 +22,7 @@ EVERYTHING: Final = QueueFilter()
 
 
 @dataclass(frozen=True)
-class QueueRow:
+class DeskQueueRow:
     inspection: str
     #: The last step when the row was read. A decision made from the row names it.
     head: str
@@ -91,7 +91,7 @@ def queue_rows(
     wanted: QueueFilter = EVERYTHING,
     offset: int = 0,
     limit: int | None = None,
-) -> list[QueueRow]:
+) -> list[DeskQueueRow]:
     """A page of a queue: imminent hazards first, then whatever has waited longest."""
     with laptop.read() as work:
         directory = desk_directory(work)
@@ -141,12 +141,12 @@ def _day(text: str | None) -> date | None:
 
 
 def _row(
-    queued: QueuedInspection,
+    queued: DeskQueueEntry,
     site: Site,
     directory: OfficeDirectory,
     record: Inspection,
     queue: DeskQueue,
-) -> QueueRow:
+) -> DeskQueueRow:
     checklist = directory.checklists.get(queued.checklist)
     held = record.open_conflicts[0] if queue is DeskQueue.CONFLICTS else None
     seen, person = identity_of(site), directory.name_of(queued.inspector)
@@ -154,7 +154,7 @@ def _row(
         content, author = (held.content, held.author) if held else (record.content, record.assignee)
         visitor = visitor_of(content, record, author, directory.name_of)
         seen, person = site_as_seen(content, record, site), visitor.name if visitor else ""
-    return QueueRow(
+    return DeskQueueRow(
         inspection=queued.id,
         head=queued.head,
         site=site,

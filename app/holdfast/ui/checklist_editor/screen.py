@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from holdfast.checklists.authoring import outline
 from holdfast.checklists.authoring.changes import ChecklistChange, changes_between
-from holdfast.checklists.authoring.fields import QuestionField, as_a_cell_holds
+from holdfast.checklists.authoring.fields import EditableAttribute, as_a_cell_holds
 from holdfast.checklists.authoring.outline import Position
 from holdfast.checklists.evaluation_plan import EvaluationPlan, InvalidChecklist
 from holdfast.checklists.model import Checklist, Question, QuestionKind
@@ -169,7 +169,7 @@ class ChecklistEditorScreen(Page):
         if not self._timer.isActive():
             self._timer.start()
 
-    def _set_field(self, field: QuestionField, value: Any) -> None:
+    def _set_field(self, field: EditableAttribute, value: Any) -> None:
         checklist, at = self._edit.checklist, self.outline.position()
         question = field.write(checklist, outline.question_at(checklist, at), value)
         try:

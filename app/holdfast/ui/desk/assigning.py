@@ -13,7 +13,7 @@ from holdfast.i18n import _, ngettext
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.laptop import Laptop
 from holdfast.services.supervising import assignees, desk
-from holdfast.services.supervising.assignees import Assignees
+from holdfast.services.supervising.assignees import EligibleAssignees
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.bulk_actions import Named, about, carry_out
 from holdfast.ui.desk.site_selector import SiteSelector
@@ -167,11 +167,13 @@ class AssigneePicker(QWidget):
         column(field(_("Inspector"), self._people), self._hint, gap=6, on=self)
         self.setFocusProxy(self._people)
 
-    def load(self, find: Callable[[Laptop, list[str]], Assignees], ids: Collection[str]) -> None:
+    def load(
+        self, find: Callable[[Laptop, list[str]], EligibleAssignees], ids: Collection[str]
+    ) -> None:
         job = partial(find, self._context.laptop, list(ids))
         self._context.worker.run(job, then=self._offer, owner=self)
 
-    def _offer(self, found: Assignees) -> None:
+    def _offer(self, found: EligibleAssignees) -> None:
         self._same_offered = self._or_the_same and found.same_inspector
         first = _("The same inspector") if self._same_offered else _("Choose…")
         self._people.offer([(None, first), *((each.id, each.name) for each in found.people)])

@@ -9,7 +9,7 @@ from holdfast.services.supervising.queues import DueSiteRow, QueueFilter
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_assign
-from holdfast.ui.desk.worklist import Query, Worklist
+from holdfast.ui.desk.worklist import DeskListBase, Query
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
@@ -17,7 +17,7 @@ from holdfast.ui.widgets.pill import PillStatus
 from holdfast.ui.widgets.table import Table, TableColumn
 
 
-class ComingDueTab(Worklist[DueSiteRow]):
+class ComingDueTab(DeskListBase[DueSiteRow]):
     def __init__(self, context: ScreenContext) -> None:
         spans = [(days, _("Within {n} days").format(n=days)) for days in (7, 30, 90, 365)]
         within = DropDown(_("How far ahead"), spans)

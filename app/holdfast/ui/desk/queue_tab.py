@@ -13,12 +13,12 @@ from holdfast.domain.records import ROUTINE
 from holdfast.i18n import N_, _, ngettext
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.supervising import desk, queues
-from holdfast.services.supervising.queues import DeskQueue, QueueFilter, QueueRow
+from holdfast.services.supervising.queues import DeskQueue, DeskQueueRow, QueueFilter
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk import assigning
 from holdfast.ui.desk.bulk_actions import Named, about, carry_out
-from holdfast.ui.desk.worklist import Query, Worklist
+from holdfast.ui.desk.worklist import DeskListBase, Query
 from holdfast.ui.record.status_style import purpose_words, verdict_status
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
@@ -55,7 +55,7 @@ _NOT_YET_MADE: Final = (DeskQueue.OVERDUE, DeskQueue.ASSIGNED)
 _ALARM = "alarm-light-outline"
 
 
-class QueueTab(Worklist[QueueRow]):
+class QueueTab(DeskListBase[DeskQueueRow]):
     def __init__(self, context: ScreenContext, queue: DeskQueue) -> None:
         person = DropDown(_("Inspector"), [("", _("All inspectors"))])
         verdicts = [(str(key), _(name)) for key, name in VERDICT_NAMES.items()]
@@ -88,7 +88,7 @@ class QueueTab(Worklist[QueueRow]):
             self.add_button(_("Close…"), self._ask_to_close)
         self.search()
 
-    def query(self) -> Query[QueueRow]:
+    def query(self) -> Query[DeskQueueRow]:
         return partial(queues.queue_rows, self.context.laptop, self._queue, self._wanted())
 
     def explain_empty(self) -> None:
@@ -105,7 +105,7 @@ class QueueTab(Worklist[QueueRow]):
         chosen = (picker.value() for picker in (self.team, self._person, self._verdict))
         return QueueFilter(self.words.text().strip(), *chosen)
 
-    def _open(self, row: QueueRow) -> None:
+    def _open(self, row: DeskQueueRow) -> None:
         if row.conflict:
             self.context.go.review(row.inspection, row.conflict.id)
         else:
@@ -114,16 +114,16 @@ class QueueTab(Worklist[QueueRow]):
     def _give(
         self,
         ask: Callable[[ScreenContext, QWidget, OfficeDirectory, Named], None],
-        rows: list[QueueRow],
+        rows: list[DeskQueueRow],
     ) -> None:
         assert self.directory
         ask(self.context, self, self.directory, _named(rows))
 
-    def _ask_to_approve(self, rows: list[QueueRow]) -> None:
+    def _ask_to_approve(self, rows: list[DeskQueueRow]) -> None:
         job = partial(desk.own_visits, self.context.laptop, list(_named(rows)))
         self.context.worker.run(job, then=partial(self._offer_to_approve, rows), owner=self)
 
-    def _offer_to_approve(self, chosen: list[QueueRow], own: dict[str, str]) -> None:
+    def _offer_to_approve(self, chosen: list[DeskQueueRow], own: dict[str, str]) -> None:
         left_out = about(_named([row for row in chosen if row.inspection in own]))
         why = next(iter(own.values()), "")
         if not (rows := [row for row in chosen if row.inspection not in own]):
@@ -147,7 +147,7 @@ class QueueTab(Worklist[QueueRow]):
         dialog.on_submit = partial(carry_out, self.context, dialog, _named(rows), job, _approved)
         dialog.open()
 
-    def _ask_to_close(self, rows: list[QueueRow]) -> None:
+    def _ask_to_close(self, rows: list[DeskQueueRow]) -> None:
         title = ngettext("Close {n} inspection?", "Close {n} inspections?", len(rows))
         owing = sum(row.open_findings > 0 for row in rows)
         text = ngettext(
@@ -170,7 +170,7 @@ class QueueTab(Worklist[QueueRow]):
         dialog.on_submit = send
         dialog.open()
 
-    def _dialog(self, rows: list[QueueRow], title: str, text: str, verb: str) -> FormDialog:
+    def _dialog(self, rows: list[DeskQueueRow], title: str, text: str, verb: str) -> FormDialog:
         title = title.format(n=formats.number(len(rows)))
         dialog = FormDialog(self, title, verb, text=f"{about(_named(rows))}\n\n{text}".strip())
         if hazards := _named([row for row in rows if row.imminent]):
@@ -179,11 +179,11 @@ class QueueTab(Worklist[QueueRow]):
         return dialog
 
 
-def _named(rows: list[QueueRow]) -> dict[str, str]:
+def _named(rows: list[DeskQueueRow]) -> dict[str, str]:
     return {row.inspection: row.seen.name for row in rows}
 
 
-def _seen(rows: list[QueueRow]) -> dict[str, str]:
+def _seen(rows: list[DeskQueueRow]) -> dict[str, str]:
     return {row.inspection: row.head for row in rows}
 
 
@@ -195,8 +195,8 @@ def _closed(count: int) -> str:
     return ngettext("{n} inspection closed.", "{n} inspections closed.", count)
 
 
-def columns_of(queue: DeskQueue) -> list[TableColumn[QueueRow]]:
-    made = TableColumn[QueueRow]
+def columns_of(queue: DeskQueue) -> list[TableColumn[DeskQueueRow]]:
+    made = TableColumn[DeskQueueRow]
     site = made(_("Site"), lambda row: row.seen.name)
     address = made(_("Address"), lambda row: row.seen.address)
     person = made(_("Inspector"), lambda row: row.person)
@@ -215,31 +215,31 @@ def columns_of(queue: DeskQueue) -> list[TableColumn[QueueRow]]:
     return [site, person, verdict, findings, deadline, made(_("Re-inspection"), _follow_up)]
 
 
-def _kind(row: QueueRow) -> str:
+def _kind(row: DeskQueueRow) -> str:
     if row.purpose == ROUTINE:
         return row.checklist_title
     return f"{purpose_words(row.purpose)} · {row.checklist_title}"
 
 
-def _due(row: QueueRow) -> str | PillStatus:
+def _due(row: DeskQueueRow) -> str | PillStatus:
     if row.due and row.due < date.today():
         return PillStatus(formats.day(row.due), StatusTone.DANGER, "clock-alert-outline")
     return formats.day(row.due)
 
 
-def _verdict(row: QueueRow) -> str | PillStatus:
+def _verdict(row: DeskQueueRow) -> str | PillStatus:
     if row.in_conflict:
         return PillStatus(_("In conflict"), StatusTone.WARNING, "call-split")
     return verdict_status(row.verdict) if row.verdict else ""
 
 
-def _findings(row: QueueRow) -> str | PillStatus:
+def _findings(row: DeskQueueRow) -> str | PillStatus:
     if row.imminent:
         return PillStatus(_(SEVERITY_NAMES[Severity.IMMINENT]), StatusTone.DANGER, _ALARM)
     return _("{n} open").format(n=row.open_findings) if row.open_findings else _("None open")
 
 
-def _why_held(row: QueueRow) -> str | PillStatus:
+def _why_held(row: DeskQueueRow) -> str | PillStatus:
     code = row.conflict.code if row.conflict else ""
     why = {"reassigned": _("It was reassigned"), "phase-changed": _("It was decided meanwhile")}
     words = why.get(code, _("It changed at the office"))
@@ -249,7 +249,7 @@ def _why_held(row: QueueRow) -> str | PillStatus:
     return words
 
 
-def _follow_up(row: QueueRow) -> str | PillStatus:
+def _follow_up(row: DeskQueueRow) -> str | PillStatus:
     if row.re_inspection == "done":
         return PillStatus(_("Carried out"), StatusTone.SUCCESS)
     if row.re_inspection == "open":

@@ -22,24 +22,24 @@ from holdfast.ui.widgets.layouts import column
 from holdfast.ui.widgets.page import Page
 
 
-class DeskTab(NamedTuple):
+class DeskTabSpec(NamedTuple):
     name: str
     #: ``MODULE:CLASS`` under ``holdfast.ui``: a widget that takes the context, and any queue.
     widget: str = "desk.queue_tab:QueueTab"
     queue: DeskQueue | None = None
 
 
-_NOTICES: Final = DeskTab(N_("Notices"), "notices.queue:NoticesTab")
+_NOTICES: Final = DeskTabSpec(N_("Notices"), "notices.queue:NoticesTab")
 TABS: Final = (
-    DeskTab(N_("Conflicts"), queue=DeskQueue.CONFLICTS),
-    DeskTab(N_("Submitted"), queue=DeskQueue.SUBMITTED),
-    DeskTab(N_("Overdue"), queue=DeskQueue.OVERDUE),
-    DeskTab(N_("Late findings"), queue=DeskQueue.FINDINGS),
-    DeskTab(N_("Follow-up"), queue=DeskQueue.APPROVED),
-    DeskTab(N_("Assigned"), queue=DeskQueue.ASSIGNED),
+    DeskTabSpec(N_("Conflicts"), queue=DeskQueue.CONFLICTS),
+    DeskTabSpec(N_("Submitted"), queue=DeskQueue.SUBMITTED),
+    DeskTabSpec(N_("Overdue"), queue=DeskQueue.OVERDUE),
+    DeskTabSpec(N_("Late findings"), queue=DeskQueue.FINDINGS),
+    DeskTabSpec(N_("Follow-up"), queue=DeskQueue.APPROVED),
+    DeskTabSpec(N_("Assigned"), queue=DeskQueue.ASSIGNED),
     _NOTICES,
-    DeskTab(N_("Coming due"), "desk.coming_due:ComingDueTab"),
-    DeskTab(N_("Charts"), "desk.charts:ChartsTab"),
+    DeskTabSpec(N_("Coming due"), "desk.coming_due:ComingDueTab"),
+    DeskTabSpec(N_("Charts"), "desk.charts:ChartsTab"),
 )
 
 

@@ -31,7 +31,7 @@ def offer_teams(picker: DropDown, directory: OfficeDirectory) -> None:
     picker.setVisible(len(teams) > 1)
 
 
-class Worklist(QWidget, Generic[T]):
+class DeskListBase(QWidget, Generic[T]):
     """A subclass gives ``query`` and ``explain_empty``, adds its buttons, and calls ``search``."""
 
     def __init__(

@@ -24,7 +24,7 @@ from holdfast.ui.widgets.page import LazyTab, Page
 from holdfast.ui.worker import BackgroundWorker
 
 
-class LaptopPage(Page):
+class LaptopVaultsPage(Page):
     """All that needs nobody's vault to be open."""
 
     def __init__(
@@ -46,7 +46,7 @@ class LaptopPage(Page):
         self.add_main(self.tabs)
 
 
-class DeviceScreen(LaptopPage):
+class DeviceScreen(LaptopVaultsPage):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context.laptop.vault.folder.home, context.worker, context)
         sign_out = partial(ask_to_sign_out, context, self)

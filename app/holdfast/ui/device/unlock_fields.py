@@ -6,7 +6,12 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit
 
 from holdfast.i18n import _
-from holdfast.services.devices.unlock_methods import ItSignIn, OwnersPassword, RecoveryKey, WayIn
+from holdfast.services.devices.unlock_methods import (
+    ItStaffSignIn,
+    OwnersPassword,
+    RecoveryKey,
+    WayIn,
+)
 from holdfast.ui.frame.sign_in_layout import password_field, require_filled
 from holdfast.ui.welcome.path_field import PathField
 from holdfast.ui.widgets.choice_bar import ChoiceBarOption
@@ -50,11 +55,11 @@ class UnlockFields:
         require_filled(self._password)
         return partial(OwnersPassword, self._password.text())
 
-    def authority(self) -> Callable[[], WayIn | ItSignIn]:
+    def authority(self) -> Callable[[], WayIn | ItStaffSignIn]:
         if self._chosen != "it":
             return self.way_in()
         require_filled(self._it_name, self._it_password)
-        return partial(ItSignIn, self._it_name.text(), self._it_password.text())
+        return partial(ItStaffSignIn, self._it_name.text(), self._it_password.text())
 
     def _choose(self, chosen: str) -> None:
         self._chosen = chosen

@@ -15,7 +15,7 @@ from holdfast.ui.widgets.buttons import relabel
 from holdfast.ui.widgets.dialogs import FormDialog
 
 
-class UnsavedText:
+class UnsavedTextKeeper:
     key = "left typing"
 
     def __init__(self, context: ScreenContext, typed: list[Typed]) -> None:

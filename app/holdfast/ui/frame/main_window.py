@@ -17,8 +17,8 @@ from holdfast.ui.device.idle_timer import IdleTimer
 from holdfast.ui.device.wipe_watcher import WipeWatcher
 from holdfast.ui.frame.base_window import BaseWindow
 from holdfast.ui.frame.garbage_collector import GarbageCollector
-from holdfast.ui.frame.hosting import HostedOfficeController
-from holdfast.ui.frame.preloading import Preloader
+from holdfast.ui.frame.hosted_office import HostedOfficeController
+from holdfast.ui.frame.preloading import ModulePreloader
 from holdfast.ui.theme import FRAME
 from holdfast.ui.widgets.dialogs import confirm
 from holdfast.ui.widgets.tab_order import step_focus
@@ -77,9 +77,9 @@ class MainWindow(BaseWindow):
 
     def show_laptop(self) -> None:
         """IT's tools, with no vault unlocked."""
-        from holdfast.ui.device.screen import LaptopPage
+        from holdfast.ui.device.screen import LaptopVaultsPage
 
-        screen = LaptopPage(self.home, self.worker, back=self.show_entry_screen)
+        screen = LaptopVaultsPage(self.home, self.worker, back=self.show_entry_screen)
         self.setCentralWidget(screen)
         screen.setFocus()
 
@@ -184,7 +184,7 @@ class MainWindow(BaseWindow):
 
     def _prepare(self) -> None:
         # Loaded while the person types their password.
-        Preloader(self, self._is_syncing).start(self.worker)
+        ModulePreloader(self, self._is_syncing).start(self.worker)
         self._orders.check_in()
         self.hosting.start()
 

@@ -45,7 +45,7 @@ def ask_first(
     dialog.open()
 
 
-class OfficeLoader(Banner):
+class OfficeLoadErrorBanner(Banner):
     """Reads from the office whenever its tab is shown. It is hidden unless that failed."""
 
     def __init__(

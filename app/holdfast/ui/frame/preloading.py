@@ -55,7 +55,7 @@ def _make_qt_types() -> tuple[object, ...]:
     return QScrollArea().viewport(), QGradient.Preset, Qt.GlobalColor
 
 
-class Preloader(QObject):
+class ModulePreloader(QObject):
     """It waits while ``busy``. Qt's classes are loaded on its own thread only, a step at a time."""
 
     def __init__(self, parent: QObject, busy: Callable[[], bool]) -> None:

@@ -15,7 +15,7 @@ from holdfast.services.devices import exports
 from holdfast.services.laptop import Account, ChangeTopic
 from holdfast.services.supervising.queues import EVERYTHING, QueueFilter
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.device.unsaved_text import UnsavedText
+from holdfast.ui.device.unsaved_text import UnsavedTextKeeper
 from holdfast.ui.frame import pages
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.pages import PAGES, ScreenRef
@@ -191,7 +191,7 @@ class Workspace(QWidget):
             owner=self,
         )
 
-    def _show_summary(self, summary: today.WorkspaceSummary) -> None:
+    def _show_summary(self, summary: today.PendingWorkCounts) -> None:
         self._show_account(summary.account)
         self.sidebar.set_count("today", summary.due)
         self.sidebar.set_count("desk", summary.to_decide)
@@ -224,7 +224,7 @@ class Workspace(QWidget):
         """Take everything else off the screen when its person is disabled, and bring it back."""
         if not self.isVisible() or self._disabled == (self.trail == [pages.DISABLED]):
             return
-        UnsavedText(self.context, unconfirmed_text(self.window()))
+        UnsavedTextKeeper(self.context, unconfirmed_text(self.window()))
         for dialog in self.window().findChildren(QDialog):
             dialog.hide()
             dialog.deleteLater()
@@ -258,7 +258,7 @@ class LockedWorkspace:
         for chooser in window.findChildren(QFileDialog):
             chooser.reject()
         self._dialogs = [each for each in window.findChildren(QDialog) if each.isVisible()]
-        self._typing = UnsavedText(workspace.context, unconfirmed_text(window))
+        self._typing = UnsavedTextKeeper(workspace.context, unconfirmed_text(window))
         for dialog in reversed(self._dialogs):
             dialog.hide()
         window.takeCentralWidget()

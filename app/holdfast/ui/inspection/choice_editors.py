@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
-from holdfast.checklists.form_items import FormItem, FormOption
+from holdfast.checklists.form_items import AnswerOption, FormItem
 from holdfast.checklists.model import ACKNOWLEDGED, COMPLIANCE_NAMES, Compliance, QuestionKind
 from holdfast.i18n import _
 from holdfast.ui.theme import TARGET, StatusTone
@@ -63,14 +63,14 @@ class _Bar(WrappingBar):
         return super().take_key(pressed, event)
 
 
-class ButtonsEditor(AnswerEditor):
+class ChoiceButtonsEditor(AnswerEditor):
     def __init__(self, item: FormItem) -> None:
         super().__init__()
         options = item.options
         if item.kind is QuestionKind.COMPLIANCE:
             # Each answer keeps its column and its key, whichever of them a question offers.
             options = tuple(
-                FormOption(m.value, _(words), m) for m, words in COMPLIANCE_NAMES.items()
+                AnswerOption(m.value, _(words), m) for m, words in COMPLIANCE_NAMES.items()
             )
         choices = [
             ChoiceBarOption(each.value, each.label, *_LOOKS[each.meaning]) for each in options
@@ -137,7 +137,7 @@ class _Options(QListWidget):
             super().keyPressEvent(event)
 
 
-class ListEditor(AnswerEditor):
+class ChoiceListEditor(AnswerEditor):
     """Several of some options, or one of many."""
 
     def __init__(self, item: FormItem) -> None:

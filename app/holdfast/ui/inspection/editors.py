@@ -42,18 +42,26 @@ def editor_for(item: FormItem, filling: FormModel) -> choice_editors.AnswerEdito
     if item.kind is QuestionKind.NOTE:
         return None
     if item.kind in FILES:
-        return FileEditor(item, filling)
+        return FileAnswerEditor(item, filling)
     if item.kind is QuestionKind.RANK:
         return choice_editors.RankEditor(item)
     if item.kind in (QuestionKind.COMPLIANCE, QuestionKind.ACKNOWLEDGE):
-        return choice_editors.ButtonsEditor(item)
+        return choice_editors.ChoiceButtonsEditor(item)
     if item.kind in CHOICES:
         is_short = item.kind is QuestionKind.SELECT_ONE and choice_editors.fits_buttons(item)
-        return choice_editors.ButtonsEditor(item) if is_short else choice_editors.ListEditor(item)
-    return TextEditor(item) if item.kind is QuestionKind.TEXT else LineEditor(item, filling)
+        return (
+            choice_editors.ChoiceButtonsEditor(item)
+            if is_short
+            else choice_editors.ChoiceListEditor(item)
+        )
+    return (
+        TextAnswerEditor(item)
+        if item.kind is QuestionKind.TEXT
+        else LineAnswerEditor(item, filling)
+    )
 
 
-class TextEditor(choice_editors.AnswerEditor):
+class TextAnswerEditor(choice_editors.AnswerEditor):
     def __init__(self, item: FormItem) -> None:
         super().__init__()
         long = "multiline" in item.appearance
@@ -71,7 +79,7 @@ class TextEditor(choice_editors.AnswerEditor):
             self._box.set_text(item.value)
 
 
-class LineEditor(choice_editors.AnswerEditor):
+class LineAnswerEditor(choice_editors.AnswerEditor):
     """A number, date, time, code or place. It is read at every key, and rewritten on leaving."""
 
     def __init__(self, item: FormItem, filling: FormModel) -> None:
@@ -140,7 +148,7 @@ class LineEditor(choice_editors.AnswerEditor):
         ask_day(self, self._item.label, start, lambda day: self._use(day.isoformat()))
 
 
-class FileEditor(choice_editors.AnswerEditor):
+class FileAnswerEditor(choice_editors.AnswerEditor):
     def __init__(self, item: FormItem, filling: FormModel) -> None:
         super().__init__()
         self._item, self._filling = item, filling

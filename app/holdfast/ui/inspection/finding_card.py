@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QWidget
 from holdfast.domain.content import SEVERITY_NAMES, Finding, Severity
 from holdfast.i18n import _
 from holdfast.ui.inspection.citation_field import CitationField
-from holdfast.ui.inspection.finding_summary import FindingSummary
+from holdfast.ui.inspection.finding_summary import CollapsedFindingCard
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.inputs import DatePickerButton, GrowingTextEdit
 from holdfast.ui.inspection.location_field import LocationField
-from holdfast.ui.inspection.standard_comments import StandardComments
+from holdfast.ui.inspection.standard_comments import StandardCommentsBar
 from holdfast.ui.photos.strip import PhotoStrip
 from holdfast.ui.record.status_style import SEVERITY_TONES
 from holdfast.ui.theme import GAP, TARGET, StatusTone
@@ -25,7 +25,7 @@ from holdfast.ui.widgets.dialogs import ask_text, confirm
 from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.layouts import Part, Stretched, add, column, panel, row
 from holdfast.ui.widgets.pill import StatusPill
-from holdfast.ui.widgets.wrapping import WrappedTextWidget, WrappingPair
+from holdfast.ui.widgets.wrapping import ResponsivePair, WrappedTextWidget
 
 _OUTCOMES: Final = {True: "corrected", False: "open", None: None}
 _GAP: Final = 6
@@ -130,8 +130,8 @@ class FindingCard(QFrame):
         self.setFocusProxy(self._summary if finding.is_withdrawn else self._first)
 
     @cached_property
-    def _summary(self) -> FindingSummary:
-        made = FindingSummary()
+    def _summary(self) -> CollapsedFindingCard:
+        made = CollapsedFindingCard()
         made.opened.connect(self._open)
         made.reinstated.connect(lambda: self._filling.reinstate_finding(self._finding.id))
         made.reinstated.connect(self._open)
@@ -193,7 +193,7 @@ class FindingCard(QFrame):
         for each in (cited, offers):
             each.setContentsMargins(_CAPTION_WIDTH + 8, 0, 0, 0)
         if comments := self._filling.form.standard_comments(self._finding):
-            standard = StandardComments(comments, self)
+            standard = StandardCommentsBar(comments, self)
             standard.chosen.connect(self._use_comment)
             add(offers, standard)
         where = _captioned(_("Location"), self._location.row_label, Stretched(self._location))
@@ -219,7 +219,7 @@ class FindingCard(QFrame):
         self._on_site.clicked.connect(lambda on: self._change(corrected_on_site=on))
         due = labels.muted(_("Due"), wrap=False), self._due
         terms = _captioned(_("Severity"), self._severity, *due, None)
-        return WrappingPair(terms, row(None, self._on_site), gap=_GAP)
+        return ResponsivePair(terms, row(None, self._on_site), gap=_GAP)
 
     def _add_photos_and_buttons(self) -> None:
         filling, finding, line = self._filling, self._finding, row(gap=4)

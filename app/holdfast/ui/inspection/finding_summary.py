@@ -16,7 +16,7 @@ from holdfast.ui.widgets.layouts import Stretched, column, row
 from holdfast.ui.widgets.pill import StatusPill
 
 
-class FindingSummary(QWidget):
+class CollapsedFindingCard(QWidget):
     opened = Signal()
     reinstated = Signal()
 

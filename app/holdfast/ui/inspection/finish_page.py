@@ -19,7 +19,7 @@ from holdfast.ui.inspection.form_view import add_key
 from holdfast.ui.inspection.inputs import DatePickerButton, GrowingTextEdit
 from holdfast.ui.inspection.signature_card import SignatureCard
 from holdfast.ui.inspection.stray_text import StrayTextBox
-from holdfast.ui.inspection.summary_panes import VerdictBox
+from holdfast.ui.inspection.summary_panes import VerdictSelector
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.banner import Banner
@@ -28,13 +28,13 @@ from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.dialogs import field
 from holdfast.ui.widgets.layouts import add, column, panel, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.typing_guard import KeyAnsweredWidget
+from holdfast.ui.widgets.typing_guard import ShortcutAnswerWidget
 
 _MOST_LISTED: Final = 5
 _IN_THE_VERDICT: Final = ("verdict", "reason", "verdict_reason")
 
 
-class FinishPage(KeyAnsweredWidget):
+class FinishPage(ShortcutAnswerWidget):
     """``cards`` is the column of cards. The screen adds its buttons to ``buttons``."""
 
     #: A field of the form, as ``ValidationProblem.field`` names it.
@@ -74,7 +74,7 @@ class FinishPage(KeyAnsweredWidget):
         add_key(self, "Ctrl+M", self._mark.click)
 
     def _make_outcome(self) -> Card:
-        self._verdict = VerdictBox(self._filling)
+        self._verdict = VerdictSelector(self._filling)
         self._verdict.done.connect(self._go_on)
         self._follow_up = DatePickerButton(_("Follow-up date"), self._filling.day_of_visit)
         self._follow_up.chosen.connect(lambda day: self._filling.update(follow_up=day))

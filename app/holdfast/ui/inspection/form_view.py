@@ -25,7 +25,7 @@ from holdfast.ui.inspection.stray_text import AmbiguousDigitsPrompt, StrayTextBo
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button, icon_button
 from holdfast.ui.widgets.layouts import Stretched, add, clear, column, row
-from holdfast.ui.widgets.typing_guard import KeyAnsweredWidget
+from holdfast.ui.widgets.typing_guard import ShortcutAnswerWidget
 
 #: What four answers in a row need.
 _CARDS_WIDTH: Final = 740
@@ -45,7 +45,7 @@ def _repeat_of(row_key: str) -> str:
     return row_key[: row_key.rindex("[")]
 
 
-class FormView(KeyAnsweredWidget):
+class FormView(ShortcutAnswerWidget):
     #: The person has gone on from the last section.
     ended = Signal()
 

@@ -16,7 +16,7 @@ from holdfast.domain.base_types import normalized
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.question_card import GroupHeading, QuestionCard
 from holdfast.ui.inspection.repeat_card import RepeatCard
-from holdfast.ui.inspection.row_list_card import RowListCard
+from holdfast.ui.inspection.row_list_card import RepeatListCard
 from holdfast.ui.inspection.table_card import RepeatTableCard
 from holdfast.ui.widgets.layouts import column, held, make_ready
 from holdfast.ui.widgets.timers import delay_timer, pause_timer
@@ -269,10 +269,10 @@ class QuestionsPane(FormPane):
 
     def _new_card(self, item: FormItem) -> _Card:
         if item.is_folded:
-            kind = RepeatTableCard if item.appearance == "table" else RowListCard
+            kind = RepeatTableCard if item.appearance == "table" else RepeatListCard
             repeat = kind(self._filling, item, self, titled=item.key != self._section)
             repeat.step.connect(partial(self._step, item.key))
-            if isinstance(repeat, RowListCard):
+            if isinstance(repeat, RepeatListCard):
                 repeat.opened.connect(lambda key: self.wanted.emit(f"answers.{key}"))
             return repeat
         if item.kind in CONTAINERS:

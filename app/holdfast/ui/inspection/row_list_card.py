@@ -64,7 +64,7 @@ class _Tiles(SectionList):
             self.opened.emit(self.sections[index.row()].key)
 
 
-class RowListCard(RepeatCard):
+class RepeatListCard(RepeatCard):
     #: With the row's key.
     opened = Signal(str)
 

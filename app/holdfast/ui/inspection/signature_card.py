@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
-from holdfast.checklists.validation import finalise, score_of
+from holdfast.checklists.assessment import finalise, score_of
 from holdfast.domain.content import InspectionContent, Signature, SignatureStatus, SignerRole
 from holdfast.domain.drafts import Signer
 from holdfast.i18n import _
@@ -23,7 +23,7 @@ from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
 from holdfast.ui.widgets.layouts import column, panel, row
 from holdfast.ui.widgets.signature_pad import SignaturePad
-from holdfast.ui.widgets.wrapping import WrappingPair
+from holdfast.ui.widgets.wrapping import ResponsivePair
 
 
 class SignatureCard(Card):
@@ -65,7 +65,7 @@ class SignatureCard(Card):
             gap=8,
         )
         own = column(labels.strong(_("Your signature")), self.own, self._title, None, gap=8)
-        self.add(self._lapsed, WrappingPair(own, site, gap=28))
+        self.add(self._lapsed, ResponsivePair(own, site, gap=28))
         site.setVisible(on_site)
         if not on_site:
             own.setAlignment(Qt.AlignmentFlag.AlignLeft)

@@ -17,7 +17,7 @@ _ON_THE_LINE: Final = 2
 _WITH_A_KEY: Final = 9
 
 
-class StandardComments(QWidget):
+class StandardCommentsBar(QWidget):
     """The first two, and a menu of all. Alt and a number takes one from anywhere in ``card``."""
 
     chosen = Signal(str)

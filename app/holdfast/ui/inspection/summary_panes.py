@@ -102,7 +102,7 @@ class OtherFindingsPane(FormPane):
         self._list.cards[finding.id].setFocus()
 
 
-class VerdictBox(QWidget):
+class VerdictSelector(QWidget):
     """The verdict, what the findings suggest, and a reason where the verdict needs one."""
 
     done = Signal()
@@ -169,7 +169,7 @@ class VerdictAndNotesPane(FormPane):
     def __init__(self, filling: FormModel) -> None:
         super().__init__()
         self._filling = filling
-        self._verdict = VerdictBox(filling)
+        self._verdict = VerdictSelector(filling)
         self._notes = GrowingTextEdit("", 4)
         self._notes.edited.connect(lambda text: filling.update(notes=text))
         self._verdict.done.connect(self._notes.setFocus)

@@ -15,8 +15,8 @@ from holdfast.i18n import _
 from holdfast.ui.inspection.finding_card import FindingList
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.repeat_card import RepeatCard
-from holdfast.ui.inspection.table_cells import TableCell
-from holdfast.ui.inspection.table_line import TableLine, add_to_line, mark_width
+from holdfast.ui.inspection.table_cells import ReadingCellInput
+from holdfast.ui.inspection.table_line import RepeatTableRow, add_to_line, mark_width
 from holdfast.ui.theme import TARGET
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.dialogs import confirm
@@ -57,14 +57,14 @@ class RepeatTableCard(RepeatCard):
         self._fit_header()
         self._listing = column(gap=0)
         self.add(header, self._listing)
-        self.lines: list[TableLine] = []
+        self.lines: list[RepeatTableRow] = []
         #: The finding that is open, and the line that it stands under.
-        self._open: tuple[FindingList, TableLine, str] | None = None
-        self._unmarked: set[TableLine] = set()
+        self._open: tuple[FindingList, RepeatTableRow, str] | None = None
+        self._unmarked: set[RepeatTableRow] = set()
         self._mark_soon = delay_timer(self, _MARK_AFTER_MS, self._show_marks)
-        self._adding: TableLine | None = None
+        self._adding: RepeatTableRow | None = None
         #: Out of sight: the empty line that will appear next, made between keys.
-        self._spare: TableLine | None = None
+        self._spare: RepeatTableRow | None = None
         self._prepare_soon = pause_timer(self, _PAUSE_MS, self._prepare)
         self._findings: dict[str, Finding] = {}
         self.refresh(FormChange(layout=True, findings=True))
@@ -90,7 +90,7 @@ class RepeatTableCard(RepeatCard):
                 line.refresh()
                 self._unmarked.add(line)
         focus = self.focusWidget()
-        is_typing = isinstance(focus, TableCell) and focus.hasFocus() and focus.isModified()
+        is_typing = isinstance(focus, ReadingCellInput) and focus.hasFocus() and focus.isModified()
         if is_typing and not change.findings:
             self._mark_soon.start()
         else:
@@ -127,7 +127,7 @@ class RepeatTableCard(RepeatCard):
     def _holds(self, key: str) -> bool:
         return key.startswith(f"{self.item.key}[")
 
-    def _match_rows(self) -> set[TableLine]:
+    def _match_rows(self) -> set[RepeatTableRow]:
         """Have a line for each row, and then an empty one. Gives those that are new."""
         rows = self._filling.form.outline.shown_rows(self.item.key)
         known = {line.row: line for line in self.lines}
@@ -154,7 +154,7 @@ class RepeatTableCard(RepeatCard):
                     line.show()
         return new
 
-    def _take_line(self) -> TableLine:
+    def _take_line(self) -> RepeatTableRow:
         line, self._spare = self._spare or self._new_line(), None
         line.set_narrow(self._is_narrow)
         self._prepare_soon.start()
@@ -165,8 +165,8 @@ class RepeatTableCard(RepeatCard):
         self._spare.set_narrow(self._is_narrow)
         make_ready(self._spare, self._listing.geometry().width())
 
-    def _new_line(self) -> TableLine:
-        line = TableLine(
+    def _new_line(self) -> RepeatTableRow:
+        line = RepeatTableRow(
             self._filling, self.item.key, self._columns, self, has_limits=self._has_limits
         )
         line.begun.connect(partial(self._add_row, line))
@@ -175,7 +175,7 @@ class RepeatTableCard(RepeatCard):
         line.left.connect(self._show_marks)
         return line
 
-    def _remove(self, line: TableLine) -> None:
+    def _remove(self, line: RepeatTableRow) -> None:
         self._unmarked.discard(line)
         line.blockSignals(True)
         # Or Qt would hand the focus to the list of sections.
@@ -185,7 +185,7 @@ class RepeatTableCard(RepeatCard):
         line.hide()
         line.deleteLater()
 
-    def _add_row(self, line: TableLine) -> None:
+    def _add_row(self, line: RepeatTableRow) -> None:
         self._adding = line
         try:
             self._filling.add_row(self.item.key)
@@ -196,7 +196,7 @@ class RepeatTableCard(RepeatCard):
         while self._unmarked:
             self._unmarked.pop().show_mark()
 
-    def _drop_if_blank(self, line: TableLine) -> None:
+    def _drop_if_blank(self, line: RepeatTableRow) -> None:
         """A line that was emptied and left is no reading, and must not be demanded."""
         filling, key, row_id = self._filling, self.item.key, line.row
 
@@ -211,7 +211,7 @@ class RepeatTableCard(RepeatCard):
 
     # Moving about
 
-    def _obey(self, line: TableLine, cell: TableCell, command: str) -> None:
+    def _obey(self, line: RepeatTableRow, cell: ReadingCellInput, command: str) -> None:
         stops = line.stops()
         place = line.cells.index(cell)
         later = [each for each in stops if line.cells.index(each) > place]
@@ -236,7 +236,7 @@ class RepeatTableCard(RepeatCard):
             case "delete" if line.row and not self.item.counted:
                 self._ask_to_delete(line)
 
-    def _go_from(self, line: TableLine, by: int, place: int = 0) -> None:
+    def _go_from(self, line: RepeatTableRow, by: int, place: int = 0) -> None:
         lines = self.lines[::by]
         beyond = (each for each in lines[lines.index(line) + 1 :] if each.stops())
         if found := next(beyond, None):
@@ -244,16 +244,16 @@ class RepeatTableCard(RepeatCard):
         else:
             self.step.emit(by)
 
-    def _focus_line(self, line: TableLine, place: int = 0) -> None:
+    def _focus_line(self, line: RepeatTableRow, place: int = 0) -> None:
         if stops := line.stops():
             self._focus(next((c for c in stops if line.cells.index(c) >= place), stops[-1]))
 
-    def _focus(self, cell: TableCell) -> None:
+    def _focus(self, cell: ReadingCellInput) -> None:
         cell.setFocus(Qt.FocusReason.TabFocusReason)
 
     # Deleting a line, and its finding
 
-    def _ask_to_delete(self, line: TableLine) -> None:
+    def _ask_to_delete(self, line: RepeatTableRow) -> None:
         def delete() -> None:
             if line in self.lines:
                 place = self.lines.index(line)
@@ -268,7 +268,7 @@ class RepeatTableCard(RepeatCard):
         else:
             confirm(self.window(), _("Delete this line?"), text, _("Delete"), delete, danger=True)
 
-    def _open_finding(self, line: TableLine, key: str) -> None:
+    def _open_finding(self, line: RepeatTableRow, key: str) -> None:
         was_open = self._open and self._open[2] == key
         self._focus_line(line)
         self._close_finding()
@@ -302,6 +302,6 @@ class RepeatTableCard(RepeatCard):
             shown.deleteLater()
 
 
-def _is_awaited(cell: TableCell) -> bool:
+def _is_awaited(cell: ReadingCellInput) -> bool:
     """Whether Enter should go on along the line for this cell's sake, and not to the next line."""
     return not cell.text() and (cell.item.required or cell.item.kind in NUMBERS)

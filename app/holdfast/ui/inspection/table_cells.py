@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from holdfast.checklists.form_items import FormItem, FormOption
+from holdfast.checklists.form_items import AnswerOption, FormItem
 from holdfast.checklists.model import NUMBERS, QuestionKind
 from holdfast.domain import limits
 from holdfast.domain.base_types import clean_text
@@ -28,7 +28,7 @@ _COMMANDS: Final[dict[tuple[Qt.KeyboardModifier, int], str]] = {
 }
 
 
-def option_for(options: tuple[FormOption, ...], text: str) -> FormOption | None:
+def option_for(options: tuple[AnswerOption, ...], text: str) -> AnswerOption | None:
     """The one with these very words, or else the first that begins with them."""
     wanted = text.strip().casefold()
     begun = [each for each in options if wanted and each.label.casefold().startswith(wanted)]
@@ -37,7 +37,7 @@ def option_for(options: tuple[FormOption, ...], text: str) -> FormOption | None:
     )
 
 
-class TableCell(QLineEdit):
+class ReadingCellInput(QLineEdit):
     """A choice is typed by its first letters, and the rest is filled in ahead of the cursor."""
 
     given = Signal(str)

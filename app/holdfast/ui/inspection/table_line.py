@@ -15,7 +15,7 @@ from holdfast.i18n import _
 from holdfast.ui import theme
 from holdfast.ui.inspection.form_model import FormModel
 from holdfast.ui.inspection.limit_warning import LimitWarning, is_marked
-from holdfast.ui.inspection.table_cells import TableCell
+from holdfast.ui.inspection.table_cells import ReadingCellInput
 from holdfast.ui.theme import TARGET, StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.banner import Banner
@@ -40,7 +40,7 @@ def add_to_line(line: QBoxLayout, widget: QWidget, columns: list[FormItem], plac
     line.addWidget(widget, 8 if item.options else 6 if place == 0 else 5)
 
 
-class TableLine(QWidget):
+class RepeatTableRow(QWidget):
     """Until something is typed in it, it has no ``row``, and nothing of it is stored."""
 
     #: Something is about to be typed into a line that has no row yet.
@@ -61,7 +61,7 @@ class TableLine(QWidget):
         super().__init__(card)
         self._filling, self._repeat, self._columns = filling, repeat, columns
         self.row = ""
-        self.cells = [TableCell(filling, each) for each in columns]
+        self.cells = [ReadingCellInput(filling, each) for each in columns]
         line = row(gap=0)
         for place, cell in enumerate(self.cells):
             cell.given.connect(partial(self._give, cell))
@@ -88,7 +88,7 @@ class TableLine(QWidget):
         self._unit: QLabel | None = None
         self._problem: Banner | None = None
         #: The cells whose faults are said, even that they are empty.
-        self._insisted: set[TableCell] = set()
+        self._insisted: set[ReadingCellInput] = set()
 
     @property
     def key(self) -> str:
@@ -121,7 +121,7 @@ class TableLine(QWidget):
             self._marks.setFixedWidth(mark_width(is_narrow=is_narrow))
             self.show_mark()
 
-    def stops(self) -> list[TableCell]:
+    def stops(self) -> list[ReadingCellInput]:
         return [cell for cell in self.cells if cell.isEnabled()]
 
     def is_blank(self) -> bool:
@@ -164,17 +164,17 @@ class TableLine(QWidget):
             reading = cell.item.reading
             cell.setAccessibleDescription(reading.breach if reading else "")
 
-    def insist(self, cell: TableCell) -> None:
+    def insist(self, cell: ReadingCellInput) -> None:
         self._insisted.add(cell)
         self._show_problem()
 
-    def _give(self, cell: TableCell, text: str) -> None:
+    def _give(self, cell: ReadingCellInput, text: str) -> None:
         if not self.row and text.strip():
             self.begun.emit()
         if self.row:
             self._filling.answer(cell.item.key, text)
 
-    def _leave(self, cell: TableCell) -> None:
+    def _leave(self, cell: ReadingCellInput) -> None:
         if cell.fault:
             self.insist(cell)
         self.left.emit()

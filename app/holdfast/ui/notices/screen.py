@@ -46,7 +46,7 @@ from holdfast.ui.widgets.layouts import column, panel, row
 from holdfast.ui.widgets.page import Page, scrolling
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.timers import start_timer
-from holdfast.ui.widgets.wrapping import WrappingPair
+from holdfast.ui.widgets.wrapping import ResponsivePair
 
 T = TypeVar("T")
 Decision = Callable[[Laptop, Notice], Notice]
@@ -84,7 +84,7 @@ class NoticeScreen(Page):
         self.setFocusProxy(pages)
 
         self._left, self._right = row(gap=8), row(gap=8)
-        self._bar = self.add_bar(WrappingPair(self._left, self._right, gap=8))
+        self._bar = self.add_bar(ResponsivePair(self._left, self._right, gap=8))
         self._asks_left = _ASKS
         start_timer(self, _ASK_MS, self._ask_for_news)
         AutoReloader(self, context.worker, (ChangeTopic.NOTICES, ChangeTopic.OFFICE), self._load)

@@ -19,7 +19,7 @@ from holdfast.services.supervising import notice_settings
 from holdfast.services.supervising.notice_settings import read_amount
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.office_jobs import OfficeLoader, ask_first, submit
+from holdfast.ui.frame.office_jobs import OfficeLoadErrorBanner, ask_first, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
@@ -42,7 +42,7 @@ class NoticeSettingsTab(QWidget):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self._context = context
-        self._loader = OfficeLoader(
+        self._loader = OfficeLoadErrorBanner(
             self,
             context,
             lambda laptop: (notice_settings.read_office(laptop), read_directory(laptop)),

@@ -14,7 +14,7 @@ from holdfast.ui.widgets.row import ListRow
 from holdfast.ui.widgets.row_list import RowList
 
 
-class SiteNotices(QWidget):
+class SiteNoticesPanel(QWidget):
     def __init__(self, context: ScreenContext, site_id: str) -> None:
         super().__init__()
         self._context, self._site = context, site_id

@@ -11,7 +11,7 @@ from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import api_tokens
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.office_jobs import OfficeLoader, ask_first, follow_directory, submit
+from holdfast.ui.frame.office_jobs import OfficeLoadErrorBanner, ask_first, follow_directory, submit
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
@@ -41,7 +41,9 @@ class ApiTokensTab(QWidget):
         empty = EmptyState("api", _("No program has access"), hint)
         self.table = Table(context.worker, _("Tokens"), columns, empty, key=lambda token: token.id)
         self.table.selection_changed.connect(self._follow_selection)
-        self._loader = OfficeLoader(self, context, api_tokens.list_tokens, self.table.set_rows)
+        self._loader = OfficeLoadErrorBanner(
+            self, context, api_tokens.list_tokens, self.table.set_rows
+        )
         self._revoke = button(_("Revoke"), self._ask_to_revoke)
         about = labels.muted(
             _("Another program gets in with a token. It cannot change an inspection, or approve.")

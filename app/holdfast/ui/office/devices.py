@@ -17,7 +17,7 @@ from holdfast.ui.device.bundle_files import ask_where_to_export
 from holdfast.ui.device.inviting import ask_to_invite
 from holdfast.ui.device.log import DeviceLogView
 from holdfast.ui.device.unlock_fields import key_file_field
-from holdfast.ui.frame.office_jobs import OfficeLoader, ask_first
+from holdfast.ui.frame.office_jobs import OfficeLoadErrorBanner, ask_first
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
 from holdfast.ui.widgets.buttons import button
@@ -42,7 +42,7 @@ class DevicesTab(QWidget):
         empty = EmptyState("laptop", _("No laptop is listed"), _("This list needs a connection."))
         self.table = Table(context.worker, _("Devices"), columns, empty, key=lambda each: each.id)
         self.table.selection_changed.connect(self._follow_selection)
-        self._loader = OfficeLoader(
+        self._loader = OfficeLoadErrorBanner(
             self, context, office_devices.list_devices, self._show, retry=False
         )
         self._revoke = button(_("End its sign-in"), self._ask_to_revoke)

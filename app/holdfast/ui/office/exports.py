@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 from holdfast.i18n import N_, _, local_paper, ngettext
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.office import office_exports
-from holdfast.services.office.office_exports import ExportSelection, SavedReports
+from holdfast.services.office.office_exports import ExportSelection, ReportExportResult
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.office_jobs import follow_directory
@@ -122,7 +122,7 @@ class ExportsTab(QWidget):
         ask_files(self, title, "", self._save_reports, QFileDialog.FileMode.Directory)
 
     def _save_reports(self, folders: list[Path]) -> None:
-        def saved(done: SavedReports) -> None:
+        def saved(done: ReportExportResult) -> None:
             count = len(done.files)
             text = ngettext(
                 "Wrote {n} report to {folder}.", "Wrote {n} reports to {folder}.", count

@@ -14,7 +14,7 @@ from holdfast.i18n import N_, _
 from holdfast.spreadsheets.columns import COLUMN_RUNS, REINSPECTION_FIELDS
 from holdfast.spreadsheets.mapping import ImportMapping
 from holdfast.spreadsheets.purpose_words import PurposeWord
-from holdfast.spreadsheets.result_words import ResultWord
+from holdfast.spreadsheets.result_words import ResultWordMapping
 from holdfast.spreadsheets.site_rows import NAME_CHARACTERS
 from holdfast.ui import formats
 from holdfast.ui.widgets import labels
@@ -73,7 +73,7 @@ class ImportMappingPanel(QWidget):
         #: By the control or question that made each. The later overrules the earlier.
         self._chosen: dict[str, ImportMapping] = {}
         self._columns: list[str] = []
-        self._words: list[ResultWord] = []
+        self._words: list[ResultWordMapping] = []
         orders = (None, _("As the file shows")), ("dmy", _("Day first")), ("mdy", _("Month first"))
         self.date_order = DropDown(_("Dates"), orders)
         self.team = DropDown(_("New sites go to"))
@@ -142,7 +142,7 @@ class ImportMappingPanel(QWidget):
             is_usual = name not in (*COLUMN_RUNS, *REINSPECTION_FIELDS)
             self._column_form.setRowVisible(place, bool(used) or is_usual)
 
-    def show_results(self, results: Sequence[ResultWord]) -> None:
+    def show_results(self, results: Sequence[ResultWordMapping]) -> None:
         results = results[:_MOST_WORDS]
         if list(results) == self._words:
             return
@@ -188,7 +188,7 @@ class ImportMappingPanel(QWidget):
         _add(self._purposes, picker, label, width=min(self.width() // 2 + 20, 220))
         return picker
 
-    def _verdict_picker(self, result: ResultWord) -> DropDown:
+    def _verdict_picker(self, result: ResultWordMapping) -> DropDown:
         def chosen() -> None:
             # The picker that has the focus must not be made anew.
             same = result._replace(verdict=picker.value())

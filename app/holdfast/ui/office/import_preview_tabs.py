@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QTabWidget, QWidget
 
 from holdfast.files.atomic import write_file
 from holdfast.i18n import _, local_date
-from holdfast.services.imports.import_summary import ImportSummary, RecordChange
+from holdfast.services.imports.import_summary import ImportedChange, ImportSummary
 from holdfast.spreadsheets.import_questions import ColumnUsage, ColumnUse, ImportQuestion, quotation
 from holdfast.spreadsheets.writers import ExportSheet, csv_bytes
 from holdfast.ui import formats
@@ -132,7 +132,7 @@ def _cell(place: int, cells: tuple[str, ...]) -> str:
     return cells[place]
 
 
-def _changes(changes: Sequence[RecordChange]) -> Rows:
+def _changes(changes: Sequence[ImportedChange]) -> Rows:
     dated, held = any(each.day for each in changes), any(each.reason for each in changes)
     change = _("What the file would change") if held else _("Change")
     rows = [

@@ -12,7 +12,7 @@ from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.imports.people_import import first_password
 from holdfast.services.office import people
-from holdfast.services.office.disabled_users import DisablingSummary, read_disabling_summary
+from holdfast.services.office.disabled_users import UserDisablingSummary, read_disabling_summary
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_reassign
@@ -236,7 +236,7 @@ def _first_password_field() -> QLineEdit:
 
 
 def ask_to_disable(context: ScreenContext, parent: QWidget, person: Person) -> None:
-    def ask(leaving: DisablingSummary) -> None:
+    def ask(leaving: UserDisablingSummary) -> None:
         def disabled(_id: str) -> None:
             if person.id != leaving.directory.me.id:
                 show_loose_ends(context, parent, person)
@@ -252,7 +252,7 @@ def ask_to_disable(context: ScreenContext, parent: QWidget, person: Person) -> N
 
 
 def show_loose_ends(context: ScreenContext, parent: QWidget, person: Person) -> None:
-    def show(leaving: DisablingSummary) -> None:
+    def show(leaving: UserDisablingSummary) -> None:
         def reassign() -> None:
             dialog.accept()
             ask_to_reassign(context, parent, leaving.directory, leaving.reassignable)
@@ -272,7 +272,7 @@ def _read(
     context: ScreenContext,
     parent: QWidget,
     person: Person,
-    then: Callable[[DisablingSummary], None],
+    then: Callable[[UserDisablingSummary], None],
 ) -> None:
     job, title = partial(read_disabling_summary, context.laptop, person.id), _("Asking the office")
     context.worker.run_long(lambda _progress: job(), title=title, then=then, owner=parent)

@@ -25,7 +25,7 @@ from holdfast.ui.widgets.file_dialogs import ask_files
 from holdfast.ui.widgets.inputs import NumberInput
 from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import scrolling
-from holdfast.ui.widgets.wrapping import WrappingPair
+from holdfast.ui.widgets.wrapping import ResponsivePair
 
 
 class PolicyTab(QWidget):
@@ -34,7 +34,7 @@ class PolicyTab(QWidget):
         self._context = context
         self._stored: DevicePolicy | None = None
         halves = (column(card, None) for card in (self._rules_card(), self._key_card()))
-        column(scrolling(WrappingPair(*halves, gap=16)), on=self)
+        column(scrolling(ResponsivePair(*halves, gap=16)), on=self)
         keep_current(self, context, [ChangeTopic.OFFICE], Laptop.account, self._show)
 
     def _rules_card(self) -> Card:

@@ -12,7 +12,7 @@ from holdfast.services.office import public_choices
 from holdfast.services.office.public_choices import FindingTextExample
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
-from holdfast.ui.frame.office_jobs import OfficeLoader, ask_first, follow_directory
+from holdfast.ui.frame.office_jobs import OfficeLoadErrorBanner, ask_first, follow_directory
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
@@ -54,7 +54,9 @@ class PublicSettingsTab(QWidget):
         empty = EmptyState("earth", _("Nothing to mark yet"), _("Sync, then look again."))
         self.table = Table(context.worker, _("What is public"), columns, empty, key=lambda s: s[:2])
         self.table.selection_changed.connect(self._follow_selection)
-        self._loader = OfficeLoader(self, context, public_choices.list_imports, self._show_imports)
+        self._loader = OfficeLoadErrorBanner(
+            self, context, public_choices.list_imports, self._show_imports
+        )
         self._open = button(_("Make public…"), partial(self._ask, public=True))
         self._close = button(_("Make private…"), partial(self._ask, public=False))
         self._text = labels.muted("", wrap=False)

@@ -15,7 +15,7 @@ from holdfast.ui.frame.pages import ScreenRef
 from holdfast.ui.widgets.page import LazyTab, Page
 
 
-class OfficeTab(NamedTuple):
+class OfficeTabSpec(NamedTuple):
     name: str
     #: ``MODULE:CLASS`` under ``holdfast.ui``: a widget that takes the context.
     widget: str
@@ -26,18 +26,18 @@ _DESK_TOO: Final = (Role.ADMIN, Role.SUPERVISOR)
 _IT_TOO: Final = (Role.ADMIN, Role.IT)
 
 TABS: Final = (
-    OfficeTab(N_("People"), "office.people:PeopleTab"),
-    OfficeTab(N_("Sites"), "office.sites:SitesTab", _DESK_TOO),
-    OfficeTab(N_("Checklists"), "office.checklists:ChecklistsTab"),
-    OfficeTab(N_("Codes"), "office.codes:CodesTab"),
-    OfficeTab(N_("Exports"), "office.exports:ExportsTab", _DESK_TOO),
-    OfficeTab(N_("Public"), "office.public_settings:PublicSettingsTab"),
-    OfficeTab(N_("Settings"), "office.settings:SettingsTab"),
-    OfficeTab(N_("Devices"), "office.devices:DevicesTab", _IT_TOO),
-    OfficeTab(N_("Policy"), "office.policy:PolicyTab", _IT_TOO),
-    OfficeTab(N_("Notices"), "notices.settings_tab:NoticeSettingsTab"),
-    OfficeTab(N_("Programs"), "office.api_tokens:ApiTokensTab"),
-    OfficeTab(N_("Audit trail"), "office.audit:AuditTab"),
+    OfficeTabSpec(N_("People"), "office.people:PeopleTab"),
+    OfficeTabSpec(N_("Sites"), "office.sites:SitesTab", _DESK_TOO),
+    OfficeTabSpec(N_("Checklists"), "office.checklists:ChecklistsTab"),
+    OfficeTabSpec(N_("Codes"), "office.codes:CodesTab"),
+    OfficeTabSpec(N_("Exports"), "office.exports:ExportsTab", _DESK_TOO),
+    OfficeTabSpec(N_("Public"), "office.public_settings:PublicSettingsTab"),
+    OfficeTabSpec(N_("Settings"), "office.settings:SettingsTab"),
+    OfficeTabSpec(N_("Devices"), "office.devices:DevicesTab", _IT_TOO),
+    OfficeTabSpec(N_("Policy"), "office.policy:PolicyTab", _IT_TOO),
+    OfficeTabSpec(N_("Notices"), "notices.settings_tab:NoticeSettingsTab"),
+    OfficeTabSpec(N_("Programs"), "office.api_tokens:ApiTokensTab"),
+    OfficeTabSpec(N_("Audit trail"), "office.audit:AuditTab"),
 )
 
 
@@ -45,7 +45,7 @@ class OfficeScreen(Page):
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(_("Office"))
         self._context = context
-        self._shown: list[OfficeTab] = []
+        self._shown: list[OfficeTabSpec] = []
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Parts of the office"))
         self.tabs.tabBar().setObjectName("crowded")

@@ -11,7 +11,7 @@ from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory
 from holdfast.services.laptop import ChangeTopic
 from holdfast.services.office import site_admin
-from holdfast.services.office.site_admin import SiteQuery
+from holdfast.services.office.site_admin import SiteSearchFilter
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.office_jobs import ask_first, follow_directory, submit
@@ -104,7 +104,9 @@ class SitesTab(QWidget):
         self._context.worker.run_to_end(job, then=arrived, owner=self, failed=failed)
 
     def _load(self) -> None:
-        query = SiteQuery(self._search.text().strip(), self._retired.isChecked(), self._others)
+        query = SiteSearchFilter(
+            self._search.text().strip(), self._retired.isChecked(), self._others
+        )
         if query.text:
             self.table.empty.say(_("No site matches"), _("Try fewer words."))
         elif query.retired:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from holdfast.domain.content import SEVERITY_NAMES, Severity
-from holdfast.domain.outbox_views import VIEW_NAMES, FailureCertainty, OutboxDisposition, OutboxView
+from holdfast.domain.outbox_views import VIEW_NAMES, OutboxDisposition, OutboxView, RefusedOrUnknown
 from holdfast.i18n import N_, _
 from holdfast.services.delivery import outbox
 from holdfast.services.delivery.explanations import OutboxAction
@@ -115,7 +115,7 @@ def _as_row(item: OutboxItem) -> ListRow:
         pills.append(PillStatus(_(SEVERITY_NAMES[Severity.IMMINENT]), StatusTone.DANGER))
     if item.disposition is OutboxDisposition.PARKED:
         pills.append(PillStatus(_("Awaits approval"), StatusTone.INFO, "timer-sand"))
-    if item.certainty is FailureCertainty.UNKNOWN:
+    if item.certainty is RefusedOrUnknown.UNKNOWN:
         pills.append(PillStatus(_("Outcome unknown"), StatusTone.WARNING, "help-circle-outline"))
     if item.actions:
         first = item.actions[0]

@@ -10,14 +10,14 @@ from holdfast.domain.wrong_clock import time_problem
 from holdfast.i18n import N_
 from holdfast.services.inspecting.inspection_view import InspectionView
 from holdfast.ui.record import decisions
-from holdfast.ui.record.decisions import ActionContext, ask_for_true_time, ask_to_close
+from holdfast.ui.record.decisions import RecordActionContext, ask_for_true_time, ask_to_close
 
 Offered = Callable[[InspectionView], object]
 
 
 class RecordAction(NamedTuple):
     name: str
-    run: Callable[[ActionContext], object]
+    run: Callable[[RecordActionContext], object]
     offered: Offered
     #: At either end of the bar, or in its menu. The last on the right is the main button.
     place: Literal["left", "right", "menu"] = "menu"

@@ -35,7 +35,7 @@ from holdfast.ui.widgets.dialogs import FormDialog, confirm
 
 
 @dataclass(frozen=True)
-class ActionContext:
+class RecordActionContext:
     """What an action is given."""
 
     context: ScreenContext
@@ -55,7 +55,7 @@ class ActionContext:
         return self.context.laptop
 
 
-def approve(reader: ActionContext, then: Callable[[], object] = lambda: None) -> None:
+def approve(reader: RecordActionContext, then: Callable[[], object] = lambda: None) -> None:
     basis = reader.sheet.basis
     closes = (
         phase_after(OperationKind.APPROVE, basis.phase, basis.content) is InspectionPhase.CLOSED
@@ -69,7 +69,7 @@ def approve(reader: ActionContext, then: Callable[[], object] = lambda: None) ->
     reader.decide(partial(desk.approve, reader.laptop, reader.inspection, basis.step), approved)
 
 
-def prepare_notice(reader: ActionContext) -> None:
+def prepare_notice(reader: RecordActionContext) -> None:
     site, seen = reader.sheet.site, reader.sheet.basis.step
     channels = reader.sheet.directory.channels
     PrepareNoticeDialog(
@@ -77,7 +77,7 @@ def prepare_notice(reader: ActionContext) -> None:
     ).open()
 
 
-def approve_and_next(reader: ActionContext) -> None:
+def approve_and_next(reader: RecordActionContext) -> None:
     go = reader.context.go
 
     def move_on(following: str | None) -> None:
@@ -94,20 +94,20 @@ def approve_and_next(reader: ActionContext) -> None:
     )
 
 
-def return_inspection(reader: ActionContext) -> None:
+def return_inspection(reader: RecordActionContext) -> None:
     text = _("It opens again, and its inspector sees your reason under Today.")
     words = _("Return to the inspector"), _("Return it"), text, _("Returned to the inspector.")
     _ask_reason(reader, OperationKind.RETURN, desk.return_to_inspector, *words)
 
 
-def cancel(reader: ActionContext) -> None:
+def cancel(reader: RecordActionContext) -> None:
     text = _("Nobody can submit it afterwards. It stays in the site's history with your reason.")
     words = _("Cancel this inspection?"), _("Cancel it"), text, _("Cancelled.")
     _ask_reason(reader, OperationKind.CANCEL, desk.cancel, *words)
 
 
 def _ask_reason(
-    reader: ActionContext,
+    reader: RecordActionContext,
     kind: OperationKind,
     decide: Callable[..., None],
     title: str,
@@ -136,65 +136,65 @@ def _ask_reason(
     reader.context.worker.run(job, then=ask, owner=reader.screen)
 
 
-def settle(reader: ActionContext) -> None:
+def settle(reader: RecordActionContext) -> None:
     assert reader.sheet.record
     reader.context.go.review(reader.inspection, reader.sheet.record.open_conflicts[0].id)
 
 
-def edit(reader: ActionContext) -> None:
+def edit(reader: RecordActionContext) -> None:
     reader.context.go.inspection(reader.inspection)
 
 
-def amend(reader: ActionContext) -> None:
+def amend(reader: RecordActionContext) -> None:
     reader.context.go.inspection(reader.inspection, AMEND)
 
 
-def report(reader: ActionContext) -> None:
+def report(reader: RecordActionContext) -> None:
     ReportPreview(reader.context, reader.inspection, reader.screen).open()
 
 
-def open_site(reader: ActionContext) -> None:
+def open_site(reader: RecordActionContext) -> None:
     reader.context.go.site(reader.sheet.basis.site)
 
 
-def comment(reader: ActionContext) -> None:
+def comment(reader: RecordActionContext) -> None:
     words = _("Your comment is saved, and is sent as soon as there is a link.")
     then = partial(reader.context.go.toast, words)
     ask_for_comment(reader.context, reader.screen, _("Add a comment"), reader.inspection, then)
 
 
-def acknowledge(reader: ActionContext) -> None:
+def acknowledge(reader: RecordActionContext) -> None:
     assert reader.sheet.shown
     job = partial(evidence.acknowledge, reader.laptop, reader.inspection, reader.sheet.shown.id)
     _queue(reader, job, _("The office will be told that you have read this revision."))
 
 
-def recall(reader: ActionContext) -> None:
+def recall(reader: RecordActionContext) -> None:
     job = partial(submitting.recall_submission, reader.laptop, reader.inspection)
     then = partial(_queue, reader, job, _("It opens again once the office has your request."))
     text = _("If it has not been approved meanwhile, it opens again for you to change and submit.")
     confirm(reader.screen, _("Recall this submission?"), text, _("Recall it"), then)
 
 
-def _queue(reader: ActionContext, job: Callable[[], object], words: str) -> None:
+def _queue(reader: RecordActionContext, job: Callable[[], object], words: str) -> None:
     context = reader.context
     context.worker.run(job, then=lambda _made: context.go.toast(words), owner=reader.screen)
 
 
-def start_re_inspection(reader: ActionContext) -> None:
+def start_re_inspection(reader: RecordActionContext) -> None:
     job = partial(reinspections.start_reinspection, reader.context.laptop, reader.inspection)
     reader.context.worker.run(job, then=reader.context.go.inspection, owner=reader.screen)
 
 
-def assign_re_inspection(reader: ActionContext) -> None:
+def assign_re_inspection(reader: RecordActionContext) -> None:
     assigning.ask_to_re_inspect(reader.context, reader.screen, reader.sheet.directory, _it(reader))
 
 
-def reassign(reader: ActionContext) -> None:
+def reassign(reader: RecordActionContext) -> None:
     assigning.ask_to_reassign(reader.context, reader.screen, reader.sheet.directory, _it(reader))
 
 
-def change_due(reader: ActionContext) -> None:
+def change_due(reader: RecordActionContext) -> None:
     def send() -> None:
         job = partial(desk.set_due, reader.laptop, reader.inspection, due.value())
         submit(reader.context, dialog, job, _("The due date is changed."))
@@ -205,11 +205,11 @@ def change_due(reader: ActionContext) -> None:
     dialog.open()
 
 
-def _it(reader: ActionContext) -> dict[str, str]:
+def _it(reader: RecordActionContext) -> dict[str, str]:
     return {reader.inspection: reader.sheet.visit.site.name}
 
 
-def ask_to_close(reader: ActionContext) -> None:
+def ask_to_close(reader: RecordActionContext) -> None:
     """Say what is still open, and ask for a reason if that is an imminent hazard."""
     findings, title, verb = reader.sheet.visit.findings, _("Close this inspection?"), _("Close it")
     text = _("It leaves the desk's queues. It can still be read and amended.")
@@ -227,7 +227,7 @@ def ask_to_close(reader: ActionContext) -> None:
         confirm(reader.screen, title, text, verb, then)
 
 
-def ask_for_true_time(reader: ActionContext) -> None:
+def ask_for_true_time(reader: RecordActionContext) -> None:
     def send() -> None:
         clock = time(hour.time().hour(), hour.time().minute())
         time_in = datetime.combine(day.value(), clock).astimezone()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from holdfast.domain.merge import FieldMerge
 from holdfast.i18n import _
 from holdfast.services.inspecting import inspection_view
-from holdfast.services.inspecting.inspection_view import ComparableVersion, InspectionView
+from holdfast.services.inspecting.inspection_view import ContentVersion, InspectionView
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
@@ -96,7 +96,7 @@ class DifferencesView(QWidget):
         self._cards.addWidget(card)
 
 
-def _name(version: ComparableVersion, sheet: InspectionView) -> str:
+def _name(version: ContentVersion, sheet: InspectionView) -> str:
     kind = _("Held, not applied") if version.held else _("Yours, not delivered")
     if version.number:
         kind = _("Revision {number}").format(number=version.number)

@@ -21,7 +21,7 @@ from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.record.actions import ACTIONS, RecordAction
 from holdfast.ui.record.content_view import InspectionContentView
-from holdfast.ui.record.decisions import ActionContext
+from holdfast.ui.record.decisions import RecordActionContext
 from holdfast.ui.record.differences import DifferencesView
 from holdfast.ui.record.history import HistoryView
 from holdfast.ui.record.status_style import phase_status, purpose_words, verdict_status
@@ -178,7 +178,9 @@ class InspectionRecordScreen(Page):
 
     def _run(self, action: RecordAction) -> None:
         if self.sheet and action.offered(self.sheet):
-            action.run(ActionContext(self._context, self, self.sheet, self._decide, self._among))
+            action.run(
+                RecordActionContext(self._context, self, self.sheet, self._decide, self._among)
+            )
 
     def _decide(self, job: Callable[[], object], then: Callable[[], object]) -> None:
         worker = self._context.worker

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QLineEdit, Q
 
 from holdfast.domain.base_types import clean_text
 from holdfast.domain.merge import FieldMerge, MergeSide, Value
-from holdfast.domain.merge_fields import FieldKind
+from holdfast.domain.merge_fields import MergeFieldKind
 from holdfast.i18n import _
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.photos.strip import PhotoStrip
@@ -52,7 +52,7 @@ class MergeFieldCard(Card):
         self._lapsed = Banner(actions=[button(_("Use it"), self._use_lapsed)])
         self._result = column()
         self.editor: value_views.GrowingTextView | None = None
-        if field.info.kind is FieldKind.PROSE and field.takes_own_value:
+        if field.info.kind is MergeFieldKind.PROSE and field.takes_own_value:
             self.editor = value_views.GrowingTextView()
             self.editor.setAccessibleName(self._named(_("Result")))
             self.editor.textChanged.connect(self._pause.start)
@@ -176,7 +176,7 @@ class MergeFieldCard(Card):
             return _("Needs mending"), StatusTone.WARNING, "alert-outline"
         if field.waiting:
             return _("Goes with a choice"), StatusTone.NEUTRAL, "link-variant"
-        if field.info.kind is FieldKind.DERIVED:
+        if field.info.kind is MergeFieldKind.DERIVED:
             return _("Worked out"), StatusTone.NEUTRAL, "calculator-variant-outline"
         if field.follows and not field.result and (field.mine or field.theirs):
             return _("Left out"), StatusTone.WARNING, "minus-circle-outline"
@@ -221,7 +221,7 @@ class CustomValueInput(QWidget):
         self._picker: DropDown | None = None
         self._line: QLineEdit | None = None
         choices, controls = field.info.choices, column(gap=0)
-        if field.info.kind is FieldKind.MULTIPLE:
+        if field.info.kind is MergeFieldKind.MULTIPLE:
             for value, words in choices.items():
                 tick = self._ticks[value] = QCheckBox(literal(words))
                 tick.clicked.connect(self._send_ticked)

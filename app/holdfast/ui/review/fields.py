@@ -24,7 +24,7 @@ _MOST_UNFOLDED = 6
 _AT_ONCE = 3
 
 
-class ReviewFields(QWidget):
+class MergeFieldList(QWidget):
     picked = Signal(str, object)
 
     def __init__(self, context: ScreenContext) -> None:

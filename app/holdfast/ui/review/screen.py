@@ -21,7 +21,7 @@ from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.prompts import ask_to_export
 from holdfast.ui.frame.save_retry import keep_trying, unsaved_on
-from holdfast.ui.review.fields import ReviewFields
+from holdfast.ui.review.fields import MergeFieldList
 from holdfast.ui.review.timeline import unseen_changes
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
@@ -34,7 +34,7 @@ from holdfast.ui.widgets.layouts import column, row
 from holdfast.ui.widgets.page import Page
 from holdfast.ui.widgets.pill import StatusPill
 from holdfast.ui.widgets.signature_pad import SignaturePad
-from holdfast.ui.widgets.wrapping import WrappingPair
+from holdfast.ui.widgets.wrapping import ResponsivePair
 
 #: The codes with which there is no review to show.
 OVER: Final = ("no-review", "already-settled", "not-fetched", "not-found")
@@ -48,14 +48,14 @@ class MergeReviewScreen(Page):
         self._context, self._inspection, self._conflict = context, inspection_id, conflict
         self.review: MergeReview | None = None
         self._asked = 0
-        self._unstored: PendingChoices | None = None
+        self._unstored: UnsavedMergeChoices | None = None
         self._key = f"review of {conflict or inspection_id}"
         self.progress = StatusPill("")
         self.header.addWidget(self.progress)
         self._news = Banner(tone=StatusTone.WARNING)
         self._unplaced = Banner(tone=StatusTone.WARNING)
         self._story = column(gap=6)
-        self.fields = ReviewFields(context)
+        self.fields = MergeFieldList(context)
         self.fields.picked.connect(self._pick)
         read = button(_("Open the inspection"), partial(context.go.record, inspection_id))
         self._nothing = EmptyState("compare-horizontal", "", action=read)
@@ -69,11 +69,11 @@ class MergeReviewScreen(Page):
         self._edit = button(_("Edit in the form"), self._carry_on)
         self._send = button(_("Sign and send"), self._ask_to_sign, icon="draw", kind="primary")
         others = row(self._keep, self._take_held, self._leave, self._export, None, gap=8)
-        buttons = WrappingPair(others, row(None, self._edit, self._send, gap=8), gap=8)
+        buttons = ResponsivePair(others, row(None, self._edit, self._send, gap=8), gap=8)
         self._bar = self.add_bar(self._news, self._unplaced, buttons)
         self._bar.hide()
         held = unsaved_on(context.laptop).get(self._key)
-        if isinstance(held, PendingChoices):
+        if isinstance(held, UnsavedMergeChoices):
             self._show(held.review)
             self.fields.show_typed(held.by_field)
             self._unstored = held
@@ -90,7 +90,7 @@ class MergeReviewScreen(Page):
         earlier = self._unstored.by_field if self._unstored else {}
         # In the order made, since a pick can also decide the fields that it goes with.
         others = {name: each for name, each in earlier.items() if name != field}
-        self._unstored = PendingChoices(self._shown(), {**others, field: pick})
+        self._unstored = UnsavedMergeChoices(self._shown(), {**others, field: pick})
         self._load()
 
     def _take_all(self) -> None:
@@ -302,7 +302,7 @@ class MergeReviewScreen(Page):
 
 
 @dataclass(frozen=True, eq=False)
-class PendingChoices:
+class UnsavedMergeChoices:
     #: As it was when they were made.
     review: MergeReview
     by_field: Mapping[str, MergeSide | str | None]

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QTextEdit, QWidget
 from holdfast.domain.content import Photo
 from holdfast.domain.field_labels import answer_words
 from holdfast.domain.merge import FieldMerge, Value
-from holdfast.domain.merge_fields import FieldKind
+from holdfast.domain.merge_fields import MergeFieldKind
 from holdfast.domain.text_edits import edits_between
 from holdfast.i18n import _
 from holdfast.ui import formats, theme
@@ -52,7 +52,7 @@ def later_value(context: ScreenContext, field: FieldMerge, value: Value) -> QWid
 
 def plain_value(context: ScreenContext, field: FieldMerge, value: Value) -> QWidget:
     if not value:
-        gone = field.info.kind is FieldKind.ENTRY and field.base
+        gone = field.info.kind is MergeFieldKind.ENTRY and field.base
         return labels.muted(_("Deleted") if gone else _("Nothing"))
     if files := tuple(each for each in field.photos if each.sha256 == value):
         return PhotoStrip(context, files)
@@ -63,11 +63,11 @@ def plain_value(context: ScreenContext, field: FieldMerge, value: Value) -> QWid
 
 def entry_photos(field: FieldMerge) -> tuple[Photo, ...]:
     """Those that a finding's summary can only count."""
-    return field.photos if field.info.kind is FieldKind.ENTRY else ()
+    return field.photos if field.info.kind is MergeFieldKind.ENTRY else ()
 
 
 def _is_text(field: FieldMerge) -> bool:
-    return field.info.kind in (FieldKind.PROSE, FieldKind.ENTRY)
+    return field.info.kind in (MergeFieldKind.PROSE, MergeFieldKind.ENTRY)
 
 
 class GrowingTextView(QTextEdit):

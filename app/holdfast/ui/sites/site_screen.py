@@ -15,7 +15,7 @@ from holdfast.services.laptop import ChangeTopic
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.frame.auto_reload import AutoReloader, keep_current
-from holdfast.ui.notices.site_notices import SiteNotices
+from holdfast.ui.notices.site_notices import SiteNoticesPanel
 from holdfast.ui.record.status_style import SEVERITY_TONES, VERDICT_LOOKS, purpose_words
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets import labels, layouts
@@ -51,7 +51,7 @@ class SiteScreen(Page):
         lists = row(gap=24, on=self._lists)
         for title, rows in ((_("History"), self.history), (_("Open findings"), self.findings)):
             lists.addLayout(column(labels.heading(title), rows), 1)
-        self._notices = SiteNotices(context, site_id)
+        self._notices = SiteNoticesPanel(context, site_id)
         lists.addWidget(self._notices, 1)
         AutoReloader(self, context.worker, [ChangeTopic.NOTICES], self._notices.load)
         self._age = labels.muted()

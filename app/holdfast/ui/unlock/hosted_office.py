@@ -18,7 +18,7 @@ from holdfast.ui.widgets.toast import Toast
 from holdfast.ui.worker import BackgroundWorker
 
 if TYPE_CHECKING:
-    from holdfast.ui.frame.hosting import HostedOfficeController
+    from holdfast.ui.frame.hosted_office import HostedOfficeController
 
 
 class HostedOfficeBanner(Banner):

@@ -38,7 +38,7 @@ _DIGITS_MS: Final = 700
 _TEXT_BOXES: Final = (QtWidgets.QLineEdit, QtWidgets.QPlainTextEdit)
 
 
-class KeyAnsweredWidget(QtWidgets.QWidget):
+class ShortcutAnswerWidget(QtWidgets.QWidget):
     """A widget in which a key's choice is kept at once. Its lists are guarded too."""
 
     def undo_point(self) -> Callable[[], object]:
@@ -61,7 +61,7 @@ class KeyAnsweredWidget(QtWidgets.QWidget):
 class _Number:
     """Digits that were taken as answers, and may yet prove to begin a sentence: "3 rats"."""
 
-    form: KeyAnsweredWidget
+    form: ShortcutAnswerWidget
     undo: Callable[[], object]
     last_at: int
     digits: str = ""
@@ -70,7 +70,7 @@ class _Number:
     runs_on: bool = False
 
 
-class TypingGuard(QObject):
+class StrayTypingGuard(QObject):
     """A form moves a sentence into a text box. Elsewhere, keys after a letter choose nothing.
 
     It watches only the control that has the focus, so other events never come through Python.
@@ -203,7 +203,7 @@ class TypingGuard(QObject):
             Toast(focus, words, "keyboard-outline")
 
 
-def _answering(widget: QtWidgets.QWidget | None) -> KeyAnsweredWidget | None:
-    while widget and not isinstance(widget, KeyAnsweredWidget):
+def _answering(widget: QtWidgets.QWidget | None) -> ShortcutAnswerWidget | None:
+    while widget and not isinstance(widget, ShortcutAnswerWidget):
         widget = widget.parentWidget()
-    return widget if isinstance(widget, KeyAnsweredWidget) else None
+    return widget if isinstance(widget, ShortcutAnswerWidget) else None

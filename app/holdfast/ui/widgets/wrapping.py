@@ -49,7 +49,7 @@ class WrappingBar(ChoiceBar):
                 grid.setColumnStretch(place, int(place < across))
 
 
-class WrappingPair(QWidget):
+class ResponsivePair(QWidget):
     """Two halves side by side, or one above the other where the window is narrow."""
 
     def __init__(

@@ -11,11 +11,11 @@ from functools import cache, partial
 
 from holdfast.checklists import answers, findings
 from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.assessment import describe, finalise, finding_stands
 from holdfast.checklists.evaluation_plan import EvaluationPlan, plan_for
 from holdfast.checklists.finding_locations import RowLabels, relocated
 from holdfast.checklists.model import FILES, UNSEEN, Checklist, Compliance, QuestionKind
 from holdfast.checklists.question_slots import QuestionSlot
-from holdfast.checklists.validation import describe, finalise, finding_stands
 from holdfast.domain.content import (
     Finding,
     InspectionContent,
@@ -27,7 +27,7 @@ from holdfast.domain.errors import ValidationProblem
 from holdfast.domain.field_labels import finding_label
 from holdfast.domain.field_merge import FieldMerge, MergeChoice, MergeDecisions, MergeSide, union
 from holdfast.domain.merge import MergeHints, MergeResult, merge_content
-from holdfast.domain.merge_fields import FieldInfo, FieldKind
+from holdfast.domain.merge_fields import MergeFieldInfo, MergeFieldKind
 from holdfast.domain.row_matching import paired
 from holdfast.domain.verdict_reason_merge import reason_for_verdict
 from holdfast.i18n import _
@@ -112,7 +112,7 @@ class _Merging:
         self._states = AnswerState(self._plan, mine), AnswerState(self._plan, theirs)
         self._parts = list(self._list_parts())
 
-    def _info(self, key: str) -> FieldInfo:
+    def _info(self, key: str) -> MergeFieldInfo:
         info, place = describe(self._checklist, key), self._plan.locate(key)
         if place is None:
             return info
@@ -231,12 +231,12 @@ class _Merging:
         _base, mine, theirs = self._sides
         for key in union(mine.answers, theirs.answers):
             info = self._describe(key)
-            if info.kind is FieldKind.ROWS:
+            if info.kind is MergeFieldKind.ROWS:
                 for each in union(*(side.answers.get(key, "").split() for side in (mine, theirs))):
                     yield _Part(
                         f"answers.{key}[{each}]", f"{key}[{each}]", "", partial(row, key, each)
                     )
-            elif info.kind is not FieldKind.DERIVED:
+            elif info.kind is not MergeFieldKind.DERIVED:
                 yield _Part(f"answers.{key}", key, f"“{info.label}”", partial(answer, key))
         for found in {f.id: f for f in (*theirs.findings, *mine.findings) if f.question}.values():
             label, read = finding_label(found), partial(finding, found.id)

@@ -15,13 +15,13 @@ from holdfast.checklists.legacy_evaluation import LegacyAnswerState, may_be_from
 from holdfast.checklists.model import CONTAINERS, FILES, UNSEEN, Checklist, Compliance, QuestionKind
 from holdfast.domain.content import Finding, InspectionContent, Verdict, verdict_for
 from holdfast.domain.errors import ValidationProblem
-from holdfast.domain.merge_fields import FieldInfo, FieldKind
+from holdfast.domain.merge_fields import MergeFieldInfo, MergeFieldKind
 from holdfast.i18n import _
 
 _FIELD_KINDS = {
-    QuestionKind.TEXT: FieldKind.PROSE,
-    QuestionKind.SELECT_MULTIPLE: FieldKind.MULTIPLE,
-    QuestionKind.REPEAT: FieldKind.ROWS,
+    QuestionKind.TEXT: MergeFieldKind.PROSE,
+    QuestionKind.SELECT_MULTIPLE: MergeFieldKind.MULTIPLE,
+    QuestionKind.REPEAT: MergeFieldKind.ROWS,
 }
 
 
@@ -39,7 +39,7 @@ class ChecklistScore:
 
 
 @dataclass(frozen=True)
-class ShownAnswer:
+class FormattedAnswer:
     key: str
     section: str
     label: str
@@ -200,20 +200,24 @@ def problem_with(cell: AnswerNode, content: InspectionContent, *, complete: bool
     return answers.broken_rule(cell) if complete else ""
 
 
-def describe(checklist: Checklist, key: str, language: str | None = None) -> FieldInfo:
+def describe(checklist: Checklist, key: str, language: str | None = None) -> MergeFieldInfo:
     place = plan_for(checklist).locate(key)
     if place is None:
-        return FieldInfo(key)
+        return MergeFieldInfo(key)
     slot = place.slot
     labels = (
         checklist.words(each.question.label, language) or each.question.name
         for each in (*slot.repeats, slot)
     )
     label = FILLED_IN.sub("…", ": ".join(labels))
-    kind = FieldKind.DERIVED if slot.derived else _FIELD_KINDS.get(slot.kind, FieldKind.SINGLE)
-    if kind is FieldKind.PROSE and "numbers" in slot.question.appearance:
-        kind = FieldKind.SINGLE
-    return FieldInfo(label, kind, answers.choice_words(checklist, slot, language))
+    kind = (
+        MergeFieldKind.DERIVED
+        if slot.derived
+        else _FIELD_KINDS.get(slot.kind, MergeFieldKind.SINGLE)
+    )
+    if kind is MergeFieldKind.PROSE and "numbers" in slot.question.appearance:
+        kind = MergeFieldKind.SINGLE
+    return MergeFieldInfo(label, kind, answers.choice_words(checklist, slot, language))
 
 
 def assess(checklist: Checklist, content: InspectionContent) -> ChecklistScore:
@@ -261,7 +265,7 @@ def assessment_of(state: AnswerState, findings: tuple[Finding, ...]) -> Checklis
 
 def answer_lines(
     checklist: Checklist, content: InspectionContent, language: str | None = None
-) -> list[ShownAnswer]:
+) -> list[FormattedAnswer]:
     """The shown, answered questions in order. A calculation appears only if it has a label."""
     state = state_of(checklist, content, language)
     file_names = {photo.sha256: photo.caption or photo.name for photo in content.photos}
@@ -276,7 +280,7 @@ def answer_lines(
             words = (kind in FILES and file_names.get(value)) or answers.in_words(cell)
             meaning = answers.meaning_of(cell.slot, value)
             section, label = _section_of(cell, rows), answers.label_of(cell)
-            lines.append(ShownAnswer(cell.key, section, label, words, value, meaning))
+            lines.append(FormattedAnswer(cell.key, section, label, words, value, meaning))
     return lines
 
 

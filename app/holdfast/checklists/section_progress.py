@@ -31,7 +31,7 @@ def _can_be_judged(slot: QuestionSlot) -> bool:
     return answers.is_judged(slot) or any(map(_can_be_judged, slot.children))
 
 
-class ProgressCounter:
+class AnsweredCounter:
     """Remembers each row's counts, so that an answer in one of 200 units recounts only that one."""
 
     def __init__(self, state: AnswerState) -> None:
