@@ -5,10 +5,16 @@ from datetime import datetime
 from typing import Any
 
 from holdfast.checklists import answers, finding_locations, findings, form_items
-from holdfast.checklists import assessment as validation
 from holdfast.checklists.answer_effects import AnswerEffects
 from holdfast.checklists.answer_nodes import AnswerNode, shared_rows
 from holdfast.checklists.answer_state import AnswerState
+from holdfast.checklists.assessment import (
+    ChecklistScore,
+    answer_problems,
+    assessment_of,
+    finalise,
+    state_of,
+)
 from holdfast.checklists.evaluation_plan import plan_for
 from holdfast.checklists.form_change import FormChange
 from holdfast.checklists.form_items import FormItem, FormSection
@@ -53,7 +59,7 @@ class FormState:
 
     def _load(self, content: InspectionContent, language: str | None) -> None:
         self._content = content
-        self._state = validation.state_of(self.checklist, content, language, self._now())
+        self._state = state_of(self.checklist, content, language, self._now())
         self.outline = FormOutline(self._state)
         self._readings = ReadingFindingUpdater()
         #: Whether the latest change ended the first release's rules, and so may alter any item.
@@ -141,11 +147,11 @@ class FormState:
         return self.outline.section_holding(key)
 
     def problems(self) -> list[ValidationProblem]:
-        final = validation.finalise(self.checklist, self.as_if_ended())
-        return validation.answer_problems(self.checklist, final, complete=True)
+        final = finalise(self.checklist, self.as_if_ended())
+        return answer_problems(self.checklist, final, complete=True)
 
-    def assessment(self) -> validation.ChecklistScore:
-        return validation.assessment_of(self._state, self._content.findings)
+    def assessment(self) -> ChecklistScore:
+        return assessment_of(self._state, self._content.findings)
 
     @property
     def site_point(self) -> str:
