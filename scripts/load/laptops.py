@@ -18,14 +18,14 @@ from holdfast.domain.sites import Site
 from holdfast.protocol.messages import (
     BATCH_TYPE,
     ChangeFeedPage,
-    CheckReply,
-    CheckRequest,
     OperationDecision,
     OperationRef,
     PushReply,
     Receipt,
     SignInReply,
     SignInRequest,
+    SyncStatusReply,
+    SyncStatusRequest,
 )
 from holdfast.protocol.operations import Operation, SendReason, fingerprint
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
@@ -109,7 +109,7 @@ class Laptop:
             OperationRef(id=key, fingerprint=fingerprint(self.outbox[key])) for key in batch
         )
         checked = self.link.ask(
-            CheckReply, "POST", "/check", self.credentials, CheckRequest(operations=asked)
+            SyncStatusReply, "POST", "/check", self.credentials, SyncStatusRequest(operations=asked)
         )
         self.run.learned_later += [each.id for each in checked.decisions]
         self._note(checked.mark, checked.decisions)

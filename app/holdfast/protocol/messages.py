@@ -106,7 +106,7 @@ class OperationRef(FrozenModel):
     fingerprint: Sha256
 
 
-class CheckRequest(FrozenModel):
+class SyncStatusRequest(FrozenModel):
     operations: tuple[OperationRef, ...] = Field(default=(), max_length=limits.BATCH_OPERATIONS)
 
 
@@ -117,7 +117,7 @@ class PushReply(FrozenModel):
     missing_files: tuple[Sha256, ...] = ()
 
 
-class CheckReply(PushReply):
+class SyncStatusReply(PushReply):
     """Has a decision only for those of the operations asked about that are decided."""
 
     office: OfficeInfo

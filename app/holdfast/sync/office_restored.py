@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
+from holdfast.domain.access_after_restore import restricted
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import DROPPED, OutboxEntry, OutboxEntryFlag, OutboxEvent, OutboxState
 from holdfast.domain.records import Role
-from holdfast.domain.revoked_access import restricted
 from holdfast.protocol.messages import OperationCancellation
 from holdfast.protocol.operations import PersonChange
 from holdfast.sync.operation_chain import payload_of

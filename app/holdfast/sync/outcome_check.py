@@ -35,9 +35,9 @@ def check(session: SyncSession) -> None:
         doubted += work.outbox.to_retract() if is_copy else []
     for batch in list(_batches(doubted)) or [[]]:
         refs = tuple(messages.OperationRef(id=e.id, fingerprint=e.fingerprint) for e in batch)
-        asked = messages.CheckRequest(operations=refs)
+        asked = messages.SyncStatusRequest(operations=refs)
         reply = session.link.ask(
-            messages.CheckReply, "POST", "/check", session.credentials(), asked
+            messages.SyncStatusReply, "POST", "/check", session.credentials(), asked
         )
         with session.vault.write() as work:
             _note_office(session, work, reply)
@@ -54,14 +54,16 @@ def _check_imported(session: SyncSession, mark: str) -> None:
     If the office has it, the mark that this vault has just been given stands for it from now on.
     """
     credentials = replace(session.credentials(), mark=mark)
-    session.link.ask(messages.CheckReply, "POST", "/check", credentials, messages.CheckRequest())
+    session.link.ask(
+        messages.SyncStatusReply, "POST", "/check", credentials, messages.SyncStatusRequest()
+    )
     with session.vault.write() as work:
         state = work.facts.sync_state()
         left = tuple(each for each in state.imported_marks if each != mark)
         work.facts.set_sync_state(state.replace(imported_marks=left))
 
 
-def _note_office(session: SyncSession, work: UnitOfWork, reply: messages.CheckReply) -> None:
+def _note_office(session: SyncSession, work: UnitOfWork, reply: messages.SyncStatusReply) -> None:
     account, state = work.facts.account(), work.facts.sync_state()
     if (reply.office.id, reply.me.id) != (account.office.id, account.me.id):
         raise LinkFault(LinkState.DIFFERENT_OFFICE)

@@ -13,9 +13,9 @@ from holdfast.domain.sites import site_revision
 from holdfast.protocol.messages import (
     API,
     ChangeFeedPage,
-    CheckReply,
     PushReply,
     SignInReply,
+    SyncStatusReply,
     UploadStatus,
 )
 from holdfast.server.api.app import create_app
@@ -140,7 +140,7 @@ class User:
 
     def check(self, *operations, **options):
         body = {"operations": [asked(each) for each in operations]}
-        return self.read(CheckReply, "POST", "check", json=body, **options)
+        return self.read(SyncStatusReply, "POST", "check", json=body, **options)
 
     def cancel(self, *cancellations):
         return self.read(PushReply, "POST", "cancel", json={"operations": cancellations}).decisions

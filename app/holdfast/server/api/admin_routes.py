@@ -13,7 +13,7 @@ from holdfast.server.api.middleware import SignedInCaller, ThisOffice, read_as, 
 from holdfast.server.records import (
     api_token_feed,
     audit,
-    checklist_workbooks,
+    original_workbooks,
     past_imports,
     reimport_queries,
     undoable_imports,
@@ -51,7 +51,7 @@ def read_workbook(
     request: Request, office: ThisOffice, caller: SignedInCaller, sha256: dependencies.FileHash
 ) -> Response:
     """The file that the version with this key was published from, for an admin."""
-    return reply(request, checklist_workbooks.read_workbook(office, caller, sha256).to_json())
+    return reply(request, original_workbooks.read_workbook(office, caller, sha256).to_json())
 
 
 @office_router.post("/imported", openapi_extra=dependencies.takes_json(IdList))

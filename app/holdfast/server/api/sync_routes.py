@@ -12,9 +12,9 @@ from holdfast.protocol.messages import (
     BATCH_TYPE,
     MARK_HEADER,
     CancelRequest,
-    CheckRequest,
     NewPassword,
     SignInRequest,
+    SyncStatusRequest,
 )
 from holdfast.protocol.operations import Operation
 from holdfast.protocol.refusals import refusal
@@ -107,13 +107,16 @@ def set_password(
     )
 
 
-@router.post("/check", response_model=messages.CheckReply, openapi_extra=takes_json(CheckRequest))
+@router.post(
+    "/check", response_model=messages.SyncStatusReply, openapi_extra=takes_json(SyncStatusRequest)
+)
 def check(
     request: Request, office: ThisOffice, caller: SignedInCaller, body: SmallBody
 ) -> Response:
     """Proves the link, and says which of these operations are decided."""
     return reply(
-        request, acceptance.check(office, caller, read_as(CheckRequest, body or b"{}")).to_json()
+        request,
+        acceptance.check(office, caller, read_as(SyncStatusRequest, body or b"{}")).to_json(),
     )
 
 

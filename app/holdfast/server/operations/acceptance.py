@@ -7,11 +7,11 @@ from sqlalchemy import Connection
 
 from holdfast.domain.records import Role
 from holdfast.protocol.messages import (
-    CheckReply,
-    CheckRequest,
     OperationCancellation,
     OperationDecision,
     PushReply,
+    SyncStatusReply,
+    SyncStatusRequest,
     position_of,
 )
 from holdfast.protocol.refusals import refusal
@@ -49,12 +49,12 @@ def accept(
     return _decide_singly(office, caller, items, restoring)
 
 
-def check(office: Office, caller: ApiCaller, request: CheckRequest) -> CheckReply:
+def check(office: Office, caller: ApiCaller, request: SyncStatusRequest) -> SyncStatusReply:
     with office.database.reading() as connection:
         me = current_person(connection, caller)
         found = find_decisions(connection, {asked.id for asked in request.operations})
         info = office.current_info(connection)
-        return CheckReply(
+        return SyncStatusReply(
             mark=latest_mark(connection),
             decisions=tuple(
                 found[asked.id].answer_to(me.id, asked.fingerprint)

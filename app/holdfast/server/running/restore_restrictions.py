@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from holdfast.domain.access_after_restore import restricted
 from holdfast.domain.records import Person
-from holdfast.domain.revoked_access import restricted
 from holdfast.protocol.messages import position_of
 from holdfast.server.access.people_after_restore import PEOPLE_COMPARED, RESTRICTION_KEPT, everyone
 from holdfast.server.batch.saving import save

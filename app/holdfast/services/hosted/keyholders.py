@@ -5,7 +5,7 @@ from pathlib import Path
 
 from holdfast.domain.errors import Refused
 from holdfast.i18n import _
-from holdfast.protocol.messages import CheckReply, CheckRequest
+from holdfast.protocol.messages import SyncStatusReply, SyncStatusRequest
 from holdfast.protocol.office_key import UNSAVED_RECOVERY_KEY, decrypt, read_encryption
 from holdfast.services.devices import recovery_keys
 from holdfast.services.devices.unlock_methods import RecoveryKey
@@ -43,7 +43,9 @@ class UnlockedVaultInfo:
         try:
             with reaching(OfficeConnection(account.address)) as link:
                 credentials = LinkCredentials(account.office.id, account.token)
-                me = link.ask(CheckReply, "POST", "/check", credentials, CheckRequest()).me
+                me = link.ask(
+                    SyncStatusReply, "POST", "/check", credentials, SyncStatusRequest()
+                ).me
         except Refused:
             # Signing in again, or the next unlocking, asks again.
             return

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
+from holdfast.domain.access_after_restore import restricted
 from holdfast.domain.base_types import normalized
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.records import ROLE_NAMES, Person
-from holdfast.domain.revoked_access import restricted
 from holdfast.i18n import _
 from holdfast.protocol.admin_api import PeopleList
 from holdfast.protocol.operations import PersonChange

@@ -9,7 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final
 
-from holdfast.vault.migrations import code_library, site_search, visit_inspector, visit_site_search
+from holdfast.vault.migrations import (
+    code_library,
+    reindex_site_addresses,
+    visit_inspector,
+    visit_site_search,
+)
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
@@ -25,7 +30,7 @@ class Migration:
 REVISIONS: Final = (
     Migration("0001-baseline"),
     Migration("0002-who-visited", visit_inspector.upgrade),
-    Migration("0003-site-search", site_search.upgrade),
+    Migration("0003-site-search", reindex_site_addresses.upgrade),
     Migration("0004-seen-sites", visit_site_search.upgrade),
     Migration("0005-code-library", code_library.upgrade),
 )
