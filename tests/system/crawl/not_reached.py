@@ -257,7 +257,7 @@ REASONS = (
         "It needs a record with a photo and a file of another kind.",
         "integration/ui/test_rare_states.py",
         "test_a_records_photo_is_viewed_and_its_other_file_saved",
-        ["photos/strip.py: in _open", "photos/viewer.py: Close"],
+        ["photos/strip.py: in _open"],
     ),
     Reason(
         "It needs a mark, which is drawn by dragging.",

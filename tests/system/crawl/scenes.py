@@ -139,6 +139,13 @@ SCENES = (
             for each in ("form_view", "question", "reading", "row", "table", "sections")
         ),
     ),
+    Scene(
+        "left unanswered",
+        INSPECTOR,
+        before.readings_and_units,
+        _form,
+        ("inspection/screen", "inspection/finish_page"),
+    ),
     Scene("re-inspection", SUPERVISOR, before.re_inspection, _form, _FORM),
     Scene(
         "submitted",
@@ -221,6 +228,7 @@ SCENES = (
         within=(
             "office/screen",
             "office/api_tokens",
+            "frame/office_jobs",
             "office/public_settings",
             "notices/settings_tab",
         ),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from holdfast.domain.content import InspectionContent
 from holdfast.protocol.messages import PushReply
 from holdfast.protocol.operations import PAYLOADS, Operation
-from holdfast.services.office.office_exports import FORMATS
+from holdfast.spreadsheets.export import FORMATS
 from tests.integration.access.kind_cases import CASES
 from tests.integration.server.api import asked, line, new_id
 from tests.system.fuzzing.mutations import changed_bytes, changed_json, filled_in
