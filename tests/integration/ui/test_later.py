@@ -27,7 +27,7 @@ def busy():
 
 application, asked, preloading._PAUSE_MS = create_application(), [], 0
 worker = BackgroundWorker()
-preloading.Preloader(application, busy).start(worker)
+preloading.ModulePreloader(application, busy).start(worker)
 while "holdfast.ui.device.screen" not in sys.modules:
     application.processEvents()
 print(asked[:6] == [False] * 6, "holdfast.ui.inspection.screen" in sys.modules)
