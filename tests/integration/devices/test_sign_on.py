@@ -198,7 +198,9 @@ def test_the_browser_comes_back_to_a_fixed_port(town, browser):
 
 
 @pytest.mark.parametrize("by", ["setting", "discovery"])
-def test_a_provider_may_take_the_secret_only_in_the_form(town, browser, monkeypatch, caplog, by):
+def test_a_provider_may_take_the_secret_only_in_the_form(
+    request, town, browser, monkeypatch, caplog, by
+):
     only = ["client_secret_post"]
     monkeypatch.setattr(AuthorizationCodeGrant, "TOKEN_ENDPOINT_AUTH_METHODS", only)
     url, ines = town.inspector.link.url, Terminal(town.folder / "shared", "Ines", PHRASE)
@@ -214,6 +216,7 @@ def test_a_provider_may_take_the_secret_only_in_the_form(town, browser, monkeypa
                 response.data = json.dumps(known | {"token_endpoint_auth_methods_supported": only})
 
         flask.request_finished.connect(advertise)
+        request.addfinalizer(partial(flask.request_finished.disconnect, advertise))
     assert ines("login", url, "--sso")["user"] == "Ines"
 
 

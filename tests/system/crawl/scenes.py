@@ -136,7 +136,7 @@ SCENES = (
         _form,
         tuple(
             f"inspection/{each}"
-            for each in ("form_view", "question", "reading", "row", "table", "sections")
+            for each in ("form_view", "question", "limit_warning", "row", "table", "sections")
         ),
     ),
     Scene(
@@ -152,7 +152,13 @@ SCENES = (
         INSPECTOR,
         before.submitted_with_copy,
         _form,
-        ("inspection/s", "inspection/banners", "reports/", "photos/"),
+        (
+            "inspection/s",
+            "inspection/after_signing_page",
+            "inspection/banners",
+            "reports/",
+            "photos/",
+        ),
     ),
     Scene("visit briefed", INSPECTOR, before.briefed_visit, _form, ("inspection/briefing_page",)),
     Scene(

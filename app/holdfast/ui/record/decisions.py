@@ -211,7 +211,8 @@ def _it(reader: RecordActionContext) -> dict[str, str]:
 
 def ask_to_close(reader: RecordActionContext) -> None:
     """Say what is still open, and ask for a reason if that is an imminent hazard."""
-    findings, title, verb = reader.sheet.visit.findings, _("Close this inspection?"), _("Close it")
+    findings, title = reader.sheet.visit.findings, _("Close this inspection?")
+    verb = ngettext("Close it", "Close them", 1)
     text = _("It leaves the desk's queues. It can still be read and amended.")
     if left := sum(each.is_open for each in findings):
         found = ngettext("{n} finding is still open.", "{n} findings are still open.", left)
