@@ -23,6 +23,8 @@ from tests.support.providers import RAIL
 from tests.system.simulation.oracle import DISAGREES, LOST, NO_AUTHORITY, TWICE, require, rows
 
 _TABLES = ("complaints", "site_corrections", "cases")
+#: A long run must end with each of these at the office at least once.
+RECORDS = (*_TABLES, "case notes", "proofs", "orders")
 
 
 class Casework:
@@ -30,6 +32,8 @@ class Casework:
 
     def __init__(self, world):
         self.world, self.chance = world, world.chance
+        #: Each word that the product has taken, with the site that it corrects, if any.
+        self._said = {}
 
     def in_the_field(self, person):
         if sites := person.known_sites():
@@ -39,9 +43,11 @@ class Casework:
 
     def _take_a_call(self, laptop, site, word):
         add_complaint(laptop, ComplaintInput(word, site.id, caller=CallerDetails(name="Quill")))
+        self._said[word] = None
 
     def _correct(self, laptop, site, word):
         site_corrections.correct_site(laptop, site, {"phone": word}, word)
+        self._said[word] = site.id
 
     def at_the_desk(self, boss):
         laptop, word, site = boss.laptop, self.world.new_word(), self.world.stage.sites[-1]
@@ -64,6 +70,7 @@ class Casework:
 
     def _note(self, laptop, case, word):
         case_decisions.record(laptop, case, CaseEventKind.NOTE, note=word)
+        self._said[word] = None
 
     def _fail_a_site(self, inspector, site):
         laptop, visit = inspector.laptop, inspector.start(site)
@@ -81,6 +88,7 @@ class Casework:
         (path := self.world.stage.live / "proof.png").write_bytes(picture.getvalue())
         today = self.world.stage.now.date()
         closing_findings.accept_proof(laptop, visit, ["rail"], [path], "Bo", today, word)
+        self._said[word] = None
 
     def final_check(self):
         with closing(sqlite3.connect(self.world.stage.office.folder / "office.db")) as db:
@@ -89,11 +97,18 @@ class Casework:
             }
         words = [each["text"] for each in held["complaints"].values()]
         words += (each["note"] for each in held["site_corrections"].values())
-        words += (e["note"] for each in held["cases"].values() for e in each.get("events", ()))
-        visits = self.world.oracle.books.inspections.values()
-        words += (e["note"] for each in visits for e in each.get("closures", ()))
+        oracle, books = self.world.oracle, self.world.oracle.books
+        notes = [e["note"] for each in held["cases"].values() for e in each.get("events", ())]
+        proofs = [e["note"] for v in books.inspections.values() for e in v.get("closures", ())]
+        words += notes + proofs
         require(len(words) == len(set(words)), TWICE, words)
-        for name, records in (*held.items(), ("proofs", [v for v in visits if "closures" in v])):
+        # A correction ends with the new site that it is about.
+        owed = {word for word, site in self._said.items() if not site or site in books.sites}
+        gone = owed - oracle.let_go - set(words)
+        require(not gone, LOST, f"the office lacks {sorted(gone)}")
+        for name, records in zip(
+            RECORDS, (*held.values(), notes, proofs, books.orders), strict=True
+        ):
             self.world.counts["record", name] += len(records)
         for person in self.world.people.values():
             self._check_laptop(person, held, words)
@@ -109,7 +124,7 @@ class Casework:
             word = said.get("text") or said.get("event", said)["note"]
             require(state != "accepted" or word in words, LOST, f"the office lacks {word}")
         for caller in _records(rows(person.laptop, "SELECT id, record FROM callers")).values():
-            may_know = person.name in ("Ada", "Sam") or caller["taken_by"] == person.id
+            may_know = person.user in ("Ada", "Sam") or caller["taken_by"] == person.id
             require(may_know == bool(caller.get("details")), NO_AUTHORITY, caller)
 
 

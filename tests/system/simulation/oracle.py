@@ -32,6 +32,8 @@ _REVISIONS = {"inspection.save", "inspection.submit", "conflict.settle-own"}
 _OWN_ONLY = _REVISIONS | {"inspection.recall"}
 _IN_THE_FIELD = _OWN_ONLY | {"site.add", "inspection.open", "evidence.add", "evidence.withdraw"}
 _IN_THE_FIELD |= {"order.serve", "complaint.add", "site.correct"}
+_SET_ASIDE = "SELECT value FROM jottings WHERE purpose = 'other-version'"
+_STILL_ASKING = "SELECT 1 FROM outbox WHERE id = ? AND retract"
 _ENDED = "('accepted', 'cancelled', 'abandoned', 'replaced')"
 
 
@@ -86,6 +88,11 @@ def photos_in(value):
     return set(re.findall(r"sha256\W+([0-9a-f]{64})", str(value)))
 
 
+def is_site_as_seen(site, operation):
+    revision = hashlib.sha256(f"{site['name']}\0{site['address']}".encode()).hexdigest()
+    return revision.startswith(operation["site_revision"]) and not site.get("retired")
+
+
 class Oracle:
     def __init__(self, office_folder):
         self._folder = office_folder
@@ -95,16 +102,27 @@ class Oracle:
         self.clashes = set()
         #: Each word's author, until they knowingly give it up.
         self.owed = {}
-        #: The ids of orders, which nobody can give up.
-        self.served = set()
+        #: Who served each order, by its id. Nobody can give one up.
+        self.served = {}
+        #: The words of every item that someone cancelled, waived or discarded.
+        self.let_go = set()
+        #: The inspections that people moved their work to.
+        self.moved = set()
+        #: Operations that a copy of their folder may send, or have sent, without the vault knowing.
+        self.copied = set()
+        #: Photos that went with a folder when an older copy was put in its place.
+        self.destroyed = set()
         self._ever_accepted = set(self.books.accepted)
-        self._ever_applied, self._ever_stored = set(), set()
+        self.ever_applied, self._ever_stored = set(), set()
         #: What was on its way when the office was restored, and so forgot its refusals.
         self._strays = set()
 
     def before_restore(self):
         self._ever_stored.update(path.name for path in self._folder.glob("files/*/*"))
         self._strays.update(self.sent)
+
+    def was_stored(self, photo):
+        return photo in self._ever_stored or self.books.has_file(photo)
 
     def after_restore(self):
         self.books = Books(self._folder)
@@ -133,14 +151,14 @@ class Oracle:
             for conflict in inspection.get("conflicts", ())
             if conflict.get("settled") in ("held", "merged")
         }
-        self._ever_applied |= words_in(after.applied())
+        self.ever_applied |= words_in(after.applied())
 
     def _judge(self, operation, before, after, sites):
         kind, author = operation["kind"], before.people[operation["author"]]
         roles = set(author.get("roles", ()))
         needed = {"inspector", "supervisor"} if kind in _IN_THE_FIELD else {"supervisor"}
         require(roles & ({"admin"} if kind == "person.change" else needed), NO_AUTHORITY, operation)
-        if kind in ("site.correct", "site.decide-correction"):
+        if kind in ("site.correct", "site.decide-correction", "site.merge"):
             sites[operation["site"]] = after.sites[operation["site"]]
         if kind in ("site.add", "site.update"):
             site = sites[operation["site"]] = operation["payload"]["facts"] | operation["payload"]
@@ -160,10 +178,11 @@ class Oracle:
             base = self.sent[base].get("base") or steps[0]
         require(base == steps[steps.index(operation["id"]) - 1], CHANGED_BASE, operation)
         if kind in _REVISIONS:
-            site = sites[inspection["site"]]
-            revision = hashlib.sha256(f"{site['name']}\0{site['address']}".encode()).hexdigest()
-            as_seen = revision.startswith(operation["site_revision"]) and not site.get("retired")
-            require(as_seen, CHANGED_BASE, operation)
+            # It may have been merged away later in the same batch.
+            site = sites[before.inspections.get(inspection["id"], operation)["site"]]
+            while site.get("merged_into"):
+                site = sites[site["merged_into"]]
+            require(is_site_as_seen(site, operation), CHANGED_BASE, operation)
 
     def look_at(self, person):
         """After everything that a person or their laptop does. Returns what they are shown."""
@@ -191,19 +210,19 @@ class Oracle:
             require(item.id in self._ever_accepted, FALSE_DELIVERED, item)
         # A revision may name a colleague's photo, which only the colleague's laptop can send.
         taken = {sha256 for (sha256,) in rows(laptop, "SELECT sha256 FROM files")}
-        kept = set(self._ever_applied) | words_in(drafts)
+        kept = self.ever_applied | words_in(drafts) | words_in(rows(laptop, _SET_ASIDE))
         for key, item, state, note, ended, body in entries:
             if state == "accepted":
                 require(key in self._ever_accepted, FALSE_DELIVERED, key)
                 for photo in (
                     photos_in(body) & taken if views.get(item) is OutboxView.DELIVERED else ()
                 ):
-                    there = photo in self._ever_stored or self.books.has_file(photo)
-                    require(there, FALSE_DELIVERED, f"the photo {photo} of {key}")
+                    require(self.was_stored(photo), FALSE_DELIVERED, f"the photo {photo} of {key}")
             elif not ended:
                 kept |= words_in(body)
             elif key in self.books.accepted and key not in self._strays:
-                require(state != "cancelled", FALSE_CANCELLED, (key, state, note))
+                asking = key in self.copied and rows(laptop, _STILL_ASKING, key)
+                require(state != "cancelled" or asking, FALSE_CANCELLED, (key, state, note))
         gone = {word for word, author in self.owed.items() if author == person.name} - kept
         require(not gone, LOST, f"{sorted(gone)} is no longer on {person.name}'s laptop")
         return items
@@ -213,8 +232,10 @@ class Oracle:
         applied = books.applied()
         gone = self.owed.keys() - words_in(applied)
         require(not gone, LOST, f"the office never applied {sorted(gone)}")
-        require(self.served <= books.orders.keys(), LOST, "the office lacks a served order")
-        for photo in photos_in(applied):
+        require(self.served.keys() <= books.orders.keys(), LOST, "the office lacks a served order")
+        reasons = re.findall(r"Sewage-w\d+", str(books.orders))
+        require(len(reasons) == len(set(reasons)), TWICE, books.orders)
+        for photo in photos_in(applied) - self.destroyed:
             require(books.has_file(photo), LOST, f"the office lacks the photo {photo}")
         for person in people:
             shown = {view: outbox.list_items(person.laptop, view) for view in OutboxView}
@@ -238,7 +259,8 @@ def _shortcuts_agree(laptop):
 
 def _no_repeats_or_overwrites(inspection):
     steps, evidence = inspection["steps"], inspection.get("evidence", ())
-    made = [step["id"] for step in steps] + [each["text"] for each in evidence if each.get("text")]
+    made = [step["id"] for step in steps]
+    made += (word for each in evidence for word in words_in(each.get("text")))
     require(len(set(made)) == len(made), TWICE, inspection)
     require(not {step.get("replaces") for step in steps} & set(made), TWICE, inspection)
     earlier = set()

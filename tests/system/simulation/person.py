@@ -51,19 +51,23 @@ class FailingVault(Vault):
 
 
 class Person:
-    def __init__(self, world, name):
-        self.world, self.name, self.chance = world, name, world.chance
+    def __init__(self, world, name, second_folder=None):
+        self.world, self.user, self.chance = world, name, world.chance
+        #: Tells one person's two laptops apart.
+        self.name = f"{name} (second laptop)" if second_folder else name
         self.id = world.stage.people[name]
+        folder, self._key = world.stage.vaults[name]
+        self.folder = second_folder or folder
+        self.transport = httpx.MockTransport(partial(world.network.carry, self))
         self.clock = SeededClock(world.stage, world.chance)
         self.signer = SignatureInput(name)
         #: The outbox, as they last saw it.
         self.items = []
-        self._start()
+        self.open()
 
-    def _start(self):
-        vault = FailingVault(*self.world.stage.vaults[self.name], self.world.next_write_fault)
-        transport = httpx.MockTransport(partial(self.world.network.carry, self))
-        self.laptop = Laptop(vault, self.clock, transport)
+    def open(self):
+        vault = FailingVault(self.folder, self._key, self.world.next_write_fault)
+        self.laptop = Laptop(vault, self.clock, self.transport)
 
     def stop(self):
         self.laptop.disconnect()
@@ -72,7 +76,7 @@ class Person:
     def restart(self):
         """Nothing is tidied, and nothing in memory survives."""
         self.stop()
-        self._start()
+        self.open()
 
     def sync(self):
         syncing.sync_once(self.laptop)
@@ -130,8 +134,10 @@ class Person:
             photos_and_comments.add_evidence(self.laptop, inspection, word, picture)
 
     def serve_order(self, inspection):
-        terms = OrderTerms(kind="closure", part="Kitchen", reason="Sewage")
-        self.world.oracle.served.add(serving_orders.serve_order(self.laptop, inspection, terms))
+        """Its reason is its own, but is no word: a review may leave an order out of the visit."""
+        reason = f"Sewage-{self.world.new_word()}"
+        terms = OrderTerms(kind="closure", part="Kitchen", reason=reason)
+        self.world.oracle.served[serving_orders.serve_order(self.laptop, inspection, terms)] = self
 
     def _photo(self):
         """Noise, large enough to go in several chunks once the link has failed."""
@@ -184,10 +190,20 @@ class Person:
             case OutboxAction.REATTACH:
                 actions.reattach(self.laptop, item.key, item.duplicate_of or self._a_site())
             case OutboxAction.MOVE_TO_NEW_INSPECTION:
-                actions.move_to_new_inspection(self.laptop, item.key, self._a_site())
+                self._move(item.key)
             case _:
                 getattr(actions, action.name.lower())(self.laptop, item.key)
         self.world.counts["remedy", action.name.lower().replace("_", "-")] += 1
+
+    def _move(self, item):
+        """As in the window, which asks for a site only if the visit's own is gone."""
+        try:
+            self.world.oracle.moved.add(actions.move_to_new_inspection(self.laptop, item))
+        except Refused as refused:
+            if refused.code not in ("site-gone", "not-found"):
+                raise
+            site = self._a_site()
+            self.world.oracle.moved.add(actions.move_to_new_inspection(self.laptop, item, site))
 
     def _a_site(self):
         in_use = [site.id for site in self.known_sites() if not site.retired]
@@ -199,15 +215,22 @@ class Person:
         sql = """SELECT kind, CAST(body AS TEXT) FROM outbox JOIN operations USING (seq)
                  WHERE item = ?1 AND state NOT IN ('accepted', 'cancelled', 'abandoned', 'replaced')
                  UNION ALL SELECT 'draft', content FROM drafts WHERE inspection = ?1"""
-        words = set()
+        words, shared = set(), set()
         for kind, text in rows(self.laptop, sql, item):
+            self.world.oracle.let_go |= words_in(text)
             aside = kind in ("evidence.add", "inspection.amend")
             if action is OutboxAction.DISCARD or aside != (
                 action is OutboxAction.KEEP_OFFICE_VERSION
             ):
                 words |= words_in(text)
-        owed = self.world.oracle.owed
-        given_up = {word: owed.pop(word) for word in sorted(words) if owed.get(word) == self.name}
+                # A comment that one of a person's laptops calls off is called off for both.
+                shared |= words_in(text) if aside else set()
+        owed, people = self.world.oracle.owed, self.world.people
+        given_up = {
+            word: owed.pop(word)
+            for word in sorted(words & owed.keys())
+            if owed[word] == self.name or (word in shared and people[owed[word]].id == self.id)
+        }
         try:
             yield
         except Refused:

@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 from holdfast.server.storage import database, tables
 from holdfast.vault.outbox import Outbox
+from tests.system.simulation.fleet_removals import FLEET_REMOVALS
 
 
 def _stored_outcome():
@@ -47,6 +48,7 @@ REMOVALS = {
     "base-check": _base_check,
     "may-have-left": _may_have_left,
     "restore-check": _restore_check,
+    **FLEET_REMOVALS,
 }
 
 

@@ -23,7 +23,8 @@ from holdfast.services.inspecting import photos_and_comments, submitting
 from holdfast.services.office import people
 from holdfast.services.supervising import inspection_decisions
 from holdfast.sync import sender as sending
-from tests.system.simulation.casework import Casework
+from tests.system.simulation.casework import RECORDS, Casework
+from tests.system.simulation.fleet import FLEET_EVENTS, Fleet
 from tests.system.simulation.network import LINK_FAULTS
 from tests.system.simulation.oracle import THREW, Broken, rows
 from tests.system.simulation.person import WRITE_FAULTS
@@ -38,6 +39,8 @@ _BACKLOG_DIGIT = 7
 _WITH_ORDERS = 20
 #: And one in as many has complaints, corrections, cases and proofs, with orders too.
 _CASEWORK_SEED = 13
+#: Seeds that leave one of these when divided by 7 also do things to laptops and sites.
+_FLEET_SEEDS = (1, 5)
 _OTHER_FAULTS = (
     *("request-reordered", "sign-in-lapsed", "rights-revoked", "restart"),
     *("clock-jump", "month-offline", "server-restored"),
@@ -45,6 +48,8 @@ _OTHER_FAULTS = (
 #: A long run must meet each of these at least once.
 EXPECTED = (
     *(("fault", name) for name in (*LINK_FAULTS, *WRITE_FAULTS, *_OTHER_FAULTS)),
+    *(("fleet", name) for name in FLEET_EVENTS),
+    *(("record", name) for name in RECORDS),
     *(("outcome", outcome.value) for outcome in OperationOutcome),
     *(("transition", f"{state} / {event}") for state, event in TRANSITIONS),
 )
@@ -72,10 +77,12 @@ def run_seed(stage, seed):
             if seed % _RARE_OPENING == _RARE_OPENING - 1:
                 _a_copy_gets_a_strange_answer(world)
             casework = Casework(world) if seed % _WITH_ORDERS == _CASEWORK_SEED else None
-            Story(world, with_orders=seed % _WITH_ORDERS == 3, casework=casework).tell()
+            story = Story(world, with_orders=seed % _WITH_ORDERS == 3, casework=casework)
+            fleet = Fleet(story) if seed % 7 in _FLEET_SEEDS else None
+            story.tell()
             world.settle()
-            if casework:
-                casework.final_check()
+            for each in filter(None, (casework, fleet)):
+                each.final_check()
         except Broken as broken:
             result.broken, result.detail = broken.promise, str(broken)[:1500]
             if broken.__cause__:
@@ -139,6 +146,9 @@ class Story:
         self._cast = [world.people[name] for name in ("Ines", "Ines", "Ines", "Sam", "Sam")]
         self._cast += [world.people[name] for name in ("Ivo", ADMIN) if chance.random() < 0.6]
 
+    def add_moves(self, weights):
+        self._moves |= weights
+
     def tell(self):
         self.world.back_up()
         for _step in range(STEPS):
@@ -167,7 +177,7 @@ class Story:
         cached = rows(person.laptop, sql)
         choices = [item.inspection for item in person.items if item.inspection]
         for key, assignee, phase in cached:
-            theirs = assignee == person.id or person.name in ("Sam", ADMIN)
+            theirs = assignee == person.id or person.user in ("Sam", ADMIN)
             live = phase in (InspectionPhase.OPEN, InspectionPhase.SUBMITTED)
             choices += [key] * (1 + 3 * (theirs and live) * (1 + (assignee != person.id)))
         return self.chance.choice(choices or [self.world.stage.assigned["Ines"]])

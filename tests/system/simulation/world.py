@@ -18,6 +18,7 @@ from holdfast.services.supervising import inspection_decisions
 from tests.system.simulation.network import Crash, Network, Thrown
 from tests.system.simulation.oracle import STUCK, THREW, Broken, Oracle
 from tests.system.simulation.person import Person
+from tests.system.simulation.remedies import Remedies
 from tests.system.simulation.stage import ADMIN, STAFF, TEAM
 
 #: The ways forward, from those that keep the most work to those that give it up.
@@ -30,6 +31,7 @@ _BEST_FIRST = (
     OutboxAction.SEND_ANEW,
     OutboxAction.KEEP_OFFICE_VERSION,
     OutboxAction.DISCARD,
+    OutboxAction.CANCEL,
 )
 _SETTLING_ROUNDS = 25
 
@@ -47,6 +49,7 @@ class World:
         self.meanwhile = lambda sender: None
         self.people = {name: Person(self, name) for name in (ADMIN, *STAFF)}
         self.admin = self.people[ADMIN]
+        self._remedies = Remedies(self)
         self._words = 0
         self._busy = []
         self._caught_up = {}
@@ -133,7 +136,7 @@ class World:
             if idle and not any(acted):
                 if not waiting:
                     return self.oracle.final_check(self.people.values())
-                self._stop_waiting(waiting)
+                self._remedies.wait_a_day(waiting)
         left = [(p.name, item) for p in self.people.values() for item in _unsettled(p)]
         raise Broken(STUCK, left)
 
@@ -160,7 +163,17 @@ class World:
         self.act(self.admin, people.change_person, self.admin.laptop, name, **change)
 
     def _see_through(self, person):
-        acted = False
+        """Nobody works at two laptops in step, where each review would outdate the other's."""
+        twice = sum(each.id == person.id for each in self.people.values()) > 1
+        if twice and _unsettled(person):
+            self._catch_up(person)
+        acted = self._take_steps(person)
+        if twice and acted:
+            self._catch_up(person)
+        return acted
+
+    def _take_steps(self, person):
+        acted = self._remedies.use_other_versions(person)
         for key in [item.key for item in _unsettled(person)]:
             item = next((each for each in person.items if each.key == key), None)
             if (
@@ -178,7 +191,8 @@ class World:
                 if action is OutboxAction.SEND_ANEW:
                     self._ask_for_it_back(person, item)
                 if action:
-                    self.act(person, person.take, item, action)
+                    with self._remedies.keeping_the_work(person, item):
+                        self.act(person, person.take, item, action)
                     acted = True
         return acted
 
@@ -199,7 +213,7 @@ class World:
         ):
             self.act(self.admin, self.admin.sync)
             self.act(
-                self.admin, inspection_decisions.reassign, self.admin.laptop, item.key, person.name
+                self.admin, inspection_decisions.reassign, self.admin.laptop, item.key, person.user
             )
 
     def _settle_a_conflict(self):
@@ -208,12 +222,6 @@ class World:
                 self.act(self.admin, self.admin.review, heading.inspection, heading.conflict)
                 return True
         return False
-
-    def _stop_waiting(self, waiting):
-        """Everyone has synced, so what these wait for is never coming."""
-        for person, item in waiting:
-            if OutboxAction.CANCEL in item.actions:
-                self.act(person, person.take, item, OutboxAction.CANCEL)
 
 
 def _unsettled(person):
