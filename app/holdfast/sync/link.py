@@ -111,6 +111,8 @@ class OfficeConnection:
         self._socket: socket.socket | None = None
         self._deadline = 0.0
         self._closed = False
+        self._transport = transport
+        self._second: OfficeConnection | None = None
         self._no_proxy: Refused | None = None
         #: Which of the two is too old, by the office's latest reply.
         self._versions_differ: LinkState | None = None
@@ -133,6 +135,15 @@ class OfficeConnection:
                 PROTOCOL_HEADER: str(PROTOCOL),
             },
         )
+
+    def second(self) -> "OfficeConnection":
+        """Another connection to the office, for another thread. It ends when this one does."""
+        if self._second is None:
+            self._second = OfficeConnection(self.address, self._transport)
+        if self._closed:
+            self._second.stop()
+        self._second.patience = self.patience
+        return self._second
 
     def ask(
         self,
@@ -265,10 +276,14 @@ class OfficeConnection:
         """End the request in flight and refuse all later ones."""
         self._closed = True
         self.abort()
+        if self._second:
+            self._second.stop()
 
     def close(self) -> None:
         self.stop()
         self._client.close()
+        if self._second:
+            self._second.close()
 
 
 def read_reply(reply: type[_Reply], answer: bytes) -> _Reply:

@@ -1,9 +1,11 @@
 """The conversation with the office, for as long as this process is the vault's one sender."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.job_progress import current_reporter, stop_if_cancelled
@@ -15,6 +17,13 @@ from holdfast.sync.export_reporting import explain_lapse
 from holdfast.sync.link import LinkCredentials, LinkFault, OfficeConnection
 from holdfast.vault.safe_file_writes import file_mode
 from holdfast.vault.vault import Vault
+
+
+def _acquire(path: Path, until: float) -> BaseFileLock:
+    job, wait = current_reporter(), max(0, until - time.monotonic())
+    lock = FileLock(path, mode=file_mode(path.parent))
+    lock.acquire(timeout=wait, poll_interval=0.02, cancel_check=lambda: job.may_stop_anywhere)
+    return lock
 
 
 class SyncSession:
@@ -39,12 +48,14 @@ class SyncSession:
     def turn(self, wait: float) -> Iterator[None]:
         """Be the one sender. The system frees the lock when its holder dies."""
         folder = self.vault.folder
-        job = current_reporter()
-        lock = FileLock(folder.sender_lock, mode=file_mode(folder.path))
+        until = time.monotonic() + wait
         try:
-            lock.acquire(
-                timeout=wait, poll_interval=0.02, cancel_check=lambda: job.may_stop_anywhere
-            )
+            # So that a sender which begins again at once cannot overtake one that has waited.
+            place = _acquire(folder.next_sender_lock, until)
+            try:
+                lock = _acquire(folder.sender_lock, until)
+            finally:
+                place.release()
         except Timeout:
             stop_if_cancelled()
             message = _("Another Holdfast is sending this person's work. Try again in a moment.")
@@ -59,6 +70,14 @@ class SyncSession:
             raise
         finally:
             lock.release()
+
+    def is_turn_wanted(self) -> bool:
+        """Whether another thread or process is waiting to be the sender."""
+        try:
+            _acquire(self.vault.folder.next_sender_lock, until=0).release()
+        except Timeout:
+            return True
+        return False
 
     def _doubt_interrupted_attempts(self) -> None:
         with self.vault.write() as work:

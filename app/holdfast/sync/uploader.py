@@ -1,6 +1,7 @@
 """Upload: files go by hash, in chunks, resuming at the office's offset."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
 from holdfast.domain import limits
@@ -8,14 +9,17 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
 from holdfast.i18n import _
 from holdfast.protocol.messages import UploadStatus
-from holdfast.sync.link import LinkFault, RequestTooLarge, ServerDiskFull
+from holdfast.sync.link import LinkFault, OfficeConnection, RequestTooLarge, ServerDiskFull
 from holdfast.sync.pacing import AdaptiveBatchSize
 from holdfast.sync.request_body import pack
 from holdfast.sync.session import SyncSession
+from holdfast.sync.upload_turn import UploadTurn
 from holdfast.vault.files import PendingUpload
 
-#: After this long, newly written words get their turn before more pictures do.
-_SECONDS_A_TURN: Final = 5.0
+#: An office that answers a chunk sooner than this leaves the link no idle time worth filling.
+_NEARBY_SECONDS: Final = 0.05
+#: Any slower, and two chunks that shared the link could both miss their deadline.
+_BYTES_A_SECOND_FOR_TWO: Final = 48 * 1024
 
 
 def _chunk_allowance() -> AdaptiveBatchSize:
@@ -33,28 +37,33 @@ def _with_next_step(fault: RequestTooLarge) -> RequestTooLarge:
 
 
 class FileUploader:
+    """Sends files, two at a time on a distant link, so that it is never idle for a reply."""
+
     def __init__(self, session: SyncSession) -> None:
         self._session = session
         self._chunk = _chunk_allowance()
         #: The file that was on its way when the link last failed without moving it at all.
         self._suspect: str | None = None
+        #: Whether the latest chunk showed that a second connection would gain time.
+        self._has_room_for_two = False
         #: Why the last turn passed over a file, although the link works.
         self.turned_away: LinkFault | None = None
 
-    def upload_owed(self) -> bool:
+    def upload_owed(self, *, briefly: bool = False) -> bool:
         """Upload the files that the office lacks. True if the turn ended with more to send."""
-        self.turned_away = None
+        self.turned_away, self._has_room_for_two = None, False
         with self._session.vault.read() as work:
             owed = {file.sha256: file for file in work.files.owed()}
-        until = self._session.clock.monotonic() + _SECONDS_A_TURN
-        at_start = self._session.progress
-        for file in sorted(owed.values(), key=lambda file: file.sha256 == self._suspect):
+        files = sorted(owed.values(), key=lambda file: file.sha256 == self._suspect)
+        turn = UploadTurn(self._session, files, briefly=briefly)
+        turn.run(partial(self._send_files, turn))
+        return turn.gave_way
+
+    def _send_files(self, turn: UploadTurn, link: OfficeConnection) -> None:
+        while file := turn.next_file():
             before = self._session.progress
-            if before > at_start and self._session.clock.monotonic() >= until:
-                return True
             try:
-                if not self._upload_stored(file, until):
-                    return True
+                self._upload_stored(link, file, turn)
             except Refused as refusal:
                 # The office will not take this one now. It stays owed and holds up no other.
                 if refusal.code not in ("not-found", "not-yours", "hash-mismatch"):
@@ -63,13 +72,12 @@ class FileUploader:
                 self.turned_away = _with_next_step(fault)
             except ServerDiskFull as fault:
                 self.turned_away, self._suspect = fault, file.sha256
-                break
+                turn.end()
             except LinkFault:
                 self._suspect = file.sha256 if self._session.progress == before else None
                 raise
-        return False
 
-    def _upload_stored(self, file: PendingUpload, until: float) -> bool:
+    def _upload_stored(self, link: OfficeConnection, file: PendingUpload, turn: UploadTurn) -> None:
         vault = self._session.vault
 
         def piece(offset: int, length: int) -> bytes:
@@ -79,9 +87,11 @@ class FileUploader:
         def arrived(upload: UploadStatus) -> bool:
             with vault.write() as work:
                 work.files.set_uploaded(file.sha256, upload.offset, delivered=upload.complete)
-            return self._session.clock.monotonic() < until
+            if self._has_room_for_two:
+                turn.add_second_connection(partial(self._send_files, turn))
+            return upload.complete or turn.goes_on()
 
-        return self._upload(file.sha256, file.size, piece, arrived)
+        self._upload(link, file.sha256, file.size, piece, arrived)
 
     def upload_bytes(
         self, sha256: str, data: bytes, progress: Callable[[int], object] = lambda _offset: None
@@ -92,37 +102,43 @@ class FileUploader:
             progress(upload.offset)
             return True
 
-        self._upload(sha256, len(data), lambda at, length: data[at : at + length], arrived)
+        link = self._session.link
+        self._upload(link, sha256, len(data), lambda at, length: data[at : at + length], arrived)
 
     def _upload(
         self,
+        link: OfficeConnection,
         sha256: str,
         size: int,
         piece: Callable[[int, int], bytes],
         arrived: Callable[[UploadStatus], bool],
-    ) -> bool:
-        """False if ``arrived`` asked to stop before the end."""
+    ) -> None:
+        """To the end, unless ``arrived`` asks to stop."""
         session, path = self._session, f"/uploads/{sha256}"
         upload = UploadStatus(offset=0, complete=False)
         if size > self._chunk.size:
-            upload = session.link.ask(UploadStatus, "GET", path, session.credentials())
+            upload = link.ask(UploadStatus, "GET", path, session.credentials())
             arrived(upload)
         while not upload.complete:
             before = upload.offset
-            upload = self._put(path, size, before, piece)
+            upload = self._put(link, path, size, before, piece)
             if upload.offset == before and not upload.complete:
                 raise LinkFault(LinkState.BUSY)
             session.progress += 1
-            if not arrived(upload) and not upload.complete:
-                return False
-        return True
+            if not arrived(upload):
+                return
 
     def _put(
-        self, path: str, size: int, offset: int, piece: Callable[[int, int], bytes]
+        self,
+        link: OfficeConnection,
+        path: str,
+        size: int,
+        offset: int,
+        piece: Callable[[int, int], bytes],
     ) -> UploadStatus:
-        link = self._session.link
+        clock = self._session.clock
         while True:
-            chunk = piece(offset, self._chunk.size)
+            chunk, began = piece(offset, self._chunk.size), clock.monotonic()
             try:
                 credentials, where = self._session.credentials(), {"offset": offset, "size": size}
                 upload = link.ask(UploadStatus, "PUT", path, credentials, pack(chunk), params=where)
@@ -136,4 +152,6 @@ class FileUploader:
                 raise
             else:
                 self._chunk.worked()
+                seconds, longest = clock.monotonic() - began, len(chunk) / _BYTES_A_SECOND_FOR_TWO
+                self._has_room_for_two = _NEARBY_SECONDS < seconds < longest
                 return upload

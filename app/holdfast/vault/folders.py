@@ -78,6 +78,11 @@ class VaultFolder:
         return self.path / "sender.lock"
 
     @property
+    def next_sender_lock(self) -> Path:
+        """Held by whoever is waiting for ``sender_lock``."""
+        return self.path / "next-sender.lock"
+
+    @property
     def wiping(self) -> Path:
         """Present from the moment that a wipe is decided until it is finished."""
         return self.path / "wiping.json"

@@ -65,25 +65,6 @@ def test_an_upload_cut_by_closing_the_lid_resumes_hours_later_and_doubles_nothin
     assert ines.views() == {OutboxView.DELIVERED: 1}
 
 
-def test_many_small_photos_on_a_slow_link_give_new_words_their_turn(town):
-    ines, first, second = town.inspector, town.assign("North Depot"), town.assign("Kiosk")
-    ines.submit(first, photos=tuple(noise(ines, 1000, seed)[0] for seed in range(6)))
-
-    def slowly(reply):
-        town.time.advance(seconds=3)
-        return reply
-
-    ines.link.rewrite(slowly, path=UPLOADS, count=None)
-    ines.sync_once()
-    ines.submit(second, notes="Gas leak")
-    ines.sync_once()
-
-    assert town.record(second).content.notes == "Gas leak"
-    assert ines.views() == {OutboxView.WAITING: 1, OutboxView.DELIVERED: 1}
-    ines.sync()
-    assert ines.views() == {OutboxView.DELIVERED: 2}
-
-
 def test_batches_shrink_until_they_pass_a_proxys_size_limit(town):
     ines, ada, site = town.inspector, town.admin, town.add_site("North Depot")
     count, size = (300, MB) if LONG_RUN else (60, MB // 5)

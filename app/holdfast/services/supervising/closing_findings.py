@@ -51,7 +51,7 @@ def accept_proof(
         raise_first(send_acts(laptop, syncer, [act]))
         # The decision stands if this fails, and the next sync sends the rest.
         with suppress(LinkFault):
-            syncer.uploader.upload_owed()
+            syncer.uploader.upload_owed(briefly=True)
     assert isinstance(act.payload, CloseFindingsPayload)
     return act.payload.id
 
