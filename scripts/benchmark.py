@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Race Holdfast against PouchDB and CouchDB on loopback: python3 scripts/benchmark.py [--json]."""
+"""Race Holdfast against PouchDB and RxDB on loopback: python3 scripts/benchmark.py [--json]."""
 
 import sys
 from importlib.util import find_spec

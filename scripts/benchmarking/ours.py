@@ -1,19 +1,25 @@
 """Holdfast's side of the races."""
 
+import base64
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Final
 
 from benchmarking import town
+from benchmarking.photos import attach_photos
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.records import InspectionPhase
 from holdfast.services import sites
 from holdfast.services.delivery import outbox
-from holdfast.services.laptop import ChangeTopic
+from holdfast.services.inspecting.photos_and_comments import fetch_file, stored_file
+from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.sync.operation_chain import content_of
 from tests.support.proxy.fault_proxy import FaultProxy
+
+SLOW_BYTES_A_SECOND: Final = 1_000_000 / 8
 
 
 @contextmanager
@@ -22,7 +28,7 @@ def link_to(address: str, *, slow: bool) -> Iterator[str]:
         yield address
         return
     with FaultProxy(address) as proxy:
-        proxy.shape(latency=0.3, bytes_per_second=1_000_000 / 8)
+        proxy.shape(latency=0.3, bytes_per_second=SLOW_BYTES_A_SECOND)
         yield proxy.url
 
 
@@ -31,16 +37,38 @@ def prepare_push(folder: Path, count: int) -> list[dict[str, object]]:
     town.make_office(folder)
     with town.serving(folder) as address, town.sign_in(folder, address) as laptop:
         town.submit(laptop, town.assign(laptop, town.add_sites(laptop, count)))
-        with laptop.read() as work:
-            return [
-                {"_id": entry.inspection, "site": entry.site}
-                | json.loads(content_of(work, entry).to_json())
-                for entry in work.outbox.live().values()
-                if entry.is_submission
-            ]
+        return _queued_documents(laptop)
 
 
-def push(prepared: Path, count: int, *, slow: bool) -> tuple[float, float]:
+def _queued_documents(laptop: Laptop) -> list[dict[str, Any]]:
+    with laptop.read() as work:
+        return [
+            {"_id": entry.inspection, "site": entry.site}
+            | json.loads(content_of(work, entry).to_json())
+            for entry in work.outbox.live().values()
+            if entry.is_submission
+        ]
+
+
+def prepare_photo_push(folder: Path, count: int, photos: int) -> tuple[list[dict[str, Any]], int]:
+    """As ``prepare_push``, with the photos as attachments. Also returns the photos' bytes."""
+    town.make_office(folder)
+    with town.serving(folder) as address, town.sign_in(folder, address) as laptop:
+        inspections = town.assign(laptop, town.add_sites(laptop, count))
+        files = attach_photos(laptop, inspections, photos)
+        town.submit(laptop, inspections)
+        documents = _queued_documents(laptop)
+    for document in documents:
+        document["_attachments"] = {
+            name: {"content_type": "image/jpeg", "data": base64.b64encode(files[name]).decode()}
+            for name in (photo["sha256"] for photo in document.get("photos", ()))
+        }
+    return documents, sum(map(len, files.values()))
+
+
+def push(
+    prepared: Path, count: int, *, slow: bool, photos: Collection[str] = ()
+) -> tuple[float, float]:
     """Seconds until all are Delivered, and until the pull that follows has ended too."""
     with (
         town.copy_of(prepared) as folder,
@@ -62,6 +90,10 @@ def push(prepared: Path, count: int, *, slow: bool) -> tuple[float, float]:
         with laptop.read() as work:
             held = sum(each.phase is InspectionPhase.SUBMITTED for each in work.inspections.all())
         town.require(held == count, f"the office holds {held} submissions")
+        if photos:
+            with town.sign_in(folder, server, "reader") as reader:
+                whole = all(fetch_file(reader, it) == stored_file(laptop, it) for it in photos)
+            town.require(whole, "the office's photos differ")
     return moved[-1] - began, ended - began
 
 

@@ -1,4 +1,4 @@
-"""Installs PouchDB and CouchDB, and runs them with the settings that they ship with."""
+"""Installs PouchDB, RxDB and CouchDB, and runs them with the settings that they ship with."""
 
 import json
 import os
@@ -20,6 +20,7 @@ from benchmarking.ours import link_to
 from benchmarking.town import require
 
 TOOLS: Final = ROOT / "build" / "benchmark"
+_PACKAGES: Final = {"pouchdb": {"pouchdb-node": 9}, "rxdb": {"rxjs": 7, "rxdb": 17}}
 _LOGIN: Final = "admin:benchmark"
 _SETTINGS: Final = """
 [couchdb]
@@ -49,25 +50,36 @@ class Peer:
         self._address = address
 
     def replicate(
-        self, work: str, documents: Path, count: int, batch: int, *, slow: bool = False
+        self, client: str, work: str, documents: Path, count: int, batch: int, *, slow: bool = False
     ) -> float:
+        """Seconds for ``pouchdb`` or ``rxdb`` to ``push`` or ``pull``."""
         if work == "push":
             self._empty_database()
         with link_to(self._address, slow=slow) as address:
-            result = self._node(work, address, batch, documents)
+            result = self._node(client, work, address, batch, documents)
         require(result["count"] == count, f"the peer holds {result['count']} documents")
         return result["seconds"]
 
     def load(self, documents: Path) -> None:
         self._empty_database()
-        self._node("load", self._address, 0, documents)
+        self._node("pouchdb", "load", self._address, 0, documents)
+
+    def attachment_bytes(self) -> int:
+        reply = httpx.get(f"{_database(self._address)}/_all_docs?include_docs=true", timeout=60)
+        held = (row["doc"].get("_attachments", {}) for row in reply.json()["rows"])
+        return sum(each["length"] for attachments in held for each in attachments.values())
 
     def _empty_database(self) -> None:
         httpx.delete(_database(self._address), timeout=60)
         httpx.put(_database(self._address), timeout=60).raise_for_status()
 
-    def _node(self, work: str, address: str, batch: int, documents: Path) -> dict[str, Any]:
-        script = Path(__file__).with_suffix(".js")
+    def _node(
+        self, client: str, work: str, address: str, batch: int, documents: Path
+    ) -> dict[str, Any]:
+        script = Path(__file__).with_name(f"{client}_peer.js")
+        for package, version in _PACKAGES[client].items():
+            install = ("npm", "install", "--silent", "--prefix", TOOLS, f"{package}@{version}")
+            _install(TOOLS / "node_modules" / package, *install)
         with tempfile.TemporaryDirectory(dir=documents.parent) as local:
             command = ["node", script, work, _database(address), local, str(batch), documents]
             environment = os.environ | {"NODE_PATH": str(TOOLS / "node_modules")}
@@ -82,8 +94,6 @@ def _database(address: str) -> str:
 def running_peer(folder: Path) -> Iterator[Peer]:
     conda = TOOLS / "couchdb"
     couchdb = conda / "lib" / "couchdb"
-    pouchdb = TOOLS / "node_modules" / "pouchdb-node"
-    _install(pouchdb, "npm", "install", "--silent", "--prefix", TOOLS, "pouchdb-node@9")
     _install(couchdb, "micromamba", "create", "-qy", "-p", conda, "-c", "conda-forge", "couchdb=3")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

@@ -1,4 +1,4 @@
-// PouchDB's side of the races: node peer.js push|pull|load URL FOLDER BATCH [DOCUMENTS]
+// PouchDB's side of the races: node pouchdb_peer.js push|pull|load URL FOLDER BATCH [DOCUMENTS]
 const fs = require("fs");
 const PouchDB = require("pouchdb-node");
 
