@@ -1,6 +1,7 @@
 """The scripts that measure Holdfast still fit its code. Nothing here asserts a time."""
 
 import ast
+import base64
 import inspect
 import operator
 from contextlib import closing, contextmanager
@@ -95,11 +96,22 @@ def test_holdfasts_side_of_each_race_runs(script, small_city, tmp_path, monkeypa
     ours, baselines = script("benchmarking.ours"), script("benchmarking.baselines")
     assert len(ours.prepare_push(tmp_path / "push", 2)) == 2
     ours.push(tmp_path / "push", 2, slow=False)
+    (document,), size = ours.prepare_photo_push(tmp_path / "photos", 1, 1)
+    (attachment,) = document["_attachments"].values()
+    assert len(base64.b64decode(attachment["data"])) == size
+    ours.push(tmp_path / "photos", 1, slow=False, photos=document["_attachments"])
     assert len(ours.prepare_pull(tmp_path / "pull", 3)) == 3
     ours.pull(tmp_path / "pull", 3)
     monkeypatch.setattr(baselines, "_SAVES", 3)
     baselines.save(tmp_path / "save", baselines.prepare(tmp_path / "save"))
     baselines.start(tmp_path / "save")
+
+
+def test_a_ratio_is_judged_in_its_own_direction(script):
+    goals = script("benchmarking.goals").GOALS
+    verdicts = ["neither", "reach", "goal"]
+    assert [goals["fast_push"].met(ratio) for ratio in (1.99, 2, 4)] == verdicts
+    assert [goals["save"].met(ratio) for ratio in (2.01, 2, 1.3)] == verdicts
 
 
 def test_the_citys_screens_are_browsed(script, small_city, qapp, tmp_path, monkeypatch):
