@@ -1,7 +1,6 @@
 """What an inspector writes: the content of one revision of an inspection."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from datetime import date, datetime
 from enum import StrEnum
@@ -10,12 +9,11 @@ from typing import Annotated, Final, Literal
 from pydantic import Field, StringConstraints
 
 from holdfast.domain.base_types import Id, Instant, Name, Sha256, StrictModel, Text
+from holdfast.domain.canonical_json import canonical_json
 from holdfast.domain.errors import ValidationProblem
 from holdfast.domain.report_wording import ReportWording
 from holdfast.domain.served_orders import OrderLiftedAtVisit, ServedOrder, lift_problems
 from holdfast.i18n import N_, RenamableTerm, _
-
-_CANONICAL: Final = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 
 class Verdict(StrEnum):
@@ -242,7 +240,7 @@ class InspectionContent(StrictModel):
         # They are the bulk of it, and plain text already.
         if self.answers:
             signed["answers"] = self.answers
-        return hashlib.sha256(_CANONICAL.encode(signed).encode()).hexdigest()
+        return hashlib.sha256(canonical_json(signed)).hexdigest()
 
     def unsigned(self) -> "InspectionContent":
         return self.replace(signatures=()) if self.signatures else self

@@ -87,7 +87,7 @@ def _decide_together(
     items: Sequence[RawOperation | OperationCancellation],
     restoring: bool,
 ) -> PushReply:
-    arrivals = [parse(item, caller.person.id) for item in items]
+    arrivals = parse(items, caller.person.id)
     replay_limit = timedelta(days=office.config.replay_days)
     prepared = _prepare(office, caller, arrivals)
     with office.database.writing() as connection:
