@@ -26,7 +26,13 @@ from holdfast.server.config import (
     read_config,
 )
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import Database, StorageBusy, StorageFull, database_url
+from holdfast.server.storage.database import (
+    Database,
+    StorageBusy,
+    StorageFull,
+    database_url,
+    select_once,
+)
 from holdfast.server.storage.encryption import follow_recovery_key, key_for
 from holdfast.server.storage.file_store import EncryptedFileStore, FileStore, LocalFileStore
 from holdfast.server.storage.folder_permissions import tighten
@@ -120,7 +126,7 @@ class Office:
     def current_info(self, connection: Connection) -> OfficeInfo:
         """``info`` is as it was at start-up, and IT may have changed these two since."""
         columns = (tables.office.c.recovery_public_key, tables.office.c.device_policy)
-        key, policy = connection.execute(select(*columns)).one()
+        key, policy = connection.execute(select_once(*columns)).one()
         return self.info.replace(
             recovery_public_key=key, policy=DevicePolicy.model_validate_json(policy or "{}")
         )

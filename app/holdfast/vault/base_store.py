@@ -1,13 +1,12 @@
 """What every group of queries in a unit of work shares."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection
-from sqlalchemy.engine.interfaces import DBAPICursor
+from sqlalchemy import PoolProxiedConnection
 
 #: Stands for a list of any length as one parameter: ``WHERE id IN {AMONG}`` with ``among(ids)``.
 AMONG = "(SELECT value FROM json_each(?))"
@@ -34,20 +33,28 @@ class ChangeTopic(StrEnum):
 
 
 class BaseStore:
-    def __init__(self, connection: Connection, touched: set[ChangeTopic]) -> None:
+    """Queries go straight to the driver, since SQLAlchemy's share would cost more than most."""
+
+    def __init__(self, connection: PoolProxiedConnection, touched: set[ChangeTopic]) -> None:
         self._connection = connection
         self._touched = touched
 
     def _rows(self, sql: str, *parameters: object) -> Sequence[Any]:
-        with closing(self._cursor()) as cursor:
+        with closing(self._connection.cursor()) as cursor:
             cursor.execute(sql, parameters)
             return cursor.fetchall()
+
+    def _stream(self, sql: str, *parameters: object) -> Iterator[Any]:
+        """Rows, read only as they are asked for."""
+        with closing(self._connection.cursor()) as cursor:
+            cursor.execute(sql, parameters)
+            yield from iter(cursor.fetchone, None)
 
     def _column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._rows(sql, *parameters)]
 
     def _value(self, sql: str, *parameters: object) -> Any:
-        with closing(self._cursor()) as cursor:
+        with closing(self._connection.cursor()) as cursor:
             cursor.execute(sql, parameters)
             return row[0] if (row := cursor.fetchone()) else None
 
@@ -57,15 +64,9 @@ class BaseStore:
     def _write_many(self, topic: ChangeTopic | None, sql: str, rows: list[tuple[Any, ...]]) -> int:
         if not rows:
             return 0
-        with closing(self._cursor()) as cursor:
+        with closing(self._connection.cursor()) as cursor:
             cursor.executemany(sql, rows)
             changed = cursor.rowcount
         if changed and topic:
             self._touched.add(topic)
         return changed
-
-    def _cursor(self) -> DBAPICursor:
-        """The driver's own, in this transaction. SQLAlchemy's costs more than a small query."""
-        if not self._connection.in_transaction():
-            self._connection.begin()
-        return self._connection.connection.cursor()

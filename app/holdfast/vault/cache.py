@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Final
 
-from sqlalchemy import Connection
+from sqlalchemy import PoolProxiedConnection
 
 from holdfast.domain.record_types import RECORD_TYPES, RecordT, RecordType
 from holdfast.domain.records import Inspection
@@ -22,7 +22,10 @@ _KEPT_IF_LOST: Final = [each for each in RECORD_TYPES if "stale" in metadata.tab
 
 class RecordCache(BaseStore):
     def __init__(
-        self, connection: Connection, touched: set[ChangeTopic], *stores: CachedRecordStore[Any]
+        self,
+        connection: PoolProxiedConnection,
+        touched: set[ChangeTopic],
+        *stores: CachedRecordStore[Any],
     ) -> None:
         super().__init__(connection, touched)
         self._stores = {store.record_type: store for store in stores}

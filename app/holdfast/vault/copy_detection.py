@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import Final
 
-from sqlalchemy import Connection
+from sqlalchemy import PoolProxiedConnection
 
 from holdfast.files.busy_files import delete_file
 from holdfast.vault.base_store import BaseStore, ChangeTopic
@@ -29,7 +29,9 @@ def _identity(path: Path) -> int | str:
 
 
 class VaultCopyDetector(BaseStore):
-    def __init__(self, connection: Connection, touched: set[ChangeTopic], folder: Path) -> None:
+    def __init__(
+        self, connection: PoolProxiedConnection, touched: set[ChangeTopic], folder: Path
+    ) -> None:
         super().__init__(connection, touched)
         self._folder = folder
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Final
 
 import sqlcipher3
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, PoolProxiedConnection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from holdfast.domain.errors import Refused
@@ -79,6 +79,19 @@ def open_engine(path: Path, key: bytes, *, alone: bool = False) -> Engine:
     return engine
 
 
+@contextmanager
+def transaction(engine: Engine, *, reading: bool) -> Iterator[PoolProxiedConnection]:
+    """On the driver's own connection. The pool rolls back whatever was not committed."""
+    connection = engine.raw_connection()
+    try:
+        connection.cursor().execute(_begin_statement(reading))
+        yield connection
+        if not reading:
+            connection.commit()
+    finally:
+        connection.close()
+
+
 def give_space_back(engine: Engine) -> None:
     """Deleted rows only free pages inside the file. This shortens the file, and empties its log."""
     folder, pages = Path(str(engine.url.database)).parent, 16
@@ -99,9 +112,9 @@ def _free_pages(driver: Any) -> int:
 
 
 @contextmanager
-def interruptible_statements(connection: Connection) -> Iterator[None]:
+def interruptible_statements(connection: PoolProxiedConnection) -> Iterator[None]:
     """Let Cancel end a slow statement, and with it the transaction."""
-    driver: Any = connection.connection.driver_connection
+    driver: Any = connection.driver_connection
     job, interrupted = current_reporter(), False
 
     def interrupt_once() -> bool:
@@ -115,8 +128,8 @@ def interruptible_statements(connection: Connection) -> Iterator[None]:
     driver.set_progress_handler(interrupt_once, _INSTRUCTIONS_BETWEEN_CHECKS)
     try:
         yield
-    except (DBAPIError, sqlcipher3.Error) as error:
-        if getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) == _INTERRUPT:
+    except sqlcipher3.Error as error:
+        if getattr(error, "sqlite_errorcode", 0) == _INTERRUPT:
             raise JobCancelled from None
         raise
     finally:
@@ -214,5 +227,9 @@ def _use_write_ahead_log(engine: Engine, path: Path) -> None:
 
 
 def _begin(connection: Connection) -> None:
-    reading = connection.get_execution_options().get("reading")
-    connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")
+    reading = connection.get_execution_options().get("reading", False)
+    connection.exec_driver_sql(_begin_statement(reading))
+
+
+def _begin_statement(reading: bool) -> str:
+    return "BEGIN" if reading else "BEGIN IMMEDIATE"

@@ -140,11 +140,10 @@ class Outbox(BaseStore):
         sql = f"""SELECT item FROM outbox NOT INDEXED
                   WHERE ({_ACCEPTED} OR {_SETTLED}) AND item NOT IN {AMONG} ORDER BY seq DESC"""
         found: dict[str, None] = {}
-        with self._connection.exec_driver_sql(sql, (among(but),)) as rows:
-            for (item,) in rows:
-                found[item] = None
-                if limit is not None and len(found) >= offset + limit:
-                    break
+        for (item,) in self._stream(sql, among(but)):
+            found[item] = None
+            if limit is not None and len(found) >= offset + limit:
+                break
         return list(found)[offset:][:limit]
 
     def count_delivered(self, but: Collection[str]) -> int:

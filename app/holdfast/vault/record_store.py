@@ -32,7 +32,7 @@ class CachedRecordStore(BaseStore, Generic[RecordT]):
 
     def all(self) -> Iterator[RecordT]:
         sql = f"SELECT record FROM {self.record_type.name} ORDER BY rowid"
-        for (record,) in self._connection.exec_driver_sql(sql):
+        for (record,) in self._stream(sql):
             yield self.record_type.model.model_validate_json(record)
 
     def drop(self, ids: Sequence[str]) -> None:

@@ -18,7 +18,7 @@ class SiteMapQueries(BaseStore):
         if search.strip():
             sql += " AND number IN (SELECT rowid FROM site_words(?))"
         parameters = (search_query(search) or '""',) if search.strip() else ()
-        return iter(self._connection.exec_driver_sql(sql, parameters))
+        return self._stream(sql, *parameters)
 
     def work_in_hand(self, today: date) -> Sequence[Any]:
         """Sites, and whether each has a hazard, an overdue visit, open findings, and a visit."""

@@ -99,7 +99,7 @@ class UnsentWorkStore(BaseStore):
 
     def pieces(self, sha256: str) -> Iterator[bytes]:
         sql = "SELECT data FROM file_chunks WHERE sha256 = ? ORDER BY start"
-        for (data,) in self._connection.exec_driver_sql(sql, (sha256,)):
+        for (data,) in self._stream(sql, sha256):
             yield data
 
     def jottings(self) -> list[tuple[str, str, str]]:

@@ -4,12 +4,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
+from typing import Generic, TypeVar
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Engine, PoolProxiedConnection
 
 from holdfast.domain.errors import Refused
-from holdfast.vault.base_store import ChangeTopic
+from holdfast.vault.base_store import BaseStore, ChangeTopic
 from holdfast.vault.cache import RecordCache
 from holdfast.vault.cases import CaseCache, FlagDismissalCache, SiteFlagQueries
 from holdfast.vault.citation_index import CitationIndex
@@ -21,6 +22,7 @@ from holdfast.vault.database import (
     interruptible_statements,
     open_engine,
     storage_errors,
+    transaction,
 )
 from holdfast.vault.days_off import DaysOffCache
 from holdfast.vault.desk_queues import DeskQueueQueries, DeskStatisticsQueries
@@ -47,40 +49,71 @@ from holdfast.vault.upgrade import prepare
 from holdfast.vault.visit_requests import VisitRequestCache
 
 Listener = Callable[[frozenset[ChangeTopic]], None]
+_Store = TypeVar("_Store", bound=BaseStore)
+
+
+class _OnDemand(Generic[_Store]):
+    """A store that is made when it is first used. A transaction uses few of them."""
+
+    def __init__(self, store: type[_Store]) -> None:
+        self._store = store
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, work: "UnitOfWork", _owner: type) -> _Store:
+        vars(work)[self._name] = store = self._store(work._connection, work.touched)
+        return store
 
 
 class UnitOfWork:
     """The vault's stores, within one transaction. Nothing in it may wait for the network."""
 
-    def __init__(self, connection: Connection, folder: VaultFolder) -> None:
+    facts = _OnDemand(VaultMetadata)
+    drafts = _OnDemand(DraftStore)
+    amendments = _OnDemand(AmendmentStore)
+    checklist_edits = _OnDemand(ChecklistEditStore)
+    outbox = _OnDemand(Outbox)
+    files = _OnDemand(VaultFileStore)
+    jottings = _OnDemand(UnsavedTextStore)
+    sites = _OnDemand(SiteCache)
+    site_corrections = _OnDemand(SiteCorrectionCache)
+    visit_requests = _OnDemand(VisitRequestCache)
+    inspections = _OnDemand(InspectionCache)
+    notices = _OnDemand(NoticeCache)
+    orders = _OnDemand(OrderCache)
+    codes = _OnDemand(CodeCache)
+    days_off = _OnDemand(DaysOffCache)
+    complaints = _OnDemand(ComplaintCache)
+    cases = _OnDemand(CaseCache)
+    flag_dismissals = _OnDemand(FlagDismissalCache)
+    flags = _OnDemand(SiteFlagQueries)
+    citations = _OnDemand(CitationIndex)
+    directory = _OnDemand(DirectoryCache)
+    custody = _OnDemand(UnsentWorkStore)
+    queues = _OnDemand(DeskQueueQueries)
+    figures = _OnDemand(DeskStatisticsQueries)
+    planning = _OnDemand(PlanningQueries)
+    site_map = _OnDemand(SiteMapQueries)
+    follow_ups = _OnDemand(FollowUpQueries)
+    other_versions = _OnDemand(SetAsideDraftStore)
+    exports = _OnDemand(UnreportedExportStore)
+
+    def __init__(self, connection: PoolProxiedConnection, folder: VaultFolder) -> None:
+        self._connection = connection
         self.touched: set[ChangeTopic] = set()
         #: ``with work.interruptible():`` lets Cancel end a slow statement.
         self.interruptible = partial(interruptible_statements, connection)
-        shared = (connection, self.touched)
-        self.facts = VaultMetadata(*shared)
-        self.drafts = DraftStore(*shared)
-        self.amendments = AmendmentStore(*shared)
-        self.checklist_edits = ChecklistEditStore(*shared)
-        self.outbox = Outbox(*shared)
-        self.files = VaultFileStore(*shared)
-        self.jottings = UnsavedTextStore(*shared)
-        self.sites = SiteCache(*shared)
-        self.site_corrections = SiteCorrectionCache(*shared)
-        self.visit_requests = VisitRequestCache(*shared)
-        self.inspections = InspectionCache(*shared)
-        self.notices = NoticeCache(*shared)
-        self.orders = OrderCache(*shared)
-        self.codes = CodeCache(*shared)
-        self.days_off = DaysOffCache(*shared)
-        self.complaints = ComplaintCache(*shared)
-        self.cases = CaseCache(*shared)
-        self.flag_dismissals = FlagDismissalCache(*shared)
-        self.flags = SiteFlagQueries(*shared)
-        self.citations = CitationIndex(*shared)
-        directory = (TeamCache(*shared), PersonCache(*shared), self.codes)
-        self.cache = RecordCache(
+        self.witness = VaultCopyDetector(connection, self.touched, folder.path)
+
+    @cached_property
+    def cache(self) -> RecordCache:
+        shared = (self._connection, self.touched)
+        return RecordCache(
             *shared,
-            *directory,
+            TeamCache(*shared),
+            PersonCache(*shared),
+            self.codes,
             self.days_off,
             self.sites,
             self.site_corrections,
@@ -93,16 +126,6 @@ class UnitOfWork:
             self.complaints,
             ComplaintCallerCache(*shared),
         )
-        self.directory = DirectoryCache(*shared)
-        self.custody = UnsentWorkStore(*shared)
-        self.queues = DeskQueueQueries(*shared)
-        self.figures = DeskStatisticsQueries(*shared)
-        self.planning = PlanningQueries(*shared)
-        self.site_map = SiteMapQueries(*shared)
-        self.follow_ups = FollowUpQueries(*shared)
-        self.other_versions = SetAsideDraftStore(*shared)
-        self.exports = UnreportedExportStore(*shared)
-        self.witness = VaultCopyDetector(*shared, folder.path)
 
 
 class Vault:
@@ -133,13 +156,16 @@ class Vault:
 
     @contextmanager
     def read(self) -> Iterator[UnitOfWork]:
-        with storage_errors(self.folder.path), self.engine.connect() as connection:
-            yield UnitOfWork(connection.execution_options(reading=True), self.folder)
+        with storage_errors(self.folder.path), transaction(self.engine, reading=True) as connection:
+            yield UnitOfWork(connection, self.folder)
 
     @contextmanager
     def write(self) -> Iterator[UnitOfWork]:
         """Commits when the block ends; an exception leaves the vault as it was."""
-        with storage_errors(self.folder.path), self.engine.begin() as connection:
+        with (
+            storage_errors(self.folder.path),
+            transaction(self.engine, reading=False) as connection,
+        ):
             work = UnitOfWork(connection, self.folder)
             yield work
             if work.touched & {ChangeTopic.OUTBOX, ChangeTopic.TYPING}:

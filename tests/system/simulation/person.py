@@ -38,7 +38,7 @@ class FailingVault(Vault):
     @contextmanager
     def write(self):
         with super().write() as work:
-            driver = work.outbox._connection.connection.driver_connection
+            driver = work.outbox._connection.driver_connection
             changes = driver.total_changes
             yield work
             fault = self._next_fault() if driver.total_changes > changes else None

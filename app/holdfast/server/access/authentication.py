@@ -49,6 +49,8 @@ _BY_TOKEN: Final = (
     .join_from(tokens, people, people.c.id == tokens.c.person)
     .where(tokens.c.hash == bindparam("hash"))
 )
+_PERSON: Final = select(people.c.record).filter_by(id=bindparam("person"))
+_GIVEN: Final = select(passwords.c.given).filter_by(person=bindparam("person"))
 #: The devices whose vaults were handed in and wiped. A vault that turns up again is another one.
 HANDED_IN: Final = select(wipes.c.device).filter_by(state=WipeState.WIPED.value)
 
@@ -63,7 +65,7 @@ class ApiCaller:
 
 
 def find_person(connection: Connection, person: str) -> Person | None:
-    record = connection.scalar(select(people.c.record).where(people.c.id == person))
+    record = connection.scalar(_PERSON, {"person": person})
     return Person.model_validate_json(record) if record else None
 
 
@@ -100,7 +102,7 @@ def store_password(
 
 def is_password_given(connection: Connection, person: str) -> bool:
     """Whether someone else chose it."""
-    return bool(connection.scalar(select(passwords.c.given).filter_by(person=person)))
+    return bool(connection.scalar(_GIVEN, {"person": person}))
 
 
 def revoke_tokens(connection: Connection, *ids: str) -> None:

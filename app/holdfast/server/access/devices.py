@@ -2,10 +2,20 @@
 
 import uuid
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Final
 
 from pyrage import RecipientError, x25519
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    true,
+    update,
+)
 
 from holdfast.domain.errors import Refused
 from holdfast.domain.records import Person, Role
@@ -28,6 +38,10 @@ from holdfast.server.storage.tables import (
     people,
     tokens,
     wipes,
+)
+
+_RECOVERY_KEY: Final = select(devices.c.recovery_public_key).filter_by(
+    id=bindparam("id"), person=bindparam("person")
 )
 
 
@@ -70,10 +84,8 @@ def enrol(
 def is_enrolled(
     connection: Connection, caller: authentication.ApiCaller, recovery_public_key: str
 ) -> bool:
-    known = select(devices.c.recovery_public_key).filter_by(
-        id=caller.device, person=caller.person.id
-    )
-    return bool(connection.scalar(known) == recovery_public_key)
+    known = connection.scalar(_RECOVERY_KEY, {"id": caller.device, "person": caller.person.id})
+    return bool(known == recovery_public_key)
 
 
 def list_devices(office: Office, caller: authentication.ApiCaller) -> messages.DeviceList:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Final
 
-from sqlalchemy import Connection, null, select
+from sqlalchemy import Connection, null
 
 from holdfast.domain.record_types import CASES, INSPECTIONS, PEOPLE, SITES, TEAMS, RecordType
 from holdfast.server.batch.incoming_operation import ParsedOperation
@@ -12,11 +12,12 @@ from holdfast.server.batch.state import BatchState, ChecklistVersionRow
 from holdfast.server.office import Office
 from holdfast.server.records.finding_history import chained_ids
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.database import rows_among, select_once
 from holdfast.server.storage.history import find_decisions
 from holdfast.server.storage.inspection_json import step_devices_in
 
 LoadStep = Callable[[Connection, Office, BatchState, list[Any]], None]
+_NULL: Final = null()
 
 #: A record brings with it the one that this field names.
 _REFERS_TO: Final[Mapping[RecordType[Any], tuple[str, RecordType[Any]]]] = {
@@ -51,7 +52,7 @@ class BatchLoadPlan:
     def load(self, connection: Connection, office: Office, batch: BatchState) -> None:
         _load_decisions(connection, batch, self.decisions)
         columns = (tables.checklists.c[name] for name in ChecklistVersionRow._fields)
-        for row in connection.execute(select(*columns)):
+        for row in connection.execute(select_once(*columns)):
             batch.versions[row.id] = ChecklistVersionRow(*row)
         for record_type in self.all_of:
             load_records(connection, batch, record_type, None)
@@ -71,8 +72,8 @@ def load_records(
 ) -> None:
     """Adds to the batch the records whose column ``by`` holds one of the values; None for all."""
     records, columns = batch.of(record_type), tables.metadata.tables[record_type.name].c
-    extra = (columns.get(name, null()) for name in ("origin", "spans"))
-    query = select(columns.id, columns.record, *extra)
+    extra = (columns.get(name, _NULL) for name in ("origin", "spans"))
+    query = select_once(columns.id, columns.record, *extra)
     if values is None:
         rows = connection.execute(query).all()
     else:

@@ -1,12 +1,13 @@
 """The change feed, and the list of sites. Pages are joined from stored JSON."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import compress
 from typing import Any, Final
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, literal, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, exists, literal, select
 
 from holdfast.domain import limits
 from holdfast.domain.record_types import RECORD_TYPES, RecordType
@@ -23,6 +24,11 @@ from holdfast.server.storage.inspection_json import without_own_content
 PAGE_RECORDS: Final = 5_000
 PAGE_INSPECTIONS: Final = 500
 PAGE_BYTES: Final = 4 * limits.MB
+#: Well under the number of columns that either database allows in a row.
+_SOURCES_AT_ONCE: Final = 100
+_CHANGED_SETTINGS: Final = select(tables.office.c.settings).where(
+    tables.office.c.settings_position.between(bindparam("first"), bindparam("last"))
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,16 @@ def _sizes_query(table: Table, by_team: bool) -> Select[Any, Any]:
 def _rows_query(table: Table, by_team: bool, columns: tuple[str, ...]) -> Select[Any]:
     query = select(*(table.c[name] for name in columns))
     return query.where(*_in_span(table, by_team)).order_by(table.c.position)
+
+
+@lru_cache(maxsize=1024)
+def _any_rows_query(sources: tuple[_Source, ...]) -> Select[*tuple[Any, ...]]:
+    """One row, which says of each source whether it has anything in the span."""
+    tests = []
+    for source in sources:
+        team = [source.table.c.team == source.team] if source.by_team else []
+        tests.append(exists().where(*team, *_in_span(source.table, by_team=False)))
+    return select(*tests)
 
 
 def read_changes(office: Office, caller: ApiCaller, after: int, limit: int, *, full: bool) -> str:
@@ -114,7 +130,7 @@ def _end_of_page(
     """The page's last position, and the sources with anything on it. Reads sizes, not records."""
     entries: list[tuple[int, int, bool]] = []
     filled = []
-    for source in sources:
+    for source in _with_rows(connection, sources, after, until):
         is_inspection = source.table is tables.inspections
         most = min(limit, PAGE_INSPECTIONS if is_inspection else PAGE_RECORDS)
         query, span = _sizes_query(source.table, source.by_team), source.span(after, until)
@@ -131,6 +147,15 @@ def _end_of_page(
         if count and (count >= limit or inspections > PAGE_INSPECTIONS or weight > PAGE_BYTES):
             return min(until, position - 1), filled
     return until, filled
+
+
+def _with_rows(
+    connection: Connection, sources: list[_Source], after: int, until: int
+) -> Iterator[_Source]:
+    for start in range(0, len(sources), _SOURCES_AT_ONCE):
+        some = tuple(sources[start : start + _SOURCES_AT_ONCE])
+        found = connection.execute(_any_rows_query(some), {"after": after, "until": until})
+        yield from compress(some, found.one())
 
 
 @dataclass(frozen=True)
@@ -155,8 +180,8 @@ class _Page:
                 removed += self.removed(each, each.teams_read_by(me))
         parts["own_steps"] = json.dumps(own_steps)
         parts["removed"] = json.dumps(list(dict.fromkeys(removed)))
-        changed = tables.office.c.settings_position.between(self.after + 1, self.until)
-        if settings := self.connection.scalar(select(tables.office.c.settings).where(changed)):
+        span = {"first": self.after + 1, "last": self.until}
+        if settings := self.connection.scalar(_CHANGED_SETTINGS, span):
             parts["settings"] = settings
         return parts
 

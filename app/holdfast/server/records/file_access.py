@@ -80,9 +80,10 @@ def missing_files(
     """What this person's work names and the office cannot show: of these files, or of any."""
     if among is not None and not among:
         return ()
-    query = _missing_query(person.id, inspection_teams(person))
+    most = MOST_MISSING if among is None else None
+    query = _missing_query(person.id, inspection_teams(person), most)
     if among is None:
-        return tuple(connection.scalars(query.order_by(mentions.c.sha256).limit(MOST_MISSING)))
+        return tuple(connection.scalars(query))
     return tuple(sorted(row[0] for row in rows_among(connection, query, mentions.c.sha256, among)))
 
 
@@ -93,9 +94,10 @@ def awaited_files(connection: Connection, person: Person) -> list[str]:
 
 # Every sync runs these two, and building them costs more than that.
 @lru_cache(maxsize=1024)
-def _missing_query(person: str, teams: tuple[str, ...]) -> Select[Any]:
+def _missing_query(person: str, teams: tuple[str, ...], most: int | None) -> Select[Any]:
     shown = exists(_shown_to(teams).where(_other.c.sha256 == mentions.c.sha256))
-    return select(mentions.c.sha256).where(mentions.c.author == person, _owed(), ~shown).distinct()
+    query = select(mentions.c.sha256).where(mentions.c.author == person, _owed(), ~shown)
+    return query.distinct().order_by(mentions.c.sha256).limit(most)
 
 
 @lru_cache(maxsize=1024)

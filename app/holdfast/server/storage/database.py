@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Final, Literal, TypeVar
 
@@ -229,20 +230,28 @@ def _postgres_engine(url: sa.URL, lock_seconds: float) -> sa.Engine:
 
 def rows_among(
     connection: sa.Connection,
-    query: sa.Select[Any],
+    query: sa.Select[*tuple[Any, ...]],
     column: sa.ColumnElement[Any],
     values: Collection[str],
 ) -> list[Any]:
     """The query's rows whose column holds one of the values, however many those are."""
     if not values:
         return []
-    among: sa.ColumnElement[bool]
-    listed: str | list[str]
-    if connection.dialect.name == "sqlite":
-        among, listed = column.in_(_SQLITE_LIST), json.dumps(list(values))
-    else:
-        among, listed = column == _POSTGRES_LIST, list(values)
-    return list(connection.execute(query.where(among), {"listed": listed}).all())
+    sqlite = connection.dialect.name == "sqlite"
+    listed = json.dumps(list(values)) if sqlite else list(values)
+    return list(connection.execute(_among(query, column, sqlite), {"listed": listed}).all())
+
+
+# Building a query costs more than running it, so those that every sync runs are kept.
+@lru_cache(maxsize=256)
+def _among(query: sa.Select[Any], column: sa.ColumnElement[Any], sqlite: bool) -> sa.Select[Any]:
+    return query.where(column.in_(_SQLITE_LIST) if sqlite else column == _POSTGRES_LIST)
+
+
+@cache
+def select_once(*columns: sa.ColumnElement[Any] | sa.Table) -> sa.Select[*tuple[Any, ...]]:
+    """``select`` of tables or their columns, built only the first time."""
+    return sa.select(*columns)
 
 
 _Record = TypeVar("_Record", bound=BaseModel)
@@ -252,7 +261,7 @@ def records_among(
     connection: sa.Connection, model: type[_Record], column: sa.Column[Any], values: Collection[str]
 ) -> list[_Record]:
     """The parsed ``record`` of each row whose column holds one of the values."""
-    rows = rows_among(connection, sa.select(column.table.c.record), column, values)
+    rows = rows_among(connection, select_once(column.table.c.record), column, values)
     return [model.model_validate_json(record) for (record,) in rows]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Final, NamedTuple
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from holdfast.domain.errors import ValidationProblem
 from holdfast.domain.operation_outcomes import OperationOutcome
@@ -14,9 +14,12 @@ from holdfast.domain.records import OfficeSettings
 from holdfast.protocol.messages import OperationDecision, Receipt, position_of
 from holdfast.protocol.refusals import REFUSALS
 from holdfast.server.storage import tables
-from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.database import rows_among, select_once
 
 BACKUP_MADE: Final = "backup-made"
+_LOCK_COUNTER: Final = select(tables.counter).with_for_update()
+_MOVE_COUNTER, _ADD_MARK = update(tables.counter), insert(tables.marks)
+_TOKEN_AT: Final = select(tables.marks.c.token).filter_by(position=bindparam("position"))
 
 
 class OperationDecisionRow(NamedTuple):
@@ -80,35 +83,35 @@ def not_applied(
 
 
 def find_decisions(connection: Connection, ids: Collection[str]) -> dict[str, OperationDecisionRow]:
-    rows = rows_among(connection, select(tables.decisions), tables.decisions.c.id, ids)
+    rows = rows_among(connection, select_once(tables.decisions), tables.decisions.c.id, ids)
     return {row.id: OperationDecisionRow(*row) for row in rows}
 
 
 def read_settings(connection: Connection) -> OfficeSettings:
     return OfficeSettings.model_validate_json(
-        connection.scalar(select(tables.office.c.settings)) or "{}"
+        connection.scalar(select_once(tables.office.c.settings)) or "{}"
     )
 
 
 def latest_mark(connection: Connection) -> str:
-    return "{}.{}".format(*connection.execute(select(tables.counter)).one())
+    return "{}.{}".format(*connection.execute(select_once(tables.counter)).one())
 
 
 def lock_history(connection: Connection) -> str:
     """Become the office's only writer until the transaction ends. Returns the latest mark."""
-    return "{}.{}".format(*connection.execute(select(tables.counter).with_for_update()).one())
+    return "{}.{}".format(*connection.execute(_LOCK_COUNTER).one())
 
 
 def store_mark(connection: Connection, position: int) -> str:
     values = {"position": position, "token": secrets.token_hex(8)}
-    connection.execute(update(tables.counter), values)
-    connection.execute(insert(tables.marks), values)
+    connection.execute(_MOVE_COUNTER, values)
+    connection.execute(_ADD_MARK, values)
     return "{position}.{token}".format(**values)
 
 
 def has_mark(connection: Connection, mark: str) -> bool:
-    query = select(tables.marks.c.token).where(tables.marks.c.position == position_of(mark))
-    return bool(connection.scalar(query) == mark.partition(".")[2])
+    token = connection.scalar(_TOKEN_AT, {"position": position_of(mark)})
+    return bool(token == mark.partition(".")[2])
 
 
 def record_event(

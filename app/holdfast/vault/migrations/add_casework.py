@@ -84,7 +84,7 @@ def upgrade(op: "Operations") -> None:
 
 def _fill_sites(connection: Connection) -> None:
     """Stores sites with the fields that their kept columns fill, and indexes those."""
-    sites = SiteCache(connection, set())
+    sites = SiteCache(connection.connection, set())
     stored = sites.all()
     while batch := list(map(SiteCacheRow.of, islice(stored, 5_000))):
         stop_if_cancelled()
@@ -104,5 +104,5 @@ def fill_inspections(connection: Connection) -> None:
     ids = run("SELECT id FROM inspections ORDER BY site").scalars().all()
     for start in range(0, len(ids), 500):
         show_progress(start, len(ids), _("Bringing the vault up to date"))
-        InspectionCache(connection, set()).derive(ids[start : start + 500])
-    LastVisitIndex(connection, set()).derive_all()
+        InspectionCache(connection.connection, set()).derive(ids[start : start + 500])
+    LastVisitIndex(connection.connection, set()).derive_all()
