@@ -23,6 +23,7 @@ class AnswerChangeApplier:
         self._state = state
         self._given = given
         self._triggers_left = _TRIGGERED_LIMIT
+        self._first_row = ""
         self._counted_rows = {(*cell.rows, row) for cell, row in self._list_counted_rows()}
         #: The answers, groups, repeats and rows that changed, came or went.
         self.changed: dict[ExpressionAnswerNode, None] = {}
@@ -56,8 +57,9 @@ class AnswerChangeApplier:
             elif answers.is_judged(task.slot):
                 self.answered.update(dict.fromkeys(changed))
 
-    def begin(self) -> None:
-        """Give each repeat its first row, and each question its default."""
+    def begin(self, first_row: str = "") -> None:
+        """Give each question its default, and each repeat its first row, with this id if given."""
+        self._first_row = first_row
         self._counted_rows.clear()
         self._fill_in(list(self._blanks(self._state.plan.root, (), with_rows=True)))
 
@@ -124,7 +126,8 @@ class AnswerChangeApplier:
             elif slot.kind is QuestionKind.REPEAT:
                 starts_empty = slot.columns or slot.is_list
                 if with_rows and not (cell.value or question.repeat_count or starts_empty):
-                    yield from self._blanks(slot, (*rows, self._new_row(cell)), with_rows=True)
+                    row = self._new_row(cell, self._first_row)
+                    yield from self._blanks(slot, (*rows, row), with_rows=True)
             elif (question.default or question.default_expression) and not cell.value:
                 certifies = self._state.is_limited and answers.is_judged(slot)
                 yield from [] if slot.derived or certifies else [cell]

@@ -42,7 +42,8 @@ def move_to_version(old: Checklist, new: Checklist, content: InspectionContent) 
             carried[key] = kept
 
     form = FillableChecklistForm(new, content.replace(answers=carried))
-    form.begin()
+    # A review moves the draft again at each step, and signs only if the result is the same.
+    form.begin(first_row=content.fingerprint()[:10])
     defaults = {key: each for key, each in form.content.answers.items() if not before.cell(key)}
     after = FormAnswerStore(target.plan, content.replace(answers=defaults | carried))
 

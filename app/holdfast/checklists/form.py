@@ -29,11 +29,13 @@ class FillableChecklistForm(FormStateWithFindings):
         metadata: Mapping[str, str] | None = None,
         last_saved: Mapping[str, str] | None = None,
         earlier_answers: Sequence[Mapping[str, str]] = (),
+        first_row: str = "",
     ) -> None:
         """Give a new inspection its first rows and defaults, and metadata such as username.
 
         ``last_saved`` has the answers that ``${last-saved#name}`` reads. ``earlier_answers``
         are the site's, latest first: lists start with their rows' labels, and nothing else.
+        ``first_row`` is the id for each repeat's first row, which is otherwise random.
         """
         effects = self._start_change(given=set(self._content.answers))
         known = {"start-geopoint": self.site_point, **(metadata or {})}
@@ -46,7 +48,7 @@ class FillableChecklistForm(FormStateWithFindings):
                 effects.store(copy, value)
         # A default would answer for something that nobody looked at.
         if not self._content.is_limited:
-            effects.begin()
+            effects.begin(first_row)
         for repeat, rows in repeat_row_labels.rows_to_carry(self._state, earlier_answers):
             for row, label in rows.items():
                 self._add_labelled(effects, repeat, row, label)
