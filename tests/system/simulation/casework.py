@@ -74,8 +74,12 @@ class Casework:
 
     def _fail_a_site(self, inspector, site):
         laptop, visit = inspector.laptop, inspector.start(site)
-        found = {"verdict": "violation", "findings": (RAIL,)}
-        drafting.edit_draft(laptop, visit, lambda _, content: content.replace(**found))
+
+        def fail(_checklist, content):
+            others = (each for each in content.findings if each.id != RAIL.id)
+            return content.replace(verdict="violation", findings=(*others, RAIL))
+
+        drafting.edit_draft(laptop, visit, fail)
         submitting.submit_inspection(laptop, visit, inspector.signer)
         inspector.sync_fully()
         return visit

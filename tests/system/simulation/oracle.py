@@ -51,7 +51,8 @@ def require(holds, promise, detail):
 
 
 def words_in(value):
-    return set(re.findall(r"(?<![\w-])w\d+\b", str(value)))
+    """With the marks of ``content_checks``. A line's end may be written as an escape."""
+    return set(re.findall(r"[wm](?:(?<![\w-].)|(?<=\\n.))\d+\b", str(value)))
 
 
 def rows(laptop, sql, *parameters):
@@ -265,7 +266,7 @@ def _no_repeats_or_overwrites(inspection):
     require(not {step.get("replaces") for step in steps} & set(made), TWICE, inspection)
     earlier = set()
     for step in (each for each in steps if each.get("content")):
-        words = words_in(step["content"])
+        words = words_in(step["content"].get("notes"))
         require(earlier <= words, CHANGED_BASE, f"{step['id']} wrote over {earlier - words}")
         earlier = words
 

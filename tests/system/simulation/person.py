@@ -7,22 +7,25 @@ from functools import partial
 import httpx
 from PIL import Image
 
+from holdfast.checklists.form import FillableChecklistForm
 from holdfast.domain.content import Verdict
 from holdfast.domain.drafts import SignatureInput
 from holdfast.domain.errors import Refused
-from holdfast.domain.merge import MergeSide
 from holdfast.domain.served_orders import OrderTerms
 from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites, syncing
-from holdfast.services.delivery import actions, merge_reviews
+from holdfast.services.delivery import actions
 from holdfast.services.delivery.explanations import OutboxAction
 from holdfast.services.inspecting import drafting, photos_and_comments, serving_orders, submitting
 from holdfast.services.joining import sign_in
 from holdfast.services.laptop import Laptop
 from holdfast.vault.safe_file_writes import disk_full
 from holdfast.vault.vault import Vault
+from tests.system.simulation.content_checks import ShownContent, plain, without_hidden
+from tests.system.simulation.form_edits import FormEdits
 from tests.system.simulation.network import Crash
 from tests.system.simulation.oracle import rows, words_in
+from tests.system.simulation.reviewing import Reviewer
 from tests.system.simulation.stage import PASSWORD, SeededClock
 
 WRITE_FAULTS = ("disk-full", "crash-before-commit", "crash-after-commit")
@@ -63,6 +66,7 @@ class Person:
         self.signer = SignatureInput(name)
         #: The outbox, as they last saw it.
         self.items = []
+        self.open_form = None
         self.open()
 
     def open(self):
@@ -102,31 +106,34 @@ class Person:
     @contextmanager
     def writing(self):
         """A new word, which the product owes them once it has said that it is saved."""
-        word = self.world.new_word()
+        word = self.world.contents.word_by(self)
         yield word
         self.world.oracle.owed[word] = self.name
 
     def edit(self, inspection, *, photo=False):
-        photos = (self._photo(),) if photo else ()
+        """As a command does: on the draft as it stands, in one commit."""
+        photos, edits = (self._photo(),) if photo else (), FormEdits(self)
         verdict = self.chance.choice([Verdict.PASS, Verdict.CONDITIONAL, Verdict.CONDITIONAL])
+
+        def change(checklist, content):
+            notes = f"{content.notes} {word}".strip()
+            content = content.replace(notes=notes, verdict=verdict, photos=content.photos + photos)
+            return edits.make(FillableChecklistForm(checklist, content))
+
         with self.writing() as word:
-            drafting.edit_draft(
-                self.laptop,
-                inspection,
-                lambda _, content: content.replace(
-                    notes=f"{content.notes} {word}".strip(),
-                    verdict=verdict,
-                    photos=content.photos + photos,
-                ),
-            )
+            content = drafting.edit_draft(self.laptop, inspection, change)
+        edits.are_saved()
+        return content
+
+    def _signer_for(self, draft):
+        return self.world.contents.signer(self, ShownContent.of(without_hidden(plain(draft))))
 
     def save(self, inspection):
-        self.edit(inspection)
-        submitting.save_revision(self.laptop, inspection, self.signer)
+        submitting.save_revision(self.laptop, inspection, self._signer_for(self.edit(inspection)))
 
     def submit(self, inspection, *, photo=False):
-        self.edit(inspection, photo=photo)
-        submitting.submit_inspection(self.laptop, inspection, self.signer)
+        signer = self._signer_for(self.edit(inspection, photo=photo))
+        submitting.submit_inspection(self.laptop, inspection, signer)
 
     def comment(self, inspection, *, photo=False):
         picture = self._photo() if photo else None
@@ -146,25 +153,9 @@ class Person:
         return photos_and_comments.store_photo(self.laptop, file.getvalue())
 
     def review(self, inspection, conflict=None, *, keep_office_version=False, sign=True):
-        """They keep the words of both sides."""
-        review = merge_reviews.open_review(self.laptop, inspection, conflict)
-        if keep_office_version:
-            theirs = merge_reviews.choose_side(self.laptop, review, MergeSide.THEIRS)
-            review = theirs if theirs.keeps_office_version else self._undo(theirs)
-        if not review.keeps_office_version:
-            picks = {field.field: self._pick(field) for field in review.merge.open_choices}
-            review = merge_reviews.choose(self.laptop, review, picks) if picks else review
-        merge_reviews.resolve(self.laptop, review, self.signer if sign else None, "Settled.")
-
-    def _undo(self, review):
-        return merge_reviews.choose(
-            self.laptop, review, {f.field: None for f in review.merge.fields}
+        Reviewer(self).review(
+            inspection, conflict, keep_office_version=keep_office_version, sign=sign
         )
-
-    def _pick(self, field):
-        if field.field == "notes":
-            return " ".join(dict.fromkeys(f"{field.theirs} {field.mine}".split()))
-        return self.chance.choice([MergeSide.MINE, MergeSide.THEIRS])
 
     def item(self, key):
         return next(item for item in self.items if item.key == key)

@@ -38,7 +38,7 @@ class Remedies:
         before = set(oracle.owed)
         yield
         if given_up := before - oracle.owed.keys():
-            given_up -= words_in(oracle.books.applied())
+            given_up -= words_in(oracle.books.applied()) | self._world.contents.deleted
             # The colleague's version stands for the visit, and the author can export theirs.
             excused = "took this visit over" in item.explanation or item.kind == "inspection.amend"
             require(excused or not given_up, ONLY_GIVING_UP, (sorted(given_up), item))

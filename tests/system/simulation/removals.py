@@ -6,6 +6,7 @@ from unittest.mock import patch
 from holdfast.server.storage import database, tables
 from holdfast.vault.outbox import Outbox
 from tests.system.simulation.fleet_removals import FLEET_REMOVALS
+from tests.system.simulation.form_removals import FORM_REMOVALS
 
 
 def _stored_outcome():
@@ -49,6 +50,7 @@ REMOVALS = {
     "may-have-left": _may_have_left,
     "restore-check": _restore_check,
     **FLEET_REMOVALS,
+    **FORM_REMOVALS,
 }
 
 

@@ -19,12 +19,13 @@ from holdfast.server.office import Office
 from holdfast.server.running.setup import init_office
 from holdfast.services import sites, syncing
 from holdfast.services.joining import sign_in as accounts
-from holdfast.services.office import people
+from holdfast.services.office import checklist_publishing, people
 from holdfast.services.supervising import inspection_decisions
 from holdfast.sync.clock import Clock
 from holdfast.vault.folders import LaptopFolder
 from holdfast.vault.vault import Vault
 from tests.support.passwords import cheap_passwords
+from tests.system.simulation.small_checklist import FIRST_VERSION, small_checklist
 
 ADDRESS = "http://localhost"
 PASSWORD = "correct horse battery"
@@ -82,6 +83,7 @@ class Stage:
         admin = sign_in(ADMIN)
         for name, role in STAFF.items():
             people.add_person(admin, name, PASSWORD, [role])
+        checklist_publishing.publish_checklist(admin, small_checklist(FIRST_VERSION))
         self.sites = [
             sites.add_site(admin, SiteDetails(name=name, address=f"1 {name} Road"))
             for name in ("Depot", "Bakery", "School")

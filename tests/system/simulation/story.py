@@ -25,6 +25,7 @@ from holdfast.services.supervising import inspection_decisions
 from holdfast.sync import sender as sending
 from tests.system.simulation.casework import RECORDS, Casework
 from tests.system.simulation.fleet import FLEET_EVENTS, Fleet
+from tests.system.simulation.form_work import FORM_EVENTS, FormWork
 from tests.system.simulation.network import LINK_FAULTS
 from tests.system.simulation.oracle import THREW, Broken, rows
 from tests.system.simulation.person import WRITE_FAULTS
@@ -49,6 +50,7 @@ _OTHER_FAULTS = (
 EXPECTED = (
     *(("fault", name) for name in (*LINK_FAULTS, *WRITE_FAULTS, *_OTHER_FAULTS)),
     *(("fleet", name) for name in FLEET_EVENTS),
+    *(("form", name) for name in FORM_EVENTS),
     *(("record", name) for name in RECORDS),
     *(("outcome", outcome.value) for outcome in OperationOutcome),
     *(("transition", f"{state} / {event}") for state, event in TRANSITIONS),
@@ -79,6 +81,7 @@ def run_seed(stage, seed):
             casework = Casework(world) if seed % _WITH_ORDERS == _CASEWORK_SEED else None
             story = Story(world, with_orders=seed % _WITH_ORDERS == 3, casework=casework)
             fleet = Fleet(story) if seed % 7 in _FLEET_SEEDS else None
+            FormWork(story)
             story.tell()
             world.settle()
             for each in filter(None, (casework, fleet)):
@@ -356,6 +359,8 @@ class Story:
     def stay_away(self, _person):
         self.world.fault("month-offline")
         self.world.stage.now += timedelta(days=31)
+        # The office backs up daily. Laptops can send again only what is under 30 days old.
+        self.world.back_up()
 
     def back_up(self, _person):
         self.world.back_up()

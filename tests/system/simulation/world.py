@@ -15,10 +15,12 @@ from holdfast.services.delivery.explanations import OutboxAction
 from holdfast.services.inspecting import drafting
 from holdfast.services.office import people
 from holdfast.services.supervising import inspection_decisions
+from tests.system.simulation.content_checks import ContentChecks
 from tests.system.simulation.network import Crash, Network, Thrown
 from tests.system.simulation.oracle import STUCK, THREW, Broken, Oracle
 from tests.system.simulation.person import Person
 from tests.system.simulation.remedies import Remedies
+from tests.system.simulation.small_checklist import seeded_form_ids
 from tests.system.simulation.stage import ADMIN, STAFF, TEAM
 
 #: The ways forward, from those that keep the most work to those that give it up.
@@ -42,6 +44,11 @@ class World:
         self.stage, self.chance = stage, random.Random(seed)
         self.trace, self.counts = [], Counter()
         self.oracle = Oracle(stage.office.folder)
+        self.contents = ContentChecks(self)
+        #: How many changes to findings, rows and photos one edit may make.
+        self.most_edits = 0
+        #: Whether people write so much that two of their texts are too long for one field.
+        self.long_texts = False
         self.network = Network(self)
         #: Says which fault, if any, the next write to a vault meets.
         self.write_fault = lambda: None
@@ -135,7 +142,8 @@ class World:
             waiting = [(p, item) for p in self.people.values() for item in _unsettled(p)]
             if idle and not any(acted):
                 if not waiting:
-                    return self.oracle.final_check(self.people.values())
+                    self.oracle.final_check(self.people.values())
+                    return self.contents.final_check()
                 self._remedies.wait_a_day(waiting)
         left = [(p.name, item) for p in self.people.values() for item in _unsettled(p)]
         raise Broken(STUCK, left)
@@ -237,7 +245,7 @@ def a_world(stage, seed):
         return next_state(state, event)
 
     try:
-        with patch.object(transitions, "next_state", counted):
+        with patch.object(transitions, "next_state", counted), seeded_form_ids(seed):
             yield world
     finally:
         for person in world.people.values():
