@@ -66,11 +66,11 @@ class RecordCache(BaseStore):
         self, sites: Sequence[SiteCacheRow], inspections: Sequence[InspectionCacheRow]
     ) -> None:
         """Before arrivals replace the cache: keep what they lack, and let go of what is back."""
-        self._write_many(
+        self._write(
             None,
-            """INSERT OR IGNORE INTO lost SELECT id, 'inspections', record
-               FROM inspections WHERE id = ? AND stale""",
-            [(each.id,) for each in inspections],
+            f"""INSERT OR IGNORE INTO lost SELECT id, 'inspections', record
+                FROM inspections WHERE id IN {AMONG} AND stale""",
+            among(each.id for each in inspections),
         )
         if not self._value("SELECT 1 FROM lost"):
             return

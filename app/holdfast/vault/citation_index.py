@@ -42,8 +42,7 @@ class _Example(NamedTuple):
 class CitationIndex(BaseStore):
     def note_changed(self, ids: Iterable[str]) -> None:
         """Of inspections or codes."""
-        sql = "INSERT OR IGNORE INTO unindexed VALUES (?)"
-        self._write_many(None, sql, [(each,) for each in ids])
+        self._write(None, f"INSERT OR IGNORE INTO unindexed SELECT * FROM {AMONG}", among(ids))
 
     def forget_dropped(self) -> None:
         """Starts afresh if it holds words of a record that has left the cache.

@@ -39,6 +39,10 @@ _INTERRUPT: Final = 9
 _INSTRUCTIONS_BETWEEN_CHECKS: Final = 500
 _MOST_PAGES_A_STEP: Final = 4096
 
+# With no adapter, the driver takes seven times as long to decide that it can bind these.
+sqlcipher3.register_adapter(type(None), lambda nothing: nothing)
+sqlcipher3.register_adapter(bool, int)
+
 
 def open_engine(path: Path, key: bytes, *, alone: bool = False) -> Engine:
     """Open the file, making it if there is none.

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, Final, NamedTuple, Self
 
+import orjson
+
 from holdfast.domain.finding_history import FindingHistory, FindingWithFollowUp
 from holdfast.domain.inspection_numbers import with_number
 from holdfast.domain.record_types import INSPECTIONS
@@ -27,6 +29,9 @@ _DERIVED: Final = (
     *("inspector", "correct_by", "open_findings", "imminent", "finding_titles"),
     *("began", "rules"),
 )
+#: One statement for all rows, so that other threads have the interpreter for as long as it runs.
+_STORE: Final = f"""INSERT OR REPLACE INTO inspections ({", ".join((*_OWN, *_DERIVED))})
+    SELECT {", ".join(f"value ->> {n}" for n in range(len(_OWN + _DERIVED)))} FROM jsonb_each(?)"""
 
 
 def _own(inspection: Inspection) -> tuple[Any, ...]:
@@ -120,10 +125,8 @@ class InspectionCache(CachedRecordStore[Inspection]):
             return
         ids = among(each.id for each in inspections)
         former_sites = self._column(f"SELECT site FROM inspections WHERE id IN {AMONG}", ids)
-        columns = (*_OWN, *_DERIVED)
-        sql = f"""INSERT OR REPLACE INTO inspections ({", ".join(columns)})
-                  VALUES ({", ".join("?" * len(columns))})"""
-        self._write_many(ChangeTopic.INSPECTIONS, sql, [each.values for each in inspections])
+        rows = orjson.dumps([each.values for each in inspections]).decode()
+        self._write(ChangeTopic.INSPECTIONS, _STORE, rows)
         followed = self._column(f"SELECT follows FROM inspections WHERE follows IN {AMONG}", ids)
         self.derive({*followed, *(each.follows for each in inspections if each.follows)})
         sites = {*former_sites, *(each.site for each in inspections)}

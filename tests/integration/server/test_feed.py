@@ -86,6 +86,16 @@ def test_a_device_is_not_sent_what_it_has_just_sent(town):
         assert (whole.own_steps, whole.inspections) == ((), (town.inspection(inspection),))
 
 
+def test_a_device_is_spared_what_it_sent_in_one_batch_on_every_page(town):
+    ines, inspections = town.ines, [town.assign() for _ in range(3)]
+    cursor = ines.changes().cursor
+    sent = [ines.submitting(each, signed(notes="Mine")) for each in inspections]
+    ines.push(*sent)
+
+    spared = [step for page in pages(ines, cursor, limit=1) for step in page.own_steps]
+    assert spared == [town.inspection(each).head.id for each in inspections]
+
+
 def test_a_reader_misses_nothing_while_others_write(town):
     def write(user):
         openings = [user.opening() for _ in range(10)]

@@ -43,9 +43,10 @@ def _save_records(
     rows, departures = [], []
     for key, before in records.changed.items():
         record = records[key]
+        position = batch.take_position()
         row = derive(batch, record) if derive else {}
         row["record"] = text = row.get("record") or record.to_json()
-        row["size"], row["position"] = len(text.encode()), batch.take_position()
+        row["size"], row["position"] = len(text.encode()), position
         row["origin"] = records.origins.get(key, "")
         rows.append(tuple([row[name] if name in row else getattr(record, name) for name in names]))
         if before and record_type.by_team and before.team != record.team:
@@ -78,7 +79,7 @@ def _site_columns(_batch: BatchState, site: Site) -> dict[str, Any]:
 
 
 def _inspection_columns(batch: BatchState, inspection: Inspection) -> dict[str, Any]:
-    record, spans = write_inspection(inspection, batch.step_devices)
+    record, spans = write_inspection(inspection, batch.step_devices, batch.sought, batch.position)
     return {"record": record, "spans": spans}
 
 

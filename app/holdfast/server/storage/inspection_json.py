@@ -1,15 +1,24 @@
 """An inspection's stored JSON, laid out so that the feed can cut a revision without parsing it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from pydantic_core import to_json
 
 from holdfast.domain.records import Inspection
 
 
-def write_inspection(inspection: Inspection, step_devices: Mapping[str, str]) -> tuple[str, str]:
-    """The record, and the spans of content in it that some device has already."""
+def write_inspection(
+    inspection: Inspection,
+    step_devices: Mapping[str, str],
+    just_sent: Collection[str],
+    position: int,
+) -> tuple[str, str]:
+    """The record, and the spans of content in it that some device has already.
+
+    A step that was just sent counts from the record's ``position``. Its own comes before all the
+    records of its batch, so a reader who takes those in pages has passed it after the first.
+    """
     record = inspection.to_json_without("steps")[:-1] + ',"steps":['
     spans = []
     for step in inspection.steps:
@@ -18,7 +27,8 @@ def write_inspection(inspection: Inspection, step_devices: Mapping[str, str]) ->
             start = len(record)
             record += ',"content":' + step.content.to_json()
             if device := step_devices.get(step.id):
-                spans.append((step.id, step.author, device, step.position, start, len(record)))
+                since = position if step.id in just_sent else step.position
+                spans.append((step.id, step.author, device, since, start, len(record)))
         record += "},"
     return record[:-1] + "]}", to_json(spans).decode() if spans else ""
 
