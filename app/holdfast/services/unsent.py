@@ -226,6 +226,12 @@ def situation_of(work: UnitOfWork, unsent: UnsentItem) -> StuckReason:
     return _after_the_world_moved(work, unsent)
 
 
+def is_about_an_action(work: UnitOfWork, unsent: UnsentItem) -> bool:
+    """Its review is of something that was not done, and not of what the person wrote beside it."""
+    not_done = (StuckReason.OVERTAKEN, StuckReason.LOST_IN_RESTORE)
+    return bool(unsent.stuck) and situation_of(work, unsent) in not_done
+
+
 def _after_the_world_moved(work: UnitOfWork, unsent: UnsentItem) -> StuckReason:
     cause = unsent.cause
     no_access = cause.outcome == OperationOutcome.AUTHORITY_CHANGED

@@ -1,12 +1,15 @@
 """How a person's own operations on one inspection follow from each other."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from holdfast.domain.base_types import StrictModel
 from holdfast.domain.content import InspectionContent
+from holdfast.domain.content_comparison import as_written, is_within
 from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.outbox import DROPPED, LIVE, OutboxEntry
 from holdfast.protocol.operations import Operation, content_in, read_payload
+from holdfast.vault.set_aside_drafts import SetAsideDraft
 from holdfast.vault.vault import UnitOfWork
 
 
@@ -43,10 +46,49 @@ def restore_as_draft(work: UnitOfWork, dropped: OutboxEntry, at: datetime) -> No
     if basis is None or content is None or dropped.online_only:
         return
     if work.drafts.get(basis.inspection):
+        set_aside_other_versions(work, [dropped])
         return
     for other in work.outbox.of_items([dropped.item]):
         built_on_it = dropped.id in other.depends and other.state not in DROPPED
         newer = other.seq > dropped.seq and other.state in LIVE and not other.online_only
         if (built_on_it or newer) and content_of(work, other) is not None:
+            set_aside_other_versions(work, [dropped, other])
             return
     work.drafts.put(Draft(without_dropped_steps(work, basis), content, at))
+
+
+def set_aside_other_versions(work: UnitOfWork, ending: Sequence[OutboxEntry]) -> set[str]:
+    """Before the draft, or else the last of these entries, takes the place of them all.
+
+    It stands only for the versions that it was built on, and an import can bring others from a
+    second laptop. Returns the ids of those others and of the steps that only they build on.
+    """
+    written = [(e, said) for e in ending if not e.online_only and (said := content_of(work, e))]
+    if not written:
+        return set()
+    last, newest = written[-1]
+    entries = {entry.id: entry for entry in work.outbox.of_items([last.item])}
+
+    def line_of(step: str) -> set[str]:
+        line = set[str]()
+        while step in entries and step not in line and (basis := work.outbox.basis(entries[step])):
+            line.add(step)
+            step = basis.step
+        return line
+
+    draft = work.drafts.get(last.item)
+    kept, others = line_of(draft.basis.step if draft else last.id), set[str]()
+    # A later version that was dropped with it, and so is a draft again, no longer names it.
+    dropped = {entry.id for entry in ending if entry.state in DROPPED}
+    for entry in entries.values() if dropped else ():
+        if entry.state in DROPPED and entry.id not in dropped and content_of(work, entry):
+            kept |= line_of(entry.id) & dropped
+    for entry, content in reversed(written):
+        basis = work.outbox.basis(entry)
+        covered = is_within(as_written(content), as_written(draft.content if draft else newest))
+        if basis and not (covered or entry.id in kept | others):
+            at = datetime.fromisoformat(entry.captured_at)
+            version = Draft(without_dropped_steps(work, basis), content, at)
+            work.other_versions.put(SetAsideDraft(subject=last.item, saved_at=at, draft=version))
+            others |= line_of(entry.id) - kept
+    return others

@@ -2,9 +2,11 @@
 
 import zipfile
 
+import pytest
 from PySide6.QtWidgets import QPlainTextEdit
 
 from holdfast.services import vault_cleanup
+from holdfast.services.delivery import actions, merge_reviews
 from holdfast.services.devices import bundle_import, own_work_export, set_aside_drafts, unsaved_text
 from holdfast.services.devices.unlock_methods import OwnersPassword
 from holdfast.services.inspecting import form_session, photos_and_comments
@@ -64,6 +66,52 @@ def test_a_bundles_draft_does_not_hide_what_this_laptop_has_signed(town):
 
     assert carry(town, spare, ines).clashes
     assert ines.content(visit).notes == "Mice in the store"
+
+
+@pytest.mark.parametrize("step", ["review", "move", "cancel"])
+@pytest.mark.parametrize("signed_here", [False, True])
+def test_an_imported_submission_and_this_laptops_version_both_outlast_the_outbox(
+    town, step, signed_here
+):
+    visit, ines, spare = two_drafts(town)
+    first = signed_here and ines.submit(visit, verdict="pass")
+    spare.submit(visit)
+    carry(town, spare, ines)
+    if step == "move":
+        inspection_decisions.cancel(town.admin.laptop, visit, "Assigned in error")
+    elif step == "review":
+        town.admin.save(visit, office_notes="Ask for the permit")
+        town.admin.sync()
+    else:
+        actions.cancel(ines.laptop, first or visit)
+        ines.edit(visit, office_notes="Ring first")
+    ines.sync()
+
+    if step == "move":
+        visit = actions.move_to_new_inspection(ines.laptop, visit)
+    elif step == "review":
+        merge_reviews.carry_on_as_draft(ines.laptop, merge_reviews.open_review(ines.laptop, visit))
+
+    (aside,) = set_aside_drafts.list_versions(ines.laptop)
+    both = f"{aside.text} {ines.content(visit).notes}"
+    assert both.count("Mice in the store") == both.count("Loose rail") == 1
+
+
+@pytest.mark.parametrize("step", ["review", "cancel"])
+def test_versions_that_build_on_each_other_set_nothing_aside(town, step):
+    visit, ines = town.assign("Mill"), town.inspector
+    first = ines.save(visit, notes="Mice")
+    ines.submit(visit, notes="Rats")
+    if step == "cancel":
+        actions.cancel(ines.laptop, first)
+    else:
+        town.admin.save(visit, office_notes="Ask for the permit")
+        town.admin.sync()
+        ines.sync()
+        merge_reviews.carry_on_as_draft(ines.laptop, merge_reviews.open_review(ines.laptop, visit))
+
+    assert ines.content(visit).notes == "Rats"
+    assert not set_aside_drafts.list_versions(ines.laptop)
 
 
 def test_amendments_and_typed_text_that_differ_are_both_kept(town):

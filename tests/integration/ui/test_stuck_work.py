@@ -1,9 +1,10 @@
 """Work that a restore or a passing refusal left stuck reaches the office by clicks."""
 
 from holdfast.domain.records import Role
-from holdfast.services.inspecting import drafting
+from holdfast.services.inspecting import drafting, photos_and_comments
 from holdfast.services.joining import sign_in
 from holdfast.services.office import people
+from holdfast.services.supervising import inspection_decisions
 from tests.support.window import unlock
 
 DEPOT = "North Depot"
@@ -25,6 +26,27 @@ def test_work_on_a_lost_site_and_assignment_is_sent_again(town, open_window):
     window.sees("It awaits approval.")
 
     assert town.record(inspection).content.notes == "Loose rail"
+
+
+def test_dismissing_a_withdrawal_that_came_too_late_keeps_the_draft(town, open_window):
+    ines, inspection = town.inspector, town.assign(DEPOT)
+    ines.submit(inspection, notes="Loose rail")
+    photos_and_comments.add_evidence(ines.laptop, inspection, "Wrong site")
+    ines.sync()
+    town.admin.sync()
+    inspection_decisions.approve(town.admin.laptop, inspection)
+    (comment,) = photos_and_comments.read_evidence(ines.laptop, inspection)
+    photos_and_comments.withdraw_evidence(ines.laptop, inspection, comment.id)
+    ines.edit(inspection, notes="Loose rail, and mice")
+    window = open_window(ines)
+    window.go("Review what changed")
+    window.sees("was not done")
+    window.press(DEPOT, "Discard")
+    window.sees("Any other work of yours")
+    window.click("Discard")
+    window.wait(lambda: not window.count("Review what changed"), "the discarding")
+
+    assert ines.content(inspection).notes == "Loose rail, and mice"
 
 
 def test_the_vault_of_an_earlier_account_is_unlocked_and_joins_the_new_one(town, launch):

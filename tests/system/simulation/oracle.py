@@ -33,6 +33,7 @@ _OWN_ONLY = _REVISIONS | {"inspection.recall"}
 _IN_THE_FIELD = _OWN_ONLY | {"site.add", "inspection.open", "evidence.add", "evidence.withdraw"}
 _IN_THE_FIELD |= {"order.serve", "complaint.add", "site.correct"}
 _SET_ASIDE = "SELECT value FROM jottings WHERE purpose = 'other-version'"
+_BODIES = "SELECT CAST(body AS TEXT) FROM outbox JOIN operations USING (seq)"
 _STILL_ASKING = "SELECT 1 FROM outbox WHERE id = ? AND retract"
 _ENDED = "('accepted', 'cancelled', 'abandoned', 'replaced')"
 
@@ -225,8 +226,21 @@ class Oracle:
                 asking = key in self.copied and rows(laptop, _STILL_ASKING, key)
                 require(state != "cancelled" or asking, FALSE_CANCELLED, (key, state, note))
         gone = {word for word, author in self.owed.items() if author == person.name} - kept
+        gone = gone and self._not_on_their_other_laptop(person, gone)
         require(not gone, LOST, f"{sorted(gone)} is no longer on {person.name}'s laptop")
         return items
+
+    def _not_on_their_other_laptop(self, person, gone):
+        """The other may call off an operation that both have, and send its words anew."""
+        called_off = words_in(rows(person.laptop, f"{_BODIES} WHERE state = 'cancelled'"))
+        for other in person.world.people.values():
+            if other.id == person.id and other is not person:
+                unsent = f"""{_BODIES} WHERE state NOT IN {_ENDED}
+                             UNION ALL SELECT content FROM drafts UNION ALL {_SET_ASIDE}"""
+                there = gone & called_off & words_in(rows(other.laptop, unsent))
+                self.owed.update(dict.fromkeys(there, other.name))
+                gone -= there
+        return gone
 
     def final_check(self, people):
         books = Books(self._folder)

@@ -176,7 +176,7 @@ class Person:
                 | OutboxAction.DISCARD
                 | OutboxAction.KEEP_OFFICE_VERSION
             ):
-                with self._giving_up(item.key, action):
+                with self._giving_up(item, action):
                     getattr(actions, action.name.lower())(self.laptop, item.id)
             case OutboxAction.REATTACH:
                 actions.reattach(self.laptop, item.key, item.duplicate_of or self._a_site())
@@ -207,12 +207,13 @@ class Person:
                  WHERE item = ?1 AND state NOT IN ('accepted', 'cancelled', 'abandoned', 'replaced')
                  UNION ALL SELECT 'draft', content FROM drafts WHERE inspection = ?1"""
         words, shared = set(), set()
-        for kind, text in rows(self.laptop, sql, item):
+        # Whoever dismisses an action that was not done gives up nothing else.
+        dismissing = "was not done" in item.explanation or "Do it again?" in item.explanation
+        everything = action is OutboxAction.DISCARD and not dismissing
+        for kind, text in rows(self.laptop, sql, item.key):
             self.world.oracle.let_go |= words_in(text)
             aside = kind in ("evidence.add", "inspection.amend")
-            if action is OutboxAction.DISCARD or aside != (
-                action is OutboxAction.KEEP_OFFICE_VERSION
-            ):
+            if everything or aside != (action is OutboxAction.KEEP_OFFICE_VERSION):
                 words |= words_in(text)
                 # A comment that one of a person's laptops calls off is called off for both.
                 shared |= words_in(text) if aside else set()
@@ -227,3 +228,6 @@ class Person:
         except Refused:
             owed.update(given_up)
             raise
+        if dismissing:
+            for word in sorted(words_in(rows(self.laptop, sql, item.key)) & given_up.keys()):
+                owed[word] = given_up[word]

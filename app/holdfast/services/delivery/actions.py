@@ -36,13 +36,19 @@ from holdfast.services.unsent import (
     UnsentItem,
     held_conflict,
     in_review,
+    is_about_an_action,
     is_only_copy_of_a_fact,
     is_stranded_draft,
     item_of,
     situation_of,
     unsent_work,
 )
-from holdfast.sync.operation_chain import content_of, restore_as_draft, without_dropped_steps
+from holdfast.sync.operation_chain import (
+    content_of,
+    restore_as_draft,
+    set_aside_other_versions,
+    without_dropped_steps,
+)
 from holdfast.sync.recording_outcomes import LOST_IN_RESTORE
 from holdfast.vault.vault import UnitOfWork
 
@@ -289,7 +295,10 @@ def keep_office_version(laptop: Laptop, item: str) -> None:
 
 
 def discard(laptop: Laptop, item: str) -> None:
-    """Delete the draft and whatever of this item is in review. The caller has asked first."""
+    """Delete the draft and whatever of this item is in review. The caller has asked first.
+
+    Where the review is only about an action that was not done, that alone goes.
+    """
     with laptop.write() as work:
         unsent = unsent_work(work).get(item_of(work, item))
         if unsent is None or not (unsent.draft or unsent.stuck):
@@ -297,6 +306,9 @@ def discard(laptop: Laptop, item: str) -> None:
             raise Refused("no-draft", message)
         _require_copy_of_orders(work, unsent.live)
         unsent.require_known_outcomes()
+        if is_about_an_action(work, unsent):
+            _abandon(laptop, work, [e for e in unsent.stuck if e.online_only or e is unsent.cause])
+            return
         work.drafts.remove(unsent.item)
         work.jottings.remove(unsent.item, REVIEW_CHOICES)
         _abandon(laptop, work, unsent.stuck)
@@ -336,6 +348,7 @@ def end_chain(
     unsent.require_known_outcomes()
     chain = unsent.chain
     waiting = [e for e in unsent.stuck if e.id in unsent.blocked and not e.makes_step]
+    set_aside_other_versions(work, chain)
     for entry in chain:
         entry.drop(event, laptop.clock.now())
     work.outbox.update(chain)

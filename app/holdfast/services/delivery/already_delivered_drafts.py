@@ -5,7 +5,7 @@ That happens when a laptop's folder is put back from an older copy, or with a se
 
 from collections.abc import Iterator
 
-from holdfast.domain.content import InspectionContent
+from holdfast.domain.content_comparison import as_written, is_within
 from holdfast.domain.drafts import Draft
 from holdfast.domain.outbox import LIVE
 from holdfast.domain.records import InspectionStep
@@ -13,9 +13,6 @@ from holdfast.services.laptop import Laptop
 from holdfast.sync.operation_chain import without_dropped_steps
 from holdfast.vault.set_aside_drafts import SetAsideDraft
 from holdfast.vault.vault import UnitOfWork
-
-#: Signing sets these, so they tell nothing of what the person wrote.
-_STAMPS = {"signatures", "time_out", "inspector", "site"}
 
 
 def catch_up(laptop: Laptop, *, sent: bool = False) -> None:
@@ -54,23 +51,8 @@ def _ended_drafts(work: UnitOfWork) -> Iterator[tuple[Draft, bool]]:
         entries = work.outbox.of_items([draft.basis.inspection]) if steps else ()
         if not steps or any(each.makes_step and each.state in LIVE for each in entries):
             continue
-        mine, delivered = _words(draft.content), [_words(step.content) for step in steps]
+        mine, delivered = as_written(draft.content), [as_written(step.content) for step in steps]
         if mine in delivered:
             yield draft, False
         elif is_copy and draft.saved_at <= steps[-1].captured_at:
-            yield draft, not _is_within(mine, delivered[-1])
-
-
-def _words(content: InspectionContent | None) -> dict[str, object]:
-    return (content or InspectionContent()).model_dump(exclude=_STAMPS, exclude_defaults=True)
-
-
-def _is_within(part: object, whole: object) -> bool:
-    """True if ``whole`` only adds to ``part``."""
-    if isinstance(part, dict) and isinstance(whole, dict):
-        return all(_is_within(value, whole.get(key)) for key, value in part.items())
-    if isinstance(part, tuple) and isinstance(whole, tuple):
-        return all(any(_is_within(each, other) for other in whole) for each in part)
-    if isinstance(part, str) and isinstance(whole, str):
-        return whole.startswith(part)
-    return part == whole
+            yield draft, not is_within(mine, delivered[-1])

@@ -23,7 +23,7 @@ from holdfast.services.delivery.explanations import OutboxAction, OutboxExplanat
 from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.inspecting.site_corrections import delivered_words
 from holdfast.services.laptop import Laptop
-from holdfast.services.unsent import UnsentItem, item_of, unsent_work
+from holdfast.services.unsent import UnsentItem, is_about_an_action, item_of, unsent_work
 from holdfast.sync.operation_chain import payload_of
 from holdfast.vault.vault import UnitOfWork
 
@@ -55,6 +55,8 @@ class OutboxDisplayRow:
     #: The existing site, when a new one was refused as a repeat of it.
     duplicate_of: str | None = None
     urgent: bool = False
+    #: Discarding drops only an action that was not done, and nothing written beside it.
+    about_an_action: bool = False
 
     @property
     def key(self) -> str:
@@ -202,6 +204,7 @@ def _unsent_item(
         progress=(done, total) if done < total else None,
         duplicate_of=_answer(cause).about if cause.code == "duplicate-site" else None,
         urgent=lead.urgent,
+        about_an_action=is_about_an_action(work, unsent),
     )
 
 

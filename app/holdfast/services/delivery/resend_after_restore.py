@@ -26,7 +26,7 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.missing_at_office import MissingRecordKind, loss_of
 from holdfast.services.sites import find_duplicate, undelivered_addition
 from holdfast.services.unsent import StuckReason, UnsentItem, situation_of, unsent_item
-from holdfast.sync.operation_chain import content_of, payload_of
+from holdfast.sync.operation_chain import content_of, payload_of, set_aside_other_versions
 from holdfast.vault.vault import UnitOfWork
 
 _RESENT_AS_SIGNED = (
@@ -47,7 +47,9 @@ def resend(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> None:
     if unsent.cause.kind is OperationKind.ADD_SITE:
         return _resend_site(laptop, work, unsent.cause)
     entries = _own_entries(unsent)
-    basis = _queue_on(laptop, work, _open_again(laptop, work, unsent), entries)
+    aside = set_aside_other_versions(work, entries)
+    in_line = [entry for entry in entries if entry.id not in aside]
+    basis = _queue_on(laptop, work, _open_again(laptop, work, unsent), in_line)
     if draft := work.drafts.get(unsent.item):
         work.drafts.put(replace(draft, basis=_as_seen_in(draft.basis, basis)))
     return _replace(laptop, work, unsent.item, entries)
@@ -57,6 +59,7 @@ def redraft(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> None:
     """Make work on a lost checklist a draft on one that the office has, to be signed again."""
     entries, draft = _own_entries(unsent), work.drafts.get(unsent.item)
     written = [(e.id, content) for e in entries if (content := content_of(work, e))]
+    set_aside_other_versions(work, entries)
     lost, directory = _basis_of(work, unsent.cause).checklist, directory_of(work)
     version = directory.current_version(lost) or find_checklist(directory, "general")
     basis = _open_again(laptop, work, unsent, version)

@@ -105,6 +105,11 @@ class OutboxActionRunner:
                 self._ask(action, item, _("Keep the office's version?"), text, keep, danger=True)
             case OutboxAction.DISCARD:
                 text = _("Your unsent work on “{title}” is deleted. This cannot be undone.")
+                if item.about_an_action:
+                    text = _(
+                        "What was not done leaves the outbox. "
+                        "Any other work of yours on “{title}” stays."
+                    )
                 discard = self._doing(actions.discard, item, _("Discarded."))
                 self._ask(action, item, _("Discard this work?"), text, discard, danger=True)
 
