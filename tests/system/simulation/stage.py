@@ -24,7 +24,7 @@ from holdfast.services.supervising import inspection_decisions
 from holdfast.sync.clock import Clock
 from holdfast.vault.folders import LaptopFolder
 from holdfast.vault.vault import Vault
-from tests.support.passwords import cheap_passwords
+from tests.system.simulation.economies import economies
 from tests.system.simulation.small_checklist import FIRST_VERSION, small_checklist
 
 ADDRESS = "http://localhost"
@@ -145,17 +145,10 @@ class _Swallowed(logging.Handler):
         self._stage.swallowed.append(sys.exc_info()[1] or RuntimeError(record.getMessage()))
 
 
-async def _on_this_thread(function, *arguments, **_options):
-    return function(*arguments)
-
-
 @contextmanager
 def staged(folder):
-    """Passwords are stretched as little as Argon2 allows, and the server uses no threads."""
     with ExitStack() as stack:
-        stack.enter_context(cheap_passwords())
-        stack.enter_context(patch("anyio.to_thread.run_sync", _on_this_thread))
-        stack.enter_context(patch("holdfast.server.api.middleware.is_swamped", lambda: False))
+        stack.enter_context(economies())
         stage = Stage(folder)
         stack.callback(stage.office.close)
         log = logging.getLogger("holdfast")

@@ -35,7 +35,7 @@ _BEST_FIRST = (
     OutboxAction.DISCARD,
     OutboxAction.CANCEL,
 )
-_SETTLING_ROUNDS = 25
+_SETTLING_ROUNDS = 40
 
 
 class World:
@@ -60,6 +60,8 @@ class World:
         self._words = 0
         self._busy = []
         self._caught_up = {}
+        #: The open vaults that have announced no change since they were last looked at.
+        self._unchanged, self._watched = set(), set()
 
     def note(self, line):
         self.trace.append(line)
@@ -100,8 +102,18 @@ class World:
             if not isinstance(error, Thrown):
                 raise Broken(THREW, repr(error)) from error
         self.stage.swallowed.clear()
-        person.items = self.oracle.look_at(person)
+        if person.laptop.vault not in self._unchanged or not name.startswith("sync"):
+            self._look_at(person)
         return result
+
+    def _look_at(self, person):
+        """As in the window, a sync that announces no change leaves the outbox as it is shown."""
+        vault = person.laptop.vault
+        person.items = self.oracle.look_at(person)
+        self._unchanged.add(vault)
+        if vault not in self._watched:
+            self._watched.add(vault)
+            vault.listeners.append(lambda _topics: self._unchanged.discard(vault))
 
     def press(self, person, key, action):
         """For a story that is told rather than drawn."""
@@ -130,20 +142,23 @@ class World:
         self.write_fault = lambda: None
         while self.network.delayed:
             self.network.deliver_a_late_one()
-        idle = 0
+        self._unchanged.clear()
+        everyone = True
         for _round in range(_SETTLING_ROUNDS):
             before = len(self.oracle.books.decisions)
             for person in self.people.values():
-                self._catch_up(person)
-            idle = idle + 1 if len(self.oracle.books.decisions) == before else 0
+                if everyone or _unsettled(person):
+                    self._catch_up(person)
+            idle = everyone and len(self.oracle.books.decisions) == before
             acted = [self._give_back_rights(), *map(self._see_through, self.people.values())]
-            if not any(acted) and self._settle_a_conflict():
-                continue
+            # Those with nothing unsent sync again only once the others have no step left to take.
+            everyone = not (any(acted) or self._settle_a_conflict())
             waiting = [(p, item) for p in self.people.values() for item in _unsettled(p)]
-            if idle and not any(acted):
+            if idle and everyone:
                 if not waiting:
                     self.oracle.final_check(self.people.values())
                     return self.contents.final_check()
+                self._unchanged.clear()
                 self._remedies.wait_a_day(waiting)
         left = [(p.name, item) for p in self.people.values() for item in _unsettled(p)]
         raise Broken(STUCK, left)
