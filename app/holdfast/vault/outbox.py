@@ -6,8 +6,8 @@ from operator import attrgetter
 from typing import Any, Final
 
 from holdfast.domain.drafts import BaseSnapshot
-from holdfast.domain.operations import RULES, OperationKind
-from holdfast.domain.outbox import LIVE, OutboxEntry, OutboxEntryFlag, OutboxState
+from holdfast.domain.operations import RULES, DeliveryPolicy, OperationKind
+from holdfast.domain.outbox import DROPPED, LIVE, OutboxEntry, OutboxEntryFlag, OutboxState
 from holdfast.vault.base_store import AMONG, BaseStore, ChangeTopic, among
 from holdfast.vault.drafts import AMENDED, CHECKLIST_EDIT
 from holdfast.vault.files import OWED
@@ -23,6 +23,11 @@ _LIVE: Final = f"({', '.join(repr(state.value) for state in sorted(LIVE))})"
 _LISTED: Final = sorted(kind.value for kind, rule in RULES.items() if rule.is_listed_as_delivered)
 _ACCEPTED: Final = f"state = 'accepted' AND kind IN ({', '.join(map(repr, _LISTED))})"
 _SETTLED: Final = f"state = 'replaced' AND note = '{OutboxEntryFlag.SETTLED}'"
+_QUEUED_STEPS: Final = frozenset(
+    kind
+    for kind, rule in RULES.items()
+    if rule.makes_step and rule.policy is not DeliveryPolicy.ONLINE_ONLY
+)
 #: Several times quicker than calling the enumerations, over thousands of entries.
 _KINDS: Final[dict[str, OperationKind]] = {kind.value: kind for kind in OperationKind}
 _STATES: Final[dict[str, OutboxState]] = {state.value: state for state in OutboxState}
@@ -91,6 +96,14 @@ class Outbox(BaseStore):
 
     def of_items(self, items: Iterable[str]) -> list[OutboxEntry]:
         return list(self._where(f"item IN {AMONG}", among(items)).values())
+
+    def own_steps(self, inspection: str) -> frozenset[str]:
+        """The ids of its steps that were queued here, and not dropped. Every autosave asks."""
+        sql = "SELECT id, kind, state FROM outbox WHERE item = ?"
+        rows = self._rows(sql, inspection)
+        return frozenset(
+            key for key, kind, state in rows if kind in _QUEUED_STEPS and state not in DROPPED
+        )
 
     def live(self) -> dict[str, OutboxEntry]:
         """The entries that have not ended, together with their parents."""

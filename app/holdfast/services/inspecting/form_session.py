@@ -18,7 +18,6 @@ from holdfast.domain.merge_fields import MergeFieldKind
 from holdfast.domain.merge_row_matching import paired
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.outbox import DROPPED
 from holdfast.domain.records import Person
 from holdfast.i18n import _
 from holdfast.services.enqueue import require_allowed
@@ -195,9 +194,7 @@ def _stored(work: UnitOfWork, inspection_id: str, *, amending: bool) -> DraftSto
     if amending:
         record = work.inspections.get(inspection_id)
         return DraftStorageSnapshot(text, frozenset([record.head.id] if record else []))
-    entries = work.outbox.of_items([inspection_id])
-    own = (e.id for e in entries if e.makes_step and not e.online_only and e.state not in DROPPED)
-    return DraftStorageSnapshot(text, frozenset(own))
+    return DraftStorageSnapshot(text, work.outbox.own_steps(inspection_id))
 
 
 def _text_of(work: UnitOfWork, inspection_id: str, *, amending: bool) -> str | None:
