@@ -19,7 +19,6 @@ from holdfast.i18n import _
 from holdfast.ui import errors
 from holdfast.ui.widgets.dialogs import Dialog, FormDialog
 from holdfast.ui.widgets.progress_dialog import ProgressDialog
-from holdfast.ui.widgets.timers import delay_timer
 
 T = TypeVar("T")
 Failed = Callable[[Refused], object]
@@ -35,8 +34,6 @@ class _Task:
     failed: Failed | None
     progress: ProgressReporter | None = None
     dialog: ProgressDialog | None = None
-    #: Shows the dialog later.
-    timer: QTimer | None = None
     #: What to call if it was cancelled.
     stopped: Callable[[], object] | None = None
 
@@ -130,7 +127,8 @@ class BackgroundWorker(QObject):
         future.add_done_callback(self._wake)
 
         def cover() -> None:
-            if not (future.done() or self._holding) and (owner is None or isValid(owner)):
+            awaited = task in self._long and not (future.done() or self._holding)
+            if awaited and (owner is None or isValid(owner)):
                 task.dialog = ProgressDialog(owner, title or title_if_slow, progress)
                 task.dialog.open()
 
@@ -144,8 +142,9 @@ class BackgroundWorker(QObject):
         if title:
             cover()
         elif title_if_slow:
-            task.timer = delay_timer(self, _SLOW_MILLISECONDS, cover)
-            task.timer.start()
+            # Not a child timer: ``cover`` may be the last to refer to this worker, and Qt crashes
+            # if deleting a child deletes its parent.
+            QTimer.singleShot(_SLOW_MILLISECONDS, self, cover)
         # A daemon, so that a stalled network call cannot keep Holdfast from quitting.
         threading.Thread(target=work, name="long-job", daemon=True).start()
         return progress
@@ -228,9 +227,6 @@ class BackgroundWorker(QObject):
             self._deliver(task)
 
     def _dismiss(self, task: _Task) -> None:
-        if task.timer:
-            task.timer.stop()
-            task.timer.deleteLater()
         if task.dialog and isValid(task.dialog):
             task.dialog.accept()
 

@@ -114,7 +114,6 @@ def test_a_backup_leaves_nothing_behind(tmp_path):
 
 @pytest.fixture
 def parent(qapp):
-    """Qt deletes it, with all in it: the collector might do so in the middle of an event."""
     yield (widget := QWidget())
     widget.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -1,7 +1,9 @@
 import threading
+import weakref
 from types import SimpleNamespace
 
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 from shiboken6 import delete
 
@@ -30,6 +32,22 @@ def raising(error):
         raise error
 
     return job
+
+
+def test_a_worker_that_only_its_slow_job_refers_to_goes_without_a_crash(qtbot, monkeypatch):
+    monkeypatch.setattr("holdfast.ui.worker._SLOW_MILLISECONDS", 0)
+    worker = BackgroundWorker()
+    worker.run_long(lambda _progress: None, title_if_slow="Slow")
+    worker.close()
+    alive = weakref.ref(worker)
+    del worker
+
+    def is_gone():
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        return alive() is None
+
+    qtbot.waitUntil(is_gone)
+    assert not shown(ProgressDialog)
 
 
 def test_jobs_run_in_turn_elsewhere_and_are_answered_on_the_qt_thread(qtbot, worker):
