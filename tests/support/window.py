@@ -45,7 +45,8 @@ def _drive(window):
             """Type a path into the file dialog that is open."""
             self.wait(lambda: isinstance(self.front(), QtWidgets.QFileDialog), "a file dialog")
             name = self.front().findChild(QtWidgets.QLineEdit, "fileNameEdit")
-            assert name
+            # The focus comes after the dialog. Until then Qt selects each folder that is typed.
+            self.wait(name.hasFocus, "the focus")
             name.selectAll()
             QTest.keyClicks(name, str(path))
             QTest.keyClick(name, Qt.Key.Key_Return)
