@@ -76,3 +76,9 @@ def read(home: LaptopFolder) -> list[DeviceEvent]:
                 datetime.fromisoformat(line.at)
                 lines[line.id] = line
     return list(lines.values())
+
+
+def copy(source: LaptopFolder, target: LaptopFolder) -> None:
+    """Add one folder's log to another's."""
+    for line in read(source):
+        append(target, line.to_bytes())

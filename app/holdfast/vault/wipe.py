@@ -1,12 +1,13 @@
 """Destroying a vault: the keys first, so that whatever else survives cannot be read."""
 
+import shutil
 from contextlib import suppress
 
 from holdfast.domain.errors import Refused
 from holdfast.files.busy_files import delete_file
 from holdfast.vault import device_log, hosted_office_key, system_keyring
 from holdfast.vault.disk_reserve import DiskReserve
-from holdfast.vault.folders import VaultFolder
+from holdfast.vault.folders import LaptopFolder, VaultFolder
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.map_folder import delete_unused_maps
 from holdfast.vault.open_lock import DOOR, alone
@@ -25,6 +26,14 @@ def finish_interrupted(folder: VaultFolder) -> None:
     with suppress(Refused), alone(folder):
         if folder.wiping.exists():
             _carry_out(folder)
+
+
+def remove_abandoned(folder: VaultFolder, home: LaptopFolder) -> None:
+    """Remove a temporary vault that nothing has open. Its log is added to that of ``home``."""
+    with suppress(Refused):
+        with alone(folder):
+            device_log.copy(folder.home, home)
+        shutil.rmtree(folder.home.path, ignore_errors=True)
 
 
 def _carry_out(folder: VaultFolder) -> None:

@@ -1,5 +1,7 @@
 """A leaver's work reaches a colleague while the recovery key stays at IT's machine."""
 
+import shutil
+
 import pytest
 
 from holdfast.bundles import envelope
@@ -20,6 +22,8 @@ from holdfast.services.inspecting.site_corrections import correct_site
 from holdfast.services.office import people
 from holdfast.services.office.audit import read_trail
 from holdfast.services.supervising import inspection_decisions
+from holdfast.services.vaults import finish_wipes
+from holdfast.vault import device_log
 from holdfast.vault.keyfile import key_id
 from holdfast.vault.keys import key_by_recovery
 from tests.integration.devices.laptops import leave_work, picture
@@ -44,6 +48,26 @@ def inside(town, path):
         keys = envelope.read_heading(file)[0].keys()
         key = key_by_recovery(keys, town.recovery_key.read_text())
         return b"".join(envelope.unseal(file, key)), key_id(key)
+
+
+def test_what_a_crash_leaves_of_an_opened_bundle_is_removed_and_its_log_is_kept(town):
+    joe = town.hire("Joe", "inspector")
+    leave_work(town)
+    sealed = seal(town, export(town), "Joe").file
+    line = device_log.read(town.inspector.home)[0]
+
+    with colleague_bundles.opened_for(joe.laptop, sealed) as theirs:
+        in_use = theirs.vault.folder.home
+        # As after a crash, no process holds the locks of a copy.
+        left, locks = joe.home.path / "unpacked-left", shutil.ignore_patterns("*.lock", "*-shm")
+        shutil.copytree(in_use.path, left, ignore=locks)
+        (left / in_use.log.name).write_bytes(line.to_bytes())
+        finish_wipes(joe.home)
+        assert list(joe.home.path.glob("unpacked-*")) == [in_use.path]
+        assert len(work_to_hand_over(theirs)) == 2
+
+    assert not list(joe.home.path.glob("unpacked-*"))
+    assert line in device_log.read(joe.home)
 
 
 def test_by_command_it_arrives_once_with_its_photo_its_author_and_a_trail(town):

@@ -5,7 +5,7 @@ that colleague may take over, so it gives away neither the leaver's vault nor an
 """
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,10 +30,11 @@ from holdfast.services.devices.unlock_methods import RecoveryKey
 from holdfast.services.directory import find_person, read_directory
 from holdfast.services.laptop import Laptop
 from holdfast.services.syncing import refresh
+from holdfast.services.vaults import UNPACKED_PREFIX
 from holdfast.sync.operation_chain import payload_of
 from holdfast.vault import device_log
 from holdfast.vault.device_log import DeviceEventKind
-from holdfast.vault.folders import LaptopFolder, VaultFolder
+from holdfast.vault.folders import VaultFolder
 from holdfast.vault.keyfile import KeyFile, key_id
 from holdfast.vault.keys import (
     colleague_slot,
@@ -193,19 +194,17 @@ def _unpacked(mine: Laptop, bundle: Path, key: bytes, progress: Progress) -> Ite
     with (
         open_bundle(bundle) as file,
         disk_errors(),
-        TemporaryDirectory(prefix="unpacked-", dir=home.path) as scratch,
+        TemporaryDirectory(prefix=UNPACKED_PREFIX, dir=home.path) as scratch,
     ):
         account = sealed.verify(file, key, progress)
         if account.office.id != mine.account().office.id:
             message = _("Only a colleague in the same office can take this.")
             raise Refused("not-a-colleague", message)
         vault = Vault(VaultFolder(Path(scratch, "vaults", "vault")), new_key())
-        try:
-            with Laptop(vault, mine.clock) as theirs:
-                with theirs.write() as work:
-                    work.facts.set_account(account)
-                    sealed.absorb(work, file, key, mine.clock.now(), progress)
-                yield theirs
-        finally:
-            for line in device_log.read(LaptopFolder(Path(scratch))):
-                device_log.append(home, line.to_bytes())
+        with Laptop(vault, mine.clock) as theirs, ExitStack() as afterwards:
+            # Before the vault is closed, when another process may take it for abandoned.
+            afterwards.callback(device_log.copy, vault.folder.home, home)
+            with theirs.write() as work:
+                work.facts.set_account(account)
+                sealed.absorb(work, file, key, mine.clock.now(), progress)
+            yield theirs
