@@ -20,6 +20,7 @@ from holdfast.server.config import CONFIG_FILE
 from holdfast.server.notices.worker import working
 from holdfast.server.running.setup import init_office
 from holdfast.services import street_map, syncing
+from holdfast.services.devices.ordered_wipes import check_in
 from holdfast.services.inspecting import drafting, submitting
 from holdfast.services.joining import sign_in
 from holdfast.services.laptop import Laptop
@@ -55,6 +56,7 @@ class DemoOffice:
         #: The laptop that the inspector carries, and that IT looks after.
         self.field_laptop = LaptopFolder(folder / "field-laptop")
         self.desk_computer = LaptopFolder(folder / "desk-computer")
+        self._elsewhere = LaptopFolder(folder / "elsewhere")
 
     def build(self, progress: Callable[[int, int, str], object]) -> Laptop:
         """Returns the inspector's open vault, which reaches the office through ``link``."""
@@ -87,6 +89,8 @@ class DemoOffice:
         inspector = self._sign_in(self.field_laptop, self.link.url, INSPECTOR)
         try:
             self.bakery = seed_data.add_inspectors_day(self._supervisor, inspector)
+            for home in (self.field_laptop, self._elsewhere):
+                check_in(home)
         except BaseException:
             inspector.close()
             raise
@@ -126,11 +130,12 @@ class DemoOffice:
         self._closing.close()
 
     def _behind_the_scenes(self, name: str) -> Laptop:
-        home = LaptopFolder(self._folder / "elsewhere")
-        return self._closing.enter_context(self._sign_in(home, self._server.url, name))
+        return self._closing.enter_context(self._sign_in(self._elsewhere, self._server.url, name))
 
     def _sign_in(self, home: LaptopFolder, address: str, name: str) -> Laptop:
         laptop = sign_in.sign_in(home, address, name, PASSWORD)
         syncing.refresh(laptop)
         street_map.fetch(laptop, lambda _done, _total: None)
+        # As a window does when it starts, so that the list of devices has this vault's report.
+        check_in(home)
         return laptop

@@ -21,10 +21,14 @@ class ThreadedServer:
     """Listens on a free loopback port until it is closed. ``tls`` is passed to uvicorn."""
 
     def __init__(
-        self, folder: Path, now: Callable[[], datetime] = system_clock, **tls: Any
+        self,
+        folder: Path,
+        now: Callable[[], datetime] = system_clock,
+        key: bytes | None = None,
+        **tls: Any,
     ) -> None:
         self.folder = folder
-        self.office = Office.open(folder, now)
+        self.office = Office.open(folder, now, key)
         listener = socket.create_server(("127.0.0.1", 0))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = listener.getsockname()[1]
