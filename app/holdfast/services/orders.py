@@ -52,7 +52,7 @@ def all_orders(work: UnitOfWork) -> list[Order]:
 
 
 def orders_at_site(work: UnitOfWork, site: str) -> list[Order]:
-    site = _surviving_id(work, site)
+    site = surviving_site_id(work, site)
     return _with_own_work(work, work.orders.at_site(site), lambda each: each.site == site)
 
 
@@ -107,7 +107,7 @@ def own_orders(work: UnitOfWork) -> list[tuple[Order, OutboxEntry]]:
         assert isinstance(new, ServeOrderPayload) and entry.site
         order = Order(
             id=new.served.id,
-            site=_surviving_id(work, entry.site),
+            site=surviving_site_id(work, entry.site),
             team=new.team,
             inspection=new.inspection,
             served=new.served,
@@ -136,6 +136,6 @@ def _with_own_work(
     return newest_first(orders.values())
 
 
-def _surviving_id(work: UnitOfWork, site_id: str) -> str:
+def surviving_site_id(work: UnitOfWork, site_id: str) -> str:
     site: Site | None = work.sites.get(site_id)
-    return _surviving_id(work, site.merged_into) if site and site.merged_into else site_id
+    return surviving_site_id(work, site.merged_into) if site and site.merged_into else site_id

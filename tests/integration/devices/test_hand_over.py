@@ -14,6 +14,7 @@ from holdfast.services.delivery import actions, merge_reviews
 from holdfast.services.delivery.explanations import OutboxAction
 from holdfast.services.devices.hand_over import hand_over
 from holdfast.services.inspecting import drafting, photos_and_comments, reporting, submitting
+from holdfast.services.office import site_admin
 from holdfast.services.supervising import inspection_decisions
 from tests.integration.devices.laptops import picture
 
@@ -123,6 +124,27 @@ def test_a_cancelled_visit_that_both_move_to_a_new_inspection_is_still_one(town)
 
     assert {each.id for each in office(town).inspections} == {visit, taken}
     assert town.record(taken).content.notes == "Loose rail"
+
+
+def test_a_visit_to_a_site_that_was_merged_since_goes_to_the_site_that_stays(town):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    keep, drop = town.add_site("Mill"), town.add_site("Old Mill")
+    ines.sync()
+    visit = drafting.start_inspection(ines.laptop, drop, "general")
+    ines.submit(visit, notes="Loose rail")
+    admin = town.admin.laptop
+    site_admin.merge_sites(admin, *(site_admin.find_managed_site(admin, s) for s in (keep, drop)))
+    joe.sync()
+
+    take_and_sign(ines, visit, joe)
+    joe.sync()
+    ines.sync()
+    actions.reattach(ines.laptop, visit, keep)
+    ines.sync()
+
+    (record,) = office(town).inspections
+    assert (record.id, record.site, record.content.notes) == (visit, keep, "Loose rail")
+    assert "Joe took this visit over" in ines.item(visit).explanation
 
 
 def test_an_assignment_that_the_colleague_has_not_fetched_is_not_opened_anew(town):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from unittest.mock import patch
 
+from holdfast.domain.errors import Refused
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.server.config import RECOVERY_KEY_FILE
 from holdfast.services.delivery.explanations import OutboxAction
@@ -30,6 +31,7 @@ from tests.system.simulation.oracle import (
     words_in,
 )
 from tests.system.simulation.person import Person
+from tests.system.simulation.remedies import NO_STEP
 from tests.system.simulation.stage import PASSWORD
 
 VISIT_TWICE = "the office has one visit twice"
@@ -254,7 +256,14 @@ class Fleet:
         words = _unsent_words(author, key)
         self._in_two_vaults |= words - self.oracle.ever_applied
         world.note(f"  {key} from {author.name}")
-        hand_over.hand_over(theirs, key, taker.laptop)
+        try:
+            hand_over.hand_over(theirs, key, taker.laptop)
+        except Refused as refused:
+            # A retired site can be put back in use, but nobody can undo a merge.
+            sql = """SELECT id FROM sites
+                     WHERE record ->> 'retired' AND record ->> 'merged_into' IS NULL"""
+            require(refused.code != "site-gone" or rows(taker.laptop, sql), NO_STEP, refused)
+            raise
         self._note("handed-over")
         for word in words:
             if self.oracle.owed.get(word) == author.name:

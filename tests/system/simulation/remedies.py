@@ -11,6 +11,8 @@ from tests.system.simulation.oracle import is_site_as_seen, require, rows, words
 NO_STEP = "something waited with no step that a person could take"
 ONLY_GIVING_UP = "the only way forward gave up what someone wrote"
 FALSE_REASON = "the outbox blamed a change that never happened"
+#: Someone's version was chosen to stand for the visit. The author can still export theirs.
+_DECIDED_BY_A_PERSON = ("took this visit over", "settled this first")
 
 
 class Remedies:
@@ -39,8 +41,8 @@ class Remedies:
         yield
         if given_up := before - oracle.owed.keys():
             given_up -= words_in(oracle.books.applied()) | self._world.contents.deleted
-            # The colleague's version stands for the visit, and the author can export theirs.
-            excused = "took this visit over" in item.explanation or item.kind == "inspection.amend"
+            decided = any(words in item.explanation for words in _DECIDED_BY_A_PERSON)
+            excused = decided or item.kind == "inspection.amend"
             require(excused or not given_up, ONLY_GIVING_UP, (sorted(given_up), item))
 
     def _require_a_true_reason(self, person, item):

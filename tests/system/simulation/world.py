@@ -150,7 +150,10 @@ class World:
                 if everyone or _unsettled(person):
                     self._catch_up(person)
             idle = everyone and len(self.oracle.books.decisions) == before
-            acted = [self._give_back_rights(), *map(self._see_through, self.people.values())]
+            if self._give_back_rights():
+                everyone = True
+                continue
+            acted = [*map(self._see_through, self.people.values())]
             # Those with nothing unsent sync again only once the others have no step left to take.
             everyone = not (any(acted) or self._settle_a_conflict())
             waiting = [(p, item) for p in self.people.values() for item in _unsettled(p)]

@@ -7,6 +7,7 @@ from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory
+from holdfast.services.orders import surviving_site_id
 from holdfast.services.unsent import UnsentItem
 from holdfast.sync.operation_chain import content_of
 from holdfast.vault.vault import UnitOfWork
@@ -30,7 +31,8 @@ def taken_over_by(
 ) -> Inspection | None:
     """The inspection under which a colleague has this person's visit, if one has."""
     me = work.facts.account().me.id
-    for key in (successor_of(me, basis, content, basis.site), basis.inspection):
+    sites = (basis.site, surviving_site_id(work, basis.site))
+    for key in (*(successor_of(me, basis, content, site) for site in sites), basis.inspection):
         record = work.inspections.get(key)
         if record and record.phase is not InspectionPhase.CANCELLED and _taker(record, me):
             return record

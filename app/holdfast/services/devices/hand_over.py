@@ -35,7 +35,7 @@ from holdfast.services.inspecting.serving_orders import queue_order
 from holdfast.services.inspecting.visit_stamp import shown_site
 from holdfast.services.inspection_state import instructions_of, standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.orders import own_orders
+from holdfast.services.orders import own_orders, surviving_site_id
 from holdfast.services.syncing import refresh
 from holdfast.services.unsent import UnsentItem, unsent_work
 from holdfast.sync.operation_chain import content_of, payload_of, without_dropped_steps
@@ -199,7 +199,8 @@ class _Taking:
             message = _("You have already taken this over, or it has reached the office.")
             raise Refused("already-taken", message)
         elif content:
-            later = successor_of(self.owner.id, self.taken.basis, content, self.taken.basis.site)
+            site = surviving_site_id(work, self.taken.basis.site)
+            later = successor_of(self.owner.id, self.taken.basis, content, site)
             inspection = later if work.outbox.of_items([later]) else inspection
         for entry in beside:
             self._take_beside(inspection, entry)
@@ -274,7 +275,8 @@ class _Taking:
         if theirs.checklist not in directory_of(work).checklists:
             message = _("This inspection's checklist is not on this laptop yet. Sync first.")
             raise Refused("no-checklist", message)
-        place = sites.find_site_in_use(work, take_site(self.mine, work, self.source, theirs.site))
+        site = take_site(self.mine, work, self.source, theirs.site)
+        place = sites.find_site_in_use(work, surviving_site_id(work, site))
         inspection, opening = theirs.inspection, _opening_in(self.source, theirs.inspection)
         if ended or opening is None:
             inspection = successor_of(self.owner.id, theirs, content, place.id)
