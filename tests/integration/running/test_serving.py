@@ -2,10 +2,12 @@
 
 import json
 import socket
+import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from urllib.request import urlopen
 
 import httpx
@@ -140,3 +142,17 @@ def test_a_swamped_server_says_busy_at_once_and_finishes_what_it_took(folder, mo
     assert (code_of(first), first.headers["Retry-After"]) == ("busy", "1")
     assert {each.result().status_code for each in asked} == {200, 503}
     town.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows sets no limit on open sockets.")
+def test_a_server_keeps_more_connections_than_its_shell_allowed_files(folder):
+    program = [sys.executable, "-m", "holdfast", "server", "run", folder, "--port", "0"]
+    limited = ["sh", "-c", 'ulimit -Sn 64 && exec "$@"', "sh", *program]
+    with ExitStack() as stack:
+        server = stack.enter_context(subprocess.Popen(limited, stderr=subprocess.PIPE, text=True))
+        stack.callback(server.kill)
+        port = int(next(each for each in server.stderr if "Serving at" in each).rpartition(":")[2])
+        for _laptop in range(100):
+            kept = stack.enter_context(socket.create_connection(("127.0.0.1", port), 60))
+            kept.sendall(f"GET {API}/office HTTP/1.1\r\nHost: office\r\n\r\n".encode())
+            assert kept.recv(1000).startswith(b"HTTP/1.1 200")

@@ -33,6 +33,7 @@ from holdfast.server.notices.worker import working
 from holdfast.server.office import Office
 from holdfast.server.public_export.worker import exporting
 from holdfast.server.running.event_loop import UVICORN_LOOP
+from holdfast.server.running.open_files import allow_many_connections
 from holdfast.server.secret_settings import certificate_password
 from holdfast.server.storage.database import StorageBusy
 from holdfast.server.storage.file_store import NO_BYTES
@@ -73,6 +74,7 @@ def serve(
         certificate, private_key = _tls_files(office, own_certificate)
         _require_bucket(office)
     proxies = office.config.trusted_proxies
+    allow_many_connections()
     with _listen(host, port, secure=certificate is not None) as listener:
         config = uvicorn.Config(
             partial(_supervised_app if workers > 1 else _worker_app, office.folder, key, chore),
