@@ -1,6 +1,7 @@
 """Many laptops deliver at once to two servers, while one is killed and PostgreSQL crashes."""
 
 import argparse
+import multiprocessing
 import random
 import shutil
 import signal
@@ -13,6 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
@@ -20,51 +22,66 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import httpx
 from benchmarking import workload
+from load.checks import Fleet, find_problems
 from load.laptops import PASSWORD, Laptop, Run
 from load.postgres import OwnPostgres
-from sqlalchemy import select
+from load.real_laptops import RealLaptop, deliver_all
 
 from holdfast.domain.operations import OperationKind
-from holdfast.domain.records import Inspection
 from holdfast.protocol.messages import ChangePasswordRequest
 from holdfast.server.config import change_config
-from holdfast.server.office import Office
+from holdfast.server.office import FILES_FOLDER
+from holdfast.server.running.open_files import allow_many_connections
 from holdfast.server.running.setup import init_office
-from holdfast.server.storage import tables
 from holdfast.sync.link import LinkCredentials, OfficeConnection
 from tests.support.commands import ServerProcess
 
 SITES = 200
+DISTRICT = "harbour"
 OUTAGE_SECONDS = 2
 METRICS_TOKEN = "an-invented-token-for-metrics"
 
 
-def staff(run: Run, admin: Laptop, count: int, each: int) -> list[Laptop]:
-    """Inspectors who have signed in, with their day's work waiting."""
+def staff(run: Run, admin: Laptop, homes: Path, options: argparse.Namespace) -> Fleet:
+    """Inspectors who have signed in, with their day's work waiting.
 
-    def hire(person: str) -> Laptop:
+    The real laptops are a district of their own, since each pulls all that its team writes.
+    """
+
+    def give_password(person: str) -> str:
         with closing(OfficeConnection(random.choice(run.addresses))) as link:
             path = f"/people/{person}/password"
             link.send("PUT", path, admin.credentials, ChangePasswordRequest(password=PASSWORD))
-        return Laptop(run, person)
+        return person
 
-    teams, people = admin.signed_in.me.teams, [f"inspector-{number}" for number in range(count)]
-    for facts in workload.sites(SITES):
+    me, count = admin.signed_in.me, options.laptops - options.real
+    (city,) = me.teams
+    people = [f"inspector-{number}" for number in range(options.laptops)]
+    admin.queue(OperationKind.SAVE_TEAM, {"id": DISTRICT, "name": "Harbour"})
+    admin.queue(OperationKind.CHANGE_PERSON, {"id": me.id, "teams": [city, DISTRICT]})
+    admin.deliver()
+    for team, facts in zip(cycle((city, DISTRICT)), workload.sites(2 * SITES)):
         admin.queue(
-            OperationKind.ADD_SITE, {"team": teams[0], "facts": dict(facts)}, site=uuid.uuid4().hex
+            OperationKind.ADD_SITE, {"team": team, "facts": dict(facts)}, site=uuid.uuid4().hex
         )
-    for name in people:
+    for number, name in enumerate(people):
+        teams = [city if number < count else DISTRICT]
         person = {"id": name, "name": name, "roles": ["inspector"], "teams": teams}
         admin.queue(OperationKind.ADD_PERSON, person)
     admin.deliver()
     admin.pull()
     with ThreadPoolExecutor(2) as pool:
-        laptops = list(pool.map(hire, people))
-    for number, fields in enumerate(workload.visits(count * each)):
-        site = admin.sites[number % SITES]
-        laptops[number % count].inspect(site, admin.checklists[workload.FORM], fields)
+        fleet = Fleet(list(pool.map(lambda name: Laptop(run, give_password(name)), people[:count])))
+    sites = cycle(site for site in admin.sites if site.team == city)
+    for laptop, fields in zip(cycle(fleet.simulated), workload.visits(count * options.inspections)):
+        laptop.inspect(next(sites), admin.checklists[workload.FORM], fields)
+    for name, server in zip(people[count:], cycle(run.addresses)):
+        fleet.real.append(RealLaptop.signed_in(homes / name, server, give_password(name)))
+        written, photos = fleet.real[-1].inspect(options.inspections, options.photos)
+        fleet.written_in_vaults |= written
+        fleet.photos |= photos
     run.receipts.clear()
-    return laptops
+    return fleet
 
 
 def in_thread(run: Run, work: Callable[[], object]) -> threading.Thread:
@@ -80,7 +97,12 @@ def in_thread(run: Run, work: Callable[[], object]) -> threading.Thread:
 
 
 def ordeal(
-    run: Run, laptops: list[Laptop], reader: Laptop, server: ServerProcess, postgres: OwnPostgres
+    run: Run,
+    laptops: list[Laptop],
+    deliver_real: Callable[[], object],
+    reader: Laptop,
+    server: ServerProcess,
+    postgres: OwnPostgres,
 ) -> None:
     def keep_pulling() -> None:
         while not delivered.wait(0.1):
@@ -111,6 +133,7 @@ def ordeal(
     sending = [in_thread(run, partial(deliver, laptop)) for laptop in laptops]
     started = time.monotonic()
     five_o_clock.set()
+    real = in_thread(run, deliver_real)
     at(0.2, "one server is killed", lambda: server.stop(kill=True))
     at(0.3, "it is started again", lambda: sending.append(in_thread(run, restart)))
     at(0.6, "PostgreSQL is stopped at once", postgres.crash)
@@ -118,33 +141,9 @@ def ordeal(
     at(0, "it is started again", postgres.start)
     for thread in sending:
         thread.join()
-    at(0, "the laptops are done", delivered.set)
+    at(0, "the simulated laptops are done", real.join)
+    at(0, "the real laptops are done", delivered.set)
     pulling.join()
-
-
-def check(folder: Path, run: Run, laptops: list[Laptop], reader: Laptop) -> list[str]:
-    with Office.open(folder) as office, office.database.reading() as connection:
-        records = connection.scalars(select(tables.inspections.c.record))
-        held = {each.id: each for each in map(Inspection.model_validate_json, records)}
-        theirs = tables.decisions.c.kind.in_((OperationKind.OPEN, OperationKind.SUBMIT))
-        decided = {
-            row.id: row.position
-            for row in connection.execute(select(tables.decisions).where(theirs))
-        }
-    written = {visit: work for laptop in laptops for visit, work in laptop.written.items()}
-    found = {visit: ([s.id for s in each.steps], each.content) for visit, each in held.items()}
-    receipts = {operation: receipt.position for operation, receipt in run.receipts.items()}
-    print(
-        f"{len(written):,} inspections written, {len(held):,} held, {len(reader.pulled):,} pulled"
-    )
-    verdicts = {
-        "The office does not hold each inspection once, as written.": found == written,
-        "The receipts and the office's decisions differ.": receipts == decided,
-        "Two decisions share a position.": len(set(decided.values())) == len(decided),
-        "The laptop that pulled throughout differs from the office.": reader.pulled == held,
-        "The run was too short for laptops to meet both faults.": len(run.faults) > 1,
-    }
-    return [problem for problem, fine in verdicts.items() if not fine]
 
 
 def time_the_lock(laptop: Laptop, address: str) -> None:
@@ -169,11 +168,16 @@ def time_the_lock(laptop: Laptop, address: str) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--laptops", type=int, default=500)
+    parser.add_argument("--laptops", type=int, default=2000)
+    parser.add_argument("--real", type=int, default=20, help="how many of them have a vault")
+    parser.add_argument("--photos", type=int, default=10, help="on each of those")
     parser.add_argument("--inspections", type=int, default=20, help="on each laptop")
-    parser.add_argument("--seconds", type=float, default=600, help="after which it gives up")
+    parser.add_argument("--seconds", type=float, default=1800, help="after which it gives up")
     options = parser.parse_args()
-    # Hundreds of threads, each waking 200 times a second, would take the servers' processors.
+    if not 0 <= options.real < options.laptops or options.inspections < 1:
+        parser.error("--real must be fewer than --laptops, and --inspections at least 1")
+    allow_many_connections()
+    # Thousands of threads, each waking 200 times a second, would take the servers' processors.
     sys.setswitchinterval(0.03)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
@@ -181,23 +185,34 @@ def main() -> int:
         postgres = stack.enter_context(OwnPostgres())
         init_office(folder, "Ada", PASSWORD, database_url=postgres.url)
         change_config(folder, metrics_token=METRICS_TOKEN)
-        # The second has only the settings, as it would on another machine.
+        # As on another machine, the second has the settings. A shared folder stands for the bucket.
         other = folder.with_name("other")
         other.mkdir()
         shutil.copy(folder / "office.toml", other)
+        (folder / FILES_FOLDER).mkdir(exist_ok=True)
+        (other / FILES_FOLDER).symlink_to(folder / FILES_FOLDER)
         servers = [stack.enter_context(ServerProcess(each)) for each in (folder, other)]
         run = Run([server.url for server in servers])
         limit = threading.Timer(options.seconds, run.stop.set)
         limit.start()
+        ends = time.monotonic() + options.seconds
         stack.callback(limit.cancel)
         reader = Laptop(run, "Ada")
-        laptops = staff(run, reader, options.laptops, options.inspections)
-        ordeal(run, laptops, reader, servers[0], postgres)
-        problems = run.problems + check(folder, run, laptops, reader)
+        apart = stack.enter_context(multiprocessing.get_context("spawn").Pool(1))
+        fleet = staff(run, reader, folder.with_name("laptops"), options)
+        # It has loaded by the time that the others set off.
+        real_faults = apart.apply(deliver_all, ([], 0))
+
+        def deliver_real() -> None:
+            real_faults.update(apart.apply(deliver_all, (fleet.real, ends - time.monotonic())))
+
+        ordeal(run, fleet.simulated, deliver_real, reader, servers[0], postgres)
+        problems = run.problems + find_problems(folder, run, fleet, reader)
         if not problems:
             time_the_lock(reader, servers[1].url)
         problems += ["Time ran out."] * run.stop.is_set()
-    print("Requests that failed:", ", ".join(f"{n:,} {state}" for state, n in run.faults.items()))
+    for what, faults in (("Requests", run.faults), ("Real laptops' rounds", real_faults)):
+        print(f"{what} that failed:", ", ".join(f"{n:,} {how}" for how, n in faults.items()) or 0)
     print(f"Operations applied whose reply was lost: {len(run.learned_later):,}")
     print("\n".join(problems[:20]) or "Nothing was lost, doubled or missed.")
     return 1 if problems else 0
