@@ -15,6 +15,7 @@ from benchmarking import town, workload
 from holdfast.services.inspecting import drafting, form_session
 
 _SAVES: Final = 2000
+_LAUNCHES: Final = 5
 _BARE_WINDOW: Final = """
 from PySide6.QtWidgets import QApplication, QLineEdit
 application = QApplication([])
@@ -23,20 +24,21 @@ window.show()
 application.exec()
 """
 _HOLDFAST: Final = "from holdfast.__main__ import main; main()"
-#: Stands in for the event loop, and ends the program once a password can be typed. It loads Qt
+#: Stands in for the event loop, and prints the clock once a password can be typed. It loads Qt
 #: before Holdfast does, so it takes PySide's import hook out, as ``create_application`` would.
 _UNTIL_SHOWN: Final = """
-import builtins, os
+import builtins, os, time
 pythons_own = builtins.__import__
 from PySide6.QtWidgets import QApplication, QLineEdit
 builtins.__import__ = pythons_own
 def until_shown(*_):
     while True:
         QApplication.processEvents()
-        for each in QApplication.allWidgets():
-            asks = isinstance(each, QLineEdit) and each.echoMode() == QLineEdit.EchoMode.Password
-            if asks and each.isVisible() and each.window().windowHandle().isExposed():
-                os._exit(0)
+        box = QApplication.focusWidget()
+        asks = isinstance(box, QLineEdit) and box.echoMode() == QLineEdit.EchoMode.Password
+        if asks and box.isVisible() and box.window().windowHandle().isExposed():
+            print(time.perf_counter(), flush=True)
+            os._exit(0)
 QApplication.exec = until_shown
 """
 
@@ -80,13 +82,17 @@ def save(folder: Path, inspection: str) -> tuple[float, float]:
 
 
 def start(folder: Path) -> tuple[float, float]:
+    """Medians of launches in turn, after one that leaves bytecode as an install does."""
     environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ}
     environment["HOLDFAST_HOME"] = str(folder / "laptop")
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def launch(program: str) -> float:
-        began = time.perf_counter()
+        # The program reads the clock, since a wait with a timeout looks only every 50 ms.
         command = [sys.executable, "-c", _UNTIL_SHOWN + program]
-        subprocess.run(command, env=environment, check=True, timeout=60)
-        return time.perf_counter() - began
+        began = time.perf_counter()
+        return float(subprocess.check_output(command, env=environment, timeout=60)) - began
 
-    return launch(_HOLDFAST), launch(_BARE_WINDOW)
+    turns = [(launch(_HOLDFAST), launch(_BARE_WINDOW)) for _turn in range(1 + _LAUNCHES)]
+    ours, bare = map(statistics.median, zip(*turns[1:], strict=True))
+    return ours, bare

@@ -28,7 +28,6 @@ from holdfast.files.busy_files import delete_file, rename
 from holdfast.i18n import _
 from holdfast.protocol.office_key import OfficeKeyStdinMessage, read_encryption
 from holdfast.services.daily_backups import DailyBackups
-from holdfast.services.hosted.locked_listener import LockedOfficeListener
 from holdfast.services.hosted.processes import (
     PATIENCE_SECONDS,
     ServerProcess,
@@ -41,6 +40,7 @@ from holdfast.vault.safe_file_writes import disk_errors, replace_file
 
 if TYPE_CHECKING:
     from holdfast.services.hosted.keyholders import UnlockedVaultInfo
+    from holdfast.services.hosted.locked_listener import LockedOfficeListener
     from holdfast.services.laptop import Laptop, SignedInAccount
 
 _USUAL_PORT: Final = 8420
@@ -402,6 +402,8 @@ class HostedOffice:
             self._share(name, key)
 
     def _say_locked(self) -> None:
+        from holdfast.services.hosted.locked_listener import LockedOfficeListener
+
         self._stop_saying_locked()
         hosts = {self.address(): "127.0.0.1", self._shared_address(): _host_for(self.shared_as())}
         for address, host in hosts.items():

@@ -6,8 +6,8 @@ from functools import partial
 from importlib import import_module
 from typing import Final
 
+from PySide6 import QtGui
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QGradient
 from PySide6.QtWidgets import QScrollArea
 
 from holdfast.ui.widgets.timers import delay_timer
@@ -55,7 +55,7 @@ _SCREENS: Final = (
 
 def _make_qt_types() -> tuple[object, ...]:
     """PySide makes types when they are first met: those of all widgets at once, and long enums."""
-    return QScrollArea().viewport(), QGradient.Preset, Qt.GlobalColor
+    return QScrollArea().viewport(), QtGui.QGradient.Preset, Qt.GlobalColor
 
 
 class ModulePreloader(QObject):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
+from PySide6 import QtGui
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from holdfast.domain.errors import Refused
@@ -50,7 +50,7 @@ class Banner(QFrame):
         if not text or self.parentWidget():
             self.setVisible(bool(text))
         if text and news and self.isVisible():
-            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+            QtGui.QAccessible.updateAccessibility(QtGui.QAccessibleAnnouncementEvent(self, text))
 
     def show_refusal(self, refused: Refused) -> None:
         self.say(refused.message)

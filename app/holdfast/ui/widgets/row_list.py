@@ -5,7 +5,14 @@ from math import ceil
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QListView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import (
+    QListView,
+    QMenu,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from holdfast.ui.widgets.buttons import literal
 from holdfast.ui.widgets.empty_state import EmptyState
@@ -81,6 +88,8 @@ class _Cards(QListView):
 
     def __init__(self, model: _Rows, multi_select: bool) -> None:
         super().__init__()
+        # To wrap Qt's own viewport, PySide would first make the type of every widget there is.
+        self.setViewport(QWidget())
         self._rows = model
         self._multi_select = multi_select
         self._pictures: dict[int, ListRowGeometry] = {}

@@ -1,7 +1,7 @@
 """A passing word that something worked. What a person must not miss belongs in a ``Banner``."""
 
+from PySide6 import QtGui
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from holdfast.ui.widgets import labels
@@ -29,7 +29,7 @@ class Toast(QFrame):
         window.installEventFilter(self)
         self._place()
         self.show()
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        QtGui.QAccessible.updateAccessibility(QtGui.QAccessibleAnnouncementEvent(self, text))
         QTimer.singleShot(3000 + 50 * len(text), self, self.close)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
