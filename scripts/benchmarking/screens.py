@@ -13,7 +13,7 @@ from typing import Final
 
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QTabWidget
+from PySide6.QtWidgets import QApplication, QDialog, QTabWidget
 
 from benchmarking import town, workload
 from holdfast.demo.window_driver import WindowDriver
@@ -24,11 +24,12 @@ from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
+from holdfast.services.complaints import intake
 from holdfast.services.delivery import outbox
 from holdfast.services.inspecting import drafting
 from holdfast.services.laptop import Laptop
 from holdfast.services.office import office_settings
-from holdfast.services.supervising import inspection_decisions, notices, queues
+from holdfast.services.supervising import case_decisions, inspection_decisions, notices, queues
 from holdfast.ui.frame.main_window import MainWindow
 from holdfast.ui.frame.screen_registry import PAGES
 from holdfast.ui.startup import create_application
@@ -55,8 +56,14 @@ def prepare(folder: Path) -> None:
         places = town.add_sites(laptop, SITES)[:: SITES // INSPECTIONS]
         inspections = town.assign(laptop, places)
         town.submit(laptop, inspections[QUEUED:])
+        _make_a_complaint_and_a_case(laptop, places[-1])
         town.sync(laptop)
         town.submit(laptop, inspections[:QUEUED])
+
+
+def _make_a_complaint_and_a_case(laptop: Laptop, site: str) -> None:
+    case_decisions.open_case(laptop, site)
+    intake.add_complaint(laptop, intake.ComplaintInput("Mice were seen in the shop.", site))
 
 
 def _make_a_review_and_a_notice(laptop: Laptop, other: Laptop) -> None:
@@ -166,6 +173,8 @@ def _screens(window: MainWindow, laptop: Laptop) -> Figures:
     (waiting,) = outbox.list_items(laptop, OutboxView.WAITING, 1)
     (disputed,) = outbox.list_items(laptop, OutboxView.REVIEW)
     (notice,) = notices.at_stages(laptop, NoticeDisplayStatus)
+    with laptop.read() as work:
+        (case,), (complaint,) = work.cases.all(), work.complaints.all()
 
     def timed(name: str, act: Callable[[], object], long_jobs: bool = True) -> None:
         times.setdefault(name, []).append(_answered(window, act, long_jobs))
@@ -192,6 +201,11 @@ def _screens(window: MainWindow, laptop: Laptop) -> Figures:
         timed("a record", partial(go.record, record.inspection))
         timed("a form", partial(go.inspection, waiting.key))
         timed("a review", partial(go.review, disputed.key))
+        timed("a case", partial(go.case, case.id))
+        timed("a complaint", partial(go.complaint, complaint.id))
+        timed("a checklist to edit", partial(go.checklist, workload.FORM))
+        timed("a new complaint", go.new_complaint)
+        hands.find(QDialog).reject()
         timed("a notice", partial(go.notice, notice.id), long_jobs=False)
         timed("then its PDF", lambda: None)
     return {
