@@ -16,6 +16,7 @@ from holdfast.i18n import N_, _
 
 #: The fields that complete an address.
 LOCALITY: Final = ("city", "state", "postcode")
+SEARCHED_FIELDS: Final = ("name", "address", *LOCALITY, "district", "reference", "licence", "owner")
 
 
 def _day_or_blank(text: str) -> str:
@@ -190,6 +191,4 @@ def site_revision(name: str, address: str) -> str:
 
 
 def searchable_text(site: SiteDetails) -> str:
-    """Its name, whole address, district, numbers and owner."""
-    place = (site.address, site.city, site.state, site.postcode, site.district)
-    return " ".join(filter(None, (site.name, *place, site.reference, site.licence, site.owner)))
+    return " ".join(filter(None, map(vars(site).get, SEARCHED_FIELDS)))

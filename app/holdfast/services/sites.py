@@ -1,7 +1,7 @@
 """Finding sites, reading their history, and adding one."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Final
@@ -59,20 +59,28 @@ def is_among(site: Site, district: str | None, risk: str | None) -> bool:
 
 
 def values_in_use(laptop: Laptop) -> dict[str, list[str]]:
-    """For each of ``SHARED_FIELDS``, in order, with Ward 2 before Ward 10."""
+    """The districts and the risk categories."""
+    with laptop.read() as work:
+        districts, risks = work.sites.categories("district"), work.sites.categories("risk")
+    return {"district": _in_order(districts), "risk": _in_order(risks)}
+
+
+def suggested_values(laptop: Laptop) -> dict[str, list[str]]:
+    """For each of ``SHARED_FIELDS``. It reads every site, which in a city takes a second."""
+    with laptop.read() as work:
+        found = map(_in_order, work.sites.values_of(SHARED_FIELDS))
+    values = dict(zip(SHARED_FIELDS, found, strict=True))
+    values["licence_status"] += map(_, USUAL_STATUSES)
+    return values
+
+
+def _in_order(values: Iterable[str]) -> list[str]:
+    """With Ward 2 before Ward 10."""
 
     def place(text: str) -> str:
         return re.sub(r"\d+", lambda digits: digits[0].zfill(12), normalized(text))
 
-    with laptop.read() as work:
-        found = zip(SHARED_FIELDS, work.sites.values_of(SHARED_FIELDS), strict=True)
-    return {name: sorted(values, key=place) for name, values in found}
-
-
-def suggested_values(laptop: Laptop) -> dict[str, list[str]]:
-    values = values_in_use(laptop)
-    values["licence_status"] += map(_, USUAL_STATUSES)
-    return values
+    return sorted(values, key=place)
 
 
 def search_added_here(work: UnitOfWork, text: str) -> list[Site]:

@@ -1,14 +1,15 @@
 """A page of the change feed as it arrived, and as it is made ready for the cache."""
 
 from dataclasses import dataclass
-from typing import Annotated, Final
+from typing import Annotated, Any, Final
 
-from pydantic import GetPydanticSchema, ValidationError
-from pydantic_core.core_schema import no_info_after_validator_function
+from pydantic import GetCoreSchemaHandler, GetPydanticSchema, ValidationError
+from pydantic_core import CoreSchema, core_schema, to_json
 
 from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.records import Inspection, InspectionStep
+from holdfast.domain.site_headings import fields_from_columns
 from holdfast.domain.sites import Site
 from holdfast.protocol.messages import ChangeFeedPage, Mark
 from holdfast.sync.link import read_reply
@@ -16,10 +17,30 @@ from holdfast.vault.inspections import InspectionCacheRow
 from holdfast.vault.sites import SiteCacheRow
 from holdfast.vault.vault import Vault
 
-#: Each site becomes a row as it is read. A heap of thousands of parsed sites is far slower.
-_SITE_AS_ROW: Final = GetPydanticSchema(
-    lambda _type, schema_of: no_info_after_validator_function(SiteCacheRow.of, schema_of(Site))
-)
+_BLANK_SITE: Final = dict.fromkeys(Site.model_fields, "")
+
+
+def _site_row(fields: dict[str, Any]) -> SiteCacheRow:
+    if columns := fields.get("extra"):
+        taken, left = fields_from_columns(_BLANK_SITE | fields, columns)
+        fields.update(taken, extra=left)
+    return SiteCacheRow.of_fields(fields, to_json(fields).decode())
+
+
+def _site_as_row(_type: object, schemas: GetCoreSchemaHandler) -> CoreSchema:
+    """Checks a site's fields by ``Site``'s own rules, without the cost of making one."""
+    fields = {
+        name: core_schema.typed_dict_field(
+            schemas.generate_schema(field.rebuild_annotation()), required=field.is_required()
+        )
+        for name, field in Site.model_fields.items()
+    }
+    return core_schema.no_info_after_validator_function(
+        _site_row, core_schema.typed_dict_schema(fields)
+    )
+
+
+_SiteAsRow = Annotated[SiteCacheRow, GetPydanticSchema(_site_as_row)]
 
 
 class NotInOutbox(Exception):
@@ -33,7 +54,7 @@ class _Heading(FrozenModel):
 
 
 class _PageOfSiteRows(ChangeFeedPage):
-    sites: tuple[Annotated[SiteCacheRow, _SITE_AS_ROW], ...] = ()  # type: ignore[assignment]
+    sites: tuple[_SiteAsRow, ...] = ()  # type: ignore[assignment]
 
 
 class _WithContent(FrozenModel):
@@ -53,6 +74,10 @@ class StorablePage:
     #: Everything else on it.
     rest: ChangeFeedPage
 
+    @property
+    def size(self) -> int:
+        return len(self.sites) + len(self.inspections)
+
 
 class FetchedPage:
     """Its heading is enough to ask for the next, and the rest is read while the office answers."""
@@ -65,8 +90,10 @@ class FetchedPage:
     def read(self) -> StorablePage:
         if isinstance(self._content, bytes):
             page = read_reply(_PageOfSiteRows, self._content)
-            with self._vault.read() as work:
-                sent = work.outbox.bodies(page.own_steps) if page.own_steps else {}
+            sent: dict[str, bytes] = {}
+            if page.own_steps:
+                with self._vault.read() as work:
+                    sent = work.outbox.bodies(page.own_steps)
             if not sent.keys() >= set(page.own_steps):
                 raise NotInOutbox
             rows = [InspectionCacheRow.of(_with_content(each, sent)) for each in page.inspections]

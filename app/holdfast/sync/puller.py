@@ -1,8 +1,11 @@
 """Pull: pages of the change feed go into the cache, together with their cursor."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import replace
+from functools import partial
 from typing import Any, Final
 
 from holdfast.domain.errors import Refused
@@ -22,6 +25,8 @@ from holdfast.vault.vault import UnitOfWork
 _SECONDS_A_TURN: Final = 5.0
 _SECONDS_A_COMMIT: Final = 1.0
 _PAGES_A_COMMIT: Final = 12
+#: A commit of so many records is long enough to fetch the next pages meanwhile.
+_LONG_COMMIT: Final = 1000
 #: Version 0.1.0 pulled these without noting them in the scope, and notices with inspections.
 _UNNOTED: Final = frozenset({"+teams", "+people", "+sites"})
 
@@ -39,15 +44,18 @@ class FeedPuller:
         more = True
         while more and self._session.clock.monotonic() < until:
             try:
-                more = self._pull_pages(full=False)
+                more = self._pull_pages(until, full=False)
             except NotInOutbox:
-                more = self._pull_pages(full=True)
+                more = self._pull_pages(until, full=True)
             if more:
-                show_progress(0, 0, _("Records fetched: {count:,}").format(count=self._fetched))
+                self._show_progress()
         if not more:
             self._fetched = 0
             self._fetch_logo()
         return more
+
+    def _show_progress(self) -> None:
+        show_progress(0, 0, _("Records fetched: {count:,}").format(count=self._fetched))
 
     def _fetch_logo(self) -> None:
         """A report printed with no signal carries it too."""
@@ -63,18 +71,46 @@ class FeedPuller:
                 with session.vault.write() as work:
                     work.files.put(data, session.clock.now(), delivered=True)
 
-    def _pull_pages(self, *, full: bool) -> bool:
+    def _pull_pages(self, until: float, *, full: bool) -> bool:
         """Small pages keep the window responsive; sharing a commit keeps the disk's work small."""
         session = self._session
         with session.vault.read() as work:
             cursor = work.facts.sync_state().cursor
-        until = session.clock.monotonic() + _SECONDS_A_COMMIT
         credentials = session.credentials()
+        # Always those that follow what the vault holds, so a fault loses none that have come.
         pages: list[FetchedPage] = []
+        try:
+            self._fetch_into(pages, credentials, cursor, full)
+            while (
+                (last := pages[-1].heading).more
+                and sum(page.read().size for page in pages) >= _LONG_COMMIT
+                and session.clock.monotonic() < until
+            ):
+                ready, pages, following = pages, [], list[FetchedPage]()
+                credentials = replace(credentials, mark=last.mark)
+                fetch = partial(self._fetch_into, following, credentials, last.cursor, full)
+                with ThreadPoolExecutor(1, "fetcher") as thread:
+                    fetching = thread.submit(copy_context().run, fetch)
+                    if not self._commit(ready):
+                        return True
+                ready.clear()
+                pages = following
+                fetching.result()
+                self._show_progress()
+        finally:
+            all_kept = self._commit(pages)
+        return pages[-1].heading.more or not all_kept
+
+    def _fetch_into(
+        self, pages: list[FetchedPage], credentials: LinkCredentials, cursor: int, full: bool
+    ) -> None:
+        """Fetch and read as many as one commit takes."""
+        clock = self._session.clock
+        until = clock.monotonic() + _SECONDS_A_COMMIT
         try:
             pages.append(self._fetch(credentials, cursor, full))
             while (last := pages[-1]).heading.more and len(pages) < _PAGES_A_COMMIT:
-                if session.clock.monotonic() > until:
+                if clock.monotonic() > until:
                     break
                 credentials = replace(credentials, mark=last.heading.mark)
                 pages.append(self._fetch(credentials, last.heading.cursor, full, empty(last.read)))
@@ -83,9 +119,6 @@ class FeedPuller:
             if fault.taken:
                 self._page.failed(self._page.size)
             raise
-        finally:
-            more = self._commit(pages)
-        return more
 
     def _fetch(
         self,
@@ -101,22 +134,19 @@ class FeedPuller:
         return page
 
     def _commit(self, pages: list[FetchedPage]) -> bool:
-        """Keeps them, up to one that cannot be read. True if there is more to fetch."""
+        """Keeps them, up to one that cannot be read or begins the pull afresh. True if all."""
         readable: list[StorablePage] = []
         with suppress(LinkFault):
-            while pages:
-                readable.append(pages.pop(0).read())
+            for page in pages:
+                readable.append(page.read())
         if not readable:
-            return True
-        session, more = self._session, readable[-1].rest.more
-        self._fetched += sum(len(page.sites) + len(page.inspections) for page in readable)
+            return False
+        session = self._session
+        self._fetched += sum(page.size for page in readable)
         with session.vault.write() as work:
-            for page in readable:
-                if not _keep(work, page, session.clock):
-                    more = True
-                    break
-        session.progress += more
-        return more
+            kept = all(_keep(work, page, session.clock) for page in readable)
+        session.progress += readable[-1].rest.more or not kept
+        return kept and len(readable) == len(pages)
 
 
 def _keep(work: UnitOfWork, storable: StorablePage, clock: Clock) -> bool:

@@ -74,6 +74,8 @@ _table(
     sa.Column("id", sa.Text, nullable=False, unique=True),
     *_required("team", "reference", "sort_name", "risk", "record"),
     *_required("retired", "stale", kind=sa.Integer),
+    *_optional("district"),
+    sa.Index("sites_by_district", "district", "retired", sqlite_where=sa.text("district != ''")),
     sa.Index("sites_by_name", "retired", "sort_name", "risk"),
     sa.Index("sites_by_reference", "reference"),
     sa.Index("sites_by_risk", "risk", "id", sqlite_where=sa.text("risk != '' AND retired = 0")),

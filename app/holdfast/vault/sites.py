@@ -4,21 +4,26 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from itertools import filterfalse
-from typing import Final, NamedTuple, Self
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, filterfalse
+from typing import Any, Final, Literal, NamedTuple, Self
 
 from holdfast.domain.base_types import clean_text, normalized
 from holdfast.domain.record_types import SITES
-from holdfast.domain.sites import Site, searchable_text
-from holdfast.vault.base_store import AMONG, ChangeTopic, among
+from holdfast.domain.sites import SEARCHED_FIELDS, Site
+from holdfast.vault.base_store import ChangeTopic, among
 from holdfast.vault.record_store import CachedRecordStore
 
 #: Scripts written without spaces. Each character is indexed as a word, and sought as a phrase.
 _UNSPACED: Final = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
 _WORD: Final = re.compile(r"[^\W_]+")
-_DISTRICT: Final = "coalesce(record ->> 'district', '')"
 _APOSTROPHES: Final = str.maketrans("", "", "'’")
+_ROWS_A_STATEMENT: Final = 1000
+_category: Final = lru_cache(maxsize=1024)(normalized)
+_WITH_DISTRICT: Final = "SELECT number FROM sites INDEXED BY sites_by_district WHERE district != ''"
+#: A condition on ``sites`` that reads no record. Its parameter is a folded district.
+IN_DISTRICT: Final = f"+number IN ({_WITH_DISTRICT} AND district = ?)"
 
 
 def _words(text: str) -> str:
@@ -53,19 +58,27 @@ class SiteCacheRow(NamedTuple):
     #: A number, since the driver binds those far quicker than truths.
     retired: int
     risk: str
+    district: str
     words: str
 
     @classmethod
     def of(cls, site: Site) -> Self:
+        return cls.of_fields(vars(site), site.to_json())
+
+    @classmethod
+    def of_fields(cls, fields: Mapping[str, Any], record: str) -> Self:
+        """``fields`` may leave out those that have their defaults."""
+        get = fields.get
         return cls(
-            site.id,
-            site.team,
-            normalized(site.reference),
-            normalized(site.name),
-            site.to_json(),
-            int(site.retired or site.merged_into is not None),
-            normalized(site.risk),
-            _words(searchable_text(site)),
+            fields["id"],
+            fields["team"],
+            normalized(get("reference", "")),
+            normalized(fields["name"]),
+            record,
+            int(get("retired") or get("merged_into") is not None),
+            _category(get("risk", "")),
+            _category(get("district", "")),
+            _words(" ".join(filter(None, map(get, SEARCHED_FIELDS)))),
         )
 
 
@@ -79,14 +92,15 @@ class SiteCache(CachedRecordStore[Site]):
         if not rows:
             return
         last = self._last_number()
-        self._write_many(
-            ChangeTopic.SITES,
-            """INSERT INTO sites (id, team, reference, sort_name, record, retired, risk, stale)
-               VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO UPDATE SET risk = excluded.risk,
-               team = excluded.team, reference = excluded.reference, record = excluded.record,
-               sort_name = excluded.sort_name, retired = excluded.retired, stale = 0""",
-            [row[:-1] for row in rows],
-        )
+        # Other threads have the interpreter while a long statement runs. The driver keeps each
+        # statement that it has seen, so there are only two lengths.
+        odd = len(rows) % _ROWS_A_STATEMENT
+        self._write_many(ChangeTopic.SITES, _upsert(1), [row[:-1] for row in rows[:odd]])
+        for start in range(odd, len(rows), _ROWS_A_STATEMENT):
+            values = chain.from_iterable(
+                row[:-1] for row in rows[start : start + _ROWS_A_STATEMENT]
+            )
+            self._write(ChangeTopic.SITES, _upsert(_ROWS_A_STATEMENT), *values)
         if self._last_number() < last + len(rows):
             self.index(rows)
         else:
@@ -134,9 +148,8 @@ class SiteCache(CachedRecordStore[Site]):
         if risk is not None:
             conditions["risk = ?"] = normalized(risk)
         if district is not None:
-            used = self._column(f"SELECT DISTINCT {_DISTRICT} FROM sites")
-            spellings = (each for each in used if normalized(each) == normalized(district))
-            conditions[f"{_DISTRICT} IN {AMONG}"] = among(spellings)
+            folded, in_none = normalized(district), f"number NOT IN ({_WITH_DISTRICT} AND ? = '')"
+            conditions[IN_DISTRICT if folded else in_none] = folded
         return self._where(
             f"{' AND '.join(conditions)} ORDER BY sort_name, number LIMIT ? OFFSET ?",
             *conditions.values(),
@@ -155,8 +168,16 @@ class SiteCache(CachedRecordStore[Site]):
                 count[value or ""] += total
         return list(map(_by_commonest_spelling, counts))
 
-    def districts(self) -> dict[str, int]:
-        return self.values_of(["district"])[0]
+    def categories(self, field: Literal["district", "risk"]) -> list[str]:
+        """Those in use, as a site spells each. It steps through the index from one to the next."""
+        sql = f"""WITH RECURSIVE used (folded, spelled) AS (
+                      SELECT '', '' UNION ALL SELECT {field}, record ->> '{field}'
+                      FROM used CROSS JOIN sites ON number = (
+                          SELECT number FROM sites INDEXED BY sites_by_{field}
+                          WHERE {field} > folded AND {field} != '' AND retired = 0
+                          ORDER BY {field} LIMIT 1)
+                  ) SELECT spelled FROM used WHERE folded != ''"""
+        return self._column(sql)
 
     def risks(self) -> dict[str, int]:
         """The risk categories in use, as a site spells each, with their numbers of sites."""
@@ -168,6 +189,15 @@ class SiteCache(CachedRecordStore[Site]):
 
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM sites WHERE retired = 0"))
+
+
+def _upsert(count: int) -> str:
+    return f"""
+        INSERT INTO sites (id, team, reference, sort_name, record, retired, risk, district, stale)
+        VALUES {", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, 0)"] * count)}
+        ON CONFLICT (id) DO UPDATE SET risk = excluded.risk, district = excluded.district,
+        team = excluded.team, reference = excluded.reference, record = excluded.record,
+        sort_name = excluded.sort_name, retired = excluded.retired, stale = 0"""
 
 
 def _by_commonest_spelling(counts: Counter[str]) -> dict[str, int]:

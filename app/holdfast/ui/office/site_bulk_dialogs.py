@@ -60,7 +60,8 @@ class BulkSiteChangeDialog(FormDialog):
         )
         self._retire = QCheckBox(_("Retire them"))
         self.add(self._retire)
-        context.worker.run(partial(suggested_values, context.laptop), then=self._offer, owner=self)
+        suggest = partial(suggested_values, context.laptop)
+        context.worker.run_long_call(suggest, then=self._offer, owner=self)
 
     def _offer(self, suggestions: Mapping[str, Sequence[str]]) -> None:
         for name, edit in self._edits.items():

@@ -56,7 +56,8 @@ class SiteForm(QWidget):
         column(tabs, here, on=self)
         self.setFocusProxy(self._edits["name"])
         self._shown = self.values()
-        context.worker.run(partial(suggested_values, context.laptop), then=self._offer, owner=self)
+        suggest = partial(suggested_values, context.laptop)
+        context.worker.run_long_call(suggest, then=self._offer, owner=self)
 
     def values(self) -> dict[str, str]:
         typed = {name: clean_text(edit.text()).strip() for name, edit in self._edits.items()}

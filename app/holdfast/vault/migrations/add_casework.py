@@ -49,6 +49,8 @@ _STATEMENTS: Final = (
     'CREATE INDEX examples_by_citation ON citation_examples ("key", day DESC)',
     """CREATE VIRTUAL TABLE citation_words USING fts5(
         words, content='', contentless_delete=1, tokenize='porter unicode61')""",
+    "ALTER TABLE sites ADD COLUMN district TEXT",
+    "CREATE INDEX sites_by_district ON sites (district, retired) WHERE district != ''",
     "ALTER TABLE inspections RENAME COLUMN assignee TO inspector",
     "ALTER TABLE inspections ADD COLUMN seen_words TEXT",
     "ALTER TABLE inspections ADD COLUMN began TEXT",
@@ -88,8 +90,9 @@ def _fill_sites(connection: Connection) -> None:
     stored = sites.all()
     while batch := list(map(SiteCacheRow.of, islice(stored, 5_000))):
         stop_if_cancelled()
-        records = [(row.record, row.id) for row in batch]
-        connection.exec_driver_sql("UPDATE sites SET record = ? WHERE id = ?", records)
+        records = [(row.record, row.district, row.id) for row in batch]
+        sql = "UPDATE sites SET record = ?, district = ? WHERE id = ?"
+        connection.exec_driver_sql(sql, records)
         sites.index(batch)
 
 
