@@ -41,6 +41,8 @@ from tests.support.proxy.fault_proxy import FaultProxy
 SITES, INSPECTIONS, QUEUED = 100_000, 20_000, 2_000
 RUNS = 3
 _SEARCHES: Final = ("c", "food", "clean str", "4711", "1099999", "nowhere")
+#: These tabs open at once, and then count the whole city as a job of its own.
+_COUNTED_LATER: Final = ("Plan", "Figures")
 _ROUTINE_DAYS: Final = {"High": 14, "Medium": 365, "Low": 730}
 #: At the Unlock screen, as if a password were being typed.
 _PASSWORD_MS: Final = 3000
@@ -186,7 +188,10 @@ def _screens(window: MainWindow, laptop: Laptop) -> Figures:
     def every_tab(within: str, tabs: QTabWidget) -> None:
         for place in reversed(range(tabs.count())):
             name = f"{within}: {tabs.tabText(place)}"
-            timed(name, partial(tabs.setCurrentIndex, place))
+            counts = tabs.tabText(place) in _COUNTED_LATER
+            timed(name, partial(tabs.setCurrentIndex, place), long_jobs=not counts)
+            if counts:
+                timed(f"{name}, then its counting", lambda: None)
             if isinstance(inner := tabs.currentWidget(), QTabWidget):
                 every_tab(name, inner)
 
@@ -205,7 +210,7 @@ def _screens(window: MainWindow, laptop: Laptop) -> Figures:
         timed("a complaint", partial(go.complaint, complaint.id))
         timed("a checklist to edit", partial(go.checklist, workload.FORM))
         timed("a new complaint", go.new_complaint)
-        hands.find(QDialog).reject()
+        window.findChildren(QDialog)[-1].reject()
         timed("a notice", partial(go.notice, notice.id), long_jobs=False)
         timed("then its PDF", lambda: None)
     return {

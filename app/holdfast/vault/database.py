@@ -26,8 +26,8 @@ _PRAGMAS: Final = (
     "fullfsync = ON",
     "temp_store = MEMORY",
     "foreign_keys = ON",
-    # A page that leaves the cache has to be encrypted, and later decrypted again.
-    "cache_size = -16000",
+    # A page that leaves the cache must be decrypted again, but each connection fills its own.
+    "cache_size = -8000",
     # Otherwise the log stays as large as the biggest photo ever saved.
     "journal_size_limit = 8388608",
 )

@@ -11,7 +11,7 @@ from holdfast.domain.content import Verdict
 from holdfast.domain.inspection_numbers import read_number, with_number
 from holdfast.vault.base_store import AMONG, BaseStore, among
 from holdfast.vault.last_visits import CARRIED_OUT, ROUTINE
-from holdfast.vault.sites import plain_words, search_query
+from holdfast.vault.sites import IN_DISTRICT, plain_words, search_query
 
 #: Visits made since ``?1``, in the team ``?2`` or in all.
 _VISITS: Final = "phase NOT IN ('open', 'cancelled') AND visited >= ?1 AND ?2 IN ('', team)"
@@ -89,6 +89,8 @@ _QUEUES: Final = {
     ),
 }
 _MATCHING: Final = "IN (SELECT rowid FROM site_words(?))"
+_NEVER_VISITED: Final = f"""NOT EXISTS (SELECT 1 FROM {ROUTINE} AND site = sites.id
+    AND (phase = 'open' OR ({CARRIED_OUT} AND visited IS NOT NULL)))"""
 
 
 def _selection(
@@ -164,13 +166,49 @@ class DeskQueueQueries(BaseStore):
         until: date,
         offset: int,
         limit: int | None,
+        district: str = "",
     ) -> list[DueSite]:
-        """The longest overdue first, then those never visited. ``intervals`` is by folded risk."""
-        wanted, parameters = f"risk != '' AND retired = 0 AND team IN {AMONG}", [among(teams)]
-        if search.strip():
-            wanted += f" AND +number {_MATCHING}"
-            parameters.append(search_query(search) or '""')
+        """The longest overdue first, then those never visited. Risks and district are folded."""
+        wanted, parameters = _sites_among(teams, search, district)
         end = -1 if limit is None else offset + limit
+        found = self._visited_and_due(intervals, until, wanted, parameters, end)
+        found = sorted(found, key=attrgetter("due", "site"))[: None if limit is None else end]
+        for risk in sorted(intervals, key=intervals.__getitem__):
+            never = self._column(
+                f"""SELECT id FROM sites INDEXED BY sites_by_name
+                    WHERE risk = ? AND {wanted} AND {_NEVER_VISITED}
+                    ORDER BY sort_name, id LIMIT ?""",
+                risk,
+                *parameters,
+                -1 if limit is None else end - len(found),
+            )
+            found += [DueSite(site, None, None) for site in never]
+        return found[offset:]
+
+    def count_coming_due(
+        self,
+        intervals: Mapping[str, int],
+        teams: Sequence[str],
+        search: str,
+        until: date,
+        district: str,
+    ) -> tuple[list[DueSite], int]:
+        """Those that were visited before, and how many never were."""
+        wanted, parameters = _sites_among(teams, search, district)
+        # The table's own order, in which each of its pages is decrypted once.
+        sql = f"""SELECT count(*) FROM sites NOT INDEXED
+                  WHERE risk IN {AMONG} AND {wanted} AND {_NEVER_VISITED}"""
+        never = self._value(sql, among(intervals), *parameters)
+        return self._visited_and_due(intervals, until, wanted, parameters, -1), never
+
+    def _visited_and_due(
+        self,
+        intervals: Mapping[str, int],
+        until: date,
+        wanted: str,
+        parameters: Sequence[str],
+        most: int,
+    ) -> list[DueSite]:
         found: list[DueSite] = []
         for risk, days in intervals.items():
             # The narrow index passes over other risks, so few whole sites are read.
@@ -183,22 +221,19 @@ class DeskQueueQueries(BaseStore):
                 until.isoformat(),
                 f"{-days} days",
                 *parameters,
-                end,
+                most,
             )
             found += [DueSite(*row) for row in rows]
-        found = sorted(found, key=attrgetter("due", "site"))[: None if limit is None else end]
-        for risk in sorted(intervals, key=intervals.__getitem__):
-            never = self._column(
-                f"""SELECT id FROM sites INDEXED BY sites_by_name WHERE risk = ? AND {wanted}
-                    AND NOT EXISTS (SELECT 1 FROM {ROUTINE} AND site = sites.id
-                        AND (phase = 'open' OR ({CARRIED_OUT} AND visited IS NOT NULL)))
-                    ORDER BY sort_name, id LIMIT ?""",
-                risk,
-                *parameters,
-                -1 if limit is None else end - len(found),
-            )
-            found += [DueSite(site, None, None) for site in never]
-        return found[offset:]
+        return found
+
+
+def _sites_among(teams: Sequence[str], search: str, district: str) -> tuple[str, list[str]]:
+    conditions = {f"risk != '' AND retired = 0 AND team IN {AMONG}": among(teams)}
+    if search.strip():
+        conditions[f"+number {_MATCHING}"] = search_query(search) or '""'
+    if district:
+        conditions[IN_DISTRICT] = district
+    return " AND ".join(conditions), list(conditions.values())
 
 
 class DeskStatisticsQueries(BaseStore):

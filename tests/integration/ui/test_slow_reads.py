@@ -40,7 +40,7 @@ def test_the_first_pull_is_paused_while_work_is_still_sent(town, open_window):
         assert work.sites.named("Kiosk")
 
 
-def test_a_slow_list_of_due_sites_is_cancelled_and_read_again(town, open_window, monkeypatch):
+def test_a_slow_map_of_due_sites_is_cancelled_and_read_again(town, open_window, monkeypatch):
     office_settings.change_settings(town.admin.laptop, {}, intervals={"High": 90})
     town.add_site("Kiosk", risk="High")
     window = open_window(town.admin, sending=False)
@@ -56,15 +56,15 @@ def test_a_slow_list_of_due_sites_is_cancelled_and_read_again(town, open_window,
     with monkeypatch.context() as patch:
         patch.setattr(worker, "_SLOW_MILLISECONDS", 0)
         patch.setattr(coming_due, "read_due_sites", a_city)
-        due.search()
+        window.click("Map")
         due.context.worker.run(saved.set)
         assert saved.wait(5)
         window.wait(lambda: due.findChild(ProgressDialog), "its progress")
         QTest.mouseClick(due.findChild(ProgressDialog).cancel_button, Qt.MouseButton.LeftButton)
-        window.sees("The list was not read")
-    assert due.listed() == []
-    window.choose("Risk", "High")
-    window.sees("1 site is due")
+        window.wait(due.table.isVisible, "the list again")
+    assert [each.name for each in due.table.rows()] == ["Kiosk"]
+    window.click("Map")
+    window.sees("1 site is due", "1 site has no position")
 
     days = NumberInput(0, 999, days_unit)
     days.setValue(1)

@@ -1,6 +1,6 @@
 """The sites that a plan can be made of: those that are due, by risk, district and date."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -14,7 +14,9 @@ from holdfast.i18n import _
 from holdfast.maps.clustering import PinIndex
 from holdfast.maps.pins import MapPin, MapPinStatus, pin_at
 from holdfast.services.laptop import Laptop
+from holdfast.services.sites import values_in_use
 from holdfast.services.supervising.queues import desk_directory, routine_intervals
+from holdfast.vault.desk_queues import DueSite
 from holdfast.vault.vault import UnitOfWork
 
 _READ_AT_A_TIME: Final = 5000
@@ -40,6 +42,54 @@ class DueSiteListing:
     districts: list[str]
 
 
+@dataclass(frozen=True)
+class DueSiteTotals:
+    due: int
+    late: int
+    never_visited: int
+    #: To filter by: those that sites have. The highest risk is first.
+    risks: list[str]
+    districts: list[str]
+
+
+def page_of_due_sites(
+    laptop: Laptop, wanted: DueSiteFilter, offset: int, limit: int | None
+) -> list[VisitToPlan]:
+    """Part of ``read_due_sites``, without reading the rest. It takes one district at most."""
+    with laptop.read() as work:
+        intervals, chosen, teams, district = _narrowed(work, wanted)
+        due = work.queues.coming_due(
+            chosen, teams, wanted.search, wanted.due_by, offset, limit, district
+        )
+        return list(_to_plan(work, due, intervals))
+
+
+def count_due_sites(laptop: Laptop, wanted: DueSiteFilter, today: date) -> DueSiteTotals:
+    """Of all that ``page_of_due_sites`` gives."""
+    with laptop.read() as work, work.interruptible():
+        intervals, chosen, teams, district = _narrowed(work, wanted)
+        visited, never = work.queues.count_coming_due(
+            chosen, teams, wanted.search, wanted.due_by, district
+        )
+    late = sum(1 for each in visited if each.due and each.due < today.isoformat())
+    in_use = values_in_use(laptop)
+    spelled = {normalized(risk): risk for risk in in_use["risk"]}
+    risks = [spelled[risk] for risk in risk_ranks(intervals) if risk in spelled]
+    return DueSiteTotals(len(visited) + never, late, never, risks, in_use["district"])
+
+
+def _narrowed(
+    work: UnitOfWork, wanted: DueSiteFilter
+) -> tuple[dict[str, int], dict[str, int], list[str], str]:
+    """All the intervals, and then those, the teams and the district that are wanted."""
+    directory = desk_directory(work)
+    intervals, risks = routine_intervals(directory), set(map(normalized, wanted.risks))
+    chosen = {risk: days for risk, days in intervals.items() if not risks or risk in risks}
+    teams = [team for team in directory.me.teams if wanted.team in ("", team)]
+    (district,) = map(normalized, wanted.districts or [""])
+    return intervals, chosen, teams, district
+
+
 def read_due_sites(
     laptop: Laptop, wanted: DueSiteFilter, progress: PlanProgress = no_progress
 ) -> DueSiteListing:
@@ -52,14 +102,7 @@ def read_due_sites(
         due = work.queues.coming_due(intervals, teams, wanted.search, wanted.due_by, 0, None)
         for start in range(0, len(due), _READ_AT_A_TIME):
             progress(start, len(due), _("Finding the sites that are due…"))
-            some = due[start : start + _READ_AT_A_TIME]
-            sites = {s.site: s for s in sites_to_plan(work, (e.site for e in some), intervals)}
-            for site, last_visit, day in some:
-                found.append(sites[site])
-                if last_visit and day:
-                    found[-1] = found[-1]._replace(
-                        due=date.fromisoformat(day), last_visit=date.fromisoformat(last_visit)
-                    )
+            found += _to_plan(work, due[start : start + _READ_AT_A_TIME], intervals)
     fold = cache(normalized)
     risks, districts = set(map(fold, wanted.risks)), set(map(fold, wanted.districts))
     matching = (each for each in found if not risks or fold(each.risk) in risks)
@@ -70,6 +113,18 @@ def read_due_sites(
         # So that district 2 comes before district 10.
         sorted(names.values(), key=lambda name: name.zfill(9) if name.isdecimal() else fold(name)),
     )
+
+
+def _to_plan(
+    work: UnitOfWork, due: Sequence[DueSite], intervals: Mapping[str, int]
+) -> Iterator[VisitToPlan]:
+    sites = {s.site: s for s in sites_to_plan(work, (each.site for each in due), intervals)}
+    for site, last_visit, day in due:
+        if last_visit and day:
+            days = date.fromisoformat(day), date.fromisoformat(last_visit)
+            yield sites[site]._replace(due=days[0], last_visit=days[1])
+        else:
+            yield sites[site]
 
 
 def sites_to_plan(

@@ -53,6 +53,15 @@ _SCREENS: Final = (
 )
 
 
+def _load_services() -> None:
+    # Unlocking judges the password with zxcvbn.
+    for name in (*(f"holdfast.services.{name}" for name in _SERVICES), "zxcvbn"):
+        import_module(name)
+    from holdfast.time_zones import zone_names
+
+    zone_names()  # It reads many files, once.
+
+
 def _make_qt_types() -> tuple[object, ...]:
     """PySide makes types when they are first met: those of all widgets at once, and long enums."""
     return QScrollArea().viewport(), QtGui.QGradient.Preset, Qt.GlobalColor
@@ -69,12 +78,7 @@ class ModulePreloader(QObject):
         self._pause = delay_timer(self, _PAUSE_MS, self._step)
 
     def start(self, worker: BackgroundWorker) -> None:
-        # Unlocking judges the password with zxcvbn.
-        modules = [*(f"holdfast.services.{name}" for name in _SERVICES), "zxcvbn"]
-        worker.run_long(
-            lambda _progress: [import_module(name) for name in modules],
-            then=lambda _modules: self._pause.start(),
-        )
+        worker.run_long(lambda _progress: _load_services(), then=lambda _none: self._pause.start())
 
     def _step(self) -> None:
         if not self._busy():

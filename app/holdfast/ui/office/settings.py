@@ -52,6 +52,8 @@ class SettingsTab(QWidget):
         self._save = button(_("Save changes"), self._send, kind="primary")
         self._undo = button(_("Discard changes"), self._discard)
         content = QWidget()
+        # Before it is filled, since Qt styles a widget's children again each time it is moved.
+        column(scrolling(content), row(None, self._undo, self._save), on=self)
         halves = PaneRow(gap=16, on=content)
         self._wording = texts, names, conventions, complaints = (
             ReportTextsCard(self._edited),
@@ -66,7 +68,6 @@ class SettingsTab(QWidget):
         )
         halves.addLayout(left, 1)
         halves.addLayout(right, 1)
-        column(scrolling(content), row(None, self._undo, self._save), on=self)
         self._offer_saving(False)
 
     def _reports_card(self) -> Card:

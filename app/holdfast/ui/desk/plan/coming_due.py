@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 from PySide6.QtCore import Signal
 
@@ -12,8 +13,10 @@ from holdfast.i18n import _, ngettext
 from holdfast.maps.clustering import PinIndex
 from holdfast.services.supervising.due_sites import (
     DueSiteFilter,
-    DueSiteListing,
+    DueSiteTotals,
+    count_due_sites,
     due_site_pins,
+    page_of_due_sites,
     read_due_sites,
 )
 from holdfast.services.supervising.plan_proposals import end_of_month
@@ -58,10 +61,8 @@ class ComingDueList(DeskListBase[VisitToPlan]):
         )
         super().__init__(context, table, [self._risk, self._district, self.due_by])
         self.due_by.setMinimumWidth(self.due_by.view().sizeHintForColumn(0) + 40)
-        self._read = DueSiteListing([], [], []), PinIndex()
         self._reading: ProgressReporter | None = None
         self._changed_meanwhile = False
-        self._shown: PinIndex | None = None
         self._refit = True
         self._total, self._map = (
             labels.strong(),
@@ -75,66 +76,75 @@ class ComingDueList(DeskListBase[VisitToPlan]):
         self.body.insertLayout(1, row(StretchedLayoutItem(self._total), self._swap))
         self.body.insertWidget(2, self._views, 1)
         table.opened.connect(lambda r: context.go.site(r.site))
-        table.loaded.connect(self._show_total)
         table.selection_changed.connect(self._show_on_map)
         self._map.opened.connect(context.go.site)
         self._map.canvas.picked.connect(self._select_picked)
         self.add_button(_("Open"), lambda rows: context.go.site(rows[0].site), one=True)
         self.add_button(_("Assign these…"), self._assign)
         self._plan = button(_("Plan a month…"), self.plan_wanted.emit, kind="primary")
+        table.loaded.connect(lambda: self._plan.setEnabled(bool(table.rows())))
         self.below.addWidget(button(_("Cover an absence…"), self.cover_wanted.emit))
         self.below.addWidget(self._plan)
         self._district.hide()
         self.search()
 
-    def listed(self) -> list[VisitToPlan]:
-        """Also those that scrolling has not loaded yet."""
-        return self._read[0].sites
+    def with_listed(self, then: Callable[[list[VisitToPlan]], object]) -> None:
+        """Also those that scrolling has not loaded yet. A city's take seconds to read."""
+        self.context.worker.run_long(
+            partial(read_due_sites, self.context.laptop, self._wanted()),
+            then=lambda listing: then(listing.sites),
+            owner=self,
+            title_if_slow=_("Finding the sites that are due"),
+        )
 
     def query(self) -> Query[VisitToPlan]:
-        return lambda offset, limit: self.listed()[offset : limit and offset + limit]
+        return partial(page_of_due_sites, self.context.laptop, self._wanted())
+
+    def _wanted(self) -> DueSiteFilter:
+        risks, districts = ([p.value()] if p.value() else [] for p in (self._risk, self._district))
+        due_by, words = self.due_by.value() or date.today(), self.words.text().strip()
+        return DueSiteFilter(due_by, risks, districts, self.team.value(), words)
 
     def search(self) -> None:
         self._refit = True
-        self._watch.note_reading()
-        self._find(super().search, _("Finding the sites that are due"))
+        self._total.clear()
+        super().search()
+        self._survey(_("Finding the sites that are due"))
 
     def reload(self) -> None:
+        super().reload()
         if self._reading:
             self._changed_meanwhile = True
         else:
-            self._find(self.table.refresh)
+            self._survey()
 
-    def _find(self, show: Callable[[], None], title: str = "") -> None:
-        """A city's list takes seconds, so it is not read on the thread that saves work."""
-        risks, districts = ([p.value()] if p.value() else [] for p in (self._risk, self._district))
-        words, laptop, today = self.words.text().strip(), self.context.laptop, date.today()
-        due_by, before = self.due_by.value() or today, self._read
-        wanted = DueSiteFilter(due_by, risks, districts, self.team.value(), words)
+    def _survey(self, title: str = "") -> None:
+        """The totals, and the pins if they are shown, are not read on the thread that saves."""
+        wanted, laptop, today = self._wanted(), self.context.laptop, date.today()
+        on_map = self._views.currentWidget() is self._map
 
-        def read(progress: ProgressReporter) -> tuple[DueSiteListing, PinIndex]:
-            listing = read_due_sites(laptop, wanted, progress)
-            if listing == before[0]:
-                return before
+        def read(progress: ProgressReporter) -> tuple[DueSiteTotals, PinIndex | None]:
+            totals = count_due_sites(laptop, wanted, today)
+            if not on_map:
+                return totals, None
+            sites = read_due_sites(laptop, wanted, progress).sites
             progress(0, 0, _("Placing them on the map…"))
-            return listing, due_site_pins(listing.sites, today)
+            return totals, due_site_pins(sites, today)
 
-        def found(result: tuple[DueSiteListing, PinIndex]) -> None:
+        def found(result: tuple[DueSiteTotals, PinIndex | None]) -> None:
             if mine is self._reading:
-                self._reading, self._read = None, result
-                self.explain_empty()
-                show()
+                self._reading = None
+                self._show_total(*result)
                 if self._changed_meanwhile:
                     self._watch.poke()
 
         def stopped() -> None:
-            # What is listed may not match the filters any more.
+            # What the map has may not match the filters any more.
             if mine is self._reading:
-                found((DueSiteListing([], before[0].risks, before[0].districts), PinIndex()))
-                self.table.empty.say(_("The list was not read"), _("Change a filter to try again."))
+                self._reading = None
+                self._show_view(to_map=False)
 
         def failed(why: Refused) -> None:
-            self._changed_meanwhile = False
             stopped()
             errors.present(why, self)
 
@@ -158,26 +168,22 @@ class ComingDueList(DeskListBase[VisitToPlan]):
             hint = _("Look further ahead. Sites that are already assigned are left out.")
             self.table.empty.say(_("Nothing is coming due"), hint)
 
-    def _show_total(self) -> None:
-        listing, pins = self._read
-        if pins is self._shown:
-            return
-        count, today = len(listing.sites), date.today()
-        late = sum(1 for each in listing.sites if each.due and each.due < today)
-        new = sum(1 for each in listing.sites if not each.due)
+    def _show_total(self, totals: DueSiteTotals, pins: PinIndex | None) -> None:
+        count = totals.due
         parts = (
             (count, ngettext("{n} site is due", "{n} sites are due", count)),
-            (late, _("{n} past the date")),
-            (new, _("{n} with no routine visit yet")),
+            (totals.late, _("{n} past the date")),
+            (totals.never_visited, _("{n} with no routine visit yet")),
         )
         total = " · ".join(words.format(n=formats.number(n)) for n, words in parts if n)
         self._total.setText(total)
-        self._map.show_index(pins, unplaced=count - len(pins.pins), refit=self._refit)
-        self._shown, self._refit = pins, False
-        self._plan.setEnabled(bool(count))
+        if pins is not None:
+            self._map.show_index(pins, unplaced=count - len(pins.pins), refit=self._refit)
+            self._refit = False
+            self._show_on_map()
         for picker, everything, names in (
-            (self._risk, _("Any risk"), listing.risks),
-            (self._district, _("All districts"), listing.districts),
+            (self._risk, _("Any risk"), totals.risks),
+            (self._district, _("All districts"), totals.districts),
         ):
             # The chosen one stays, or the list would be filtered by what is not shown.
             offered = dict.fromkeys(filter(None, (*names, picker.value())))
@@ -186,6 +192,14 @@ class ComingDueList(DeskListBase[VisitToPlan]):
 
     def _swap_views(self) -> None:
         to_map = self._views.currentWidget() is self.table
+        self._show_view(to_map=to_map)
+        if to_map:
+            self._refit = True
+            self._survey(_("Finding the sites that are due"))
+
+    def _show_view(self, *, to_map: bool) -> None:
+        if not to_map:
+            self._map.show_index(PinIndex())
         self._views.setCurrentWidget(self._map if to_map else self.table)
         relabel(self._swap, _("List") if to_map else _("Map"))
         self._swap.setIcon(icons.icon("format-list-bulleted" if to_map else "map-outline"))

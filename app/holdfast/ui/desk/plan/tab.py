@@ -82,7 +82,8 @@ class PlanTab(QTabWidget):
     def _plan(self) -> None:
         if self._directory:
             due, until = self._due, self._due.due_by.value()
-            self._prompts(self._directory).ask_for_month(until, due.listed(), due.table.selected())
+            ask, selected = self._prompts(self._directory).ask_for_month, due.table.selected()
+            due.with_listed(lambda listed: ask(until, listed, selected))
 
     def _cover(self) -> None:
         if self._directory:
