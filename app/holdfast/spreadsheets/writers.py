@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import pickle
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -10,22 +11,26 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO, Any, Literal, NamedTuple
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any, Literal, NamedTuple, TypeVar
 
 from holdfast.domain.base_types import clean_text
 from holdfast.domain.errors import Refused
 from holdfast.domain.job_progress import JobCancelled, report_progress
 from holdfast.files.atomic import UNFINISHED
-from holdfast.i18n import _
+from holdfast.i18n import N_, _
 
 Cell = str | int | Decimal | date | time | None
+_Row = TypeVar("_Row")
 
+_READ = N_("Rows read: {count:,}")
+_WRITTEN = N_("Rows written: {count:,}")
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"[-+][\d .]+")
 _EXCEL_ROWS = 1_048_576
 _EXCEL_CELL = 32_767
 _EXCEL_TITLE = 31
+_ROWS_AT_A_TIME = 500
 _ROWS_MEASURED = 1000
 _WIDEST_COLUMN = 50
 _TIMES: dict[type, str] = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm", time: "hh:mm"}
@@ -60,13 +65,13 @@ def csv_bytes(sheet: ExportSheet) -> bytes:
 def write_csv(file: IO[bytes], sheet: ExportSheet) -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(file))
     writer.writerow(map(_guarded, sheet.header))
-    writer.writerows(map(_guarded, row) for row in _rows_of(sheet))
+    writer.writerows(map(_guarded, row) for row in _counted(sheet.rows, _WRITTEN))
 
 
-def _rows_of(sheet: ExportSheet) -> Iterator[Sequence[Cell]]:
-    for done, row in enumerate(sheet.rows):
+def _counted(rows: Iterable[_Row], words: str) -> Iterator[_Row]:
+    for done, row in enumerate(rows):
         if done % 500 == 499:
-            report_progress(0, 0, _("Rows written: {count:,}").format(count=done + 1))
+            report_progress(0, 0, _(words).format(count=done + 1))
         yield row
 
 
@@ -121,7 +126,8 @@ def xlsx_bytes(
         if cover:
             _write_cover(book, _own_title(cover[0], titles), cover[1])
         for sheet in sheets:
-            _write_sheet(book, _own_title(sheet.title, titles), sheet)
+            with TemporaryFile(dir=folder) if scratch else io.BytesIO() as waiting:
+                _write_sheet(book, _own_title(sheet.title, titles), *_read_ahead(sheet, waiting))
     return data.getvalue()
 
 
@@ -139,12 +145,31 @@ def _close(book: Any) -> None:
                 page.row_data_fh.close()
 
 
-def _write_sheet(book: Any, title: str, sheet: ExportSheet) -> None:
+def _read_ahead(
+    sheet: ExportSheet, waiting: IO[bytes]
+) -> tuple[list[str], Iterator[list[tuple[int, Cell]]]]:
+    """Every heading that the sheet will need, and its rows, which wait in the file meanwhile.
+
+    A streamed workbook's first row cannot be added to, and any later row may add a column.
+    """
+    header, lots, count = list(sheet.header), 0, 0
+    rows = (list(_fitted(row, header)) for row in _counted(sheet.rows, _READ))
+    while lot := list(islice(rows, _ROWS_AT_A_TIME)):
+        lots, count = lots + 1, count + len(lot)
+        if count >= _EXCEL_ROWS:
+            message = _("An Excel sheet holds {limit:,} rows. Export to CSV instead.")
+            raise Refused("too-large", message.format(limit=_EXCEL_ROWS))
+        pickle.dump(lot, waiting)
+    waiting.seek(0)
+    return header, chain.from_iterable(pickle.load(waiting) for _lot in range(lots))
+
+
+def _write_sheet(
+    book: Any, title: str, header: list[str], rows: Iterator[list[tuple[int, Cell]]]
+) -> None:
     page, bold = book.add_worksheet(title), book.add_format({"bold": True, "bottom": 1})
     formats = {kind: book.add_format({"num_format": form}) for kind, form in _TIMES.items()}
-    header, number = list(sheet.header), 0
-    rows = (_fitted(row, header) for row in _rows_of(sheet))
-    first = [list(row) for row in islice(rows, _ROWS_MEASURED)]
+    first, number = list(islice(rows, _ROWS_MEASURED)), 0
     # Beside each heading is its filter's button.
     widths = [len(heading) + 2 for heading in header]
     for place, cell in chain.from_iterable(first):
@@ -152,10 +177,7 @@ def _write_sheet(book: Any, title: str, sheet: ExportSheet) -> None:
     for place, heading in enumerate(header):
         page.set_column(place, place, min(widths[place] + 2, _WIDEST_COLUMN))
         page.write_string(0, place, clean_text(heading), bold)
-    for number, row in enumerate(chain(first, rows), 1):
-        if number >= _EXCEL_ROWS:
-            message = _("An Excel sheet holds {limit:,} rows. Export to CSV instead.")
-            raise Refused("too-large", message.format(limit=_EXCEL_ROWS))
+    for number, row in enumerate(_counted(chain(first, rows), _WRITTEN), 1):
         for place, cell in row:
             if isinstance(cell, str) and cell.startswith("<r>") and cell.endswith("</r>"):
                 # The library would take this for its own markup.
@@ -166,8 +188,6 @@ def _write_sheet(book: Any, title: str, sheet: ExportSheet) -> None:
                 page.write_datetime(number, place, cell, form)
             else:
                 page.write(number, place, cell)
-    for place in range(len(widths), len(header)):
-        page.write_string(0, place, clean_text(header[place]), bold)
     page.autofilter(0, 0, number, len(header) - 1)
     page.freeze_panes(1, 0)
 
