@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QTabWidget
 
 from holdfast.demo.office import PASSWORD
 from holdfast.demo.panel import TOUR
@@ -22,6 +22,11 @@ from holdfast.ui.widgets.toast import Toast
 _BAKERY = "Lakeview Bakery"
 _GRILL = "Pier End Grill"
 _ALLEGATION = "Dirty water is running out from under the kitchen door."
+_REGISTER = """Licence,Business,Address,Risk,Ward
+INV-2001,Harbour Noodles,4 Quay Street,High risk,East
+INV-2002,Corner Dairy,18 Ridge Road,Low risk,West
+,,,,West
+"""
 
 
 class DemoStoryPlayer:
@@ -167,6 +172,10 @@ class DemoStoryPlayer:
         hands.go("Desk")
         hands.row("Order served")
         self._every_tab("desk", hands)
+        self._open_tab(hands, "Needs you")
+        hands.press("owner@inventon.example", "Open")
+        hands.sees("Approve and send…", "Prepared by")
+        self._picture("notice", hands)
         hands.window.close()
 
     def _complaint(self, hands: WindowDriver) -> None:
@@ -214,7 +223,30 @@ class DemoStoryPlayer:
         self._every_tab("this-laptop", hands)
         hands.go("Office")
         self._every_tab("office", hands)
+        self._import(hands)
+        self._open_tab(hands, "Checklists")
+        hands.select("Checklists", "Food safety")
+        hands.click("Edit")
+        hands.select("Sections and questions", "Cold food is held")
+        self._picture("checklist-editor", hands)
         hands.window.close()
+
+    def _import(self, hands: WindowDriver) -> None:
+        self._open_tab(hands, "Sites")
+        hands.click("Import sites…")
+        with TemporaryDirectory() as folder:
+            (file := Path(folder, "new licences.csv")).write_text(_REGISTER, encoding="utf-8")
+            hands.wait(lambda: isinstance(hands.front(), QFileDialog), "a file dialog")
+            hands.find(QLineEdit).setText(str(file))
+            hands.wait(lambda: hands.window.findChild(QFileDialog)).accept()
+            hands.sees("This is a preview")
+            self._picture("import", hands)
+            hands.click("Cancel")
+
+    def _open_tab(self, hands: WindowDriver, name: str) -> None:
+        bar = hands.all(QTabWidget)[0].tabBar()
+        titles = [bar.tabText(place).partition(" (")[0] for place in range(bar.count())]
+        hands.open_tab(bar, titles.index(name))
 
     def _other(self, button: str, home: LaptopFolder) -> WindowDriver:
         panel = self._stage.panel

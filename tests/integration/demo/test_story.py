@@ -10,7 +10,7 @@ def test_the_story_reaches_every_view_and_a_merge_with_no_display(tmp_path):
 
     assert ran.status == 0, ran
     views = [name.lower().replace(" ", "-") for name in VIEW_NAMES.values()]
-    others = "today inspection review complaint order placard desk this-laptop office"
+    others = "today inspection review complaint order placard desk notice this-laptop office import"
     for name in (*views, *others.split()):
         with Image.open(tmp_path / "story" / f"{name}.png") as picture:
             assert picture.size == (1366, 768)
