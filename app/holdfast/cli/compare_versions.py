@@ -19,7 +19,7 @@ from holdfast.services.inspecting import inspection_view
 
 Inspection = Annotated[str, Argument(metavar="INSPECTION", help=_("The inspection's id."))]
 ConflictId = Annotated[
-    str | None, Option(metavar="ID", help=_("Which held version, if the office has several."))
+    str | None, Option(metavar="ID", help=_("Which conflict, if the office has several."))
 ]
 
 
@@ -105,7 +105,7 @@ def _words(field: FieldMerge, value: Value) -> str:
 
 def _sides(review: MergeReview, field: FieldMerge) -> str:
     words = partial(_words, field)
-    mine = _("Held (mine)") if review.whose is MergeReviewSource.ANOTHERS else _("Mine")
+    mine = _("Not applied (mine)") if review.whose is MergeReviewSource.ANOTHERS else _("Mine")
     sides = facts(
         (f"  {_('Before')}", words(field.base)),
         (f"  {mine}", words(field.mine)),

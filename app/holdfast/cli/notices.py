@@ -173,7 +173,9 @@ def list_mandates() -> CommandResult:
         for each in office.mandates
     )
     headings = (_("Id"), _("For"), _("Channel"), _("Used"), _("Last day"), _("Standing"))
-    return CommandResult(office.mandates, table(headings, rows, _("There are no mandates.")))
+    return CommandResult(
+        office.mandates, table(headings, rows, _("There are no standing approvals."))
+    )
 
 
 def grant_mandate(

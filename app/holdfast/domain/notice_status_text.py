@@ -228,7 +228,7 @@ def describe_event(
     if happening.fact is NoticeEventKind.ACCEPTED:
         words = _(_ACCEPTED[notice.preparation.channel])
     elif happening.mandate:
-        words = _("Approved by {who}, delegated under a mandate.")
+        words = _("Approved by {who}, under a standing approval.")
     else:
         words = _(_FACTS[happening.fact])
     currency = notice.preparation.quote.currency

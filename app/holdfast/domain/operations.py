@@ -252,8 +252,8 @@ RULES: Final[Mapping[OperationKind, OperationRule]] = {
     OperationKind.CANCEL_NOTICE: _notice_rule(N_("Cancel a notice"), _ONLINE, _FIELD),
     OperationKind.RECORD_NOTICE: _notice_rule(N_("Record what became of a notice"),
         _ONLINE, _FIELD),
-    OperationKind.GRANT_MANDATE: _notice_rule(N_("Grant a mandate"), _ONLINE, _ADMIN),
-    OperationKind.REVOKE_MANDATE: _notice_rule(N_("Revoke a mandate"), _ONLINE, _ADMIN),
+    OperationKind.GRANT_MANDATE: _notice_rule(N_("Give standing approval"), _ONLINE, _ADMIN),
+    OperationKind.REVOKE_MANDATE: _notice_rule(N_("Revoke standing approval"), _ONLINE, _ADMIN),
     OperationKind.SET_NOTICE_TERMS: _notice_rule(N_("Change the wording or budget of notices"),
         _ONLINE, _ADMIN),
 }

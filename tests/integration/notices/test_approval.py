@@ -153,7 +153,7 @@ def test_a_mandate_is_delegated_bounded_expiring_and_revocable(post):
     sent = notices.approve_and_send(ines.laptop, first)
     assert sent.last(NoticeEventKind.APPROVED).mandate == mandate
     words = notices.timeline(sent, read_directory(ines.laptop))[1].words
-    assert words == "Approved by Ines, delegated under a mandate."
+    assert words == "Approved by Ines, under a standing approval."
     assert refusal_of(notices.approve, ines.laptop, second).code == "mandate-used-up"
     post.work()
 

@@ -31,7 +31,7 @@ def test_from_the_ladder_to_the_closing(town, open_window, tmp_path):
     ada.sees("250.00 USD")
     ada.click("Add a step…")
     ada.type("Name", "Conference")
-    ada.choose("Place on the ladder", "After Warning")
+    ada.choose("Place among the steps", "After Warning")
     ada.click("Save")
     ada.sees("2. Conference")
     ada.click("Remove… Conference")

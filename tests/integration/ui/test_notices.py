@@ -139,12 +139,12 @@ def test_an_inspector_is_given_a_mandate_for_letters(town, open_window):
     window = open_window(town.admin)
     open_tab(window, "Office", "Notices")
 
-    window.click("Grant a mandate")
+    window.click("Give standing approval")
     window.choose("For", holder)
     window.choose("By", CHANNEL_NAMES[NoticeChannel.PRINT])
-    window.click("Grant")
+    window.click("Give it")
 
-    window.select("Mandates", holder)
+    window.select("Standing approvals", holder)
     (mandate,) = notice_settings.read_office(town.admin.laptop).mandates
     assert mandate.bounds.channel is NoticeChannel.PRINT
 
@@ -163,9 +163,9 @@ def test_an_admin_sets_the_terms_and_finish_mails_a_copy_under_the_mandate(town,
     window.click("Wording…")
     window.type("Title", "Order to correct")
     window.click("Save")
-    window.click("Grant a mandate")
-    window.click("Grant")
-    window.select("Mandates", "Copies of reports")
+    window.click("Give standing approval")
+    window.click("Give it")
+    window.select("Standing approvals", "Copies of reports")
     assert notice_settings.read_office(town.admin.laptop).terms.title == "Order to correct"
 
     window.navigator.inspection(inspection)

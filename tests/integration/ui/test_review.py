@@ -337,7 +337,7 @@ def test_settling_into_an_approved_inspection_is_an_amendment_with_a_reason(town
     sam.sync()
     window = review_in(open_window, sam, inspection, held)
 
-    window.click("Take the whole held version")
+    window.click("Take all of their version")
     sign(window, told="Give a reason for amending it.")
     window.type("Reason for amending", "Arrived late")
     window.click("Sign")

@@ -34,7 +34,7 @@ OPENERS = (
     *("Add a site", "Start an inspection", "Details", "Sign and send"),
     *("Add a person", "Add a team", "Add a category", "Retire", "Try out"),
     *("Invite a laptop", "Exports and wipes", "End its sign-in", "Order a wipe"),
-    *("Replace the key", "Grant a mandate", "Make a token", "Add a webhook"),
+    *("Replace the key", "Give standing approval", "Make a token", "Add a webhook"),
 )
 #: The system's own dialogs.
 _NOT_OURS = ("Print…",)

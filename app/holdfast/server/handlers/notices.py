@@ -226,14 +226,14 @@ def _record(
 def _grant(batch: BatchState, _act: ParsedOperation, new: payloads.NewMandate) -> None:
     bounds = new.bounds
     if new.id in batch.mailing.mandates:
-        raise invalid("id", _("Another mandate already has this id."))
+        raise invalid("id", _("Another standing approval already has this id."))
     if bounds.until < batch.now.date():
-        raise invalid("until", _("The mandate's last day has passed. Choose a later one."))
+        raise invalid("until", _("Its last day has passed. Choose a later one."))
     if bounds.holder is None:
         if bounds.channel is not NoticeChannel.EMAIL:
             raise invalid("channel", _("Copies of reports go only by e-mail."))
     elif (holder := batch.people.get(bounds.holder)) is None or Role.INSPECTOR not in holder.roles:
-        raise invalid("holder", _("Choose an inspector. A supervisor needs no mandate."))
+        raise invalid("holder", _("Choose an inspector. A supervisor can approve already."))
     batch.mailing.put_mandate(
         Mandate(id=new.id, bounds=bounds, granted_by=batch.sender, granted_at=batch.now)
     )

@@ -31,7 +31,7 @@ _COUNT_NAMES: Final = {
     "unchanged": N_("Already there"),
     "sites_created": N_("New sites"),
     "retired": N_("Sites retired"),
-    "folded": N_("Rows folded"),
+    "folded": N_("Rows combined"),
 }
 
 

@@ -42,7 +42,7 @@ def grant_mandate(
 
 def revoke_mandate(laptop: Laptop, mandate_id: str) -> None:
     if all(each.id != mandate_id for each in read_office(laptop).mandates):
-        message = _("The office has no mandate {id}. See its list of mandates.")
+        message = _("The office has no standing approval {id}. See its list of them.")
         raise Refused("not-found", message.format(id=mandate_id))
     perform(
         laptop, NewOperation(OperationKind.REVOKE_MANDATE, notices.MandateRef(mandate=mandate_id))

@@ -232,7 +232,7 @@ def columns_of(queue: DeskQueue) -> list[TableColumn[DeskQueueRow]]:
     findings = made(_("Findings"), _findings)
     if queue is DeskQueue.CONFLICTS:
         signed = made(_("Signed"), lambda row: formats.age(row.changed_at))
-        return [site, address, person, made(_("Why it is held"), _why_held), signed]
+        return [site, address, person, made(_("Why it was not applied"), _why_held), signed]
     if queue is DeskQueue.SUBMITTED:
         since = made(_("Submitted"), lambda row: formats.age(row.changed_at))
         return [site, kind, person, verdict, findings, since]

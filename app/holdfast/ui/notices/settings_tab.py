@@ -65,15 +65,15 @@ class NoticeSettingsTab(QWidget):
             TableColumn(_("Last day"), lambda m: formats.full_date(m.bounds.until)),
             TableColumn(_("State"), _status),
         ]
-        hint = _("Until you grant one, a supervisor approves each notice and e-mailed report.")
-        empty = EmptyState("file-certificate-outline", _("No mandates"), hint)
-        self.table = Table(context.worker, _("Mandates"), columns, empty)
+        hint = _("Until you give one, a supervisor approves each notice and e-mailed report.")
+        empty = EmptyState("file-certificate-outline", _("No standing approvals"), hint)
+        self.table = Table(context.worker, _("Standing approvals"), columns, empty)
         revoke = self.table.selection_button(
             _("Revoke"), self._ask_to_revoke, lambda each: not each.revoked
         )
-        grant = button(_("Grant a mandate"), self._ask_to_grant, icon="plus", kind="primary")
-        about = labels.muted(_("Standing approval to send, within bounds that you set."))
-        head = StretchedLayoutItem(column(labels.heading(_("Mandates")), about, gap=0))
+        grant = button(_("Give standing approval"), self._ask_to_grant, icon="plus", kind="primary")
+        about = labels.muted(_("They let notices leave with no supervisor, within your limits."))
+        head = StretchedLayoutItem(column(labels.heading(_("Standing approvals")), about, gap=0))
         self._content = panel(card, row(head, revoke, grant), StretchedLayoutItem(self.table))
         self._content.setEnabled(False)
         self.table.setMinimumHeight(180)
@@ -163,8 +163,10 @@ class NoticeSettingsTab(QWidget):
             and not each.disabled
         )
         holders = [(None, _("Copies of reports, from any inspector"))]
-        text = _("Its holder approves without a supervisor, until any of its bounds is reached.")
-        dialog = FormDialog(self, _("Grant a mandate"), _("Grant"), text=text, on_submit=grant)
+        text = _("No supervisor has to approve these, until one of the limits is reached.")
+        dialog = FormDialog(
+            self, _("Give standing approval"), _("Give it"), text=text, on_submit=grant
+        )
         options = [*holders, *((key, name) for name, key in inspectors)]
         holder = dialog.add_field(_("For"), DropDown(_("For"), options))
         ways = [(key, _(name)) for key, name in notice_status_text.CHANNEL_NAMES.items()]
@@ -181,7 +183,9 @@ class NoticeSettingsTab(QWidget):
 
     def _ask_to_revoke(self, mandate: Mandate) -> None:
         text = _("What was approved under it and has not left will not be sent.")
-        dialog = FormDialog(self, _("Revoke this mandate?"), _("Revoke"), text=text, danger=True)
+        dialog = FormDialog(
+            self, _("Revoke this standing approval?"), _("Revoke"), text=text, danger=True
+        )
         job = partial(notice_settings.revoke_mandate, self._context.laptop, mandate.id)
         ask_first(self._context, dialog, job, self._loader.load)
 

@@ -37,7 +37,7 @@ class EnforcementTab(QWidget):
         flags = Card(_("Flagged sites"), actions=[button(_("Change the rule…"), self._ask_rule)])
         flags.add(self._rule_words, labels.muted(_("A flag only proposes a case to a supervisor.")))
         add = button(_("Add a step…"), partial(self._ask_step, None), icon="plus")
-        ladder = Card(_("Ladder"), actions=[add])
+        ladder = Card(_("Steps of a case"), actions=[add])
         ladder.add(self._steps)
         column(scrolling(panel(flags, ladder, None)), on=self)
         keep_current(self, context, [ChangeTopic.OFFICE], read_directory, self._show)
@@ -120,7 +120,7 @@ class EnforcementTab(QWidget):
         fine = panel(row(field(_("Usual amount"), amount), field(_("Currency"), currency)))
         dialog.add(row(field(_("Name"), name), field(_("Kind"), kind)))
         dialog.add(
-            row(field(_("Place on the ladder"), place), field(_("Usual notice"), days)), fine
+            row(field(_("Place among the steps"), place), field(_("Usual notice"), days)), fine
         )
         title = dialog.add_field(_("Letter's title"), QLineEdit(step.title))
         hint = _("Leave it empty for Holdfast's own. These are filled in: {names}.")

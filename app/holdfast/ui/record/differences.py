@@ -98,7 +98,7 @@ class DifferencesView(QWidget):
 
 
 def _name(version: ContentVersion, sheet: InspectionDisplayData) -> str:
-    kind = _("Held, not applied") if version.held else _("Yours, not delivered")
+    kind = _("Signed, not applied") if version.held else _("Yours, not delivered")
     if version.number:
         kind = _("Revision {number}").format(number=version.number)
     return " · ".join((kind, sheet.directory.name_of(version.author), formats.moment(version.at)))

@@ -63,7 +63,7 @@ class MergeReviewScreen(Page):
         self._nothing.hide()
 
         self._keep = button(_("Keep the office's version"), self._ask_to_keep, kind="quiet")
-        self._take_held = button(_("Take the whole held version"), self._take_all)
+        self._take_held = button(_("Take all of their version"), self._take_all)
         self._leave = button(_("Leave for supervisor"), self._leave_for_supervisor)
         self._export = button(_("Export mine"), self._export_mine)
         self._edit = button(_("Edit in the form"), self._carry_on)
@@ -255,7 +255,7 @@ class MergeReviewScreen(Page):
             job = partial(
                 inspection_decisions.keep_office_version, laptop, review.conflict, review.now
             )
-            text = _("Nothing of the held version is applied. It stays in the history.")
+            text = _("Nothing of their version is applied. It stays in the history.")
         title = _("Keep the office's version?")
         dialog = FormDialog(self, title, _("Keep it"), text=text, danger=True)
         dialog.on_submit = partial(self._finish, job, _("The office's version stands."), dialog)
