@@ -179,7 +179,7 @@ class Person:
                 with self._giving_up(item, action):
                     getattr(actions, action.name.lower())(self.laptop, item.id)
             case OutboxAction.REATTACH:
-                actions.reattach(self.laptop, item.key, item.duplicate_of or self._a_site())
+                actions.reattach(self.laptop, item.key, self._a_site(item.duplicate_of))
             case OutboxAction.MOVE_TO_NEW_INSPECTION:
                 self._move(item.key)
             case _:
@@ -196,8 +196,10 @@ class Person:
             site = self._a_site()
             self.world.oracle.moved.add(actions.move_to_new_inspection(self.laptop, item, site))
 
-    def _a_site(self):
+    def _a_site(self, suggested=None):
         in_use = [site.id for site in self.known_sites() if not site.retired]
+        if suggested in in_use:
+            return suggested
         return self.chance.choice(in_use or self.world.stage.sites)
 
     @contextmanager

@@ -23,6 +23,7 @@ from holdfast.services.delivery.explanations import OutboxAction, OutboxExplanat
 from holdfast.services.directory import OfficeDirectory, directory_of
 from holdfast.services.inspecting.site_corrections import delivered_words
 from holdfast.services.laptop import Laptop
+from holdfast.services.orders import surviving_site_id
 from holdfast.services.unsent import UnsentItem, is_about_an_action, item_of, unsent_work
 from holdfast.sync.operation_chain import payload_of
 from holdfast.vault.vault import UnitOfWork
@@ -195,6 +196,7 @@ def _unsent_item(
         )
     cause = unsent.cause if view is OutboxView.REVIEW else lead
     done, total = progress.get(unsent.item, (0, 0))
+    twin = _answer(cause).about if cause.code == "duplicate-site" else None
     return replace(
         _item_led_by(lead, view, lead.captured_at, said),
         outcome=cause.outcome,
@@ -202,7 +204,7 @@ def _unsent_item(
         certainty=certainty_of(cause),
         dependants=_dependants(work, unsent, everything) if view is OutboxView.REVIEW else (),
         progress=(done, total) if done < total else None,
-        duplicate_of=_answer(cause).about if cause.code == "duplicate-site" else None,
+        duplicate_of=twin and surviving_site_id(work, twin),
         urgent=lead.urgent,
         about_an_action=is_about_an_action(work, unsent),
     )
