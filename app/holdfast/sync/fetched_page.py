@@ -8,7 +8,7 @@ from pydantic_core import CoreSchema, core_schema, to_json
 
 from holdfast.domain.base_types import FrozenModel
 from holdfast.domain.content import InspectionContent
-from holdfast.domain.records import Inspection, InspectionStep
+from holdfast.domain.records import Inspection
 from holdfast.domain.site_headings import fields_from_columns
 from holdfast.domain.sites import Site
 from holdfast.protocol.messages import ChangeFeedPage, Mark
@@ -90,27 +90,24 @@ class FetchedPage:
     def read(self) -> StorablePage:
         if isinstance(self._content, bytes):
             page = read_reply(_PageOfSiteRows, self._content)
-            sent: dict[str, bytes] = {}
-            if page.own_steps:
-                with self._vault.read() as work:
-                    sent = work.outbox.bodies(page.own_steps)
-            if not sent.keys() >= set(page.own_steps):
-                raise NotInOutbox
-            rows = [InspectionCacheRow.of(_with_content(each, sent)) for each in page.inspections]
+            sent = self._sent_contents(page.own_steps) if page.own_steps else {}
+            whole = [_with_content(each, sent) for each in page.inspections]
+            rows = InspectionCacheRow.of_each(whole)
             self._content = StorablePage(page.sites, rows, page.replace(sites=(), inspections=()))
         return self._content
 
-
-def _with_content(inspection: Inspection, sent: dict[str, bytes]) -> Inspection:
-    """What this laptop just sent is not downloaded again: it is read from the outbox."""
-
-    def filled(step: InspectionStep) -> InspectionStep:
-        if step.id not in sent:
-            return step
+    def _sent_contents(self, steps: tuple[str, ...]) -> dict[str, InspectionContent]:
+        """What this laptop just sent is not downloaded again: it is read from the outbox."""
+        with self._vault.read() as work:
+            bodies = work.outbox.bodies(steps)
         try:
-            revision = _SentRevision.model_validate_json(sent[step.id])
-        except ValidationError:
+            return {s: _SentRevision.model_validate_json(bodies[s]).payload.content for s in steps}
+        except (KeyError, ValidationError):
             raise NotInOutbox from None
-        return step.replace(content=revision.payload.content)
 
-    return inspection.replace(steps=tuple(map(filled, inspection.steps))) if sent else inspection
+
+def _with_content(inspection: Inspection, sent: dict[str, InspectionContent]) -> Inspection:
+    if not sent:
+        return inspection
+    steps = [s.replace(content=sent[s.id]) if s.id in sent else s for s in inspection.steps]
+    return inspection.replace(steps=tuple(steps))

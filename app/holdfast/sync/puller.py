@@ -25,6 +25,8 @@ from holdfast.vault.vault import UnitOfWork
 _SECONDS_A_TURN: Final = 5.0
 _SECONDS_A_COMMIT: Final = 1.0
 _PAGES_A_COMMIT: Final = 12
+#: Each is the work of ten sites, and nothing is stored until the first commit's are all read.
+_INSPECTIONS_A_COMMIT: Final = 1000
 #: A commit of so many records is long enough to fetch the next pages meanwhile.
 _LONG_COMMIT: Final = 1000
 #: Version 0.1.0 pulled these without noting them in the scope, and notices with inspections.
@@ -110,7 +112,9 @@ class FeedPuller:
         try:
             pages.append(self._fetch(credentials, cursor, full))
             while (last := pages[-1]).heading.more and len(pages) < _PAGES_A_COMMIT:
-                if clock.monotonic() > until:
+                # The last is read only while the next is fetched, so it is taken to be like these.
+                most = max((len(page.read().inspections) for page in pages[:-1]), default=0)
+                if clock.monotonic() > until or most * len(pages) >= _INSPECTIONS_A_COMMIT:
                     break
                 credentials = replace(credentials, mark=last.heading.mark)
                 pages.append(self._fetch(credentials, last.heading.cursor, full, empty(last.read)))

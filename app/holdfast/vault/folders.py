@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import inf
 from pathlib import Path
 
@@ -43,7 +43,9 @@ class VaultLabel:
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), indent=2).encode()
 
+    # Every autosave reads the label, and it seldom changes.
     @classmethod
+    @lru_cache(maxsize=1)
     def from_bytes(cls, data: bytes) -> "VaultLabel":
         """Raises ValueError unless every field is there and of its type."""
         stored = json.loads(data)
