@@ -72,7 +72,8 @@ def test_the_office_gets_the_site_the_visit_and_all_beside_it_once(town, signed,
     }
     assert len(record.revisions) == (signed or not author_first)
     told = later.item(visit)
-    assert ("Ines's own laptop" if author_first else "Joe took this visit over") in told.explanation
+    hers = "Ines's own laptop has sent it" if signed else "the office has it as Ines's"
+    assert (hers if author_first else "Joe took this visit over") in told.explanation
     assert OutboxAction.MOVE_TO_NEW_INSPECTION not in told.actions
 
     if not record.revisions:
@@ -91,6 +92,31 @@ def test_the_office_gets_the_site_the_visit_and_all_beside_it_once(town, signed,
     assert comments == [(ines.laptop.account().me.id, "The owner rang", photo)]
     assert [r.taken_from or r.author for r in record.reports] == [comments[0][0]] * signed
     assert set(later.views()) == {OutboxView.DELIVERED}
+
+
+def test_a_draft_taken_over_is_not_called_spare_when_its_assignment_goes_back(town):
+    ines, joe, ada = town.inspector, town.hire("Joe", Role.INSPECTOR), town.admin
+    visit = town.assign("North Depot")
+    ines.edit(visit, notes="Loose rail", verdict="pass")
+
+    def reassign(person):
+        ada.sync()
+        inspection_decisions.reassign(ada.laptop, visit, person.name)
+        joe.sync()
+
+    reassign(joe)
+    hand_over(ines.laptop, visit, joe.laptop)
+    joe.sync()
+    reassign(ines)
+
+    assert joe.item(visit).explanation == (
+        "You took this visit over, but the office has it as Ines's. A supervisor can reassign it "
+        "to you, or accept your signed version. This draft is not sent."
+    )
+    reassign(joe)
+    submitting.submit_inspection(joe.laptop, visit, joe.signer)
+    joe.sync()
+    assert town.record(visit).content.notes == "Loose rail"
 
 
 def test_the_author_cannot_move_a_visit_that_was_taken_over_and_approved(town):

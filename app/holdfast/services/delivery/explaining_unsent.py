@@ -91,9 +91,12 @@ def _in_a_copy(unsent: UnsentItem, view: OutboxView, lead: OutboxEntry | None) -
 
 
 def _draft_alone(work: UnitOfWork, directory: OfficeDirectory, unsent: UnsentItem) -> str:
-    if taken := hand_over_in_words(work, directory, unsent):
-        return say(taken, _("This draft is not sent. Discard it, unless it says more."))
     draft, record = work.drafts.get(unsent.item), work.inspections.get(unsent.item)
+    if taken := hand_over_in_words(work, directory, unsent):
+        since = record.steps_after(draft.basis.step) if draft and record else ()
+        if any(step.content for step in since):
+            return say(taken, _("This draft is not sent. Discard it, unless it says more."))
+        return say(taken, _("This draft is not sent."))
     if draft and record:
         held = (c for c in record.open_conflicts if c.author == directory.me.id)
         if own_steps_since(work, draft) or any(not work.outbox.get(c.id) for c in held):

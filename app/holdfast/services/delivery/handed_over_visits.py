@@ -63,8 +63,8 @@ def hand_over_in_words(work: UnitOfWork, directory: OfficeDirectory, unsent: Uns
             return text.format(name=directory.name_of(author))
         if record.assignee == author:
             text = _(
-                "You took this visit over, but {name}'s own laptop reached the office first, so "
-                "it is still theirs. A supervisor can accept your version."
+                "You took this visit over, but the office has it as {name}'s. "
+                "A supervisor can reassign it to you, or accept your signed version."
             )
             return text.format(name=directory.name_of(author))
     return ""
