@@ -214,6 +214,12 @@ def test_the_code_on_a_printed_report_or_a_permit_opens_its_site(town, open_wind
     window.keys("Return")
     window.sees("1 Café Luna Road", "Start an inspection")
 
+    window.go("Sites")
+    window.click("Scan…")
+    window.type("Or type the code", report.number.lower())
+    window.keys("Return")
+    window.sees("1 North Depot Road", "Start an inspection")
+
 
 WITHOUT_LIBRARIES = """
 import sys
