@@ -208,3 +208,12 @@ def test_long_words_are_wrapped_when_the_screen_is_upright(town, open_window, in
     first = window.all(RepeatTableRow)[0]
     assert {(cell.y(), cell.height()) for cell in first.cells} == {(0, first.height())}
     assert is_painted_whole(window)
+
+
+def test_what_is_still_to_do_names_its_unit(town, open_window, inspection):
+    window, _form = opened(town, open_window, inspection, "answers.units")
+    typed("1A, 2B\n")
+    window.click("Finish")
+    window.sees("\nAnswer “Cold food is cold”.")
+    window.click("Mark the rest compliant")
+    window.sees("Unit 1A: Answer “The alarm sounds”.", "Unit 2B: Answer “The alarm sounds”.")

@@ -181,10 +181,11 @@ class FinishPage(TypingGuardedWidget):
         layouts.clear(self._links)
         for problem in problems[:_MOST_LISTED]:
             go = partial(self.go_to, problem.field)
-            link = button(" ".join(problem.message.split()), go, icon="arrow-right", kind="quiet")
+            said = self._with_its_row(problem)
+            link = button(" ".join(said.split()), go, icon="arrow-right", kind="quiet")
             link.setObjectName("link")
             link.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            labels.set_tooltip(link, problem.message)
+            labels.set_tooltip(link, said)
             add(self._links, link)
         if (more := len(problems) - _MOST_LISTED) > 0:
             words = ngettext("And {n} more.", "And {n} more.", more).format(n=more)
@@ -193,6 +194,13 @@ class FinishPage(TypingGuardedWidget):
         self._mark.setVisible(rest)
         self._mark.setEnabled(rest and bool(problems))
         self._missing.setVisible(bool(problems))
+
+    def _with_its_row(self, problem: ValidationProblem) -> str:
+        """Every unit asks the same questions, so the message alone would not say which is meant."""
+        row = self._filling.form.row_label(problem.field.removeprefix("answers."))
+        if row in problem.message:
+            return problem.message
+        return _("{row}: {problem}").format(row=row, problem=problem.message)
 
     def _mark_rest(self) -> None:
         self._verdict.setFocus()
