@@ -36,6 +36,7 @@ class _Task:
     dialog: ProgressDialog | None = None
     #: What to call if it was cancelled.
     stopped: Callable[[], object] | None = None
+    is_read: bool = False
 
 
 class _Bell(QObject):
@@ -65,7 +66,8 @@ class BackgroundWorker(QObject):
 
     A job must not touch a widget. ``then`` gets its result on the Qt thread, unless ``owner`` has
     been deleted; the job itself always runs. ``failed`` gets a ``Refused``, whatever was raised.
-    A failure with no ``failed``, or no owner left, goes to ``errors.present``.
+    A failure with no ``failed``, or no owner left, goes to ``errors.present``. Only a refusal
+    of a job marked ``is_read`` goes with its owner: it lost nothing, and its screen has been left.
     """
 
     #: For whoever finishes a write to emit, with what changed, so that screens can refresh.
@@ -91,9 +93,10 @@ class BackgroundWorker(QObject):
         then: Callable[[T], object] | None = None,
         owner: QObject | None = None,
         failed: Failed | None = None,
+        is_read: bool = False,
     ) -> None:
         future = self._thread.submit(job)
-        self._queued.append(_Task(future, then, owner, failed))
+        self._queued.append(_Task(future, then, owner, failed, is_read=is_read))
         future.add_done_callback(self._wake)
 
     def after_queued(self, then: Callable[[], object], owner: QObject) -> None:
@@ -110,6 +113,7 @@ class BackgroundWorker(QObject):
         failed: Failed | None = None,
         title_if_slow: str = "",
         stopped: Callable[[], object] | None = None,
+        is_read: bool = False,
     ) -> ProgressReporter:
         """Run network or slow work on a thread of its own, so that saving never waits for it.
 
@@ -122,7 +126,7 @@ class BackgroundWorker(QObject):
             title_if_slow = title_if_slow or owner.windowTitle()
         progress = ProgressReporter()
         future: Future[T] = Future()
-        task = _Task(future, then, owner, failed, progress, stopped=stopped)
+        task = _Task(future, then, owner, failed, progress, stopped=stopped, is_read=is_read)
         self._long.append(task)
         future.add_done_callback(self._wake)
 
@@ -158,6 +162,7 @@ class BackgroundWorker(QObject):
         owner: QWidget | None = None,
         failed: Failed | None = None,
         title_if_slow: str = "",
+        is_read: bool = False,
     ) -> None:
         """As ``run_long``, for a job that takes no reporter. ``failed`` hears of a Cancel too."""
         stopped = Refused("cancelled", _("Cancelled. Nothing was changed."))
@@ -169,6 +174,7 @@ class BackgroundWorker(QObject):
             owner=owner,
             failed=failed,
             stopped=partial(failed, stopped) if failed else None,
+            is_read=is_read,
         )
 
     def run_form(
@@ -243,5 +249,5 @@ class BackgroundWorker(QObject):
                 task.stopped()
         elif alive and task.failed:
             task.failed(errors.as_refusal(error))
-        else:
+        elif alive or not (task.is_read and isinstance(error, Refused)):
             errors.present(error, task.owner if alive and isinstance(task.owner, QWidget) else None)

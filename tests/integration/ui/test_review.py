@@ -1,7 +1,18 @@
+import threading
 import zipfile
+from functools import partial
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QRadioButton, QTextEdit
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QPushButton,
+    QRadioButton,
+    QTextEdit,
+)
+from shiboken6 import isValid
 
 from holdfast.domain.content import Finding, Verdict
 from holdfast.domain.outbox_views import OutboxView
@@ -9,6 +20,7 @@ from holdfast.domain.records import ConflictResolution, InspectionPhase
 from holdfast.services.delivery import merge_reviews
 from holdfast.services.inspecting import photos_and_comments
 from holdfast.services.supervising import inspection_decisions
+from holdfast.ui.errors import ErrorDialog
 from holdfast.ui.photos.strip import PhotoTile
 from holdfast.ui.review.field_card import MergeFieldCard
 from holdfast.ui.review.value_views import DiffTextView
@@ -85,6 +97,25 @@ def test_nothing_is_preselected_and_the_signed_result_holds_both_edits(town, dis
     assert record.content.verdict is Verdict.VIOLATION
     assert (record.head.replaces, record.open_conflicts) == (held.id, ())
     assert ines.views() == {OutboxView.DELIVERED: 1}
+
+
+def test_a_reload_that_ends_after_signing_is_not_shown_as_a_failure(town, disputed, open_window):
+    window = review_in(open_window, town.inspector, disputed)
+    window.click("Verdict: Office")
+    window.click("Sign and send")
+    sign_button, screen = window.find(QPushButton, "Sign"), window.screen
+    window.settle()
+    worker, slow_disk = window.navigator.worker, threading.Event()
+    worker.run(partial(slow_disk.wait, 60))
+    QApplication.sendEvent(screen, QShowEvent())  # It reloads, as it does after any write.
+    window.click(sign_button)
+    window.wait(lambda: not isValid(screen), "the review to close")
+
+    slow_disk.set()
+    window.settle()
+    told = [each for each in QApplication.allWidgets() if isinstance(each, ErrorDialog)]
+    assert [each.message for each in told if each.isVisible()] == []
+    assert town.inspector.views() == {OutboxView.WAITING: 1}
 
 
 def test_a_long_review_shows_every_field_in_order_also_after_the_office_moves(town, open_window):

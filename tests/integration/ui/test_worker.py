@@ -76,6 +76,15 @@ def test_a_refused_read_is_told_only_while_its_screen_is_there(worker, gone):
         delete(screen)
 
 
+@pytest.mark.parametrize("error", [Refused("offline", "No link."), KeyError()])
+def test_a_slow_read_that_outlives_its_screen_tells_only_of_a_fault(qtbot, worker, error):
+    screen = QWidget()
+    worker.run_long_call(raising(error), owner=screen, failed=pytest.fail, is_read=True)
+    delete(screen)
+    qtbot.waitUntil(lambda: worker.idle)
+    assert len(shown(ErrorDialog)) == isinstance(error, KeyError)
+
+
 def test_a_deleted_owner_is_not_called_but_its_save_is_made(worker):
     owner, events = QWidget(), []
     worker.run(lambda: events.append("saved"), then=events.append, owner=owner)

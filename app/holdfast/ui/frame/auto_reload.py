@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from operator import call
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
-from holdfast.domain.errors import Refused
 from holdfast.services.laptop import ChangeTopic, Laptop
-from holdfast.ui import errors
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.worker import BackgroundWorker, Failed
@@ -83,15 +80,6 @@ def keep_current(
     failed: Failed | None = None,
 ) -> AutoReloader:
     """Pass what ``read`` returns to ``show`` whenever an ``AutoReloader`` would reload."""
-    laptop, worker = context.laptop, context.worker
-    refused = failed or partial(errors.present, parent=widget)
-
-    def job() -> Callable[[], object]:
-        # A refusal goes with its screen, which is taken away when its reader loses a role.
-        try:
-            return partial(show, read(laptop))
-        except Refused as refusal:
-            return partial(refused, refusal)
-
-    load = partial(worker.run, job, then=call, owner=widget, failed=failed)
+    job, worker = partial(read, context.laptop), context.worker
+    load = partial(worker.run, job, then=show, owner=widget, failed=failed, is_read=True)
     return AutoReloader(widget, worker, topics, load)

@@ -66,4 +66,4 @@ class OfficeLoadErrorBanner(Banner):
 
     def load(self, _result: object = None) -> None:
         self.say("")
-        self._read(failed=self.show_refusal)
+        self._read(failed=self.show_refusal, is_read=True)

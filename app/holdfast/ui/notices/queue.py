@@ -111,6 +111,7 @@ class NoticesTab(QWidget):
             then=self._show_budget,
             owner=self,
             failed=lambda _why: self._budget.setText(_("The budget is shown with a live link.")),
+            is_read=True,
         )
 
     def _show_counts(self, by_stage: dict[NoticeDisplayStatus, int]) -> None:

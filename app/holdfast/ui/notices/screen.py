@@ -115,6 +115,7 @@ class NoticeScreen(Page):
             then=self._show,
             owner=self,
             failed=self._refuse,
+            is_read=True,
         )
 
     def _ask_for_news(self) -> None:

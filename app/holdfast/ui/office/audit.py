@@ -113,7 +113,9 @@ class AuditTab(QWidget):
         self._older, self._request = None, self._request + 1
         request = self._request
         job = partial(audit.read_page, self._context.laptop, self._wanted, before, _PAGE)
-        self._context.worker.run_long_call(job, then=arrived, owner=self, failed=failed)
+        self._context.worker.run_long_call(
+            job, then=arrived, owner=self, failed=failed, is_read=True
+        )
 
     def _details(self, deed: AuditEntry) -> None:
         line = deed.line

@@ -26,7 +26,7 @@ class PeopleAfterRestoreBanner(Banner):
         job = partial(people_after_restore.list_to_confirm, self._context.laptop)
         # With no link there is nothing to confirm, and the status line says why.
         self._context.worker.run_long_call(
-            job, then=self._show, owner=self, failed=lambda _why: None
+            job, then=self._show, owner=self, failed=lambda _why: None, is_read=True
         )
 
     def _show(self, waiting: people_after_restore.PeopleAfterRestoreReview) -> None:

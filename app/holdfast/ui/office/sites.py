@@ -120,7 +120,9 @@ class SitesTab(QWidget):
             self._trouble.say(message.format(cause=refused.message))
 
         job = partial(site_admin.sites_of_other_teams, self._context.laptop)
-        self._context.worker.run_long_call(job, then=arrived, owner=self, failed=failed)
+        self._context.worker.run_long_call(
+            job, then=arrived, owner=self, failed=failed, is_read=True
+        )
 
     def _query(self) -> SiteSearchFilter:
         text, retired = self._search.text().strip(), self._retired.isChecked()

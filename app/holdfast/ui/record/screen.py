@@ -80,7 +80,9 @@ class InspectionRecordScreen(Page):
 
     def _load(self) -> None:
         job = partial(inspection_view.read_record, self._context.laptop, self._inspection)
-        self._context.worker.run(job, then=self._arrived, owner=self, failed=self._withhold)
+        self._context.worker.run(
+            job, then=self._arrived, owner=self, failed=self._withhold, is_read=True
+        )
 
     def _withhold(self, why: Refused) -> None:
         self.sheet = None

@@ -126,7 +126,7 @@ class MergeReviewScreen(Page):
         unsaved_on(laptop).pop(self._key, None)
         read = partial(merge_reviews.open_review, laptop, self._inspection, self._conflict)
         job = partial(picks.store, laptop) if picks else read
-        self._context.worker.run(job, then=answered, owner=self, failed=refused)
+        self._context.worker.run(job, then=answered, owner=self, failed=refused, is_read=not picks)
 
     def _refused(self, why: Refused) -> None:
         if why.code not in OVER:

@@ -83,6 +83,7 @@ class SitesMapView(QWidget):
                 then=partial(self._show, search),
                 owner=self,
                 failed=self._fail,
+                is_read=True,
             )
 
     def _fail(self, refused: Refused) -> None:
