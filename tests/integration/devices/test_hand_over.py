@@ -173,6 +173,26 @@ def test_a_visit_to_a_site_that_was_merged_since_goes_to_the_site_that_stays(tow
     assert "Joe took this visit over" in ines.item(visit).explanation
 
 
+@pytest.mark.parametrize("author_first", [False, True])
+def test_a_visit_whose_assignment_a_restore_lost_is_still_one(town, author_first):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    site = town.add_site("Mill")
+    town.back_up()
+    visit = inspection_decisions.assign(town.admin.laptop, site, "general", "Ines")
+    ines.sync()
+    ines.submit(visit, notes="Loose rail")
+    town.put_back()
+    ines.sync()
+
+    take_and_sign(ines, visit, joe)
+    actions.send_anew(ines.laptop, visit)
+    for person in (ines, joe) if author_first else (joe, ines):
+        person.sync()
+
+    (record,) = office(town).inspections
+    assert [each.content.notes for each in record.revisions] == ["Loose rail"]
+
+
 def test_an_assignment_that_the_colleague_has_not_fetched_is_not_opened_anew(town):
     ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
     site = town.add_site("Mill")

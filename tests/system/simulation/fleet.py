@@ -49,7 +49,7 @@ _SIGNED = ("inspection.save", "inspection.submit", "conflict.settle-own")
 class Fleet:
     """Each run has one or two of these themes, so that their moves meet each other often."""
 
-    def __init__(self, story):
+    def __init__(self, story, turn):
         self.story, self.world, self.chance = story, story.world, story.chance
         self.oracle = self.world.oracle
         self._folder = self.world.stage.live / "fleet"
@@ -63,9 +63,9 @@ class Fleet:
         self._put_back = None
         #: Words that were unsent when a second vault got them.
         self._in_two_vaults = set()
-        story.add_moves(self._moves())
+        story.add_moves(self._moves(turn))
 
-    def _moves(self):
+    def _moves(self, turn):
         themes = [
             {self.export: 5, self.wipe_and_import: 5, self.import_a_bundle: 12},
             {self.take_over: 20},
@@ -73,7 +73,7 @@ class Fleet:
             {self.keep_a_copy: 4, self.put_the_copy_back: 14},
             {self.merge_sites: 10, self.lose_an_assignment: 3, self.look_for_a_photo: 3},
         ]
-        moves = self.chance.choice(themes) | self.chance.choice(themes)
+        moves = themes[turn % len(themes)] | self.chance.choice(themes)
         return {partial(self._undisturbed, move): n for move, n in moves.items()}
 
     def _undisturbed(self, move, _person):
@@ -96,7 +96,8 @@ class Fleet:
         if roll < 0.25:
             self.story.open_another(person)
         elif roll < 0.85:
-            inspection = self.story._an_inspection(person)
+            begun = _unsent_inspections(person) if roll < 0.6 else []
+            inspection = self.chance.choice(begun or [self.story._an_inspection(person)])
             write = self.chance.choice([person.edit, person.submit])
             act(person, write, inspection, photo=self.chance.random() < 0.25)
         if (unsent := _unsent_inspections(person)) and self.chance.random() < 0.4:
@@ -191,6 +192,7 @@ class Fleet:
     def put_the_copy_back(self):
         person, act = self._first, self.world.act
         if self._put_back is None:
+            act(person, person.submit, self.story._an_inspection(person))
             self.keep_a_copy()
             self.story.write(person)
             self.story.sync(person)
@@ -257,7 +259,7 @@ class Fleet:
         self._in_two_vaults |= words - self.oracle.ever_applied
         world.note(f"  {key} from {author.name}")
         try:
-            hand_over.hand_over(theirs, key, taker.laptop)
+            destination = hand_over.hand_over(theirs, key, taker.laptop)
         except Refused as refused:
             # A retired site can be put back in use, but nobody can undo a merge.
             sql = """SELECT id FROM sites
@@ -265,6 +267,10 @@ class Fleet:
             require(refused.code != "site-gone" or rows(taker.laptop, sql), NO_STEP, refused)
             raise
         self._note("handed-over")
+        # The colleague's laptop showed it as ended, which a restore may yet undo.
+        sql = "SELECT 1 FROM inspections WHERE id = ? AND phase NOT IN ('open', 'submitted')"
+        if destination != key and rows(taker.laptop, sql, key):
+            self.oracle.moved.add(destination)
         for word in words:
             if self.oracle.owed.get(word) == author.name:
                 self.oracle.owed[word] = taker.name
@@ -299,7 +305,8 @@ class Fleet:
     def look_for_a_photo(self):
         """On a colleague's laptop, while it may still be on its way."""
         world, person = self.world, self.world.people["Ines"]
-        world.act(person, person.comment, self.story._an_inspection(person), photo=True)
+        world.act(person, person.sync_fully)
+        world.act(person, person.comment, world.stage.assigned["Ines"], photo=True)
         world.network.planned = ["reply-lost"]
         self.story.sync(person)
         laptop = self.story._a_supervisor().laptop

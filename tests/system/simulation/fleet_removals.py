@@ -26,7 +26,12 @@ def _import_keeps_own_draft():
 
 
 def _hand_over_keeps_ids():
-    yield patch.object(hand_over, "_opening_in", lambda _work, _inspection: None)
+    open_it = hand_over._Taking._open
+
+    def under_a_new_id(taking, _ended, content):
+        return open_it(taking, True, content)
+
+    yield patch.object(hand_over._Taking, "_open", under_a_new_id)
 
 
 def _hand_over_takes_comments():

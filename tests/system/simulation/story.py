@@ -80,7 +80,7 @@ def run_seed(stage, seed):
                 _a_copy_gets_a_strange_answer(world)
             casework = Casework(world) if seed % _WITH_ORDERS == _CASEWORK_SEED else None
             story = Story(world, with_orders=seed % _WITH_ORDERS == 3, casework=casework)
-            fleet = Fleet(story) if seed % 7 in _FLEET_SEEDS else None
+            fleet = Fleet(story, seed // 7) if seed % 7 in _FLEET_SEEDS else None
             FormWork(story)
             story.tell()
             world.settle()

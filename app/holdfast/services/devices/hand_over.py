@@ -86,7 +86,7 @@ def work_to_hand_over(laptop: Laptop) -> list[VisitToHandOver | CaseworkToHandOv
 
 
 def hand_over(theirs: Laptop, inspection: str, mine: Laptop) -> str:
-    """Returns the inspection that it went to: the same one, unless the office lost or ended it.
+    """Returns the inspection that it went to: the same one, unless the office ended it.
 
     Given the id of a complaint or a correction, it takes that, and returns the same id.
     """
@@ -279,13 +279,16 @@ class _Taking:
         place = sites.find_site_in_use(work, surviving_site_id(work, site))
         inspection, opening = theirs.inspection, _opening_in(self.source, theirs.inspection)
         if ended or opening is None:
-            inspection = successor_of(self.owner.id, theirs, content, place.id)
+            # One that a restore lost keeps its id, as it does when its author sends it again.
+            if ended:
+                inspection = successor_of(self.owner.id, theirs, content, place.id)
             follows = followed_by_successor(work, theirs, place.id)
             opening = payloads.OpenInspectionPayload(
                 checklist=theirs.checklist,
                 purpose=theirs.purpose,
                 follows=follows,
                 instructions=instructions_of(self.source, theirs.inspection),
+                restores=ended is None,
             )
             if work.inspections.get(inspection):
                 message = _("You have already taken this over, or it has reached the office.")
