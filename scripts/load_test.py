@@ -2,7 +2,6 @@
 
 import argparse
 import multiprocessing
-import random
 import shutil
 import signal
 import sys
@@ -12,7 +11,7 @@ import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -21,6 +20,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import httpx
+from argon2 import PasswordHasher
 from benchmarking import workload
 from load.checks import Fleet, find_problems
 from load.laptops import PASSWORD, Laptop, Run
@@ -28,9 +28,9 @@ from load.postgres import OwnPostgres
 from load.real_laptops import RealLaptop, deliver_all
 
 from holdfast.domain.operations import OperationKind
-from holdfast.protocol.messages import ChangePasswordRequest
+from holdfast.server.access.authentication import store_password
 from holdfast.server.config import change_config
-from holdfast.server.office import FILES_FOLDER
+from holdfast.server.office import FILES_FOLDER, Office
 from holdfast.server.running.open_files import allow_many_connections
 from holdfast.server.running.setup import init_office
 from holdfast.sync.link import LinkCredentials, OfficeConnection
@@ -42,18 +42,19 @@ OUTAGE_SECONDS = 2
 METRICS_TOKEN = "an-invented-token-for-metrics"
 
 
-def staff(run: Run, admin: Laptop, homes: Path, options: argparse.Namespace) -> Fleet:
+def give_passwords(folder: Path, people: list[str]) -> None:
+    """Hashed at the least cost, or signing in would take longer than the test itself."""
+    hashed = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
+    with Office.open(folder) as office, office.database.writing() as connection:
+        for person in people:
+            store_password(connection, person, hashed)
+
+
+def staff(run: Run, admin: Laptop, folder: Path, options: argparse.Namespace) -> Fleet:
     """Inspectors who have signed in, with their day's work waiting.
 
     The real laptops are a district of their own, since each pulls all that its team writes.
     """
-
-    def give_password(person: str) -> str:
-        with closing(OfficeConnection(random.choice(run.addresses))) as link:
-            path = f"/people/{person}/password"
-            link.send("PUT", path, admin.credentials, ChangePasswordRequest(password=PASSWORD))
-        return person
-
     me, count = admin.signed_in.me, options.laptops - options.real
     (city,) = me.teams
     people = [f"inspector-{number}" for number in range(options.laptops)]
@@ -70,17 +71,19 @@ def staff(run: Run, admin: Laptop, homes: Path, options: argparse.Namespace) -> 
         admin.queue(OperationKind.ADD_PERSON, person)
     admin.deliver()
     admin.pull()
+    give_passwords(folder, people)
     with ThreadPoolExecutor(2) as pool:
-        fleet = Fleet(list(pool.map(lambda name: Laptop(run, give_password(name)), people[:count])))
+        fleet = Fleet(list(pool.map(partial(Laptop, run), people[:count])))
     sites = cycle(site for site in admin.sites if site.team == city)
     for laptop, fields in zip(cycle(fleet.simulated), workload.visits(count * options.inspections)):
         laptop.inspect(next(sites), admin.checklists[workload.FORM], fields)
     for name, server in zip(people[count:], cycle(run.addresses)):
-        fleet.real.append(RealLaptop.signed_in(homes / name, server, give_password(name)))
+        fleet.real.append(RealLaptop.signed_in(folder.with_name(name), server, name))
         written, photos = fleet.real[-1].inspect(options.inspections, options.photos)
         fleet.written_in_vaults |= written
         fleet.photos |= photos
     run.receipts.clear()
+    run.faults.clear()
     return fleet
 
 
@@ -199,7 +202,7 @@ def main() -> int:
         stack.callback(limit.cancel)
         reader = Laptop(run, "Ada")
         apart = stack.enter_context(multiprocessing.get_context("spawn").Pool(1))
-        fleet = staff(run, reader, folder.with_name("laptops"), options)
+        fleet = staff(run, reader, folder, options)
         # It has loaded by the time that the others set off.
         real_faults = apart.apply(deliver_all, ([], 0))
 

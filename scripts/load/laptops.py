@@ -1,6 +1,7 @@
 """Laptops without vaults: the real link and wire format, with the outbox held in memory."""
 
 import random
+import sys
 import threading
 import time
 import uuid
@@ -54,7 +55,9 @@ class Laptop:
         self.links = [OfficeConnection(address) for address in run.addresses]
         self.link = random.choice(self.links)
         asking = SignInRequest(name=name, password=PASSWORD, device=self.device)
-        self.signed_in = self.link.ask(SignInReply, "POST", "/sign-in", None, asking)
+        self.signed_in = self._patiently(
+            lambda: self.link.ask(SignInReply, "POST", "/sign-in", None, asking)
+        ) or sys.exit("Time ran out while laptops were signing in.")
         self.credentials = LinkCredentials(self.signed_in.office.id, self.signed_in.token)
         self.outbox: dict[str, bytes] = {}
         self.written: dict[str, tuple[list[str], InspectionContent]] = {}
