@@ -12,6 +12,7 @@ from holdfast.domain.public_export_schedule import (
     PublicExportSchedule,
 )
 from holdfast.i18n import _
+from holdfast.services.hosting import office_address_for_others
 from holdfast.services.office import public_export_schedule
 
 
@@ -38,7 +39,7 @@ def schedule(
             new = PublicExportSchedule.from_input(**dict(status.schedule) | changes)
             public_export_schedule.set_schedule(laptop, new)
             status = public_export_schedule.read_status(laptop)
-        addresses = public_export_schedule.addresses_of(laptop, status)
+        addresses = public_export_schedule.addresses_of(office_address_for_others(laptop), status)
     places = [(_("Address"), each) for each in addresses]
     places += [(_("Folder"), status.folder)] if status.folder and addresses else []
     words = (

@@ -266,6 +266,10 @@ class HostedOffice:
         """The name by which other laptops reach this computer. Empty until one is invited."""
         return self._shared_address().rpartition(":")[0]
 
+    def address_for_others(self) -> str:
+        """Its address on the network. Until a laptop is invited, it has only this computer's."""
+        return f"https://{self._shared_address()}" if self.shared_as() else self.address()
+
     def invite(self, laptop: "Laptop", name: str) -> str:
         from holdfast.services.joining import invitations
 
@@ -439,6 +443,14 @@ def hosted_for(laptop: "Laptop") -> HostedOffice | None:
         return None
     hosted.key = hosted_office_key.kept_key(folder, laptop.vault.key)
     return hosted
+
+
+def office_address_for_others(laptop: "Laptop") -> str:
+    """The address of this person's office, to give to a program on another computer."""
+    from holdfast.sync.addresses import unpinned
+
+    hosted = hosted_for(laptop)
+    return hosted.address_for_others() if hosted else unpinned(laptop.account().address)
 
 
 def _must_start(outcome: str) -> None:

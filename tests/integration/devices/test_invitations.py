@@ -142,6 +142,14 @@ def test_an_office_started_in_the_window_proves_its_key_and_takes_a_second_lapto
     second.window.close()
     laptop = Terminal(tmp_path / "second")
     laptop("device", "export", "Ada", tmp_path / "ada.holdfast", "--recovery-key", saved)
+    # Neither the first computer's private port, nor the second's address with its certificate.
+    for_a_portal = [f"{Invitation.in_text(invitation).address}/api/v1/public/inspections.csv"]
+    assert laptop("public", "schedule", "--run", "daily")["addresses"] == for_a_portal
+    desk.click("Close")
+    open_tab(desk, "Public")
+    desk.click("Addresses…")
+    desk.sees(*for_a_portal, "Only this computer can reach these")
+    desk.click("Close")
 
     desk.window.close()
     desk.wait(lambda: laptop.run("invite").status == 3, "the office to stop")

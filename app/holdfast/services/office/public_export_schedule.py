@@ -22,9 +22,8 @@ def set_schedule(laptop: Laptop, schedule: PublicExportSchedule) -> None:
     perform(laptop, NewOperation(OperationKind.MARK_PUBLIC, change))
 
 
-def addresses_of(laptop: Laptop, status: PublicExportStatus) -> list[str]:
-    office = laptop.account().address.rstrip("/")
-    return [f"{office}{API}/public/{name}" for name in status.schedule.files]
+def addresses_of(office: str, status: PublicExportStatus) -> list[str]:
+    return [f"{office.rstrip('/')}{API}/public/{name}" for name in status.schedule.files]
 
 
 def status_words(status: PublicExportStatus) -> str:

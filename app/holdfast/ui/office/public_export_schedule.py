@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import Final
+from urllib.parse import urlsplit
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
@@ -14,6 +15,7 @@ from holdfast.domain.public_export_schedule import (
 )
 from holdfast.i18n import N_, _
 from holdfast.protocol.public_export import PublicExportStatus
+from holdfast.services.hosting import office_address_for_others
 from holdfast.services.laptop import Laptop
 from holdfast.services.office import public_export_schedule
 from holdfast.ui.context import ScreenContext
@@ -78,6 +80,8 @@ class PublicExportScheduleBar(QWidget):
         box = QPlainTextEdit("\n".join(self._addresses), readOnly=True)
         copied = _("The server also puts a copy in {folder}.").format(folder=self._status.folder)
         hint = copied if self._status.folder else ""
+        if not hint and urlsplit(self._addresses[0]).hostname in ("127.0.0.1", "localhost"):
+            hint = _("Only this computer can reach these. IT can have the files put in a folder.")
         part = field(_("Give the portal one of these"), box, hint)
         message_dialog(self, _("Export for an open-data portal"), part, width=640)
 
@@ -123,4 +127,4 @@ class PublicExportScheduleBar(QWidget):
 
 def _read(laptop: Laptop) -> tuple[PublicExportStatus, list[str]]:
     status = public_export_schedule.read_status(laptop)
-    return status, public_export_schedule.addresses_of(laptop, status)
+    return status, public_export_schedule.addresses_of(office_address_for_others(laptop), status)
