@@ -67,7 +67,7 @@ class Fleet:
 
     def _moves(self, turn):
         themes = [
-            {self.export: 5, self.wipe_and_import: 5, self.import_a_bundle: 12},
+            {self.wipe_and_import: 5, self.import_a_bundle: 10, self.import_a_rival_draft: 3},
             {self.take_over: 20},
             {self.copy_the_folder: 14},
             {self.keep_a_copy: 4, self.put_the_copy_back: 14},
@@ -106,9 +106,12 @@ class Fleet:
     def _share(self, person):
         self._in_two_vaults |= _unsent_words(person) - self.oracle.ever_applied
 
-    def export(self, person=None):
-        person, path = person or self._a_laptop(), self._folder / f"{len(self._bundles)}.holdfast"
-        self._leave_work(person)
+    def export(self, person, draft_of=None):
+        path = self._folder / f"{len(self._bundles)}.holdfast"
+        if draft_of:
+            self.world.act(person, person.edit, draft_of)
+        else:
+            self._leave_work(person)
         if not self.world.act(person, export_sealed, person.laptop, path):
             return None
         self._note("exported")
@@ -134,7 +137,7 @@ class Fleet:
     def import_a_bundle(self):
         """On a laptop that has no vault, or into one that has gone on since."""
         fresh = not self._bundles or self.chance.random() < 0.5
-        if fresh and not self.export():
+        if fresh and not self.export(self._a_laptop()):
             return
         bundle = self._bundles[-1] if fresh else self.chance.choice(self._bundles)
         if self._second is None:
@@ -144,6 +147,13 @@ class Fleet:
             self._add_second(home.folders()[0])
         else:
             person = self._a_laptop()
+            self.world.act(person, self._import_again, person, bundle)
+
+    def import_a_rival_draft(self):
+        """The other laptop's, or an earlier one of its own, where its draft is exported too."""
+        source, person = self._a_laptop(), self._a_laptop()
+        inspection = self.world.stage.assigned["Ines"]
+        if (bundle := self.export(source, inspection)) and self.export(person, inspection):
             self.world.act(person, self._import_again, person, bundle)
 
     def _import_again(self, person, bundle):
