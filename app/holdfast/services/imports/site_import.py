@@ -81,14 +81,16 @@ def import_sites(
 
     With ``retire``, those that were last recorded as out of business are retired.
     """
-    read = read_sites(path, mapping, reading(report))
+    read = abandoned_if_cancelled(lambda: read_sites(path, mapping, reading(report)))
     run = new_run(laptop, [path])
     with undone_if_cancelled(laptop, run), importing(laptop, OperationKind.IMPORT_SITES) as syncer:
         directory, known = read_directory(laptop), office_sites(syncer, report)
         teams = {team.id: team.name for team in directory.teams.values()}
         plan = abandoned_if_cancelled(lambda: match_sites(read, known.values(), teams))
         changed = [(match, known[match.id]) for match in plan.changed]
-        placed = place_sites(laptop, directory, plan.new, changed, team)
+        placed = abandoned_if_cancelled(
+            lambda: place_sites(laptop, directory, plan.new, changed, team)
+        )
         ids = plan.ids | {site.key: p.id for site, p in zip(plan.new, placed.sites, strict=False)}
         held = fetch_held(syncer, (ids[site.key] for site in read.sites if site.out_of_business))
         closed = closed_sites(read.sites, ids, known, held)
