@@ -63,6 +63,11 @@ class VaultKeys:
     def has_offered_password(self) -> bool:
         return _NEXT_PASSWORD in self.ways_in()
 
+    def password_salt(self) -> str | None:
+        """Another each time that the password is set. None while two passwords open the vault."""
+        slot = self._slot("password")
+        return str(slot["salt"]) if slot and not self.has_offered_password() else None
+
     def withdraw_password(self) -> None:
         self._remove(_NEXT_PASSWORD)
 

@@ -63,6 +63,13 @@ class OwnSignatureTitle(FrozenModel):
     text: str = ""
 
 
+class GoodPasswordNote(FrozenModel):
+    """Which password was last judged to be good, by its salt, and under what name."""
+
+    salt: str | None = None
+    owner: str = ""
+
+
 class LastSavedAnswers(FrozenModel):
     """Those that a checklist reads as ``${last-saved#name}``, by their keys."""
 
@@ -108,6 +115,12 @@ class VaultMetadata(BaseStore):
 
     def set_own_title(self, title: str) -> None:
         self._put("own-title", OwnSignatureTitle(text=title), None)
+
+    def good_password(self) -> GoodPasswordNote:
+        return self._read("good-password", GoodPasswordNote)
+
+    def set_good_password(self, note: GoodPasswordNote) -> None:
+        self._put("good-password", note, None)
 
     def visit_order(self) -> StoredStopSequence:
         return self._read("visit-order", StoredStopSequence)

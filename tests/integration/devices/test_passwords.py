@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QApplication
 from holdfast.domain.errors import Refused
 from holdfast.protocol.passwords import require_good_password
 from holdfast.services.imports.people_import import first_password
+from holdfast.services.joining import sign_in
 from holdfast.vault.folders import LaptopFolder
+from holdfast.vault.keys import VaultKeys
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.window import unlock
 
@@ -84,6 +86,24 @@ def test_a_common_password_that_was_set_before_still_signs_in(town, tmp_path):
     ada = Terminal(tmp_path / "laptop", "Ada", "password")
     ada("login", town.server.url)
     assert ada("sync")["link"] == "online"
+
+
+def test_a_good_password_is_judged_once_and_any_other_each_time(town):
+    laptop = town.admin.laptop
+    keys, key = VaultKeys(laptop.vault.folder), laptop.vault.key
+
+    def is_weak(password):
+        sign_in.judge_password(laptop, password)
+        return laptop.has_weak_password
+
+    keys.set_password(key, OWN)
+    assert not is_weak(OWN)
+    with patch.object(sign_in, "require_good_password", side_effect=AssertionError):
+        assert not is_weak(OWN)
+    keys.set_password(key, "password")
+    assert [is_weak("password"), is_weak("password")] == [True, True]
+    keys.offer_password(key, OWN)
+    assert [is_weak(OWN), is_weak("password")] == [False, True]
 
 
 @pytest.fixture

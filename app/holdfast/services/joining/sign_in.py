@@ -22,7 +22,7 @@ from holdfast.vault.folders import LaptopFolder, VaultFolder, VaultLabel
 from holdfast.vault.keyfile import KeyFile
 from holdfast.vault.keys import VaultKeys, new_key
 from holdfast.vault.laptop_credential import place_of
-from holdfast.vault.metadata import SignedInAccount
+from holdfast.vault.metadata import GoodPasswordNote, SignedInAccount
 from holdfast.vault.vault import Vault
 
 
@@ -36,13 +36,23 @@ def unlock(folder: VaultFolder, password: str) -> Laptop:
 
 
 def judge_password(laptop: Laptop, password: str) -> None:
-    """Note whether it is weak. The office holds only its hash, and cannot tell."""
+    """Note whether the vault's is weak. The office holds only its hash, and cannot tell.
+
+    A good one is judged once, since the lists of words would stay in memory all day.
+    """
+    salt, laptop.has_weak_password = VaultKeys(laptop.vault.folder).password_salt(), False
+    note = GoodPasswordNote(salt=salt, owner=laptop.account().me.name)
+    with laptop.read() as work:
+        if salt and work.facts.good_password() == note:
+            return
     try:
-        require_good_password(password, laptop.account().me.name)
+        require_good_password(password, note.owner)
     except Refused:
         laptop.has_weak_password = True
-    else:
-        laptop.has_weak_password = False
+        return
+    # On a full disk it is judged again next time.
+    with suppress(Refused), laptop.write() as work:
+        work.facts.set_good_password(note)
 
 
 def key_in_keyring(folder: VaultFolder) -> bytes | None:

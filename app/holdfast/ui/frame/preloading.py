@@ -54,9 +54,8 @@ _SCREENS: Final = (
 
 
 def _load_services() -> None:
-    # Unlocking judges the password with zxcvbn.
-    for name in (*(f"holdfast.services.{name}" for name in _SERVICES), "zxcvbn"):
-        import_module(name)
+    for name in _SERVICES:
+        import_module(f"holdfast.services.{name}")
     from holdfast.time_zones import zone_names
 
     zone_names()  # It reads many files, once.
