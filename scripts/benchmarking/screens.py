@@ -96,6 +96,7 @@ def browse_then_push(folder: Path, address: str) -> Figures:
         window = _open(LaptopFolder(folder / "laptop"), laptop)
         figures = _screens(window, laptop)
         _answered(window, partial(window.workspace.page, OutboxView.WAITING))
+    figures["memory after browsing, MB"] = _peak_memory()
     figures["longest stall while pushing, ms"] = _longest_stall(window)
     town.require(not outbox.count_views(laptop)[OutboxView.WAITING], "some still wait")
     return figures | {"memory after browsing and pushing, MB": _close(window)}
@@ -147,6 +148,10 @@ def _rest(milliseconds: int) -> None:
 
 def _close(window: MainWindow) -> float:
     window.close()
+    return _peak_memory()
+
+
+def _peak_memory() -> float:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 

@@ -23,6 +23,7 @@ NOBODY_WAITS = {
     "office/people_after_restore.py": 1,
     "office/public_export_schedule.py": 1,
     "office/settings.py": 1,
+    "office/site_bulk_dialogs.py": 1,
     "office/sites.py": 1,
     "office/webhooks.py": 1,
     "orders/placard_dialog.py": 2,
@@ -30,6 +31,7 @@ NOBODY_WAITS = {
     "records_requests/item_view.py": 1,
     "reports/page_view.py": 1,
     "reports/preview.py": 1,
+    "site_fields/form.py": 1,
     "sites/map_view.py": 1,
 }
 

@@ -22,7 +22,8 @@ from holdfast.server.storage.history import latest_mark
 from holdfast.server.storage.inspection_json import without_own_content
 
 PAGE_RECORDS: Final = 5_000
-PAGE_INSPECTIONS: Final = 500
+#: A laptop reads a page whole, and these take some 30 KB each while it does.
+PAGE_INSPECTIONS: Final = 250
 PAGE_BYTES: Final = 4 * limits.MB
 #: Well under the number of columns that either database allows in a row.
 _SOURCES_AT_ONCE: Final = 100

@@ -100,7 +100,10 @@ class FiguresTab(QWidget):
     def _on_change(self, topics: frozenset[ChangeTopic]) -> None:
         if topics & _TOPICS:
             self._outdated = True
-            if self._figures:
+            if not self.isVisible() and self._pages.currentWidget() is self._overview:
+                # They are counted afresh when next shown, and a city's rows are large.
+                self._stop("")
+            elif self._figures:
                 self._say_outdated()
 
     def _say_outdated(self) -> None:

@@ -39,5 +39,5 @@ class QtThreadGarbageCollector(QObject):
         if self._ticks >= _TICKS_TO_A_FULL_ONE and not self._busy():
             self._ticks = 0
             gc.collect()
-        elif gc.get_count()[0] < _SYNC_IN_FLIGHT:
+        elif gc.get_count()[0] < _SYNC_IN_FLIGHT or not self._busy():
             gc.collect(0)
