@@ -8,12 +8,13 @@ from typing import Final
 from pydantic import TypeAdapter
 
 from holdfast.checklists.assessment import describe
-from holdfast.checklists.finding_locations import relocated
+from holdfast.checklists.finding_locations import follows_its_row, relocated
 from holdfast.checklists.model import Checklist
+from holdfast.domain import limits
 from holdfast.domain.content import Finding, InspectionContent, Signature
 from holdfast.domain.drafts import Draft, SignatureInput
 from holdfast.domain.errors import Refused
-from holdfast.domain.merge import FieldMerge, MergeChoice, MergeSide, merge_content
+from holdfast.domain.merge import FieldMerge, MergeChoice, MergeResult, MergeSide, merge_content
 from holdfast.domain.merge_fields import MergeFieldKind
 from holdfast.domain.merge_row_matching import paired
 from holdfast.domain.notices import NoticeChannel
@@ -146,7 +147,8 @@ def keep_writing(
             return None
         if latest is not writing:
             sheet = latest.sheet
-            content = combined(sheet.checklist, writing.sheet.content, content, sheet.content)
+            sides = writing.sheet.content, content, sheet.content
+            content = combined(sheet.checklist, *sides, can_refuse=True)
             if content == sheet.content and latest.stored.draft is None:
                 return latest
             reason, asides = reason or latest.reason, {**latest.asides, **asides}
@@ -258,8 +260,14 @@ def combined(
     base: InspectionContent,
     typed: InspectionContent,
     stored: InspectionContent,
+    *,
+    can_refuse: bool = False,
 ) -> InspectionContent:
-    """Both sides' changes to ``base``. Nobody is asked, since the form shows the result at once."""
+    """Both sides' changes to ``base``. Nobody is asked, since the form shows the result at once.
+
+    Two texts that are too long together are refused. Where they cannot be, the stored one stays,
+    as it does when someone types past the limit.
+    """
     if typed in (base, stored):
         return stored
     if stored == base:
@@ -269,8 +277,10 @@ def combined(
     merging = partial(merge_content, base, typed, stored, describing)
     choices: dict[str, MergeChoice] = {}
     merge = merging(choices)
-    while undecided := [each for each in merge.open_choices if each.field not in choices]:
+    while undecided := _undecided(merge, choices):
         for each in undecided:
+            if each.too_long and can_refuse:
+                raise _too_long(each)
             choices[each.field] = MergeChoice(situation=each.situation, take=_side_for(each))
         merge = merging(choices)
     content = merge.content.replace(signatures=_signatures(base, typed, stored))
@@ -279,9 +289,44 @@ def combined(
     return relocated(checklist, content, (typed, stored))
 
 
+def _undecided(merge: MergeResult, choices: Mapping[str, MergeChoice]) -> list[FieldMerge]:
+    """Each field is chosen for once, and again only if keeping both texts made it too long."""
+    return [
+        each
+        for each in (*merge.open_choices, *_rows_under_findings(merge))
+        if each.field not in choices
+        or (each.too_long and choices[each.field].take is MergeSide.BOTH)
+    ]
+
+
+def _rows_under_findings(merge: MergeResult) -> list[FieldMerge]:
+    """The rows that one side removed while the other wrote in a finding, which needs its row."""
+    places = [f"answers.{e.question}" for e in merge.content.findings if follows_its_row(e)]
+    return [
+        row
+        for row in merge.fields
+        if row.info.kind is MergeFieldKind.ENTRY
+        and (row.mine or row.theirs)
+        and not row.result
+        and any(place.startswith(f"{row.field}.") for place in places)
+    ]
+
+
+def _too_long(field: FieldMerge) -> Refused:
+    message = _(
+        "“{label}” was added to outside this window, and the two texts together are over the "
+        "limit of {limit:,} characters. Shorten yours."
+    )
+    return Refused(
+        "too-large", message.format(label=field.info.label, limit=limits.TEXT_CHARACTERS)
+    )
+
+
 def _side_for(field: FieldMerge) -> MergeSide:
     """The side to take. Words are never dropped; of two values, the form's is the later."""
     typed, stored = field.mine, field.theirs
+    if field.too_long:
+        return MergeSide.THEIRS
     if (
         field.info.kind is MergeFieldKind.PROSE
         and isinstance(typed, str)
