@@ -87,9 +87,11 @@ class FormEdits:
         key = self.chance.choice([*self._keys(form, "exits", "valve", "alarm"), "exits"])
         fails = form.content.answers.get(key) != "not-compliant" and self.chance.random() < 0.8
         form.set_answer(key, "not-compliant" if fails else "compliant")
-        if fails and self.chance.random() < 0.8:
-            raised = form.findings(key)[0]
-            form.change_finding(raised.id, text=self._longer(raised.text))
+        for raised in form.findings(key)[:1]:
+            if self.chance.random() < 0.7:
+                form.change_finding(raised.id, text=self._longer(raised.text))
+            elif self.chance.random() < 0.5:
+                form.change_finding(raised.id, severity=Severity.CRITICAL)
         return "fail a question" if fails else "pass a question", key
 
     def _add_a_finding(self, form):

@@ -1,5 +1,7 @@
 """The story's moves inside an inspection: the open form, and a draft's move to a new version."""
 
+from unittest.mock import patch
+
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.services.inspecting import checklist_upgrade
 from holdfast.services.office import checklist_publishing
@@ -32,7 +34,7 @@ class FormWork:
         if self.world.most_edits:
             self.world.long_texts = self.chance.random() < 0.04
             moves = {story.write: 12, self.in_the_form: 12}
-            story.add_moves(moves | ({self.new_version: 5} if self.chance.random() < 0.25 else {}))
+            story.add_moves(moves | ({self.new_version: 8} if self.chance.random() < 0.2 else {}))
 
     def in_the_form(self, person):
         self.world.act(person, use_the_form, person, self.story._an_inspection(person))
@@ -43,20 +45,24 @@ class FormWork:
         """It comes out while they have a draft, which they may move or finish as it is."""
         world, act = self.world, self.world.act
         drafts = [item.key for item in person.items if item.view is OutboxView.SAVED]
-        if drafts and self.chance.random() < 0.5:
+        if drafts and self.chance.random() < 0.3:
             inspection = self.chance.choice(drafts)
         else:
             inspection = act(person, _begin, person, self.chance.choice(world.stage.sites))
-        if not world.is_busy(world.admin):
-            version = small_checklist(self.chance.choice(LATER_VERSIONS))
-            act(world.admin, checklist_publishing.publish_checklist, world.admin.laptop, version)
-        self.story.sync(person)
+        admin, version = world.admin, small_checklist(self.chance.choice(LATER_VERSIONS))
+        # Mostly over a sound link, or few drafts would ever hear of it.
+        with patch.object(world.network, "rate", self.chance.choice([0, 0, world.network.rate])):
+            if not world.is_busy(admin):
+                act(admin, checklist_publishing.publish_checklist, admin.laptop, version)
+            self.story.sync(person)
         if inspection and self.chance.random() < 0.8:
             act(person, _move_to_the_new_version, person, inspection)
 
 
 def _begin(person, site):
-    person.edit(inspection := person.start(site))
+    inspection = person.start(site)
+    for _burst in range(3):
+        person.edit(inspection)
     return inspection
 
 
