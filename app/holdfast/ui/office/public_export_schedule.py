@@ -59,7 +59,7 @@ class PublicExportScheduleBar(QWidget):
     def reload(self, _done: None = None) -> None:
         job = partial(_read, self._context.laptop)
         self._context.worker.run_long_call(
-            job, then=self._show, owner=self, failed=self._show_refusal
+            job, then=self._show, owner=self, failed=self._show_refusal, is_read=True
         )
 
     def _show_refusal(self, why: Refused) -> None:
