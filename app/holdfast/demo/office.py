@@ -56,7 +56,6 @@ class DemoOffice:
         #: The laptop that the inspector carries, and that IT looks after.
         self.field_laptop = LaptopFolder(folder / "field-laptop")
         self.desk_computer = LaptopFolder(folder / "desk-computer")
-        self._elsewhere = LaptopFolder(folder / "elsewhere")
 
     def build(self, progress: Callable[[int, int, str], object]) -> Laptop:
         """Returns the inspector's open vault, which reaches the office through ``link``."""
@@ -83,14 +82,15 @@ class DemoOffice:
         seed_data.allow_copies_of_reports(self._admin)
         progress(3, _STEPS, _("Inspecting a few of them…"))
         self._supervisor = self._behind_the_scenes(SUPERVISOR)
-        seed_data.add_colleagues_work(self._supervisor, self._behind_the_scenes(COLLEAGUE))
+        colleague = self._behind_the_scenes(COLLEAGUE)
+        seed_data.add_colleagues_work(self._supervisor, colleague)
         seed_data.add_complaints(self._supervisor)
         progress(4, _STEPS, _("Packing the inspector's laptop…"))
         inspector = self._sign_in(self.field_laptop, self.link.url, INSPECTOR)
         try:
             self.bakery = seed_data.add_inspectors_day(self._supervisor, inspector)
-            for home in (self.field_laptop, self._elsewhere):
-                check_in(home)
+            for laptop in (self._admin, self._supervisor, colleague, inspector):
+                _report_vault(laptop)
         except BaseException:
             inspector.close()
             raise
@@ -130,12 +130,18 @@ class DemoOffice:
         self._closing.close()
 
     def _behind_the_scenes(self, name: str) -> Laptop:
-        return self._closing.enter_context(self._sign_in(self._elsewhere, self._server.url, name))
+        home = LaptopFolder(self._folder / "elsewhere")
+        return self._closing.enter_context(self._sign_in(home, self._server.url, name))
 
     def _sign_in(self, home: LaptopFolder, address: str, name: str) -> Laptop:
         laptop = sign_in.sign_in(home, address, name, PASSWORD)
         syncing.refresh(laptop)
         street_map.fetch(laptop, lambda _done, _total: None)
-        # As a window does when it starts, so that the list of devices has this vault's report.
-        check_in(home)
+        _report_vault(laptop)
         return laptop
+
+
+def _report_vault(laptop: Laptop) -> None:
+    """As a window does when it starts, so that the list of devices knows what is unsent."""
+    laptop.vault.update_label()
+    check_in(laptop.vault.folder.home)
