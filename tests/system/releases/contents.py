@@ -3,10 +3,15 @@
 import hashlib
 
 import httpx
+from pydantic_core import to_jsonable_python
 
+from holdfast.domain.record_types import RECORD_TYPES
 from holdfast.services.delivery import merge_reviews, outbox
+from holdfast.services.devices.unsaved_text import read_unsaved_text
 
-RECORDS = ("teams", "people", "sites", "inspections", "notices")
+RECORDS = tuple(each.name for each in RECORD_TYPES)
+#: The routes that list what the office holds and the feed does not carry.
+LISTS = ("import-runs", "public-export", "tokens", "webhooks")
 
 
 def missing(expected, found, place=""):
@@ -32,8 +37,27 @@ def own_work(laptop, files):
                 key: work.drafts.get(key).content.model_dump(mode="json")
                 for key in work.drafts.headings()
             },
+            "amendments": to_jsonable_python(work.amendments.everything()),
+            "set_aside": to_jsonable_python(work.other_versions.everything()),
+            "checklist_edits": work.checklist_edits.titles(),
             "files": [each for each in files if _hash(work.files.read(each) or b"") == each],
         }
+
+
+def kept(laptop):
+    """What only this vault has, besides its work; and the ids of its cached records."""
+    with laptop.read() as work:
+        cached = {each.name: [e.id for e in work.cache.of(each).all()] for each in RECORD_TYPES}
+        requests = {each: work.facts.records_request(each) for each in cached["sites"]}
+        found = {
+            "cached": {name: sorted(ids) for name, ids in cached.items()},
+            "plan": work.facts.plan_proposal(),
+            "stops": work.facts.visit_order(),
+            "records_requests": {
+                site: each for site, each in requests.items() if each != type(each)()
+            },
+        }
+    return to_jsonable_python(found | {"unsaved_text": read_unsaved_text(laptop)})
 
 
 def standing(laptop):
@@ -74,9 +98,12 @@ def office_contents(server, admin, password, files):
         token = client.post("/sign-in", json=asked).raise_for_status().json()["token"]
         client.headers["Authorization"] = f"Bearer {token}"
         page = client.get("/changes", params={"full": True}).raise_for_status().json()
-        found = {kind: {each["id"]: each for each in page[kind]} for kind in RECORDS}
+        found = {kind: {each["id"]: each for each in page.get(kind, ())} for kind in RECORDS}
         documents = {key: client.get(f"/notices/{key}/document") for key in found["notices"]}
+        lists = {name: client.get(f"/{name}").raise_for_status().json() for name in LISTS}
         return found | {
+            "settings": page.get("settings"),
+            "lists": lists,
             "checklists": {each["id"]: each["form_id"] for each in page["checklists"]},
             "documents": {key: _hash(reply.content) for key, reply in documents.items()},
             "files": [key for key in files if _hash(client.get(f"/files/{key}").content) == key],

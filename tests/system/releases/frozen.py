@@ -7,6 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
+
+from holdfast.server.running.restore import restore
 from holdfast.services.devices import unlock_methods
 from holdfast.sync.clock import Clock
 from holdfast.vault.folders import LaptopFolder
@@ -14,7 +17,11 @@ from tests.support.town import FakeClock, RunningOffice, Time
 
 FOLDER = Path(__file__).parent
 RELEASES = sorted(path.parent for path in FOLDER.glob("*/manifest.json"))
+#: Each release with the name of each of its backups.
+BACKUPS = [(path.parent, path.name) for each in RELEASES for path in sorted(each.glob("*backup*"))]
+FIRST_RELEASE_ONLY = pytest.mark.parametrize("release", RELEASES[:1], indirect=True, ids=["0.1.0"])
 RECOVERY_KEY = "recovery-key-for-tests-only.txt"
+COLLEAGUES_BUNDLE = "for-a-colleague.holdfast"
 
 
 def read_json(path):
@@ -45,7 +52,17 @@ class Thawed(ExitStack):
             unlock_methods.opened(home.find(None), way_in or self.recovery_key)
         )
         laptop.clock = self.clock
+        # It stands for the vault that stayed on its laptop, and not for a copy that was put back.
+        with laptop.write() as work:
+            if work.witness.is_copy():
+                work.witness.renew()
         return laptop
 
-    def serve(self, folder=None):
-        return self.enter_context(closing(RunningOffice(folder or self.office, self.time)))
+    def serve(self, folder=None, key=None):
+        return self.enter_context(closing(RunningOffice(folder or self.office, self.time, key=key)))
+
+    def restore(self, backup, folder):
+        restore(
+            folder, self.folder / backup, recovery_keys=self.recovery_key.text, unencrypted=True
+        )
+        return folder

@@ -8,7 +8,6 @@ from holdfast.domain.content import Finding
 from holdfast.domain.merge import MergeSide
 from holdfast.domain.notices import NoticeChannel
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.domain.records import Role
 from holdfast.domain.sites import SiteDetails
 from holdfast.services import sites
 from holdfast.services.delivery import actions, merge_reviews
@@ -18,6 +17,7 @@ from holdfast.services.supervising import inspection_decisions, notices
 from holdfast.sync.link import LinkFault
 from tests.integration.devices.laptops import picture
 from tests.support.traffic import PUSH
+from tests.system.releases.casework_story import CaseworkStory
 
 RAIL = Finding(id="rail", title="Guard rails", text="Loose at the dock.", citation="§ 12-4")
 
@@ -27,19 +27,24 @@ class Killed(BaseException):
 
 
 class Story:
-    """A lapsed sign-in moves all waiting work to one view, so that view takes a second vault."""
+    """A lapsed sign-in moves all waiting work to one view, so that view takes the admin's vault."""
 
     def __init__(self, town):
         self.town, self.ines = town, town.inspector
-        self.omar = town.hire("Omar", Role.INSPECTOR)
-        self.inspectors = (self.ines, self.omar)
         self.files, self.delivered_files = defaultdict(list), []
         #: By person and inspection: its view, and its revisions at the office, after a sync.
         self.after_sync = defaultdict(dict)
+        casework = CaseworkStory(self)
+        casework.set_up()
         self.deliver_and_give_notice()
+        casework.enforce()
         self.meet_conflicts()
-        self.lapse()
-        self.lose_the_link()
+        casework.take_the_day()
+        self.own_visit = town.assign("Ferry Kiosk", to=town.admin)
+        casework.set_a_version_aside(self.lose_the_link())
+        #: By type: the ids of the other records that the inspector's unsent work will make.
+        self.arriving = casework.leave_field_work()
+        casework.leave_desk_work()
 
     def expect(self, inspection, view, *revisions, of=None):
         after = {"view": view, "revisions": list(revisions)}
@@ -86,10 +91,11 @@ class Story:
         self.expect(half_done, OutboxView.REVIEW, *revisions)
 
     def lapse(self):
-        inspection = self.town.assign("Ferry Kiosk", to=self.omar)
-        operation = self.omar.submit(inspection, notes="Written after the sign-in lapsed.")
-        self.expect(inspection, OutboxView.DELIVERED, operation, of=self.omar)
-        sign_in.sign_out(self.omar.laptop)
+        """The end of the story, since the admin can do no more."""
+        ada = self.town.admin
+        operation = ada.submit(self.own_visit, notes="Written after the sign-in lapsed.")
+        self.expect(self.own_visit, OutboxView.DELIVERED, operation, of=ada)
+        sign_in.sign_out(ada.laptop)
 
     def attempt(self, operation):
         """This one alone, since a whole round would first settle those before it."""
@@ -97,6 +103,7 @@ class Story:
             self.ines.laptop.syncer.sender.send([self.ines.entry(operation)])
 
     def lose_the_link(self):
+        """Returns an inspection that is left as a draft."""
         ines, laptop = self.ines, self.ines.laptop
         settled, revisions = self.conflict_at("Quay Hotel")
         names = ("Café Zoë", "Rail Yard", "Corn Store", "Town Baths", "Glass Works")
@@ -144,3 +151,4 @@ class Story:
         ines.edit(draft, notes="Mice in the store", answers=answers, findings=(RAIL,))
         self.attach_photo(draft)
         self.expect(draft, OutboxView.SAVED)
+        return draft

@@ -59,7 +59,7 @@ def test_every_command_still_prints_each_field(town):
         assert [(line, each) for line in was for each in was[line] if each not in now[line]] == []
         subjects = read_json(folder / "interface.json")
         released = {words for words in COMMANDS if f"holdfast {words}" in subjects}
-        assert released - set(was) == tour.LEFT_OUT
+        assert released - set(was) == released & tour.LEFT_OUT
 
 
 def test_the_check_fails_for_a_lost_command_route_field_or_name(today):

@@ -21,6 +21,7 @@ from holdfast.vault.migrations.history import REVISIONS, Migration
 from holdfast.vault.vault import Vault
 from tests.system.releases import contents
 from tests.system.releases.contents import missing
+from tests.system.releases.frozen import FIRST_RELEASE_ONLY
 
 
 def schema(engine):
@@ -75,6 +76,7 @@ def test_an_upgraded_office_has_the_tables_of_a_new_one(release, new_office):
     assert differences(upgraded, new_office) == [], "Add a migration: see releasing.md."
 
 
+@FIRST_RELEASE_ONLY
 def test_an_upgraded_office_knows_who_has_yet_to_choose_their_own_password(release):
     """The admin chose everyone's, and here Omar has since changed his."""
     with closing(sqlite3.connect(release.office / "office.db")) as old, old:

@@ -1,4 +1,4 @@
-"""An office that a release made takes today's starters, and keeps its work."""
+"""An office that 0.1.0 made takes today's starters, and keeps its work."""
 
 from holdfast.checklists.form import FillableChecklistForm
 from holdfast.domain.content import InspectionContent
@@ -9,11 +9,13 @@ from tests.support.commands import Terminal
 from tests.support.networks import point_at
 from tests.system.releases import contents
 from tests.system.releases.contents import missing
+from tests.system.releases.frozen import FIRST_RELEASE_ONLY
 from tests.system.releases.test_stored import read_office, sign_in, sync
 
 IN_UNITS = {"escape_windows", "facilities", "daylight", "ventilation", "privacy", "crowding"}
 
 
+@FIRST_RELEASE_ONLY
 def test_starters_become_new_versions_and_old_work_stays_whole(release, launch):
     server, home = release.serve(), release.home("Desk")
     admin = sign_in(release, home, release.manifest["admin"], server)

@@ -4,17 +4,22 @@ import json
 import shutil
 from contextlib import closing
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 
+from holdfast.checklists.form import FillableChecklistForm
 from holdfast.domain.content import Verdict
+from holdfast.domain.drafts import SignatureInput
+from holdfast.domain.merge import MergeSide
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.server.running.restore import restore
 from holdfast.services import syncing
-from holdfast.services.delivery import actions
-from holdfast.services.devices import bundle_import
-from holdfast.services.inspecting import reporting
+from holdfast.services.delivery import actions, merge_reviews
+from holdfast.services.devices import bundle_import, colleague_bundles, hand_over
+from holdfast.services.inspecting import drafting, reporting, submitting
 from holdfast.services.joining import sign_in as accounts
+from holdfast.services.office.people_after_restore import confirm_people
+from holdfast.vault import hosted_office_key
 from holdfast.vault.keys import VaultKeys, office_secret
 from holdfast.vault.laptop_credential import memberships
 from tests.support.forms import words_in
@@ -22,9 +27,16 @@ from tests.support.networks import point_at
 from tests.support.town import RunningOffice
 from tests.system.releases import contents
 from tests.system.releases.contents import missing
-from tests.system.releases.frozen import RELEASES
+from tests.system.releases.frozen import BACKUPS, COLLEAGUES_BUNDLE, FIRST_RELEASE_ONLY, RELEASES
 
 WAYS_IN = pytest.mark.parametrize("way_in", ["password", "recovery_key"])
+EACH_BACKUP = pytest.mark.parametrize(
+    ("release", "backup"), BACKUPS, indirect=["release"], ids=lambda each: Path(each).name
+)
+#: The first release had no encrypted office, and no bundle for a colleague.
+LATER_RELEASES = pytest.mark.parametrize(
+    "release", RELEASES[1:], indirect=True, ids=lambda path: path.name
+)
 
 
 def read_office(release, server, files=None):
@@ -52,8 +64,8 @@ def outcome(laptop, office, inspections):
     }
 
 
-def test_the_first_release_is_kept():
-    assert "0.1.0" in [path.name for path in RELEASES]
+def test_the_releases_are_kept():
+    assert [path.name for path in RELEASES[:2]] == ["0.1.0", "0.2.0"]
 
 
 @WAYS_IN
@@ -67,6 +79,7 @@ def test_each_vault_opens_with_all_its_work_byte_for_byte(release, way_in):
 
         assert missing(held["work"], contents.own_work(laptop, held["work"]["files"])) == []
         assert missing(held["standing"], contents.standing(laptop)) == []
+        assert missing(held.get("kept", {}), contents.kept(laptop)) == []
         key = laptop.vault.key
         assert VaultKeys(laptop.vault.folder).unlock_with_office_secret(office_secret(key)) == key
 
@@ -92,19 +105,38 @@ def test_the_office_serves_all_that_it_held(release):
     assert missing(release.manifest["office"], read_office(release, release.serve())) == []
 
 
-def test_the_backup_restores_all_that_the_office_held(release, database_url):
+@LATER_RELEASES
+def test_the_encrypted_office_opens_by_its_admins_vault_and_by_the_recovery_key(release):
+    home = release.home(release.manifest["admin"])
+    vault, office = release.open_vault(home).vault, hosted_office_key.office_folder(home)
+
+    key = hosted_office_key.kept_key(vault.folder, vault.key)
+
+    assert key and key == hosted_office_key.key_by_recovery_key(office, release.recovery_key.text)
+    found = read_office(release, release.serve(office, key))
+    assert missing(release.manifest["office"], found) == []
+
+
+@EACH_BACKUP
+def test_the_backup_restores_all_that_the_office_held(release, backup, database_url):
     folder = release.folder / "restored"
     if database_url:
         folder.mkdir()
         settings = f'name = "Restored"\nreplay_days = 30\ndatabase = {json.dumps(database_url)}\n'
         (folder / "office.toml").write_text(settings)
-    restore(folder, release.folder / "backup.zip")
+    release.restore(backup, folder)
     with closing(RunningOffice(folder, release.time)) as server:
         office = read_office(release, server)
 
     for notice in office["notices"].values():
         notice["timeline"] = [each for each in notice["timeline"] if each["fact"] != "restored"]
-    assert missing(release.manifest["office"], office) == []
+    # A restore into a new folder publishes nothing, revokes tokens and drops waiting webhooks.
+    held = release.manifest["office"]
+    for each in (held.get("settings", {}), *held["inspections"].values()):
+        each.pop("public", None)
+    for name in ("public-export", "tokens", "webhooks"):
+        held.get("lists", {}).pop(name, None)
+    assert missing(held, office) == []
 
 
 def test_waiting_work_is_delivered_once_even_from_two_copies_of_a_vault(release):
@@ -127,6 +159,70 @@ def test_waiting_work_is_delivered_once_even_from_two_copies_of_a_vault(release)
         in_drafts = json.dumps(held["work"]["drafts"])
         owed = [each for each in held["work"]["files"] if each not in in_drafts]
         assert office["files"] == owed
+        for kind, ids in held.get("arriving", {}).items():
+            assert office[kind].keys() == {*release.manifest["office"][kind], *ids}
+
+
+def finish(checklist, content):
+    form = FillableChecklistForm(checklist, content)
+    form.mark_rest_compliant()
+    seen = (each.replace(text=each.text or "Seen.") for each in form.content.findings)
+    return form.content.replace(verdict=Verdict.VIOLATION, findings=tuple(seen))
+
+
+@FIRST_RELEASE_ONLY
+@pytest.mark.parametrize("restored", [False, True], ids=["its office", "its backup"])
+def test_work_in_every_view_is_finished_after_the_upgrade_and_arrives_once(release, restored):
+    vaults, before = release.manifest["vaults"], release.manifest["office"]
+    views = {each for held in vaults.values() for each in held["standing"]["views"].values()}
+    assert views == set(OutboxView)
+    folder = release.restore("backup.zip", release.folder / "restored") if restored else None
+    server = release.serve(folder)
+    if restored:
+        confirm_people(sign_in(release, release.home("Desk"), release.manifest["admin"], server))
+
+    for name, held in vaults.items():
+        laptop, signer = release.open_vault(release.home(name)), SignatureInput(name)
+        point_at(laptop, server.url)
+        accounts.renew_sign_in(laptop, release.manifest["password"])
+        sync(laptop)
+        wanted = {key: each["revisions"] for key, each in held["after_sync"].items()}
+        for key, after in held["after_sync"].items():
+            if after["view"] == OutboxView.REVIEW:
+                review = merge_reviews.open_review(laptop, key)
+                review = merge_reviews.choose_side(laptop, review, MergeSide.MINE)
+                wanted[key] = [*wanted[key], merge_reviews.resolve(laptop, review, signer)]
+            elif after["view"] == OutboxView.SAVED:
+                drafting.edit_draft(laptop, key, finish)
+                wanted[key] = [submitting.submit_inspection(laptop, key, signer)]
+        for _again in range(2):
+            sync(laptop)
+
+        office = read_office(release, server, held["work"]["files"])
+        assert set(contents.views(laptop).values()) == {OutboxView.DELIVERED}
+        assert {key: contents.revisions(office, key) for key in wanted} == wanted
+        assert office["files"] == held["work"]["files"]
+        for key, draft in held["work"]["drafts"].items():
+            assert office["inspections"][key]["steps"][-1]["content"]["notes"] == draft["notes"]
+
+    # The story adds one site with no signal, inspects it, and comments on that.
+    (_site,) = office["sites"].keys() - before["sites"].keys()
+    (visit,) = office["inspections"].keys() - before["inspections"].keys()
+    comments = [each["text"] for each in office["inspections"][visit]["evidence"]]
+    assert comments == ["An afterthought."]
+
+
+@LATER_RELEASES
+def test_a_colleagues_bundle_offers_each_draft_to_that_colleague(release):
+    laptop = release.open_vault(release.home(release.manifest["admin"]))
+    held = release.manifest["vaults"][release.manifest["bundle_of"]]
+
+    with colleague_bundles.opened_for(laptop, release.folder / COLLEAGUES_BUNDLE) as theirs:
+        offered = {each.id for each in hand_over.work_to_hand_over(theirs)}
+        drafts = contents.own_work(theirs, ())["drafts"]
+
+    assert offered >= held["work"]["drafts"].keys()
+    assert missing(held["work"]["drafts"], drafts) == []
 
 
 @WAYS_IN

@@ -1,11 +1,12 @@
 """Runs every command against one invented office, and notes the fields that each prints.
 
-The commands are run as the manual shows them, so that an earlier release can run them too.
+The commands are run as the manual shows them.
 """
 
 import json
 import re
 import shlex
+import shutil
 from collections import defaultdict
 from unittest.mock import patch
 
@@ -16,9 +17,13 @@ from holdfast.server.notices.worker import work_once
 from holdfast.services import syncing
 from holdfast.sync.clock import Clock
 from tests.support.commands import Terminal
+from tests.system.releases import tour_of_casework
 
-#: They run until stopped, or need PostgreSQL or the system's keyring.
-LEFT_OUT = {"demo", "server run", "server move", "device remember"}
+#: They run until stopped, or need PostgreSQL, the system's keyring or Windows.
+LEFT_OUT = {
+    *("demo", "server run", "server move", "device remember"),
+    *("server install-service", "server remove-service", "server run-service"),
+}
 
 FILES = {
     "sites.csv": "Licence,Name,Address,Risk,Type,Latitude,Longitude\n"
@@ -26,6 +31,8 @@ FILES = {
     + "10,,,,,,\n",
     "history.csv": "Licence,Name,Address,Date,Result,Violations\n"
     "9,Depot 9,9 Sidings Way,2020-03-14,Fail,Loose rail\n",
+    "kiosks.csv": "Licence,Name,Address,Beat\nK1,Kiosk,1 Ferry Steps,East\n",
+    "code.csv": "Section,Title,Class,Days,Text\n4.1,Rails,P,10,No rail is loose.\n",
     "people.csv": "Name,Role\nBo Li,inspector\n",
     "rails.csv": "Question,Citation,Severity\nThe rail is firm,4.1,major\nThe stair is lit,4.2,\n",
     "next/rails.csv": "Question,Citation,Severity\nThe rail is firm,4.1,major\n",
@@ -35,8 +42,11 @@ FILES = {
 def printed_fields(town):
     """By command, the place and type of each value in its JSON."""
     tour = Tour(town)
-    parts = (set_up, inspect, decide, give_notice, review, mend, export, look_after, restore)
-    with patch.object(Clock, "now", lambda _clock: town.time.now):
+    parts = (
+        *(set_up, inspect, decide, give_notice, review, *tour_of_casework.PARTS),
+        *(mend, export, look_after, restore, host),
+    )
+    with patch.object(Clock, "now", lambda _clock: town.time.now.astimezone()):
         for part in parts:
             part(tour)
     return {command: sorted(fields) for command, fields in sorted(tour.printed.items())}
@@ -289,6 +299,17 @@ def look_after(tour):
     ines("device diagnostics @diagnostics.zip")
     ines("device export Ines @ines.holdfast")
     ines("password")
+    ines("device proxy")
+    ada(f"device seal-for Ada @ines.holdfast @for-ada.holdfast --recovery-key {key}")
+
+    elsewhere = tour.shell(tour.folder / "elsewhere", "Ines")
+    elsewhere(f"device import @ines.holdfast --recovery-key {key}")
+    elsewhere(f"inspections edit {tour.draft} --notes Elsewhere")
+    ines(f"inspections edit {tour.draft} --notes Here")
+    elsewhere("device export Ines @elsewhere.holdfast")
+    ines("device import @elsewhere.holdfast")
+    ines("device use-version " + ines("device versions")[0]["id"])
+    ines("device delete-version --yes " + ines("device versions")[0]["id"])
 
     spare = tour.shell(tour.folder / "spare", "Sam")
     spare(f"login {town.server.url}")
@@ -300,6 +321,7 @@ def look_after(tour):
     spare("logout --keep")
 
     device = next(each["id"] for each in ada("device fleet") if each["user"] == "Sam")
+    ada(f"device stolen {device} --dry-run")
     for verb in ("revoke", "order-wipe", "cancel-wipe", "order-wipe"):
         ada(f"device {verb} {device}")
     spare("device check-in")
@@ -324,3 +346,14 @@ def restore(tour):
     ada(f"outbox try-again {tour.submitted}")
     ada("outbox export-lost @lost.zip")
     ada("device replace-key @new-key.txt")
+
+
+def host(tour):
+    """The office, stopped, as one that the window of Ada's laptop started."""
+    town, home = tour.town, tour.town.admin.home.path
+    office = shlex.quote(str(home / "office"))
+    town.restart_server(lambda: shutil.copytree(town.folder / "office", home / "office"))
+    (home / "office-address").write_text(town.admin.link.url)
+    (tour.folder / "drive").mkdir()
+    tour.ada(f"server encrypt {office}")
+    tour.ada(f"server daily-backup {office} --to @drive --now")
