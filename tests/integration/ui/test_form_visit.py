@@ -222,7 +222,7 @@ def test_an_amendment_needs_a_reason_and_its_report_says_what_changed(
     window.sees("Give a reason for the amendment")
     write(window, "Miscounted")
     window.click("Amend")
-    window.sees("Amended.")
+    window.sees("Amended.", "The amended report")
 
     printed = words_in(reporting.pdf_of(reporting.complete_report(town.admin.laptop, inspection)))
     assert all(each in printed for each in ("What was amended", "Miscounted", "Two bolts"))

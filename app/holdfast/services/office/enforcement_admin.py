@@ -20,7 +20,7 @@ def save_ladder(
     """Replace the ladder that was shown. Steps already taken in cases stay as they were."""
     names = [normalized(each.name) for each in steps]
     if not steps:
-        raise Refused("invalid", _("The ladder needs at least one step."))
+        raise Refused("invalid", _("Enforcement needs at least one step."))
     if not all(names) or len(set(names)) < len(names):
         raise Refused("invalid", _("Give each step a name of its own."))
     for each in steps:
@@ -29,7 +29,7 @@ def save_ladder(
             raise Refused("invalid", message.format(name=min(unknown), names=letter_fields()))
     sync_once(laptop)
     if ladder_or_usual(read_directory(laptop).settings.ladder) != tuple(seen):
-        raise Refused("invalid", _("Someone else changed the ladder. Look at it again."))
+        raise Refused("invalid", _("Someone else changed the steps. Look at them again."))
     return change_settings(laptop, {"ladder": tuple(steps)})
 
 

@@ -30,13 +30,19 @@ class AfterSigningPage(QWidget):
     """``cards`` is the column of cards."""
 
     def __init__(
-        self, context: ScreenContext, inspection_id: str, content: InspectionContent
+        self,
+        context: ScreenContext,
+        inspection_id: str,
+        content: InspectionContent,
+        *,
+        amended: bool,
     ) -> None:
         super().__init__()
         self._context, self._inspection = context, inspection_id
         self._added: dict[str | None, tuple[PhotoStrip, QLabel]] = {}
         self._evidence: list[Evidence] = []
-        self.cards = column(self._make_outcome(content), self._make_addendum(content))
+        title = _("The amended report") if amended else _("Before you leave")
+        self.cards = column(self._make_outcome(title, content), self._make_addendum(content))
         whole = button(
             _("Open the record"), partial(self._leave_for, context.go.record, inspection_id)
         )
@@ -44,10 +50,10 @@ class AfterSigningPage(QWidget):
         column(scrolling(panel(self.cards, None)), row(None, whole, done), on=self)
         self._load()
 
-    def _make_outcome(self, content: InspectionContent) -> Card:
+    def _make_outcome(self, title: str, content: InspectionContent) -> Card:
         verdict = content.verdict
         pills = [StatusPill(_(VERDICT_NAMES[verdict]), *VERDICT_LOOKS[verdict])] if verdict else []
-        card = Card(_("Before you leave"), actions=pills)
+        card = Card(title, actions=pills)
         report = button(_("Report…"), self._preview, icon="file-document-outline", kind="primary")
         words = _("Print or save the site’s copy. The office gets that very copy too.")
         card.add(row(StretchedLayoutItem(labels.body(words)), report))

@@ -437,8 +437,9 @@ class InspectionScreen(Page):
     def _show_signed(self, words: str, tone: StatusTone, opened: FormSession) -> None:
         basis = opened.sheet.basis
         signed = basis.phase not in (InspectionPhase.OPEN, InspectionPhase.CANCELLED)
+        amended = self._writing.amending
         page = (
-            AfterSigningPage(self._context, self._inspection, basis.content)
+            AfterSigningPage(self._context, self._inspection, basis.content, amended=amended)
             if signed
             else QWidget()
         )
