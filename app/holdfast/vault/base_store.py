@@ -8,6 +8,8 @@ from typing import Any
 
 from sqlalchemy import PoolProxiedConnection
 
+#: The key, in a connection's ``info``, of the cursors that its transaction must close.
+STREAMS = "streams"
 #: Stands for a list of any length as one parameter: ``WHERE id IN {AMONG}`` with ``among(ids)``.
 AMONG = "(SELECT value FROM json_each(?))"
 
@@ -45,10 +47,11 @@ class BaseStore:
             return cursor.fetchall()
 
     def _stream(self, sql: str, *parameters: object) -> Iterator[Any]:
-        """Rows, read only as they are asked for."""
-        with closing(self._connection.cursor()) as cursor:
-            cursor.execute(sql, parameters)
-            yield from iter(cursor.fetchone, None)
+        """Rows, read only as they are asked for, until the transaction ends."""
+        cursor = self._connection.cursor()
+        self._connection.info.setdefault(STREAMS, []).append(cursor)
+        cursor.execute(sql, parameters)
+        return iter(cursor.fetchone, None)
 
     def _column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._rows(sql, *parameters)]

@@ -1,7 +1,7 @@
 """The encrypted database file, shared safely between threads and processes."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Final
 
@@ -19,6 +19,7 @@ from holdfast.domain.job_progress import (
 from holdfast.files.disk_space import is_full
 from holdfast.i18n import _
 from holdfast.vault import safe_file_writes
+from holdfast.vault.base_store import STREAMS
 
 BUSY_SECONDS: Final = 30
 _PRAGMAS: Final = (
@@ -86,14 +87,16 @@ def open_engine(path: Path, key: bytes, *, alone: bool = False) -> Engine:
 @contextmanager
 def transaction(engine: Engine, *, reading: bool) -> Iterator[PoolProxiedConnection]:
     """On the driver's own connection. The pool rolls back whatever was not committed."""
-    connection = engine.raw_connection()
-    try:
+    with closing(engine.raw_connection()) as connection:
         connection.cursor().execute(_begin_statement(reading))
-        yield connection
+        try:
+            yield connection
+        finally:
+            # One left half read would hold the next transaction to this one's view of the vault.
+            for cursor in connection.info.pop(STREAMS, ()):
+                cursor.close()
         if not reading:
             connection.commit()
-    finally:
-        connection.close()
 
 
 def give_space_back(engine: Engine) -> None:

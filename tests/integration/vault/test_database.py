@@ -10,7 +10,8 @@ from sqlalchemy.exc import OperationalError
 
 from holdfast.domain.errors import Refused
 from holdfast.vault import database
-from holdfast.vault.database import open_engine, storage_errors
+from holdfast.vault.base_store import BaseStore
+from holdfast.vault.database import open_engine, storage_errors, transaction
 
 KEY = bytes(range(32))
 
@@ -130,3 +131,21 @@ def test_a_mistake_in_a_query_passes_through_without_its_values(engine):
     with pytest.raises(OperationalError) as caught, storage_errors(), engine.begin() as connection:
         connection.exec_driver_sql("INSERT INTO nowhere VALUES (?)", ("private",))
     assert "private" not in str(caught.value)
+
+
+@pytest.mark.parametrize("reading", [True, False])
+def test_rows_left_unread_do_not_disturb_a_later_transaction(engine, path, reading):
+    """As after Cancel, whose traceback keeps a half-read stream until some later moment."""
+    sql = "SELECT text FROM notes ORDER BY rowid"
+    write(engine, "INSERT INTO notes VALUES ('a'), ('b'), ('c')")
+    with transaction(engine, reading=reading) as connection:
+        abandoned = BaseStore(connection, set())._stream(sql)
+        next(abandoned)
+    elsewhere = open_engine(path, KEY)
+    write(elsewhere, "INSERT INTO notes VALUES ('d')")
+    elsewhere.dispose()
+    with transaction(engine, reading=True) as connection:
+        rows = BaseStore(connection, set())._stream(sql)
+        first = next(rows)
+        del abandoned
+        assert [first, *rows] == [("a",), ("b",), ("c",), ("d",)]

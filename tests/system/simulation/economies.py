@@ -50,7 +50,11 @@ class _PoolOfOneThread:
             self._idle.append(pooled)
 
         return SimpleNamespace(
-            driver_connection=driver, cursor=driver.cursor, commit=driver.commit, close=give_back
+            info={},
+            driver_connection=driver,
+            cursor=driver.cursor,
+            commit=driver.commit,
+            close=give_back,
         )
 
     def _close_all(self, _engine):
