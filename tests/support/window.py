@@ -78,11 +78,11 @@ def unlock(window, name, password=PASSWORD):
 
 @pytest.fixture
 def watched_window_code(caplog):
-    from sqlalchemy import Engine, event
+    from sqlalchemy import Pool, event
 
     offences = []
 
-    def note(*_statement):
+    def note(*_checkout):
         if threading.current_thread() is threading.main_thread():
             frame = sys._getframe()
             while frame := frame.f_back:
@@ -90,9 +90,9 @@ def watched_window_code(caplog):
                     offences.append(f"{frame.f_code.co_filename}:{frame.f_lineno}")
                     return
 
-    event.listen(Engine, "before_cursor_execute", note)
+    event.listen(Pool, "checkout", note)
     yield offences
-    event.remove(Engine, "before_cursor_execute", note)
+    event.remove(Pool, "checkout", note)
     assert not offences, f"SQL ran on the Qt thread, from {sorted(set(offences))}"
     unexpected = [
         record.getMessage()
