@@ -82,7 +82,9 @@ class StorablePage:
 class FetchedPage:
     """Its heading is enough to ask for the next, and the rest is read while the office answers."""
 
-    def __init__(self, answer: bytes, vault: Vault) -> None:
+    def __init__(self, answer: bytes, vault: Vault, after: int) -> None:
+        #: The cursor that it follows.
+        self.after = after
         self.heading = read_reply(_Heading, answer)
         self._content: bytes | StorablePage = answer
         self._vault = vault

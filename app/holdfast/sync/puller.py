@@ -133,7 +133,7 @@ class FeedPuller:
     ) -> FetchedPage:
         params = {"after": cursor, "limit": self._page.size, "full": full}
         answer = self._session.link.send("GET", "/changes", credentials, parcel, params=params)
-        page = FetchedPage(answer, self._session.vault)
+        page = FetchedPage(answer, self._session.vault, cursor)
         self._page.worked()
         return page
 
@@ -148,7 +148,9 @@ class FeedPuller:
         session = self._session
         self._fetched += sum(page.size for page in readable)
         with session.vault.write() as work:
-            kept = all(_keep(work, page, session.clock) for page in readable)
+            # Signing out, in another process, may have emptied the cache since they were asked for.
+            follow_on = work.facts.sync_state().cursor == pages[0].after
+            kept = follow_on and all(_keep(work, page, session.clock) for page in readable)
         session.progress += readable[-1].rest.more or not kept
         return kept and len(readable) == len(pages)
 

@@ -51,7 +51,7 @@ def pulled(**fields):
     me = {"id": "p", "name": "Ines"}
     site = {"id": "s", "team": "t", "name": "Kiosk"} | fields
     page = {"mark": "1.ab", "cursor": 1, "more": False, "me": me, "sites": [site]}
-    return FetchedPage(json.dumps(page).encode(), None).read().sites[0]
+    return FetchedPage(json.dumps(page).encode(), None, 0).read().sites[0]
 
 
 def test_a_pulled_site_is_checked_and_filled_from_its_columns_as_any_other_is():

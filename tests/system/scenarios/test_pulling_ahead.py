@@ -2,7 +2,7 @@
 
 import pytest
 
-from holdfast.services import sites
+from holdfast.services import sites, vault_cleanup
 from holdfast.sync import puller
 from holdfast.sync.pacing import AdaptiveBatchSize
 from holdfast.vault.safe_file_writes import disk_full
@@ -58,3 +58,14 @@ def test_pages_fetched_during_a_commit_that_fails_are_not_kept_past_the_gap(ines
     assert kiosks(ines) == NAMES[:2]
     ines.sync()
     assert kiosks(ines) == NAMES
+
+
+def test_a_cache_dropped_during_a_pull_is_filled_from_the_top(town, ines):
+    """Signing out drops it, and another process may be pulling."""
+    ines.sync()
+    town.add_site("Kiosk K")
+    ines.link.before_replying(
+        lambda _: vault_cleanup.drop_cache(ines.laptop), path=CHANGES, count=1
+    )
+    ines.sync()
+    assert kiosks(ines) == [*NAMES, "Kiosk K"]
