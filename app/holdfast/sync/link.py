@@ -52,6 +52,7 @@ class LinkFault(Exception):
         taken: bool = True,
         retry_after: float | None = None,
         reason: Refused | None = None,
+        lapsed_token: str | None = None,
     ) -> None:
         super().__init__(state)
         self.state = state
@@ -60,6 +61,8 @@ class LinkFault(Exception):
         self.retry_after = retry_after
         #: Where more is known than the state's general words say.
         self.reason = reason
+        #: The one that the office turned away. The vault may have a newer one by now.
+        self.lapsed_token = lapsed_token
 
     def as_refusal(self) -> Refused:
         if self.reason:
@@ -192,7 +195,7 @@ class OfficeConnection:
         if self._versions_differ and _is_unusable(self._versions_differ, method, path, response):
             raise LinkFault(self._versions_differ, taken=False)
         if not response.is_success:
-            raise _problem(response, answer)
+            raise _problem(response, answer, credentials.token if credentials else None)
         return answer
 
     def _exchange(
@@ -341,7 +344,7 @@ def _stranger(response: httpx.Response) -> LinkFault:
     return LinkFault(LinkState.BUSY if response.is_server_error else LinkState.PORTAL)
 
 
-def _problem(response: httpx.Response, answer: bytes) -> Exception:
+def _problem(response: httpx.Response, answer: bytes, token: str | None) -> Exception:
     try:
         problem = ProblemDocument.model_validate_json(answer)
     except ValidationError:
@@ -351,7 +354,7 @@ def _problem(response: httpx.Response, answer: bytes) -> Exception:
     if problem.code == "restored":
         return OfficeRestored()
     if problem.code == "sign-in":
-        return LinkFault(LinkState.SIGN_IN, taken=False)
+        return LinkFault(LinkState.SIGN_IN, taken=False, lapsed_token=token)
     if problem.code == LinkState.LAPTOP_TOO_OLD:
         return LinkFault(LinkState.LAPTOP_TOO_OLD, taken=False)
     if problem.code == "too-large":

@@ -33,13 +33,11 @@ class SyncSession:
         self.clock = clock
         #: Counts everything that moved forward, so that a caller can tell progress from spinning.
         self.progress = 0
-        self._token_in_use: str | None = None
 
     def credentials(self) -> LinkCredentials:
         """Read for each request: the mark moves, and another process may have signed in."""
         with self.vault.read() as work:
             account, state = work.facts.account(), work.facts.sync_state()
-        self._token_in_use = account.token
         if account.token is None:
             raise LinkFault(LinkState.SIGN_IN, taken=False)
         return LinkCredentials(account.office.id, account.token, state.mark)
@@ -66,7 +64,7 @@ class SyncSession:
         except LinkFault as fault:
             if fault.state is LinkState.SIGN_IN:
                 explain_lapse(self.vault, self.link, fault)
-                self._note_lapse()
+                self._note_lapse(fault.lapsed_token)
             raise
         finally:
             lock.release()
@@ -86,8 +84,8 @@ class SyncSession:
                 entry.move(OutboxEvent.NO_ANSWER, self.clock.now())
             work.outbox.update(interrupted)
 
-    def _note_lapse(self) -> None:
+    def _note_lapse(self, token: str | None) -> None:
         with self.vault.write() as work:
             account = work.facts.account()
-            if account.token == self._token_in_use:
+            if account.token == token:
                 work.facts.set_account(account.replace(token=None))

@@ -9,7 +9,10 @@ from holdfast.domain.limits import CHUNK_BYTES
 from holdfast.domain.link_state import LinkState
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.services.inspecting import photos_and_comments
+from holdfast.services.joining import sign_in
 from holdfast.services.supervising import inspection_decisions
+from holdfast.sync.link import LinkFault
+from tests.support.town import PASSWORD
 from tests.support.traffic import CHECK, UPLOADS, noise
 
 CHUNKS = {"path": UPLOADS, "method": "PUT"}
@@ -122,3 +125,14 @@ def test_a_decision_goes_before_the_rest_of_the_photos(town):
         *("push", "uploads", "uploads", "uploads", "uploads"),
     ]
     assert town.record(deciding[0].result())
+
+
+def test_the_lapse_of_one_connections_old_sign_in_keeps_the_others_new_one(town):
+    ines = town.inspector
+    session = ines.laptop.syncer.session
+    with pytest.raises(LinkFault, match="sign-in"), session.turn(0):
+        old = session.credentials()
+        sign_in.renew_sign_in(ines.laptop, PASSWORD)
+        new = session.credentials()
+        session.link.send("GET", "/changes", old)
+    assert ines.laptop.account().token == new.token
