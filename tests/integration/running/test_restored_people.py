@@ -110,14 +110,20 @@ def test_welcome_says_when_a_restore_leaves_no_admin(town, restore, launch, monk
     window.sees("Welcome")
 
 
-def test_the_window_points_them_out_and_the_admin_chooses(town, restore, open_window):
-    restore(disk_lost=True)
-    sign_in_again(town.admin)
+@pytest.mark.parametrize("open_already", [False, True])
+def test_the_window_points_them_out_and_the_admin_chooses(town, restore, open_window, open_already):
+    if not open_already:
+        restore(disk_lost=True)
+        sign_in_again(town.admin)
     window = open_window(town.admin, sending=False)
     window.go("Office")
     bar = window.find(QTabBar, "Parts of the office")
     window.wait(bar.count)
     window.open_tab(bar, [bar.tabText(place) for place in range(bar.count())].index("People"))
+    if open_already:
+        window.settle()
+        restore(disk_lost=True)
+        sign_in_again(town.admin)
     window.sees("restored from a backup", "Ines was disabled; Sam had lost: Supervisor")
     window.click("Confirm the list")
     window.click("Sam had lost: Supervisor")

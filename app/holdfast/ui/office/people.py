@@ -16,7 +16,6 @@ from holdfast.services.office.disabled_users import UserDisablingSummary, read_d
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.desk.assigning import ask_to_reassign
-from holdfast.ui.frame.auto_reload import AutoReloader
 from holdfast.ui.frame.office_jobs import ask_first, follow_directory, submit
 from holdfast.ui.office import import_dialog
 from holdfast.ui.office.people_after_restore import PeopleAfterRestoreBanner
@@ -88,7 +87,7 @@ class PeopleTab(QWidget):
         self._follow_selection()
         self.setEnabled(False)
         follow_directory(self, context, self._show)
-        AutoReloader(self, context.worker, [], self._restored.ask_office)
+        self._restored.follow(self)
 
     def _show(self, directory: OfficeDirectory) -> None:
         self._directory = directory

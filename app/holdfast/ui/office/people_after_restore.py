@@ -2,10 +2,14 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from holdfast.i18n import _
+from holdfast.services.laptop import ChangeTopic, Laptop
 from holdfast.services.office import people_after_restore
 from holdfast.ui import formats
 from holdfast.ui.context import ScreenContext
+from holdfast.ui.frame.auto_reload import AutoReloader, keep_current
 from holdfast.ui.theme import StatusTone
 from holdfast.ui.widgets.banner import Banner
 from holdfast.ui.widgets.buttons import button
@@ -20,9 +24,24 @@ class PeopleAfterRestoreBanner(Banner):
         confirm = button(_("Confirm the list"), kind="primary")
         super().__init__(tone=StatusTone.WARNING, actions=[confirm])
         self._context, self._list = context, people_after_restore.PeopleAfterRestoreReview()
+        self._sign_in: int | None = None
         confirm.clicked.connect(self._confirm)
 
-    def ask_office(self) -> None:
+    def follow(self, page: QWidget) -> None:
+        """Ask whenever the page is opened, and at a new sign-in, which every restore calls for."""
+
+        def read(laptop: Laptop) -> int:
+            return hash(laptop.account().token)
+
+        def ask_if_new(sign_in: int) -> None:
+            before, self._sign_in = self._sign_in, sign_in
+            if before not in (None, sign_in):
+                self._ask_office()
+
+        keep_current(page, self._context, [ChangeTopic.OFFICE], read, ask_if_new)
+        AutoReloader(page, self._context.worker, [], self._ask_office)
+
+    def _ask_office(self) -> None:
         job = partial(people_after_restore.list_to_confirm, self._context.laptop)
         # With no link there is nothing to confirm, and the status line says why.
         self._context.worker.run_long_call(
