@@ -170,3 +170,17 @@ def test_corrections_are_proposed_offline_and_decided_on_the_desk(town, open_win
     window.sees("Ada accepted it")
     latest = typed("sites", "corrections", site)[0]
     assert (latest["id"], latest["status"]) == (risk["id"], "declined")
+
+
+def test_a_sites_page_says_that_a_visit_there_is_not_yet_delivered(town, open_window):
+    ines, elsewhere = town.inspector, town.add_site("Kiosk")
+    inspection = town.assign("North Depot")
+    ines.submit(inspection)
+    window = open_window(ines, sending=False)
+    window.navigator.site(elsewhere)
+    window.sees("Kiosk", "Nothing has happened here yet")
+    assert "that you signed here" not in window.text()
+    window.navigator.site(ines.cached(inspection).site)
+    window.sees("A visit that you signed here is not yet delivered.")
+    ines.sync()
+    window.wait(lambda: "that you signed here" not in window.text(), "the line to go")

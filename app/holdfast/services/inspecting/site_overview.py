@@ -9,6 +9,8 @@ from holdfast.domain.content import VERDICT_NAMES, Finding, Severity, Verdict
 from holdfast.domain.enforcement_settings import SiteFlagRule
 from holdfast.domain.finding_closures import FindingClosure
 from holdfast.domain.finding_history import FindingHistory, FindingWithFollowUp
+from holdfast.domain.operations import RULES
+from holdfast.domain.outbox import LIVE
 from holdfast.domain.records import PURPOSE_NAMES, Inspection, InspectionPhase
 from holdfast.domain.site_corrections import may_correct
 from holdfast.domain.site_flags import gravity, rule_keys, visit_began
@@ -29,6 +31,8 @@ from holdfast.services.inspecting.visit_summary import finding_history
 from holdfast.services.laptop import Laptop
 from holdfast.services.sites import find_site, is_stale
 from holdfast.vault.cases import FlagGroundsRow
+
+_SUBMISSIONS = [kind for kind, rule in RULES.items() if rule.held_if_refused]
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,8 @@ class SiteOverview:
     purposes: tuple[str, ...]
     #: This person's corrections to it need no supervisor.
     may_correct: bool
+    #: A visit that this person signed here is still in the outbox.
+    has_unsent_visit: bool
     directory: OfficeDirectory
 
 
@@ -139,6 +145,7 @@ def read_overview(laptop: Laptop, site_id: str) -> SiteOverview:
         findings = finding_history(laptop, work, records)
         any_repeat = SiteFlagRule(times=2, severity=max(Severity, key=gravity), failures=0)
         repeats = work.flags.grounds(any_repeat, datetime(1000, 1, 1, tzinfo=UTC), site.id)
+        own = work.outbox.unpulled(_SUBMISSIONS, work.facts.sync_state().cursor, [site.id])
     me = directory.me
     may_start = me.reads_inspections and not (site.retired or site.merged_into)
     likely = (
@@ -161,6 +168,7 @@ def read_overview(laptop: Laptop, site_id: str) -> SiteOverview:
         next((form.form_id for form in forms if form), None),
         (*PURPOSE_NAMES, *directory.settings.purposes),
         may_correct(me, site),
+        any(entry.state in LIVE for entry in own),
         directory,
     )
 

@@ -132,6 +132,10 @@ class SiteScreen(Page):
             )
         elif in_conflict:
             notice = _("A signed visit is in conflict. What it found is listed once it is settled.")
+        elif overview.has_unsent_visit:
+            notice = _(
+                "A visit that you signed here is not yet delivered. Until then it is in the outbox."
+            )
         self._notice.say(notice)
         self._lists.setVisible(overview.may_read and not overview.withheld)
         age = formats.age(overview.pulled_at)
