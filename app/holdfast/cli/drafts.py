@@ -59,12 +59,12 @@ def move(
         now = checklist_upgrade.move_draft(laptop, inspection, plan) if yes else inspection
     left, version = plan.left_behind, plan.version.version
     lines = [f"  {each.label}: {each.answer}. {each.reason}" for each in left]
-    done = _("Moved to version {version}, as {id}.")
+    done = _("Moved to version {version}.")
     ending = done if yes else _("Add --yes to move it to version {version}.")
     lost = "\n".join([_("Answers that do not carry:"), *lines]) if left else ""
     return CommandResult(
         {"id": now, "moved": yes, "version": version, "left_behind": list(map(asdict, left))},
-        paragraphs(lost, ending.format(version=version, id=now)),
+        paragraphs(lost, ending.format(version=version)),
     )
 
 

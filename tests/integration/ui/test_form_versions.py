@@ -5,8 +5,11 @@ import pytest
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.records import InspectionPhase
 from holdfast.services import today
+from holdfast.services.delivery import actions, merge_reviews
+from holdfast.services.devices.hand_over import hand_over
 from holdfast.services.inspecting import drafting
 from holdfast.services.office import checklist_publishing
+from holdfast.services.supervising import inspection_decisions
 from tests.support.commands import Terminal
 from tests.support.forms import choose, open_form, publish, submit, write
 
@@ -69,22 +72,20 @@ def test_moving_is_offered_lists_what_will_not_carry_and_leaves_one_task(town, i
     window.click("Move")
 
     window.sees("Oil", "Cracked")
-    (moved,) = tasks(town)
-    assert moved != inspection
+    assert tasks(town) == [inspection]
     choose(window, "Fuel", "Oil")
     submit(window, "Conditional")
     window.click("Done")
     assert tasks(town) == []
     town.inspector.link.restore()
     town.inspector.sync()
-    content = town.record(moved).content
+    content = town.record(inspection).content
     assert content.answers == {"fuel": "oil", "flue": "not-compliant"}
     assert [each.text for each in content.findings] == ["Cracked"]
-    assert town.record(inspection).phase is InspectionPhase.CANCELLED
     assert (tasks(town), town.inspector.views()) == ([], {OutboxView.DELIVERED: 1})
 
 
-def test_what_the_office_wrote_meanwhile_is_not_cancelled_by_a_move(town, inspection):
+def test_what_the_office_wrote_meanwhile_is_merged_with_a_moved_draft(town, inspection):
     ines = town.inspector
     shell = Terminal(ines.home.path, ines.name)
     shell("inspections", "edit", inspection, "--answer", "fuel=coal")
@@ -97,28 +98,68 @@ def test_what_the_office_wrote_meanwhile_is_not_cancelled_by_a_move(town, inspec
         ["Coal"],
         [inspection],
     )
-    moved = shell("inspections", "move", inspection, "--yes")["id"]
+    shell("inspections", "move", inspection, "--yes")
+    ines.edit(inspection, answers={"fuel": "oil"})
     ines.sync()
 
-    assert town.record(inspection).phase is InspectionPhase.OPEN
-    assert set(tasks(town)) == {inspection, moved}
+    merged = merge_reviews.open_review(ines.laptop, inspection).merge.content
+    assert (merged.notes, tasks(town)) == ("Ask for the key", [inspection])
+    assert merged.answers == {"fuel": "oil"}
     assert shell.refused("inspections", "move", inspection)["code"] == "no-move"
 
 
-def test_an_inspection_begun_unassigned_moves_too_and_a_restore_replays_it(town, inspection):
+def move(person, inspection):
+    Terminal(person.home.path, person.name)("inspections", "move", inspection, "--yes")
+
+
+def test_a_command_moves_the_draft_under_an_open_form_and_no_typing_is_lost(
+    town, inspection, window
+):
+    drop_coal(town)
+    move(town.inspector, inspection)
+    form = window.screen.filling
+    form.update(notes="Typed meanwhile")
+
+    window.sees("Oil", "Cracked")
+    content = town.inspector.content(inspection)
+    assert (content.notes, content.answers) == ("Typed meanwhile", {"flue": "not-compliant"})
+
+
+def test_an_inspection_begun_unassigned_moves_too_and_outlasts_a_restore(town, inspection):
+    drop_coal(town)
+    first = town.record(inspection).checklist
+    town.back_up()
     ines, site = town.inspector, town.add_site("South Depot")
     ines.sync()
-    begun = drafting.start_inspection(ines.laptop, site, "site")
-    drop_coal(town)
-    town.back_up()
-    moved = Terminal(ines.home.path, ines.name)("inspections", "move", begun, "--yes")["id"]
-    ines.sync()
+    with ines.laptop.write() as work:
+        old = work.directory.checklists()[first]
+        begun = drafting.open_inspection(ines.laptop, work, work.sites.get(site), old).inspection
+    ines.edit(begun, notes="Loose rail")
+    move(ines, begun)
+    ines.submit(begun, answers={"fuel": "oil", "flue": "compliant"})
 
     town.put_back()
     ines.sync()
+    actions.send_anew(ines.laptop, begun)
+    ines.sync()
 
-    assert [town.record(each).phase for each in (begun, moved)] == [
-        InspectionPhase.CANCELLED,
-        InspectionPhase.OPEN,
-    ]
-    assert ines.views() == {OutboxView.SAVED: 1}
+    record = town.record(begun)
+    assert (record.content.answers["fuel"], record.assigned_checklist) == ("oil", first)
+
+
+def test_a_draft_that_was_handed_over_and_then_moved_is_one_inspection(town, inspection):
+    ines, joe = town.inspector, town.hire("Joe", "inspector")
+    ines.edit(inspection, answers={"fuel": "gas", "flue": "compliant"})
+    drop_coal(town)
+    inspection_decisions.reassign(town.admin.laptop, inspection, "Joe")
+    joe.sync()
+    joe.submit(hand_over(ines.laptop, inspection, joe.laptop))
+
+    move(ines, inspection)
+    ines.submit(*tasks(town))
+    for person in (ines, joe, town.admin):
+        person.sync()
+
+    with town.admin.laptop.read() as work:
+        (record,) = work.inspections.all()
+    assert (len(record.revisions), len(record.open_conflicts)) == (1, 1)

@@ -7,7 +7,7 @@ from holdfast.services.inspecting import checklist_upgrade
 from holdfast.services.office import checklist_publishing
 from tests.system.simulation.content_checks import DOUBLED, marks_in
 from tests.system.simulation.open_form import use_the_form
-from tests.system.simulation.oracle import require, rows
+from tests.system.simulation.oracle import require
 from tests.system.simulation.small_checklist import LATER_VERSIONS, small_checklist
 
 #: A long run must meet each of these at least once.
@@ -74,8 +74,7 @@ def _move_to_the_new_version(person, inspection):
     if person.chance.random() < 0.2:
         person.edit(inspection)
     moved = checklist_upgrade.move_draft(laptop, inspection, preview)
-    left = rows(laptop, "SELECT content FROM drafts WHERE inspection = ?", inspection)
-    require(not left, DOUBLED, f"{inspection} moved to {moved}, and is still a draft")
+    require(moved == inspection, DOUBLED, f"{inspection} moved to a second inspection, {moved}")
     world.counts["form", "move to another version"] += 1
     if person.chance.random() < 0.5:
         person.submit(moved)

@@ -60,7 +60,9 @@ def redraft(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> None:
     entries, draft = _own_entries(unsent), work.drafts.get(unsent.item)
     written = [(e.id, content) for e in entries if (content := content_of(work, e))]
     set_aside_other_versions(work, entries)
-    lost, directory = _basis_of(work, unsent.cause).checklist, directory_of(work)
+    # The work may have moved to another version since its inspection was opened.
+    newest = draft.basis if draft else _basis_of(work, (entries or [unsent.cause])[-1])
+    lost, directory = newest.checklist, directory_of(work)
     version = directory.current_version(lost) or find_checklist(directory, "general")
     basis = _open_again(laptop, work, unsent, version)
     _queue_on(laptop, work, basis, [entry for entry in entries if not entry.makes_step])
@@ -84,8 +86,12 @@ def _basis_of(work: UnitOfWork, entry: OutboxEntry) -> BaseSnapshot:
 
 
 def _as_seen_in(old: BaseSnapshot, new: BaseSnapshot) -> BaseSnapshot:
-    """The site keeps the name and address that were seen, so that a difference is reviewed."""
-    return new.replace(site_name=old.site_name, site_address=old.site_address)
+    """The site keeps the name and address that were seen, so that a difference is reviewed.
+
+    The checklist stays the version that the work is written on.
+    """
+    version = {"checklist": old.checklist, "checklist_title": old.checklist_title}
+    return new.replace(site_name=old.site_name, site_address=old.site_address, **version)
 
 
 def _team_for(work: UnitOfWork, team: str) -> str:

@@ -1,7 +1,7 @@
 """Moving a draft to the version of its checklist that the office now uses.
 
-An inspection never changes version, so the draft goes to a new inspection whose opening names the
-old one. The office cancels that, unless someone has written in it meanwhile.
+The inspection stays the same one, and takes the version that its first revision is written on.
+Under a new id, a visit that was reassigned or handed over meanwhile would reach the office twice.
 """
 
 from dataclasses import dataclass
@@ -14,11 +14,9 @@ from holdfast.domain.records import InspectionPhase
 from holdfast.i18n import _
 from holdfast.services import inspection_state
 from holdfast.services.directory import ChecklistSummary, directory_of
-from holdfast.services.inspecting.drafting import DraftView, open_inspection, plan_visit, sheet_of
-from holdfast.services.inspecting.form_session import ASIDES
-from holdfast.services.inspecting.last_visit import followed_by
+from holdfast.services.inspecting.drafting import DraftView, sheet_of
+from holdfast.services.inspecting.form_session import UNREAD
 from holdfast.services.laptop import Laptop
-from holdfast.services.sites import find_site_in_use
 from holdfast.vault.vault import UnitOfWork
 
 
@@ -40,35 +38,22 @@ def plan_move(laptop: Laptop, inspection_id: str) -> ChecklistUpgradePreview:
 
 
 def move_draft(laptop: Laptop, inspection_id: str, agreed: ChecklistUpgradePreview) -> str:
-    """Move a draft as was agreed. Returns the id of the inspection that it now belongs to."""
+    """Move a draft as was agreed. Returns its id."""
     with laptop.write() as work:
         sheet = sheet_of(laptop, work, inspection_id)
         version, moved = _moved(laptop, work, sheet)
         if ChecklistUpgradePreview(version, moved.left_behind) != agreed:
             message = _("The checklist or the draft has just changed. Look at the move again.")
             raise Refused("changed", message)
-        old, follows = sheet.basis, followed_by(work, sheet.standing)
-        site = find_site_in_use(work, old.site)
-        basis = open_inspection(
-            laptop,
-            work,
-            site,
-            version,
-            old.purpose,
-            follows,
-            old.due,
-            instead_of=inspection_id,
-            instructions=inspection_state.instructions_of(work, inspection_id),
-        )
-        work.drafts.remove(inspection_id)
+        content = moved.content
         if sheet.planned:
-            plan_visit(laptop, work, basis.inspection)
-        else:
-            work.drafts.put(Draft(basis, moved.content, laptop.clock.now()))
-        if asides := work.jottings.get(inspection_id, ASIDES):
-            work.jottings.remove(inspection_id, ASIDES)
-            work.jottings.put(basis.inspection, ASIDES, asides)
-        return basis.inspection
+            # The visit has not begun, so it keeps no time in.
+            new = laptop.checklist(work, version.id)
+            content = move_to_version(sheet.checklist, new, sheet.standing.content).content
+        basis = sheet.basis.replace(checklist=version.id, checklist_title=version.title)
+        work.drafts.put(Draft(basis, content, laptop.clock.now()))
+        work.jottings.remove(inspection_id, UNREAD)
+        return inspection_id
 
 
 def _moved(

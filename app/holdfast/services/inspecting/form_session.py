@@ -8,6 +8,7 @@ from typing import Final
 from pydantic import TypeAdapter
 
 from holdfast.checklists.assessment import describe
+from holdfast.checklists.draft_upgrade import move_to_version
 from holdfast.checklists.finding_locations import follows_its_row, relocated
 from holdfast.checklists.model import Checklist
 from holdfast.domain import limits
@@ -32,7 +33,7 @@ from holdfast.services.unsent import obstacle_to_merging
 from holdfast.vault.drafts import AMENDED, StoredAmendment
 from holdfast.vault.vault import UnitOfWork
 
-_UNREAD: Final = "unread-answers"
+UNREAD: Final = "unread-answers"
 ASIDES: Final = "asides"
 _TEXTS = TypeAdapter(dict[str, str])
 
@@ -96,7 +97,7 @@ def _read(laptop: Laptop, work: UnitOfWork, inspection_id: str, *, amending: boo
     begun = standing.draft or amending
     unread, asides = (
         _TEXTS.validate_json((begun and work.jottings.get(inspection_id, purpose)) or "{}")
-        for purpose in (_UNREAD, ASIDES)
+        for purpose in (UNREAD, ASIDES)
     )
     return FormSession(
         sheet,
@@ -147,8 +148,11 @@ def keep_writing(
             return None
         if latest is not writing:
             sheet = latest.sheet
-            sides = writing.sheet.content, content, sheet.content
-            content = combined(sheet.checklist, *sides, can_refuse=True)
+            base = writing.sheet.content
+            if sheet.basis.checklist != writing.sheet.basis.checklist:
+                move = partial(move_to_version, writing.sheet.checklist, sheet.checklist)
+                base, content, unread = move(base).content, move(content).content, {}
+            content = combined(sheet.checklist, base, content, sheet.content, can_refuse=True)
             if content == sheet.content and latest.stored.draft is None:
                 return latest
             reason, asides = reason or latest.reason, {**latest.asides, **asides}
@@ -215,7 +219,7 @@ def _put(
         work.jottings.put(subject, OperationKind.AMEND, writing.reason)
     elif not work.drafts.rewrite(subject, content, now):
         work.drafts.put(Draft(basis, content, now))
-    for purpose, texts in ((_UNREAD, writing.unread), (ASIDES, writing.asides)):
+    for purpose, texts in ((UNREAD, writing.unread), (ASIDES, writing.asides)):
         if texts:
             work.jottings.put(subject, purpose, _TEXTS.dump_json(dict(texts)).decode())
         elif work.jottings.get(subject, purpose):
@@ -251,7 +255,7 @@ def discard_amendment(laptop: Laptop, inspection_id: str) -> None:
 
 def remove_amendment(work: UnitOfWork, inspection_id: str) -> None:
     work.amendments.remove(inspection_id)
-    for kind in (_UNREAD, ASIDES, OperationKind.AMEND):
+    for kind in (UNREAD, ASIDES, OperationKind.AMEND):
         work.jottings.remove(inspection_id, kind)
 
 

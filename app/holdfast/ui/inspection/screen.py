@@ -275,6 +275,15 @@ class InspectionScreen(Page):
             self._stop_saving()
             self._show_instead(QWidget(), banners.discarded(self._context, self._take()))
             return
+        if latest.sheet.basis.checklist != self._writing.sheet.basis.checklist:
+            self._changes_from_outside += 1
+            # What was typed since is saved first, and that save leads here again.
+            self._writing = replace(
+                self._writing, sheet=replace(self._writing.sheet, content=taken)
+            )
+            if not self._autosave.is_dirty:
+                self._follow_move(self._inspection)
+            return
         before, self._writing, sheet = self._writing.sheet, latest, latest.sheet
         if sheet.content == taken and sheet.basis == before.basis:
             if latest.amending and sheet.standing is not before.standing:
@@ -348,11 +357,10 @@ class InspectionScreen(Page):
         if self.flush():
             self._context.go.review(self._inspection)
 
-    def _follow_move(self, new_id: str) -> None:
+    def _follow_move(self, inspection_id: str) -> None:
+        """Another version of the checklist needs another form."""
         self._stop_saving()
-        # Back must not lead to the inspection that gave way.
-        self._context.go.back()
-        self._context.go.inspection(new_id)
+        self._context.go.inspection(inspection_id)
 
     def _ask_to_discard(self) -> None:
         def discard() -> None:
