@@ -15,6 +15,7 @@ DOUBLED = "a finding, photo or row was doubled"
 NOT_AS_SHOWN = "what was signed is not what was shown"
 UNTRUE = "a signed record breaks a rule of the record"
 
+_SERIOUS = {"imminent", "critical"}
 _OWN_FIELDS = ("verdict", "notes", "office_notes")
 _FINDING_FIELDS = {"title": "", "text": "", "citation": "", "location": "", "severity": "minor"}
 
@@ -42,11 +43,24 @@ def without_hidden(content):
     answers = content.get("answers", {})
     hidden = ("valve", "plate") if answers.get("boiler") == "no" else ()
     cleared = (*hidden, *(key for key, value in answers.items() if value == "compliant"))
-    return content | {
+    shown = content | {
         "answers": {key: value for key, value in answers.items() if key not in hidden},
         "findings": [f for f in content.get("findings", ()) if f.get("question") not in cleared],
         "photos": [p for p in content.get("photos", ()) if p.get("question") not in hidden],
     }
+    return without_needless_reason(shown)
+
+
+def without_needless_reason(content):
+    """The reason for a verdict is in sight only while the verdict is milder than the findings."""
+    return content if _is_milder(content) else content | {"verdict_reason": ""}
+
+
+def _is_milder(content):
+    harsher = {"pass": {*_SERIOUS, "major"}, "conditional": _SERIOUS}.get(
+        content.get("verdict"), ()
+    )
+    return any(each.get("severity") in harsher for each in content.get("findings", ()))
 
 
 def values_of(content):
@@ -166,11 +180,10 @@ def _findings_name_their_rows(step, content):
 def _verdict_fits(step, content):
     findings, verdict = content.get("findings", ()), content["verdict"]
     severities = {each.get("severity") for each in findings}
-    serious = severities & {"imminent", "critical"}
-    milder = {"pass": serious or "major" in severities, "conditional": serious}.get(verdict)
+    milder = _is_milder(content)
     passes_a_hazard = verdict == "pass" and "imminent" in severities
     require(not passes_a_hazard, UNTRUE, f"{step} passes an imminent hazard")
     require(not milder or content.get("verdict_reason"), UNTRUE, f"{step} is mild for no reason")
     for finding in findings:
-        needs_words = finding.get("question") and finding.get("severity") in serious
+        needs_words = finding.get("question") and finding.get("severity") in _SERIOUS
         require(not needs_words or finding.get("text"), UNTRUE, f"{finding} says nothing in {step}")

@@ -5,7 +5,12 @@ from dataclasses import replace
 from holdfast.checklists.form import FillableChecklistForm
 from holdfast.domain.content import InspectionContent, Verdict
 from holdfast.services.inspecting import drafting, form_session, submitting
-from tests.system.simulation.content_checks import ShownContent, marks_in, plain
+from tests.system.simulation.content_checks import (
+    ShownContent,
+    marks_in,
+    plain,
+    without_needless_reason,
+)
 from tests.system.simulation.form_edits import FormEdits
 from tests.system.simulation.oracle import rows
 
@@ -110,7 +115,8 @@ class OpenForm:
         content["photos"] = [
             plain(p) for p in form.content.photos if not p.question or form.is_shown(p.question)
         ]
-        return self.world.contents.signer(self.person, ShownContent.of(content))
+        shown = ShownContent.of(without_needless_reason(content))
+        return self.world.contents.signer(self.person, shown)
 
     def _sign_and_submit(self):
         self.world.note("  signs and submits")
