@@ -193,6 +193,26 @@ def test_a_visit_whose_assignment_a_restore_lost_is_still_one(town, author_first
     assert [each.content.notes for each in record.revisions] == ["Loose rail"]
 
 
+@pytest.mark.parametrize("author_first", [False, True])
+def test_a_visit_for_which_each_chooses_another_site_is_still_one(town, author_first):
+    ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
+    chosen = {ines: town.add_site("Mill"), joe: town.add_site("Dairy")}
+    visit = visit_a_new_site(ines)
+    ines.submit(visit)
+    take_and_sign(ines, visit, joe)
+    sites.add_site(town.admin.laptop, SiteDetails(name="Night Market", address="2 Quay Street"))
+    town.admin.sync()
+
+    first, later = (ines, joe) if author_first else (joe, ines)
+    for person in (first, later):
+        person.sync()
+        actions.reattach(person.laptop, visit, chosen[person])
+        person.sync()
+
+    (record,) = office(town).inspections
+    assert (record.site, len(record.revisions), len(record.open_conflicts)) == (chosen[first], 1, 1)
+
+
 def test_an_assignment_that_the_colleague_has_not_fetched_is_not_opened_anew(town):
     ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
     site = town.add_site("Mill")

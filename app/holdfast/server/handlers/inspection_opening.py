@@ -39,7 +39,9 @@ def open_inspection(
             if _gives_back_what_it_follows(batch, act, opening, existing):
                 batch.inspections.put(existing.replace(follows=opening.follows))
         elif batch.inspections.origins.get(act.inspection) != origin:
-            raise invalid("inspection", _("Another inspection already has this id."))
+            if not _is_same_visit_elsewhere(batch, act, opening, existing):
+                raise invalid("inspection", _("Another inspection already has this id."))
+            require_authority(act.kind, batch.me, existing.team)
         if (existing.site, existing.assigned_checklist) == (act.site, opening.checklist):
             _cancel_replaced(batch, act, opening)
         return
@@ -71,6 +73,24 @@ def open_inspection(
             instructions=opening.instructions,
         )
     )
+
+
+def _is_same_visit_elsewhere(
+    batch: BatchState,
+    act: ParsedOperation,
+    opening: payloads.OpenInspectionPayload,
+    existing: Inspection,
+) -> bool:
+    """Two laptops have one visit whose site is gone, and each chose another in its place.
+
+    The first choice stands. The other's work meets a changed site, and comes up for review.
+    """
+    opener, first = act.operation.taken_from or batch.sender, existing.steps[0]
+    if first.author == opener:
+        return bool(act.operation.taken_from or act.operation.replaces or first.replaces)
+    as_opened = origin_of(opener, existing.site, opening.to_json())
+    taken = any(each.taken_from == opener for each in existing.evidence)
+    return taken or batch.inspections.origins.get(existing.id) == as_opened
 
 
 def _open_twin(batch: BatchState, site: str, new: payloads.AssignPayload) -> Inspection | None:
