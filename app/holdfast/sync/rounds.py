@@ -56,7 +56,9 @@ class Syncer:
                 self.check()
                 linked = True
                 send_cancellations(session)
-                retry = self.sender.push()
+                retry, sent = self.sender.push(), set[str]()
+                while self.uploader.upload_awaited(sent):
+                    retry = self.sender.push()
                 # Unsent work goes before any download.
                 more = self.uploader.upload_owed() or (pull and self.puller.pull())
                 if not more and self.uploader.turned_away:

@@ -7,8 +7,9 @@ from typing import Final
 from holdfast.domain import limits
 from holdfast.domain.errors import Refused
 from holdfast.domain.link_state import LinkState
+from holdfast.domain.outbox import OutboxState
 from holdfast.i18n import _
-from holdfast.protocol.messages import UploadStatus
+from holdfast.protocol.messages import OperationDecision, UploadStatus
 from holdfast.sync.link import LinkFault, OfficeConnection, RequestTooLarge, ServerDiskFull
 from holdfast.sync.pacing import AdaptiveBatchSize
 from holdfast.sync.request_body import pack
@@ -58,6 +59,22 @@ class FileUploader:
         turn = UploadTurn(self._session, files, briefly=briefly)
         turn.run(partial(self._send_files, turn))
         return turn.gave_way
+
+    def upload_awaited(self, sent: set[str]) -> bool:
+        """Upload a file that a decision was turned back for, as after a restore. True if one went.
+
+        ``sent`` gathers those that this round has uploaded, so that none goes twice.
+        """
+        with self._session.vault.read() as work:
+            waiting = work.outbox.in_state(OutboxState.QUEUED)
+            answers = (e.answer for e in waiting if e.online_only and e.is_turned_back)
+            lacking = {OperationDecision.model_validate_json(a).about for a in answers if a}
+            sha256 = min(work.files.present(filter(None, lacking - sent)), default=None)
+            data = work.files.read(sha256) if sha256 else None
+        if sha256 and data:
+            sent.add(sha256)
+            self.upload_bytes(sha256, data)
+        return bool(data)
 
     def _send_files(self, turn: UploadTurn, link: OfficeConnection) -> None:
         while file := turn.next_file():

@@ -9,7 +9,7 @@ from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.form import FillableChecklistForm
 from holdfast.domain.errors import Refused
 from holdfast.domain.outbox_views import OutboxView
-from holdfast.services.delivery import actions, merge_reviews
+from holdfast.services.delivery import actions, merge_reviews, outbox
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import checklist_upgrade, drafting, form_session, reinspections
 from holdfast.services.office import checklist_downloads, checklist_publishing
@@ -134,6 +134,21 @@ def test_work_on_a_version_that_a_restore_lost_can_go_on(town):
     record = town.record(again)
     assert (record.checklist, record.content.answers[COLD]) == (old, "not-compliant")
     assert "Floors are clean: Compliant" in record.content.office_notes
+
+
+def test_a_publication_that_a_restore_lost_is_made_again_with_its_files(town):
+    ada = Terminal(town.admin.home.path, "Ada")
+    town.back_up()
+    ada("checklists", "publish", write(town, FIRST))
+    town.put_back()
+    town.admin.sync()
+
+    (lost,) = outbox.list_items(town.admin.laptop, OutboxView.REVIEW)
+    actions.try_again(town.admin.laptop, lost.key)
+    town.admin.sync()
+
+    forms = read_directory(town.inspector.laptop).current_checklists()
+    assert "kitchen" in {each.form_id for each in forms}
 
 
 def test_the_command_asks_about_a_doubt_and_gives_back_each_file(town, tmp_path):

@@ -246,6 +246,11 @@ class World:
         for heading in merge_reviews.list_reviews(self.admin.laptop):
             if heading.conflict:
                 self.act(self.admin, self.admin.review, heading.inspection, heading.conflict)
+                if self.trace[-1].endswith("refused: dependency-missing"):
+                    # It is written on a version that a restore lost, and nobody published again.
+                    about = heading.inspection, heading.conflict
+                    self.act(self.admin, self.admin.sync)
+                    self.act(self.admin, self.admin.review, *about, keep_office_version=True)
                 return True
         return False
 

@@ -147,8 +147,10 @@ def _key_of(checklist: Checklist) -> str:
     return hashlib.sha256(checklist.to_json().encode()).hexdigest()
 
 
-def _upload(syncer: Syncer, data: bytes) -> str:
-    sha256 = hashlib.sha256(data).hexdigest()
+def _upload(laptop: Laptop, syncer: Syncer, data: bytes) -> str:
+    """A copy stays in the vault, to publish again in an office that a restore sets back."""
+    with laptop.write() as work:
+        sha256 = work.files.put(data, laptop.clock.now(), delivered=True)
     syncer.uploader.upload_bytes(sha256, data)
     return sha256
 
@@ -168,11 +170,11 @@ def _publish(
     changed = key not in versions or versions[key].retired
     if changed:
         payload = payloads.PublishChecklistPayload(
-            checklist=_upload(syncer, checklist.to_json().encode())
+            checklist=_upload(laptop, syncer, checklist.to_json().encode())
         )
         if workbook:
             uploaded = payloads.UploadedWorkbook(
-                name=workbook.name, sha256=_upload(syncer, workbook.data)
+                name=workbook.name, sha256=_upload(laptop, syncer, workbook.data)
             )
             payload = payload.replace(workbook=uploaded)
         act = NewOperation(OperationKind.PUBLISH_CHECKLIST, payload, subtitle=checklist.title)
