@@ -12,6 +12,7 @@ from holdfast.services.office import checklist_publishing
 from holdfast.services.supervising import inspection_decisions
 from tests.support.commands import Terminal
 from tests.support.forms import choose, open_form, publish, submit, write
+from tests.support.traffic import forge
 
 SURVEY = """
 type            | name | label
@@ -163,3 +164,19 @@ def test_a_draft_that_was_handed_over_and_then_moved_is_one_inspection(town, ins
     with town.admin.laptop.read() as work:
         (record,) = work.inspections.all()
     assert (len(record.revisions), len(record.open_conflicts)) == (1, 1)
+
+
+def test_a_moved_draft_that_is_refused_is_corrected_on_the_version_it_moved_to(town, inspection):
+    ines = town.inspector
+    ines.edit(inspection, notes="Loose rail")
+    drop_coal(town)
+    move(ines, inspection)
+    answers = {"fuel": "oil", "flue": "compliant"}
+    forge(ines, ines.submit(inspection, answers=answers), lambda sent: sent.pop("captured_at"))
+    ines.sync()
+
+    actions.reopen_draft(ines.laptop, inspection)
+    ines.submit(inspection)
+    ines.sync()
+
+    assert town.record(inspection).content.answers == answers

@@ -5,6 +5,7 @@ Each takes the item's id: its inspection's, or that of any of its operations.
 
 from collections.abc import Sequence
 
+from holdfast.checklists.draft_upgrade import move_with_notes
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.drafts import BaseSnapshot, Draft
 from holdfast.domain.errors import Refused, ValidationProblem
@@ -214,9 +215,14 @@ def reopen_draft(laptop: Laptop, item: str) -> tuple[ValidationProblem, ...]:
         basis = basis.replace(
             replaces=unsent.chain[-1].id, settles=held[-1] if held else basis.settles
         )
-        if record := work.inspections.get(unsent.item):
-            # The original may have come back first, on another version than it was made again on.
-            basis = basis.replace(checklist=record.checklist)
+        record = work.inspections.get(unsent.item)
+        if record and record.checklist != basis.checklist:
+            written_on = laptop.checklist(work, basis.checklist)
+            kept_on = laptop.checklist(work, record.checklist)
+            # Only a first revision chooses the version, and only among those of its own form.
+            if record.revisions or written_on.form_id != kept_on.form_id:
+                basis = basis.replace(checklist=record.checklist)
+                content = move_with_notes(written_on, kept_on, content)
         requeue_evidence(laptop, work, end_chain(laptop, work, unsent))
         work.drafts.put(Draft(basis, content.unsigned(), laptop.clock.now()))
     return OperationDecision.model_validate_json(answer).problems if answer else ()
