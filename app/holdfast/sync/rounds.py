@@ -9,6 +9,7 @@ from holdfast.domain.errors import Refused
 from holdfast.domain.job_progress import JobCancelled
 from holdfast.domain.link_state import LinkState
 from holdfast.sync.link import LinkFault, OfficeRestored
+from holdfast.sync.lost_photos import send_lost_photos
 from holdfast.sync.office_restored import begin_recovery
 from holdfast.sync.outcome_check import check, send_cancellations
 from holdfast.sync.puller import FeedPuller
@@ -63,6 +64,8 @@ class Syncer:
                 more = self.uploader.upload_owed() or (pull and self.puller.pull())
                 if not more and self.uploader.turned_away:
                     raise self.uploader.turned_away
+                if pull and not more:
+                    send_lost_photos(session, self.uploader)
         except LinkFault as fault:
             progressed = session.progress > before
             wait, why = fault.retry_after, fault.reason

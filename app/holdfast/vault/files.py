@@ -1,7 +1,7 @@
 """Photos and other files, kept inside the vault in pieces so that none need be whole in memory."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Final
@@ -65,6 +65,21 @@ class VaultFileStore(BaseStore):
                GROUP BY sha256, item ORDER BY max(urgent) DESC, min(seq), sha256"""
         )
         return [PendingUpload(*row) for row in rows]
+
+    def once_added(self, hashes: Collection[str]) -> Sequence[tuple[str, str]]:
+        """Those of the files that this person put into an inspection that names them, and which.
+
+        A file that was only downloaded is left out, or naming its hash would be enough to get it.
+        """
+        if not hashes:
+            return []
+        return self._rows(
+            f"""SELECT DISTINCT sha256, item
+                FROM files CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox USING (seq)
+                CROSS JOIN inspections ON inspections.id = item
+                WHERE sha256 IN {AMONG} AND instr(inspections.record, sha256) ORDER BY 1, 2""",
+            among(hashes),
+        )
 
     def progress(self, items: Iterable[str]) -> dict[str, tuple[int, int]]:
         """For each of these items that has files: the bytes that the office has, and in all."""

@@ -150,6 +150,13 @@ def uploading(world):
     return f"/uploads/{sha(data)}", {"content": data, "params": {"size": len(data)}}
 
 
+@case("PUT /uploads/{sha256}/for/{inspection}", FIELD)
+def offering_a_file(world):
+    data, (visit, head) = new_id().encode(), world.at()
+    world.ines.does(world.ines.submitting(visit, signed(photos=[photo(data)]), base=head))
+    return f"/uploads/{sha(data)}/for/{visit}", {}
+
+
 @case("GET /import-runs/{run}", ADMINS | DESK)
 def an_import(world):
     run, site = new_id(), {"id": new_id(), "team": world.team, "facts": {"name": new_id()}}

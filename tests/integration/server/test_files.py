@@ -75,6 +75,21 @@ def test_naming_another_teams_hash_does_not_grant_reading_it(town):
     assert olga.request("GET", f"files/{HASH}").content == PHOTO
 
 
+@pytest.mark.postgres(quick=True)
+def test_offering_a_colleagues_missing_photo_shows_it_only_once_the_bytes_have_come(town):
+    inspection, other = town.assign(), town.assign()
+    town.ines.does(town.ines.submitting(inspection, with_photo()))
+    assert code_of(town.sam.request("PUT", f"uploads/{HASH}/for/{other}")) == "not-found"
+    assert code_of(town.sam.request("GET", f"uploads/{HASH}")) == "not-found"
+
+    assert town.sam.request("PUT", f"uploads/{HASH}/for/{inspection}").status_code == 204
+    assert code_of(town.sam.request("GET", f"files/{HASH}")) == "not-found"
+    town.sam.upload(PHOTO)
+
+    assert town.ines.request("GET", f"files/{HASH}").content == PHOTO
+    assert town.ines.check().missing_files == ()
+
+
 def test_a_supervisor_who_revises_need_not_upload_the_inspectors_photo(town):
     inspection = town.assign()
     town.ines.does(town.ines.submitting(inspection, with_photo()))

@@ -5,6 +5,7 @@ import pytest
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.services.delivery import actions
 from holdfast.services.delivery.explanations import OutboxAction
+from holdfast.services.inspecting import drafting, photos_and_comments
 from holdfast.services.supervising import inspection_decisions
 
 
@@ -61,6 +62,24 @@ def test_a_photo_that_a_supervisor_took_into_a_settlement_survives_a_restore(wor
 
     (photo,) = world.oracle.books.inspections[inspection]["steps"][-1]["content"]["photos"]
     assert world.oracle.books.has_file(photo["sha256"])
+
+
+def test_a_lost_photo_is_sent_for_a_colleague_although_its_own_revision_was_given_up(world):
+    """Sam names the photo as he would after reviewing a revision that a restore then lost."""
+    (ines, sam), inspection = cast(world, "Ines", "Sam"), world.stage.assigned["Ines"]
+    world.act(ines, ines.submit, inspection, photo=True)
+    (photo,) = drafting.open_sheet(ines.laptop, inspection).basis.content.photos
+    world.press(ines, inspection, OutboxAction.CANCEL)
+    world.press(ines, inspection, OutboxAction.DISCARD)
+    drafting.edit_draft(sam.laptop, inspection, lambda _, content: content.replace(photos=(photo,)))
+    world.act(sam, sam.save, inspection)
+    world.act(sam, sam.sync)
+    assert not world.oracle.books.has_file(photo.sha256)
+
+    world.act(ines, ines.sync)
+
+    assert photos_and_comments.fetch_file(sam.laptop, photo.sha256).startswith(b"\xff\xd8")
+    world.settle()
 
 
 def test_work_on_an_assignment_that_a_restore_lost_for_good_can_still_be_delivered(world):

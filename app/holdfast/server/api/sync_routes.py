@@ -243,6 +243,14 @@ def upload_chunk(
     return uploads.receive_chunk(office, caller, sha256, offset, size, chunk)
 
 
+@router.put("/uploads/{sha256}/for/{inspection}", status_code=204)
+def offer_file(
+    office: ThisOffice, caller: SignedInCaller, sha256: FileHash, inspection: Annotated[Id, Path()]
+) -> None:
+    """Lets one upload a file that only a colleague's work on this inspection names."""
+    uploads.offer_file(office, caller, sha256, inspection)
+
+
 @router.get("/files/{sha256}", response_class=Response, responses={200: {"content": BYTES}})
 def read_file(office: ThisOffice, caller: SignedInCaller, sha256: FileHash) -> Response:
     """A file of an inspection that one may read, or the logo."""

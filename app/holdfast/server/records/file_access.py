@@ -11,7 +11,7 @@ from typing import Any, Final
 from sqlalchemy import ColumnElement, Connection, Select, exists, false, select, update
 
 from holdfast.domain.records import Person
-from holdfast.server.storage.database import rows_among
+from holdfast.server.storage.database import rows_among, write_rows
 from holdfast.server.storage.tables import inspections, mentions, office, people, uploads
 
 MOST_MISSING: Final = 200
@@ -24,14 +24,18 @@ def inspection_teams(person: Person) -> tuple[str, ...]:
     return person.teams if person.reads_inspections else ()
 
 
-def _shown_to(teams: tuple[str, ...]) -> Select[Any]:
+def _named_in(teams: tuple[str, ...]) -> Select[Any]:
     return (
         select(_other.c.sha256)
         .join(inspections, inspections.c.id == _other.c.inspection)
-        .where(_other.c.counts, ~_other.c.withdrawn)
+        .where(~_other.c.withdrawn)
         # The concatenation stops the planner from walking a whole team's inspections.
         .where(inspections.c.team.concat("").in_(teams))
     )
+
+
+def _shown_to(teams: tuple[str, ...]) -> Select[Any]:
+    return _named_in(teams).where(_other.c.counts)
 
 
 def readable_by(connection: Connection, person: Person, hashes: Collection[str]) -> set[str]:
@@ -58,6 +62,17 @@ def is_mentioned_by(
         mentions.c.sha256 == sha256, mentions.c.author == person
     )
     return connection.scalar((query.where(_owed()) if owed else query).limit(1)) is not None
+
+
+def share_mentions(connection: Connection, person: Person, sha256: str, inspection: str) -> bool:
+    """Have this person name the file wherever the inspection does. False if it names it nowhere."""
+    named = _named_in(inspection_teams(person)).with_only_columns(_other.c.evidence).distinct()
+    places = connection.scalars(
+        named.where(_other.c.sha256 == sha256, inspections.c.id == inspection)
+    )
+    rows = [(sha256, inspection, person.id, evidence, False, False) for evidence in places]
+    write_rows(connection, mentions, rows, "keep")
+    return bool(rows)
 
 
 def count_mentions(connection: Connection, person: str, sha256: str) -> None:

@@ -40,6 +40,14 @@ def upload_state(office: Office, caller: ApiCaller, sha256: str) -> UploadStatus
     return UploadStatus(offset=size, complete=True)
 
 
+def offer_file(office: Office, caller: ApiCaller, sha256: str, inspection: str) -> None:
+    with office.database.writing() as connection:
+        lock_history(connection)
+        me = current_person(connection, caller)
+        if not file_access.share_mentions(connection, me, sha256, inspection):
+            raise refusal("not-found")
+
+
 def receive_chunk(
     office: Office, caller: ApiCaller, sha256: str, offset: int, size: int, chunk: bytes
 ) -> UploadStatus:
