@@ -1,5 +1,6 @@
 """Moves a draft to another version of its checklist."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from holdfast.checklists import answers
@@ -81,11 +82,14 @@ def move_to_version(old: Checklist, new: Checklist, content: InspectionContent) 
 
 
 def move_with_notes(
-    old: Checklist, new: Checklist, content: InspectionContent
+    old: Checklist,
+    new: Checklist,
+    content: InspectionContent,
+    given_up: Collection[DroppedAnswer] = (),
 ) -> InspectionContent:
     """For a move that nobody chose: answers that do not carry are written in the office notes."""
     moved = move_to_version(old, new, content)
-    lines = [f"{each.label}: {each.answer}" for each in moved.left_behind]
+    lines = [f"{each.label}: {each.answer}" for each in moved.left_behind if each not in given_up]
     heading = _("Answers to “{title}” that this checklist has no place for:")
     kept = [moved.content.office_notes, *([heading.format(title=old.title)] if lines else [])]
     notes = "\n".join(filter(None, [*kept, *lines]))

@@ -7,7 +7,7 @@ from holdfast.domain.records import InspectionPhase
 from holdfast.services import today
 from holdfast.services.delivery import actions, merge_reviews
 from holdfast.services.devices.hand_over import hand_over
-from holdfast.services.inspecting import drafting
+from holdfast.services.inspecting import drafting, form_session
 from holdfast.services.office import checklist_publishing
 from holdfast.services.supervising import inspection_decisions
 from tests.support.commands import Terminal
@@ -124,6 +124,28 @@ def test_a_command_moves_the_draft_under_an_open_form_and_no_typing_is_lost(
     window.sees("Oil", "Cracked")
     content = town.inspector.content(inspection)
     assert (content.notes, content.answers) == ("Typed meanwhile", {"flue": "not-compliant"})
+
+
+@pytest.mark.parametrize("how", ["moved", "begun again"])
+def test_an_unsaved_answer_that_the_new_version_lacks_is_kept_in_the_office_notes(town, how):
+    kept, dropped = "type|name|label\ntext|rota|Rota", "\ntext|key|Key holder\ntext|pet|Pets"
+    ines, inspection = town.inspector, town.assign("Mill", checklist=publish(town, kept + dropped))
+    ines.edit(inspection, answers={"pet": "A cat"})
+    form = form_session.open_writing(ines.laptop, inspection)
+    publish(town, kept)
+    ines.sync()
+    if how == "begun again":
+        actions.discard(ines.laptop, inspection)
+        ines.edit(inspection, notes="From the start")
+    else:
+        move(ines, inspection)
+
+    typed = form.sheet.content.replace(answers={"pet": "A cat", "key": "Mr Ash", "rota": "Daily"})
+    form_session.keep_writing(ines.laptop, form, typed, {}, "")
+
+    content = ines.content(inspection)
+    assert content.answers == {"rota": "Daily"}
+    assert content.office_notes.splitlines()[1:] == ["Key holder: Mr Ash"]
 
 
 def test_an_inspection_begun_unassigned_moves_too_and_outlasts_a_restore(town, inspection):

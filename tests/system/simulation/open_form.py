@@ -102,7 +102,8 @@ class OpenForm:
         return marks_in([citations, files]) - marks_in(plain(self.session.sheet.content))
 
     def _show(self, latest):
-        if latest and latest.sheet.content != self.form.content:
+        shown = self.form.checklist, self.form.content
+        if latest and (latest.sheet.checklist, latest.sheet.content) != shown:
             self.form = FillableChecklistForm(latest.sheet.checklist, latest.sheet.content)
         self.session = latest
         return latest is not None

@@ -8,7 +8,7 @@ from typing import Final
 from pydantic import TypeAdapter
 
 from holdfast.checklists.assessment import describe
-from holdfast.checklists.draft_upgrade import move_to_version
+from holdfast.checklists.draft_upgrade import move_to_version, move_with_notes
 from holdfast.checklists.finding_locations import follows_its_row, relocated
 from holdfast.checklists.model import Checklist
 from holdfast.domain import limits
@@ -150,8 +150,11 @@ def keep_writing(
             sheet = latest.sheet
             base = writing.sheet.content
             if sheet.basis.checklist != writing.sheet.basis.checklist:
-                move = partial(move_to_version, writing.sheet.checklist, sheet.checklist)
-                base, content, unread = move(base).content, move(content).content, {}
+                # Whoever moved the draft saw only what was saved, and gave up no more than that.
+                versions = writing.sheet.checklist, sheet.checklist
+                saved = move_to_version(*versions, base)
+                content = move_with_notes(*versions, content, saved.left_behind)
+                base, unread = saved.content, {}
             content = combined(sheet.checklist, base, content, sheet.content, can_refuse=True)
             if content == sheet.content and latest.stored.draft is None:
                 return latest
