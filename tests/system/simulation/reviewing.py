@@ -1,5 +1,7 @@
 """A three-way review with any choices: either side, both, or words of one's own, field by field."""
 
+import re
+
 from holdfast.domain.merge import MergeSide
 from holdfast.domain.merge_fields import MergeFieldKind
 from holdfast.services.delivery import merge_reviews
@@ -84,7 +86,10 @@ def _chosen_against(fields):
     # A finding's summary repeats its row's label.
     rows = [each for each in fields if each.field.startswith("answers.rooms")]
     labels = marks_in([(each.mine, each.theirs) for each in rows])
-    labels -= marks_in([each.result for each in rows])
+    # The label of a row that a new version has no place for is quoted in the office's notes.
+    notes = by_name["office_notes"]
+    labels |= marks_in(re.findall(r"^Room: .*", notes.mine + "\n" + notes.theirs, re.MULTILINE))
+    labels -= marks_in([each.result for each in (*rows, notes)])
     return marks_in(offered) - (marks_in(kept) - labels)
 
 
