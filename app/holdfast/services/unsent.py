@@ -213,6 +213,9 @@ def situation_of(work: UnitOfWork, unsent: UnsentItem) -> StuckReason:
         if loss_of(work, cause) is MissingRecordKind.STEP and any(
             content_of(work, e) for e in unsent.chain
         ):
+            if cause.online_only:
+                # Once the decision is dismissed, the work behind it has its own way forward.
+                return StuckReason.OVERTAKEN
             return obstacle_to_merging(work, unsent.item) or StuckReason.MERGE
         return StuckReason.LOST_BASE
     if not cause.is_refused:

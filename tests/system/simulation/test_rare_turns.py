@@ -1,7 +1,10 @@
 """Turns of events too rare for a few seeds to meet, told step by step to the same oracle."""
 
+from datetime import date
+
 import pytest
 
+from holdfast.domain.outbox import OutboxEvent
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.services.delivery import actions
 from holdfast.services.delivery.explanations import OutboxAction
@@ -159,3 +162,22 @@ def test_a_review_takes_in_newer_work_that_was_not_built_on_the_refused_version(
 
     notes = world.oracle.books.inspections[inspection]["steps"][-1]["content"]["notes"]
     assert sorted(notes.split()) == ["w1", "w2", "w3", "w4", "w5"]
+
+
+def test_work_behind_a_decision_on_a_lost_assignment_is_sent_as_it_was_signed(world):
+    (sam,), school = cast(world, "Sam"), world.stage.sites[2]
+    world.back_up()
+    inspection = world.act(sam, inspection_decisions.assign, sam.laptop, school, "general", "Ines")
+    world.act(sam, inspection_decisions.set_due, sam.laptop, inspection, date(2026, 4, 1))
+    world.restore()
+    world.act(sam, sam.submit, inspection)
+    world.act(sam, sam.sync_fully)
+    # As when the office refuses the assignment a second time, and that is dismissed.
+    with sam.laptop.write() as work:
+        assignment = work.outbox.of_items([inspection])[0]
+        assignment.drop(OutboxEvent.ABANDONED, sam.clock.now())
+        work.outbox.update([assignment])
+    world.act(sam, sam.sync_fully)
+    world.settle()
+
+    assert world.oracle.books.inspections[inspection]["steps"][-1]["phase"] == "submitted"

@@ -214,11 +214,20 @@ class World:
                 acted = True
             elif item and item.view is OutboxView.REVIEW:
                 action = next((each for each in _BEST_FIRST if each in item.actions), None)
-                if action is OutboxAction.SEND_ANEW:
-                    self._ask_for_it_back(person, item)
-                if action:
+                given_back = action is OutboxAction.SEND_ANEW and self._ask_for_it_back(
+                    person, item
+                )
+                if given_back:
+                    # They see it through at once, before a colleague asks for it in turn.
+                    self._catch_up(person)
+                    item = person.item(key)
+                    action = next((each for each in _BEST_FIRST if each in item.actions), None)
+                if action and item.view is OutboxView.REVIEW:
                     with self._remedies.keeping_the_work(person, item):
                         self.act(person, person.take, item, action)
+                    acted = True
+                if given_back:
+                    self._catch_up(person)
                     acted = True
         return acted
 
@@ -241,6 +250,8 @@ class World:
             self.act(
                 self.admin, inspection_decisions.reassign, self.admin.laptop, item.key, person.user
             )
+            return True
+        return False
 
     def _settle_a_conflict(self):
         for heading in merge_reviews.list_reviews(self.admin.laptop):
