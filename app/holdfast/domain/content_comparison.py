@@ -17,6 +17,6 @@ def is_within(part: object, whole: object) -> bool:
     if isinstance(part, tuple) and isinstance(whole, tuple):
         return all(any(is_within(each, other) for other in whole) for each in part)
     if isinstance(part, str) and isinstance(whole, str):
-        another_number = part[-1:].isdigit() and whole[len(part) :][:1].isdigit()
-        return whole.startswith(part) and not another_number
+        words = part.split()
+        return whole.split()[: len(words)] == words
     return part == whole
