@@ -71,10 +71,15 @@ class FileUploader:
             lacking = {OperationDecision.model_validate_json(a).about for a in answers if a}
             sha256 = min(work.files.present(filter(None, lacking - sent)), default=None)
             data = work.files.read(sha256) if sha256 else None
-        if sha256 and data:
-            sent.add(sha256)
+        if not (sha256 and data):
+            return False
+        sent.add(sha256)
+        try:
             self.upload_bytes(sha256, data)
-        return bool(data)
+        except (Refused, RequestTooLarge, ServerDiskFull):
+            # It holds up no photo and no pull. The decision comes up for review after a day.
+            return False
+        return True
 
     def _send_files(self, turn: UploadTurn, link: OfficeConnection) -> None:
         while file := turn.next_file():

@@ -2,18 +2,24 @@
 
 import json
 import shutil
+from unittest.mock import patch
 
 import pytest
 
 from holdfast.checklists.compiler import compile_checklist
 from holdfast.checklists.form import FillableChecklistForm
 from holdfast.domain.errors import Refused
+from holdfast.domain.link_state import LinkState
 from holdfast.domain.outbox_views import OutboxView
+from holdfast.protocol.refusals import refusal
+from holdfast.services import syncing
 from holdfast.services.delivery import actions, merge_reviews, outbox
 from holdfast.services.directory import read_directory
 from holdfast.services.inspecting import checklist_upgrade, drafting, form_session, reinspections
 from holdfast.services.office import checklist_downloads, checklist_publishing
 from holdfast.services.supervising import charts, inspection_decisions
+from holdfast.sync.link import ServerDiskFull
+from holdfast.sync.uploader import FileUploader
 from tests.support.commands import Terminal
 from tests.support.shared_data import shared_file
 
@@ -136,7 +142,10 @@ def test_work_on_a_version_that_a_restore_lost_can_go_on(town):
     assert "Floors are clean: Compliant" in record.content.office_notes
 
 
-def test_a_publication_that_a_restore_lost_is_made_again_with_its_files(town):
+@pytest.mark.parametrize(
+    "fault", [ServerDiskFull(LinkState.BUSY, taken=False), refusal("not-yours")]
+)
+def test_a_publication_that_a_restore_lost_is_made_again_with_its_files(town, fault):
     ada = Terminal(town.admin.home.path, "Ada")
     town.back_up()
     ada("checklists", "publish", write(town, FIRST))
@@ -145,6 +154,9 @@ def test_a_publication_that_a_restore_lost_is_made_again_with_its_files(town):
 
     (lost,) = outbox.list_items(town.admin.laptop, OutboxView.REVIEW)
     actions.try_again(town.admin.laptop, lost.key)
+    with patch.object(FileUploader, "upload_bytes", side_effect=fault) as upload:
+        result = syncing.sync_once(town.admin.laptop)
+    assert (upload.call_count, result.link, result.problem) == (1, LinkState.ONLINE, None)
     town.admin.sync()
 
     forms = read_directory(town.inspector.laptop).current_checklists()
