@@ -5,14 +5,17 @@ import pytest
 from holdfast.domain.content import PhotoAnnotation, SignerRole
 from holdfast.domain.drafts import SignatureInput
 from holdfast.domain.errors import Refused
+from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.records import ReportDeliveryMethod, Role
 from holdfast.domain.sites import SiteDetails
 from holdfast.protocol.messages import ChangeFeedPage
+from holdfast.protocol.operations import OpenInspectionPayload
 from holdfast.services import sites
 from holdfast.services.delivery import actions, merge_reviews
 from holdfast.services.delivery.explanations import OutboxAction
 from holdfast.services.devices.hand_over import hand_over
+from holdfast.services.enqueue import NewOperation, enqueue
 from holdfast.services.inspecting import drafting, photos_and_comments, reporting, submitting
 from holdfast.services.office import site_admin
 from holdfast.services.supervising import inspection_decisions
@@ -257,18 +260,16 @@ def test_a_draft_with_no_stamp_still_names_its_author(town):
     assert (content.inspector.name, content.signature().name) == ("Ines", "Joe")
 
 
-def test_moving_a_taken_draft_to_a_new_checklist_version_opens_no_second_visit(town):
+def test_a_checklist_move_as_the_first_release_queued_it_opens_no_second_visit(town):
     ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
     visit = visit_a_new_site(ines)
     take_and_sign(ines, visit, joe)
     joe.sync()
     with ines.laptop.write() as work:
         basis = work.drafts.get(visit).basis
-        site, version = (
-            sites.find_site(work, basis.site),
-            work.directory.checklists()[basis.checklist],
-        )
-        moved = drafting.open_inspection(ines.laptop, work, site, version, instead_of=visit)
+        moved = basis.replace(inspection=ines.laptop.clock.new_id())
+        opening = OpenInspectionPayload(checklist=basis.checklist, instead_of=visit)
+        enqueue(ines.laptop, work, NewOperation(OperationKind.OPEN, opening, moved))
     ines.sync()
 
     assert [each.id for each in office(town).inspections] == [visit]

@@ -91,7 +91,6 @@ def open_inspection(
     purpose: str = ROUTINE,
     follows: str | None = None,
     due: date | None = None,
-    instead_of: str | None = None,
     new_id: str | None = None,
     instructions: str = "",
 ) -> BaseSnapshot:
@@ -100,7 +99,7 @@ def open_inspection(
     basis = new_basis(laptop, site, checklist, purpose, me.id, due)
     basis = basis.replace(inspection=new_id or basis.inspection)
     require_allowed(OperationKind.OPEN, me, basis)
-    earlier = work.outbox.of_items(filter(None, (follows, instead_of)))
+    earlier = work.outbox.of_items(filter(None, [follows]))
     depends = undelivered_addition(work, site.id) + tuple(
         entry.id for entry in earlier if entry.kind is OperationKind.OPEN and entry.state in LIVE
     )
@@ -109,7 +108,6 @@ def open_inspection(
         purpose=purpose,
         follows=follows,
         due=due,
-        instead_of=instead_of,
         instructions=instructions,
     )
     act = NewOperation(OperationKind.OPEN, opening, basis, depends=depends)
