@@ -101,7 +101,7 @@ def read_day(laptop: Laptop) -> TodayData:
         tasks, incomplete = _tasks(work, unsent_work(work), today)
         pulled_at = work.facts.sync_state().pulled_at
         may_import = not authority_lacking(OperationKind.IMPORT_SITES, work.facts.account().me)
-        needs_sites = bool(pulled_at and may_import and not tasks and not work.sites.count())
+        needs_sites = bool(pulled_at and may_import and not tasks and not work.sites.has_any())
         stale = is_stale(laptop, work)
     visits = _visits_of_the_day(tasks, today)
     sites = dict(islice({site.id: site for site in visits.values()}.items(), _MOST_STOPS))

@@ -52,11 +52,10 @@ class UnsentItem:
     @property
     def shown(self) -> list[OutboxEntry]:
         """That its opening is on its way does not make a draft less of a draft."""
+        if not self.draft:
+            return self.live
         return [
-            entry
-            for entry in self.live
-            if not (self.draft and entry.rule.bookkeeping)
-            or entry.state is OutboxState.NEEDS_REVIEW
+            e for e in self.live if not e.rule.bookkeeping or e.state is OutboxState.NEEDS_REVIEW
         ]
 
     def view(self, lapsed: bool) -> OutboxView:

@@ -5,6 +5,7 @@ Moments are aware datetimes and are shown in the laptop's time zone. None gives 
 
 import re
 from datetime import UTC, date, datetime
+from functools import cache
 from typing import Final
 
 from PySide6.QtCore import QDate, QLocale, QTime
@@ -33,7 +34,11 @@ def date_pattern() -> str:
     """Qt's pattern for ``full_date``. The region's short one is all digits, and easily misread."""
     if order := office_conventions().date_order:
         return _DATE_PATTERNS[order]
-    long = QLocale().dateFormat(QLocale.FormatType.LongFormat)
+    return _shortened(QLocale().dateFormat(QLocale.FormatType.LongFormat))
+
+
+@cache
+def _shortened(long: str) -> str:
     return re.sub(r"[, ]*dddd[, ]*", " ", long).replace("MMMM", "MMM").strip()
 
 

@@ -7,6 +7,7 @@ import builtins
 import ctypes
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -40,8 +41,6 @@ def create_application() -> "QApplication":
     # PySide's hook reads and keeps the source of every later module, for a __feature__ not used.
     builtins.__import__ = pythons_own
     from holdfast.ui import icons, theme, translation
-    from holdfast.ui.widgets.touch_gestures import TouchGestureFilter
-    from holdfast.ui.widgets.typing_guard import StrayTypingGuard
 
     application = QApplication.instance()
     if not isinstance(application, QApplication):
@@ -52,10 +51,18 @@ def create_application() -> "QApplication":
     application.setDesktopFileName("holdfast")
     application.setWindowIcon(icons.application_icon())
     theme.install(application)
-    if not application.findChild(StrayTypingGuard):
-        StrayTypingGuard(application)
-        TouchGestureFilter(application)
+    _filter_input(application)
     return application
+
+
+@cache
+def _filter_input(application: "QApplication") -> None:
+    """Once. To ask ``findChild``, PySide would first make the types of Qt's style: 10 ms."""
+    from holdfast.ui.widgets.touch_gestures import TouchGestureFilter
+    from holdfast.ui.widgets.typing_guard import StrayTypingGuard
+
+    StrayTypingGuard(application)
+    TouchGestureFilter(application)
 
 
 def report_failure_to_start(message: str) -> None:

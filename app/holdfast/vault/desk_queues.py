@@ -89,6 +89,9 @@ _QUEUES: Final = {
     ),
 }
 _MATCHING: Final = "IN (SELECT rowid FROM site_words(?))"
+#: The narrow index passes over other risks, so few whole sites are read.
+_VISITED_BY: Final = """FROM last_visits INDEXED BY last_visits_by_day
+    CROSS JOIN sites INDEXED BY sites_by_risk ON risk = ? AND id = site WHERE day <= date(?, ?)"""
 _NEVER_VISITED: Final = f"""NOT EXISTS (SELECT 1 FROM {ROUTINE} AND site = sites.id
     AND (phase = 'open' OR ({CARRIED_OUT} AND visited IS NOT NULL)))"""
 
@@ -192,14 +195,24 @@ class DeskQueueQueries(BaseStore):
         search: str,
         until: date,
         district: str,
-    ) -> tuple[list[DueSite], int]:
-        """Those that were visited before, and how many never were."""
+        today: date,
+    ) -> tuple[int, int, int]:
+        """How many were visited before, how many of those are late, and how many never were."""
         wanted, parameters = _sites_among(teams, search, district)
         # The table's own order, in which each of its pages is decrypted once.
         sql = f"""SELECT count(*) FROM sites NOT INDEXED
                   WHERE risk IN {AMONG} AND {wanted} AND {_NEVER_VISITED}"""
         never = self._value(sql, among(intervals), *parameters)
-        return self._visited_and_due(intervals, until, wanted, parameters, -1), never
+        visited = late = 0
+        for risk, days in intervals.items():
+            back = f"{-days} days"
+            ((due, overdue),) = self._rows(
+                f"""SELECT count(*), count(*) FILTER (WHERE day < date(?, ?))
+                    {_VISITED_BY} AND {wanted}""",
+                *(today.isoformat(), back, risk, until.isoformat(), back, *parameters),
+            )
+            visited, late = visited + due, late + overdue
+        return visited, late, never
 
     def _visited_and_due(
         self,
@@ -211,11 +224,9 @@ class DeskQueueQueries(BaseStore):
     ) -> list[DueSite]:
         found: list[DueSite] = []
         for risk, days in intervals.items():
-            # The narrow index passes over other risks, so few whole sites are read.
             rows = self._rows(
-                f"""SELECT site, day, date(day, ?) FROM last_visits INDEXED BY last_visits_by_day
-                    CROSS JOIN sites INDEXED BY sites_by_risk ON risk = ? AND id = site
-                    WHERE day <= date(?, ?) AND {wanted} ORDER BY day, site LIMIT ?""",
+                f"""SELECT site, day, date(day, ?) {_VISITED_BY} AND {wanted}
+                    ORDER BY day, site LIMIT ?""",
                 f"{days} days",
                 risk,
                 until.isoformat(),

@@ -136,6 +136,12 @@ class Outbox(BaseStore):
             condition, given = f"{condition} AND site IN {AMONG}", [*given, among(sites)]
         return list(self._where(condition, *given).values())
 
+    def has_live(self, kinds: Iterable[OperationKind], site: str) -> bool:
+        sql = (
+            f"SELECT 1 FROM outbox WHERE state IN {_LIVE} AND kind IN {AMONG} AND site = ? LIMIT 1"
+        )
+        return bool(self._rows(sql, among(kinds), site))
+
     def bodies(self, ids: Iterable[str]) -> dict[str, bytes]:
         sql = f"SELECT id, body FROM outbox JOIN operations USING (seq) WHERE id IN {AMONG}"
         return {entry_id: body for entry_id, body in self._rows(sql, among(ids))}  # noqa: C416

@@ -187,6 +187,9 @@ class SiteCache(CachedRecordStore[Site]):
                  ) CROSS JOIN sites ON number = first"""
         return dict(map(tuple, self._rows(sql)))
 
+    def has_any(self) -> bool:
+        return bool(self._rows("SELECT 1 FROM sites WHERE retired = 0 LIMIT 1"))
+
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM sites WHERE retired = 0"))
 

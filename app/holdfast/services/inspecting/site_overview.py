@@ -10,7 +10,6 @@ from holdfast.domain.enforcement_settings import SiteFlagRule
 from holdfast.domain.finding_closures import FindingClosure
 from holdfast.domain.finding_history import FindingHistory, FindingWithFollowUp
 from holdfast.domain.operations import RULES
-from holdfast.domain.outbox import LIVE
 from holdfast.domain.records import PURPOSE_NAMES, Inspection, InspectionPhase
 from holdfast.domain.site_corrections import may_correct
 from holdfast.domain.site_flags import gravity, rule_keys, visit_began
@@ -145,7 +144,7 @@ def read_overview(laptop: Laptop, site_id: str) -> SiteOverview:
         findings = finding_history(laptop, work, records)
         any_repeat = SiteFlagRule(times=2, severity=max(Severity, key=gravity), failures=0)
         repeats = work.flags.grounds(any_repeat, datetime(1000, 1, 1, tzinfo=UTC), site.id)
-        own = work.outbox.unpulled(_SUBMISSIONS, work.facts.sync_state().cursor, [site.id])
+        has_unsent_visit = work.outbox.has_live(_SUBMISSIONS, site.id)
     me = directory.me
     may_start = me.reads_inspections and not (site.retired or site.merged_into)
     likely = (
@@ -168,7 +167,7 @@ def read_overview(laptop: Laptop, site_id: str) -> SiteOverview:
         next((form.form_id for form in forms if form), None),
         (*PURPOSE_NAMES, *directory.settings.purposes),
         may_correct(me, site),
-        any(entry.state in LIVE for entry in own),
+        has_unsent_visit,
         directory,
     )
 

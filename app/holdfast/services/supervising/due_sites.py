@@ -56,7 +56,7 @@ def page_of_due_sites(
     laptop: Laptop, wanted: DueSiteFilter, offset: int, limit: int | None
 ) -> list[VisitToPlan]:
     """Part of ``read_due_sites``, without reading the rest. It takes one district at most."""
-    with laptop.read() as work:
+    with laptop.read() as work, work.interruptible():
         intervals, chosen, teams, district = _narrowed(work, wanted)
         due = work.queues.coming_due(
             chosen, teams, wanted.search, wanted.due_by, offset, limit, district
@@ -68,14 +68,13 @@ def count_due_sites(laptop: Laptop, wanted: DueSiteFilter, today: date) -> DueSi
     """Of all that ``page_of_due_sites`` gives."""
     with laptop.read() as work, work.interruptible():
         intervals, chosen, teams, district = _narrowed(work, wanted)
-        visited, never = work.queues.count_coming_due(
-            chosen, teams, wanted.search, wanted.due_by, district
+        visited, late, never = work.queues.count_coming_due(
+            chosen, teams, wanted.search, wanted.due_by, district, today
         )
-    late = sum(1 for each in visited if each.due and each.due < today.isoformat())
     in_use = values_in_use(laptop)
     spelled = {normalized(risk): risk for risk in in_use["risk"]}
     risks = [spelled[risk] for risk in risk_ranks(intervals) if risk in spelled]
-    return DueSiteTotals(len(visited) + never, late, never, risks, in_use["district"])
+    return DueSiteTotals(visited + never, late, never, risks, in_use["district"])
 
 
 def _narrowed(

@@ -22,7 +22,7 @@ from holdfast.ui.widgets.search_box import SearchBox
 from holdfast.ui.widgets.table import Table
 
 T = TypeVar("T")
-#: Takes an offset and a limit, which is None for all. It runs on the worker.
+#: Takes an offset and a limit, which is None for all. It runs off the Qt thread.
 Query = Callable[[int, int | None], Sequence[T]]
 
 
@@ -52,12 +52,11 @@ class DeskListBase(QWidget, Generic[T]):
         self._count = labels.muted(wrap=False)
         self.below = WrappingRow(self.select_all, self._count, None, gap=8)
         self._buttons: dict[QPushButton, bool] = {}
-        self._selecting_all = False
         self.body = column(above, StretchedLayoutItem(table), self.below, on=self)
         self.team.hide()
         self.words.searched.connect(self.search)
         table.selection_changed.connect(self._show_selection)
-        table.loaded.connect(self._loaded)
+        table.loaded.connect(self._show_selection)
         follow_directory(self, context, self.show_directory)
         topics = (ChangeTopic.INSPECTIONS, ChangeTopic.SITES, ChangeTopic.OFFICE)
         self._watch = AutoReloader(self, context.worker, topics, self.reload)
@@ -92,20 +91,11 @@ class DeskListBase(QWidget, Generic[T]):
 
     def search(self) -> None:
         self.explain_empty()
-        self._selecting_all = False
         self.table.load(self.query())
         self._watch.note_reading()
 
     def _select_all(self) -> None:
-        """Also the rows that scrolling has not loaded yet."""
-        self._selecting_all = True
-        self.table.load(partial(_to_the_end, self.query()))
-
-    def _loaded(self) -> None:
-        if self._selecting_all:
-            self._selecting_all = False
-            self.table.view.selectAll()
-        self._show_selection()
+        self.table.select_all(partial(self.query(), 0, None))
 
     def _show_selection(self) -> None:
         count = len(self.table.selected())
@@ -113,7 +103,3 @@ class DeskListBase(QWidget, Generic[T]):
         self.select_all.setEnabled(bool(self.table.rows()))
         for made, one in self._buttons.items():
             made.setEnabled(count == 1 if one else count > 0)
-
-
-def _to_the_end(query: Query[T], offset: int, _limit: int) -> Sequence[T]:
-    return query(offset, None)

@@ -6,9 +6,8 @@ from functools import partial
 from importlib import import_module
 from typing import Final
 
-from PySide6 import QtGui
+from PySide6 import QtGui, QtWidgets
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QScrollArea
 
 from holdfast.ui.widgets.timers import delay_timer
 from holdfast.ui.worker import BackgroundWorker
@@ -63,7 +62,12 @@ def _load_services() -> None:
 
 def _make_qt_types() -> tuple[object, ...]:
     """PySide makes types when they are first met: those of all widgets at once, and long enums."""
-    return QScrollArea().viewport(), QtGui.QGradient.Preset, Qt.GlobalColor
+    return (
+        QtWidgets.QScrollArea().viewport(),
+        QtWidgets.QStyle,
+        QtGui.QGradient.Preset,
+        Qt.GlobalColor,
+    )
 
 
 class ModulePreloader(QObject):

@@ -22,8 +22,8 @@ from holdfast.ui.widgets.responsive import WrappedTextWidget
 from holdfast.ui.widgets.timers import delay_timer, pause_timer
 
 PAGE: Final = 30
-#: Enough to fill the window. The rest are made between keys.
-_AT_ONCE: Final = 8
+#: Enough to fill a laptop's window. The rest are made between keys.
+_AT_ONCE: Final = 6
 #: Longer than a held arrow key rests on a question, and shorter than a tap lasts.
 _PAUSE_MS: Final = 50
 _Card = QuestionCard | GroupHeading | RepeatCard

@@ -1,8 +1,9 @@
 """A button that is drawn once for all those that look alike."""
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QPixmapCache
-from PySide6.QtWidgets import QPushButton, QStyle, QStyleOptionButton
+from PySide6.QtWidgets import QPushButton
 
 from holdfast.ui import theme
 
@@ -14,8 +15,9 @@ class PixmapCachedButton(QPushButton):
     """
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        # A quiet one has no border, and the look of the focus depends on what it is inside.
-        if self.property("kind") == "quiet" or self.hasFocus():
+        # A quiet one has no border, a screen has but one primary, and the look of the focus
+        # depends on what it is inside.
+        if self.property("kind") in ("quiet", "primary") or self.hasFocus():
             super().paintEvent(event)
             return
         key, face = self._look(), QPixmap()
@@ -33,12 +35,17 @@ class PixmapCachedButton(QPushButton):
         return repr((state, role, size, content, theme.colour("surface").rgb()))
 
     def _face(self) -> QPixmap:
-        drawn, option = QPixmap(self.size() * self.devicePixelRatioF()), QStyleOptionButton()
+        # Named only here, since PySide takes 10 ms to make the style's types and Unlock needs none.
+        option, whole = (
+            QtWidgets.QStyleOptionButton(),
+            QtWidgets.QStyle.ControlElement.CE_PushButton,
+        )
+        drawn = QPixmap(self.size() * self.devicePixelRatioF())
         drawn.setDevicePixelRatio(self.devicePixelRatioF())
         drawn.fill(Qt.GlobalColor.transparent)
         self.initStyleOption(option)
         with QPainter(drawn) as painter:
             painter.setFont(self.font())
             painter.setLayoutDirection(self.layoutDirection())
-            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
+            self.style().drawControl(whole, option, painter, self)
         return drawn

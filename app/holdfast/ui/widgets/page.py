@@ -100,7 +100,12 @@ class LazyTab(QWidget):
         if not self.layout():
             made = self._make()
             column(made, on=self)
+            # Or it would be laid out at Qt's default size first.
+            made.resize(self.size())
             made.show()
+
+    def hasHeightForWidth(self) -> bool:
+        return False
 
 
 class PageStack(QStackedWidget):

@@ -1,11 +1,16 @@
 """What ``RowList`` and ``Table`` share: rows that load through the worker as they scroll."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import groupby
 from typing import Final, Generic, TypeVar
 
 from PySide6 import QtCore
 from PySide6.QtWidgets import QAbstractItemView, QPushButton, QStackedLayout, QWidget
 
+from holdfast.domain.errors import Refused
+from holdfast.domain.job_progress import ProgressReporter
+from holdfast.i18n import _
+from holdfast.ui import errors
 from holdfast.ui.widgets.buttons import Kind, button
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.worker import BackgroundWorker
@@ -17,6 +22,8 @@ Fetch = Callable[[int, int], Sequence[T]]
 
 #: More than a tall window shows, and no more, since each row is read and measured.
 PAGE: Final = 40
+#: More than these are read on a thread of their own, so that no saving waits for them.
+_MANY: Final = 10 * PAGE
 ROOT: Final = QtCore.QModelIndex()
 
 
@@ -77,6 +84,10 @@ class PagedView(QWidget, Generic[T]):
         self._key = key
         self._fetch: Fetch[T] | None = None
         self._request = 0
+        self._long_read: ProgressReporter | None = None
+        self._refresh_wanted = False
+        #: Whether the last row has been read.
+        self._is_whole = False
         model.setParent(self)
         model.wants_more.connect(self._load_more)
         view.setModel(model)
@@ -102,13 +113,28 @@ class PagedView(QWidget, Generic[T]):
 
     def refresh(self) -> None:
         """Read the loaded rows again, keeping the selection and the place."""
-        self._ask(0, max(PAGE, len(self._model.rows)), self._replace)
+        if self._long_read:
+            self._refresh_wanted = True
+        else:
+            # A list that was read to its end has room to grow, so new rows push none off it.
+            limit = len(self._model.rows) + PAGE * self._is_whole
+            self._ask(0, max(PAGE, limit), self._replace)
+
+    def select_all(self, read: Callable[[], Sequence[T]]) -> None:
+        """Show and select all that ``read`` gives: also what scrolling has not loaded yet."""
+
+        def show(rows: Sequence[T]) -> None:
+            self._start_again(rows)
+            self._is_whole = True
+            self.view.selectAll()
+            self.loaded.emit()
+
+        self._read_long(read, show, _("Selecting all"))
 
     def set_rows(self, rows: Sequence[T]) -> None:
         """Show rows that are already at hand, keeping the selection and the place."""
         self._fetch = None
-        self._request += 1
-        self._model.has_more = False
+        self._begin_request()
         self._replace(rows)
         self.loaded.emit()
 
@@ -117,7 +143,8 @@ class PagedView(QWidget, Generic[T]):
         return list(self._model.rows)
 
     def selected(self) -> list[T]:
-        places = {index.row() for index in self.view.selectionModel().selectedIndexes()}
+        spans = self.view.selectionModel().selection().toList()
+        places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
         return [self._model.rows[place] for place in sorted(places)]
 
     def selection_button(
@@ -149,8 +176,17 @@ class PagedView(QWidget, Generic[T]):
     def _ask(self, offset: int, limit: int, show: Callable[[Sequence[T]], None]) -> None:
         if (fetch := self._fetch) is None:
             return
-        self._request = request = self._request + 1
-        self._model.has_more = False
+
+        def show_page(rows: Sequence[T]) -> None:
+            show(rows)
+            self._is_whole = len(rows) < limit
+            self._model.has_more = not self._is_whole
+            self.loaded.emit()
+
+        if limit > _MANY:
+            self._read_long(lambda: fetch(offset, limit), show_page)
+            return
+        request = self._begin_request()
 
         def read() -> Sequence[T]:
             # Quick typing queues searches that nobody waits for any longer.
@@ -158,11 +194,50 @@ class PagedView(QWidget, Generic[T]):
 
         def arrived(rows: Sequence[T]) -> None:
             if request == self._request:
-                show(rows)
-                self._model.has_more = len(rows) >= limit
-                self.loaded.emit()
+                show_page(rows)
 
         self._worker.run(read, then=arrived, owner=self)
+
+    def _begin_request(self) -> int:
+        """Answers to earlier ones are dropped."""
+        if self._long_read:
+            self._long_read.cancel()
+        self._long_read, self._refresh_wanted, self._model.has_more = None, False, False
+        self._request += 1
+        return self._request
+
+    def _read_long(
+        self, read: Callable[[], Sequence[T]], show: Callable[[Sequence[T]], None], title: str = ""
+    ) -> None:
+        """One at a time: a refresh that is asked for meanwhile follows it."""
+        request = self._begin_request()
+
+        def arrived(rows: Sequence[T]) -> None:
+            if request == self._request:
+                self._long_read = None
+                show(rows)
+                if self._refresh_wanted:
+                    self.refresh()
+
+        def stopped() -> None:
+            if request == self._request:
+                self._long_read = None
+                self.refresh()
+
+        def failed(why: Refused) -> None:
+            if request == self._request:
+                self._long_read = None
+                errors.present(why, self)
+
+        self._long_read = self._worker.run_long(
+            lambda _progress: read(),
+            then=arrived,
+            owner=self,
+            title_if_slow=title,
+            stopped=stopped,
+            failed=failed,
+            is_read=True,
+        )
 
     def _start_again(self, rows: Sequence[T]) -> None:
         self._replace(rows)
@@ -182,11 +257,15 @@ class PagedView(QWidget, Generic[T]):
         selection, selecting = QtCore.QItemSelection(), self.view.selectionModel()
         flag = QtCore.QItemSelectionModel.SelectionFlag
         blocked = self.blockSignals(True)
-        for place, each in enumerate(rows):
-            if self._key(each) == current:
-                selecting.setCurrentIndex(self._model.index(place, 0), flag.NoUpdate)
-            if self._key(each) in chosen:
-                selection.select(self._model.index(place, 0), self._model.index(place, 0))
+        keys, first = list(map(self._key, rows)), 0
+        if current in keys:
+            selecting.setCurrentIndex(self._model.index(keys.index(current), 0), flag.NoUpdate)
+        # By runs, since Qt compares each part of a selection with every other.
+        for is_chosen, run in groupby(keys, chosen.__contains__):
+            end = first + len(list(run))
+            if is_chosen:
+                selection.select(self._model.index(first, 0), self._model.index(end - 1, 0))
+            first = end
         selecting.select(selection, flag.ClearAndSelect | flag.Rows)
         self.blockSignals(blocked)
         self.view.doItemsLayout()

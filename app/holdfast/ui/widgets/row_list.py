@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from holdfast.ui.widgets.buttons import literal
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.list_row import ListRow, ListRowGeometry
-from holdfast.ui.widgets.paging import ROOT, Index, PagedModel, PagedView
+from holdfast.ui.widgets.paging import PAGE, ROOT, Index, PagedModel, PagedView
 from holdfast.ui.worker import BackgroundWorker
 
 #: In place of a button's number: the row itself.
@@ -106,6 +106,14 @@ class _Cards(QListView):
         self.setMouseTracking(True)
         self.setItemDelegate(_Painter(self))
         model.modelAboutToBeReset.connect(self._forget_pictures)
+        model.modelReset.connect(self._make_room_for_scroll_bar)
+
+    def _make_room_for_scroll_bar(self) -> None:
+        """Or a long list would be laid out without one, and then again."""
+        policy, is_long = Qt.ScrollBarPolicy, len(self._rows.rows) >= PAGE
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOn if is_long else policy.ScrollBarAsNeeded
+        )
 
     def picture(self, index: Index) -> ListRowGeometry:
         if self._width != self.viewport().width():

@@ -31,7 +31,6 @@ from holdfast.ui.widgets.buttons import button, relabel
 from holdfast.ui.widgets.drop_down import DropDown
 from holdfast.ui.widgets.empty_state import EmptyState
 from holdfast.ui.widgets.layouts import StretchedLayoutItem, row
-from holdfast.ui.widgets.page import PageStack
 from holdfast.ui.widgets.table import Table, TableColumn
 
 
@@ -64,21 +63,13 @@ class ComingDueList(DeskListBase[VisitToPlan]):
         self._reading: ProgressReporter | None = None
         self._changed_meanwhile = False
         self._refit = True
-        self._total, self._map = (
-            labels.strong(),
-            MapPanel(context, _("Map of the sites that are due")),
-        )
-        self.body.removeWidget(table)
-        self._views = PageStack()
-        for view in (table, self._map):
-            self._views.addWidget(view)
+        self._total = labels.strong()
+        #: Made when it is first asked for.
+        self._map: MapPanel | None = None
         self._swap = button(_("Map"), self._swap_views, icon="map-outline")
         self.body.insertLayout(1, row(StretchedLayoutItem(self._total), self._swap))
-        self.body.insertWidget(2, self._views, 1)
         table.opened.connect(lambda r: context.go.site(r.site))
         table.selection_changed.connect(self._show_on_map)
-        self._map.opened.connect(context.go.site)
-        self._map.canvas.picked.connect(self._select_picked)
         self.add_button(_("Open"), lambda rows: context.go.site(rows[0].site), one=True)
         self.add_button(_("Assign these…"), self._assign)
         self._plan = button(_("Plan a month…"), self.plan_wanted.emit, kind="primary")
@@ -121,7 +112,7 @@ class ComingDueList(DeskListBase[VisitToPlan]):
     def _survey(self, title: str = "") -> None:
         """The totals, and the pins if they are shown, are not read on the thread that saves."""
         wanted, laptop, today = self._wanted(), self.context.laptop, date.today()
-        on_map = self._views.currentWidget() is self._map
+        on_map = self.table.isHidden()
 
         def read(progress: ProgressReporter) -> tuple[DueSiteTotals, PinIndex | None]:
             totals = count_due_sites(laptop, wanted, today)
@@ -177,7 +168,7 @@ class ComingDueList(DeskListBase[VisitToPlan]):
         )
         total = " · ".join(words.format(n=formats.number(n)) for n, words in parts if n)
         self._total.setText(total)
-        if pins is not None:
+        if pins is not None and self._map:
             self._map.show_index(pins, unplaced=count - len(pins.pins), refit=self._refit)
             self._refit = False
             self._show_on_map()
@@ -191,25 +182,35 @@ class ComingDueList(DeskListBase[VisitToPlan]):
         self._district.setVisible(self._district.count() > 1)
 
     def _swap_views(self) -> None:
-        to_map = self._views.currentWidget() is self.table
+        to_map = not self.table.isHidden()
         self._show_view(to_map=to_map)
         if to_map:
             self._refit = True
             self._survey(_("Finding the sites that are due"))
 
     def _show_view(self, *, to_map: bool) -> None:
+        if to_map and not self._map:
+            self._map = MapPanel(self.context, _("Map of the sites that are due"))
+            self._map.opened.connect(self.context.go.site)
+            self._map.canvas.picked.connect(self._select_picked)
+            self.body.insertWidget(self.body.indexOf(self.table), self._map, 1)
+        if not self._map:
+            return
         if not to_map:
             self._map.show_index(PinIndex())
-        self._views.setCurrentWidget(self._map if to_map else self.table)
+        self.table.setVisible(not to_map)
+        self._map.setVisible(to_map)
         relabel(self._swap, _("List") if to_map else _("Map"))
         self._swap.setIcon(icons.icon("format-list-bulleted" if to_map else "map-outline"))
 
     def _show_on_map(self) -> None:
-        rows = self.table.selected()
-        self._map.select(rows[0].key if len(rows) == 1 else None)
+        if self._map:
+            rows = self.table.selected()
+            self._map.select(rows[0].key if len(rows) == 1 else None)
 
     def _select_picked(self, key: str) -> None:
         """The buttons must not act on a row that was selected before, and is out of sight."""
+        assert self._map
         self.table.view.clearSelection()
         self.table.select(key)
         self._map.select(key)
