@@ -22,5 +22,9 @@ def canonical_json(value: object) -> bytes:
 
     These are the bytes that ``json.dumps`` gives, in a third of the time.
     """
-    text = orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
+    try:
+        text = orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
+    except orjson.JSONEncodeError:
+        # Half a surrogate pair, which orjson will not write.
+        return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
     return text.encode("ascii", _JSON_ESCAPES).replace(b"\x7f", rb"\u007f")
