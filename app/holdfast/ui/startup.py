@@ -76,7 +76,7 @@ def report_failure_to_start(message: str) -> None:
 
 def _prepare_for_threads() -> None:
     # Qt calls into Python all the time, and each call waits this long for a busy thread.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     if sys.platform == "linux":
         # Or each thread keeps a heap of its own, big enough for the vault's whole cache.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
@@ -96,7 +96,8 @@ def _start_qt() -> "QApplication":
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
         raise _no_display()
     usual = qInstallMessageHandler(report)
-    application = QApplication(["holdfast"])
+    # The theme's base. For ``setStyle`` to answer, PySide would first make the style's types.
+    application = QApplication(["holdfast", "-style", "Fusion"])
     qInstallMessageHandler(usual)
     return application
 

@@ -120,7 +120,6 @@ def install(application: QApplication) -> None:
     """Dress the application, and follow the system's light or dark setting from now on."""
     if _scheme is not None:
         return
-    application.setStyle("Fusion")
     base = application.font()
     least = _TEXT_PIXELS * 72 / application.primaryScreen().logicalDotsPerInch()
     base.setPointSizeF(max(base.pointSizeF(), least))

@@ -76,6 +76,7 @@ def test_a_full_collection_waits_for_the_sync_to_end(qtbot, monkeypatch):
         return len(asked) < 5
 
     monkeypatch.setattr(garbage_collector, "_PAUSE_MS", 1)
+    monkeypatch.setattr(garbage_collector, "_PAUSE_IN_A_SYNC_MS", 1)
     monkeypatch.setattr(garbage_collector, "_TICKS_TO_A_FULL_ONE", 2)
     ring, asked, parent = Ring(), [], QObject()
     ring.itself, alive = ring, weakref.ref(ring)

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject
 from holdfast.ui.widgets.timers import start_timer
 
 _PAUSE_MS: Final = 1000
+#: The window stands still while new objects are searched, and a sync makes 100,000 a second.
+_PAUSE_IN_A_SYNC_MS: Final = 100
 #: A full collection can be felt as a pause, so it is rare, and waits for a sync to end.
 _TICKS_TO_A_FULL_ONE: Final = 300
-#: So many new objects are the pages of a sync, which go by themselves and are slow to search.
-_SYNC_IN_FLIGHT: Final = 30_000
 
 
 class QtThreadGarbageCollector(QObject):
@@ -35,9 +35,11 @@ class QtThreadGarbageCollector(QObject):
             gc.enable()
 
     def _collect(self) -> None:
-        self._ticks += 1
-        if self._ticks >= _TICKS_TO_A_FULL_ONE and not self._busy():
+        busy = self._busy()
+        self._timer.setInterval(_PAUSE_IN_A_SYNC_MS if busy else _PAUSE_MS)
+        self._ticks += not busy
+        if self._ticks >= _TICKS_TO_A_FULL_ONE:
             self._ticks = 0
             gc.collect()
-        elif gc.get_count()[0] < _SYNC_IN_FLIGHT or not self._busy():
+        else:
             gc.collect(0)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6 import QtGui
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from holdfast.domain.errors import Refused
@@ -42,7 +43,8 @@ class Banner(QFrame):
         self.tone = tone or self.tone
         if self.property("tone") != self.tone:
             self.setProperty("tone", str(self.tone))
-            self.style().polish(self)
+            if self.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+                self.style().polish(self)
         self._icon.set_icon(icon or TONE_ICONS[self.tone], self.tone)
         self._label.setText(text)
         self.setAccessibleName(text)

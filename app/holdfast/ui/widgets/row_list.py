@@ -5,14 +5,7 @@ from math import ceil
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import (
-    QListView,
-    QMenu,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QListView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from holdfast.ui.widgets.buttons import literal
 from holdfast.ui.widgets.empty_state import EmptyState
@@ -220,15 +213,16 @@ class _Painter(QStyledItemDelegate):
         return QSize(1, self._cards().picture(index).height)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        # Not ``option.state``: PySide would make the style's types for it, while Unlock waits.
         cards = self._cards()
         pointer = cards.pointer
         painter.save()
         painter.translate(option.rect.topLeft())
         cards.picture(index).paint(
             painter,
-            selected=bool(option.state & QStyle.StateFlag.State_Selected),
+            selected=cards.selectionModel().isSelected(index),
             hovered=pointer[1] if pointer and pointer[0] == index.row() else None,
-            focused=cards.focused if option.state & QStyle.StateFlag.State_HasFocus else None,
+            focused=cards.focused if cards.hasFocus() and cards.currentIndex() == index else None,
         )
         painter.restore()
 
