@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -188,3 +190,48 @@ def test_a_list_that_fits_its_rows_shows_a_wrapped_one_whole(qtbot, worker):
     qtbot.waitUntil(lambda: made.height() > wide)
     row = made.view.model().index(0, 0)
     qtbot.waitUntil(lambda: made.view.viewport().rect().contains(made.view.visualRect(row)))
+
+
+def test_selecting_thousands_and_reading_them_again_hold_up_no_saving(qtbot, worker):
+    listed, rows, may_end, reads = (
+        row_list(qtbot, worker, multi_select=True),
+        sites(2000),
+        threading.Event(),
+        [],
+    )
+
+    def read(offset=0, limit=None):
+        found = rows[offset:][:limit]
+        if len(found) > PAGE:
+            reads.append(len(found))
+            assert may_end.wait(30)
+        return found
+
+    def save_meanwhile_then_finish():
+        worker.run(may_end.set)
+        qtbot.waitUntil(lambda: worker.idle, timeout=30_000)
+        may_end.clear()
+
+    listed.load(read)
+    worker.flush()
+    listed.select_all(read)
+    for _change in range(3):
+        listed.refresh()
+    save_meanwhile_then_finish()
+    assert listed.selected() == rows
+    assert reads == [2000, 2000]
+
+    rows.insert(7, BAKERY)
+    listed.refresh()
+    save_meanwhile_then_finish()
+    assert listed.rows() == rows
+    assert listed.selected() == sites(2000)
+
+
+def test_a_search_while_selecting_all_selects_nothing(qtbot, worker):
+    listed, may_end = row_list(qtbot, worker, multi_select=True), threading.Event()
+    listed.select_all(lambda: may_end.wait(30) and sites(100))
+    listed.load(pages([BAKERY]))
+    worker.run(may_end.set)
+    qtbot.waitUntil(lambda: worker.idle, timeout=30_000)
+    assert (listed.rows(), listed.selected()) == ([BAKERY], [])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -65,6 +65,8 @@ class Table(PagedView[T]):
         header.setMinimumSectionSize(_PADDING)
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
+        # An empty one, or each painting of a title would ask whether every row is selected.
+        header.setSelectionModel(QItemSelectionModel(self._model, header))
         self._columns, self._header = columns, header
         metrics = QFontMetrics(theme.font(strong=True))
         self._titles = [metrics.horizontalAdvance(each.title) + _PADDING for each in columns]
