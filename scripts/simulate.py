@@ -10,6 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from tests.system.simulation.catching import seed_that_notices
 from tests.system.simulation.removals import REMOVALS, without
 from tests.system.simulation.stage import Stage, staged
 from tests.system.simulation.story import EXPECTED, Result, run_seed
@@ -29,12 +30,25 @@ def _run(seed: int) -> Result:
     return run_seed(_stages[0], seed)
 
 
+def _notice(safeguard: str) -> int | None:
+    return seed_that_notices(_stages[0], safeguard)
+
+
+def _take_out_each(pool: ProcessPoolExecutor) -> int:
+    missed = 0
+    for safeguard, seed in zip(REMOVALS, pool.map(_notice, REMOVALS), strict=True):
+        print(f'"{safeguard}": {seed},', flush=True)
+        missed += seed is None
+    return 1 if missed else 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=LONG_RUN, help="how many to run")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, help="processes; by default one for each core")
     parser.add_argument("--without", choices=REMOVALS, help="take this safeguard out")
+    parser.add_argument("--removals", action="store_true", help="find a seed that notices each")
     parser.add_argument("--folder", type=Path, help="where to work; one in memory is faster")
     parser.add_argument("--trace", action="store_true", help="print all that happens")
     options = parser.parse_args()
@@ -44,6 +58,8 @@ def main() -> int:
         tempfile.TemporaryDirectory(dir=options.folder) as folder,
         ProcessPoolExecutor(options.jobs, None, _set_up, (folder, options.without)) as pool,
     ):
+        if options.removals:
+            return _take_out_each(pool)
         for done, result in enumerate(pool.map(_run, seeds), 1):
             counts.update(result.counts)
             if options.trace:

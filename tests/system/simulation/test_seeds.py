@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.system.simulation.removals import REMOVALS, without
+from tests.system.simulation.catching import seed_that_notices
+from tests.system.simulation.removals import REMOVALS
 from tests.system.simulation.story import run_seed
 
-#: Each reaches a rare turn. ``scripts/simulate.py`` runs the ordinary ones.
-SEEDS = [221, 231, 249, 356, 387, 555, 565, 624, 632, 898, 1398, 2013, 2490, 2632]
-SEEDS += [13, 33]  # With casework.
+#: With casework, twice; with a backlog; with the rare opening. ``scripts/simulate.py`` runs more.
+SEEDS = [13, 33, 17, 249]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -24,6 +24,4 @@ def test_a_seed_tells_the_same_story_each_time(stage):
 
 @pytest.mark.parametrize("safeguard", REMOVALS)
 def test_the_checks_fail_without_each_safeguard(stage, safeguard):
-    first = {"may-have-left": 16, "restore-check": 9}.get(safeguard, 0)
-    with without(safeguard):
-        assert any(run_seed(stage, seed).broken for seed in range(first, first + 150))
+    assert seed_that_notices(stage, safeguard) is not None

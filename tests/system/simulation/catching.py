@@ -1,0 +1,36 @@
+"""Finds, for a safeguard that is taken out, a seed whose checks notice."""
+
+from tests.system.simulation.fleet_removals import FLEET_REMOVALS
+from tests.system.simulation.removals import without
+from tests.system.simulation.story import _FLEET_SEEDS, run_seed
+
+#: Tried first. A change to the product can shift what a seed draws, and then the search is slow:
+#: ``scripts/simulate.py --removals`` prints this table afresh.
+LAST_CAUGHT_BY = {
+    "may-have-left": 16,
+    "restore-check": 9,
+    "merge-under-the-checklist": 15,
+    "review-as-seen": 26,
+    "form-sees-commands": 2,
+    "save-as-shown": 22,
+    "long-text-is-a-choice": 320,
+    "visitor-stays": 4,
+    "row-labels": 6,
+    "verdict-rules": 2,
+    "serious-findings-need-words": 3,
+    "move-preview": 77,
+}
+_SEEDS_SEARCHED = 1000
+
+
+def seed_that_notices(stage, safeguard):
+    """One that fails without it and passes with it, or None."""
+    seeds = range(_SEEDS_SEARCHED)
+    if safeguard in FLEET_REMOVALS:
+        seeds = [seed for seed in seeds if seed % 7 in _FLEET_SEEDS]
+    for seed in (LAST_CAUGHT_BY.get(safeguard, 0), *seeds):
+        with without(safeguard):
+            broken = run_seed(stage, seed).broken
+        if broken and not run_seed(stage, seed).broken:
+            return seed
+    return None
