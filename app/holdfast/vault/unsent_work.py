@@ -108,10 +108,14 @@ class UnsentWorkStore(BaseStore):
 
     def forget_decided(self, before: datetime, cursor: int) -> int:
         """Remove each item whose every operation ended long ago, unless anything rests on it."""
+        ended = "unixepoch(coalesce(decided_at, captured_at))"
+        any_old = f"SELECT 1 FROM outbox WHERE {ended} < unixepoch(?) LIMIT 1"
+        if not self._value(any_old, before.isoformat()):
+            return 0
         unsettled = f"""
             SELECT item FROM outbox WHERE state IN {AMONG} OR retract OR {_OWES_A_FILE}
                 OR (state = 'accepted' AND position > ?)
-                OR unixepoch(coalesce(decided_at, captured_at)) >= unixepoch(?)
+                OR {ended} >= unixepoch(?)
             UNION SELECT inspection FROM drafts"""
         kept = set(self._column(unsettled, _LIVE, cursor, before.isoformat()))
         depends = self._column(f"SELECT depends FROM outbox WHERE state IN {AMONG}", _LIVE)
