@@ -1,8 +1,10 @@
 """Pull: pages of the change feed go into the cache, together with their cursor."""
 
 import hashlib
+import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
@@ -29,6 +31,7 @@ _PAGES_A_COMMIT: Final = 12
 _INSPECTIONS_A_COMMIT: Final = 1000
 #: A commit of so many records is long enough to fetch the next pages meanwhile.
 _LONG_COMMIT: Final = 1000
+_SWITCH_SECONDS: Final = 0.0001
 #: Version 0.1.0 pulled these without noting them in the scope, and notices with inspections.
 _UNNOTED: Final = frozenset({"+teams", "+people", "+sites"})
 
@@ -91,7 +94,7 @@ class FeedPuller:
                 ready, pages, following = pages, [], list[FetchedPage]()
                 credentials = replace(credentials, mark=last.mark)
                 fetch = partial(self._fetch_into, following, credentials, last.cursor, full)
-                with ThreadPoolExecutor(1, "fetcher") as thread:
+                with _quick_thread_switches(), ThreadPoolExecutor(1, "fetcher") as thread:
                     fetching = thread.submit(copy_context().run, fetch)
                     if not self._commit(ready):
                         return True
@@ -153,6 +156,20 @@ class FeedPuller:
             kept = follow_on and all(_keep(work, page, session.clock) for page in readable)
         session.progress += readable[-1].rest.more or not kept
         return kept and len(readable) == len(pages)
+
+
+@contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """After each statement a commit waits for the interpreter, which the fetcher is using.
+
+    At the usual 5 ms a wait, the commit would hardly move until the fetcher had ended.
+    """
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(min(usual, _SWITCH_SECONDS))
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _keep(work: UnitOfWork, storable: StorablePage, clock: Clock) -> bool:
