@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Final
 
+import orjson
 from pydantic import GetCoreSchemaHandler, GetPydanticSchema, ValidationError
 from pydantic_core import CoreSchema, core_schema, to_json
 
 from holdfast.domain.base_types import FrozenModel
-from holdfast.domain.content import InspectionContent
 from holdfast.domain.records import Inspection
 from holdfast.domain.site_headings import fields_from_columns
 from holdfast.domain.sites import Site
@@ -51,18 +51,16 @@ class _Heading(FrozenModel):
     mark: Mark
     cursor: int
     more: bool
+    own_steps: tuple[str, ...] = ()
 
 
 class _PageOfSiteRows(ChangeFeedPage):
     sites: tuple[_SiteAsRow, ...] = ()  # type: ignore[assignment]
 
 
-class _WithContent(FrozenModel):
-    content: InspectionContent
-
-
-class _SentRevision(FrozenModel):
-    payload: _WithContent
+class _PageLackingContent(_PageOfSiteRows):
+    #: Plain JSON, which is checked once the content that was left out is back in it.
+    inspections: tuple[dict[str, Any], ...] = ()  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
@@ -91,25 +89,40 @@ class FetchedPage:
 
     def read(self) -> StorablePage:
         if isinstance(self._content, bytes):
-            page = read_reply(_PageOfSiteRows, self._content)
-            sent = self._sent_contents(page.own_steps) if page.own_steps else {}
-            whole = [_with_content(each, sent) for each in page.inspections]
-            rows = InspectionCacheRow.of_each(whole)
+            page: _PageOfSiteRows
+            if self.heading.own_steps:
+                page = read_reply(_PageLackingContent, self._content)
+                rows = self._rows_with_sent_content(page)
+            else:
+                page = read_reply(_PageOfSiteRows, self._content)
+                rows = InspectionCacheRow.of_each(page.inspections)
             self._content = StorablePage(page.sites, rows, page.replace(sites=(), inspections=()))
         return self._content
 
-    def _sent_contents(self, steps: tuple[str, ...]) -> dict[str, InspectionContent]:
-        """What this laptop just sent is not downloaded again: it is read from the outbox."""
+    def _rows_with_sent_content(self, page: _PageLackingContent) -> list[InspectionCacheRow]:
+        """What this laptop just sent is not downloaded again: it is copied from the outbox.
+
+        Its answers are most of it, the office has checked those very bytes, and no column follows
+        from them. So they are stored without being parsed.
+        """
         with self._vault.read() as work:
-            bodies = work.outbox.bodies(steps)
+            sent = work.outbox.contents(page.own_steps)
+        whole = {step: content for step, content, _unanswered in sent}
+        unanswered = {step: content for step, _whole, content in sent}
+        if not all(map(whole.get, page.own_steps)):
+            raise NotInOutbox
         try:
-            return {s: _SentRevision.model_validate_json(bodies[s]).payload.content for s in steps}
-        except (KeyError, ValidationError):
+            records = [_with_content(each, whole).decode() for each in page.inspections]
+            unparsed = (_with_content(each, unanswered) for each in page.inspections)
+            checked = list(map(Inspection.model_validate_json, unparsed))
+        except (KeyError, TypeError, ValidationError):
             raise NotInOutbox from None
+        return InspectionCacheRow.of_each(checked, records)
 
 
-def _with_content(inspection: Inspection, sent: dict[str, InspectionContent]) -> Inspection:
-    if not sent:
-        return inspection
-    steps = [s.replace(content=sent[s.id]) if s.id in sent else s for s in inspection.steps]
-    return inspection.replace(steps=tuple(steps))
+def _with_content(inspection: dict[str, Any], contents: dict[str, str]) -> bytes:
+    """The inspection's JSON, with these contents in the steps whose ids they are under."""
+    for step in inspection["steps"]:
+        if content := contents.get(step["id"]):
+            step["content"] = orjson.Fragment(content)
+    return orjson.dumps(inspection)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from enum import StrEnum
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import PoolProxiedConnection
@@ -63,6 +64,18 @@ class BaseStore:
 
     def _write(self, topic: ChangeTopic | None, sql: str, *parameters: object) -> int:
         return self._write_many(topic, sql, [parameters])
+
+    def _insert(self, topic: ChangeTopic, sql: str, rows: list[tuple[Any, ...]], most: int) -> None:
+        """Insert so many rows to a statement, in which ``{rows}`` stands for their values.
+
+        Other threads have the interpreter while a long statement runs. The driver keeps each
+        statement that it has seen, so there are only two lengths.
+        """
+        slots, odd = f"({', '.join('?' * len(rows[0]))})", len(rows) % most
+        self._write_many(topic, sql.format(rows=slots), rows[:odd])
+        starts = range(odd, len(rows), most)
+        values = [tuple(chain.from_iterable(rows[start : start + most])) for start in starts]
+        self._write_many(topic, sql.format(rows=", ".join([slots] * most)), values)
 
     def _write_many(self, topic: ChangeTopic | None, sql: str, rows: list[tuple[Any, ...]]) -> int:
         if not rows:

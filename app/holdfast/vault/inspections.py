@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, Final, NamedTuple, Self
 
-import orjson
-
 from holdfast.domain.finding_history import FindingHistory, FindingWithFollowUp
 from holdfast.domain.inspection_numbers import with_number
 from holdfast.domain.record_types import INSPECTIONS
@@ -30,9 +28,9 @@ _DERIVED: Final = (
     *("began", "rules"),
 )
 _COLUMNS: Final = ("record", *_OWN, *_DERIVED)
-#: One statement for all rows, so that other threads have the interpreter for as long as it runs.
-_STORE: Final = f"""INSERT OR REPLACE INTO inspections ({", ".join(_COLUMNS)})
-    SELECT {", ".join(f"value ->> {n}" for n in range(len(_COLUMNS)))} FROM jsonb_each(?)"""
+_STORE: Final = f"INSERT OR REPLACE INTO inspections ({', '.join(_COLUMNS)}) VALUES {{rows}}"
+#: As many as a full page of the feed has.
+_ROWS_A_STATEMENT: Final = 250
 
 
 def _own(inspection: Inspection) -> tuple[Any, ...]:
@@ -106,10 +104,11 @@ class InspectionCacheRow(NamedTuple):
     values: tuple[Any, ...]
 
     @classmethod
-    def of_each(cls, inspections: Sequence[Inspection]) -> list[Self]:
-        """A pass for each part keeps its code in the processor's cache, and saves a quarter."""
+    def of_each(cls, inspections: Sequence[Inspection], records: Sequence[str] = ()) -> list[Self]:
+        """Given their ``records``, they give only the columns, and may lack their answers."""
+        # A pass for each part keeps its code in the processor's cache, and saves a quarter.
         parts = (
-            [each.to_json() for each in inspections],
+            records or [each.to_json() for each in inspections],
             [_own(each) for each in inspections],
             [_derived(each, FindingHistory([each])) for each in inspections],
         )
@@ -133,8 +132,8 @@ class InspectionCache(CachedRecordStore[Inspection]):
             return
         ids = among(each.id for each in inspections)
         former_sites = self._column(f"SELECT site FROM inspections WHERE id IN {AMONG}", ids)
-        rows = orjson.dumps([each.values for each in inspections]).decode()
-        self._write(ChangeTopic.INSPECTIONS, _STORE, rows)
+        rows = [each.values for each in inspections]
+        self._insert(ChangeTopic.INSPECTIONS, _STORE, rows, _ROWS_A_STATEMENT)
         followed = self._column(f"SELECT follows FROM inspections WHERE follows IN {AMONG}", ids)
         self.derive({*followed, *(each.follows for each in inspections if each.follows)})
         sites = {*former_sites, *(each.site for each in inspections)}

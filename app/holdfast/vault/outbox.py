@@ -146,6 +146,14 @@ class Outbox(BaseStore):
         sql = f"SELECT id, body FROM outbox JOIN operations USING (seq) WHERE id IN {AMONG}"
         return {entry_id: body for entry_id, body in self._rows(sql, among(ids))}  # noqa: C416
 
+    def contents(self, ids: Iterable[str]) -> Sequence[tuple[str, str, str]]:
+        """Of these revisions: the id, the content's JSON, and the same without its answers."""
+        body, content = "CAST(body AS TEXT)", "$.payload.content"
+        sql = f"""SELECT id, {body} -> '{content}',
+                      jsonb_remove({body}, '{content}.answers') -> '{content}'
+                  FROM outbox JOIN operations USING (seq) WHERE id IN {AMONG}"""
+        return self._rows(sql, among(ids))
+
     def body(self, entry: OutboxEntry) -> bytes:
         body: bytes = self._value("SELECT body FROM operations WHERE seq = ?", entry.seq)
         return body

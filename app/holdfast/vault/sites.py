@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, filterfalse
+from itertools import filterfalse
 from typing import Any, Final, Literal, NamedTuple, Self
 
 from holdfast.domain.base_types import clean_text, normalized
@@ -20,6 +20,11 @@ _UNSPACED: Final = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\u
 _WORD: Final = re.compile(r"[^\W_]+")
 _APOSTROPHES: Final = str.maketrans("", "", "'’")
 _ROWS_A_STATEMENT: Final = 1000
+_UPSERT: Final = """
+    INSERT INTO sites (id, team, reference, sort_name, record, retired, risk, district, stale)
+    VALUES {rows} ON CONFLICT (id) DO UPDATE SET risk = excluded.risk, district = excluded.district,
+    team = excluded.team, reference = excluded.reference, record = excluded.record,
+    sort_name = excluded.sort_name, retired = excluded.retired, stale = 0"""
 _category: Final = lru_cache(maxsize=1024)(normalized)
 _WITH_DISTRICT: Final = "SELECT number FROM sites INDEXED BY sites_by_district WHERE district != ''"
 #: A condition on ``sites`` that reads no record. Its parameter is a folded district.
@@ -59,6 +64,7 @@ class SiteCacheRow(NamedTuple):
     retired: int
     risk: str
     district: str
+    stale: int
     words: str
 
     @classmethod
@@ -78,6 +84,7 @@ class SiteCacheRow(NamedTuple):
             int(get("retired") or get("merged_into") is not None),
             _category(get("risk", "")),
             _category(get("district", "")),
+            0,
             _words(" ".join(filter(None, map(get, SEARCHED_FIELDS)))),
         )
 
@@ -92,15 +99,7 @@ class SiteCache(CachedRecordStore[Site]):
         if not rows:
             return
         last = self._last_number()
-        # Other threads have the interpreter while a long statement runs. The driver keeps each
-        # statement that it has seen, so there are only two lengths.
-        odd = len(rows) % _ROWS_A_STATEMENT
-        self._write_many(ChangeTopic.SITES, _upsert(1), [row[:-1] for row in rows[:odd]])
-        for start in range(odd, len(rows), _ROWS_A_STATEMENT):
-            values = chain.from_iterable(
-                row[:-1] for row in rows[start : start + _ROWS_A_STATEMENT]
-            )
-            self._write(ChangeTopic.SITES, _upsert(_ROWS_A_STATEMENT), *values)
+        self._insert(ChangeTopic.SITES, _UPSERT, [row[:-1] for row in rows], _ROWS_A_STATEMENT)
         if self._last_number() < last + len(rows):
             self.index(rows)
         else:
@@ -192,15 +191,6 @@ class SiteCache(CachedRecordStore[Site]):
 
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM sites WHERE retired = 0"))
-
-
-def _upsert(count: int) -> str:
-    return f"""
-        INSERT INTO sites (id, team, reference, sort_name, record, retired, risk, district, stale)
-        VALUES {", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, 0)"] * count)}
-        ON CONFLICT (id) DO UPDATE SET risk = excluded.risk, district = excluded.district,
-        team = excluded.team, reference = excluded.reference, record = excluded.record,
-        sort_name = excluded.sort_name, retired = excluded.retired, stale = 0"""
 
 
 def _by_commonest_spelling(counts: Counter[str]) -> dict[str, int]:

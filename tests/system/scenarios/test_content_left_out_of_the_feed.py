@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from holdfast.domain.content import Finding
 from holdfast.sync.pacing import AdaptiveBatchSize
 from tests.support.traffic import CHANGES
 
@@ -30,3 +31,43 @@ def test_it_comes_from_the_outbox_or_else_is_fetched_whole(town, lacking):
     assert not fault or fault.hits == 1
     with ines.laptop.read() as work:
         assert {key: work.inspections.get(key).content.notes for key in notes} == notes
+
+
+def test_it_is_cached_as_if_it_had_been_fetched_whole(town):
+    def cached_row(person):
+        with person.laptop.read() as work:
+            (row,) = work.inspections._rows("SELECT * FROM inspections")
+        return [json.loads(each) if str(each).startswith("{") else each for each in row]
+
+    ines, inspection = town.inspector, town.assign("Café Ünal", checklist="food")
+    ines.sync()
+    awkward = 'A "quote", a \\ and \\u0041,\n\t"answers":{} 冷蔵庫 🧊 \u2028 \x01'
+    ines.save(inspection, answers={"pests": "compliant"})
+    findings = (Finding(id="rail", title=awkward, citation="4-501"),)
+    ines.save(inspection, notes=awkward, findings=findings)
+    left_out = []
+    ines.link.rewrite(
+        lambda reply: left_out.extend(json.loads(reply.body).get("own_steps", ())) or reply,
+        path=CHANGES,
+    )
+    ines.sync()
+    town.admin.sync()
+
+    assert len(left_out) == 2
+    content = ines.cached(inspection).content
+    assert (content.answers, content.notes) == ({"pests": "compliant"}, awkward)
+    assert cached_row(ines) == cached_row(town.admin)
+
+
+@pytest.mark.parametrize("spoilt", [{}, {"steps": [1]}])
+def test_an_unreadable_inspection_is_fetched_again_whole(town, spoilt):
+    def spoil(reply):
+        page = json.loads(reply.body) | {"inspections": [spoilt]}
+        return replace(reply, body=json.dumps(page).encode())
+
+    ines, inspection = town.inspector, town.assign("Depot")
+    ines.save(inspection, notes="Seen.")
+    fault = ines.link.rewrite(spoil, path=CHANGES, count=1)
+
+    assert not ines.sync_once().retry
+    assert (fault.hits, ines.cached(inspection).content.notes) == (1, "Seen.")
