@@ -168,8 +168,6 @@ def test_a_visit_to_a_site_that_was_merged_since_goes_to_the_site_that_stays(tow
     take_and_sign(ines, visit, joe)
     joe.sync()
     ines.sync()
-    actions.reattach(ines.laptop, visit, keep)
-    ines.sync()
 
     (record,) = office(town).inspections
     assert (record.id, record.site, record.content.notes) == (visit, keep, "Loose rail")
