@@ -2,6 +2,7 @@
 """Time the window on a city-sized laptop, and how sync grows with the data."""
 
 import argparse
+import os
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -24,6 +25,8 @@ def _window(folder: Path) -> None:
     if not folder.exists():
         _apart(screens.prepare, folder)
     with town.copy_of(folder) as copy, town.serving(copy) as address:
+        # Or the disk would still be writing the copy while the first screens are timed.
+        os.sync()
         for use in (screens.browse_then_push, screens.pull_afresh):
             for name, figure in _apart(use, copy, address).items():
                 print(f"{figure:8.1f}  {name}", flush=True)

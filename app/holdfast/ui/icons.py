@@ -3,7 +3,6 @@
 The font comes with qtawesome, which is never imported: it would load a dozen fonts at start-up.
 """
 
-import json
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -41,7 +40,7 @@ def paint(painter: QPainter, box: QRect, name: str, colour: str) -> None:
     painter.save()
     painter.setFont(_sized(min(box.width(), box.height())))
     painter.setPen(theme.colour(colour))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, chr(int(_font()[1][name], 16)))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, _character(name))
     painter.restore()
 
 
@@ -55,13 +54,23 @@ def paint_badge(painter: QPainter, box: QRect, name: str, tone: StatusTone) -> N
 
 
 @cache
-def _font() -> tuple[str, dict[str, str]]:
+def _font() -> tuple[str, str]:
+    """Its family, and the JSON that gives each name's code."""
     package = find_spec("qtawesome")
     assert package and package.origin
     folder = Path(package.origin).with_name("fonts")
     loaded = QFontDatabase.addApplicationFont(str(next(folder.glob("materialdesignicons6-*.ttf"))))
-    codes = json.loads(next(folder.glob("materialdesignicons6-*.json")).read_bytes())
+    codes = next(folder.glob("materialdesignicons6-*.json")).read_text(encoding="utf-8")
     return QFontDatabase.applicationFontFamilies(loaded)[0], codes
+
+
+@cache
+def _character(name: str) -> str:
+    """Searched for, since Unlock would wait for all 7,000 names to be parsed."""
+    _before, found, after = _font()[1].partition(f'"{name}":')
+    if not found:
+        raise KeyError(name)
+    return chr(int(after.split('"', 2)[1], 16))
 
 
 @cache
@@ -75,8 +84,7 @@ def _sized(pixels: int) -> QFont:
 
 class _Glyph(QIconEngine):
     def __init__(self, name: str, colour: str) -> None:
-        if name not in _font()[1]:
-            raise KeyError(name)
+        _character(name)  # An unknown name fails here, and not while painting.
         super().__init__()
         self._name = name
         self._colour = colour

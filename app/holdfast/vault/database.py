@@ -61,6 +61,8 @@ def open_engine(path: Path, key: bytes, *, alone: bool = False) -> Engine:
         URL.create("sqlite", database=str(path)),
         module=sqlcipher3,
         hide_parameters=True,
+        # For saving and for syncing. A long job's is closed afterwards, which frees its cache.
+        pool_size=2,
         max_overflow=-1,
         pool_use_lifo=True,
         connect_args={"isolation_level": None, "check_same_thread": False, "timeout": BUSY_SECONDS},

@@ -3,8 +3,6 @@
 Labels wrap. Pass ``wrap=False`` for a short one that shares a row with stretching space.
 """
 
-from html import escape
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
 
@@ -51,6 +49,8 @@ def set_tooltip(widget: QWidget, text: str) -> None:
 
 def as_tooltip(text: str) -> str:
     """Text escaped for a model's tooltip role."""
+    from html import escape  # With its table of entities, too slow for Unlock to wait for.
+
     return f'<p style="white-space: pre-wrap">{escape(text)}</p>' if text else ""
 
 

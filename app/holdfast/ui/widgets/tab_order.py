@@ -8,19 +8,10 @@ from collections.abc import Iterator
 from typing import Final
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QAbstractSpinBox,
-    QComboBox,
-    QLayout,
-    QLineEdit,
-    QScrollArea,
-    QTabBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
-#: Their inner widgets are no stops of their own.
-_WHOLE: Final = (QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QTabBar)
+#: Their inner widgets are no stops of their own. Named, so that Unlock waits for no such type.
+_WHOLE: Final = ("QAbstractItemView", "QAbstractSpinBox", "QComboBox", "QLineEdit", "QTabBar")
 
 
 def step_focus(window: QWidget, forward: bool) -> bool:
@@ -56,7 +47,7 @@ def _is_stop(widget: QWidget) -> bool:
 
 def _in_reading_order(widget: QWidget) -> Iterator[QWidget]:
     yield widget
-    if isinstance(widget, _WHOLE):
+    if any(map(widget.inherits, _WHOLE)):
         return
     direct = Qt.FindChildOption.FindDirectChildrenOnly
     shown = [each for each in widget.findChildren(QWidget, options=direct) if each.isVisible()]

@@ -5,12 +5,13 @@ can be pinched is ``Zoomable``.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Final
 
 from PySide6 import QtGui, QtWidgets
 from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, QSizeF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QWindow
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QScroller, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QWidget
 from shiboken6 import isValid
 
 from holdfast.ui.widgets.zooming import ZOOM_STEP, Zoomable
@@ -62,11 +63,14 @@ class TouchGestureFilter(QObject):
         self._held: _HeldPress | None = None
         self._last_tap = QPointF()
         self._pinch: QLineF | None = None
-        self._scroller = _KineticScroller(self)
         # A list of completions opens without a signal, and takes no focus.
         self._looking = QTimer(self, interval=_LOOK_FOR_POPUPS_MS)
         self._looking.timeout.connect(self._watch_windows)
         application.focusWindowChanged.connect(self._watch_windows)
+
+    @cached_property
+    def _scroller(self) -> "_KineticScroller":
+        return _KineticScroller(self)
 
     def _watch_windows(self) -> None:
         for window in QApplication.topLevelWindows():
@@ -168,7 +172,7 @@ class _KineticScroller(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._area: QAbstractScrollArea | None = None
-        self._scroller = QScroller.scroller(self)
+        self._scroller = QtWidgets.QScroller.scroller(self)
         tuning = self._scroller.scrollerProperties()
         metric, never = tuning.ScrollMetric, tuning.OvershootPolicy.OvershootAlwaysOff
         tuning.setScrollMetric(metric.DragStartDistance, 0.0)
@@ -181,20 +185,20 @@ class _KineticScroller(QObject):
             area.setVerticalScrollMode(area.ScrollMode.ScrollPerPixel)
             area.setHorizontalScrollMode(area.ScrollMode.ScrollPerPixel)
         self._area = area
-        self._scroller.handleInput(QScroller.Input.InputPress, place, at)
+        self._scroller.handleInput(self._scroller.Input.InputPress, place, at)
 
     def move(self, place: QPointF, at: int) -> None:
         if self._area:
-            self._scroller.handleInput(QScroller.Input.InputMove, place, at)
+            self._scroller.handleInput(self._scroller.Input.InputMove, place, at)
 
     def release(self, place: QPointF, at: int) -> None:
         if self._area:
-            self._scroller.handleInput(QScroller.Input.InputRelease, place, at)
+            self._scroller.handleInput(self._scroller.Input.InputRelease, place, at)
 
     def stop(self) -> QAbstractScrollArea | None:
         """Returns the area that was coasting, if one was."""
         area, self._area = self._area, None
-        coasting = self._scroller.state() == QScroller.State.Scrolling
+        coasting = self._scroller.state() == self._scroller.State.Scrolling
         self._scroller.stop()
         return area if coasting else None
 
