@@ -214,6 +214,23 @@ def test_a_visit_for_which_each_chooses_another_site_is_still_one(town, author_f
     assert (record.site, len(record.revisions), len(record.open_conflicts)) == (chosen[first], 1, 1)
 
 
+def test_the_author_is_offered_no_move_when_a_taken_visits_site_is_retired(town):
+    ines, sam, site = town.inspector, town.supervisor, town.add_site("Mill")
+    ines.sync()
+    visit = drafting.start_inspection(ines.laptop, site, "general")
+    ines.sync()
+    sam.sync()
+    ines.submit(visit)
+    take_and_sign(ines, visit, sam)
+    sam.sync()
+    admin = town.admin.laptop
+    site_admin.change_site(admin, site_admin.find_managed_site(admin, site), retired=True)
+    ines.sync()
+
+    assert "took this visit over" in ines.item(visit).explanation
+    assert OutboxAction.MOVE_TO_NEW_INSPECTION not in ines.item(visit).actions
+
+
 def test_an_assignment_that_the_colleague_has_not_fetched_is_not_opened_anew(town):
     ines, joe = town.inspector, town.hire("Joe", Role.INSPECTOR)
     site = town.add_site("Mill")

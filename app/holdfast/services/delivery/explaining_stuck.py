@@ -30,7 +30,7 @@ from holdfast.sync.recording_outcomes import TOO_LARGE, TOO_LARGE_FOR_OFFICE
 from holdfast.vault.vault import UnitOfWork
 
 _A = OutboxAction
-_NOT_THEIRS = (StuckReason.AUTHORITY, StuckReason.PHASE)
+_NOT_THEIRS = (StuckReason.AUTHORITY, StuckReason.PHASE, StuckReason.SITE_GONE)
 
 
 def explain_stuck(

@@ -35,7 +35,8 @@ def taken_over_by(
     for key in (*(successor_of(me, basis, content, site) for site in sites), basis.inspection):
         record = work.inspections.get(key)
         if record and record.phase is not InspectionPhase.CANCELLED and _taker(record, me):
-            return record
+            is_theirs_again = record.assignee == me == record.head.author
+            return None if is_theirs_again and key == basis.inspection else record
     return None
 
 
@@ -48,7 +49,7 @@ def hand_over_in_words(work: UnitOfWork, directory: OfficeDirectory, unsent: Uns
     if not (basis and content):
         return ""
     me, record = directory.me.id, taken_over_by(work, basis, content)
-    if record and (record.assignee != me or record.head.author != me):
+    if record:
         text = (
             _("{name} took this visit over from your unsent work, and the office has it.")
             if record.content.time_out
