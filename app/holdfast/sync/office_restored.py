@@ -17,7 +17,8 @@ def begin_recovery(work: UnitOfWork, now: datetime) -> None:
 
     Check then finds those that the office still has, and the rest are sent again.
     """
-    entries = [entry for entry in work.outbox.everything().values() if entry.attempted]
+    # What was dropped unsent counts too: a copy of the vault may have sent it.
+    entries = [e for e in work.outbox.everything().values() if e.attempted or e.state in DROPPED]
     if Role.ADMIN in work.facts.account().me.roles:
         _remember_people(work, entries)
     for entry in entries:
@@ -63,7 +64,7 @@ def doubt(entry: OutboxEntry, now: datetime) -> None:
     elif entry.note is OutboxEntryFlag.SETTLED:
         entry.move(OutboxEvent.OFFICE_RESTORED, now)
         entry.note, entry.retract = None, True
-    elif entry.attempted and (entry.state in DROPPED or entry.is_refused):
+    elif entry.state in DROPPED or (entry.attempted and entry.is_refused):
         entry.retract = True
 
 

@@ -4,8 +4,14 @@ import shutil
 
 import pytest
 
+from holdfast.services.delivery import actions
+from holdfast.services.devices.bundle_import import import_bundle
+from holdfast.services.devices.own_work_export import export_sealed
+from holdfast.services.devices.unlock_methods import OwnersPassword
 from holdfast.vault.copy_detection import VaultCopyDetector
+from holdfast.vault.folders import LaptopFolder
 from tests.integration.devices.laptops import revisions, shell
+from tests.support.commands import PASSWORD, Terminal
 
 
 def copy_of(terminal):
@@ -103,3 +109,39 @@ def test_a_draft_that_was_submitted_since_gives_way_and_loses_no_words(town, fin
     assert ["Notes: Mice" in each["text"] for each in ines("device", "versions")] == [
         True
     ] * set_aside
+
+
+def test_a_copy_of_a_vault_that_an_import_has_just_made_is_noticed(town):
+    visit = town.assign("Mill")
+    town.inspector.edit(visit, notes="Mice")
+    export_sealed(town.inspector.laptop, bundle := town.folder / "ines.holdfast")
+    home = LaptopFolder(town.folder / "spare")
+    import_bundle(home, bundle, OwnersPassword(PASSWORD))
+    ines = Terminal(home.path, "Ines")
+    assert view(ines, visit) == "saved"
+
+    copy_of(ines)()
+
+    assert view(ines, visit) == "sign-in"
+
+
+def test_a_restored_office_is_told_again_of_what_was_cancelled_unsent(town):
+    visit, ines = town.assign("Mill"), town.inspector
+    town.back_up()
+    operation = ines.submit(visit)
+    export_sealed(ines.laptop, bundle := town.folder / "ines.holdfast")
+    # As in a folder that was copied before the export, and so knows of no attempt.
+    with ines.laptop.write() as work:
+        entry = work.outbox.get(operation)
+        entry.attempted = False
+        work.outbox.update([entry])
+    actions.cancel(ines.laptop, visit)
+    ines.sync()
+    town.put_back()
+    spare = town.laptop_for("Ines", "spare")
+    import_bundle(spare.home, bundle, OwnersPassword(PASSWORD))
+    spare.sync()
+
+    ines.sync()
+
+    assert "before your cancellation" in ines.item(visit).explanation

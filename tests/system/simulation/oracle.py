@@ -122,12 +122,12 @@ class Oracle:
         self.destroyed = set()
         self._ever_accepted = set(self.books.accepted)
         self.ever_applied, self._ever_stored = set(), set()
-        #: What was on its way when the office was restored, and so forgot its refusals.
+        #: What was sent or decided when the office was restored, and so forgot its refusals.
         self._strays = set()
 
     def before_restore(self):
         self._ever_stored.update(path.name for path in self._folder.glob("files/*/*"))
-        self._strays.update(self.sent)
+        self._strays.update(self.sent, self.books.decisions)
 
     def was_stored(self, photo):
         return photo in self._ever_stored or self.books.has_file(photo)

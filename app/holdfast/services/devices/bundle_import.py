@@ -118,6 +118,7 @@ def _owners_vault(
             if not work.facts.has_account():
                 # A device of its own, or signing in here would sign the other laptop out.
                 work.facts.set_account(account.replace(device=laptop.clock.new_id()))
+                work.witness.renew()
         follow_office(laptop)
     except BaseException:
         laptop.vault.close()
