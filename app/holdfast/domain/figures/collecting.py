@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from holdfast.domain.base_types import normalized
 from holdfast.domain.complaints import Complaint
-from holdfast.domain.content import Finding
+from holdfast.domain.content import Finding, VisitInspector
 from holdfast.domain.figures.periods import ReportingPeriod
 from holdfast.domain.figures.rows import (
     CountedComplaint,
@@ -50,6 +50,8 @@ class FigureRowCollector:
     name_of: Callable[[str], str]
     rows: FigureRows = field(default_factory=FigureRows)
     _risks: dict[str, str] = field(default_factory=dict)
+    #: One object for all of a person's visits, which in a city saves 10 MB.
+    _inspectors: dict[VisitInspector, VisitInspector] = field(default_factory=dict)
     _wordings: dict[str, str] = field(default_factory=dict)
     _rule_sets: dict[tuple[str, ...], frozenset[str]] = field(default_factory=dict)
 
@@ -105,6 +107,7 @@ class FigureRowCollector:
     ) -> _VisitWithFindings:
         content, violations = record.content, violations_in(history.states(record.id))
         seen = named_site(content, record)
+        visitor = visitor_of(content, record, record.assignee, self.name_of)
         row = CountedVisit(
             record.id,
             site._replace(name=seen.name) if seen else site,
@@ -112,7 +115,7 @@ class FigureRowCollector:
             record.purpose,
             content.verdict,
             self.forms.get(record.checklist, record.checklist),
-            visitor_of(content, record, record.assignee, self.name_of),
+            visitor and self._inspectors.setdefault(visitor, visitor),
             record.imported,
             record.phase is InspectionPhase.SUBMITTED,
             len(violations),
