@@ -108,7 +108,7 @@ class Casework:
         require(len(words) == len(set(words)), TWICE, words)
         # A correction ends with the new site that it is about.
         owed = {word for word, site in self._said.items() if not site or site in books.sites}
-        gone = owed - oracle.let_go - set(words)
+        gone = {w for w in owed - oracle.let_go - set(words) if not self._ended_with_its_site(w)}
         require(not gone, LOST, f"the office lacks {sorted(gone)}")
         for name, records in zip(
             RECORDS, (*held.values(), notes, proofs, books.orders), strict=True
@@ -116,6 +116,20 @@ class Casework:
             self.world.counts["record", name] += len(records)
         for person in self.world.people.values():
             self._check_laptop(person, held, words)
+
+    def _ended_with_its_site(self, word):
+        """Its laptop gave the new site up, and a copy of that laptop sent the site after all."""
+        sql = "SELECT id, state, CAST(body AS TEXT) FROM outbox JOIN operations USING (seq)"
+        for person in self.world.people.values() if (site := self._said[word]) else ():
+            entries = rows(person.laptop, sql)
+            additions = {
+                key: state for key, state, body in entries if '"site.add"' in body and site in body
+            }
+            corrections = [body for _key, _state, body in entries if f'"{word}"' in body]
+            waited = any(key in body for key in additions for body in corrections)
+            if waited and "accepted" not in additions.values():
+                return True
+        return False
 
     def _check_laptop(self, person, held, words):
         for table, records in held.items():

@@ -47,6 +47,8 @@ class Reviewer:
         meddling = self.chance.choice([0, 0.2, 0.6]) if self.world.most_edits else 0
         optional = [f for f in review.shown_fields if not f.fixed and f.field != "notes"]
         fields = [each for each in optional if meddling and self.chance.random() < meddling]
+        # An earlier try to keep the office's version, which failed, has left its choices.
+        fields += (f for f in review.merge.fields if f.field == "notes" and _takes_a_side(f))
         for _round in range(_ROUNDS):
             fields += (f for f in review.merge.fields if f.needs_choice or f.problem)
             if not fields:
@@ -72,6 +74,10 @@ class Reviewer:
             picks += [f"{kept} {new_mark(self.world)}".strip()]
             picks += [] if field.too_long else [MergeSide.BOTH]
         return self.chance.choice(picks)
+
+
+def _takes_a_side(field):
+    return field.choice and field.choice.take in (MergeSide.MINE, MergeSide.THEIRS)
 
 
 def _chosen_against(fields):
