@@ -9,6 +9,13 @@ from tests.system.simulation.story import _FLEET_SEEDS, run_seed
 LAST_CAUGHT_BY = {
     "may-have-left": 16,
     "restore-check": 9,
+    "import-keeps-own-draft": 1,
+    "hand-over-keeps-ids": 43,
+    "hand-over-takes-comments": 12,
+    "copy-detection": 127,
+    "lost-base-review": 274,
+    "right-given-back": 22,
+    "awaited-photos": 33,
     "merge-under-the-checklist": 15,
     "review-as-seen": 26,
     "form-sees-commands": 2,
