@@ -11,7 +11,7 @@ LAST_CAUGHT_BY = {
     "restore-check": 9,
     "import-keeps-own-draft": 1,
     "hand-over-keeps-ids": 43,
-    "hand-over-takes-comments": 12,
+    "hand-over-takes-comments": 47,
     "copy-detection": 127,
     "lost-base-review": 274,
     "right-given-back": 22,

@@ -233,13 +233,13 @@ class Oracle:
         return items
 
     def _not_on_their_other_laptop(self, person, gone):
-        """The other may call off an operation that both have, and send its words anew."""
-        called_off = words_in(rows(person.laptop, f"{_BODIES} WHERE state = 'cancelled'"))
+        """The other may call off or settle an operation that both have. It then owes its words."""
+        ended = words_in(rows(person.laptop, f"{_BODIES} WHERE state IN {_ENDED}"))
         for other in person.world.people.values():
             if other.id == person.id and other is not person:
                 unsent = f"""{_BODIES} WHERE state NOT IN {_ENDED}
                              UNION ALL SELECT content FROM drafts UNION ALL {_SET_ASIDE}"""
-                there = gone & called_off & words_in(rows(other.laptop, unsent))
+                there = gone & ended & words_in(rows(other.laptop, unsent))
                 self.owed.update(dict.fromkeys(there, other.name))
                 gone -= there
         return gone
