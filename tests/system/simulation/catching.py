@@ -8,7 +8,7 @@ from tests.system.simulation.story import _FLEET_SEEDS, run_seed
 #: ``scripts/simulate.py --removals`` prints this table afresh.
 LAST_CAUGHT_BY = {
     "may-have-left": 16,
-    "restore-check": 9,
+    "restore-check": 4,
     "import-keeps-own-draft": 1,
     "hand-over-keeps-ids": 43,
     "hand-over-takes-comments": 47,
@@ -16,16 +16,16 @@ LAST_CAUGHT_BY = {
     "lost-base-review": 274,
     "right-given-back": 22,
     "awaited-photos": 33,
-    "merge-under-the-checklist": 15,
-    "review-as-seen": 26,
+    "merge-under-the-checklist": 4,
+    "review-as-seen": 3,
     "form-sees-commands": 2,
-    "save-as-shown": 22,
+    "save-as-shown": 32,
     "long-text-is-a-choice": 320,
     "visitor-stays": 4,
-    "row-labels": 6,
-    "verdict-rules": 2,
+    "row-labels": 4,
+    "verdict-rules": 3,
     "serious-findings-need-words": 3,
-    "move-preview": 77,
+    "move-preview": 23,
 }
 _SEEDS_SEARCHED = 1000
 
