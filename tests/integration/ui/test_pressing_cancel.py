@@ -57,6 +57,11 @@ def cancelling(monkeypatch, request):
                 held.set()
                 pressed.wait(_PATIENCE)
 
+        def is_stopping():
+            # A job that abandons the thread which is held has ended almost at once.
+            ended = button == "Cancel" and not isinstance(window.front(), ProgressDialog)
+            return ended or "Stopping…" in window.text()
+
         def photograph(moment):
             if shots:
                 name = f"{request.node.name[5:30]} {at} {moment}.png"
@@ -75,7 +80,7 @@ def cancelling(monkeypatch, request):
                 window.sees(at, note)
                 photograph("held")
                 window.click(button)
-                window.sees("Stopping…")
+                window.wait(is_stopping, "“Stopping…”")
             finally:
                 pressed.set()
         window.wait(lambda: not isinstance(window.front(), ProgressDialog), "it to stop")
