@@ -23,6 +23,7 @@ from holdfast.services.office import people, webhooks
 from holdfast.services.supervising import complaint_decisions as decisions
 from holdfast.services.supervising import inspection_decisions, notices
 from tests.support.commands import Terminal
+from tests.support.folders import files_under
 from tests.support.providers import RAIL
 
 CALLER = CallerDetails(name="Zebedee Quillfeather", phone="555-867-0142", email="zq@marker.example")
@@ -43,7 +44,7 @@ def opened(data):
 
 
 def files_in(folder):
-    return b" ".join(opened(each.read_bytes()) for each in folder.rglob("*") if each.is_file())
+    return b" ".join(map(opened, files_under(folder).values()))
 
 
 def decrypted_vault(person):

@@ -35,12 +35,6 @@ def leave_work(town, side=96):
     return submitted, draft, photo.sha256
 
 
-def files_in(folder):
-    """What a refusal must leave as it was."""
-    found = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
-    return {path: path.read_bytes() for path in found}
-
-
 def users(terminal):
     return [each["user"] for each in terminal("device", "list")]
 

@@ -14,8 +14,9 @@ from holdfast.services.devices import bundle_import, hand_over, own_work_export
 from holdfast.services.devices.unlock_methods import OwnersPassword
 from holdfast.services.inspecting import drafting, reporting
 from holdfast.vault.folders import LaptopFolder
-from tests.integration.devices.laptops import files_in, leave_work, revisions, shell, users
+from tests.integration.devices.laptops import leave_work, revisions, shell, users
 from tests.support.commands import PASSWORD, Terminal
+from tests.support.folders import files_under
 from tests.support.town import Town
 
 
@@ -26,11 +27,11 @@ def test_it_recovers_the_work_of_someone_who_left_and_a_colleague_takes_the_draf
     admin("users", "set", "Ines", "--disable")
     key, bundle = ("--recovery-key", town.recovery_key), town.folder / "ines.holdfast"
 
-    before, wrong = files_in(it.home), town.folder / "wrong.txt"
+    before, wrong = files_under(it.home), town.folder / "wrong.txt"
     wrong.write_text(str(x25519.Identity.generate()))
     refusal = it.refused("device", "export", "Ines", bundle, "--recovery-key", wrong)
     assert refusal["code"] == "wrong-recovery-key"
-    assert files_in(it.home) == before and not bundle.exists()
+    assert files_under(it.home) == before and not bundle.exists()
 
     assert it("device", "export", "Ines", bundle, *key)["unsent"] == 2
     assert b"Mice" not in bundle.read_bytes()
@@ -96,7 +97,7 @@ def test_a_bundle_that_is_cut_short_altered_or_foreign_is_refused_and_changes_no
     own_work_export.export_sealed(town.inspector.laptop, good)
     whole, spare = good.read_bytes(), Terminal(town.folder / "spare", "Ines")
     spare("login", town.server.url)
-    before = files_in(spare.home)
+    before = files_under(spare.home)
 
     def code_for(data):
         bad.write_bytes(data)
@@ -116,7 +117,7 @@ def test_a_bundle_that_is_cut_short_altered_or_foreign_is_refused_and_changes_no
     assert code_for(bad.read_bytes()) == "different-office"
     guess = Terminal(spare.home, "Ines", password="a guess")
     assert guess.refused("device", "import", good)["code"] == "wrong-password"
-    assert files_in(spare.home) == before
+    assert files_under(spare.home) == before
 
 
 def test_a_bundle_from_before_a_password_change_needs_the_password_of_its_day(town):

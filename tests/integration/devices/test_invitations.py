@@ -10,6 +10,7 @@ from holdfast.vault.folders import LaptopFolder
 from tests.integration.devices.laptops import open_tab, users
 from tests.integration.hosted.desk import plain_remains
 from tests.support.commands import PASSWORD, Terminal
+from tests.support.folders import files_under
 from tests.support.town import RunningOffice
 
 
@@ -119,7 +120,7 @@ def test_an_office_started_in_the_window_proves_its_key_and_takes_a_second_lapto
     desk.give_file(saved)
     desk.click("Save it here to print")
     desk.sees("opened a test bundle")
-    assert not any(b"AGE-SECRET" in p.read_bytes() for p in home.path.rglob("*") if p.is_file())
+    assert not any(b"AGE-SECRET" in data for data in files_under(home.path).values())
 
     desk.go("Office")
     open_tab(desk, "Devices")

@@ -10,8 +10,9 @@ import pytest
 from keyring.backends import SecretService
 
 from holdfast.services.inspecting import photos_and_comments
-from tests.integration.devices.laptops import files_in, leave_work, picture, shell
+from tests.integration.devices.laptops import leave_work, picture, shell
 from tests.support.commands import PASSWORD, Terminal
+from tests.support.folders import files_under
 
 MARKER = "Zanzibarquux"
 WORK_THEN_DIE = """
@@ -63,7 +64,7 @@ def test_a_kill_leaves_no_text_photo_password_or_token_readable_on_disk(town):
     )
     assert child.returncode == 9, child.stderr
     token, key, sha256 = child.stdout.split()
-    left = files_in(ines.home) | files_in(watched)
+    left = files_under(ines.home) | files_under(watched)
     assert {"vault.db-wal", "debug.json"} <= {path.name for path in left}
     assert b"HTTP Request" in left[watched / "debug.log"]
 

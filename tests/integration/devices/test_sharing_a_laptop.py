@@ -7,8 +7,9 @@ import pytest
 from holdfast.domain.errors import Refused
 from holdfast.services.joining import sign_in
 from holdfast.vault import folders
-from tests.integration.devices.laptops import files_in, leave_work, revisions, shell, users
+from tests.integration.devices.laptops import leave_work, revisions, shell, users
 from tests.support.commands import PASSWORD, Terminal
+from tests.support.folders import files_under
 
 
 def test_unsent_work_is_hidden_from_the_next_person_and_goes_when_its_author_returns(town):
@@ -116,14 +117,14 @@ def test_a_damaged_vault_is_explained_and_left_as_it_is(town):
     leave_work(town)
     ines, folder = shell(town.inspector), town.inspector.laptop.vault.folder
     folder.database.write_bytes(b"\xff" * 64 + folder.database.read_bytes()[64:])
-    before = files_in(folder.path)
+    before = files_under(folder.path)
 
     for command in (("outbox", "list"), ("login", town.inspector.link.url), ("logout",)):
         refusal = ines.refused(*command)
         assert refusal["code"] == "damaged-vault" and "Nothing was changed" in refusal["message"]
     assert ines.refused("device", "wipe", "Ines", "--yes")["code"] == "unsent-work"
     assert users(ines) == ["Ines"]
-    assert files_in(folder.path) == before
+    assert files_under(folder.path) == before
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Setgid. Windows' way is in test_access_lists.py.")

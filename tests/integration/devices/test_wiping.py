@@ -5,8 +5,9 @@ import subprocess
 import sys
 
 from holdfast.vault.folders import LaptopFolder
-from tests.integration.devices.laptops import files_in, leave_work, revisions, shell, users
+from tests.integration.devices.laptops import leave_work, revisions, shell, users
 from tests.support.commands import Terminal
+from tests.support.folders import files_under
 
 KILLED_WIPE = """
 import os, pathlib, sys
@@ -34,7 +35,7 @@ def test_a_wipe_is_refused_until_every_edit_is_delivered_or_exported(town):
     town.inspector.laptop.close()
     ada("login", town.server.url)
     adas = LaptopFolder(ada.home).find("Ada").path
-    before = files_in(adas)
+    before = files_under(adas)
 
     ines.refused("device", "wipe", "Ines", status=2)
     assert "2 unsent items" in ines.refused(*wipe)["message"]
@@ -46,7 +47,7 @@ def test_a_wipe_is_refused_until_every_edit_is_delivered_or_exported(town):
     ada(*wipe)
 
     assert list((ines.home / "vaults").iterdir()) == [adas]
-    assert files_in(adas) == before
+    assert files_under(adas) == before
     last = ada("device", "log")[0]
     assert (last["event"], last["user"], last["by"]) == ("wipe", "Ines", "Ada")
     assert last in ada("device", "log", "--office")
@@ -66,18 +67,18 @@ def test_a_wipe_killed_at_any_step_is_finished_at_the_next_start(town):
     for step in itertools.count():
         home = LaptopFolder(shutil.copytree(original.home, town.folder / f"copy-{step}"))
         hers, adas = home.find("Ines").path, home.find("Ada").path
-        before = files_in(hers), files_in(adas)
+        before = files_under(hers), files_under(adas)
         child = subprocess.run([sys.executable, "-c", KILLED_WIPE, hers, str(step)])
         assert (hers / "vault.db").exists() or not (hers / "keys.json").exists()
 
         next_start = Terminal(home.path)
         ends.append(users(next_start))
         if "Ines" in ends[-1]:
-            assert before[0].items() <= files_in(hers).items()
+            assert before[0].items() <= files_under(hers).items()
         else:
-            assert files_in(hers) == {}
+            assert files_under(hers) == {}
             assert [line["event"] for line in next_start("device", "log")] == ["wipe"]
-        assert files_in(adas) == before[1]
+        assert files_under(adas) == before[1]
         if child.returncode != 9:
             break
     assert ends[0] == ["Ada", "Ines"]
@@ -95,24 +96,24 @@ def test_an_ordered_wipe_destroys_nothing_until_the_office_has_stored_the_sealed
     assert nobody("device", "check-in")["wiped"] == []
     admin("users", "set", "Ines", "--disable")
     admin("device", "order-wipe", device)
-    before, path = files_in(folder.path), f"/api/v1/laptop/orders/{device}/vault"
+    before, path = files_under(folder.path), f"/api/v1/laptop/orders/{device}/vault"
 
     def state():
         return next(each["wipe"] for each in admin("device", "fleet") if each["id"] == device)
 
     link.lose_next_request(path=f"{path}/")
     nobody.refused("device", "check-in", status=3)
-    assert (state(), files_in(folder.path)) == ("ordered", before)
+    assert (state(), files_under(folder.path)) == ("ordered", before)
     link.portal(path=path, count=1)
     nobody.refused("device", "check-in", status=3)
-    assert (state(), files_in(folder.path)) == ("ordered", before)
+    assert (state(), files_under(folder.path)) == ("ordered", before)
 
     at_each_reply = []
     link.before_replying(lambda _request: at_each_reply.append(folder.keys.exists()), path=path)
     assert shell(town.inspector).run("sync").json["wiped"] == ["Ines"]
     assert len(at_each_reply) > 2 and all(at_each_reply)
     assert (state(), users(nobody)) == ("wiped", [])
-    stored = files_in(town.folder / "office" / "files").values()
+    stored = files_under(town.folder / "office" / "files").values()
     assert not any(b"Mice" in data for data in stored)
     (keys,) = (json.loads(data) for data in stored if b'"slots"' in data)
     assert set(keys["slots"]) == {"password", "recovery"}

@@ -7,6 +7,7 @@ from contextlib import closing
 from holdfast.services.joining import sign_in
 from holdfast.vault.folders import LaptopFolder
 from tests.support.commands import PASSWORD, Terminal
+from tests.support.folders import files_under
 from tests.support.networks import point_at
 from tests.support.town import RunningOffice
 from tests.system.releases.frozen import RECOVERY_KEY
@@ -50,8 +51,7 @@ class Desk:
 def plain_remains(folder, *more):
     """Each file under the folder that holds something readable, with what that is."""
     found = []
-    for path in filter(lambda each: each.is_file(), folder.rglob("*")):
-        data = path.read_bytes()
+    for path, data in files_under(folder).items():
         # Four bytes turn up by chance in ciphertext, so a JPEG counts only at a file's start.
         marks = [m for m in (*PLAIN, *more) if (m in data if len(m) > 4 else data.startswith(m))]
         found += [(path.name, mark) for mark in marks]

@@ -25,6 +25,7 @@ from holdfast.vault.hosted_office_key import key_by_recovery_key
 from tests.integration.hosted.desk import rows_in
 from tests.integration.public.readers import Website, found_in, lives_rows
 from tests.support.commands import PASSWORD, Terminal
+from tests.support.folders import files_under
 from tests.support.workbooks import write_workbook
 
 KITCHENS = """
@@ -261,15 +262,15 @@ def test_nothing_that_a_default_token_can_fetch_holds_a_marker(day):
 
 
 def test_the_computers_folder_holds_no_marker_while_it_serves(day):
-    files = [path for path in day.home.path.rglob("*") if path.is_file()]
+    files = files_under(day.home.path)
     assert {"office.db", "office.log"} <= {path.name for path in files}
-    found = {(path.name, kind) for path in files for kind in day.search(path.read_bytes())}
+    found = {(path.name, kind) for path in files for kind in day.search(files[path])}
     # As the manual says, these two name the computer's own users: they are read with no key.
     assert found <= set(product(("label.json", "log.jsonl"), ("supervisor", "inspector")))
     assert ("label.json", "supervisor") in found
     names = "\n".join(str(path.relative_to(day.home.path)) for path in files)
     assert day.search(names.encode()) == set()
-    assert not [p for p in files if p.read_bytes().startswith((b"\xff\xd8\xff\xe0", b"%PDF-"))]
+    assert not [p for p in files if files[p].startswith((b"\xff\xd8\xff\xe0", b"%PDF-"))]
 
 
 def test_a_backup_holds_no_marker_until_the_recovery_key_opens_it(day):

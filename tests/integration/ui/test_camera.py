@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from holdfast.services.inspecting import photos_and_comments, reporting
 from holdfast.ui.camera.viewfinder import CameraViewfinder
+from tests.support.folders import files_under
 from tests.support.forms import open_form, publish
 from tests.support.hardware import plug_in_cameras
 from tests.support.window import unlock
@@ -119,8 +120,8 @@ def test_shots_from_either_camera_reach_the_office_with_their_times_and_no_file(
     markers += [raw.convert("RGBA").tobytes("raw", order)[-40:] for order in ("RGBA", "BGRA")]
 
     def files_with_a_picture(*folders):
-        files = (each for folder in folders for each in folder.rglob("*") if each.is_file())
-        return [each for each in files if any(map(each.read_bytes().__contains__, markers))]
+        files = (each for folder in folders for each in files_under(folder).items())
+        return [path for path, data in files if any(marker in data for marker in markers)]
 
     assert not files_with_a_picture(Path.home(), temporary, town.inspector.home.path)
     (Path.home() / "Pictures" / "planted").write_bytes(kept[1][100:])
