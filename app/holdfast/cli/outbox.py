@@ -110,6 +110,7 @@ def send_anew(item: ItemId) -> CommandResult:
 
 
 def reattach(item: ItemId, site: SiteName) -> CommandResult:
+    """That site keeps its own details. Any entered or corrected for the other one are dropped."""
     return _remedied(item, lambda laptop, key: actions.reattach(laptop, key, site))
 
 

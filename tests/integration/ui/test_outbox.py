@@ -218,6 +218,7 @@ def test_a_site_added_twice_is_swapped_for_the_offices(town, open_window):
     window.go("Review what changed")
     window.sees("waits for this review", "Last synced")
     window.press("Choose the existing site", "Choose the site")
+    window.sees("entered or corrected for the other one are dropped")
     window.press("POP-UP GRILL")
     window.click("Use this site")
     window.go("Delivered")

@@ -87,7 +87,11 @@ class OutboxActionRunner:
                 send = self._doing(actions.send_anew, item, _("It is queued again."))
                 self._ask(action, item, _("Does this still stand?"), text, send)
             case OutboxAction.REATTACH:
-                self._pick_site(item, partial(self._reattach, item))
+                dropped = _(
+                    "That site keeps its own details. Any that you entered or corrected for the "
+                    "other one are dropped."
+                )
+                self._pick_site(item, partial(self._reattach, item), dropped)
             case OutboxAction.REOPEN_DRAFT:
                 self._run(actions.reopen_draft, item, partial(self._correct, item))
             case OutboxAction.MOVE_TO_NEW_INSPECTION:
@@ -163,10 +167,9 @@ class OutboxActionRunner:
     def _correct(self, item: OutboxDisplayRow, problems: tuple[ValidationProblem, ...]) -> None:
         self._go.inspection(item.key, problems[0].field if problems else None)
 
-    def _pick_site(self, item: OutboxDisplayRow, then: Callable[[str], object]) -> None:
-        text = _("Your work on “{title}” goes to the site that you choose.").format(
-            title=item.title
-        )
+    def _pick_site(self, item: OutboxDisplayRow, then: Callable[[str], object], *more: str) -> None:
+        goes = _("Your work on “{title}” goes to the site that you choose.")
+        text = " ".join((goes.format(title=item.title), *more))
         pick_site(self._context, self._parent, text, then, suggested=item.duplicate_of)
 
     def _reattach(self, item: OutboxDisplayRow, site: str) -> None:
