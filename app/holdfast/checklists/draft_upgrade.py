@@ -1,6 +1,6 @@
 """Moves a draft to another version of its checklist."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from holdfast.checklists import answers
@@ -27,10 +27,20 @@ class UpgradedContent:
     #: Unsigned, since a signature covered the answers as they were.
     content: InspectionContent
     left_behind: tuple[DroppedAnswer, ...]
+    #: The half-typed answers that the new version still has a box for.
+    unread: Mapping[str, str]
 
 
-def move_to_version(old: Checklist, new: Checklist, content: InspectionContent) -> UpgradedContent:
-    """No finding or photo is lost: one whose answer does not carry stands by itself."""
+def move_to_version(
+    old: Checklist,
+    new: Checklist,
+    content: InspectionContent,
+    unread: Mapping[str, str] | None = None,
+) -> UpgradedContent:
+    """No finding or photo is lost: one whose answer does not carry stands by itself.
+
+    ``unread`` is, by question, what was typed but is no answer yet.
+    """
     before = FormAnswerStore(plan_for(old), content)
     target = FormAnswerStore(plan_for(new), content.replace(answers={}))
     carried, reasons = {}, {}
@@ -78,17 +88,38 @@ def move_to_version(old: Checklist, new: Checklist, content: InspectionContent) 
         if before.shows(photo.question) or photo.question in carried or not photo.question
     )
     moved = content.replace(answers=after.answers, findings=tuple(findings), photos=photos)
-    return UpgradedContent(moved.unsigned(), tuple(left))
+    still_unread, unfinished = _carry_unread(before, after, unread or {})
+    return UpgradedContent(moved.unsigned(), (*left, *unfinished), still_unread)
+
+
+def _carry_unread(
+    before: FormAnswerStore, after: FormAnswerStore, unread: Mapping[str, str]
+) -> tuple[dict[str, str], list[DroppedAnswer]]:
+    kept, left = {}, []
+    for key, text in unread.items():
+        was, now = before.cell(key), after.cell(key)
+        if was is None or was.value or not before.is_shown(was):
+            continue
+        fits = now and now.slot.kind is was.slot.kind and not (now.slot.derived or now.value)
+        if fits and after.shows(key):
+            kept[key] = text
+        else:
+            reason = _("It is unfinished, and the new version does not ask for it in this way.")
+            left.append(DroppedAnswer(key, answers.label_of(was), text, reason))
+    return kept, left
 
 
 def move_with_notes(
-    old: Checklist,
-    new: Checklist,
-    content: InspectionContent,
-    given_up: Collection[DroppedAnswer] = (),
+    old: Checklist, new: Checklist, content: InspectionContent
 ) -> InspectionContent:
     """For a move that nobody chose: answers that do not carry are written in the office notes."""
-    moved = move_to_version(old, new, content)
+    return with_notes(old, move_to_version(old, new, content))
+
+
+def with_notes(
+    old: Checklist, moved: UpgradedContent, given_up: Collection[DroppedAnswer] = ()
+) -> InspectionContent:
+    """The moved content, whose office notes quote what was left behind and not given up."""
     lines = [f"{each.label}: {each.answer}" for each in moved.left_behind if each not in given_up]
     heading = _("Answers to “{title}” that this checklist has no place for:")
     kept = [moved.content.office_notes, *([heading.format(title=old.title)] if lines else [])]

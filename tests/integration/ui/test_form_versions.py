@@ -126,6 +126,46 @@ def test_a_command_moves_the_draft_under_an_open_form_and_no_typing_is_lost(
     assert (content.notes, content.answers) == ("Typed meanwhile", {"flue": "not-compliant"})
 
 
+DATES = "type|name|label\ndate|served|Last serviced", "\ndate|swept|Last swept"
+
+
+@pytest.fixture
+def half_typed(town, open_window):
+    """Two unfinished dates in an open form, of which the next version asks for one."""
+    inspection = town.assign("Mill", checklist=publish(town, "".join(DATES)))
+    window = open_form(open_window, town.inspector, inspection)
+    window.type("Last serviced", "2026-0")
+    window.type("Last swept", "2025-1")
+    window.screen.flush()
+    publish(town, DATES[0])
+    town.inspector.sync()
+    return window, inspection
+
+
+def test_half_a_date_moves_with_its_question_or_is_listed_as_left_behind(town, half_typed):
+    window, inspection = half_typed
+    window.click("Move to it…")
+    window.sees("Last swept: 2025-1", "It is unfinished")
+    assert "Last serviced: " not in window.text()
+    window.click("Move")
+
+    window.wait(lambda: "Last swept" not in window.text(), "the new version")
+    opened = form_session.open_writing(town.inspector.laptop, inspection)
+    assert opened.unread == {"served": "2026-0"}
+
+
+def test_half_a_date_outlasts_a_commands_move_under_the_open_form(town, half_typed):
+    laptop, (_window, inspection) = town.inspector.laptop, half_typed
+    form = form_session.open_writing(laptop, inspection)
+    move(town.inspector, inspection)
+
+    typed = {"served": "2026-03-", "swept": "2025-11-"}
+    saved = form_session.keep_writing(laptop, form, form.sheet.content, typed, "")
+
+    assert saved.unread == {"served": "2026-03-"}
+    assert saved.sheet.content.office_notes.splitlines()[1:] == ["Last swept: 2025-11-"]
+
+
 @pytest.mark.parametrize("how", ["moved", "begun again"])
 def test_an_unsaved_answer_that_the_new_version_lacks_is_kept_in_the_office_notes(town, how):
     kept, dropped = "type|name|label\ntext|rota|Rota", "\ntext|key|Key holder\ntext|pet|Pets"

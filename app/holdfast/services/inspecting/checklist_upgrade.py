@@ -15,7 +15,7 @@ from holdfast.i18n import _
 from holdfast.services import inspection_state
 from holdfast.services.directory import ChecklistSummary, directory_of
 from holdfast.services.inspecting.drafting import DraftView, sheet_of
-from holdfast.services.inspecting.form_session import UNREAD
+from holdfast.services.inspecting.form_session import UNREAD, put_texts, texts_of
 from holdfast.services.laptop import Laptop
 from holdfast.vault.vault import UnitOfWork
 
@@ -52,7 +52,7 @@ def move_draft(laptop: Laptop, inspection_id: str, agreed: ChecklistUpgradePrevi
             content = move_to_version(sheet.checklist, new, sheet.standing.content).content
         basis = sheet.basis.replace(checklist=version.id, checklist_title=version.title)
         work.drafts.put(Draft(basis, content, laptop.clock.now()))
-        work.jottings.remove(inspection_id, UNREAD)
+        put_texts(work, inspection_id, UNREAD, moved.unread)
         return inspection_id
 
 
@@ -67,7 +67,8 @@ def _moved(
         )
         raise Refused("no-move", message)
     new = laptop.checklist(work, version.id)
-    return version, move_to_version(sheet.checklist, new, sheet.content)
+    unread = texts_of(work, sheet.basis.inspection, UNREAD) if sheet.standing.draft else {}
+    return version, move_to_version(sheet.checklist, new, sheet.content, unread)
 
 
 def _on_offer(

@@ -8,7 +8,7 @@ from typing import Final
 from pydantic import TypeAdapter
 
 from holdfast.checklists.assessment import describe
-from holdfast.checklists.draft_upgrade import move_to_version, move_with_notes
+from holdfast.checklists.draft_upgrade import move_to_version, with_notes
 from holdfast.checklists.finding_locations import follows_its_row, relocated
 from holdfast.checklists.model import Checklist
 from holdfast.domain import limits
@@ -95,10 +95,7 @@ def _read(laptop: Laptop, work: UnitOfWork, inspection_id: str, *, amending: boo
     if amending:
         sheet = _to_amend(work, sheet, me)
     begun = standing.draft or amending
-    unread, asides = (
-        _TEXTS.validate_json((begun and work.jottings.get(inspection_id, purpose)) or "{}")
-        for purpose in (UNREAD, ASIDES)
-    )
+    unread, asides = (texts_of(work, inspection_id, p) if begun else {} for p in (UNREAD, ASIDES))
     return FormSession(
         sheet,
         me,
@@ -153,8 +150,9 @@ def keep_writing(
                 # Whoever moved the draft saw only what was saved, and gave up no more than that.
                 versions = writing.sheet.checklist, sheet.checklist
                 saved = move_to_version(*versions, base)
-                content = move_with_notes(*versions, content, saved.left_behind)
-                base, unread = saved.content, {}
+                moved = move_to_version(*versions, content, unread)
+                content = with_notes(writing.sheet.checklist, moved, saved.left_behind)
+                base, unread = saved.content, moved.unread
             content = combined(sheet.checklist, base, content, sheet.content, can_refuse=True)
             if content == sheet.content and latest.stored.draft is None:
                 return latest
@@ -222,14 +220,23 @@ def _put(
         work.jottings.put(subject, OperationKind.AMEND, writing.reason)
     elif not work.drafts.rewrite(subject, content, now):
         work.drafts.put(Draft(basis, content, now))
-    for purpose, texts in ((UNREAD, writing.unread), (ASIDES, writing.asides)):
-        if texts:
-            work.jottings.put(subject, purpose, _TEXTS.dump_json(dict(texts)).decode())
-        elif work.jottings.get(subject, purpose):
-            work.jottings.remove(subject, purpose)
+    put_texts(work, subject, UNREAD, writing.unread)
+    put_texts(work, subject, ASIDES, writing.asides)
     text = _text_of(work, subject, amending=writing.amending)
     sheet = replace(writing.sheet, content=content, planned=False)
     return replace(writing, sheet=sheet, stored=DraftStorageSnapshot(text, writing.stored.steps))
+
+
+def texts_of(work: UnitOfWork, inspection_id: str, purpose: str) -> dict[str, str]:
+    """What is kept beside a draft, as ``UNREAD`` or ``ASIDES``."""
+    return _TEXTS.validate_json(work.jottings.get(inspection_id, purpose) or "{}")
+
+
+def put_texts(work: UnitOfWork, inspection_id: str, purpose: str, texts: Mapping[str, str]) -> None:
+    if texts:
+        work.jottings.put(inspection_id, purpose, _TEXTS.dump_json(dict(texts)).decode())
+    elif work.jottings.get(inspection_id, purpose):
+        work.jottings.remove(inspection_id, purpose)
 
 
 def needs_merging(laptop: Laptop, inspection_id: str) -> bool:
