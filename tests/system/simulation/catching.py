@@ -2,7 +2,7 @@
 
 from tests.system.simulation.fleet_removals import FLEET_REMOVALS
 from tests.system.simulation.removals import without
-from tests.system.simulation.story import _FLEET_SEEDS, run_seed
+from tests.system.simulation.story import has_fleet, run_seed
 
 #: Tried first. A change to the product can shift what a seed draws, and then the search is slow:
 #: ``scripts/simulate.py --removals`` prints this table afresh.
@@ -34,7 +34,7 @@ def seed_that_notices(stage, safeguard):
     """One that fails without it and passes with it, or None."""
     seeds = range(_SEEDS_SEARCHED)
     if safeguard in FLEET_REMOVALS:
-        seeds = [seed for seed in seeds if seed % 7 in _FLEET_SEEDS]
+        seeds = filter(has_fleet, seeds)
     for seed in (LAST_CAUGHT_BY.get(safeguard, 0), *seeds):
         with without(safeguard):
             broken = run_seed(stage, seed).broken

@@ -71,6 +71,10 @@ class Result:
         return f"Seed {self.seed}: {self.broken}. Replay it with: {replay}\n{self.detail}"
 
 
+def has_fleet(seed):
+    return seed % 7 in _FLEET_SEEDS
+
+
 def run_seed(stage, seed):
     pace = _as_a_backlog() if seed % 10 == _BACKLOG_DIGIT else nullcontext()
     with pace, a_world(stage, seed) as world:
@@ -80,7 +84,7 @@ def run_seed(stage, seed):
                 _a_copy_gets_a_strange_answer(world)
             casework = Casework(world) if seed % _WITH_ORDERS == _CASEWORK_SEED else None
             story = Story(world, with_orders=seed % _WITH_ORDERS == 3, casework=casework)
-            fleet = Fleet(story, seed // 7) if seed % 7 in _FLEET_SEEDS else None
+            fleet = Fleet(story, seed // 7) if has_fleet(seed) else None
             FormWork(story)
             story.tell()
             world.settle()
