@@ -57,38 +57,51 @@ def restore_as_draft(work: UnitOfWork, dropped: OutboxEntry, at: datetime) -> No
     work.drafts.put(Draft(without_dropped_steps(work, basis), content, at))
 
 
-def set_aside_other_versions(work: UnitOfWork, ending: Sequence[OutboxEntry]) -> set[str]:
-    """Before the draft, or else the last of these entries, takes the place of them all.
+def line_of(work: UnitOfWork, step: str) -> set[str]:
+    """This step and those beneath it, as far as they are the person's own."""
+    line = set[str]()
+    while step not in line and (entry := work.outbox.get(step)):
+        if not (basis := work.outbox.basis(entry)):
+            break
+        line.add(step)
+        step = basis.step
+    return line
+
+
+def other_versions(
+    work: UnitOfWork, among: Sequence[OutboxEntry]
+) -> tuple[list[tuple[OutboxEntry, InspectionContent]], set[str]]:
+    """Those of the entries that the draft, or else the last of them, does not stand for.
 
     It stands only for the versions that it was built on, and an import can bring others from a
-    second laptop. Returns the ids of those others and of the steps that only they build on.
+    second laptop. Also returns the ids of those others and of the steps that only they build on.
     """
-    written = [(e, said) for e in ending if not e.online_only and (said := content_of(work, e))]
+    written = [(e, said) for e in among if not e.online_only and (said := content_of(work, e))]
     if not written:
-        return set()
+        return [], set()
     last, newest = written[-1]
-    entries = {entry.id: entry for entry in work.outbox.of_items([last.item])}
-
-    def line_of(step: str) -> set[str]:
-        line = set[str]()
-        while step in entries and step not in line and (basis := work.outbox.basis(entries[step])):
-            line.add(step)
-            step = basis.step
-        return line
-
     draft = work.drafts.get(last.item)
-    kept, others = line_of(draft.basis.step if draft else last.id), set[str]()
+    kept, others = line_of(work, draft.basis.step if draft else last.id), set[str]()
     # A later version that was dropped with it, and so is a draft again, no longer names it.
-    dropped = {entry.id for entry in ending if entry.state in DROPPED}
-    for entry in entries.values() if dropped else ():
+    dropped = {entry.id for entry in among if entry.state in DROPPED}
+    for entry in work.outbox.of_items([last.item]) if dropped else ():
         if entry.state in DROPPED and entry.id not in dropped and content_of(work, entry):
-            kept |= line_of(entry.id) & dropped
+            kept |= line_of(work, entry.id) & dropped
+    found = []
     for entry, content in reversed(written):
-        basis = work.outbox.basis(entry)
         covered = is_within(as_written(content), as_written(draft.content if draft else newest))
-        if basis and not (covered or entry.id in kept | others):
+        if not (covered or entry.id in kept | others):
+            found.append((entry, content))
+            others |= line_of(work, entry.id) - kept
+    return found, others
+
+
+def set_aside_other_versions(work: UnitOfWork, ending: Sequence[OutboxEntry]) -> set[str]:
+    """Before the newest version takes the place of them all. Returns ``other_versions``' ids."""
+    found, ids = other_versions(work, ending)
+    for entry, content in found:
+        if basis := work.outbox.basis(entry):
             at = datetime.fromisoformat(entry.captured_at)
             version = Draft(without_dropped_steps(work, basis), content, at)
-            work.other_versions.put(SetAsideDraft(subject=last.item, saved_at=at, draft=version))
-            others |= line_of(entry.id) - kept
-    return others
+            work.other_versions.put(SetAsideDraft(subject=entry.item, saved_at=at, draft=version))
+    return ids

@@ -23,10 +23,10 @@ from holdfast.protocol.colleague_bundles import (
 from holdfast.protocol.complaints import AddComplaintPayload
 from holdfast.services import sites
 from holdfast.services.devices.bundle_import import inspect_bundle, key_of_bundle, open_bundle
-from holdfast.services.devices.hand_over import unfinished_work
 from holdfast.services.devices.hand_over_casework import unsent_casework
 from holdfast.services.devices.own_work_export import note_copy, require_outside_vaults
 from holdfast.services.devices.unlock_methods import RecoveryKey
+from holdfast.services.devices.unsent_visits import unfinished_work
 from holdfast.services.directory import find_person, read_directory
 from holdfast.services.laptop import Laptop
 from holdfast.services.syncing import refresh

@@ -4,7 +4,7 @@ The site, the inspection and each comment keep their ids and name whom they were
 the office knows them for the same when the author's own laptop sends them, before or after.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from holdfast.domain import limits
@@ -29,56 +29,21 @@ from holdfast.services.devices.hand_over_casework import (
     unsent_casework,
 )
 from holdfast.services.devices.own_work_export import note_copy
+from holdfast.services.devices.unsent_visits import VisitToHandOver, unfinished_work
 from holdfast.services.directory import directory_of
 from holdfast.services.enqueue import NewOperation, enqueue, require_allowed
 from holdfast.services.inspecting.serving_orders import queue_order
 from holdfast.services.inspecting.visit_stamp import shown_site
 from holdfast.services.inspection_state import instructions_of, standing_of
 from holdfast.services.laptop import Laptop
-from holdfast.services.orders import own_orders, surviving_site_id
+from holdfast.services.orders import surviving_site_id
 from holdfast.services.syncing import refresh
-from holdfast.services.unsent import UnsentItem, unsent_work
-from holdfast.sync.operation_chain import content_of, payload_of, without_dropped_steps
+from holdfast.services.unsent import unsent_work
+from holdfast.sync.operation_chain import payload_of
 from holdfast.vault.device_log import DeviceEventKind
+from holdfast.vault.set_aside_drafts import SetAsideDraft
 from holdfast.vault.unsent_work import BundleDirection, version_of
 from holdfast.vault.vault import UnitOfWork
-
-
-@dataclass(frozen=True)
-class VisitToHandOver:
-    """The newest that someone wrote of one inspection, on the last step that the office had."""
-
-    basis: BaseSnapshot
-    #: None if only comments, photos or reports are unsent.
-    content: InspectionContent | None
-    written_at: datetime
-    #: The operations and the draft that it stands for.
-    parts: tuple[str, ...]
-    #: The orders, comments, photos and reports that wait beside it.
-    beside: tuple[OutboxEntry, ...]
-
-    @property
-    def id(self) -> str:
-        return self.basis.inspection
-
-    @property
-    def title(self) -> str:
-        return self.basis.title
-
-    @property
-    def subtitle(self) -> str:
-        return self.basis.site_address
-
-
-def unfinished_work(laptop: Laptop) -> list[VisitToHandOver]:
-    with laptop.read() as work:
-        items = unsent_work(work)
-        for order, entry in own_orders(work):
-            if entry.state in LIVE:
-                del items[entry.item]
-                items.setdefault(order.inspection, UnsentItem(order.inspection)).live.append(entry)
-        found = (_newest(work, unsent) for unsent in items.values())
-        return sorted(filter(None, found), key=lambda each: each.written_at)
 
 
 def work_to_hand_over(laptop: Laptop) -> list[VisitToHandOver | CaseworkToHandOver]:
@@ -119,47 +84,13 @@ def hand_over(theirs: Laptop, inspection: str, mine: Laptop) -> str:
     return destination
 
 
-def _newest(work: UnitOfWork, unsent: UnsentItem) -> VisitToHandOver | None:
-    steps = [entry for entry in unsent.live if entry.makes_step and not entry.online_only]
-    beside, draft = _beside(work, unsent), work.drafts.get(unsent.item)
-    parts = tuple(entry.id for entry in (*steps, *beside))
-    written = [(entry, said) for entry in steps if (said := content_of(work, entry))]
-    content: InspectionContent | None
-    if draft:
-        content, at = draft.content, draft.saved_at
-        parts += (version_of(unsent.item, content),)
-    elif written or beside:
-        last, content = written[-1] if written else (beside[-1], None)
-        at = datetime.fromisoformat(last.captured_at)
-    else:
-        return None
-    basis = draft.basis if draft and not steps else work.outbox.basis((*steps, *beside)[0])
-    assert basis
-    basis = without_dropped_steps(work, basis).replace(replaces=None, settles=None)
-    return VisitToHandOver(basis, content, at, parts, beside)
-
-
-def _beside(work: UnitOfWork, unsent: UnsentItem) -> tuple[OutboxEntry, ...]:
-    """Without the comments and photos that their author has since withdrawn."""
-    attached = [(e, payload_of(work, e)) for e in unsent.live if not e.makes_step]
-    withdrawn = {
-        each.evidence
-        for _entry, each in attached
-        if isinstance(each, payloads.WithdrawEvidencePayload)
-    }
-    return tuple(
-        entry
-        for entry, payload in attached
-        if entry.rule.attachment
-        and not (isinstance(payload, payloads.AddEvidencePayload) and payload.id in withdrawn)
-    )
+def _openings(work: UnitOfWork, inspection: str) -> list[OutboxEntry]:
+    return [each for each in work.outbox.of_items([inspection]) if each.kind is OperationKind.OPEN]
 
 
 def _opening_in(work: UnitOfWork, inspection: str) -> payloads.OpenInspectionPayload | None:
     """The opening of an inspection that this vault's owner started."""
-    entries = [
-        each for each in work.outbox.of_items([inspection]) if each.kind is OperationKind.OPEN
-    ]
+    entries = _openings(work, inspection)
     opening = payload_of(work, entries[-1]) if entries else None
     return opening if isinstance(opening, payloads.OpenInspectionPayload) else None
 
@@ -191,11 +122,12 @@ class _Taking:
         record, content = work.inspections.get(inspection), self._content()
         had = work.custody.copied(BundleDirection.IMPORTED, self.taken.parts)
         version = version_of(inspection, content) if content else None
-        is_new = version and not work.custody.copied(BundleDirection.IMPORTED, [version])
         beside = [entry for entry in self.taken.beside if entry.id not in had]
-        if content and is_new and not (record and self._is_delivered(record)):
+        takings = (replace(self, taken=each) for each in self.taken.others)
+        others = [(each, said) for each in takings if (said := each._new_content())]
+        if content and self._new_content():
             inspection = self._take_draft(record, content)
-        elif not beside:
+        elif not (beside or others):
             message = _("You have already taken this over, or it has reached the office.")
             raise Refused("already-taken", message)
         elif content:
@@ -204,6 +136,8 @@ class _Taking:
             inspection = later if work.outbox.of_items([later]) else inspection
         for entry in beside:
             self._take_beside(inspection, entry)
+        for other, said in others:
+            other._set_aside(inspection, said)
         work.custody.note_copies(
             BundleDirection.IMPORTED, filter(None, [version, *(e.id for e in beside)])
         )
@@ -226,10 +160,42 @@ class _Taking:
         others = (each for each in content.signatures if each.role is not SignerRole.INSPECTOR)
         return content.replace(signatures=tuple(others))
 
-    def _is_delivered(self, record: Inspection) -> bool:
-        """The author's laptop has sent this very version since it was exported."""
-        written = self.taken.content
-        return any(step.content == written for step in record.steps_after(self.taken.basis.step))
+    def _new_content(self) -> InspectionContent | None:
+        """None if it was taken before, or the author's laptop has sent this very version since."""
+        taken, content = self.taken, self._content()
+        record = self.work.inspections.get(taken.id)
+        since = record.steps_after(taken.basis.step) if record else ()
+        if content is None or any(step.content == taken.content for step in since):
+            return None
+        had = self.work.custody.copied(BundleDirection.IMPORTED, [version_of(taken.id, content)])
+        return None if had else content
+
+    def _set_aside(self, inspection: str, content: InspectionContent) -> None:
+        """Keep it among the colleague's other versions, beside the one that they took."""
+        work, theirs, at = self.work, self.taken.basis, self.taken.written_at
+        record = work.inspections.get(inspection)
+        if record and inspection == theirs.inspection:
+            basis = self._their_base(record)
+        else:
+            opening = record.steps[0] if record else _openings(work, inspection)[-1]
+            basis = standing_of(work, inspection).basis.replace(
+                step=opening.id,
+                phase=InspectionPhase.OPEN,
+                content=InspectionContent(),
+                checklist=theirs.checklist,
+                checklist_title=theirs.checklist_title,
+            )
+        self._copy_files(*(photo.sha256 for photo in content.all_photos()))
+        version = SetAsideDraft(subject=inspection, saved_at=at, draft=Draft(basis, content, at))
+        work.other_versions.put(version)
+        work.custody.note_copies(BundleDirection.IMPORTED, [version_of(theirs.inspection, content)])
+
+    def _their_base(self, record: Inspection) -> BaseSnapshot:
+        """It stays, so that whatever the office changed since comes up for a merge."""
+        basis = self.taken.basis.replace(assignee=record.assignee)
+        if not record.has_step(basis.step) and _opening_in(self.source, record.id):
+            return basis.replace(step=record.steps[0].id)
+        return basis
 
     def _take_draft(self, record: Inspection | None, content: InspectionContent) -> str:
         me, basis = self.work.facts.account().me, self._basis(record, content)
@@ -242,7 +208,6 @@ class _Taking:
         return basis.inspection
 
     def _basis(self, record: Inspection | None, content: InspectionContent) -> BaseSnapshot:
-        theirs = self.taken.basis
         if record is None or record.phase not in (InspectionPhase.OPEN, InspectionPhase.SUBMITTED):
             approved = record and record.phase is not InspectionPhase.CANCELLED
             if record and approved and _same_visit(record, content):
@@ -252,10 +217,7 @@ class _Taking:
                 raise Refused("already-delivered", message)
             return self._open(record, content)
         self._require_no_own_work(record.id)
-        # Their base stays, so that whatever the office changed since comes up for a merge.
-        basis = theirs.replace(assignee=record.assignee)
-        if not record.has_step(basis.step) and _opening_in(self.source, record.id):
-            basis = basis.replace(step=record.steps[0].id)
+        basis = self._their_base(record)
         message = _("This inspection is not yours yet. Have a supervisor reassign it, then sync.")
         with reworded("reassigned", message):
             require_allowed(OperationKind.SAVE, self.work.facts.account().me, basis)

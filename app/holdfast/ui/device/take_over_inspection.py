@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from holdfast.i18n import _, ngettext
 from holdfast.services.devices import colleague_bundles, hand_over
-from holdfast.services.devices.hand_over import VisitToHandOver
 from holdfast.services.devices.hand_over_casework import CaseworkToHandOver
 from holdfast.services.devices.unlock_methods import checked, opened
+from holdfast.services.devices.unsent_visits import OTHER_VERSIONS, VisitToHandOver
 from holdfast.services.laptop import Laptop
 from holdfast.services.vaults import VaultFolder
 from holdfast.ui import formats
@@ -108,6 +108,7 @@ class _Drafts(Dialog):
                 notes.append(_("It goes to the office with your next sync."))
             else:
                 (context.go.inspection if work.content else context.go.record)(mine)
+                notes += [_(OTHER_VERSIONS)] if work.others else []
             if others:
                 text = ngettext(
                     "{n} other item was listed. Open the list again if you have yet to take it.",
