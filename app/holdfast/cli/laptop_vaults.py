@@ -31,6 +31,7 @@ from holdfast.services.devices import (
     wiping,
 )
 from holdfast.services.devices.hand_over_casework import unsent_casework
+from holdfast.services.devices.unsent_visits import OTHER_VERSIONS, unfinished_work
 from holdfast.services.hosted.keyholders import wipe_warning
 from holdfast.services.inspecting.drafting import open_sheet
 from holdfast.services.joining import sign_in
@@ -163,6 +164,7 @@ def take_over(
     with unlocked() as mine, ExitStack() as stack:
         theirs = _open_theirs(stack, user, recovery_key, mine)
         is_casework = any(each.id == inspection for each in unsent_casework(theirs))
+        has_others = any(each.others for each in unfinished_work(theirs) if each.id == inspection)
         taken = hand_over.hand_over(theirs, inspection, mine)
         if is_casework:
             return CommandResult({"id": taken}, _("It goes to the office with your next sync."))
@@ -172,7 +174,8 @@ def take_over(
         if is_draft
         else _("Its comments, photos and reports go to {id} with your next sync.")
     )
-    return CommandResult({"id": taken}, text.format(id=taken))
+    others = _(OTHER_VERSIONS) if has_others else ""
+    return CommandResult({"id": taken}, paragraphs(text.format(id=taken), others))
 
 
 def old_drafts() -> CommandResult:

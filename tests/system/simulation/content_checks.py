@@ -135,11 +135,23 @@ class ContentChecks:
         """The record's page names somebody who wrote in it, whoever it is assigned to by now."""
         content = revisions[-1]["content"]
         writers = {self._writers.get(word) for word in words_in(content.get("notes"))}
-        writers |= {each["author"] for each in (*revisions, *inspection.get("conflicts", ()))}
+        writers |= {each.get("taken_from") for each in inspection.get("evidence", ())}
+        # Also under the inspection that the visit was moved from.
+        writers |= {
+            each["author"]
+            for other in self.world.oracle.books.inspections.values()
+            for each in (*other["steps"], *other.get("conflicts", ()))
+            if "content" in each
+            and (other is inspection or each["content"].get("time_in") == content.get("time_in"))
+        }
         named = {inspection["assignee"], content.get("inspector", {}).get("id")}
         if content.get("time_out") and not named <= writers:
             page = inspection_view.read_record(self.world.admin.laptop, inspection["id"])
-            require(page.visit.visitor.id in writers, UNTRUE, f"{page.visit.visitor} never went")
+            require(
+                page.visit.visitor.id in writers,
+                UNTRUE,
+                f"{page.visit.visitor} never went to {inspection['id']}",
+            )
 
     def _is_as_shown(self, step, content):
         signed = ShownContent.of(content)
