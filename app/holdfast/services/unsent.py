@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from holdfast.domain.content import InspectionContent
+from holdfast.domain.drafts import BaseSnapshot
 from holdfast.domain.errors import Refused
 from holdfast.domain.operation_outcomes import OperationOutcome
 from holdfast.domain.operations import RULES, BaseChangePolicy, OperationKind, authority_lacking
@@ -21,7 +23,12 @@ from holdfast.domain.records import Conflict, ConflictResolution
 from holdfast.i18n import _
 from holdfast.protocol.operations import AddSitePayload
 from holdfast.services.missing_at_office import MissingRecordKind, loss_of, needing_a_person
-from holdfast.sync.operation_chain import content_of, payload_of, without_dropped_steps
+from holdfast.sync.operation_chain import (
+    base_beneath,
+    content_of,
+    payload_of,
+    without_dropped_steps,
+)
 from holdfast.sync.recording_outcomes import LOST_IN_RESTORE
 from holdfast.vault.drafts import DraftSummary
 from holdfast.vault.unsent_work import BundleDirection
@@ -314,6 +321,18 @@ def obstacle_to_merging(work: UnitOfWork, inspection_id: str) -> StuckReason | N
     ):
         return StuckReason.AUTHORITY
     return StuckReason.SITE_GONE if site.retired else None
+
+
+def newest_version(work: UnitOfWork, unsent: UnsentItem) -> tuple[BaseSnapshot, InspectionContent]:
+    """The last state that the office and the person agreed on, and the person's newest since."""
+    draft = work.drafts.get(unsent.item)
+    versions = [(work.outbox.basis(entry), content_of(work, entry)) for entry in unsent.chain]
+    if draft and versions:
+        versions.append((draft.basis, draft.content))
+    for basis, content in reversed(versions):
+        if basis and content:
+            return base_beneath(work, unsent.chain, basis), content
+    raise Refused("no-review", _("There is no written version here to work from."))
 
 
 def held_conflict(work: UnitOfWork, unsent: UnsentItem) -> Conflict | None:

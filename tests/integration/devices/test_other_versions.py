@@ -5,9 +5,11 @@ import zipfile
 import pytest
 from PySide6.QtWidgets import QPlainTextEdit
 
+from holdfast.domain.errors import Refused
 from holdfast.services import vault_cleanup
 from holdfast.services.delivery import actions, merge_reviews
 from holdfast.services.devices import bundle_import, own_work_export, set_aside_drafts, unsaved_text
+from holdfast.services.devices.hand_over import hand_over
 from holdfast.services.devices.unlock_methods import OwnersPassword
 from holdfast.services.inspecting import form_session, photos_and_comments
 from holdfast.services.supervising import inspection_decisions
@@ -95,6 +97,50 @@ def test_an_imported_submission_and_this_laptops_version_both_outlast_the_outbox
     (aside,) = set_aside_drafts.list_versions(ines.laptop)
     both = f"{aside.text} {ines.content(visit).notes}"
     assert both.count("Mice in the store") == both.count("Loose rail") == 1
+
+
+def test_a_draft_is_merged_from_its_own_base_and_not_from_an_imported_versions(town):
+    visit = town.assign("Mill")
+    ines, spare = town.inspector, town.laptop_for("Ines", "spare")
+    ines.edit(visit, notes="Mice in the store")
+    spare.save(visit, office_notes="The key is with the baker")
+    spare.sync()
+    spare.save(visit, notes="Loose rail")
+    carry(town, spare, ines)
+    town.admin.sync()
+    town.admin.save(visit, verdict="pass")
+    town.admin.sync()
+    ines.sync()
+
+    merged = merge_reviews.open_review(ines.laptop, visit).merge.content
+
+    assert (merged.notes, merged.office_notes) == ("Mice in the store", "The key is with the baker")
+
+
+@pytest.mark.parametrize("ended", [False, True])
+def test_a_colleague_who_takes_the_visit_over_gets_both_versions(town, ended):
+    visit, ines, spare = two_drafts(town)
+    ines.submit(visit, verdict="pass")
+    spare.submit(visit)
+    carry(town, spare, ines)
+    joe = town.hire("Joe", "inspector")
+    inspection_decisions.reassign(town.admin.laptop, visit, "Joe")
+    if ended:
+        inspection_decisions.cancel(town.admin.laptop, visit, "Assigned in error")
+    joe.sync()
+
+    taken = hand_over(ines.laptop, visit, joe.laptop)
+    with pytest.raises(Refused, match="already taken"):
+        hand_over(ines.laptop, visit, joe.laptop)
+
+    assert joe.content(taken).notes == "Loose rail"
+    (aside,) = set_aside_drafts.list_versions(joe.laptop)
+    set_aside_drafts.use_version(joe.laptop, aside.id)
+    joe.submit(taken)
+    joe.sync()
+    delivered = town.record(taken).content
+    assert (delivered.notes, delivered.inspector.name) == ("Mice in the store", "Ines")
+    assert [each.name for each in delivered.signatures] == ["Joe"]
 
 
 @pytest.mark.parametrize("step", ["review", "cancel"])

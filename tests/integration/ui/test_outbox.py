@@ -113,8 +113,8 @@ def test_work_for_a_cancelled_inspection_moves_to_a_new_one(town, inspection, op
     window.click("Is absent")
     window.click("Submit")
     window.go("Delivered")
-    moved = window.row(DEPOT).key
-    assert moved != inspection
+    assert window.row("You withdrew your version").key == inspection
+    moved = window.row("It awaits approval").key
     assert town.record(moved).content.notes == "Loose rail"
 
 

@@ -69,7 +69,10 @@ def test_work_on_an_inspection_that_ended_is_held_by_the_office(town, phase):
     ines.submit(moved)
     ines.sync()
     assert town.record(moved).content.notes == "Blocked exit"
-    assert ines.views() == {OutboxView.DELIVERED: 1}
+    assert ines.views().keys() == {OutboxView.DELIVERED}
+    # Or a supervisor could accept that copy too, and the visit would stand twice.
+    assert not town.record(inspection).open_conflicts
+    assert town.record(inspection).steps == record.steps
 
 
 def test_work_on_a_reassigned_inspection_is_held_and_never_counts_as_delivered(town):

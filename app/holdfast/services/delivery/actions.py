@@ -6,8 +6,7 @@ Each takes the item's id: its inspection's, or that of any of its operations.
 from collections.abc import Sequence
 
 from holdfast.checklists.draft_upgrade import move_with_notes
-from holdfast.domain.content import InspectionContent
-from holdfast.domain.drafts import BaseSnapshot, Draft
+from holdfast.domain.drafts import Draft
 from holdfast.domain.errors import Refused, ValidationProblem
 from holdfast.domain.operation_outcomes import OperationOutcome
 from holdfast.domain.operations import OperationKind
@@ -41,11 +40,11 @@ from holdfast.services.unsent import (
     is_only_copy_of_a_fact,
     is_stranded_draft,
     item_of,
+    newest_version,
     situation_of,
     unsent_work,
 )
 from holdfast.sync.operation_chain import (
-    content_of,
     restore_as_draft,
     set_aside_other_versions,
     without_dropped_steps,
@@ -258,8 +257,8 @@ def move_to_new_inspection(laptop: Laptop, item: str, site: str | None = None) -
             new_id=None if used else new_id,
             instructions=instructions_of(work, old.inspection),
         )
-        requeue_evidence(laptop, work, end_chain(laptop, work, unsent))
-        work.drafts.remove(unsent.item)
+        # Left open, a supervisor could accept the office's copy too, and record the visit twice.
+        _withdraw_version(laptop, work, unsent, OutboxEvent.REPLACED)
         work.drafts.put(Draft(basis, content.unsigned(), laptop.clock.now()))
         return basis.inspection
 
@@ -287,17 +286,21 @@ def leave_for_supervisor(laptop: Laptop, item: str) -> None:
 def keep_office_version(laptop: Laptop, item: str) -> None:
     """Give up one's own version, and close its conflict so that nobody else need look."""
     with laptop.write() as work:
-        unsent = in_review(work, item)
-        conflict = held_conflict(work, unsent)
-        requeue_evidence(laptop, work, end_chain(laptop, work, unsent, OutboxEvent.ABANDONED))
-        work.drafts.remove(unsent.item)
-        if conflict and conflict.settled is None:
-            current = standing_of(work, unsent.item).basis
-            payload = SettlementPayload(conflict=conflict.id, kept=ConflictResolution.OFFICE)
-            settling = NewOperation(
-                OperationKind.SETTLE_OWN, payload, current, replaces=conflict.id
-            )
-            enqueue(laptop, work, settling)
+        _withdraw_version(laptop, work, in_review(work, item), OutboxEvent.ABANDONED)
+
+
+def _withdraw_version(
+    laptop: Laptop, work: UnitOfWork, unsent: UnsentItem, event: OutboxEvent
+) -> None:
+    """End its steps and its draft, and close the conflict if the office holds one."""
+    conflict = held_conflict(work, unsent)
+    requeue_evidence(laptop, work, end_chain(laptop, work, unsent, event))
+    work.drafts.remove(unsent.item)
+    if conflict and conflict.settled is None:
+        current = standing_of(work, unsent.item).basis
+        payload = SettlementPayload(conflict=conflict.id, kept=ConflictResolution.OFFICE)
+        settling = NewOperation(OperationKind.SETTLE_OWN, payload, current, replaces=conflict.id)
+        enqueue(laptop, work, settling)
 
 
 def discard(laptop: Laptop, item: str) -> None:
@@ -334,17 +337,6 @@ def _abandon(laptop: Laptop, work: UnitOfWork, entries: Sequence[OutboxEntry]) -
     for entry in entries:
         entry.drop(OutboxEvent.ABANDONED, laptop.clock.now())
     work.outbox.update(entries)
-
-
-def newest_version(work: UnitOfWork, unsent: UnsentItem) -> tuple[BaseSnapshot, InspectionContent]:
-    """The last state that the office and the person agreed on, and the person's newest since."""
-    draft = work.drafts.get(unsent.item)
-    contents = [content_of(work, entry) for entry in unsent.chain]
-    newest = draft.content if draft else next(filter(None, reversed(contents)), None)
-    basis = work.outbox.basis(unsent.chain[0]) if unsent.chain else None
-    if basis is None or newest is None:
-        raise Refused("no-review", _("There is no written version here to work from."))
-    return without_dropped_steps(work, basis), newest
 
 
 def end_chain(

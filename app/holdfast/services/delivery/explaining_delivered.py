@@ -16,8 +16,15 @@ def explain_delivered(
     lead: OutboxEntry,
     record: Inspection | None,
     basis: BaseSnapshot | None,
+    *,
+    withdraws: bool,
 ) -> OutboxExplanation:
-    """``record`` is None unless the cache already shows what was delivered."""
+    """``record`` is None unless the cache already shows what was delivered.
+
+    ``withdraws`` says that it only closed the person's own conflict, and carried no work.
+    """
+    if withdraws:
+        return OutboxExplanation(_("You withdrew your version. The office's stands."), (_A.OPEN,))
     if lead.kind is OperationKind.ADD_SITE:
         return OutboxExplanation(_("The office has added this site."))
     if lead.kind is OperationKind.SERVE_ORDER:

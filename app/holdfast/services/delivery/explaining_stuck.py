@@ -22,10 +22,10 @@ from holdfast.services.unsent import (
     UnsentItem,
     held_conflict,
     is_left_for_supervisor,
+    newest_version,
     obstacle_to_merging,
     situation_of,
 )
-from holdfast.sync.operation_chain import without_dropped_steps
 from holdfast.sync.recording_outcomes import TOO_LARGE, TOO_LARGE_FOR_OFFICE
 from holdfast.vault.vault import UnitOfWork
 
@@ -273,10 +273,9 @@ def _changed_parts(before: InspectionContent, after: InspectionContent) -> str:
 def _what_changed(
     work: UnitOfWork, directory: OfficeDirectory, unsent: UnsentItem, record: Inspection | None
 ) -> str:
-    stored = work.outbox.basis(unsent.chain[0])
     site = record and work.sites.get(record.site)
-    assert stored and record and site
-    basis, sentences = without_dropped_steps(work, stored), []
+    assert record and site
+    basis, sentences = newest_version(work, unsent)[0], []
     unseen = record.steps_after(basis.step) if record.has_step(basis.step) else ()
     for step in (each for each in unseen if each.kind == OperationKind.RETURN):
         text = _("{name} returned it: “{reason}”")

@@ -25,7 +25,7 @@ from holdfast.services.inspecting.site_corrections import delivered_words
 from holdfast.services.laptop import Laptop
 from holdfast.services.orders import surviving_site_id
 from holdfast.services.unsent import UnsentItem, is_about_an_action, item_of, unsent_work
-from holdfast.sync.operation_chain import payload_of
+from holdfast.sync.operation_chain import content_of, payload_of
 from holdfast.vault.vault import UnitOfWork
 
 DRAFT = "draft"
@@ -253,7 +253,9 @@ def _delivered_items(
     items = []
     for lead in filter(None, map(_lead, by_item.values())):
         record = records.get(lead.item) if lead.position <= cursor else None
-        said = explain_delivered(directory, lead, record, work.outbox.basis(lead))
+        withdraws = lead.kind is OperationKind.SETTLE_OWN and content_of(work, lead) is None
+        basis = work.outbox.basis(lead)
+        said = explain_delivered(directory, lead, record, basis, withdraws=withdraws)
         if lead.kind is OperationKind.CORRECT_SITE:
             said = OutboxExplanation(delivered_words(work, directory, lead))
         item = _item_led_by(lead, OutboxView.DELIVERED, lead.decided_at or lead.captured_at, said)

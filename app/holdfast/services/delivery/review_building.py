@@ -19,7 +19,6 @@ from holdfast.domain.records import Conflict, Inspection, InspectionPhase, Inspe
 from holdfast.domain.visit_attribution import as_shown, identity_of, site_as_seen, visitor_of
 from holdfast.i18n import _
 from holdfast.protocol.refusals import refusal
-from holdfast.services.delivery.actions import newest_version
 from holdfast.services.delivery.review_choices import stored_choices
 from holdfast.services.delivery.three_way_review import MergeReview, MergeReviewSource
 from holdfast.services.directory import OfficeDirectory, directory_of
@@ -30,6 +29,7 @@ from holdfast.services.unsent import (
     StuckReason,
     UnsentItem,
     held_conflict,
+    newest_version,
     obstacle_to_merging,
     situation_of,
     unsent_item,

@@ -13,11 +13,10 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.orders import own_orders
 from holdfast.services.unsent import UnsentItem, unsent_work
 from holdfast.sync.operation_chain import (
+    base_beneath,
     content_of,
-    line_of,
     other_versions,
     payload_of,
-    without_dropped_steps,
 )
 from holdfast.vault.unsent_work import version_of
 from holdfast.vault.vault import UnitOfWork
@@ -98,10 +97,7 @@ def _basis_of(work: UnitOfWork, entry: OutboxEntry) -> BaseSnapshot:
 
 
 def _beneath(work: UnitOfWork, steps: list[OutboxEntry], basis: BaseSnapshot) -> BaseSnapshot:
-    """The base of the first of the unsent steps that lead to this one."""
-    line = line_of(work, basis.step)
-    first = next((_basis_of(work, entry) for entry in steps if entry.id in line), basis)
-    return without_dropped_steps(work, first).replace(replaces=None, settles=None)
+    return base_beneath(work, steps, basis).replace(replaces=None, settles=None)
 
 
 def _beside(work: UnitOfWork, unsent: UnsentItem) -> tuple[OutboxEntry, ...]:
