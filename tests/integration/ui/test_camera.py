@@ -7,6 +7,7 @@ import tempfile
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
+from types import SimpleNamespace
 
 import zxingcpp
 from PIL import ExifTags, Image
@@ -78,6 +79,9 @@ def test_shots_from_either_camera_reach_the_office_with_their_times_and_no_file(
     monkeypatch.chdir(temporary)
     (Path.home() / "Pictures").mkdir()
     front, back = plug_in_cameras(monkeypatch, "FrontFace", "BackFace")
+    # A shot's wait for the worker is taken off the laptop's time, so both must stand still.
+    stopwatch = SimpleNamespace(monotonic=town.inspector.clock.monotonic)
+    monkeypatch.setattr("holdfast.ui.camera.camera_dialog.time", stopwatch)
     inspection = town.assign("North Depot", checklist=publish(town, RAIL))
     window = open_form(open_window, town.inspector, inspection)
     window.keys("2")

@@ -324,8 +324,9 @@ def test_one_key_approves_and_opens_the_next_but_only_what_was_read(town, waitin
     sam.link.cut()
     window.click("Return…")
     window.type("Reason", "Which room?")
+    refusal = window.front().error
     window.click("Return it")
-    window.wait(lambda: window.front().error.text(), "a refusal")
+    window.wait(refusal.text, "a refusal")
     window.click("Go back")
     sam.link.restore()
     window.click("Return…")

@@ -1,7 +1,7 @@
 """Readings are typed into a table, and a building's units are a list."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolButton
 
@@ -31,6 +31,9 @@ def is_painted_whole(window):
     """Whether the screen, on which only what changed is painted, shows what a fresh paint would."""
     for _pass in range(4):
         QApplication.processEvents()
+    # A timer or a job's answer in the last pass, such as the cursor's blink, is not painted yet.
+    for kind in (*[QEvent.Type.LayoutRequest] * 8, QEvent.Type.UpdateRequest):
+        QApplication.sendPostedEvents(None, kind)
     top = window.window
     shown, fresh = top.screen().grabWindow(top.winId()).toImage(), top.grab().toImage()
     return shown.convertToFormat(fresh.format()) == fresh

@@ -19,6 +19,12 @@ from tests.support.traffic import PUSH
 from tests.support.window import unlock
 
 
+@pytest.fixture(autouse=True)
+def _no_job_is_slow(monkeypatch):
+    """After two seconds a progress dialog would cover a held job, and take the keys."""
+    monkeypatch.setattr("holdfast.ui.worker._SLOW_MILLISECONDS", 10**8)
+
+
 @pytest.fixture
 def deciding(town, open_window, go_on):
     """Sam reads a submitted inspection, on a link that holds up what he sends."""

@@ -152,6 +152,8 @@ class Route:
         window.type(_("Allegation"), "Work clothes are clean")
         window.click(_("Take it down"))
         window.wait(lambda: type(window.screen).__name__ == "ComplaintScreen", "the complaint")
+        # Its buttons come once the sender has delivered it.
+        window.find(QPushButton, _("End…"))
         self._explore("Complaint")
         window.navigator.case(case_decisions.open_case(laptop, notice.site))
         self._explore("Case")
