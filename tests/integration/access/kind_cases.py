@@ -4,7 +4,6 @@ Who may is written out here, and not read from the rules that are being tested. 
 scene and returns a function from a user to their operation.
 """
 
-from datetime import date
 from itertools import count
 
 from holdfast.checklists.compiler import compile_checklist
@@ -90,7 +89,8 @@ def _proved(world):
     content = signed(findings=[finding], verdict="violation")
     head = world.ines.does(world.ines.submitting(visit, content, base=opened))
     head = world.sam.does(world.sam.on(visit, OperationKind.APPROVE, {}, base=head))
-    proof = {"sent_by": "Lee", "received": str(date.today()), "files": [{"sha256": sha(b"bill")}]}
+    today = str(world.clock().date())
+    proof = {"sent_by": "Lee", "received": today, "files": [{"sha256": sha(b"bill")}]}
     payload = {"id": new_id(), "findings": [finding["id"]], "proof": proof}
     return lambda user: user.on(visit, OperationKind.CLOSE_FINDINGS, payload, base=head)
 
