@@ -23,8 +23,10 @@ class _Handler(BaseHTTPRequestHandler):
         except WebhookVerificationError:
             return self.send_error(401)
         said = {"id": self.headers["webhook-id"], "path": self.path, "host": self.headers["host"]}
+        # Taken first, since a test that sees the try may put another in its place.
+        answering = receiver.answering
         receiver.tries.append(message | said)
-        receiver.answering.wait(60)
+        answering.wait(60)
         if receiver.status:
             self.send_response(receiver.status)
             self.send_header("Location", "/elsewhere")

@@ -143,7 +143,9 @@ def test_uploads_are_dropped_by_the_bytes_sent_across_requests(server, proxy, cl
 
 def test_a_silent_reply_starts_and_never_ends(proxy, client):
     proxy.go_silent(count=1)
-    with client.stream("GET", "/", timeout=0.5) as reply, pytest.raises(httpx.ReadTimeout):
+    with client.stream("GET", "/", timeout=60) as reply, pytest.raises(httpx.ReadTimeout):
+        # Only the body is given little time, so a busy machine cannot fail the wait for the head.
+        reply.request.extensions["timeout"]["read"] = 0.5
         reply.read()
     assert client.get("/").text == "got "
 
@@ -169,9 +171,10 @@ def test_hooks_run_on_either_side_of_the_server(server, proxy, client):
 
 def test_a_held_request_still_arrives_after_its_client_gave_up(server, proxy, client):
     release = threading.Event()
-    proxy.before_forwarding(lambda _: release.wait(), count=1)
+    held = proxy.before_forwarding(lambda _: release.wait(), count=1)
     with pytest.raises(httpx.ReadTimeout):
         client.post("/late", timeout=0.2)
+    assert held.wait()
     client.post("/cancel")
     arrived = proxy.before_replying(lambda _: None, path="/late")
     release.set()

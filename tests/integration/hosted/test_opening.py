@@ -56,7 +56,8 @@ def test_the_window_encrypts_it_for_an_admin_and_only_the_key_opens_it_after_her
     window.patience = 120
     window.sees("not encrypted yet")
     unlock(window, "Ada")
-    window.sees("is now encrypted", "Last synced")
+    window.sees("is now encrypted")
+    window.sees("Last synced")
     held = desk.release.manifest["office"]
     served = contents.office_contents(
         SimpleNamespace(url=desk.address), "Ada", PASSWORD, held["files"]
