@@ -3,23 +3,17 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import time
 import uuid
-from contextlib import ExitStack
 
 import httpx
 import pytest
 
+from tests.support.ports import reserved_port
+
 PROGRAM = os.environ.get("HOLDFAST_TEST_SEAWEEDFS") or shutil.which("weed")
 ACCESS_KEY, SECRET_KEY = "holdfast", "an-invented-secret"
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        taken = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in taken]
 
 
 def bucket_settings(endpoint, bucket="office", secret_key=SECRET_KEY):
@@ -43,7 +37,7 @@ def s3_endpoint(tmp_path_factory):
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
     parts = ("master", "volume", "filer", "s3")
     names = [f"{part}.port{kind}" for part in parts for kind in ("", ".grpc")]
-    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    ports = {name: reserved_port() for name in names}
     command = [
         *(PROGRAM, "server", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
         *("-dir=.", "-master.volumeSizeLimitMB=64", "-volume.max=20"),

@@ -7,7 +7,6 @@
 import io
 import json
 import os
-import re
 import subprocess
 import sys
 import time
@@ -19,6 +18,7 @@ from unittest.mock import patch
 import httpx
 
 from holdfast.cli.dispatch import run_command
+from tests.support.ports import reserved_port
 
 PASSWORD = "correct horse battery"
 PROGRAM = (sys.executable, "-m", "holdfast")
@@ -95,7 +95,7 @@ class ServerProcess:
     def __init__(self, folder, *options):
         self.folder, self.options = Path(folder), options
         self.log = self.folder.with_name(f"{self.folder.name}.log")
-        self.port, self.process = 0, None
+        self.port, self.process = reserved_port(), None
 
     @property
     def url(self):
@@ -108,11 +108,10 @@ class ServerProcess:
                 stdout=log, stderr=log,
             )  # fmt: skip
         deadline = time.monotonic() + 120
-        while not (serving := re.search(r"Serving at \S+:(\d+)\n", self.log.read_text())):
+        while f"Serving at {self.url}\n" not in self.log.read_text():
             assert self.process.poll() is None, self.log.read_text()
             assert time.monotonic() < deadline, "the server did not start"
             time.sleep(0.02)
-        self.port = int(serving[1])
         httpx.get(f"{self.url}/api/v1/health", timeout=120).raise_for_status()
         return self
 

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import Terminal
+from tests.support.ports import reserved_port
 
 ROOT = Path(__file__).parents[3]
 PAGE = ROOT / "docs" / "commands.md"
@@ -25,8 +25,7 @@ RUN_ELSEWHERE = {
 
 @pytest.mark.skipif(sys.platform == "win32" or not shutil.which("bash"), reason="It needs bash.")
 def test_the_day_in_commands_ends_with_the_work_delivered(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
+    port = str(reserved_port())
     first, *rest = re.findall(r"```sh\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
     wait = 'trap "kill $!" EXIT; until grep -q Serving errors; do kill -0 $!; sleep 0.1; done'
     script = "\n".join(["set -e; exec 2>errors", first, wait, *rest]).replace("8750", port)

@@ -11,6 +11,7 @@ from tests.integration.devices.laptops import open_tab, users
 from tests.integration.hosted.desk import plain_remains
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.folders import files_under
+from tests.support.ports import reserved_port
 from tests.support.town import RunningOffice
 
 
@@ -85,8 +86,8 @@ def test_with_an_installed_invitation_a_person_only_signs_in(town, launch, monke
 
 @pytest.fixture
 def free_ports(monkeypatch):
-    monkeypatch.setattr(hosting, "_USUAL_PORT", 0)
-    monkeypatch.setattr(hosting, "_USUAL_SHARED_PORT", 0)
+    monkeypatch.setattr(hosting, "_USUAL_PORT", reserved_port())
+    monkeypatch.setattr(hosting, "_USUAL_SHARED_PORT", reserved_port())
 
 
 def test_an_office_started_in_the_window_proves_its_key_and_takes_a_second_laptop(

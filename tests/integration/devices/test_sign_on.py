@@ -25,6 +25,7 @@ from holdfast.services.office import people
 from holdfast.vault.folders import LaptopFolder
 from tests.integration.devices.laptops import leave_work, revisions, shell, users
 from tests.support.commands import Terminal
+from tests.support.ports import reserved_port
 
 PHRASE = "only on this laptop"
 
@@ -188,8 +189,8 @@ def test_a_common_passphrase_is_refused_unless_it_already_opens_the_vault(town, 
 
 def test_the_browser_comes_back_to_a_fixed_port(town, browser):
     url, ines = town.inspector.link.url, Terminal(town.folder / "shared", "Ines", PHRASE)
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
+    port = reserved_port()
+    with socket.create_server(("127.0.0.1", port)):
         configure(town, "\n[sign_on]", f"\n[sign_on]\nredirect_port = {port}")
         assert f"port {port}" in ines.refused("login", url, "--sso")["message"]
     for _time in range(2):

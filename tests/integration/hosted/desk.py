@@ -1,6 +1,5 @@
 """A computer that hosts release 0.1.0's office in the window, and a search of what it stores."""
 
-import socket
 import sqlite3
 from contextlib import closing
 
@@ -9,6 +8,7 @@ from holdfast.vault.folders import LaptopFolder
 from tests.support.commands import PASSWORD, Terminal
 from tests.support.folders import files_under
 from tests.support.networks import point_at
+from tests.support.ports import reserved_port
 from tests.support.town import RunningOffice
 from tests.system.releases.frozen import RECOVERY_KEY
 
@@ -36,8 +36,7 @@ class Desk:
         self.recovery_key = release.folder / RECOVERY_KEY
         self.home.path.mkdir()
         self.office = release.office.rename(self.home.path / "office")
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            self.address = f"http://127.0.0.1:{spare.getsockname()[1]}"
+        self.address = f"http://127.0.0.1:{reserved_port()}"
         (self.home.path / "office-address").write_text(self.address)
         with closing(RunningOffice(self.office, release.time)) as server:
             for name in ("Ada", "Ines"):

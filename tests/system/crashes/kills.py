@@ -3,7 +3,6 @@
 import ctypes
 import multiprocessing
 import random
-import socket
 import sys
 import time
 from collections import Counter
@@ -21,6 +20,7 @@ from holdfast.services.delivery import outbox
 from holdfast.services.joining import sign_in
 from holdfast.services.office import people
 from holdfast.vault.folders import LaptopFolder
+from tests.support.ports import reserved_port
 from tests.system.crashes import victims
 from tests.system.simulation.oracle import Books, photos_in, rows, words_in
 
@@ -75,8 +75,7 @@ class Ordeal:
         self._server = Victim(victims.serve)
         self._laptops = {name: Victim(victims.inspect) for name in _INSPECTORS}
         self._vaults, self._sites, self._lives = {}, {}, 0
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
+        self._port = reserved_port()
         self._address = f"http://127.0.0.1:{self._port}"
         self.counts = Counter()
         self.problems = []

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import sqlite3
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from holdfast.server.webhooks.store import count_waiting
 from holdfast.server.webhooks.worker import due_webhooks, send_next
 from holdfast.services.inspecting.serving_orders import serve_order
 from tests.support.commands import Terminal
+from tests.support.ports import reserved_port
 from tests.support.proxy.fault_proxy import FaultProxy
 from tests.support.webhook_receiver import ReceivingServer
 
@@ -27,8 +27,7 @@ CHECKLIST = "question,points\nClean,3\nCold,1\n"
 def test_across_a_lost_reply_a_receiver_that_is_down_and_a_restore(town, tmp_path):
     ada, link = Terminal(town.admin.home.path, "Ada"), FaultProxy(town.server.url)
     town.closing.enter_context(link)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = reserved_port()
     secret = ada("webhooks", "add", "Licensing", f"http://127.0.0.1:{port}/")["secret"]
     witness = town.closing.enter_context(ReceivingServer())
     witness.secret = ada("webhooks", "add", "Witness", witness.url)["secret"]
