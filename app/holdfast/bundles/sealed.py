@@ -203,6 +203,13 @@ def _frames(work: UnitOfWork, items: set[str] | None, progress: Progress) -> Ite
         named.update(photo.sha256 for photo in draft.content.all_photos())
         written_on.add(draft.basis.checklist)
         yield frame(_Draft(basis=draft.basis, content=draft.content, saved_at=draft.saved_at))
+    for key, version in work.other_versions.everything().items():
+        if (other := version.draft) and (items is None or version.subject in items):
+            named.update(photo.sha256 for photo in other.content.all_photos())
+            written_on.add(other.basis.checklist)
+            if items is not None:
+                alone = version.replace(amendment=None, texts={})
+                yield frame(_Jotting(row=(key, SET_ASIDE, alone.to_json())))
     for checklist in filter(None, map(work.directory.published, sorted(written_on))):
         yield frame(_Checklist(checklist=checklist))
     if items is None:

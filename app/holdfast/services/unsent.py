@@ -336,10 +336,13 @@ def newest_version(work: UnitOfWork, unsent: UnsentItem) -> tuple[BaseSnapshot, 
 
 
 def held_conflict(work: UnitOfWork, unsent: UnsentItem) -> Conflict | None:
-    """The office's copy of the newest signed version in the chain, as last pulled."""
+    """The office's copy of a signed version in the chain: the open one, or else the newest."""
     held = [entry.id for entry in unsent.chain if entry.held]
     record = work.inspections.get(unsent.item) if held else None
-    return next((c for c in record.conflicts if c.id == held[-1]), None) if record else None
+    if record is None:
+        return None
+    still_open = next((each for each in record.open_conflicts if each.id in held), None)
+    return still_open or next((each for each in record.conflicts if each.id == held[-1]), None)
 
 
 def in_review(work: UnitOfWork, item_or_entry: str) -> UnsentItem:

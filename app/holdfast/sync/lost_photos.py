@@ -1,7 +1,7 @@
-"""Sending again a photo that a restore lost, where only a colleague's revision still names it.
+"""Sending a photo that the office lacks, although no operation of this laptop's owes it.
 
-That colleague built on this laptop's work and never had the bytes. Once the work itself is given
-up, no operation of this laptop's owes the photo.
+A restore lost it, and only a colleague's revision, built on work that was given up here, still
+names it. Or the laptop's folder was put back to before the operation that named it was made.
 """
 
 from holdfast.domain.errors import suppress_refusal
@@ -12,7 +12,7 @@ from holdfast.sync.uploader import FileUploader
 def send_lost_photos(session: SyncSession, uploader: FileUploader) -> None:
     vault = session.vault
     with vault.read() as work:
-        found = work.files.once_added(work.facts.awaited_files() or ())
+        found = work.files.once_added(work.facts.awaited_files() or (), work.facts.account().me.id)
     for sha256, inspection in found:
         with vault.read() as work:
             data = work.files.read(sha256) or b""

@@ -73,16 +73,12 @@ def base_beneath(
 ) -> BaseSnapshot:
     """What the person had from the office when they began the version written on ``basis``.
 
-    That is the base of the first of these unsent steps, unless an import brought that step and
-    the version began elsewhere. From a later base, it would seem to delete what it never had.
+    That is the base of the first of these unsent steps that lead to it. An import can bring steps
+    that began elsewhere, and from their base it would seem to delete what it never had.
     """
     line = line_of(work, basis.step)
-    own = next((work.outbox.basis(each) for each in steps if each.id in line), None) or basis
-    own, record = without_dropped_steps(work, own), work.inspections.get(basis.inspection)
-    first = work.outbox.basis(steps[0]) if steps else None
-    if first is None or (record and record.has_step(own.step)):
-        return own
-    return without_dropped_steps(work, first)
+    first = next((work.outbox.basis(each) for each in steps if each.id in line), None)
+    return without_dropped_steps(work, first or basis)
 
 
 def other_versions(

@@ -66,19 +66,28 @@ class VaultFileStore(BaseStore):
         )
         return [PendingUpload(*row) for row in rows]
 
-    def once_added(self, hashes: Collection[str]) -> Sequence[tuple[str, str]]:
+    def once_added(self, hashes: Collection[str], me: str) -> Sequence[tuple[str, str]]:
         """Those of the files that this person put into an inspection that names them, and which.
 
         A file that was only downloaded is left out, or naming its hash would be enough to get it.
+        A folder that was put back may lack the operation, so the record's own word counts too.
         """
         if not hashes:
             return []
         return self._rows(
-            f"""SELECT DISTINCT sha256, item
+            f"""SELECT sha256, item
                 FROM files CROSS JOIN entry_files USING (sha256) CROSS JOIN outbox USING (seq)
                 CROSS JOIN inspections ON inspections.id = item
-                WHERE sha256 IN {AMONG} AND instr(inspections.record, sha256) ORDER BY 1, 2""",
+                WHERE sha256 IN {AMONG} AND instr(inspections.record, sha256)
+                UNION SELECT sha256, inspections.id FROM files CROSS JOIN inspections
+                WHERE sha256 IN {AMONG} AND phase != 'closed' AND instr(record, sha256) AND EXISTS (
+                    SELECT 1 FROM json_each('["$.steps", "$.conflicts"]') AS part,
+                        json_each(record, part.value) AS version
+                    WHERE version.value ->> 'author' = ? AND instr(version.value, sha256)
+                ) ORDER BY 1, 2""",
             among(hashes),
+            among(hashes),
+            me,
         )
 
     def progress(self, items: Iterable[str]) -> dict[str, tuple[int, int]]:

@@ -11,7 +11,7 @@ from holdfast.domain.outbox import LIVE
 from holdfast.vault.base_store import AMONG, BaseStore, ChangeTopic, among
 from holdfast.vault.drafts import AMENDED, CHECKLIST_EDIT
 from holdfast.vault.files import OWED
-from holdfast.vault.set_aside_drafts import SET_ASIDE
+from holdfast.vault.set_aside_drafts import SET_ASIDE, SetAsideDraft
 
 #: The purpose of the jotting that says when an old draft was last kept.
 KEPT: Final = "kept"
@@ -36,6 +36,10 @@ class BundleDirection(StrEnum):
 def version_of(inspection: str, content: InspectionContent) -> str:
     """Names a draft as it now stands, as an id names an operation."""
     return _version(inspection, content.to_json())
+
+
+def version_set_aside(version: SetAsideDraft) -> str:
+    return _version(version.subject, version.to_json())
 
 
 def _version(inspection: str, content_json: str) -> str:

@@ -257,8 +257,8 @@ class World:
         for heading in merge_reviews.list_reviews(self.admin.laptop):
             if heading.conflict:
                 self.act(self.admin, self.admin.review, heading.inspection, heading.conflict)
-                if self.trace[-1].endswith("refused: dependency-missing"):
-                    # It is written on a version that a restore lost, and nobody published again.
+                if self.trace[-1].endswith(("dependency-missing", "refused: already-taken")):
+                    # A restore lost its checklist for good, or the visit was moved or handed over.
                     about = heading.inspection, heading.conflict
                     self.act(self.admin, self.admin.sync)
                     self.act(self.admin, self.admin.review, *about, keep_office_version=True)

@@ -50,6 +50,7 @@ from holdfast.sync.operation_chain import (
     without_dropped_steps,
 )
 from holdfast.sync.recording_outcomes import LOST_IN_RESTORE
+from holdfast.vault.set_aside_drafts import SetAsideDraft
 from holdfast.vault.vault import UnitOfWork
 
 REVIEW_CHOICES = "review"
@@ -243,24 +244,39 @@ def move_to_new_inspection(laptop: Laptop, item: str, site: str | None = None) -
         if handed_over_visits.taken_over_by(work, old, content):
             message = _("A colleague took this visit over, so moving it would record it twice.")
             raise Refused("already-taken", message)
-        # A colleague who takes the visit over opens the same one, so the office gets it once.
+        # A colleague, or this person's other laptop, opens the same one: the office gets it once.
         new_id = handed_over_visits.successor_of(work.facts.account().me.id, old, content, place.id)
-        used = work.inspections.get(new_id) or work.outbox.of_items([new_id])
-        follows = handed_over_visits.followed_by_successor(work, old, place.id)
-        basis = open_inspection(
-            laptop,
-            work,
-            place,
-            checklist,
-            old.purpose,
-            follows,
-            new_id=None if used else new_id,
-            instructions=instructions_of(work, old.inspection),
-        )
+        if handed_over_visits.is_in_use(work, new_id):
+            basis = handed_over_visits.as_first_version(work, new_id, old)
+        else:
+            used = work.inspections.get(new_id) or work.outbox.of_items([new_id])
+            basis = open_inspection(
+                laptop,
+                work,
+                place,
+                checklist,
+                old.purpose,
+                handed_over_visits.followed_by_successor(work, old, place.id),
+                new_id=None if used else new_id,
+                instructions=instructions_of(work, old.inspection),
+            )
         # Left open, a supervisor could accept the office's copy too, and record the visit twice.
         _withdraw_version(laptop, work, unsent, OutboxEvent.REPLACED)
+        _move_other_versions(work, unsent.item, basis.inspection)
         work.drafts.put(Draft(basis, content.unsigned(), laptop.clock.now()))
         return basis.inspection
+
+
+def _move_other_versions(work: UnitOfWork, old: str, new: str) -> None:
+    """They follow the visit. A draft that the new inspection has already joins them."""
+    for key, version in work.other_versions.everything().items():
+        if version.subject == old and version.draft and not version.amendment:
+            basis = handed_over_visits.as_first_version(work, new, version.draft.basis)
+            moved = Draft(basis, version.draft.content.unsigned(), version.draft.saved_at)
+            work.other_versions.remove(key)
+            work.other_versions.put(version.replace(subject=new, draft=moved))
+    if draft := work.drafts.get(new):
+        work.other_versions.put(SetAsideDraft(subject=new, saved_at=draft.saved_at, draft=draft))
 
 
 def _onto_another_checklist(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> str:
@@ -293,10 +309,12 @@ def _withdraw_version(
     laptop: Laptop, work: UnitOfWork, unsent: UnsentItem, event: OutboxEvent
 ) -> None:
     """End its steps and its draft, and close the conflict if the office holds one."""
-    conflict = held_conflict(work, unsent)
+    record, own = work.inspections.get(unsent.item), work.outbox.of_items([unsent.item])
+    ids = {entry.id for entry in own}
+    conflict = next((c for c in (record.open_conflicts if record else ()) if c.id in ids), None)
     requeue_evidence(laptop, work, end_chain(laptop, work, unsent, event))
     work.drafts.remove(unsent.item)
-    if conflict and conflict.settled is None:
+    if conflict:
         current = standing_of(work, unsent.item).basis
         payload = SettlementPayload(conflict=conflict.id, kept=ConflictResolution.OFFICE)
         settling = NewOperation(OperationKind.SETTLE_OWN, payload, current, replaces=conflict.id)
@@ -318,6 +336,7 @@ def discard(laptop: Laptop, item: str) -> None:
         if is_about_an_action(work, unsent):
             _abandon(laptop, work, [e for e in unsent.stuck if e.online_only or e is unsent.cause])
             return
+        set_aside_other_versions(work, unsent.chain)
         work.drafts.remove(unsent.item)
         work.jottings.remove(unsent.item, REVIEW_CHOICES)
         _abandon(laptop, work, unsent.stuck)

@@ -7,6 +7,7 @@ from holdfast.domain.outbox import OutboxEntry
 from holdfast.domain.records import PHASE_NAMES, ConflictResolution, Inspection, InspectionPhase
 from holdfast.i18n import N_, _
 from holdfast.protocol.messages import OperationDecision
+from holdfast.protocol.operations import SettlementPayload
 from holdfast.protocol.refusals import REFUSALS, refusal
 from holdfast.services.delivery.explanations import (
     LAST_RESORTS,
@@ -26,10 +27,12 @@ from holdfast.services.unsent import (
     obstacle_to_merging,
     situation_of,
 )
+from holdfast.sync.operation_chain import payload_of
 from holdfast.sync.recording_outcomes import TOO_LARGE, TOO_LARGE_FOR_OFFICE
 from holdfast.vault.vault import UnitOfWork
 
 _A = OutboxAction
+_USED = (ConflictResolution.HELD, ConflictResolution.MERGED)
 _NOT_THEIRS = (StuckReason.AUTHORITY, StuckReason.PHASE, StuckReason.SITE_GONE)
 
 
@@ -102,9 +105,22 @@ class _Stuck:
 
     def overtaken(self) -> OutboxExplanation:
         text = _("“{action}” was not done.").format(action=_(RULES[self.cause.kind].title))
-        return OutboxExplanation(
-            say(text, self.why), (_A.DISCARD, _A.OPEN)[: 2 if self.record else 1]
+        text = self._accepted_before_withdrawal() or say(text, self.why)
+        return OutboxExplanation(text, (_A.DISCARD, _A.OPEN)[: 2 if self.record else 1])
+
+    def _accepted_before_withdrawal(self) -> str:
+        if self.record is None or self.cause.kind is not OperationKind.SETTLE_OWN:
+            return ""
+        withdrawal = payload_of(self.work, self.cause)
+        assert isinstance(withdrawal, SettlementPayload)
+        conflict = next((c for c in self.record.conflicts if c.id == withdrawal.conflict), None)
+        if not conflict or conflict.settled not in _USED:
+            return ""
+        text = _(
+            "Withdrawing your version was not done: {name} had already accepted it. If you moved "
+            "it to a new inspection, have a supervisor cancel that one, or the visit counts twice."
         )
+        return text.format(name=self.directory.name_of(conflict.settled_by))
 
     def invalid(self) -> OutboxExplanation:
         cause = self.cause

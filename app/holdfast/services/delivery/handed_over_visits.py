@@ -1,12 +1,15 @@
-"""What the office's record shows of a visit that one person took over from another."""
+"""Where a visit goes when it is handed over or moved, and what the office's record shows of it."""
 
 import uuid
 
 from holdfast.domain.content import InspectionContent
 from holdfast.domain.drafts import BaseSnapshot
+from holdfast.domain.operations import OperationKind
+from holdfast.domain.outbox import DROPPED, OutboxEntry
 from holdfast.domain.records import Inspection, InspectionPhase
 from holdfast.i18n import _
 from holdfast.services.directory import OfficeDirectory
+from holdfast.services.inspection_state import standing_of
 from holdfast.services.orders import surviving_site_id
 from holdfast.services.unsent import UnsentItem
 from holdfast.sync.operation_chain import content_of
@@ -17,6 +20,44 @@ def successor_of(author: str, basis: BaseSnapshot, content: InspectionContent, s
     """The id of the new inspection for a visit whose own has ended. Every laptop gets the same."""
     began = content.time_in.timestamp() if content.time_in else ""
     return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{author} {basis.inspection} {site} {began}"))
+
+
+def is_in_use(work: UnitOfWork, inspection: str) -> bool:
+    """The office has it, uncancelled, or this laptop is about to open it."""
+    if record := work.inspections.get(inspection):
+        return record.phase is not InspectionPhase.CANCELLED
+    return any(entry.state not in DROPPED for entry in openings_of(work, inspection))
+
+
+def openings_of(work: UnitOfWork, inspection: str) -> list[OutboxEntry]:
+    return [each for each in work.outbox.of_items([inspection]) if each.kind is OperationKind.OPEN]
+
+
+def as_first_version(work: UnitOfWork, inspection: str, old: BaseSnapshot) -> BaseSnapshot:
+    """The base, in the inspection that it moves to, of a version that was written on ``old``.
+
+    It is the empty opening, so that whatever that inspection holds comes up for a merge.
+    """
+    record = work.inspections.get(inspection)
+    opening = record.steps[0] if record else openings_of(work, inspection)[-1]
+    return standing_of(work, inspection).basis.replace(
+        step=opening.id,
+        phase=InspectionPhase.OPEN,
+        content=InspectionContent(),
+        checklist=old.checklist,
+        checklist_title=old.checklist_title,
+        replaces=None,
+        settles=None,
+    )
+
+
+def recorded_elsewhere(
+    work: UnitOfWork, author: str, basis: BaseSnapshot, content: InspectionContent
+) -> Inspection | None:
+    """The new inspection that this held version was moved or handed over to, if there is one."""
+    sites = dict.fromkeys((basis.site, surviving_site_id(work, basis.site)))
+    found = (work.inspections.get(successor_of(author, basis, content, site)) for site in sites)
+    return next((r for r in found if r and r.phase is not InspectionPhase.CANCELLED), None)
 
 
 def followed_by_successor(work: UnitOfWork, basis: BaseSnapshot, site: str) -> str | None:

@@ -14,10 +14,12 @@ from holdfast.domain.merge import FieldMerge, MergeChoice, MergeSide
 from holdfast.domain.operations import OperationKind
 from holdfast.domain.outbox import OutboxState
 from holdfast.domain.records import ConflictResolution, Role
+from holdfast.domain.visit_attribution import inspection_number
 from holdfast.i18n import _
 from holdfast.protocol.operations import SettlementPayload
 from holdfast.services.delivery import review_choices
 from holdfast.services.delivery.actions import REVIEW_CHOICES, end_chain, requeue_evidence
+from holdfast.services.delivery.handed_over_visits import recorded_elsewhere
 from holdfast.services.delivery.review_building import build_review, visitor_in
 from holdfast.services.delivery.review_choices import SHOWN, Pick, store_choices, stored_choices
 from holdfast.services.delivery.three_way_review import MergeReview, MergeReviewSource
@@ -230,6 +232,13 @@ def _settlement(
     assert review.conflict
     if review.keeps_office_version:
         return SettlementPayload(conflict=review.conflict, kept=ConflictResolution.OFFICE)
+    assert review.held
+    if other := recorded_elsewhere(work, review.author, review.now, review.held.content):
+        message = _(
+            "This visit has since been moved to inspection {number}, so accepting it here would "
+            "record it twice. Keep the office's version."
+        )
+        raise Refused("already-taken", message.format(number=inspection_number(other.id)))
     if review.needs_reason and not reason.strip():
         message = _("This inspection is no longer open to changes. Give a reason for amending it.")
         raise Refused.invalid([ValidationProblem("reason", message)])

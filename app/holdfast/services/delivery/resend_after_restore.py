@@ -26,7 +26,7 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.missing_at_office import MissingRecordKind, loss_of
 from holdfast.services.sites import find_duplicate, undelivered_addition
 from holdfast.services.unsent import StuckReason, UnsentItem, situation_of, unsent_item
-from holdfast.sync.operation_chain import content_of, payload_of, set_aside_other_versions
+from holdfast.sync.operation_chain import content_of, line_of, payload_of, set_aside_other_versions
 from holdfast.vault.vault import UnitOfWork
 
 _RESENT_AS_SIGNED = (
@@ -49,8 +49,12 @@ def resend(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> None:
     entries = _own_entries(unsent)
     aside = set_aside_other_versions(work, entries)
     in_line = [entry for entry in entries if entry.id not in aside]
+    draft, steps = work.drafts.get(unsent.item), [e.id for e in in_line if e.makes_step]
+    newest = line_of(work, draft.basis.step if draft else steps[-1] if steps else "")
+    # A version that the newest says all of, but was not built on, must not end up on top of it.
+    in_line.sort(key=lambda entry: entry.id in newest or not entry.makes_step)
     basis = _queue_on(laptop, work, _open_again(laptop, work, unsent), in_line)
-    if draft := work.drafts.get(unsent.item):
+    if draft:
         work.drafts.put(replace(draft, basis=_as_seen_in(draft.basis, basis)))
     return _replace(laptop, work, unsent.item, entries)
 

@@ -21,7 +21,12 @@ from holdfast.protocol import operations as payloads
 from holdfast.protocol.orders import ServeOrderPayload
 from holdfast.protocol.refusals import refusal
 from holdfast.services import sites
-from holdfast.services.delivery.handed_over_visits import followed_by_successor, successor_of
+from holdfast.services.delivery.handed_over_visits import (
+    as_first_version,
+    followed_by_successor,
+    openings_of,
+    successor_of,
+)
 from holdfast.services.devices.hand_over_casework import (
     CaseworkToHandOver,
     take_casework,
@@ -84,13 +89,9 @@ def hand_over(theirs: Laptop, inspection: str, mine: Laptop) -> str:
     return destination
 
 
-def _openings(work: UnitOfWork, inspection: str) -> list[OutboxEntry]:
-    return [each for each in work.outbox.of_items([inspection]) if each.kind is OperationKind.OPEN]
-
-
 def _opening_in(work: UnitOfWork, inspection: str) -> payloads.OpenInspectionPayload | None:
     """The opening of an inspection that this vault's owner started."""
-    entries = _openings(work, inspection)
+    entries = openings_of(work, inspection)
     opening = payload_of(work, entries[-1]) if entries else None
     return opening if isinstance(opening, payloads.OpenInspectionPayload) else None
 
@@ -177,14 +178,7 @@ class _Taking:
         if record and inspection == theirs.inspection:
             basis = self._their_base(record)
         else:
-            opening = record.steps[0] if record else _openings(work, inspection)[-1]
-            basis = standing_of(work, inspection).basis.replace(
-                step=opening.id,
-                phase=InspectionPhase.OPEN,
-                content=InspectionContent(),
-                checklist=theirs.checklist,
-                checklist_title=theirs.checklist_title,
-            )
+            basis = as_first_version(work, inspection, theirs)
         self._copy_files(*(photo.sha256 for photo in content.all_photos()))
         version = SetAsideDraft(subject=inspection, saved_at=at, draft=Draft(basis, content, at))
         work.other_versions.put(version)

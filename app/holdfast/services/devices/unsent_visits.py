@@ -1,6 +1,6 @@
 """The visits that someone has not sent, each as a colleague would take it over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Final
 
@@ -18,7 +18,8 @@ from holdfast.sync.operation_chain import (
     other_versions,
     payload_of,
 )
-from holdfast.vault.unsent_work import version_of
+from holdfast.vault.set_aside_drafts import SetAsideDraft
+from holdfast.vault.unsent_work import version_of, version_set_aside
 from holdfast.vault.vault import UnitOfWork
 
 OTHER_VERSIONS: Final = N_("Another unsent version of it is under Other versions, on This laptop.")
@@ -59,45 +60,54 @@ def unfinished_work(laptop: Laptop) -> list[VisitToHandOver]:
             if entry.state in LIVE:
                 del items[entry.item]
                 items.setdefault(order.inspection, UnsentItem(order.inspection)).live.append(entry)
-        found = (_newest(work, unsent) for unsent in items.values())
+        aside: dict[str, list[SetAsideDraft]] = {}
+        for version in work.other_versions.everything().values():
+            aside.setdefault(version.subject, []).append(version)
+            items.setdefault(version.subject, UnsentItem(version.subject))
+        found = (_visit(work, unsent, aside.get(key, [])) for key, unsent in items.items())
         return sorted(filter(None, found), key=lambda each: each.written_at)
 
 
-def _newest(work: UnitOfWork, unsent: UnsentItem) -> VisitToHandOver | None:
+def _visit(
+    work: UnitOfWork, unsent: UnsentItem, aside: list[SetAsideDraft]
+) -> VisitToHandOver | None:
+    """Its newest version, or else the last that was set aside, with all the others."""
     steps = [entry for entry in unsent.live if entry.makes_step and not entry.online_only]
     beside, draft = _beside(work, unsent), work.drafts.get(unsent.item)
-    parts = tuple(entry.id for entry in (*steps, *beside))
+
+    def version(
+        basis: BaseSnapshot, content: InspectionContent | None, at: datetime
+    ) -> VisitToHandOver:
+        basis = base_beneath(work, steps, basis).replace(replaces=None, settles=None)
+        return VisitToHandOver(basis, content, at, (), ())
+
+    def signed(entry: OutboxEntry, content: InspectionContent | None) -> VisitToHandOver:
+        return version(_basis_of(work, entry), content, datetime.fromisoformat(entry.captured_at))
+
+    drafts = sorted((each.draft for each in aside if each.draft), key=lambda each: each.saved_at)
+    others = [version(each.basis, each.content, each.saved_at) for each in drafts]
+    others += (signed(entry, content) for entry, content in other_versions(work, steps)[0])
     written = [(entry, said) for entry in steps if (said := content_of(work, entry))]
-    content: InspectionContent | None
+    parts = [entry.id for entry in (*steps, *beside)]
+    parts += (version_set_aside(each) for each in aside if each.draft and not each.amendment)
     if draft:
-        basis, content, at = draft.basis, draft.content, draft.saved_at
-        parts += (version_of(unsent.item, content),)
-    elif written or beside:
-        last, content = written[-1] if written else (beside[-1], None)
-        basis, at = _basis_of(work, last), datetime.fromisoformat(last.captured_at)
+        newest = version(draft.basis, draft.content, draft.saved_at)
+        parts.append(version_of(unsent.item, draft.content))
+    elif written:
+        newest = signed(*written[-1])
+    elif others:
+        newest = others.pop()
+    elif beside:
+        newest = signed(beside[-1], None)
     else:
         return None
-    others = tuple(
-        VisitToHandOver(
-            _beneath(work, steps, _basis_of(work, entry)),
-            said,
-            datetime.fromisoformat(entry.captured_at),
-            (entry.id,),
-            (),
-        )
-        for entry, said in other_versions(work, steps)[0]
-    )
-    return VisitToHandOver(_beneath(work, steps, basis), content, at, parts, beside, others)
+    return replace(newest, parts=tuple(parts), beside=beside, others=tuple(others))
 
 
 def _basis_of(work: UnitOfWork, entry: OutboxEntry) -> BaseSnapshot:
     basis = work.outbox.basis(entry)
     assert basis
     return basis
-
-
-def _beneath(work: UnitOfWork, steps: list[OutboxEntry], basis: BaseSnapshot) -> BaseSnapshot:
-    return base_beneath(work, steps, basis).replace(replaces=None, settles=None)
 
 
 def _beside(work: UnitOfWork, unsent: UnsentItem) -> tuple[OutboxEntry, ...]:
