@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
@@ -59,11 +59,22 @@ class OfficeLoadErrorBanner(Banner):
     ) -> None:
         actions = [button(_("Try again"), self.load)] if retry else []
         super().__init__(tone=StatusTone.WARNING, actions=actions)
-        self._read = partial(
-            context.worker.run_long_call, partial(read, context.laptop), then=show, owner=tab
-        )
+        self._read = partial(context.worker.run_long_call, partial(read, context.laptop), owner=tab)
+        self._show: Callable[[Any], object] = show
+        self._asked = self._answered = 0
         AutoReloader(tab, context.worker, [], self.load)
 
     def load(self, _result: object = None) -> None:
         self.say("")
-        self._read(failed=self.show_refusal, is_read=True)
+        self._asked += 1
+        then, failed = (
+            partial(self._unless_overtaken, self._asked, each)
+            for each in (self._show, self.show_refusal)
+        )
+        self._read(then=then, failed=failed, is_read=True)
+
+    def _unless_overtaken(self, turn: int, use: Callable[[Any], object], answer: object) -> None:
+        """Each read has a thread of its own, so an older answer can come after a newer one."""
+        if turn > self._answered:
+            self._answered = turn
+            use(answer)
