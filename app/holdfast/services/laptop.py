@@ -115,6 +115,11 @@ class Laptop:
         with self.office() as (link, credentials):
             return link.ask(reply, "GET", path, credentials, params=params)
 
+    def post(self, reply: type[_Reply], path: str, body: FrozenModel | None = None) -> _Reply:
+        """The office's answer to one POST request."""
+        with self.office() as (link, credentials):
+            return link.ask(reply, "POST", path, credentials, body)
+
     def send(self, method: str, path: str, body: FrozenModel | None = None) -> bytes:
         """Make one request of the office. Returns the body of its reply."""
         with self.office() as (link, credentials):

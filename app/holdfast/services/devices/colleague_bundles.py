@@ -176,7 +176,7 @@ def _new_keys(
     laptop: Laptop, colleague: Person, wanted: ColleagueSecretsRequest
 ) -> tuple[bytes, KeyFile]:
     """The recovery key opens it too, so it can be sealed again if the colleague's laptop dies."""
-    given = ColleagueSecrets.model_validate_json(laptop.send("POST", "/colleague-secrets", wanted))
+    given = laptop.post(ColleagueSecrets, "/colleague-secrets", wanted)
     if not given.by_vault:
         message = _("{colleague} is signed in on no laptop. Have them sign in and sync first.")
         raise Refused("no-vault", message.format(colleague=colleague.name))

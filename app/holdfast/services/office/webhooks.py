@@ -39,7 +39,7 @@ def add_webhook(
     laptop: Laptop, name: str, url: str, topics: Sequence[WebhookTopic] = tuple(WebhookTopic)
 ) -> IssuedWebhookSecret:
     new = CreateWebhookRequest.from_input(name=clean_text(name), url=clean_text(url), topics=topics)
-    return IssuedWebhookSecret.model_validate_json(laptop.send("POST", "/webhooks", new))
+    return laptop.post(IssuedWebhookSecret, "/webhooks", new)
 
 
 def remove_webhook(laptop: Laptop, webhook: WebhookReceiver) -> None:
@@ -56,14 +56,12 @@ def resume_webhook(laptop: Laptop, webhook: WebhookReceiver) -> None:
 
 
 def replace_secret(laptop: Laptop, webhook: WebhookReceiver) -> IssuedWebhookSecret:
-    issued = laptop.send("POST", f"/webhooks/{webhook.id}/secret")
-    return IssuedWebhookSecret.model_validate_json(issued)
+    return laptop.post(IssuedWebhookSecret, f"/webhooks/{webhook.id}/secret")
 
 
 def send_test(laptop: Laptop, webhook: WebhookReceiver) -> str:
     """Returns words that say it was taken. Refused, with the cause, if it was not."""
-    answer = laptop.send("POST", f"/webhooks/{webhook.id}/test")
-    if failure := WebhookTestResult.model_validate_json(answer).failure:
+    if failure := laptop.post(WebhookTestResult, f"/webhooks/{webhook.id}/test").failure:
         message = _("{name} did not take the test.").format(name=webhook.name)
         raise Refused("webhook-failed", f"{message} {failure_words(failure)}")
     return _("{name} took the test.").format(name=webhook.name)
