@@ -201,7 +201,8 @@ class OutboxEntry:
 
     @property
     def is_refused(self) -> bool:
-        return self.outcome in REFUSED
+        cancelled = self.outcome == OperationOutcome.CANCELLED
+        return self.outcome in REFUSED or (cancelled and self.state is OutboxState.NEEDS_REVIEW)
 
     @property
     def in_doubt(self) -> bool:

@@ -94,7 +94,7 @@ def _apply(
     elif outcome in REFUSED or outcome == OperationOutcome.CANCELLED:
         _keep_answer(entry, decision)
         entry.position, entry.decided_at = position, office_now.isoformat()
-        cancelled = outcome == OperationOutcome.CANCELLED
+        cancelled = outcome == OperationOutcome.CANCELLED and not _would_vanish(entry)
         entry.move(OutboxEvent.CANCELLED if cancelled else OutboxEvent.REFUSED, now)
         if entry.online_only and entry.state is OutboxState.NEEDS_REVIEW and entry.note is None:
             # The person was told when they acted, and nothing of theirs is in it.
@@ -102,6 +102,16 @@ def _apply(
     else:
         _keep_answer(entry, decision)
         _move_if_listed(entry, OutboxEvent.UNCLEAR, now)
+
+
+def _would_vanish(entry: OutboxEntry) -> bool:
+    """A comment, order or the like that was cancelled elsewhere, and cannot be a draft again.
+
+    Another copy of the vault may have replaced it, and been lost before it sent the replacement.
+    """
+    rule = entry.rule
+    is_kept_otherwise = rule.makes_step or rule.foundation or rule.bookkeeping or entry.online_only
+    return entry.state is not OutboxState.CANCEL_REQUESTED and not is_kept_otherwise
 
 
 def _accept(

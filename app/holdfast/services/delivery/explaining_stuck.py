@@ -137,6 +137,11 @@ class _Stuck:
 
     def send_anew(self) -> OutboxExplanation:
         text = refusal(self.cause.code or self.cause.outcome or "").message
+        if self.cause.outcome == OperationOutcome.CANCELLED:
+            text = _(
+                "This was cancelled or replaced from another copy of your work. "
+                "Send it again if it still stands: the office records it only once."
+            )
         return self.safely(text, _A.SEND_ANEW, *LAST_RESORTS)
 
     def cleared(self) -> OutboxExplanation:
