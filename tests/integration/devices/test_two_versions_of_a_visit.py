@@ -231,3 +231,25 @@ def test_a_comment_that_another_copy_cancelled_is_offered_again(town, also_sent_
     ines.sync()
     assert [each.text for each in town.record(visit).evidence] == ["The dog bites"]
     assert ines.item(visit).view is OutboxView.DELIVERED
+
+
+def test_a_comment_that_was_handed_over_is_still_one_comment_after_a_restore(town):
+    ines, joe = town.inspector, town.hire("Joe", "inspector")
+    town.back_up()
+    visit = town.assign("Mill")
+    ines.edit(visit, notes="Mice")
+    photos_and_comments.add_evidence(ines.laptop, visit, "The dog bites")
+    decide.reassign(town.admin.laptop, visit, "Joe")
+    joe.sync()
+    hand_over(ines.laptop, visit, joe.laptop)
+    town.put_back()
+    for person in (ines, joe):
+        person.sync()
+        if person.item(visit).view is OutboxView.REVIEW:
+            actions.send_anew(person.laptop, visit)
+        person.sync()
+
+    assert joe.item(visit).outcome != "invalid"
+    said = [(each.text, each.taken_from) for each in town.record(visit).evidence]
+    assert [text for text, _author in said if "dog" in text] == ["The dog bites"]
+    assert [author for text, author in said if "took over" in text] == [ines.laptop.account().me.id]

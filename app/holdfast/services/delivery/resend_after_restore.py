@@ -26,7 +26,13 @@ from holdfast.services.laptop import Laptop
 from holdfast.services.missing_at_office import MissingRecordKind, loss_of
 from holdfast.services.sites import find_duplicate, undelivered_addition
 from holdfast.services.unsent import StuckReason, UnsentItem, situation_of, unsent_item
-from holdfast.sync.operation_chain import content_of, line_of, payload_of, set_aside_other_versions
+from holdfast.sync.operation_chain import (
+    content_of,
+    line_of,
+    payload_of,
+    read_operation,
+    set_aside_other_versions,
+)
 from holdfast.vault.vault import UnitOfWork
 
 _RESENT_AS_SIGNED = (
@@ -188,7 +194,8 @@ def _queue_on(
     """Queue what still has a meaning without other people's steps. Returns the basis after it."""
     evidence: set[str] = set()
     for entry in entries:
-        kind, payload = _without_conflict(entry.kind, payload_of(work, entry))
+        operation, payload = read_operation(work.outbox.body(entry))
+        kind, payload = _without_conflict(entry.kind, payload)
         if isinstance(payload, payloads.AddEvidencePayload):
             evidence.add(payload.id)
         pointless = (
@@ -203,6 +210,7 @@ def _queue_on(
             continue
         basis = _as_seen_in(_basis_of(work, entry), basis)
         act = enqueue.NewOperation(kind, payload, basis, depends=(basis.step,), replaces=entry.id)
+        act = replace(act, taken_from=operation.taken_from)
         made = enqueue.enqueue(laptop, work, act, at=datetime.fromisoformat(entry.captured_at))
         enqueue.keep_restoring(work, entry, made)
         if made.makes_step:
