@@ -12,6 +12,7 @@ from holdfast.services.devices.unlock_methods import RecoveryKey
 from holdfast.services.enqueue import reissue
 from holdfast.services.inspecting import photos_and_comments
 from holdfast.services.supervising import inspection_decisions as decide
+from tests.integration.devices.laptops import picture
 from tests.integration.devices.test_other_versions import carry, two_drafts
 
 
@@ -243,13 +244,31 @@ def test_a_comment_that_was_handed_over_is_still_one_comment_after_a_restore(tow
     joe.sync()
     hand_over(ines.laptop, visit, joe.laptop)
     town.put_back()
-    for person in (ines, joe):
+    for person in (joe, ines):
         person.sync()
         if person.item(visit).view is OutboxView.REVIEW:
             actions.send_anew(person.laptop, visit)
         person.sync()
 
-    assert joe.item(visit).outcome != "invalid"
+    assert "invalid" not in (ines.item(visit).outcome, joe.item(visit).outcome)
     said = [(each.text, each.taken_from) for each in town.record(visit).evidence]
     assert [text for text, _author in said if "dog" in text] == ["The dog bites"]
     assert [author for text, author in said if "took over" in text] == [ines.laptop.account().me.id]
+
+
+def test_a_photo_is_sent_from_a_vault_that_had_it_only_in_the_draft(town):
+    visit = town.assign("Mill")
+    ines, spare = town.inspector, town.laptop_for("Ines", "spare")
+    photo = photos_and_comments.store_photo(ines.laptop, picture())
+    photos_and_comments.attach_photos(ines.laptop, visit, [photo])
+    carry(town, ines, spare)
+    ines.submit(visit, verdict="pass")
+    # The laptop is lost between its push and its upload.
+    with ines.laptop.syncer.session.turn(0):
+        ines.laptop.syncer.sender.push()
+    town.admin.sync()
+    assert not photos_and_comments.files_at_office(town.admin.laptop, visit, {photo.sha256})
+
+    spare.sync()
+
+    assert photos_and_comments.fetch_file(town.admin.laptop, photo.sha256).startswith(b"\xff\xd8")

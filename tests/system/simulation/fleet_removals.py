@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 from holdfast.bundles import sealed
 from holdfast.services import unsent
-from holdfast.services.devices import hand_over
+from holdfast.services.devices import hand_over, unsent_visits
 from holdfast.services.inspecting import photos_and_comments
 from holdfast.vault.copy_detection import VaultCopyDetector
 from holdfast.vault.unsent_work import BundleDirection, version_of
@@ -35,7 +35,7 @@ def _hand_over_keeps_ids():
 
 
 def _hand_over_takes_comments():
-    yield patch.object(hand_over, "_beside", lambda _work, _unsent: ())
+    yield patch.object(unsent_visits, "_beside", lambda _work, _unsent: ())
 
 
 def _copy_detection():

@@ -4,8 +4,10 @@ from datetime import date
 
 import pytest
 
+from holdfast.domain.errors import Refused
 from holdfast.domain.outbox import OutboxEvent
 from holdfast.domain.outbox_views import OutboxView
+from holdfast.protocol.colleague_bundles import ColleagueSecrets, ColleagueSecretsRequest
 from holdfast.services.delivery import actions
 from holdfast.services.delivery.explanations import OutboxAction
 from holdfast.services.inspecting import drafting, photos_and_comments
@@ -181,3 +183,14 @@ def test_work_behind_a_decision_on_a_lost_assignment_is_sent_as_it_was_signed(wo
     world.settle()
 
     assert world.oracle.books.inspections[inspection]["steps"][-1]["phase"] == "submitted"
+
+
+def test_an_empty_reply_to_a_request_of_its_own_is_refused_in_words(world):
+    (ada,) = cast(world, "Ada")
+    world.network.weights, world.network.rate = {"reply-empty": 1}, float("inf")
+    wanted = ColleagueSecretsRequest(author=ada.id, colleague=world.people["Ivo"].id, count=1)
+
+    with pytest.raises(Refused):
+        ada.laptop.post(ColleagueSecrets, "/colleague-secrets", wanted)
+
+    assert "  ! reply-empty" in world.trace
