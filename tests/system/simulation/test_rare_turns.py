@@ -9,6 +9,7 @@ from holdfast.domain.outbox import OutboxEvent
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.protocol.colleague_bundles import ColleagueSecrets, ColleagueSecretsRequest
 from holdfast.services.delivery import actions
+from holdfast.services.delivery.already_delivered_drafts import catch_up
 from holdfast.services.delivery.explanations import OutboxAction
 from holdfast.services.inspecting import drafting, photos_and_comments
 from holdfast.services.supervising import inspection_decisions
@@ -194,3 +195,19 @@ def test_an_empty_reply_to_a_request_of_its_own_is_refused_in_words(world):
         ada.laptop.post(ColleagueSecrets, "/colleague-secrets", wanted)
 
     assert "  ! reply-empty" in world.trace
+
+
+def test_a_waived_submissions_draft_stays_until_its_receipt_has_come(world):
+    """Only an operation with a receipt is sent again after a restore."""
+    (ines,), inspection = cast(world, "Ines"), world.stage.assigned["Ines"]
+    world.back_up()
+    world.act(ines, ines.submit, inspection)
+    world.network.planned = ["reply-lost"]
+    world.act(ines, ines.sync)
+    ines.laptop.syncer.pull_everything()
+    world.press(ines, inspection, OutboxAction.WAIVE)
+    world.act(ines, catch_up, ines.laptop)
+
+    assert ines.item(inspection).view is OutboxView.SAVED
+    world.restore()
+    world.settle()

@@ -51,6 +51,9 @@ def _ended_drafts(work: UnitOfWork) -> Iterator[tuple[Draft, bool]]:
         entries = work.outbox.of_items([draft.basis.inspection]) if steps else ()
         if not steps or any(each.makes_step and each.state in LIVE for each in entries):
             continue
+        # Until the receipt comes, a restored office would be told to cancel that step for good.
+        if {step.id for step in steps} & {each.id for each in entries if each.retract}:
+            continue
         mine, delivered = as_written(draft.content), [as_written(step.content) for step in steps]
         if mine in delivered:
             yield draft, False
