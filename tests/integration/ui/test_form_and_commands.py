@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 from holdfast.domain.records import InspectionPhase
 from holdfast.services.delivery import actions
 from holdfast.services.inspecting import form_session, submitting
+from holdfast.services.inspecting.photos_and_comments import store_photo
 from holdfast.services.supervising import inspection_decisions
 from holdfast.ui.frame.screen_registry import AMEND
 from holdfast.ui.photos.strip import PhotoTile
@@ -152,6 +153,23 @@ def test_a_discarded_draft_comes_back_only_when_asked_for(town, inspection, begi
     assert draft(town, inspection) is None
     window.click("Bring it back as it was shown")
     assert window.find(QPlainTextEdit, "Notes").toPlainText() == "Loose rail upstairs"
+
+
+def test_a_draft_that_is_brought_back_names_no_photo_that_is_gone(
+    town, inspection, begin, holdfast
+):
+    window, laptop = begin(NEVER), town.inspector.laptop
+    window.screen.filling.update(photos=(store_photo(laptop, saved(picture())),))
+    window.screen.flush()
+    actions.discard(laptop, inspection)
+    holdfast("device", "free-space")
+
+    write(window, " upstairs")
+    window.click("Bring it back as it was shown")
+
+    window.sees("Some photos were cleared away")
+    kept = draft(town, inspection).content
+    assert (kept.notes, kept.photos) == ("Loose rail upstairs", ())
 
 
 def test_the_form_of_a_discarded_draft_can_be_closed(town, inspection, begin):

@@ -12,7 +12,7 @@ from holdfast.checklists.draft_upgrade import move_to_version, with_notes
 from holdfast.checklists.finding_locations import follows_its_row, relocated
 from holdfast.checklists.model import Checklist
 from holdfast.domain import limits
-from holdfast.domain.content import Finding, InspectionContent, Signature
+from holdfast.domain.content import Finding, InspectionContent, Photo, Signature
 from holdfast.domain.drafts import Draft, SignatureInput
 from holdfast.domain.errors import Refused
 from holdfast.domain.merge import FieldMerge, MergeChoice, MergeResult, MergeSide, merge_content
@@ -173,13 +173,33 @@ def look_again(laptop: Laptop, writing: FormSession) -> FormSession | None:
         return latest
 
 
-def restore_writing(laptop: Laptop, writing: FormSession, content: InspectionContent) -> None:
-    """Bring back a draft that was discarded while the person was typing in it."""
+def restore_writing(laptop: Laptop, writing: FormSession, content: InspectionContent) -> int:
+    """Bring back a draft that was discarded while the person was typing in it.
+
+    Returns how many of its photos and files have been cleared away since, and so are left out.
+    """
     with laptop.write() as work:
         if _stored(work, writing.sheet.basis.inspection, amending=writing.amending).draft:
             message = _("This inspection has been begun again since, and that draft is kept.")
             raise Refused("changed", message)
-        _put(laptop, work, writing, content)
+        began_with = {photo.sha256 for photo in writing.sheet.basis.content.all_photos()}
+        added = {photo.sha256 for photo in content.all_photos()} - began_with
+        record = work.inspections.get(writing.sheet.basis.inspection)
+        at_office = record.to_json() if record else ""
+        gone = {each for each in added - work.files.present(added).keys() if each not in at_office}
+        _put(laptop, work, writing, _without_files(content, gone) if gone else content)
+        return len(gone)
+
+
+def _without_files(content: InspectionContent, hashes: set[str]) -> InspectionContent:
+    def kept(photos: tuple[Photo, ...]) -> tuple[Photo, ...]:
+        return tuple(each for each in photos if each.sha256 not in hashes)
+
+    return content.unsigned().replace(
+        photos=kept(content.photos),
+        findings=tuple(each.replace(photos=kept(each.photos)) for each in content.findings),
+        answers={key: value for key, value in content.answers.items() if value not in hashes},
+    )
 
 
 def _latest(laptop: Laptop, work: UnitOfWork, writing: FormSession) -> FormSession | None:

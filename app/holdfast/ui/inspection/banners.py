@@ -47,9 +47,12 @@ def discarded(context: ScreenContext, shown: PendingSave) -> Banner:
     if shown.content != writing.sheet.content:
         words = _("{cause} What you typed after that is not saved.").format(cause=words)
         job = partial(restore_writing, context.laptop, writing, shown.content)
-        reopen = partial(
-            context.go.inspection, shown.inspection, AMEND if writing.amending else None
-        )
-        restore = partial(context.worker.run, job, then=lambda _nothing: reopen())
+
+        def reopen(left_out: int) -> None:
+            context.go.inspection(shown.inspection, AMEND if writing.amending else None)
+            if left_out:
+                context.go.toast(_("Some photos were cleared away meanwhile. Add them again."))
+
+        restore = partial(context.worker.run, job, then=reopen)
         actions.insert(0, button(_("Bring it back as it was shown"), restore))
     return Banner(words, StatusTone.WARNING, actions=actions)
