@@ -1,5 +1,6 @@
 """Letting go of old receipts and cached files, and bringing old drafts up for a decision."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Final
@@ -57,15 +58,15 @@ def tidy_if_due(laptop: Laptop) -> None:
         _tidy(laptop, files_before=now - RECEIPTS_KEPT)
 
 
-def free_space(laptop: Laptop) -> int:
-    """Tidy up, and drop every downloaded photo too. Returns the bytes freed."""
+def free_space(laptop: Laptop, spare: Collection[str] = ()) -> int:
+    """Tidy up, and drop every downloaded photo too, but no file in ``spare``. Returns the bytes."""
     vault = laptop.vault
 
     def drop_files() -> None:
         give_space_back(vault.engine)
         show_progress(0, 0, _("Removing downloaded photos…"))
         with laptop.write() as work, work.interruptible():
-            work.custody.forget_files(None)
+            work.custody.forget_files(None, spare)
         give_space_back(vault.engine)
 
     before = vault.folder.size()
@@ -74,7 +75,7 @@ def free_space(laptop: Laptop) -> int:
             # Files go first and by themselves, which needs the least room and makes the most.
             vault.reserve.backing(drop_files)
             with suppress_refusal("disk-full"):
-                _tidy(laptop, files_before=None)
+                _tidy(laptop, files_before=None, spare=spare)
     except JobCancelled:
         message = _("Cancelled. Your work is untouched. Free space again to get the rest back.")
         raise JobPartlyDone(message) from None
@@ -97,9 +98,9 @@ def shrink_vault(laptop: Laptop) -> None:
     give_space_back(laptop.vault.engine)
 
 
-def _tidy(laptop: Laptop, files_before: datetime | None) -> None:
+def _tidy(laptop: Laptop, files_before: datetime | None, spare: Collection[str] = ()) -> None:
     with laptop.write() as work:
-        removed = _forget_receipts(work) + work.custody.forget_files(files_before)
+        removed = _forget_receipts(work) + work.custody.forget_files(files_before, spare)
     if removed or files_before is None:
         give_space_back(laptop.vault.engine)
         laptop.vault.reserve.trim()

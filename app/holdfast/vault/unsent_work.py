@@ -131,20 +131,19 @@ class UnsentWorkStore(BaseStore):
         sql = f"DELETE FROM outbox WHERE item NOT IN {AMONG}"
         return self._write(ChangeTopic.OUTBOX, sql, among(kept))
 
-    def forget_files(self, before: datetime | None) -> int:
+    def forget_files(self, before: datetime | None, spare: Iterable[str] = ()) -> int:
         """Remove the old files, or all, that none of the person's work or lost records names."""
         sql = f"""DELETE FROM files WHERE unixepoch(stored_at) < unixepoch(?) AND sha256 NOT IN (
             {_OWN_FILES} UNION SELECT atom FROM lost, json_tree(record) WHERE key = 'sha256'
             UNION SELECT atom FROM facts, json_tree(facts.value)
-            WHERE key = 'logo' AND atom > '')"""
+            WHERE key = 'logo' AND atom > '') AND sha256 NOT IN {AMONG}"""
         # Blanking their pages would need as much room in the log as the files take. The pages are
         # encrypted, and go when the vault's file is shortened.
         blanking = self._value("PRAGMA secure_delete")
         self._value("PRAGMA secure_delete = FAST")
         try:
-            return self._write(
-                ChangeTopic.FILES, sql, before.isoformat() if before else "9999-01-01"
-            )
+            until = before.isoformat() if before else "9999-01-01"
+            return self._write(ChangeTopic.FILES, sql, until, among(spare))
         finally:
             self._value(f"PRAGMA secure_delete = {blanking}")
 

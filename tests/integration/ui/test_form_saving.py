@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QPushButton
 
 from holdfast.domain.outbox_views import OutboxView
 from holdfast.domain.records import InspectionPhase
+from holdfast.services.inspecting import photos_and_comments
+from tests.integration.devices.laptops import open_tab, picture
 from tests.support.forms import open_form, publish, submit, write
 
 LONG = "The rail is loose. " * 4000
@@ -134,3 +136,24 @@ def test_half_a_date_survives_a_restart_and_is_never_submitted(town, open_window
     window.sees("is not a date")
     ines.sync()
     assert town.record(inspection).phase is InspectionPhase.OPEN
+
+
+@pytest.fixture
+def photo(town):
+    return photos_and_comments.store_photo(town.inspector.laptop, picture())
+
+
+def test_freeing_space_spares_a_photo_that_only_a_refused_save_names(town, disk, photo, refused):
+    window, inspection = refused
+    window.screen.filling.update(photos=(photo,))
+    assert not window.screen.flush()
+
+    window.go("This laptop")
+    open_tab(window, "Your vault")
+    window.click("Free space")
+    window.sees("freed")
+    disk["pages"] = 10**6
+
+    window.wait(lambda: town.inspector.content(inspection).photos)
+    with town.inspector.laptop.read() as work:
+        assert work.files.read(photo.sha256)

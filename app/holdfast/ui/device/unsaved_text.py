@@ -17,6 +17,7 @@ from holdfast.ui.widgets.dialogs import FormDialog
 
 class UnsavedTextKeeper:
     key = "left typing"
+    files = ()
 
     def __init__(self, context: ScreenContext, typed: list[Typed]) -> None:
         self._context, self._typed = context, typed

@@ -14,6 +14,7 @@ from holdfast.ui import errors, formats
 from holdfast.ui.context import ScreenContext
 from holdfast.ui.device.change_password import ChangePasswordDialog
 from holdfast.ui.frame.auto_reload import keep_current
+from holdfast.ui.frame.save_retry import files_unsaved_on
 from holdfast.ui.widgets import labels
 from holdfast.ui.widgets.buttons import button
 from holdfast.ui.widgets.card import Card
@@ -85,5 +86,6 @@ class VaultSettingsTab(QWidget):
             else:
                 errors.present(why, self)
 
-        job, title = partial(vault_cleanup.free_space, self._context.laptop), _("Freeing space")
+        laptop, title = self._context.laptop, _("Freeing space")
+        job = partial(vault_cleanup.free_space, laptop, files_unsaved_on(laptop))
         self._context.worker.run_long_call(job, title, then=tell, owner=self, failed=failed)

@@ -1,5 +1,6 @@
 """What a disk refused. It is held in memory and tried again, past its screen and past locking."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import Final, Protocol
 from weakref import WeakKeyDictionary
@@ -18,6 +19,10 @@ class RetryableSave(Protocol):
     def title(self) -> str:
         """Where it was typed."""
 
+    @property
+    def files(self) -> Collection[str]:
+        """The hashes of the stored photos and files that it names."""
+
     def keep(self, laptop: Laptop) -> object:
         """Put it on disk. This is a job for a worker."""
 
@@ -28,6 +33,11 @@ _REFUSED: WeakKeyDictionary[Laptop, dict[str, RetryableSave]] = WeakKeyDictionar
 def unsaved_on(laptop: Laptop) -> dict[str, RetryableSave]:
     """By a key of its screen's choosing."""
     return _REFUSED.setdefault(laptop, {})
+
+
+def files_unsaved_on(laptop: Laptop) -> set[str]:
+    """Nothing on disk may name these yet, so freeing space must be told to spare them."""
+    return {sha256 for each in unsaved_on(laptop).values() for sha256 in each.files}
 
 
 def keep_trying(context: ScreenContext, key: str) -> None:

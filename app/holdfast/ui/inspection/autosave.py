@@ -32,6 +32,10 @@ class PendingSave:
     def inspection(self) -> str:
         return self.writing.sheet.basis.inspection
 
+    @property
+    def files(self) -> list[str]:
+        return [photo.sha256 for photo in self.content.all_photos()]
+
     def keep(self, laptop: Laptop) -> FormSession | None:
         typed = self.writing
         return keep_writing(laptop, typed, self.content, typed.unread, typed.reason, typed.asides)

@@ -311,6 +311,7 @@ class UnsavedMergeChoices:
     #: As it was when they were made.
     review: MergeReview
     by_field: Mapping[str, MergeSide | str | None]
+    files = ()
 
     @property
     def title(self) -> str:
