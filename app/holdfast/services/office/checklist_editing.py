@@ -31,6 +31,11 @@ class UnpublishedChecklist(FrozenModel):
     def title(self) -> str:
         return self.checklist.title
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        """It names no file in the vault's store."""
+        return ()
+
     def keep(self, laptop: Laptop) -> None:
         """Put it on disk. One that is back to what it began from is forgotten."""
         with laptop.write() as work:
