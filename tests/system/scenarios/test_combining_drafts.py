@@ -35,6 +35,13 @@ def test_words_in_a_finding_outlive_the_other_sides_change_of_answer(checklist, 
     assert [each.text for each in combined(checklist, base, *sides).findings] == ["Loose"]
 
 
+@pytest.mark.parametrize("texts", [("rat", "grate"), ("grate", "rat")])
+def test_a_word_is_kept_although_its_letters_stand_in_the_other_sides(checklist, base, texts):
+    typed, stored = (base.replace(notes=each) for each in texts)
+
+    assert sorted(combined(checklist, base, typed, stored).notes.split()) == ["grate", "rat"]
+
+
 def test_two_texts_are_both_kept_and_of_two_verdicts_the_forms(checklist, base):
     typed = described(base, "Loose").replace(verdict="pass", notes="Dry")
     stored = described(base, "Rusty").replace(verdict="violation", notes="Icy")

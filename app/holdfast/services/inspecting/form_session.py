@@ -1,5 +1,6 @@
 """What the form reads when it opens, and what it writes while a person types."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -366,14 +367,19 @@ def _side_for(field: FieldMerge) -> MergeSide:
         and isinstance(typed, str)
         and isinstance(stored, str)
     ):
-        if stored in typed:
+        if _has_words(typed, stored):
             return MergeSide.MINE
-        return MergeSide.THEIRS if typed in stored else MergeSide.BOTH
+        return MergeSide.THEIRS if _has_words(stored, typed) else MergeSide.BOTH
     return (
         MergeSide.THEIRS
         if field.info.kind is MergeFieldKind.ENTRY and not typed
         else MergeSide.MINE
     )
+
+
+def _has_words(text: str, words: str) -> bool:
+    """As whole words: "rat" is not said by "grate"."""
+    return not words or bool(re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text))
 
 
 def _signatures(
