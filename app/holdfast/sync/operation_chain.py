@@ -26,6 +26,13 @@ def content_of(work: UnitOfWork, entry: OutboxEntry) -> InspectionContent | None
     return content_in(payload_of(work, entry))
 
 
+def basis_of(work: UnitOfWork, entry: OutboxEntry) -> BaseSnapshot:
+    """For an entry that is about an inspection."""
+    basis = work.outbox.basis(entry)
+    assert basis
+    return basis
+
+
 def without_dropped_steps(work: UnitOfWork, basis: BaseSnapshot) -> BaseSnapshot:
     """The basis beneath any of the person's own steps that were dropped.
 

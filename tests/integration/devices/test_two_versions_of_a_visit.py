@@ -1,5 +1,7 @@
 """A visit in two versions, or in two people's hands, is neither lost nor recorded twice."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from holdfast.domain.errors import Refused
@@ -35,6 +37,13 @@ def joe_gets(town, visit, ended=False):
     return joe
 
 
+def joe_takes_over(town, ines, visit, by_bundle):
+    joe = joe_gets(town, visit)
+    with sealed_for(town, ines, joe) if by_bundle else nullcontext(ines.laptop) as theirs:
+        hand_over(theirs, visit, joe.laptop)
+    return joe
+
+
 def accept_held(town, visit):
     town.admin.sync()
     review = merge_reviews.open_review(town.admin.laptop, visit)
@@ -52,12 +61,7 @@ def test_a_draft_that_is_handed_over_keeps_its_own_base(town, by_bundle):
     spare.sync()
     spare.save(visit, notes="Loose rail")
     carry(town, spare, ines)
-    joe = joe_gets(town, visit)
-    if by_bundle:
-        with sealed_for(town, ines, joe) as theirs:
-            hand_over(theirs, visit, joe.laptop)
-    else:
-        hand_over(ines.laptop, visit, joe.laptop)
+    joe = joe_takes_over(town, ines, visit, by_bundle)
     joe.submit(visit)
     joe.sync()
     assert town.record(visit).content.office_notes == "Dangerous dog"
@@ -68,12 +72,7 @@ def test_a_draft_that_is_handed_over_keeps_its_own_base(town, by_bundle):
 def test_a_version_that_was_set_aside_is_handed_over(town, by_bundle):
     visit, ines, spare = two_drafts(town)
     carry(town, spare, ines)
-    joe = joe_gets(town, visit)
-    if by_bundle:
-        with sealed_for(town, ines, joe) as theirs:
-            hand_over(theirs, visit, joe.laptop)
-    else:
-        hand_over(ines.laptop, visit, joe.laptop)
+    joe = joe_takes_over(town, ines, visit, by_bundle)
     (aside,) = set_aside_drafts.list_versions(joe.laptop)
     assert "Loose rail" in aside.text
     assert joe.content(visit).notes == "Mice in the store"

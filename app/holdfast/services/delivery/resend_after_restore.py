@@ -27,6 +27,7 @@ from holdfast.services.missing_at_office import MissingRecordKind, loss_of
 from holdfast.services.sites import find_duplicate, undelivered_addition
 from holdfast.services.unsent import StuckReason, UnsentItem, situation_of, unsent_item
 from holdfast.sync.operation_chain import (
+    basis_of,
     content_of,
     line_of,
     payload_of,
@@ -71,7 +72,7 @@ def redraft(laptop: Laptop, work: UnitOfWork, unsent: UnsentItem) -> None:
     written = [(e.id, content) for e in entries if (content := content_of(work, e))]
     set_aside_other_versions(work, entries)
     # The work may have moved to another version since its inspection was opened.
-    newest = draft.basis if draft else _basis_of(work, (entries or [unsent.cause])[-1])
+    newest = draft.basis if draft else basis_of(work, (entries or [unsent.cause])[-1])
     lost, directory = newest.checklist, directory_of(work)
     version = directory.current_version(lost) or find_checklist(directory, "general")
     basis = _open_again(laptop, work, unsent, version)
@@ -87,12 +88,6 @@ def _own_entries(unsent: UnsentItem) -> list[OutboxEntry]:
     return [
         e for e in unsent.live if not e.online_only and e.state is not OutboxState.CANCEL_REQUESTED
     ]
-
-
-def _basis_of(work: UnitOfWork, entry: OutboxEntry) -> BaseSnapshot:
-    basis = work.outbox.basis(entry)
-    assert basis
-    return basis
 
 
 def _as_seen_in(old: BaseSnapshot, new: BaseSnapshot) -> BaseSnapshot:
@@ -158,7 +153,7 @@ def _earlier_visit(laptop: Laptop, work: UnitOfWork, follows: str) -> tuple[str,
 def _open_again(
     laptop: Laptop, work: UnitOfWork, unsent: UnsentItem, version: ChecklistSummary | None = None
 ) -> BaseSnapshot:
-    old, me = _basis_of(work, unsent.cause), work.facts.account().me
+    old, me = basis_of(work, unsent.cause), work.facts.account().me
     lost = work.cache.lost_inspection(unsent.item)
     own = (payload_of(work, entry) for entry in unsent.live if entry.kind is OperationKind.OPEN)
     opening = next(
@@ -208,7 +203,7 @@ def _queue_on(
         )
         if pointless:
             continue
-        basis = _as_seen_in(_basis_of(work, entry), basis)
+        basis = _as_seen_in(basis_of(work, entry), basis)
         act = enqueue.NewOperation(kind, payload, basis, depends=(basis.step,), replaces=entry.id)
         act = replace(act, taken_from=operation.taken_from)
         made = enqueue.enqueue(laptop, work, act, at=datetime.fromisoformat(entry.captured_at))

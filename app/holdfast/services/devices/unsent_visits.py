@@ -14,6 +14,7 @@ from holdfast.services.orders import own_orders
 from holdfast.services.unsent import UnsentItem, unsent_work
 from holdfast.sync.operation_chain import (
     base_beneath,
+    basis_of,
     content_of,
     other_versions,
     payload_of,
@@ -82,7 +83,7 @@ def _visit(
         return VisitToHandOver(basis, content, at, (), ())
 
     def signed(entry: OutboxEntry, content: InspectionContent | None) -> VisitToHandOver:
-        return version(_basis_of(work, entry), content, datetime.fromisoformat(entry.captured_at))
+        return version(basis_of(work, entry), content, datetime.fromisoformat(entry.captured_at))
 
     drafts = sorted((each.draft for each in aside if each.draft), key=lambda each: each.saved_at)
     others = [version(each.basis, each.content, each.saved_at) for each in drafts]
@@ -102,12 +103,6 @@ def _visit(
     else:
         return None
     return replace(newest, parts=tuple(parts), beside=beside, others=tuple(others))
-
-
-def _basis_of(work: UnitOfWork, entry: OutboxEntry) -> BaseSnapshot:
-    basis = work.outbox.basis(entry)
-    assert basis
-    return basis
 
 
 def _beside(work: UnitOfWork, unsent: UnsentItem) -> tuple[OutboxEntry, ...]:
